@@ -1,0 +1,1 @@
+"""What a project says in its YAML, checked and typed."""

@@ -1,0 +1,125 @@
+"""A dataset: one table of a feed."""
+
+import hashlib
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from crossfoot.declarations.columns import Column
+from crossfoot.declarations.controls import Control
+from crossfoot.declarations.layouts import Layout
+from crossfoot.declarations.settings import Names, Settings, suggestion
+
+
+class Band(Settings):
+    """How many rows a delivery may hold."""
+
+    min: int | None = Field(None, ge=0)
+    max: int | None = Field(None, ge=0)
+    max_change_percent: int | None = Field(None, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_pair(cls, given: Any) -> Any:
+        return dict(zip(("min", "max"), given, strict=True)) if isinstance(given, list) and len(given) == 2 else given
+
+    @model_validator(mode="after")
+    def _is_a_band(self) -> Self:
+        if self.min is None and self.max is None and self.max_change_percent is None:
+            raise ValueError("give `min`, `max` or `max_change_percent`")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("`min` is above `max`")
+        return self
+
+
+class Signs(Settings):
+    """Which way each kind of record moves money, and how the source writes that."""
+
+    kind: str
+    amount: str
+    written: Literal["signed", "unsigned", "inverted"] = "signed"
+    inflows: Names = []
+    outflows: Names = []
+    either: Names = []
+
+    @model_validator(mode="after")
+    def _one_direction_each(self) -> Self:
+        kinds = self.inflows + self.outflows + self.either
+        if not kinds or len(set(kinds)) < len(kinds):
+            raise ValueError("list each kind once, under `inflows`, `outflows` or `either`")
+        if self.either and self.written == "unsigned":
+            raise ValueError("an unsigned amount cannot go `either` way")
+        return self
+
+
+class Dataset(Layout):
+    feed: str
+    name: str
+    columns: list[Column]
+    key: Names = Field(min_length=1)
+    occurrence: bool = False
+    """Number identical keys within a file, for lines that have no identifier."""
+    version: str | None = None
+    mode: Literal["changes", "snapshot"] = "changes"
+    replaces_by: Names = []
+    controls: list[Control]
+    allow_empty: bool = False
+    row_count_band: Band | None = None
+    event_time: str | None = None
+    signs: Signs | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _controls_are_stated(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "controls" not in given and given.keys() <= cls.model_fields.keys():
+            raise ValueError("`controls` is required; write `controls: []` if the source sends none")
+        return given
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        self._need("key", self.key, "varchar", "integer", "bigint", "decimal", "date", "timestamp", "boolean")
+        self._need("version", [self.version], "integer", "bigint")
+        self._need("replaces_by", self.replaces_by)
+        self._need("event_time", [self.event_time], "date", "timestamp")
+        self._need("currency_column", [column.currency_column for column in self.columns], "varchar")
+        for control in self.controls:
+            self._need("controls: by", control.by)
+            self._need("controls: sums", control.sums, "integer", "bigint", "decimal")
+        if self.signs:
+            self._need("signs: kind", [self.signs.kind], "varchar")
+            self._need("signs: amount", [self.signs.amount], "integer", "bigint", "decimal")
+        if self.version in self.key:
+            raise ValueError("`version` cannot be part of `key`: each version would be a record of its own")
+        if self.replaces_by and self.mode == "snapshot":
+            raise ValueError("`replaces_by` contradicts `mode: snapshot`, which replaces the whole dataset")
+        if stray := [column.name for column in self.columns if column.optional and column.name not in self.key]:
+            raise ValueError(f"`optional` is for parts of the key, and `{stray[0]}` is not one")
+        if all(self.column(name).optional for name in self.key):
+            raise ValueError("every part of `key` is optional")
+        return self
+
+    def _need(self, setting: str, names: list[Any], *types: str) -> None:
+        declared = {column.name: column.data_type for column in self.columns}
+        for name in filter(None, names):
+            if name not in declared:
+                raise ValueError(f"`{setting}` names `{name}`, which is not a column; {suggestion(name, declared)}")
+            if types and not declared[name].startswith(types):
+                raise ValueError(f"`{setting}` names `{name}`, a {declared[name]}; it takes {', '.join(types)}")
+
+    @property
+    def label(self) -> str:
+        return f"{self.feed}.{self.name}"
+
+    @property
+    def table(self) -> str:
+        """A name for its storage that is short enough, and distinct, on every engine."""
+        plain = "".join(c if c.isascii() and c.isalnum() else "_" for c in self.label.lower())
+        return f"{plain[:36]}_{hashlib.sha256(self.label.encode()).hexdigest()[:8]}"
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def grain(self, control: Control) -> list[str]:
+        """A control's groups: its `by`, and the currency of whatever it sums."""
+        currencies = [self.column(name).currency_column for name in control.sums]
+        return list(dict.fromkeys([*control.by, *filter(None, currencies)]))

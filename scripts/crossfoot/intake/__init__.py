@@ -1,0 +1,1 @@
+"""From a feed's folder to landed rows: manifests, digests, order and versions."""
