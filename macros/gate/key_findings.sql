@@ -1,0 +1,33 @@
+{% macro missing_keys(dataset) %}
+    {%- set message -%}
+        {{ crossfoot.place() }} || ' has no ' || case
+            {%- for column in dataset.required %}
+                when {{ adapter.quote(column) }} is null then '{{ column }}'
+            {%- endfor %}
+        end || ', which every record needs'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'KEY_MISSING', crossfoot.place(), message) }}
+    from {{ crossfoot.landing(dataset.table) }}
+    where {{ crossfoot.quoted(dataset.required) | join(' is null or ') }} is null
+{% endmacro %}
+
+{% macro duplicate_keys(dataset) %}
+    {%- set key = adapter.quote(dataset.key_column) -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set message -%}
+        {{ crossfoot.group_text(dataset.key) }} || ' must be unique, and is held ' || cast(count(*) as varchar)
+        || ' times: in ' || min(_file) || case when max(_file) <> min(_file) then ' and ' || max(_file) else '' end
+        || ', lines ' || cast(min(_line) as varchar) || case when count(*) = 2 then ' and ' else ' to ' end
+        || cast(max(_line) as varchar)
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'DUPLICATE_KEY', crossfoot.group_text(dataset.identity), message, '1', 'count(*)') }}
+    from {{ landed }} as landed
+    where
+        {{ crossfoot.quoted(dataset.required) | join(' is not null and ') }} is not null
+        and exists (
+            select 1
+            from ({{ crossfoot.repeated_keys(landed, ['_delivery_number', key]) }}) as repeated
+            where repeated._delivery_number = landed._delivery_number and repeated.{{ key }} = landed.{{ key }}
+        )
+    group by _delivery_number, {{ crossfoot.quoted(dataset.identity) | join(', ') }}
+{% endmacro %}

@@ -1,0 +1,30 @@
+{% macro landing(table) %}
+    {#- The wrapper lands into a schema of its own, so that a bare `dbt build` cannot disturb it. -#}
+    {%- set schema = env_var('CROSSFOOT_LANDING', target.schema ~ '_landing') if execute else 'landing' -%}
+    {{- return(adapter.quote(schema) ~ '.' ~ adapter.quote(table)) -}}
+{% endmacro %}
+
+{% macro deliveries() %}
+    {{- return(crossfoot.landing('deliveries')) -}}
+{% endmacro %}
+
+{% macro landed_datasets() %}
+    {%- if not crossfoot.feed_datasets() -%}
+        {{- return([]) -}}
+    {%- endif -%}
+    {%- set schema = env_var('CROSSFOOT_LANDING', target.schema ~ '_landing') -%}
+    {%- set found = run_query(
+        "select 1 from information_schema.tables where table_name = 'datasets' and table_schema = " ~ crossfoot.text_literal(schema)
+    ) -%}
+    {%- if not found.rows -%}
+        {%- do exceptions.raise_compiler_error(
+            "No deliveries have been landed. On DuckDB, add `plugins: [{module: crossfoot.plugin}]` to this target "
+            ~ "in profiles.yml. On a server, run `crossfoot land` first."
+        ) -%}
+    {%- endif -%}
+    {%- set datasets = [] -%}
+    {%- for row in run_query('select declaration from ' ~ crossfoot.landing('datasets') ~ ' order by 1').rows -%}
+        {%- do datasets.append(fromjson(row[0])) -%}
+    {%- endfor -%}
+    {{- return(datasets) -}}
+{% endmacro %}

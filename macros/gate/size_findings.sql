@@ -1,0 +1,64 @@
+{% macro arrivals(dataset) -%}
+    (select * from {{ crossfoot.landing('arrivals') }} where dataset_table = '{{ dataset.table }}') as arrivals
+{%- endmacro %}
+
+{% macro empty_deliveries(dataset) %}
+    {%- set message = "'it holds no rows, though the replica has some. If the feed has quiet days, set allow_empty'" %}
+    select {{ crossfoot.finding(dataset, 'EMPTY_DATASET', "'all rows'", message, none, '0') }}
+    from {{ crossfoot.arrivals(dataset) }}
+    where
+        row_count = 0
+        and not emptiness_allowed
+        and _delivery_number > (select min(versions._delivery_number) from {{ dataset.versions }} as versions)
+{% endmacro %}
+
+{% macro rows_out_of_band(dataset) %}
+    {%- set band = dataset.row_count_band -%}
+    {%- set limits = [] -%}
+    {%- if band.min is not none -%}
+        {%- do limits.append(('row_count < ' ~ band.min, "'at least " ~ band.min ~ "'")) -%}
+    {%- endif -%}
+    {%- if band.max is not none -%}
+        {%- do limits.append(('row_count > ' ~ band.max, "'at most " ~ band.max ~ "'")) -%}
+    {%- endif -%}
+    {%- if band.max_change_percent is not none -%}
+        {%- do limits.append((
+            'abs(row_count - previous_rows) * 100 > previous_rows * ' ~ band.max_change_percent,
+            "'within " ~ band.max_change_percent ~ "% of the previous ' || cast(previous_rows as varchar)",
+        )) -%}
+    {%- endif -%}
+    {%- set message = "'it holds ' || cast(row_count as varchar) || ' rows, and the agreed band is ' || broken" %}
+    select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'all rows'", message, 'broken', 'row_count') }}
+    from (
+        select
+            arrivals.*,
+            case {% for condition, wording in limits %} when {{ condition }} then {{ wording }} {% endfor %} end as broken
+        from {{ crossfoot.arrivals(dataset) }}
+    ) as banded
+    {#- No rows at all is the emptiness check's to judge, unless the band is all there is. #}
+    where
+        broken is not null
+        and not band_allowed
+        and (row_count > 0 or (previous_rows is null and {{ not dataset.allow_empty }}))
+{% endmacro %}
+
+{% macro mass_deletions(dataset) %}
+    {%- set message -%}
+        'this snapshot would delete ' || cast(deleted as varchar) || ' of ' || cast(held as varchar)
+        || ' records, which is over a tenth, and no control or row_count_band vouches for it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'all rows'", message, 'held', 'row_count') }}
+    from (
+        select arrivals.*, changes.deleted, arrivals.row_count - changes.added + changes.deleted as held
+        from {{ crossfoot.arrivals(dataset) }}
+        inner join (
+            select
+                _delivery_number,
+                count(case when _change = 'deleted' then 1 end) as deleted,
+                count(case when _change in ('new', 'returned') then 1 end) as added
+            from {{ crossfoot.landing(dataset.table ~ '_pending') }}
+            group by _delivery_number
+        ) as changes on arrivals._delivery_number = changes._delivery_number
+    ) as snapshots
+    where deleted * 10 > held and not band_allowed and (row_count > 0 or {{ dataset.allow_empty }})
+{% endmacro %}

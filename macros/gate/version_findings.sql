@@ -1,0 +1,19 @@
+{% macro version_regressions(dataset) %}
+    {%- set message -%}
+        {{ crossfoot.place() }} || ' sends version ' || cast(_version as varchar) || ' of '
+        || {{ crossfoot.group_text(dataset.key) }} || ', which is already at version ' || cast(_prior_version as varchar)
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'VERSION_REGRESSION', crossfoot.group_text(dataset.identity), message, '_version', '_prior_version') }}
+    from {{ crossfoot.landing(dataset.table ~ '_pending') }}
+    where _version < _prior_version
+{% endmacro %}
+
+{% macro version_conflicts(dataset) %}
+    {%- set message -%}
+        {{ crossfoot.place() }} || ' sends version ' || cast(_version as varchar) || ' of '
+        || {{ crossfoot.group_text(dataset.key) }} || ' again with other content: ' || _differs
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'VERSION_CONFLICT', crossfoot.group_text(dataset.identity), message, '_differs') }}
+    from {{ crossfoot.landing(dataset.table ~ '_pending') }}
+    where _version = _prior_version and _differs is not null
+{% endmacro %}

@@ -1,0 +1,70 @@
+{% macro feed_datasets() %}
+    {%- set datasets = [] -%}
+    {%- if execute -%}
+        {%- for node in graph.sources.values() if 'crossfoot' in node.meta and ('crossfoot_feed' in node.meta or 'crossfoot_feed' in node.source_meta) -%}
+            {%- do datasets.append(node) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {{- return(datasets) -}}
+{% endmacro %}
+
+{% macro dataset_of(relation) %}
+    {%- for node in crossfoot.feed_datasets() if node.relation_name in relation | string -%}
+        {{- return(node) -}}
+    {%- endfor -%}
+    {{- return(none) -}}
+{% endmacro %}
+
+{% macro required_dataset(relation) %}
+    {%- set dataset = crossfoot.dataset_of(relation) -%}
+    {%- if dataset is none -%}
+        {%- do exceptions.raise_compiler_error(
+            relation ~ " is not a dataset of a feed. Declare `crossfoot_feed` and `crossfoot` under config.meta in its "
+            ~ "source YAML or, if another loader fills it, pass `key` and `version` to current_version."
+        ) -%}
+    {%- endif -%}
+    {{- return(dataset) -}}
+{% endmacro %}
+
+{% macro upstream_datasets(relation) %}
+    {%- if not crossfoot.feed_datasets() -%}
+        {{- return([]) -}}
+    {%- endif -%}
+    {%- set text = relation | string -%}
+    {%- set reached = [] -%}
+    {%- for node in (graph.nodes.values() | list) + (graph.sources.values() | list) if node.resource_type != 'test' -%}
+        {%- set as_cte = '\\b__dbt__cte__' ~ modules.re.escape(node.alias or node.name) ~ '\\b' -%}
+        {%- if (node.relation_name in text if node.relation_name else modules.re.search(as_cte, text)) -%}
+            {%- do reached.append(node.unique_id) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {#- The list grows as it is walked, until it holds every ancestor. -#}
+    {%- for id in reached -%}
+        {%- for parent in graph.nodes.get(id, {}).get('depends_on', {}).get('nodes', []) if parent not in reached -%}
+            {%- do reached.append(parent) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {{- return(crossfoot.feed_datasets() | selectattr('unique_id', 'in', reached) | list) -}}
+{% endmacro %}
+
+{% macro rows_of(relation) %}
+    {%- set dataset = crossfoot.dataset_of(relation) -%}
+    {%- if dataset is none -%}
+        {{- return(relation) -}}
+    {%- endif -%}
+    {#- A test's `where` must filter current rows, not choose among versions. -#}
+    {{- return((relation | string).replace(dataset.relation_name, crossfoot.current_rows(dataset.relation_name))) -}}
+{% endmacro %}
+
+{% macro dataset_columns(dataset, metadata, alias) %}
+    {%- set names = dataset.columns.values() | map(attribute='name') | map('lower') | list -%}
+    {%- if dataset.meta.crossfoot.get('occurrence') -%}
+        {%- do names.append('_occurrence') -%}
+    {%- endif -%}
+    {%- if metadata -%}
+        {%- do names.extend(['_version', '_revision', '_delivery', '_delivery_number', '_as_of']) -%}
+    {%- endif -%}
+    {%- for name in names -%}
+        {{ alias }}.{{ adapter.quote(name) }}{{ ', ' if not loop.last }}
+    {%- endfor -%}
+{% endmacro %}

@@ -1,0 +1,30 @@
+{% macro delivered_by(dataset, as_of, as_of_delivery) %}
+    {%- if not as_of and not as_of_delivery -%}
+        {{- return('true') -}}
+    {%- endif -%}
+    {%- if as_of and as_of_delivery -%}
+        {%- do exceptions.raise_compiler_error("current_version: give `as_of` or `as_of_delivery`, not both") -%}
+    {%- endif -%}
+    {%- if as_of and not modules.re.fullmatch('\\d{4}-\\d\\d-\\d\\d', as_of | string) -%}
+        {%- do exceptions.raise_compiler_error("current_version: `as_of` takes a date such as '2026-09-14', not " ~ as_of) -%}
+    {%- endif -%}
+
+    {%- set lookup -%}
+        select coalesce(max(number), 0)
+        from {{ crossfoot.deliveries() }}
+        where
+            feed = {{ crossfoot.text_literal(dataset.source_name) }}
+            {%- if as_of %}
+                and as_of_day <= cast({{ crossfoot.text_literal(as_of) }} as date)
+            {%- else %}
+                and delivery = {{ crossfoot.text_literal(as_of_delivery) }}
+            {%- endif %}
+    {%- endset -%}
+    {%- set number = run_query(lookup).rows[0][0] | int -%}
+    {%- if as_of_delivery and number == 0 -%}
+        {%- do exceptions.raise_compiler_error(
+            "current_version: feed " ~ dataset.source_name ~ " has no delivery named " ~ as_of_delivery
+        ) -%}
+    {%- endif -%}
+    {{- return('_delivery_number <= ' ~ number) -}}
+{% endmacro %}

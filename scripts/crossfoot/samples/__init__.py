@@ -1,0 +1,1 @@
+"""Seeded generators of the made-up sample deliveries."""
