@@ -1,5 +1,5 @@
 {% macro quoted_name(name) %}
-    {{ return(adapter.quote(name.strip('"') | replace('"', '""'))) }}
+    {{ return(adapter.quote(name.strip('"'))) }}
 {% endmacro %}
 
 

@@ -88,9 +88,6 @@ from (
     {% set delta -%}
         (case when _in_target = 0 then 0 else {{ target }} end - case when _in_source = 0 then 0 else {{ source }} end)
     {%- endset %}
-    {% set whole_delta -%}
-        case when {{ delta }} % 1 = 0 and abs({{ delta }}) <= 9223372036854775807 then cast({{ delta }} as bigint) end
-    {%- endset %}
     {% set verdict -%}
         case
             when {{ source }} = {{ target }} then 'agrees'
@@ -103,8 +100,8 @@ from (
         'label': crossfoot.quoted_text(measure.name.strip('"')),
         'source_value': 'cast(' ~ source ~ ' as varchar)',
         'target_value': 'cast(' ~ target ~ ' as varchar)',
-        'delta_count': whole_delta if kind == 'count' else nothing,
-        'delta_minor': whole_delta if kind == 'sum' and measure.get('minor', true) else nothing,
+        'delta_count': crossfoot.whole_number(delta) if kind == 'count' else nothing,
+        'delta_minor': crossfoot.whole_number(delta) if kind == 'sum' and measure.get('minor', true) else nothing,
         '_currency': 'cast(' ~ (measure.get('currency') or 'null') ~ ' as varchar)',
         '_verdict': verdict,
         'is_zero': source ~ ' = 0' if kind != 'other' else none,

@@ -1,0 +1,110 @@
+{% macro first_day_compared(progress, window_days, changed_at) %}
+    {% if window_days is none %}
+        {{ return(crossfoot.refuse('changed_at', 'it is only read with `window_days`') if changed_at else none) }}
+    {% elif not progress %}
+        {% do crossfoot.refuse('window_days', 'a window needs `event_time`') %}
+    {% endif %}
+    {% set window_days = crossfoot.whole_argument(window_days, 'window_days') %}
+    {#- Counted from the last commit, so that a backlog cannot push a carried record out of the window unseen. -#}
+    {% set days = [progress.source.committed, progress.target.committed] %}
+    {{ return(crossfoot.date_literal(days | min, 1 - window_days) if none not in days else none) }}
+{% endmacro %}
+
+
+{% macro is_before(time, first_day) -%}
+    coalesce({{ crossfoot.business_date(time) }} < {{ first_day }}, false)
+{%- endmacro %}
+
+
+{% macro window_keys(sides, comparison, first_day, changed_at) %}
+{%- set key = comparison.key_aliases | join(', ') -%}
+select {{ key }}, bool_or(_revised) as _revised
+from (
+    {%- for side in sides %}
+    select {{ key }}, false as _revised
+    from {{ side.role }}_rows
+    where not {{ crossfoot.is_before('_event', first_day) }}
+    union all
+    {{ crossfoot.changed_keys(side, comparison, first_day, changed_at) }}
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+) as touched
+group by {{ key }}
+{% endmacro %}
+
+
+{% macro changed_keys(side, comparison, first_day, changed_at) %}
+    {% set queries = [] %}
+    {% for dataset in side.datasets %}
+        {% set history = crossfoot.column_types(dataset.relation_name) %}
+        {% set parts = [] %}
+        {% for part in comparison.key %}
+            {% set column = side.columns[part.name] %}
+            {% if crossfoot.type_family(history.get(column.name)) == column.family %}
+                {% do parts.append(crossfoot.quoted_name(column.name)) %}
+            {% endif %}
+        {% endfor %}
+        {% if parts | length == comparison.key | length %}
+            {% do queries.append(crossfoot.delivered_keys(dataset, parts, first_day)) %}
+        {% endif %}
+    {% endfor %}
+
+    {% if changed_at and changed_at | lower in side.columns %}
+        {% set query %}
+            select {{ comparison.key_aliases | join(', ') }}, {{ crossfoot.is_before('_event', first_day) }}
+            from {{ side.role }}_rows
+            where not {{ crossfoot.is_before('_changed', first_day) }}
+        {% endset %}
+        {% do queries.append(query) %}
+    {% endif %}
+
+    {% if not queries %}
+        {% do crossfoot.refuse(
+            'window_days',
+            'a change to an old record of the ' ~ side.role ~ ' would go unseen, since no feed dataset behind it has '
+            ~ 'the key columns. Name its last-changed column in `changed_at`, or compare without a window'
+        ) %}
+    {% endif %}
+    {{ return(queries | join('\nunion all\n')) }}
+{% endmacro %}
+
+
+{% macro delivered_keys(dataset, key, first_day) %}
+{%- set deliveries = crossfoot.deliveries() ~ ' where feed = ' ~ crossfoot.quoted_text(dataset.source_name) -%}
+select {{ key | join(', ') }}, _revision > 1
+from {{ dataset.relation_name }}
+where
+    _delivery_number >= (
+        select min(number) from {{ deliveries }} and (pending or not {{ crossfoot.is_before('as_of', first_day) }})
+    )
+    {#- The first delivery loads the past; none of it is late. #}
+    and (_revision > 1 or _delivery_number > (select min(number) from {{ deliveries }}))
+{% endmacro %}
+
+
+{% macro rows_in_window(rows, comparison) %}
+{%- set key = comparison.key_aliases -%}
+select *
+from {{ rows }} as records
+where _in_scope and exists (select 1 from window_keys where {{ crossfoot.same_key(key, 'records', 'window_keys') }})
+union all
+select *
+from {{ rows }}
+where _in_scope and ({{ key | join(' is null or ') }} is null)
+{% endmacro %}
+
+
+{% macro window_notes(outputs, comparison, first_day) %}
+{%- set agrees = {'_kind': "'agrees'", '_failed': 'false'} -%}
+{%- for part in comparison.key -%}
+    {%- do agrees.update({crossfoot.subject_name(part.name): part.alias}) -%}
+{%- endfor -%}
+{#- A revised record may now be deleted or out of scope. Naming it lets its exception be resolved. -#}
+{{ crossfoot.bridge_select(outputs.columns, agrees) }}
+from window_keys
+where
+    _revised
+    and not exists (select 1 from findings where {{ crossfoot.same_key(comparison.key_aliases, 'findings', 'window_keys') }})
+union all
+{{ crossfoot.bridge_select(outputs.columns, {'_kind': "'window'", '_failed': 'false', 'event_date': first_day}) }}
+{% endmacro %}

@@ -1,0 +1,114 @@
+{% macro settlement_candidates(terms, within_days) %}
+select
+    {%- for role, rows in [('source', 'batches'), ('target', 'credits')] %}
+    {%- for name in crossfoot.settlement_ids(role, terms) %}
+    {{ rows }}.{{ name }},
+    {%- endfor %}
+    {%- for name in ['_item', '_amount', '_currency', '_reference', '_day', '_date', '_owner_by', '_problem'] %}
+    {{ rows }}.{{ name }} as _{{ role }}{{ name }},
+    {%- endfor %}
+    row_number() over (partition by {{ rows }}._item order by batches._item, credits._item) = 1 as _is_first_of_{{ role }},
+    {%- endfor %}
+    batches._item is not null and credits._item is not null
+    and (count(*) over (partition by batches._item) > 1 or count(*) over (partition by credits._item) > 1) as _is_contested
+from (select * from items where _role = 'source') as batches
+full join (select * from items where _role = 'target') as credits
+    on batches._link = credits._link
+    and (
+        batches._is_referenced
+        or (
+            credits._day between batches._day and batches._day + interval '{{ within_days }}' day
+            {#- Two references that differ are evidence against a match, however alike the amounts. #}
+            and (batches._reference is null or credits._reference is null)
+        )
+    )
+{% endmacro %}
+
+
+{% macro settlement_findings(terms, progress, within_days, carry_days, tolerance) %}
+select
+    *,
+    case
+        when coalesce(_source_problem, _target_problem) is not null then coalesce(_source_problem, _target_problem)
+        when _is_contested then 'ambiguous'
+        when _target_item is null
+            and {{ crossfoot.is_carried('_source_date', progress.source, progress.target, carry_days, within_days) }}
+            then 'not_due'
+        when _target_item is null then 'missing'
+        when _source_item is null
+            and {{ crossfoot.is_carried('_target_date', progress.target, progress.source, carry_days) }}
+            then 'not_due'
+        when _source_item is null then 'extra'
+        when _source_currency is distinct from _target_currency then 'changed'
+        when not coalesce(abs(_target_amount - _source_amount) <= {{ tolerance or 0 }}, false) then 'changed'
+        when _target_amount <> _source_amount then 'rounding'
+        when _source_day is distinct from _target_day then 'moved'
+        else 'agrees'
+    end as _kind,
+    _source_item is not null and _shown <> 'target' as _has_source,
+    _target_item is not null and _shown <> 'source' as _has_target
+from candidates
+{#- A contested batch or credit is returned alone and once, however many candidates it has. #}
+cross join (values ('both'), ('source'), ('target')) as shown (_shown)
+where
+    case _shown
+        when 'both' then not _is_contested
+        when 'source' then _is_contested and _is_first_of_source
+        else _is_contested and _is_first_of_target
+    end
+{% endmacro %}
+
+
+{% macro settlement_outputs(terms) %}
+    {% set outputs = {} %}
+    {% set key_names = terms.identity.target | map(attribute='name') | list %}
+    {% for role in ['source', 'target'] %}
+        {% for part in terms.identity[role] %}
+            {% set name = 'batch_' ~ part.name if role == 'source' and part.name in key_names else part.name %}
+            {% do outputs.update({
+                crossfoot.subject_name(name): 'case when _has_' ~ role ~ ' then _' ~ role ~ '_id_' ~ loop.index ~ ' end'
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {% for role in ['source', 'target'] %}
+        {% do outputs.update({role ~ '_value': 'case when _has_' ~ role ~ ' then cast(_' ~ role ~ '_amount as varchar) end'}) %}
+    {% endfor %}
+    {% set columns = crossfoot.bridge_columns(outputs | list, terms.owners) %}
+
+    {% set delta -%}
+        (case when _has_target then _target_amount else 0 end - case when _has_source then _source_amount else 0 end)
+    {%- endset %}
+    {% do outputs.update({
+        'delta_count': 'cast(case when _has_target then 1 else 0 end - case when _has_source then 1 else 0 end as bigint)',
+        'delta_minor': 'case when not (_has_source and _has_target) or _source_currency is not distinct from _target_currency '
+            ~ 'then ' ~ crossfoot.whole_number(delta) ~ ' end',
+        'currency': 'cast(case when _has_source then _source_currency else _target_currency end as varchar)',
+        'event_date': 'case when _has_source then _source_date else _target_date end',
+        '_detail': crossfoot.settlement_detail(),
+        '_owner_by': 'coalesce(case when _has_target then _target_owner_by end, case when _has_source then _source_owner_by end)',
+        '_kind': '_kind',
+        '_failed': "_kind not in ('not_due', 'rounding', 'moved')",
+    }) %}
+    {% for role in ['source', 'target'] %}
+        {% set side = '_' ~ role %}
+        {% do outputs.update(crossfoot.bridge_leg(role, '_has' ~ side, side ~ '_day', side ~ '_currency', 1, side ~ '_amount')) %}
+    {% endfor %}
+    {{ return({'columns': columns, 'findings': outputs}) }}
+{% endmacro %}
+
+
+{% macro settlement_detail() %}
+case
+    when _kind = 'key_missing' then 'Part of the key is empty'
+    when _kind = 'duplicate' then 'The target holds this credit more than once'
+    when _source_problem = 'ambiguous' then 'The lines of this batch give different references'
+    when _kind = 'ambiguous' then 'More than one match is possible, so none is made'
+    when _kind = 'missing' then 'No credit settles this batch'
+    when _kind = 'extra' then 'No batch explains this credit'
+    when _kind = 'not_due' and _has_source then 'The credit for this batch is not due yet'
+    when _kind = 'not_due' then 'The source has not delivered this day yet'
+    when _kind = 'moved' then 'Credited on another day than the batch'
+    when _source_currency is distinct from _target_currency then 'The credit is in another currency than the batch'
+    else 'The credit is not the net amount of the batch'
+end
+{% endmacro %}

@@ -1,0 +1,144 @@
+{% macro can_read_columns() %}
+    {% if not execute %}
+        {{ return(false) }}
+    {% endif %}
+    {% if flags.WHICH in ('build', 'test', 'retry') %}
+        {{ return(true) }}
+    {% endif %}
+    {#- `dbt compile` and `dbt docs generate` may come before anything is built. -#}
+    {% for id in model.depends_on.nodes %}
+        {% set parent = graph.nodes.get(id) or graph.sources[id] %}
+        {% if adapter.get_relation(parent.database, parent.schema, parent.get('alias') or parent.identifier) is none %}
+            {{ return(false) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(true) }}
+{% endmacro %}
+
+
+{% macro not_built() -%}
+    select true as _failed, 'This rule was compiled before the models that it reads were built' as _detail
+{%- endmacro %}
+
+
+{% macro side(role, relation, names=none, where=none) %}
+    {% if not relation %}
+        {% do crossfoot.refuse('compare_to', "name the source of truth, as in ref('gateway_payments')") %}
+    {% endif %}
+    {% if '__dbt__cte__' in relation | string %}
+        {% do crossfoot.refuse('materialized', 'the columns of an ephemeral model cannot be read; make it a view') %}
+    {% endif %}
+
+    {% set rows = crossfoot.rows_of(relation) %}
+    {% set columns = {} %}
+    {% for name, type in crossfoot.column_types(rows).items() %}
+        {% do columns.update({
+            name | lower: {'name': name | lower, 'sql': crossfoot.quoted_name(name), 'family': crossfoot.type_family(type)}
+        }) %}
+    {% endfor %}
+    {% for name, own_name in (names or {}).items() %}
+        {% if own_name | lower not in columns %}
+            {% do crossfoot.refuse('source_names', 'the ' ~ role ~ ' has no column `' ~ own_name ~ '`') %}
+        {% endif %}
+    {% endfor %}
+
+    {% set renamed = {} %}
+    {% for name, own_name in (names or {}).items() %}
+        {% do renamed.update({name | lower: columns[own_name | lower]}) %}
+    {% endfor %}
+
+    {{ return({
+        'role': role,
+        'rows': rows,
+        'columns': dict(columns, **renamed),
+        'datasets': crossfoot.upstream_datasets(relation),
+        'in_scope': crossfoot.scope(where),
+    }) }}
+{% endmacro %}
+
+
+{% macro scope(where) %}
+    {#- A row whose scope is unknown is compared, not passed over. -#}
+    {{ return('coalesce((' ~ where ~ '\n), true)' if where else 'true') }}
+{% endmacro %}
+
+
+{% macro column_of(side, name, setting, families=none) %}
+    {% set column = side.columns.get(name | lower) %}
+    {% if not column %}
+        {% do crossfoot.refuse(
+            setting,
+            'the ' ~ side.role ~ ' has no column `' ~ name ~ '`, only ' ~ side.columns | join(', ')
+            ~ ('. If it has another name there, say so in `source_names`' if side.role == 'source' else '')
+        ) %}
+    {% endif %}
+    {% if families and column.family not in families %}
+        {% do crossfoot.refuse(
+            setting,
+            '`' ~ name ~ '` is ' ~ column.family ~ ' in the ' ~ side.role ~ '; cast it to ' ~ families | join(' or ')
+        ) %}
+    {% endif %}
+    {{ return(column) }}
+{% endmacro %}
+
+
+{% macro shared_columns(source, target, names, setting, families=none) %}
+    {% set shared = [] %}
+    {% for name in crossfoot.listed(names) | map('lower') | unique %}
+        {% set ours = crossfoot.column_of(target, name, setting, families) %}
+        {% set theirs = crossfoot.column_of(source, name, setting, families) %}
+        {#- An implicit cast could make unequal values equal: '007' and 7, or two long references as floats. -#}
+        {% if ours.family != theirs.family and [ours.family, theirs.family] | sort != ['decimal', 'integer'] %}
+            {% do crossfoot.refuse(
+                setting,
+                '`' ~ name ~ '` is ' ~ theirs.family ~ ' in the source and ' ~ ours.family ~ ' in the target; give both one type'
+            ) %}
+        {% endif %}
+        {% do shared.append({
+            'name': name,
+            'source': theirs.sql,
+            'target': ours.sql,
+            'family': 'decimal' if theirs.family == 'decimal' else ours.family,
+        }) %}
+    {% endfor %}
+    {{ return(shared) }}
+{% endmacro %}
+
+
+{% macro shared_key(source, target, names, setting) %}
+    {% set key = crossfoot.shared_columns(source, target, names, setting) %}
+    {% for part in key if part.family == 'float' %}
+        {% do crossfoot.refuse(setting, '`' ~ part.name ~ '` is a float, which loses digits; load identifiers as text') %}
+    {% endfor %}
+    {{ return(key) }}
+{% endmacro %}
+
+
+{% macro time_of(side, name, setting) %}
+    {% if not name %}
+        {{ return('cast(null as date)') }}
+    {% endif %}
+    {{ return(crossfoot.column_of(side, name, setting, ['date', 'timestamp', 'timestamptz']).sql) }}
+{% endmacro %}
+
+
+{% macro dates_of(time, is_declared) %}
+    {#- A rule with no event time has no use for a business day, so it must not need one. -#}
+    {% if not is_declared %}
+        {{ return({'calendar': 'cast(null as date)', 'business': 'cast(null as date)'}) }}
+    {% endif %}
+    {{ return({'calendar': crossfoot.calendar_date(time), 'business': crossfoot.business_date(time)}) }}
+{% endmacro %}
+
+
+{% macro owners_of(sides) %}
+    {% set name = crossfoot.rule_meta().get('owner_by') %}
+    {% set owners = {} %}
+    {% for side in sides if name and name | lower in side.columns %}
+        {% do owners.update({side.role: 'cast(' ~ side.columns[name | lower].sql ~ ' as varchar)'}) %}
+    {% endfor %}
+    {% if name and not owners %}
+        {% do crossfoot.refuse('meta.crossfoot.owner_by', 'there is no column `' ~ name ~ '`') %}
+    {% endif %}
+    {{ return(owners) }}
+{% endmacro %}

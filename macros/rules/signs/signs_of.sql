@@ -1,0 +1,24 @@
+{% macro signs_of(side, given) %}
+    {% set declared = side.datasets | map(attribute='meta.crossfoot') | selectattr('signs') | map(attribute='signs') | list %}
+    {% set signs = dict(declared[0]) if declared | length == 1 else {} %}
+    {% for name, value in given.items() if value is not none %}
+        {% do signs.update({name: value}) %}
+    {% endfor %}
+
+    {% set kinds = crossfoot.listed(signs.get('inflows')) + crossfoot.listed(signs.get('outflows')) + crossfoot.listed(signs.get('either')) %}
+    {% if not (signs.get('kind') and signs.get('amount') and kinds) %}
+        {% do crossfoot.refuse('kind', 'give `kind`, `amount`, `inflows` and `outflows`, or declare `signs` on one upstream dataset') %}
+    {% elif kinds | unique(case_sensitive=true) | list | length < kinds | length %}
+        {% do crossfoot.refuse('inflows', 'list each kind once, under `inflows`, `outflows` or `either`') %}
+    {% elif signs.written not in ('signed', 'unsigned', 'inverted') %}
+        {% do crossfoot.refuse('written', 'write signed, unsigned or inverted; found ' ~ signs.written) %}
+    {% endif %}
+
+    {% set amount = crossfoot.column_of(side, signs.amount, 'amount', ['integer', 'decimal']) %}
+    {{ return(dict(
+        signs,
+        kind=crossfoot.column_of(side, signs.kind, 'kind', ['text']).sql,
+        amount=amount.sql,
+        money=amount.name if crossfoot.is_minor_units(amount) else none
+    )) }}
+{% endmacro %}
