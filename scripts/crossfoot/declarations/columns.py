@@ -6,6 +6,7 @@ from typing import Literal, Self
 from babel.numbers import is_currency
 from pydantic import field_validator, model_validator
 
+from crossfoot.declarations.layouts import DecimalMark, Expression
 from crossfoot.declarations.settings import Names, Settings
 
 TYPES = {
@@ -20,6 +21,7 @@ TYPES = {
 }
 DECIMAL = re.compile(r"(?:decimal|numeric)\s*\(\s*(\d+)\s*,\s*(\d+)\s*\)")
 NAME = re.compile(r"[a-z][a-z0-9_]{0,54}")
+COUNTED_FORMATS = ("serial", "unix", "unix_ms")
 
 
 class Column(Settings):
@@ -29,8 +31,22 @@ class Column(Settings):
     currency: str | None = None
     currency_column: str | None = None
     units: Literal["major", "minor"] | None = None
-    format: str | None = None
-    decimal_mark: Literal[".", ","] | None = None
+    format: Names = []
+    decimal_mark: DecimalMark | None = None
+    debit: Names = []
+    credit: Names = []
+    direction: Names = []
+    """The header of a column that says which side the amount is on."""
+    debit_values: Names = ["DR", "D", "DB", "DEBIT", "DBIT"]
+    credit_values: Names = ["CR", "C", "CREDIT", "CRDT"]
+    debits: Literal["unsigned", "signed"] = "unsigned"
+    reversals: bool = False
+    """Whether a debit or a credit may have the sign opposite to its usual one."""
+    positive: Literal["credit", "debit"] | None = None
+    constant: str | None = None
+    from_file_name: str | None = None
+    expression: Expression | None = None
+    may_be_absent: bool = False
     optional: bool = False
     """A key part that may be empty."""
 
@@ -56,6 +72,69 @@ class Column(Settings):
                 return name
         raise ValueError(f"write one of {', '.join(TYPES)} or decimal(precision,scale); found `{given}`")
 
+    @field_validator("constant", mode="before")
+    @classmethod
+    def _whole_number_as_text(cls, given: object) -> object:
+        return str(given) if type(given) is int else given
+
+    @field_validator("from_file_name")
+    @classmethod
+    def _one_group(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern is not None and re.compile(pattern).groups > 1:
+                raise ValueError("put one pair of parentheses around the part of the name to take")
+        except re.error as error:
+            raise ValueError(f"`{pattern}` is not a regular expression: {error}") from None
+        return pattern
+
+    @field_validator("format")
+    @classmethod
+    def _names_a_day(cls, formats: list[str]) -> list[str]:
+        for pattern in set(formats) - set(COUNTED_FORMATS):
+            codes = set(re.findall(r"%-?(.?)", pattern))
+            if unknown := sorted(codes - set("YymbBdjaAHIMSfgnpz%")):
+                raise ValueError(f"`%{unknown[0]}` in `{pattern}` is not a supported strptime code")
+            if not (codes & set("Yy") and ("j" in codes or ("d" in codes and codes & set("mbB")))):
+                raise ValueError(
+                    f"`{pattern}` lacks a year, month or day; write a strptime pattern such as %d/%m/%Y, "
+                    f"or one of {', '.join(COUNTED_FORMATS)}"
+                )
+            if "I" in codes and "p" not in codes:
+                raise ValueError(f"`{pattern}` has the 12-hour `%I` without `%p` (AM or PM)")
+        return formats
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        sources = ("header", "debit", "constant", "from_file_name", "expression")
+        if len(given := [name for name in sources if getattr(self, name) not in (None, [])]) > 1:
+            raise ValueError(f"give `{given[0]}` or `{given[1]}`, not both")
+        if bool(self.debit) != bool(self.credit):
+            raise ValueError("`debit` and `credit` go together")
+        if self.direction and given not in ([], ["header"]):
+            raise ValueError(f"give `direction` or `{given[0]}`, not both")
+        if {value.upper() for value in self.debit_values} & {value.upper() for value in self.credit_values}:
+            raise ValueError("`debit_values` and `credit_values` share a value")
+        if self.expression and self.units == "major":
+            raise ValueError("an `expression` sees money in minor units, so its result has `units: minor`")
+        return self
+
+    @model_validator(mode="after")
+    def _settings_apply(self) -> Self:
+        needs = {
+            "a date or a timestamp read from the file": (("format",), self.is_moment and not self.expression),
+            "a number read from the file": (
+                ("decimal_mark", "debit", "direction", "positive"),
+                self.is_number and not self.expression,
+            ),
+            "a column with `direction`": (("debit_values", "credit_values"), bool(self.direction)),
+            "a column with `debit` or `direction`": (("debits", "reversals"), bool(self.debit or self.direction)),
+        }
+        for what, (settings, applies) in needs.items():
+            for name in settings:
+                if not applies and getattr(self, name) != type(self).model_fields[name].default:
+                    raise ValueError(f"`{name}` is for {what}")
+        return self
+
     @model_validator(mode="after")
     def _money_is_exact(self) -> Self:
         if self.currency and self.currency_column:
@@ -73,6 +152,14 @@ class Column(Settings):
     @property
     def is_money(self) -> bool:
         return bool(self.currency or self.currency_column)
+
+    @property
+    def is_moment(self) -> bool:
+        return self.data_type in ("date", "timestamp", "timestamptz")
+
+    @property
+    def is_number(self) -> bool:
+        return self.is_exact_number or self.data_type == "double"
 
     @property
     def is_exact_number(self) -> bool:

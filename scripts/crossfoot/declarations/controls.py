@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from crossfoot.declarations.layouts import Layout
+from crossfoot.declarations.layouts import Expression, Layout
 from crossfoot.declarations.settings import Names
 
 
@@ -16,8 +16,19 @@ class Control(Layout):
     sums: Names = []
     scope: Literal["delivery", "position"] = "delivery"
     headers: dict[str, Names] = {}
-    where: str | None = None
+    where: Expression | None = None
     """Which of the control file's lines count."""
+    trailer: Expression | None = None
+    """Which lines of the dataset's own files hold the control."""
+    title: Expression | None = None
+    """The same, for lines above the header."""
+    opening: Names = []
+    closing: Names = []
+    """The headers of two balances, whose difference is the one sum."""
+    opening_line: Expression | None = None
+    closing_line: Expression | None = None
+    units: Literal["major", "minor"] | None = None
+    """Where the control's money is in other units than the rows'."""
     covers: str | None = None
     """Which of the dataset's rows the control is a total of."""
     lines: Literal["single", "summed"] = "single"
@@ -33,3 +44,30 @@ class Control(Layout):
         if stray := sorted(self.tolerance.keys() - set(self.sums)):
             raise ValueError(f"`tolerance` names `{stray[0]}`, which is not in `sums`")
         return self
+
+    @model_validator(mode="after")
+    def _can_be_found(self) -> Self:
+        if bool(self.opening) != bool(self.closing):
+            raise ValueError("`opening` and `closing` go together")
+        if self.opening and len(self.sums) != 1:
+            raise ValueError("`opening` and `closing` claim one sum, so `sums` names one column")
+        if bool(self.opening_line) != bool(self.closing_line) or (self.opening_line and not self.opening):
+            raise ValueError("`opening_line` and `closing_line` go together, with `opening` and `closing`")
+        places = [name for name in ("resource", "trailer", "title", "closing_line") if getattr(self, name)]
+        if len(places) > 1:
+            raise ValueError(f"give `{places[0]}` or `{places[1]}`, not both")
+        if not places and not self.sheet:
+            raise ValueError("say where the control is: `resource`, `trailer`, `title`, `closing_line` or `sheet`")
+        if self.files and not self.resource:
+            raise ValueError("`files` needs `resource`")
+        if self.is_among_rows:
+            for name, setting in Layout.model_fields.items():
+                if name != "decimal_mark" and getattr(self, name) != setting.default:
+                    raise ValueError(f"`{name}` belongs on the dataset, since the control is in the dataset's file")
+            if self.where:
+                raise ValueError(f"`where` is for a control file; put the condition in `{places[0]}`")
+        return self
+
+    @property
+    def is_among_rows(self) -> bool:
+        return bool(self.trailer or self.title or self.closing_line)

@@ -1,28 +1,25 @@
-"""The one reader: a delivery's files become typed rows in embedded DuckDB, or failures that say why not."""
+"""The one reader: a delivery's files become typed rows in embedded DuckDB, or failures that say why not.
+
+A file is split into text cells (`splitting`), its lines are told apart (`lines`), and the chosen ones are
+converted in SQL (`converting`). The connection must not be inside a transaction.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import duckdb
-from babel.numbers import get_currency_precision
 from duckdb import DuckDBPyConnection
 
-from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.failures import Failure
-from crossfoot.sql import identifier, literal, render
+from crossfoot.reader import fields
+from crossfoot.reader.fields import Wanted
+from crossfoot.reader.files import DeliveredFile
+from crossfoot.reader.splitting import session
+from crossfoot.reader.tables import Filler, Table
+from crossfoot.reader.undeclared import count_rows
+from crossfoot.sql import identifier, render
 
-
-@dataclass(frozen=True)
-class DeliveredFile:
-    path: Path
-    """A private copy of the bytes that were hashed. Its folder is scratch space."""
-    name: str
-    """Its path as the manifest gives it."""
-    format: str | None = None
-    encoding: str | None = None
-    dialect: Mapping[str, object] = field(default_factory=dict)
+__all__ = ["DeliveredFile", "Reading", "count_rows", "read"]
 
 
 @dataclass
@@ -49,69 +46,28 @@ def read(
     A control has its grain, `_count` where declared, its sums, `_file` and `_line`.
     After a failure the tables are not to be used.
     """
-    reading = Reading()
-    _load(db, reading, {c.name: c for c in dataset.columns}, files, identifier(schema, table), None)
-    reading.rows = sum(max(reading.counts.get(file.name, {0})) for file in files)
-    for index, control in enumerate(dataset.controls):
-        columns = {name: dataset.column(name) for name in dataset.grain(control)}
-        if control.count:
-            columns["_count"] = Column(name="control_count", data_type="bigint", header=[control.count])
-        columns |= {name: dataset.column(name) for name in control.sums}
-        for name, header in control.headers.items():
-            columns[name] = columns[name].model_copy(update={"header": header})
-        _load(db, reading, columns, control_files[index], identifier(schema, f"{table}_c{index}"), control.where)
-    return reading
+    filler = Filler(db, dataset)
+    names = [file.name for file in files]
+    with session(db, timezone):
+        rows = _create(db, identifier(schema, table), fields.of_dataset(dataset))
+        controls = [
+            _create(db, identifier(schema, f"{table}_c{index}"), fields.of_control(dataset, control, names))
+            for index, control in enumerate(dataset.controls)
+        ]
+        among_rows = {index: controls[index] for index, control in enumerate(dataset.controls) if control.is_among_rows}
+        for file in files:
+            filler.add_rows(file, rows, among_rows)
+        for index, control in enumerate(dataset.controls):
+            if index not in among_rows:
+                for file in control_files[index] if control.resource else files:
+                    filler.add_control_file(file, control, controls[index])
+        failures = filler.findings.failures()
+        if dataset.occurrence and not failures:
+            db.execute(render("reader/sql/occurrences.sql", target=rows.name, key=dataset.key))
+    return Reading(filler.rows, filler.counts, failures, list(filler.ignored_columns))
 
 
-def count_rows(db: DuckDBPyConnection, file: DeliveredFile) -> set[int] | None:
-    try:
-        return set(db.execute(f"select count(*) from {_scan(file)}").fetchall()[0])
-    except duckdb.Error:
-        return None
-
-
-def _scan(file: DeliveredFile) -> str:
-    kind = file.format or file.name.lower().removesuffix(".gz").rpartition(".")[2]
-    packed = "gzip" if file.name.endswith(".gz") else "none"
-    if kind == "parquet":
-        return f"read_parquet({literal(file.path)})"
-    if kind in ("jsonl", "ndjson"):
-        return f"read_ndjson({literal(file.path)}, compression='{packed}')"
-    return f"read_csv({literal(file.path)}, all_varchar=true, header=true, delim=',', compression='{packed}')"
-
-
-def _load(
-    db: DuckDBPyConnection,
-    reading: Reading,
-    columns: Mapping[str, Column],
-    files: Sequence[DeliveredFile],
-    target: str,
-    where: str | None,
-) -> None:
-    types = ", ".join(f"{identifier(name)} {column.data_type}" for name, column in columns.items())
-    db.execute(f"create or replace table {target} ({types}, _file varchar, _line bigint)")
-    for file in files:
-        if (counts := count_rows(db, file)) is None:
-            reading.failures.append(Failure("SCHEMA_MISMATCH", f"{file.name} is not a table", subject=file.name))
-            continue
-        reading.counts[file.name] = counts
-        found = {name.lower() for name in db.sql(f"from {_scan(file)}").columns}
-        plan = []
-        for name, column in columns.items():
-            source = next((h for h in [*column.header, name] if h.lower() in found), None)
-            if source is None:
-                message = f"{file.name} has no column `{name}`"
-                reading.failures.append(Failure("SCHEMA_MISMATCH", message, subject=f"{file.name}::{name}"))
-                return
-            scale = 0 if column.data_type in ("integer", "bigint") else None
-            if column.units == "major":
-                scale = get_currency_precision(column.currency or "USD")
-            plan.append({"source": source, "scale": scale, "type": column.data_type, "format": column.format})
-        typed = render("reader/first.sql", columns=plan, scan=_scan(file), offset=1, where=where)
-        for i, name in enumerate(columns):
-            bad = f"select _line, raw{i} from ({typed}) where raw{i} is not null and value{i} is null limit 1000"
-            for line, value in db.execute(bad).fetchall():
-                message = f"{file.name}, line {line}, column `{name}`: `{value}` is not a {columns[name].data_type}"
-                reading.failures.append(Failure("VALUE_INVALID", message, subject=f"{file.name}:{line}:{name}"))
-        values = ", ".join(f"value{i}" for i in range(len(columns)))
-        db.execute(f"insert into {target} select {values}, {literal(file.name)}, _line from ({typed})")
+def _create(db: DuckDBPyConnection, name: str, wanted: Sequence[Wanted]) -> Table:
+    columns = "".join(f"{identifier(one.field.name)} {one.field.column.data_type}, " for one in wanted)
+    db.execute(f"create or replace table {name} ({columns}_file varchar, _line bigint)")
+    return Table(name, wanted)

@@ -1,0 +1,154 @@
+"""Workbooks, Parquet and JSON Lines. All data is made up."""
+
+import gzip
+import io
+from datetime import date, datetime
+
+import pytest
+import xlsxwriter
+
+from reader_cases import DB, declare, load, money, text, typed
+
+
+def workbook(corner="A1", **sheets):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"default_date_format": "dd/mm/yyyy hh:mm", "in_memory": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            top, left = xlsxwriter.utility.xl_cell_to_rowcol(corner)
+            for number, row in enumerate(rows):
+                for place, value in enumerate(row):
+                    if value == "#REF!":
+                        sheet.write_formula(top + number, left + place, "=#REF!", None, value)
+                    else:
+                        sheet.write(top + number, left + place, value)
+    return {"rows.XLSX": stream.getvalue()}
+
+
+def test_a_sheet_with_titles_date_cells_and_float_residue():
+    rows = [
+        ["Statement"],
+        [],
+        ["ID", "Amount", "At"],
+        [1001, 0.1 + 0.2, datetime(2024, 2, 1, 10, 43, 32)],
+        [],
+        ["007", 1234.56 - 1234.55, date(2024, 1, 31)],
+        ["c", "1.234,50", "02/03/2024"],
+        ["d", 1234567890123.45, None],
+        ["e", 0.1 + 0.2 - 0.3, None],
+    ]
+    dataset = declare(text("id"), money(), typed("at", "timestamp", format="%d/%m/%Y"))
+    assert load(dataset, workbook("C3", Notes=[["Read me"]], Data=rows)).values("id", "amount", "at", "_line") == [
+        ("1001", 30, datetime(2024, 2, 1, 10, 43, 32), 6),
+        ("007", 1, datetime(2024, 1, 31), 8),
+        ("c", 123450, datetime(2024, 3, 2), 9),
+        ("d", 123456789012345, None, 10),
+        ("e", 0, None, 11),
+    ]
+
+
+def test_a_number_cell_has_no_decimal_mark_and_a_place_counts_from_column_a():
+    dataset = declare(text("id", header="column2"), money(currency="KWD", header="column3"), has_header=False)
+    dataset = dataset.model_copy(update={"decimal_mark": ","})
+    assert load(dataset, workbook("B2", Data=[["a", 1.234]])).values("amount", "_line") == [(1234, 2)]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [(["a", "#REF!"], "`#REF!` is not a number"), (["a", 10.005], "more decimal"), ([1.2345e19, 1], "lost digits")],
+)
+def test_a_cell_that_is_not_exact_is_refused(row, cause):
+    assert cause in load(declare(), workbook(Data=[["id", "amount"], row])).refusal("VALUE_INVALID")
+
+
+def test_choosing_a_sheet():
+    book = workbook(May=[["id", "amount"], ["a", 1]], June=[["id", "amount"], ["b", 2]], Summary=[["amount"], [2]])
+    assert "declare `sheet`" in load(declare(), book).refusal("SCHEMA_MISMATCH")
+    assert "`May`, `June`" in load(declare(sheet="July"), book).refusal("SCHEMA_MISMATCH")
+    assert load(declare(), book, dialect={"sheetNumber": 1}).values("id") == ["a"]
+    result = load(declare(sheet="june", controls=[{"sheet": "Summary", "sums": "amount"}]), book)
+    assert (result.values("id"), result.values("amount", control=0)) == (["b"], [200])
+
+
+@pytest.mark.parametrize("name", ["rows.xlsx", "rows.parquet", "rows.jsonl"])
+@pytest.mark.parametrize("content", [b"id,amount\na,1\n", b"PK\x03\x04" + b"\0" * 40, b"PAR1" + b"\x07" * 40 + b"PAR1"])
+def test_a_file_that_is_not_what_its_name_says(name, content):
+    result = load(declare(), {name: content})
+    assert result.refusal("SCHEMA_MISMATCH").startswith(name)
+    assert result.reading.counts == {}
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    def write(query):
+        DB.sql(query).write_parquet(str(tmp_path / "made.parquet"))
+        return {"rows.parquet": tmp_path / "made.parquet"}
+
+    return write
+
+
+def test_parquet_types(parquet):
+    dataset = declare(
+        text("id"), money(), money("fee", "KWD"), typed("day", "date"), typed("at", "timestamp"), decimal_mark=","
+    )
+    file = parquet(
+        "select 7::double as id, {a: 1, b: [2]} as nested, 1.5000::decimal(18, 4) as amount, 1.234::double as fee,"
+        " timestamptz '2025-01-01 02:00:00+08' as day, timestamp '2024-01-31 10:00:00' as \"At\""
+    )
+    result = load(dataset, file, zone="Asia/Kolkata")
+    assert result.values("id", "amount", "fee", "day", "at", "_line") == [
+        ("7", 150, 1234, date(2024, 12, 31), datetime(2024, 1, 31, 10), 1)
+    ]
+    assert result.reading.ignored_columns == ["nested"]
+
+
+@pytest.mark.parametrize(
+    ("amount", "cause"),
+    [
+        ("0.1::double + 0.2::double", "`0.30000000000000004` has more decimal places"),
+        ("90071992547409.93::double", "lost digits"),
+        ("1.5::float", "lost digits"),
+        ("'nan'::double", "not a number"),
+    ],
+)
+def test_a_parquet_float_must_be_exact(parquet, amount, cause):
+    assert cause in load(declare(), parquet(f"select 'a' as id, {amount} as amount")).refusal("VALUE_INVALID")
+
+
+def test_json_numbers_never_pass_through_a_float():
+    lines = (
+        '{"id": 12345678901234567891, "amount": 90071992547409.93, "note": {"a": [1.10, null]}}\n\n'
+        '{"amount": "1,234.50", "id": 1.10, "extra": true}\r\n'
+        '{"id": "c", "amount": 1.000, "note": null}'
+    )
+    result = load(declare(text("id"), money(), text("note")), {"rows.jsonl.gz": gzip.compress(lines.encode())})
+    assert result.values("id", "amount", "note", "_line") == [
+        ("12345678901234567891", 9007199254740993, '{"a":[1.10,null]}', 1),
+        ("1.10", 123450, None, 3),
+        ("c", 100, None, 4),
+    ]
+    assert result.reading.ignored_columns == ["extra"]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "cause"),
+    [
+        ('{"id": "a", "amount": 0.1000000000000000001}', "VALUE_INVALID", "more decimal places"),
+        ('{"id": "a", "amount": NaN}', "VALUE_INVALID", "not a number"),
+        ('{"id": "a", "amount": 1, "amount": 2}', "SCHEMA_MISMATCH", "appears twice"),
+        ('{"id": "a", "amount": 1', "SCHEMA_MISMATCH", "not JSON"),
+        ('[{"id": "a", "amount": 1}]', "SCHEMA_MISMATCH", "not a JSON object"),
+        ('{"id": "\\ud800", "amount": 1}', "SCHEMA_MISMATCH", "half a character"),
+        ('{"id": ' + "[" * 100_000, "SCHEMA_MISMATCH", "nested too deeply"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_json_line_is_named(line, code, cause):
+    message = load(declare(), {"rows.jsonl": f'{{"id": "z", "amount": 1}}\n{line}\n'}).refusal(code)
+    assert message.startswith("rows.jsonl, line 2")
+    assert cause in message
+
+
+def test_empty_json_lines_are_no_rows():
+    result = load(declare(), {"rows.jsonl": ""})
+    assert (result.values("id"), result.reading.counts) == ([], {"rows.jsonl": {0}})

@@ -1,0 +1,184 @@
+"""Delimited text. DuckDB splits a file whose every line is one row; Python's csv splits the rest."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import duckdb
+
+from crossfoot.reader import headers, limits
+from crossfoot.reader.dialects import Dialect
+from crossfoot.reader.faults import blames_the_file
+from crossfoot.reader.files import UnreadableError
+from crossfoot.reader.grids import CELLS, Grid, Request, Row, check_width, exact_path, is_totals, spool
+from crossfoot.reader.headers import Header
+from crossfoot.reader.text import Text, decode, too_long
+from crossfoot.sql import render
+
+DELIMITERS = (",", ";", "\t", "|")
+SEP_LINE = re.compile(r'"?sep=([^"\w\n\0])"?[,;\t|]*\s*', re.IGNORECASE)
+HEADER_SPAN = 50
+
+
+def split(request: Request) -> Grid:
+    dialect = request.dialect
+    text = decode(request.path, dialect.encoding, request.scratch)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS + 1))
+    skipped, delimiters = candidates(text, dialect)
+    header_start = header_end = skipped
+    if not dialect.has_header:
+        header = Header(None)
+        delimiter = _without_header(text.head[skipped:], dialect, delimiters, request.least_width)
+    elif found := headers.best(_first_rows(text, dialect, skipped, delimiters), request.lacking):
+        (delimiter, header_start, header_end), header = found
+        check_width(len(header.names), header_end)
+    else:
+        header, delimiter = Header([]), delimiters[0]
+
+    titles = [
+        (number, loose_row(line, dialect, delimiter), "")
+        for number, line in enumerate(text.head[:header_start], 1)
+        if line.strip() and not _is_comment(line, dialect) and not (number == 1 and SEP_LINE.fullmatch(line))
+    ]
+    grid = Grid(header, 0, header_end, delimiter=delimiter)
+    for back, line in enumerate(reversed(text.tail)):
+        if headers.filled_width(cells := loose_row(line, dialect, delimiter)):
+            grid.totals_line = text.lines - back if is_totals(cells) else None
+            break
+    if not _split_directly(request, text, grid, titles):
+        with text.open() as stream:
+            rows = _rows(islice(stream, header_end, None), header_end, dialect, delimiter)
+            grid.width = spool(request, (row for part in (titles, rows) for row in part), len(header.names))
+    return grid
+
+
+def candidates(text: Text, dialect: Dialect) -> tuple[int, Sequence[str]]:
+    """The lines to pass over, and the delimiters that the file could have."""
+    if not (match := SEP_LINE.fullmatch(text.head[0])):
+        return dialect.skip_lines, [dialect.delimiter] if dialect.delimiter else DELIMITERS
+    if dialect.delimiter not in (None, match[1]):
+        raise UnreadableError(f"the file says `sep={match[1]}`, but its `delimiter` is {dialect.delimiter!r}", 1)
+    return max(dialect.skip_lines, 1), [match[1]]
+
+
+def loose_rows(lines: Iterable[str], dialect: Dialect, delimiter: str) -> Iterator[list[str]]:
+    """Rows for a first look, which must not stop at a title's stray quote."""
+    with suppress(csv.Error):
+        yield from _reader(lines, dialect, delimiter, strict=False)
+
+
+def loose_row(line: str, dialect: Dialect, delimiter: str) -> list[str]:
+    return next(loose_rows([line], dialect, delimiter), [])
+
+
+def _is_comment(line: str, dialect: Dialect) -> bool:
+    return dialect.comment is not None and line.startswith(dialect.comment)
+
+
+def _reader(lines: Iterable[str], dialect: Dialect, delimiter: str, *, strict: bool) -> Any:
+    return csv.reader(
+        lines,
+        delimiter=delimiter,
+        quotechar=dialect.quote or None,
+        quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
+        escapechar=dialect.escape,
+        doublequote=dialect.double_quote,
+        skipinitialspace=delimiter != " ",
+        strict=strict,
+    )
+
+
+def _first_rows(
+    text: Text, dialect: Dialect, skipped: int, delimiters: Sequence[str]
+) -> Iterator[tuple[tuple[str, int, int], list[str]]]:
+    """Each line as the start of a header, under each delimiter."""
+    for start in range(skipped, min(len(text.head), limits.TITLE_LINES + 1)):
+        line = text.head[start]
+        if _is_comment(line, dialect):
+            continue
+        for delimiter in delimiters:
+            if delimiter in line or delimiter == delimiters[0]:
+                reader = _reader(text.head[start : start + HEADER_SPAN], dialect, delimiter, strict=False)
+                with suppress(csv.Error):
+                    cells: list[str] = next(reader, [])
+                    yield (delimiter, start, start + reader.line_num), cells[: limits.COLUMNS + 1]
+
+
+def _without_header(lines: list[str], dialect: Dialect, delimiters: Sequence[str], least_width: int) -> str:
+    """With no names to look for, only a delimiter that alone gives the declared columns will do."""
+    if len(delimiters) == 1 or least_width <= 1:
+        present = [d for d in delimiters if all(d in line for line in lines[:100] if line.strip())]
+        return present[0] if len(present) == 1 else delimiters[0]
+    widths = {d: {len(row) for row in loose_rows(lines[:100], dialect, d) if row} for d in delimiters}
+    fitting = [d for d in delimiters if max(widths[d], default=0) >= least_width]
+    if len(fitting) > 1:
+        fitting = [d for d in fitting if len(widths[d]) == 1] or fitting
+    if len(fitting) > 1:
+        raise UnreadableError(f"both {fitting[0]!r} and {fitting[1]!r} could separate the cells; declare `delimiter`")
+    return fitting[0] if fitting else max(delimiters, key=lambda d: max(widths[d], default=0))
+
+
+def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[Row]) -> bool:
+    dialect, delimiter = request.dialect, str(grid.delimiter)
+    # DuckDB reads spaces around quotes in its own way.
+    if text.has_nul or text.has_spaced_quote or dialect.comment or dialect.escape or not dialect.double_quote:
+        return False
+    if text.lines <= grid.header_line or delimiter == " ":
+        return False
+    sample = [*text.head[grid.header_line : grid.header_line + 100], *text.tail[1:][-5:]]
+    widths = [len(row) for row in loose_rows(sample, dialect, delimiter)]
+    width = max(*widths, len(grid.header.names), request.least_width, *(len(cells) for _, cells, _ in titles), 1)
+    if width > limits.COLUMNS or width * text.lines > limits.PADDED_RATIO * text.path.stat().st_size:
+        return False
+    sql = render(
+        "reader/sql/split_delimited.sql",
+        table=CELLS,
+        path=exact_path(text.path),
+        width=width,
+        skip=grid.header_line,
+        delimiter=delimiter,
+        quote=dialect.quote,
+    )
+    try:
+        (count,) = request.db.execute(sql).fetchall()[0]
+    except duckdb.Error as error:
+        if not blames_the_file(error):
+            raise
+        return False
+    # It does not number lines either, so the rows must be exactly the lines.
+    if count != text.lines - grid.header_line:
+        return False
+    grid.width, grid.first_line, grid.titles = width, grid.header_line + 1, titles
+    return True
+
+
+def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str) -> Iterator[Row]:
+    start = number = offset
+    length = 0
+
+    def measured() -> Iterator[str]:
+        nonlocal start, number, length
+        for line in lines:
+            number += 1
+            if not length:
+                if _is_comment(line, dialect):
+                    continue
+                start = number
+            length += len(line)
+            if length > limits.LINE_CHARACTERS + 1:
+                raise UnreadableError(f"{too_long(start)}, or a quote that opens on it is never closed", start)
+            yield line
+
+    try:
+        for cells in _reader(measured(), dialect, delimiter, strict=True):
+            length = 0
+            if cells:
+                yield start, cells, ""
+    except csv.Error as error:
+        cause = "a quote is never closed" if "end of data" in str(error) else "text follows a closing quote"
+        raise UnreadableError(
+            f'{cause}; if quotes in this file are ordinary text, declare `quote: ""`', start
+        ) from None

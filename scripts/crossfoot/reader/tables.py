@@ -1,0 +1,204 @@
+"""One file into its tables: a dataset's rows with the controls among them, or a control file's lines."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from crossfoot.declarations.controls import Control
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.reader import dialects, fields, limits
+from crossfoot.reader.converting import Conventions, Conversion
+from crossfoot.reader.dialects import Dialect
+from crossfoot.reader.faults import blames_the_file, first_line
+from crossfoot.reader.fields import Field, UnplacedError, Wanted
+from crossfoot.reader.files import DeliveredFile, UnreadableError
+from crossfoot.reader.findings import Findings
+from crossfoot.reader.grids import Grid
+from crossfoot.reader.lines import Lines, Mark, Rules, cells_of
+from crossfoot.reader.splitting import split
+from crossfoot.reader.wording import quoted
+from crossfoot.sql import render
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table to fill, by its quoted name."""
+
+    name: str
+    wanted: Sequence[Wanted]
+
+
+@dataclass
+class Filler:
+    """Fills one delivery's tables for one dataset, file by file."""
+
+    db: DuckDBPyConnection
+    dataset: Dataset
+    findings: Findings = field(default_factory=Findings)
+    rows: int = 0
+    counts: dict[str, set[int]] = field(default_factory=dict)
+    ignored_columns: dict[str, None] = field(default_factory=dict)
+
+    def add_rows(self, file: DeliveredFile, table: Table, controls: Mapping[int, Table]) -> None:
+        dataset = self.dataset
+        marks = [mark for index in controls for mark in _marks(dataset.controls[index])]
+        rules = Rules(dataset.records, dataset.pass_over, marks, is_dataset=True)
+        with self._reporting(file):
+            dialect = dialects.settle(file, dataset)
+            positions = [p for other in controls.values() for one in other.wanted for p in one.positions]
+            with self._split(file, dialect, table, [*rules.positions, *positions]) as grid:
+                if (placed := self._place(file, grid, dialect, table)) is None:
+                    return
+                totals = {index: self._place(file, grid, dialect, other) for index, other in controls.items()}
+                control_fields = [one for placed_ones in totals.values() for one in placed_ones or ()]
+                in_order = sum(one.position is not None for one in table.wanted)
+                lines = Lines(self.db, grid, dialect, rules, placed, control_fields, in_order)
+                self._count(file, lines)
+                self.rows += lines.roles["record"]
+                self._note_ignored(grid, cells_of([*placed, *control_fields]))
+                if not lines.check(file.name, self.findings):
+                    return
+                Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
+                for index, placed_ones in totals.items():
+                    if placed_ones is not None:
+                        self._add_control_lines(
+                            file, lines, placed, dataset.controls[index], controls[index], placed_ones
+                        )
+
+    def add_control_file(self, file: DeliveredFile, control: Control, table: Table) -> None:
+        rules = Rules(pass_over=control.where and f"({control.where}\n) is false")
+        with self._reporting(file):
+            dialect = dialects.settle(file, control, self.dataset.encoding)
+            with self._split(file, dialect, table, rules.positions) as grid:
+                if (placed := self._place(file, grid, dialect, table)) is None:
+                    return
+                lines = Lines(self.db, grid, dialect, rules, placed)
+                if control.resource:
+                    self._count(file, lines)
+                if lines.check(file.name, self.findings):
+                    Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
+
+    def _add_control_lines(
+        self,
+        file: DeliveredFile,
+        lines: Lines,
+        row_fields: Sequence[Field],
+        control: Control,
+        table: Table,
+        placed: Sequence[Field],
+    ) -> None:
+        marks = {lines.rules.marks.index(mark): mark for mark in _marks(control)}
+        numbers = [lines.rules.marks.index(mark) for mark in _marks(control)]
+        problems = [
+            f"no line matches the control's condition {quoted(mark.condition)}; the file may be cut short"
+            for number, mark in marks.items()
+            if not lines.marked[number]
+        ]
+        if not problems and len({lines.marked[number] for number in marks}) > 1:
+            found = [lines.marked[number] for number in numbers]
+            problems = [f"{found[0]} lines match `opening_line`, but {found[1]} match `closing_line`"]
+        if problems:
+            self.findings.add("SCHEMA_MISMATCH", file.name, problems[0], about=f"control{numbers[0]}")
+            return
+        chosen = f"select * from lines where _m{numbers[0]}"
+        if control.closing_line:
+            chosen = render(
+                "reader/sql/balances.sql",
+                opening=numbers[0],
+                closing=numbers[1],
+                cell=placed[-1].cells[1],
+                has_kinds=lines.grid.kinds is None,
+            )
+
+        @cache
+        def conventions_of_rows() -> Conventions:
+            return Conversion(lines, f"{lines.records} limit 100000", row_fields).survey(row_fields, {})
+
+        conversion = Conversion(lines, chosen, placed, has_titles=True, is_paired=bool(control.closing_line))
+        conversion.load(table.name, file.name, self.findings, conventions_of_rows)
+
+    @contextmanager
+    def _split(self, file: DeliveredFile, dialect: Dialect, table: Table, positions: Sequence[int]) -> Iterator[Grid]:
+        own = [p for one in table.wanted for p in one.positions]
+        if not dialect.has_header:
+            own += [one.position + 1 for one in table.wanted if one.position is not None]
+        width = max([*own, *positions], default=0)
+        if width > limits.COLUMNS:
+            raise UnreadableError(f"`column{width}` is past the limit of {limits.COLUMNS:,} columns")
+        with split(
+            self.db, file, dialect, lambda header: fields.lacking(table.wanted, header, file.name), width
+        ) as grid:
+            yield grid
+
+    def _place(self, file: DeliveredFile, grid: Grid, dialect: Dialect, table: Table) -> list[Field] | None:
+        """Each wanted column's cells, or None where the file has no rows to give."""
+        if grid.header.exists and not grid.header.names:
+            self._no_header(file, grid, dialect, table)
+            return None
+        placed = []
+        for one in table.wanted:
+            try:
+                placed.append(one.place(grid.header, file.name))
+            except UnplacedError as error:
+                advice = ""
+                if error.is_missing and grid.header.exists:
+                    advice = f"; give the file's spelling in `{'headers' if one.field.is_control else 'header'}`"
+                    advice += ", or check `delimiter` and `has_header`" if grid.delimiter else ""
+                line = grid.header_line if grid.header.exists else None
+                self.findings.add("SCHEMA_MISMATCH", file.name, f"{error}{advice}", line, one.field.column.name)
+        if len(placed) == len(table.wanted):
+            return placed
+        # Without the columns a condition cannot be applied, and a wrong count would blame the transfer.
+        has_conditions = self.dataset.records or self.dataset.pass_over or any(map(_is_filtered, self.dataset.controls))
+        if not has_conditions and len(placed) * 2 >= len(table.wanted):
+            self._count(file, Lines(self.db, grid, dialect, Rules(), []))
+        return None
+
+    def _no_header(self, file: DeliveredFile, grid: Grid, dialect: Dialect, table: Table) -> None:
+        count = Lines(self.db, grid, dialect, Rules(), []).roles["record"]
+        self.counts.setdefault(file.name, set()).add(count)
+        # JSON Lines has no header to lose; a text file without one is what a failed export leaves.
+        is_quiet_day = self.dataset.allow_empty or not (grid.delimiter or grid.is_sheet)
+        if count or not is_quiet_day:
+            message = (
+                "has no column names" if count else "is empty, with no header; if that is usual, see `allow_empty`"
+            )
+            self.findings.add("SCHEMA_MISMATCH", file.name, f"the file {message}")
+        elif not table.wanted[0].field.is_control and any(control.is_among_rows for control in self.dataset.controls):
+            self.findings.add("SCHEMA_MISMATCH", file.name, "the file is empty, so it lacks its control's line")
+
+    def _count(self, file: DeliveredFile, lines: Lines) -> None:
+        self.counts.setdefault(file.name, set()).update(lines.counts())
+
+    def _note_ignored(self, grid: Grid, used: set[int]) -> None:
+        width = grid.width if grid.is_sheet or not grid.header.exists else len(grid.header.names)
+        self.ignored_columns |= {grid.header.label(index): None for index in range(width) if index not in used}
+
+    @contextmanager
+    def _reporting(self, file: DeliveredFile) -> Iterator[None]:
+        try:
+            yield
+        except UnreadableError as error:
+            self.findings.add("SCHEMA_MISMATCH", file.name, str(error), error.line)
+        except duckdb.Error as error:
+            if not blames_the_file(error):
+                raise
+            message = (
+                f"a declared condition or expression cannot be applied ({first_line(error)}); "
+                "a condition sees each cell as text, under its declared name, its header or `column1`, `column2`, ..."
+            )
+            self.findings.add("SCHEMA_MISMATCH", file.name, message)
+
+
+def _marks(control: Control) -> list[Mark]:
+    if control.opening_line and control.closing_line:
+        return [Mark(control.opening_line, "all"), Mark(control.closing_line, "all")]
+    return [Mark(control.trailer, "rows")] if control.trailer else [Mark(str(control.title), "titles")]
+
+
+def _is_filtered(control: Control) -> bool:
+    return control.is_among_rows or control.where is not None
