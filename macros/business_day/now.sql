@@ -6,7 +6,8 @@
 
 
 {% macro instant(text, setting) %}
-    {% if not modules.re.fullmatch('\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)', text | string) %}
+    {% set with_offset = '\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)' %}
+    {% if not modules.re.fullmatch(with_offset, text | string) %}
         {{ exceptions.raise_compiler_error(
             setting ~ ' is `' ~ text ~ '`; write a time with its offset, such as 2026-09-14T23:45:00+05:30'
         ) }}

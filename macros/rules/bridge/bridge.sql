@@ -21,13 +21,22 @@ select
 {% macro bridge_leg(role, condition, day, currency, count, amount) %}
     {% set leg = {} %}
     {% for part, value, type in [
-        ('day', day, 'date'), ('currency', currency, 'varchar'), ('count', count, 'bigint'), ('amount', amount, 'decimal(38, 0)')
+        ('day', day, 'date'),
+        ('currency', currency, 'varchar'),
+        ('count', count, 'bigint'),
+        ('amount', amount, 'decimal(38, 0)'),
     ] %}
         {% do leg.update({
             '_' ~ role ~ '_' ~ part: 'case when ' ~ condition ~ ' then cast(' ~ value ~ ' as ' ~ type ~ ') end'
         }) %}
     {% endfor %}
     {{ return(leg) }}
+{% endmacro %}
+
+
+{% macro record_leg(role, condition) %}
+    {% set side = '_' ~ role %}
+    {{ return(crossfoot.bridge_leg(role, condition, side ~ '_day', side ~ '_currency', 1, side ~ '_amount')) }}
 {% endmacro %}
 
 

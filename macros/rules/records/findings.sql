@@ -15,7 +15,8 @@ select
     {{ dates.business }} as _{{ role }}_date,
     {#- Reading a constant after the join keeps it out of the join's memory. #}
     {{ rows ~ '._currency' if comparison.currency.varies else comparison.currency[role] }} as _{{ role }}_currency,
-    {{ crossfoot.widened(rows ~ '.' ~ comparison.amount if comparison.amount else 'cast(null as bigint)') }} as _{{ role }}_amount,
+    {{ crossfoot.widened(rows ~ '.' ~ comparison.amount if comparison.amount else 'cast(null as bigint)') }}
+        as _{{ role }}_amount,
     {%- endfor %}
     {{ 'coalesce(ours._owner_by, theirs._owner_by)' if comparison.owners else 'cast(null as varchar)' }} as _owner_by
 from source_copies as theirs
@@ -79,7 +80,10 @@ case
     {%- for field in comparison.fields %}
     when _source{{ field.alias }} is distinct from _target{{ field.alias }}
         {%- if field.tolerance %}
-        and not coalesce(abs({{ crossfoot.widened('_target' ~ field.alias) }} - _source{{ field.alias }}) <= {{ field.tolerance }}, false)
+        and not coalesce(
+            abs({{ crossfoot.widened('_target' ~ field.alias) }} - _source{{ field.alias }}) <= {{ field.tolerance }},
+            false
+        )
         {%- endif %}
         then 'changed'
     {%- endfor %}
@@ -155,8 +159,10 @@ end
     }) %}
     {% for role in ['source', 'target'] %}
         {% set side = '_' ~ role %}
-        {% set counts = side ~ "_copies is not null and _kind <> 'agrees' and " ~ crossfoot.is_bridged(side ~ '_day', first_day) %}
-        {% do outputs.update(crossfoot.bridge_leg(role, counts, side ~ '_day', side ~ '_currency', 1, side ~ '_amount')) %}
+        {% set has_leg -%}
+            {{ side }}_copies is not null and _kind <> 'agrees' and {{ crossfoot.is_bridged(side ~ '_day', first_day) }}
+        {%- endset %}
+        {% do outputs.update(crossfoot.record_leg(role, has_leg)) %}
     {% endfor %}
     {{ return({'columns': columns, 'findings': outputs}) }}
 {% endmacro %}

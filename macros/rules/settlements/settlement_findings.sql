@@ -71,7 +71,8 @@ where
         {% endfor %}
     {% endfor %}
     {% for role in ['source', 'target'] %}
-        {% do outputs.update({role ~ '_value': 'case when _has_' ~ role ~ ' then cast(_' ~ role ~ '_amount as varchar) end'}) %}
+        {% set amount = 'case when _has_' ~ role ~ ' then cast(_' ~ role ~ '_amount as varchar) end' %}
+        {% do outputs.update({role ~ '_value': amount}) %}
     {% endfor %}
     {% set columns = crossfoot.bridge_columns(outputs | list, terms.owners) %}
 
@@ -90,8 +91,7 @@ where
         '_failed': "_kind not in ('not_due', 'rounding', 'moved')",
     }) %}
     {% for role in ['source', 'target'] %}
-        {% set side = '_' ~ role %}
-        {% do outputs.update(crossfoot.bridge_leg(role, '_has' ~ side, side ~ '_day', side ~ '_currency', 1, side ~ '_amount')) %}
+        {% do outputs.update(crossfoot.record_leg(role, '_has_' ~ role)) %}
     {% endfor %}
     {{ return({'columns': columns, 'findings': outputs}) }}
 {% endmacro %}

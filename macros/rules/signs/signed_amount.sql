@@ -6,7 +6,7 @@
     {% set signs = dataset.meta.crossfoot.get('signs') %}
     {% if not signs %}
         {{ exceptions.raise_compiler_error(
-            'signed_amount: declare `signs` on ' ~ dataset.source_name ~ '.' ~ dataset.name ~ ' in ' ~ dataset.original_file_path
+            'signed_amount: declare `signs` on ' ~ dataset.name ~ ' in ' ~ dataset.original_file_path
         ) }}
     {% endif %}
 
@@ -17,5 +17,6 @@
             when {{ crossfoot.kind_is(signs, 'outflows') }} then -{{ amount }}
         end
     {%- endset %}
-    {{ return({'signed': amount, 'inverted': '(-' ~ amount ~ ')', 'unsigned': unsigned}[signs.get('written', 'signed')]) }}
+    {% set by_convention = {'signed': amount, 'inverted': '(-' ~ amount ~ ')', 'unsigned': unsigned} %}
+    {{ return(by_convention[signs.get('written', 'signed')]) }}
 {% endmacro %}

@@ -1,11 +1,15 @@
 {% macro wrong_sign(signs) %}
     {% set amount = crossfoot.quoted_name(signs['amount']) %}
-    {% set written = signs.get('written', 'signed') %}
+    {% set wrong_inflow, wrong_outflow = {
+        'signed': ('< 0', '> 0'),
+        'inverted': ('> 0', '< 0'),
+        'unsigned': ('< 0', '< 0'),
+    }[signs.get('written', 'signed')] %}
     {% set condition -%}
         coalesce(
             case
-                when {{ crossfoot.kind_is(signs, 'inflows') }} then {{ amount }} {{ '>' if written == 'inverted' else '<' }} 0
-                when {{ crossfoot.kind_is(signs, 'outflows') }} then {{ amount }} {{ '>' if written == 'signed' else '<' }} 0
+                when {{ crossfoot.kind_is(signs, 'inflows') }} then {{ amount }} {{ wrong_inflow }}
+                when {{ crossfoot.kind_is(signs, 'outflows') }} then {{ amount }} {{ wrong_outflow }}
                 when {{ crossfoot.kind_is(signs, 'either') }} then {{ amount }} is null
             end,
             true

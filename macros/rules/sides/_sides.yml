@@ -1,0 +1,124 @@
+macros:
+  - name: progress_of_both
+    description: The progress of the `source` and of the `target`, or none for a rule with no event time.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: source_complete_through, description: 'The source''s last complete day, as a date or SQL.'}
+      - {name: target_complete_through, description: 'The target''s last complete day, as a date or SQL.'}
+      - {name: event_time, description: The column that dates a record.}
+
+  - name: progress_of
+    description: The last day that a side is complete `through`, that its newest feed has `reached`, and as last `committed`.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: complete_through, description: A date or SQL that overrides what the feeds say.}
+
+  - name: days_from
+    description: Run a query and give its one row as dates.
+    arguments:
+      - {name: query, description: A select of one row.}
+      - {name: plus_days, description: Days to add.}
+
+  - name: is_carried
+    description: SQL that is true while a record that one side lacks is waited for.
+    arguments:
+      - {name: date, description: SQL for the record's business date.}
+      - {name: holder, description: The progress of the side that has the record.}
+      - {name: lacking, description: The progress of the side that lacks it.}
+      - {name: carry_days, description: How many days to wait for a side that has stalled.}
+      - {name: grace_days, description: How many days later the counterpart may be dated.}
+
+  - name: is_minor_units
+    description: Whether a column can be read as whole minor units.
+    arguments:
+      - {name: column, description: From column_of.}
+
+  - name: amount_of
+    description: SQL for a side's money column, checked to be in minor units.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: name, description: A column name.}
+      - {name: setting, description: The setting to name in an error.}
+
+  - name: declared_money
+    description: The money columns of the feed datasets behind a side.
+    arguments:
+      - {name: side, description: A side.}
+
+  - name: currency_of
+    description: One side's currency, as `sql` and whether it `varies` by row, or none when nothing says.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
+      - {name: amounts, description: The names of the columns that are added up.}
+
+  - name: currencies_of
+    description: SQL for the currency of the `source` and of the `target`, and whether it `varies`.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
+      - {name: amounts, description: The names of the columns that are added up.}
+
+  - name: can_read_columns
+    description: Whether the relations that this test reads exist, so that their columns can be looked up.
+
+  - name: not_built
+    description: A select that always fails, for a test that is compiled before its models are built.
+
+  - name: side
+    description: 'One side of a comparison: its current rows, columns, upstream datasets and scope.'
+    arguments:
+      - {name: role, description: '`source` or `target`.'}
+      - {name: relation, description: 'A ref, source or CTE.'}
+      - {name: names, description: 'This side''s own name for a column, by the shared name.'}
+      - {name: where, description: SQL that is true for the rows in scope.}
+
+  - name: scope
+    description: SQL that is true for a row in scope, or whose scope is unknown.
+    arguments:
+      - {name: where, description: SQL that is true for the rows in scope.}
+
+  - name: column_of
+    description: A side's column, with its `name`, `sql` and `family`. An absent or unfit one is a compile error.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: name, description: A column name.}
+      - {name: setting, description: The setting to name in an error.}
+      - {name: families, description: The type families that will do; by default any.}
+
+  - name: shared_columns
+    description: Columns that both sides have in comparable types, with the SQL for each side.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: names, description: Column names.}
+      - {name: setting, description: The setting to name in an error.}
+      - {name: families, description: The type families that will do; by default any.}
+
+  - name: shared_key
+    description: Shared columns that are fit to identify a record or a group.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: names, description: Column names.}
+      - {name: setting, description: The setting to name in an error.}
+
+  - name: time_of
+    description: SQL for a side's date or time column, or NULL when none is named.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: name, description: A column name.}
+      - {name: setting, description: The setting to name in an error.}
+
+  - name: dates_of
+    description: SQL for a time's `calendar` and `business` dates.
+    arguments:
+      - {name: time, description: 'SQL for a date, timestamp or timestamptz.'}
+      - {name: is_declared, description: Whether the rule names this time at all.}
+
+  - name: owners_of
+    description: SQL for the rule's `owner_by` column on each side that has it.
+    arguments:
+      - {name: sides, description: The sides.}

@@ -1,0 +1,69 @@
+macros:
+  - name: compare_totals
+    description: A select that compares two CTEs of totals in both directions, with a row for each group and measure.
+    arguments:
+      - {name: source, description: The name of a CTE with one row of the source's totals for each group.}
+      - {name: target, description: The name of a CTE with one row of the target's totals for each group.}
+      - {name: by, description: The columns to group by.}
+      - {name: measures, description: 'Each with `name`, `kind` (count, sum or other), and optionally `tolerance`, `currency` (SQL) and `minor`.'}
+
+  - name: paired_totals
+    description: A select with both sides' figures on one row for each group.
+    arguments:
+      - {name: source, description: The name of a CTE with one row of the source's totals for each group.}
+      - {name: target, description: The name of a CTE with one row of the target's totals for each group.}
+      - {name: groups, description: The quoted group columns.}
+      - {name: measures, description: 'Each with `name`, `kind` (count, sum or other), and optionally `tolerance`, `currency` (SQL) and `minor`.'}
+
+  - name: compared_measure
+    description: SQL for one measure's values, deltas and verdict.
+    arguments:
+      - {name: measure, description: One measure.}
+      - {name: number, description: 'Its position, from 1.'}
+
+  - name: time_range_measures
+    description: The measures for the earliest and the latest event time.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: event_time, description: The column that dates a record.}
+
+  - name: is_due_on_both
+    description: SQL that is true for a row whose day both sides should have by now.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: event_time, description: The column that dates a record.}
+      - {name: progress, description: From progress_of_both.}
+      - {name: carry_days, description: How many days to wait for a side that has stalled.}
+
+  - name: grain_of
+    description: 'The groups to total by: `by`, with text trimmed, and the currency where it varies.'
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: by, description: The columns to group by.}
+      - {name: currency, description: From currencies_of.}
+
+  - name: summed_measures
+    description: The measures for the summed columns.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: sums, description: The columns to add up.}
+      - {name: tolerance, description: 'The largest difference to accept as rounding, by column.'}
+      - {name: currency, description: From currencies_of.}
+
+  - name: grouped_totals
+    description: A select of one side's figures for each group.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: grain, description: From grain_of.}
+      - {name: measures, description: Each with its `name` and the SQL for this side.}
+      - {name: condition, description: SQL that is true for the rows that count.}
+
+  - name: compared_groups
+    description: A select that compares `source_totals` with `target_totals` and adds each group's date and owner.
+    arguments:
+      - {name: grain, description: From grain_of.}
+      - {name: measures, description: 'Each with `name`, `kind` (count, sum or other), and optionally `tolerance`, `currency` (SQL) and `minor`.'}
+      - {name: event_date, description: SQL for a group's date.}
