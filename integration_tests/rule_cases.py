@@ -136,8 +136,8 @@ def dbt(project: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     )
 
 
-def write_project(project: Path) -> None:
-    output = json.loads(os.environ.get("CROSSFOOT_RULES_OUTPUT", '{"type": "duckdb", "path": "rules.duckdb"}'))
+def write_project(project: Path, output: dict[str, Any] | None = None) -> None:
+    output = output or json.loads(os.environ.get("CROSSFOOT_RULES_OUTPUT", '{"type": "duckdb", "path": "db.duckdb"}'))
     files = {
         "dbt_project.yml": {
             "name": "consumer",
@@ -183,15 +183,20 @@ def build(project: Path, names: Sequence[str]) -> dict[str, Result]:
         properties[section].append({"name": relation(target), "data_tests": tests})
     (project / "models/rules.yml").write_text(json.dumps(properties, indent=1))
 
-    run = dbt(project, "build", "--vars", json.dumps({"crossfoot_business_day": BUSINESS_DAY}))
+    results = run_rules(project, "--vars", json.dumps({"crossfoot_business_day": BUSINESS_DAY}))
+    return {name: results[f"rule_{number}"] for number, name in enumerate(names)}
+
+
+def run_rules(project: Path, *arguments: str) -> dict[str, Result]:
+    """Build a project that has the `print_rows` hook, and give each test's result by name."""
+    run = dbt(project, "build", *arguments)
     assert (project / "target/run_results.json").exists(), run.stdout + run.stderr
     rows = dict(json.loads(line[5:]) for line in run.stdout.splitlines() if line.startswith("ROWS "))
     results = {}
     for result in json.loads((project / "target/run_results.json").read_text())["results"]:
-        kind, _, node = result["unique_id"].split(".")[:3]
-        if kind == "test" and node.startswith("rule_"):
-            outcome = Result(result["status"], result["failures"], result["message"] or "", rows.get(node, []))
-            results[names[int(node.removeprefix("rule_"))]] = outcome
+        kind, _, name = result["unique_id"].split(".")[:3]
+        if kind == "test":
+            results[name] = Result(result["status"], result["failures"], result["message"] or "", rows.get(name, []))
         else:
-            assert result["status"] in ("success", "pass"), result["message"]
+            assert result["status"] == "success", run.stdout
     return results

@@ -1,0 +1,137 @@
+"""What the generic tests learn from feeds: current versions, currencies, signs, what is due and what changed."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from crossfoot.samples.deliveries import write_delivery
+from rule_cases import Result, run_rules, write_project
+
+OLD = "2026-08-01"
+WITH_FEEDS = {"type": "duckdb", "path": "target/dev.duckdb", "plugins": [{"module": "crossfoot.plugin"}]}
+
+
+def records(*rows: tuple[str, str, int], kind: str = "payment") -> list[dict[str, object]]:
+    return [{"id": name, "kind": kind, "paid_on": day, "amount_minor": amount} for name, day, amount in rows]
+
+
+def feed(name: str, currency: str = "INR", **settings: Any) -> dict[str, Any]:
+    money = {"meta": {"crossfoot": {"currency": currency, "units": "minor"}}}
+    dataset = {"key": ["id"], "controls": [], "event_time": "paid_on", **settings}
+    columns = [
+        {"name": "id", "data_type": "varchar"},
+        {"name": "kind", "data_type": "varchar"},
+        {"name": "paid_on", "data_type": "date"},
+        {"name": "amount_minor", "data_type": "bigint", "config": money},
+    ]
+    return {
+        "name": name,
+        "config": {"meta": {"crossfoot_feed": {"deliveries": f"deliveries/{name}", "timezone": "Asia/Kolkata"}}},
+        "tables": [{"name": "records", "config": {"meta": {"crossfoot": dataset}}, "columns": columns}],
+    }
+
+
+def rule(test: str, name: str, **arguments: Any) -> dict[str, Any]:
+    return {f"crossfoot.{test}": {"name": name, "arguments": arguments}}
+
+
+def deliver(project: Path, name: str, day: str, rows: list[dict[str, object]]) -> None:
+    """At 01:00 in India it is still the day before in UTC."""
+    folder = project / "deliveries" / name
+    write_delivery(folder / day, {"records": rows}, f"{day}T01:00:00+05:30", len(list(folder.glob("*"))) + 1)
+
+
+def current(name: str) -> str:
+    return f"{{{{ crossfoot.current_version(source('{name}', 'records')) }}}}"
+
+
+def write_feeds(project: Path) -> None:
+    write_project(project, WITH_FEEDS)
+    signs = {"kind": "kind", "amount": "amount_minor", "inflows": ["payment"], "outflows": ["refund"]}
+    theirs = {"compare_to": "source('theirs', 'records')"}
+    matching = {**theirs, "key": "id", "columns": "amount_minor", "event_time": "paid_on"}
+    models = {
+        "ours": (
+            f"select * from {current('ours')}",
+            [rule("records_match", "whole", **matching), rule("records_match", "windowed", window_days=2, **matching)],
+        ),
+        "mixed": (
+            f"select * from {current('ours')} union all select * from {current('dollars')}",
+            [rule("totals_match", "mixed_totals", sums="amount_minor", **theirs)],
+        ),
+        "as_written": (f"select * from {current('dollars')}", [rule("signs_hold", "raw_signs", key="id")]),
+        "signed": (
+            "select id, kind, {{ crossfoot.signed_amount(source('dollars', 'records')) }} as amount_minor "
+            f"from {current('dollars')}",
+            [rule("signs_hold", "mended_signs", key="id")],
+        ),
+    }
+    for name, (sql, _) in models.items():
+        (project / f"models/{name}.sql").write_text(sql)
+    properties = {
+        "sources": [
+            feed("theirs"),
+            feed("ours", mode="snapshot", row_count_band={"min": 1}),
+            feed("dollars", "USD", signs={**signs, "written": "unsigned"}),
+        ],
+        "models": [{"name": name, "data_tests": tests} for name, (_, tests) in models.items()],
+    }
+    (project / "models/rules.yml").write_text(json.dumps(properties, indent=1))
+    (project / "tests").mkdir()
+    (project / "tests/lateness.sql").write_text("select * from {{ ref('crossfoot_lateness') }} where feed = 'theirs'")
+
+    past = records(("never sent", OLD, 1), ("corrected", OLD, 2), ("broken", OLD, 3), ("deleted", OLD, 4))
+    deliver(project, "theirs", "2026-09-14", past)
+    deliver(project, "ours", "2026-09-14", [*past[2:], *records(("corrected", OLD, 20), ("stray", OLD, 9))])
+    recent = records(("due", "2026-09-14", 6), ("not due", "2026-09-15", 7))
+    deliver(project, "theirs", "2026-09-16", [*records(("broken", OLD, 30), ("backdated", OLD, 5)), *recent])
+    deliver(project, "ours", "2026-09-15", past[1:3])
+    deliver(project, "dollars", "2026-09-14", records(("in", OLD, 5)) + records(("out", OLD, 2), kind="refund"))
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory: pytest.TempPathFactory) -> dict[str, Result]:
+    project = tmp_path_factory.mktemp("feeds")
+    write_feeds(project)
+    return run_rules(project)
+
+
+def test_current_versions_are_compared_in_the_feeds_currency_as_far_as_both_have_delivered(results):
+    assert results["whole"].failed("id", "_kind", "delta_minor", "currency") == [
+        ("backdated", "missing", -5, "INR"),
+        ("broken", "changed", -27, "INR"),
+        ("deleted", "missing", -4, "INR"),
+        ("due", "missing", -6, "INR"),
+        ("never sent", "missing", -1, "INR"),
+    ]
+    assert results["whole"].of_kind("not_due", "id") == [("not due",)]
+    assert results["whole"].unexplained() == {}
+
+
+def test_a_window_sees_corrections_deletions_and_late_records_outside_it(results):
+    assert results["windowed"].failed("id") == [("backdated",), ("broken",), ("deleted",), ("due",)]
+    assert results["windowed"].of_kind("agrees", "id") == [("corrected",), ("stray",)]
+    assert results["windowed"].unexplained() == {}
+
+
+def test_a_window_starts_before_the_whole_backlog(results):
+    assert results["windowed"].of_kind("window", "event_date") == [("2026-09-12",)]
+
+
+def test_two_currencies_with_no_column_are_refused(results):
+    assert results["mixed_totals"].refused("`currency`", "INR", "USD")
+
+
+def test_signs_are_declared_once_on_the_dataset(results):
+    assert results["raw_signs"].failed("id", "currency") == [("out", "USD")]
+    assert results["mended_signs"].failed() == []
+
+
+def test_lateness_counts_what_came_after_the_first_delivery(results):
+    assert results["lateness"].failed("days_late", "new_records", "corrections", "later_still", "percent_by_then") == [
+        (1, 1, 0, 3, 25),
+        (2, 1, 0, 2, 50),
+        (46, 1, 1, 0, 100),
+    ]
