@@ -9,11 +9,3 @@
         'all rows'
     {%- endfor -%}
 {%- endmacro %}
-
-{% macro quoted(columns) %}
-    {%- set names = [] -%}
-    {%- for column in columns -%}
-        {%- do names.append(adapter.quote(column)) -%}
-    {%- endfor -%}
-    {{- return(names) -}}
-{% endmacro %}

@@ -8,7 +8,7 @@
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'KEY_MISSING', crossfoot.place(), message) }}
     from {{ crossfoot.landing(dataset.table) }}
-    where {{ crossfoot.quoted(dataset.required) | join(' is null or ') }} is null
+    where {{ crossfoot.quoted_names(dataset.required) | join(' is null or ') }} is null
 {% endmacro %}
 
 {% macro duplicate_keys(dataset) %}
@@ -23,11 +23,11 @@
     select {{ crossfoot.finding(dataset, 'DUPLICATE_KEY', crossfoot.group_text(dataset.identity), message, '1', 'count(*)') }}
     from {{ landed }} as landed
     where
-        {{ crossfoot.quoted(dataset.required) | join(' is not null and ') }} is not null
+        {{ crossfoot.quoted_names(dataset.required) | join(' is not null and ') }} is not null
         and exists (
             select 1
             from ({{ crossfoot.repeated_keys(landed, ['_delivery_number', key]) }}) as repeated
             where repeated._delivery_number = landed._delivery_number and repeated.{{ key }} = landed.{{ key }}
         )
-    group by _delivery_number, {{ crossfoot.quoted(dataset.identity) | join(', ') }}
+    group by _delivery_number, {{ crossfoot.quoted_names(dataset.identity) | join(', ') }}
 {% endmacro %}

@@ -8,8 +8,14 @@
     {{- return(datasets) -}}
 {% endmacro %}
 
+{% macro mentions(relation, node) %}
+    {%- set name = node.relation_name or '__dbt__cte__' ~ (node.alias or node.name) -%}
+    {%- set text = relation | string -%}
+    {{- return(name in text and modules.re.search(modules.re.escape(name) ~ '(?!\\w)', text) is not none) -}}
+{% endmacro %}
+
 {% macro dataset_of(relation) %}
-    {%- for node in crossfoot.feed_datasets() if node.relation_name in relation | string -%}
+    {%- for node in crossfoot.feed_datasets() if crossfoot.mentions(relation, node) -%}
         {{- return(node) -}}
     {%- endfor -%}
     {{- return(none) -}}
@@ -30,11 +36,9 @@
     {%- if not crossfoot.feed_datasets() -%}
         {{- return([]) -}}
     {%- endif -%}
-    {%- set text = relation | string -%}
     {%- set reached = [] -%}
     {%- for node in (graph.nodes.values() | list) + (graph.sources.values() | list) if node.resource_type != 'test' -%}
-        {%- set as_cte = '\\b__dbt__cte__' ~ modules.re.escape(node.alias or node.name) ~ '\\b' -%}
-        {%- if (node.relation_name in text if node.relation_name else modules.re.search(as_cte, text)) -%}
+        {%- if crossfoot.mentions(relation, node) -%}
             {%- do reached.append(node.unique_id) -%}
         {%- endif -%}
     {%- endfor -%}

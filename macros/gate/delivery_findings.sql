@@ -1,0 +1,46 @@
+{% macro delivery_findings(datasets, totals) %}
+    {%- set no_delta = 'cast(null as bigint) as delta_count, cast(null as bigint) as delta_minor, cast(null as varchar) as currency' %}
+    with checked as (
+        {{ crossfoot.control_findings(totals) }}
+        {%- for dataset in datasets if dataset.arrived %}
+            {%- for check in crossfoot.checks_for(dataset) %}
+                union all
+                select found.*, {{ no_delta }} from ({{ check }}) as found
+            {%- endfor %}
+        {%- endfor %}
+    ),
+
+    ranked as (
+        select
+            checked.*,
+            max(case when code = 'DUPLICATE_KEY' then 1 else 0 end)
+                over (partition by feed, dataset, _delivery_number, subject) as is_duplicated
+        from checked
+    )
+
+    select
+        'data' as failure_class,
+        ranked.code,
+        ranked.feed,
+        deliveries.delivery,
+        ranked.dataset,
+        ranked.subject,
+        ranked.feed || ' delivery ' || deliveries.delivery || ', ' || ranked.dataset || ': ' || ranked.message as message,
+        ranked.source_value,
+        ranked.target_value,
+        ranked.delta_count,
+        ranked.delta_minor,
+        ranked.currency
+    from ranked
+    left join {{ crossfoot.deliveries() }} as deliveries
+        on ranked.feed = deliveries.feed and ranked._delivery_number = deliveries.number
+    {#- A key held twice has no one version to judge. #}
+    where ranked.is_duplicated = 0 or ranked.code = 'DUPLICATE_KEY'
+
+    union all
+
+    select
+        failure_class, code, feed, delivery, dataset, subject, message,
+        cast(null as varchar), cast(null as varchar), {{ no_delta }}
+    from {{ crossfoot.landing('intake_failures') }}
+{% endmacro %}
