@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
-from crossfoot.declarations.layouts import Layout
+from crossfoot.declarations.layouts import Expression, Layout
 from crossfoot.declarations.settings import Names, Settings, suggestion
 
 
@@ -67,6 +67,9 @@ class Dataset(Layout):
     row_count_band: Band | None = None
     event_time: str | None = None
     signs: Signs | None = None
+    records: Expression | None = None
+    """Which lines are this dataset's, in a file of mixed record types."""
+    pass_over: Expression | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -98,6 +101,21 @@ class Dataset(Layout):
             raise ValueError("every part of `key` is optional")
         return self
 
+    @model_validator(mode="after")
+    def _can_be_read(self) -> Self:
+        for name in filter(None, (column.currency_column for column in self.columns)):
+            if self.column(name).expression:
+                raise ValueError(
+                    f"`currency_column` names `{name}`, an `expression`; a currency is read, not worked out"
+                )
+        for control in self.controls:
+            known = [*self.grain(control), *control.sums, *filter(None, [control.count])]
+            if stray := sorted(control.headers.keys() - set(known)):
+                raise ValueError(f"`controls: headers` names `{stray[0]}`; {suggestion(stray[0], known)}")
+            if len(set(known)) < len(known):
+                raise ValueError("a control names one column twice among `by`, `count` and `sums`")
+        return self
+
     def _need(self, setting: str, names: list[Any], *types: str) -> None:
         declared = {column.name: column.data_type for column in self.columns}
         for name in filter(None, names):
@@ -115,6 +133,42 @@ class Dataset(Layout):
         """A name for its storage that is short enough, and distinct, on every engine."""
         plain = "".join(c if c.isascii() and c.isalnum() else "_" for c in self.label.lower())
         return f"{plain[:36]}_{hashlib.sha256(self.label.encode()).hexdigest()[:8]}"
+
+    @property
+    def identity(self) -> list[str]:
+        """The columns that tell one record from another."""
+        return [*self.key, *["_occurrence"] * self.occurrence]
+
+    @property
+    def key_column(self) -> str:
+        """The one column to join on: the key itself, or a text that stands for all its parts."""
+        return self.key[0] if len(self.identity) == 1 else "_key"
+
+    @property
+    def required(self) -> list[str]:
+        """The columns without which a row cannot be placed in the replica."""
+        names = [*(name for name in self.key if not self.column(name).optional), self.version, *self.replaces_by]
+        return list(dict.fromkeys(filter(None, names)))
+
+    @property
+    def record_columns(self) -> dict[str, str]:
+        types = {column.name: column.data_type for column in self.columns}
+        if self.occurrence:
+            types["_occurrence"] = "integer"
+        return {**types, self.key_column: types.get(self.key_column, "varchar")}
+
+    @property
+    def stored_columns(self) -> dict[str, str]:
+        """A version as the replica holds it. `_revision` counts a record's versions from 1, without gaps."""
+        return {
+            **self.record_columns,
+            "_version": "bigint",
+            "_revision": "integer",
+            "_deleted": "boolean",
+            "_delivery": "varchar",
+            "_delivery_number": "integer",
+            "_as_of": "timestamptz",
+        }
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

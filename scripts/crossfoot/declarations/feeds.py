@@ -1,0 +1,102 @@
+"""A feed: a dbt source with a checkpoint."""
+
+import re
+from datetime import date, time
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, Field
+
+from crossfoot.declarations.columns import Column
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.settings import Settings, Zone, meta_of, parse
+from crossfoot.failures import UsageError
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+
+def _time_of_day(given: object) -> object:
+    # Unquoted, YAML reads 23:45 as the number 1425.
+    if not isinstance(given, str) or not re.fullmatch(r"\d\d:\d\d(:\d\d)?", given):
+        raise ValueError('write the time in quotes, such as "09:00"')
+    return given
+
+
+TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
+
+
+class BusinessDay(Settings):
+    timezone: Zone | None = None
+    cutoff: TimeOfDay | None = None
+
+
+class Calendar(Settings):
+    weekdays: list[Weekday] = Field(["mon", "tue", "wed", "thu", "fri"], min_length=1)
+    holidays: str | None = None
+    """The name of a seed whose first column is a date."""
+    due: TimeOfDay
+
+
+class Feed(Settings):
+    name: str
+    deliveries: str
+    timezone: Zone
+    stale_after_hours: float | None = Field(None, gt=0)
+    calendar: Calendar | None = None
+    owner: str = "pipeline_operator"
+    domain: str | None = None
+    datasets: list[Dataset]
+    holiday_dates: frozenset[date] = frozenset()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def rule(self) -> str:
+        """The name under which the checks on its deliveries are catalogued and raise exceptions."""
+        return f"{self.name}.deliveries"
+
+
+def read_feeds(sources: list[Any]) -> list[Feed]:
+    """The feeds among dbt's source definitions, by name."""
+    tables: dict[str, list[Any]] = {}
+    for source in sorted(sources, key=lambda source: source.unique_id):
+        meta = _source_meta(source)
+        if "crossfoot_feed" in meta:
+            tables.setdefault(source.source_name, []).append(source)
+        elif "crossfoot" in meta:
+            raise UsageError(f"{_where(source)}: it has `crossfoot` settings, but its source has no `crossfoot_feed`")
+    return [_read_feed(name, tables[name]) for name in sorted(tables)]
+
+
+def _where(source: Any) -> str:
+    return f"{source.original_file_path}: source {source.source_name}, table {source.name}"
+
+
+def _source_meta(source: Any) -> dict[str, Any]:
+    return {**source.source_meta, **meta_of(source, _where(source))}
+
+
+def _read_feed(name: str, sources: list[Any]) -> Feed:
+    where = f"{sources[0].original_file_path}: source {name}, crossfoot_feed"
+    given = _source_meta(sources[0])["crossfoot_feed"]
+    if any(_source_meta(source)["crossfoot_feed"] != given for source in sources):
+        raise UsageError(f"{where}: its tables disagree about it; declare it once, on the source")
+    feed = parse(Feed, given, where, name=name, datasets=[_read_dataset(source) for source in sources])
+    if feed.calendar and feed.stale_after_hours:
+        raise UsageError(f"{where}: give `calendar` or `stale_after_hours`, not both")
+    return feed
+
+
+def _read_dataset(source: Any) -> Dataset:
+    where = _where(source)
+    given = meta_of(source, where).get("crossfoot")
+    if given is None:
+        raise UsageError(f"{where}: a feed's table needs `key` and `controls` under config.meta.crossfoot")
+    columns = []
+    for column in source.columns.values():
+        place = f"{where}, column {column.name}"
+        settings = meta_of(column, place).get("crossfoot", {})
+        columns.append(parse(Column, settings, place, name=column.name, data_type=column.data_type))
+    return parse(Dataset, given, where, feed=source.source_name, name=source.name, columns=columns)

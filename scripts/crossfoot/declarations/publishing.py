@@ -1,0 +1,56 @@
+"""A published model, the position that people sign, and the figures that tie back to a dataset."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from crossfoot.declarations.settings import Names, Settings
+
+
+def _pairs(given: object) -> object:
+    """A list names columns that are called the same on both sides."""
+    names = [given] if isinstance(given, str) else given
+    return {name: name for name in names} if isinstance(names, list) else names
+
+
+Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
+
+
+class Position(Settings):
+    domain: str
+    date: str
+    by: Names = []
+    sums: Names = []
+    currency: str | None = None
+    currency_column: str | None = None
+
+
+class Tie(Settings):
+    dataset: str
+    sums: Pairs = {}
+    """The model's column, and the dataset's column or SQL that it must total."""
+    by: Pairs = {}
+    count: bool | str = False
+    """True when the model has a row for each record, or the model's column that counts them."""
+    where: str | None = None
+    model_where: str | None = None
+
+    @model_validator(mode="after")
+    def _ties_something(self) -> Self:
+        if not self.sums and not self.count:
+            raise ValueError("a tie needs `sums` or `count`")
+        return self
+
+
+class Publication(Settings):
+    node: str
+    name: str
+    publish: bool = False
+    position: Position | None = None
+    ties: list[Tie] = []
+
+    @model_validator(mode="after")
+    def _is_published(self) -> Self:
+        if (self.position or self.ties) and not self.publish:
+            raise ValueError("`position` and `ties` need `publish: true`")
+        return self

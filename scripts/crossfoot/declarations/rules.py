@@ -1,0 +1,97 @@
+"""A rule: any dbt test, with who owns what it finds."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.settings import Names, Settings, meta_of, parse
+from crossfoot.failures import UsageError
+
+
+class RuleSettings(Settings):
+    domain: str | None = None
+    owner: str | None = None
+    owner_by: str | None = None
+    version: int = Field(1, ge=1)
+    key: Names = []
+    agreed_by: str | None = None
+    window_days: int | None = Field(None, ge=0)
+    """For a singular test that looks back only so far: older exceptions are then not taken for resolved."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    node: str | None
+    """The dbt test, or nothing for the checks on a feed's deliveries."""
+    settings: RuleSettings
+    domain: str
+    owner: str
+    gate: str
+    claim: str
+    definition: dict[str, Any]
+    """Arguments and thresholds: what can weaken a rule without a change to its SQL."""
+    sql: str = ""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.sql, self.definition], sort_keys=True).encode()).hexdigest()
+
+
+def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule:
+    """`feeds` are those upstream of the test; they give its domain and owner when it names none."""
+    where = f"{test.original_file_path}: test {test.name}"
+    settings = parse(RuleSettings, meta_of(test, where).get("crossfoot", {}), where)
+    if settings.owner_by and not settings.owner:
+        raise UsageError(f"{where}: `owner_by` needs `owner`")
+    domains = {feed.domain or feed.name for feed in feeds}
+    owners = {feed.owner for feed in feeds}
+    generic = getattr(test, "test_metadata", None)
+    config = test.config
+    definition = {
+        "test": ".".join(filter(None, [generic.namespace, generic.name])) if generic else "singular",
+        "arguments": {name: value for name, value in generic.kwargs.items() if name != "model"} if generic else {},
+        "reads": sorted(node.split(".", 2)[2] for node in test.depends_on.nodes),
+        "where": config.where,
+        "fail_calc": config.fail_calc,
+        "warn_if": config.warn_if,
+        "error_if": config.error_if,
+    }
+    return Rule(
+        name=name,
+        node=test.unique_id,
+        settings=settings,
+        domain=settings.domain or (domains.pop() if len(domains) == 1 else project),
+        owner=settings.owner or (owners.pop() if len(owners) == 1 else "pipeline_operator"),
+        gate="soft" if config.severity.lower() == "warn" and settings.owner else "hard",
+        claim=test.description,
+        definition=json.loads(json.dumps(definition, default=str)),
+        sql="" if generic else test.raw_code,
+    )
+
+
+def rule_for_feed(feed: Feed) -> Rule:
+    checks = {"key", "version", "mode", "controls", "allow_empty", "row_count_band", "signs"}
+    controls = [control for dataset in feed.datasets for control in dataset.controls]
+    agreed = sorted({control.agreed_by for control in controls if control.agreed_by})
+    return Rule(
+        name=feed.rule,
+        node=None,
+        settings=RuleSettings(agreed_by=", ".join(agreed) or None),
+        domain=feed.domain or feed.name,
+        owner=feed.owner,
+        gate="hard",
+        claim=f"Each delivery from {feed.name} matches its manifest, arrives in order and holds each record once. "
+        + ("Its rows add up to the sender's controls." if controls else "The sender gives no controls."),
+        definition={
+            "test": "deliveries",
+            "datasets": {
+                dataset.name: dataset.model_dump(mode="json", include=checks, exclude_defaults=True)
+                for dataset in feed.datasets
+            },
+        },
+    )

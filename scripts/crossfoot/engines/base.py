@@ -1,0 +1,198 @@
+"""What the wrapper asks of an engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+from duckdb import DuckDBPyConnection
+
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.local import Row
+from crossfoot.project.project import Project
+from crossfoot.sql import identifier
+
+RELEASE_COLUMNS = {
+    "run_id": "varchar",
+    "published_at": "timestamptz",
+    "feed": "varchar",
+    "delivery": "varchar",
+    "delivery_time": "timestamptz",
+    "held": "boolean",
+    "stale_at": "timestamptz",
+}
+
+
+@dataclass(frozen=True)
+class Release:
+    run_id: str
+    tables: Mapping[str, str]
+    """Each published name, and the built relation that holds its rows."""
+    versions: Sequence[tuple[Dataset, str]]
+    """Each dataset that has new versions, and a query for them in the order of `Dataset.stored_columns`."""
+    labels: Sequence[Row]
+    """The rows of `crossfoot_release`, in `RELEASE_COLUMNS`."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A sealed ledger entry: a Parquet file of lines, which may only ever follow entry `number - 1`."""
+
+    number: int
+    file: Path
+
+
+class Engine(ABC):
+    """A connection to one target. It connects on first use, and raises `EngineError` when the database fails."""
+
+    def __init__(self, project: Project, scratch: Path) -> None:
+        self.project = project
+        self.scratch = scratch
+        self.ledger_folder = project.home / "ledger"
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of connections, locks and private schemas. Never fails."""
+
+    # SQL
+
+    @abstractmethod
+    def execute(self, sql: str) -> None: ...
+
+    @abstractmethod
+    def query(self, sql: str) -> list[Row]: ...
+
+    @abstractmethod
+    def fetch(self, sql: str, db: DuckDBPyConnection, table: str) -> None:
+        """Create or replace `table` in a local database from a query, with its types kept exact."""
+
+    @abstractmethod
+    def columns(self, relation: str) -> list[str]: ...
+
+    @abstractmethod
+    def exists(self, database: str, schema: str, name: str) -> bool:
+        """Whether the target itself, outside any scratch space, has this table."""
+
+    @abstractmethod
+    def fingerprint(self, relation: str) -> str:
+        """A digest of the rows, in any order, for comparing with another from the same engine."""
+
+    def type(self, data_type: str) -> str:
+        """This engine's spelling of a declared type."""
+        return data_type
+
+    def total(self, number: str) -> str:
+        """SQL for a sum that cannot overflow."""
+        return f"sum({number})"
+
+    # Scratch space for a build
+
+    @property
+    @abstractmethod
+    def files(self) -> DuckDBPyConnection:
+        """The embedded database in which deliveries are parsed."""
+
+    @abstractmethod
+    def place(self, database: str, schema: str) -> tuple[str, str]:
+        """The private database and schema that stand in for these during a build. They exist once this returns."""
+
+    @abstractmethod
+    def reset_schema(self, schema: str) -> None:
+        """Make a schema of the target's database exist, and be empty."""
+
+    def replace_view(self, database: str, schema: str, name: str, select: str) -> None:
+        """Create a view, in place of any view of that name but never of a table."""
+        self.execute(f"create schema if not exists {identifier(database, schema)}")
+        self.execute(f"create or replace view {identifier(database, schema, name)} as {select}")
+
+    @abstractmethod
+    def load(self, relation: str, select: str) -> None:
+        """Create `relation` from a query on `files`, in bulk."""
+
+    @abstractmethod
+    def freeze(self, copies: Mapping[str, str]) -> None:
+        """Create each relation as a copy of another loader's table, all as of one moment if the engine can."""
+
+    @abstractmethod
+    def use_timezone(self, zone: str) -> None:
+        """Make a time become a day in this zone, here and in dbt, on any machine."""
+
+    @abstractmethod
+    def build_target(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The profile's target, unrendered, as the wrapper's `dbt build` should see it."""
+
+    # Committed state
+
+    @property
+    @abstractmethod
+    def published(self) -> str:
+        """Where readers find the release: a file or a schema."""
+
+    def lock(self) -> None:  # noqa: B027
+        """Keep out writers on other machines until `close`, or raise `LockHeldError`."""
+
+    def is_locked(self) -> bool:
+        path = self.project.home / "lock"
+        try:
+            with filelock.FileLock(path, timeout=0):
+                return False
+        except filelock.Timeout:
+            return True
+        except OSError:
+            return False
+
+    def ledger_files(self) -> list[Path]:
+        """The whole ledger on this machine: a Parquet file for each entry, in order."""
+        return self.known_ledger_files()
+
+    def known_ledger_files(self) -> list[Path]:
+        """As much of the ledger as can be had without the database."""
+        return sorted(self.ledger_folder.glob("*.parquet"))
+
+    @abstractmethod
+    def append(self, entry: Entry) -> None:
+        """Add an entry, whole or not at all. Raises `LockHeldError` if its number has been taken."""
+
+    @abstractmethod
+    def expose_ledger(self) -> None:
+        """Give analysts the kinds and views of `ledger.schema` to query, unless they are there and up to date."""
+
+    @abstractmethod
+    def replica(self, dataset: Dataset, runs: Sequence[str]) -> str:
+        """A query for `Dataset.stored_columns` of the versions that these runs, one or more, committed or staged.
+
+        A column that was declared after a version was stored reads NULL.
+        """
+
+    @abstractmethod
+    def stage(self, release: Release) -> dict[str, str]:
+        """Write the release and its versions where no reader looks. Returns each published name's relation there."""
+
+    @abstractmethod
+    def commit(self, release: Release, entry: Entry) -> None:
+        """Append the entry and make the staged release the live one: both or, after `recover`, neither."""
+
+    @abstractmethod
+    def recover(self, live_run: str | None, failed_runs: Collection[str]) -> None:
+        """Finish the live run's commit if it was cut short, and remove what the failed runs staged."""
+
+    @abstractmethod
+    def live(self, name: str) -> str:
+        """The relation of a published table, as readers have it."""
+
+    @abstractmethod
+    def keep(self, name: str, select: str) -> None:
+        """Store a query's rows, in place of any of that name. The ledger entry that names them comes afterwards."""
+
+    @abstractmethod
+    def kept(self, name: str) -> str:
+        """The relation of what `keep` stored."""
+
+    @abstractmethod
+    def kept_names(self) -> set[str]: ...
+
+    @abstractmethod
+    def forget(self, name: str) -> None:
+        """Remove what `keep` stored under this name."""

@@ -1,0 +1,27 @@
+select
+    signoffs.signoff,
+    signoffs.domain,
+    signoffs.period,
+    latest.model,
+    latest.position_group,
+    latest.currency,
+    latest.measure,
+    latest.is_money,
+    latest.signed,
+    latest."current",
+    latest."current" - latest.signed as delta,
+    latest.run_id,
+    latest.recorded_at,
+    signoffs.signoff < signoffs.newest as signed_again
+from (
+    select
+        changes.*,
+        row_number() over (
+            partition by signoff, model, cast(position_group as varchar), currency, measure order by entry desc
+        ) as age
+    from {{ ledger }}restatement_changes as changes
+) as latest
+inner join (
+    select signoff, domain, period, max(signoff) over (partition by domain, period) as newest from {{ ledger }}signoffs
+) as signoffs on latest.signoff = signoffs.signoff
+where latest.age = 1 and latest."current" <> latest.signed

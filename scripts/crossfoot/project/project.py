@@ -1,0 +1,132 @@
+"""A dbt project and one of its targets, as the command line names them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from crossfoot.declarations.roles import Roles, read_roles
+from crossfoot.failures import UsageError
+
+
+@dataclass
+class Project:
+    root: Path
+    profiles_dir: Path | None = None
+    target_name: str | None = None
+    cli_vars: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.root = self.root.resolve()
+        if not (self.root / "dbt_project.yml").is_file():
+            raise UsageError(
+                f"{self.root} has no dbt_project.yml. Pass --project-dir, or start one with `crossfoot init`"
+            )
+        beside = self.root if (self.root / "profiles.yml").is_file() else Path.home() / ".dbt"
+        self.profiles_dir = (self.profiles_dir or beside).resolve()
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """dbt_project.yml, unrendered."""
+        return read_yaml(self.root / "dbt_project.yml")
+
+    @property
+    def name(self) -> str:
+        return str(self.settings.get("name"))
+
+    @cached_property
+    def variables(self) -> dict[str, Any]:
+        """The root project's `crossfoot_` vars, with Jinja such as env_var() filled in."""
+        declared = self.settings.get("vars") or {}
+        merged = {**declared, **(declared.get(self.name) or {}), **self.cli_vars}
+        rendered: dict[str, Any] = self.render({k: v for k, v in merged.items() if k.startswith("crossfoot_")})
+        return rendered
+
+    @cached_property
+    def target(self) -> "Target":
+        assert self.profiles_dir
+        path = self.profiles_dir / "profiles.yml"
+        name = os.environ.get("DBT_PROFILE") or self.render(self.settings.get("profile"))
+        profile = read_yaml(path).get(name)
+        if not isinstance(profile, dict) or not isinstance(profile.get("outputs"), dict):
+            raise UsageError(f"{path} has no profile `{name}` with `outputs`")
+        chosen = self.target_name or self.render(profile.get("target", "default"))
+        if not isinstance(profile["outputs"].get(chosen), dict):
+            raise UsageError(f"{path} has no target `{chosen}`; it has {', '.join(profile['outputs'])}")
+        return Target(name, chosen, self.render(profile["outputs"][chosen]))
+
+    @property
+    def home(self) -> Path:
+        """Where this target's committed state, reports and lock are."""
+        folder = self.variables.get("crossfoot_read_from") or self.variables.get("crossfoot_home")
+        return self.root / str(folder or Path("warehouse", self.target.name))
+
+    @property
+    def packages(self) -> Path:
+        return self.root / str(self.render(self.settings.get("packages-install-path", "dbt_packages")))
+
+    def require_writable(self) -> None:
+        if source := self.variables.get("crossfoot_read_from"):
+            raise UsageError(f"`crossfoot_read_from` is set, so {source} is only read. Unset it to write")
+
+    def roles(self) -> Roles:
+        return read_roles(self.roles_file())
+
+    def roles_file(self) -> Path | None:
+        folders = [self.root / folder for folder in self.settings.get("seed-paths", ["seeds"])]
+        return next((path for folder in folders for path in folder.rglob("crossfoot_roles.csv")), None)
+
+    def render(self, value: Any) -> Any:
+        """Fill in Jinja as dbt does in a profile. Importing dbt takes a second, so plain values skip it."""
+        if "{{" not in str(value) and "{%" not in str(value):
+            return value
+        from dbt.config.renderer import ProfileRenderer
+        from dbt_common.context import set_invocation_context
+        from dbt_common.exceptions import DbtBaseException
+
+        set_invocation_context(os.environ)
+        try:
+            return ProfileRenderer(dict(self.cli_vars)).render_data({"value": value})["value"]
+        except DbtBaseException as error:
+            raise UsageError(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Target:
+    profile: str
+    name: str
+    settings: dict[str, Any] = field(repr=False)
+
+    @property
+    def adapter(self) -> str:
+        return str(self.settings.get("type"))
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """The database and schema where dbt builds by default."""
+        credentials = self.credentials()
+        return credentials.database, credentials.schema
+
+    def credentials(self) -> Any:
+        from dbt.config.profile import Profile
+        from dbt_common.exceptions import DbtBaseException
+
+        try:
+            settings = {name: value for name, value in self.settings.items() if name != "threads"}
+            return Profile._credentials_from_profile(settings, self.profile, self.name)
+        except DbtBaseException as error:
+            raise UsageError(str(error)) from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise UsageError(f"cannot read {path}: {error}") from None
+    if not isinstance(content, dict):
+        raise UsageError(f"{path} must hold a YAML mapping")
+    return content
