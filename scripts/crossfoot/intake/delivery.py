@@ -1,0 +1,151 @@
+"""Verify and read one delivery."""
+
+import hashlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from crossfoot import reader
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.failures import Failure
+from crossfoot.intake import order, transfer
+from crossfoot.intake.history import Delivery
+from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
+from crossfoot.intake.receipt import Desk, Receipt, read_table, some
+from crossfoot.reader import DeliveredFile
+
+
+def take(desk: Desk, receipt: Receipt, folder: Path, earlier: list[Delivery], number: int) -> Delivery | None:
+    """Read one delivery. None means that it did not arrive as sent, so nothing after it can be placed."""
+    with TemporaryDirectory(dir=desk.scratch) as copies:
+        return _take_copies(desk, receipt, folder, earlier, number, Path(copies))
+
+
+def _take_copies(
+    desk: Desk, receipt: Receipt, folder: Path, earlier: list[Delivery], number: int, copies: Path
+) -> Delivery | None:
+    feed, name, known = receipt.feed, folder.name, len(receipt.failures)
+    if not (folder / MANIFEST).exists():
+        problem = f"it has no {MANIFEST}, yet a later delivery is complete. Complete it, or `crossfoot skip` it"
+        receipt.fail(name, Failure("SEQUENCE_GAP", problem))
+        return None
+    try:
+        manifest = read_manifest(folder)
+    except InvalidManifestError as error:
+        receipt.fail(name, Failure("MANIFEST_INVALID", str(error)))
+        return None
+    owners = _owners(receipt, name, manifest)
+    files: dict[str, DeliveredFile] = {}
+    facts: dict[str, dict[str, str]] = {}
+    for index, resource in enumerate(manifest.resources):
+        copy = copies / f"file{index}"
+        wanted = resource.path in owners or resource.rows is not None or manifest.count_of_rows is not None
+        verified = transfer.verify_file(folder, resource, copy if wanted else None)
+        if isinstance(verified, Failure):
+            receipt.fail(name, verified, owners.get(resource.path))
+        else:
+            facts[resource.path] = verified
+            if wanted:
+                files[resource.path] = DeliveredFile(
+                    copy, resource.path, resource.format, resource.encoding, resource.dialect
+                )
+    if len(receipt.failures) > known:
+        return None
+
+    created = manifest.created and manifest.created.replace(tzinfo=manifest.created.tzinfo or feed.zone)
+    data = [sorted(facts[r.path]["sha256"] for r in manifest.matching(d.name, d.files)) for d in feed.datasets]
+    data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
+    delivery = Delivery(
+        feed.name, name, number, manifest.digest, data_digest, created, created or desk.clock,
+        manifest.sequence, manifest.packed, facts,
+    )  # fmt: skip
+    for failure in order.order_failures(feed, delivery, earlier, desk.history):
+        receipt.fail(name, failure)
+    if len(receipt.failures) == known:
+        counts = _read(desk, receipt, delivery, manifest, files)
+        _check_counts(receipt, name, manifest, counts, owners)
+        _note_the_unread(receipt, folder, manifest, owners)
+    return None if any(failure.failure_class == "transfer" for failure in receipt.failures[known:]) else delivery
+
+
+def _control_resources(manifest: Manifest, dataset: Dataset) -> dict[int, list[Resource]]:
+    return {
+        index: manifest.matching(control.resource, control.files)
+        for index, control in enumerate(dataset.controls)
+        if control.resource
+    }
+
+
+def _owners(receipt: Receipt, delivery: str, manifest: Manifest) -> dict[str, Dataset]:
+    """The dataset that each used file serves, failing whatever is declared and not listed."""
+    owners: dict[str, Dataset] = {}
+    for dataset in receipt.feed.datasets:
+        wanted = {dataset.name: manifest.matching(dataset.name, dataset.files)}
+        wanted |= {
+            str(dataset.controls[i].resource): found for i, found in _control_resources(manifest, dataset).items()
+        }
+        for name, resources in wanted.items():
+            owners |= {resource.path: dataset for resource in resources}
+            if not resources:
+                listed = some([resource.name for resource in manifest.resources])
+                problem = (
+                    f"`{name}` is declared, and the manifest lists only {listed}. To match by file name, set `files`"
+                )
+                receipt.fail(delivery, Failure("FILE_MISSING", problem, subject=name), dataset)
+    return owners
+
+
+def _read(
+    desk: Desk, receipt: Receipt, delivery: Delivery, manifest: Manifest, files: dict[str, DeliveredFile]
+) -> dict[str, set[int]]:
+    counts: dict[str, set[int]] = {}
+    used = set()
+    for dataset in receipt.feed.datasets:
+        controls = {i: [files[r.path] for r in found] for i, found in _control_resources(manifest, dataset).items()}
+        own = [files[resource.path] for resource in manifest.matching(dataset.name, dataset.files)]
+        # A pattern such as *.csv takes in the control's file too.
+        own = [file for file in own if not any(file in others for others in controls.values())] or own
+        table = read_table(dataset, delivery)
+        reading = reader.read(desk.db, dataset, own, controls, receipt.feed.timezone, desk.schema, table)
+        delivery.row_counts[dataset.name] = reading.rows
+        used |= {file.name for group in (own, *controls.values()) for file in group}
+        for path, possible in reading.counts.items():
+            counts.setdefault(path, set()).update(possible)
+        for failure in reading.failures:
+            receipt.fail(delivery.delivery, failure, dataset)
+        if reading.ignored_columns:
+            receipt.note("undeclared", f"{dataset.name} has columns that are not declared, and are left out: "
+                         + ", ".join(reading.ignored_columns))  # fmt: skip
+    for path in files.keys() - used:
+        counts[path] = reader.count_rows(desk.db, files[path]) or set()
+    return counts
+
+
+def _check_counts(
+    receipt: Receipt, delivery: str, manifest: Manifest, counts: dict[str, set[int]], owners: dict[str, Dataset]
+) -> None:
+    for resource in manifest.resources:
+        found = counts.get(resource.path)
+        if resource.rows is not None and found is not None and resource.rows not in found:
+            held = f"holds {min(found)}" if found else "cannot be read as a table"
+            problem = f"the manifest claims {resource.rows} rows for {resource.path}, and it {held}"
+            receipt.fail(
+                delivery, Failure("ROW_COUNT_MISMATCH", problem, subject=resource.path), owners.get(resource.path)
+            )
+    if manifest.count_of_rows is not None and len(counts) == len(manifest.resources):
+        totals = [sum(pick(found, default=0) for found in counts.values()) for pick in (min, max)]
+        if manifest.count_of_rows not in totals:
+            problem = f"the manifest claims {manifest.count_of_rows} rows in all, and the files hold {totals[0]}"
+            receipt.fail(delivery, Failure("ROW_COUNT_MISMATCH", problem))
+
+
+def _note_the_unread(receipt: Receipt, folder: Path, manifest: Manifest, owners: dict[str, Dataset]) -> None:
+    listed = {resource.path for resource in manifest.resources}
+    if unlisted := [name for name in transfer.data_files(folder) if name not in listed]:
+        receipt.note("unlisted", f"delivery {folder.name} holds {some(unlisted)}, which its manifest does not list")
+    if unused := sorted(listed - owners.keys()):
+        receipt.note("unused", f"{some(unused)} arrived intact, and no dataset reads it")
+    if manifest.packed:
+        receipt.note(
+            "packed",
+            f"the manifest of {folder.name} was made by `crossfoot pack`, so it proves nothing about the transfer",
+        )

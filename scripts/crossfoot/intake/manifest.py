@@ -1,0 +1,122 @@
+"""A delivery's manifest: a Frictionless Data Package."""
+
+import hashlib
+import json
+import re
+from datetime import datetime
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Self
+
+from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator, model_validator
+
+from crossfoot.declarations.settings import describe
+
+MANIFEST = "datapackage.json"
+MAX_MANIFEST_BYTES = 8 * 2**20
+DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha256": 64, "sha512": 128}
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class InvalidManifestError(Exception):
+    pass
+
+
+def plain_name(name: str) -> str:
+    return name.strip().lower().replace("-", "_")
+
+
+class Resource(BaseModel):
+    name: str
+    path: str
+    hash: str
+    rows: Count | None = Field(None, validation_alias=AliasChoices("rows", "count_of_rows"))
+    bytes: Count | None = None
+    format: str | None = None
+    encoding: str | None = None
+    dialect: dict[str, Any] = {}
+
+    @field_validator("path")
+    @classmethod
+    def _stays_inside(cls, path: str) -> str:
+        if not path or re.search(r"^[/~]|^\w+:|[*?\\\x00]", path) or ".." in PurePosixPath(path).parts:
+            raise ValueError(f"`{path}` must name one file inside the delivery's folder, and no URL or pattern")
+        return str(PurePosixPath(path))
+
+    @field_validator("hash")
+    @classmethod
+    def _is_a_digest(cls, given: str) -> str:
+        algorithm, _, digest = given.strip().lower().rpartition(":")
+        algorithm = algorithm.replace("-", "") or "md5"
+        if len(digest) != DIGEST_LENGTHS.get(algorithm) or not re.fullmatch("[0-9a-f]+", digest):
+            raise ValueError(f"`{given}` is not a digest such as sha256:<64 hex digits>; with no prefix it is MD5")
+        return f"{algorithm}:{digest}"
+
+
+class Manifest(BaseModel):
+    resources: list[Resource] = Field(min_length=1)
+    created: datetime | None = None
+    sequence: Count | None = None
+    count_of_rows: Count | None = None
+    crossfoot: dict[str, Any] = {}
+
+    @field_validator("created", mode="before")
+    @classmethod
+    def _is_iso(cls, given: object) -> datetime | None:
+        moment = None if given is None else datetime.fromisoformat(str(given))
+        if moment and not 1900 <= moment.year < 9000:
+            raise ValueError(f"`{given}` is not a plausible time")
+        return moment
+
+    @model_validator(mode="after")
+    def _lists_each_file_once(self) -> Self:
+        seen: set[str] = set()
+        for resource in self.resources:
+            if resource.path in seen:
+                raise ValueError(f"`{resource.path}` is listed twice")
+            seen.add(resource.path)
+        return self
+
+    @property
+    def packed(self) -> bool:
+        """Whether `pack` made some digest here, so that it says nothing of the transfer."""
+        return bool(self.crossfoot.get("packed"))
+
+    @property
+    def digest(self) -> str:
+        """Stands for the delivery's exact bytes, once they have been verified."""
+        claims = sorted((plain_name(resource.name), resource.path, resource.hash) for resource in self.resources)
+        return hashlib.sha256(json.dumps([claims, self.created, self.sequence], default=str).encode()).hexdigest()
+
+    def matching(self, name: str, pattern: str | None) -> list[Resource]:
+        return [
+            resource
+            for resource in self.resources
+            if plain_name(resource.name) == plain_name(name)
+            or (pattern and any(fnmatchcase(text.lower(), pattern.lower()) for text in _names(resource)))
+        ]
+
+
+def _names(resource: Resource) -> tuple[str, ...]:
+    return resource.name, resource.path, PurePosixPath(resource.path).name
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_MANIFEST_BYTES:
+            raise InvalidManifestError(f"{MANIFEST} must be a file of at most {MAX_MANIFEST_BYTES // 2**20} MiB")
+        return Manifest.model_validate(json.loads(path.read_bytes(), object_pairs_hook=_without_repeats))
+    except ValidationError as error:
+        raise InvalidManifestError(f"{MANIFEST}: {describe(error)[:2000]}") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise InvalidManifestError(f"{MANIFEST} cannot be read as JSON: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if found.setdefault(name, value) != value:
+            raise ValueError(f"`{name}` is given twice, with different values")
+    return found

@@ -1,0 +1,63 @@
+"""Where deliveries are read, and what became of them."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
+from crossfoot.failures import Failure
+from crossfoot.intake.history import Delivery, History
+from crossfoot.progress import Progress
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Where deliveries are read, and against what."""
+
+    root: Path
+    db: DuckDBPyConnection
+    schema: str
+    scratch: Path
+    history: History
+    clock: datetime
+    progress: Progress
+
+
+def read_table(dataset: Dataset, delivery: Delivery) -> str:
+    return f"{dataset.table}_{delivery.number}"
+
+
+@dataclass
+class Receipt:
+    """What became of one feed's folders."""
+
+    feed: Feed
+    imported: list[Delivery]
+    held: bool = False
+    landed: list[Delivery] = field(default_factory=list)
+    considered: list[str] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    notices: list[tuple[str, str]] = field(default_factory=list)
+
+    def fail(self, delivery: str | None, failure: Failure, dataset: Dataset | None = None) -> None:
+        where = (
+            self.feed.name + (f" delivery {delivery}" if delivery else "") + (f", {dataset.name}" if dataset else "")
+        )
+        name = dataset.name if dataset else None
+        self.failures.append(
+            replace(
+                failure, message=f"{where}: {failure.message}", feed=self.feed.name, delivery=delivery, dataset=name
+            )
+        )
+
+    def note(self, topic: str, message: str) -> None:
+        if (notice := (topic, f"{self.feed.name}: {message}")) not in self.notices:
+            self.notices.append(notice)
+
+
+def some(names: list[str]) -> str:
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
