@@ -1,0 +1,1 @@
+"""One `dbt build` in private scratch space, and the verdict on it."""

@@ -1,0 +1,56 @@
+"""The read guard's second half: reads of a dataset that show only in compiled SQL."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crossfoot.build.isolation import Isolation
+from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
+from crossfoot.failures import Failure
+
+GUARDED = re.compile(r"/\* crossfoot (current|past|history) (.+?) \*/.*?/\* crossfoot end \*/", re.DOTALL)
+OWN_NODES = (FINDINGS_MODEL, TOTALS_MODEL, "model.crossfoot.crossfoot_lateness")
+
+
+def unguarded_reads(
+    catalogue: Catalogue, results: Mapping[str, Any], isolation: Isolation, dialect: str
+) -> Iterator[tuple[str, Failure]]:
+    for node in catalogue.of_type("model", "snapshot", "test"):
+        if node.unique_id in OWN_NODES or getattr(node, "test_metadata", None) or node.unique_id not in results:
+            continue
+        sql = GUARDED.sub("crossfoot_guarded", results[node.unique_id].node.compiled_code or "")
+        for label, names in isolation.names.items():
+            dataset = catalogue.datasets[label]
+            if _reads(sql, names, dialect) or dataset.table in sql:
+                call = f"source('{dataset.feed}', '{dataset.name}')"
+                message = (
+                    f"{node.name} ({node.original_file_path}) reads {label} other than through the macro, so a "
+                    "corrected record would count twice. Replace each such read with "
+                    f"crossfoot.current_version({call}) "
+                    f"or, for history, crossfoot.history({call}, reason='...')"
+                )
+                yield node.unique_id, Failure("UNGUARDED_READ", message, dataset.name, dataset.feed)
+
+
+def _reads(sql: str, names: set[tuple[str, str]], dialect: str) -> bool:
+    spellings = "|".join(
+        rf'{re.escape(schema)}"?\s*(?:/\*.*?\*/\s*)*\.\s*"?{re.escape(table)}' for schema, table in names
+    )
+    mention = re.compile(rf"(?<!\w)(?:{spellings})(?!\w)", re.IGNORECASE | re.DOTALL)
+    if not mention.search(sql):
+        return False
+
+    # A mention may be a comment, a label, or a column of an alias. Parsing is slow, so only these models pay for it.
+    import sqlglot
+    from sqlglot import exp
+
+    try:
+        trees = [tree for tree in sqlglot.parse(sql, read=dialect) if tree]
+    except sqlglot.errors.SqlglotError:
+        return True
+    # A table function such as query_table() takes the name as text.
+    return any(
+        isinstance(tree, exp.Command)
+        or any(mention.search(table.sql(dialect, comments=False)) for table in tree.find_all(exp.Table))
+        for tree in trees
+    )

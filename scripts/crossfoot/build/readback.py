@@ -1,0 +1,105 @@
+"""Read figures back from a release, and compare them with a second path from the replica."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Context, Decimal
+
+from crossfoot.declarations.columns import Column
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.publishing import Tie
+from crossfoot.engines.base import Engine
+from crossfoot.failures import Failure
+from crossfoot.local import Row
+from crossfoot.sql import identifier, render
+
+COUNT = "row count"
+WIDE = Context(prec=60)
+Figures = dict[tuple[str | None, ...], list[Decimal]]
+
+
+@dataclass
+class Readback:
+    lines: list[Row] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+
+def money_in(dataset: Dataset, expression: str) -> Column | None:
+    return next((c for c in dataset.columns if c.is_money and re.search(rf"\b{c.name}\b", expression.lower())), None)
+
+
+def read_back(engine: Engine, model: str, relation: str, tie: Tie, dataset: Dataset, replica: str) -> Readback:
+    def failure(problem: str) -> Failure:
+        return Failure("READBACK_MISMATCH", f"{model} against {dataset.label}: {problem}", dataset.name, dataset.feed)
+
+    columns = {name.lower(): identifier(name) for name in engine.columns(relation)}
+    money = {name: money_in(dataset, expression) for name, expression in tie.sums.items()}
+    by = dict(tie.by)
+    for column in filter(None, money.values()):
+        if column.currency_column and column.currency_column not in by.values():
+            by[column.currency_column] = column.currency_column
+    counter = [tie.count] if isinstance(tie.count, str) else []
+    if absent := [name for name in (*by, *tie.sums, *counter) if name.lower() not in columns]:
+        return Readback(
+            [], [failure(f"the tie needs a column `{absent[0]}`, which the model lacks (a currency is always a group)")]
+        )
+
+    def own(expression: str) -> str:
+        return identifier(expression) if expression in dataset.record_columns else expression
+
+    measures = [COUNT] * bool(tie.count) + list(tie.sums)
+    selected = [f"{columns[name.lower()]} as group_{n}" for n, name in enumerate(by, 1)]
+    totals = ["count(*)"] * (tie.count is True) + [
+        engine.total(columns[name.lower()]) for name in (*counter, *tie.sums)
+    ]
+    selected += [f"{total} as total_{n}" for n, total in enumerate(totals, 1)]
+    grouping = f"group by {', '.join(map(str, range(1, len(by) + 1)))}" if by else ""
+    released = _figures(
+        engine, f"select {', '.join(selected)} from {relation} where {tie.model_where or 'true'} {grouping}", len(by)
+    )
+    second_path = render(
+        "build/readback.sql",
+        dataset=dataset,
+        replica=replica,
+        where=tie.where,
+        groups=[own(expression) for expression in by.values()],
+        totals=["count(*)"] * bool(tie.count) + [engine.total(own(expression)) for expression in tie.sums.values()],
+    )
+    stored = _figures(engine, second_path, len(by))
+
+    result = Readback()
+    nothing = [Decimal(0)] * len(measures)
+    overall: dict[tuple[str, str | None], Row] = defaultdict(
+        lambda: {"release_value": 0, "replica_value": 0, "mismatches": 0}
+    )
+    for group in sorted(released.keys() | stored.keys(), key=repr) or [(None,) * len(by)]:
+        differences = []
+        origins = dict(zip(by.values(), group, strict=True))
+        for measure, ours, theirs in zip(
+            measures, released.get(group, nothing), stored.get(group, nothing), strict=True
+        ):
+            summed = money.get(measure)
+            line = overall[measure, (summed.currency or origins[str(summed.currency_column)]) if summed else None]
+            line["release_value"] = WIDE.add(line["release_value"], ours)
+            line["replica_value"] = WIDE.add(line["replica_value"], theirs)
+            if ours != theirs:
+                line["mismatches"] += 1
+                differences.append(f"{measure} is {ours:f} in the release and {theirs:f} in the replica")
+        if differences:
+            where = "".join(f"for {name} = {value!r}, " for name, value in zip(by, group, strict=True))
+            result.failures.append(failure(where + "; ".join(differences)))
+    shared = {"model": model, "dataset": dataset.label, "tie": tie.model_dump()}
+    result.lines = [
+        shared | {"measure": measure, "currency": currency} | line for (measure, currency), line in overall.items()
+    ]
+    return result
+
+
+def _figures(engine: Engine, sql: str, groups: int) -> Figures:
+    rows = (list(row.values()) for row in engine.query(sql))
+    return {
+        tuple(None if value is None else str(value) for value in row[:groups]): [
+            Decimal(value or 0) for value in row[groups:]
+        ]
+        for row in rows
+    }

@@ -1,0 +1,74 @@
+"""The `crossfoot` command."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+import click
+import duckdb
+
+from crossfoot.cli import output
+from crossfoot.failures import CrossfootError, EngineError
+
+# Each command and its module, in the order of `--help`.
+COMMANDS = {
+    "init": "init",
+    "pack": "deliveries",
+    "publish": "publish",
+    "status": "status",
+    "runs": "status",
+    "skip": "deliveries",
+    "allow": "deliveries",
+    "land": "deliveries",
+    "bridge": "bridge",
+    "exceptions": "exceptions",
+    "rules": "rules",
+    "signoff": "signing",
+    "signoffs": "signing",
+    "signed-rows": "signing",
+    "restatements": "signing",
+    "verify": "audit",
+    "replay": "audit",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"crossfoot.cli.{COMMANDS[cmd_name]}"), cmd_name.replace("-", "_")
+        )
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="crossfoot")
+def crossfoot() -> None:
+    """Prove each delivery, publish all or nothing, and record who signed.
+
+    \b
+    Exit codes: 0 done, 1 bad data or refused, 2 wrong call or declaration,
+    3 bad transfer, 4 our pipeline or database, 75 another run holds the lock.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        sys.exit(crossfoot.main(given, "crossfoot", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        message, code = error.format_message(), error.exit_code
+    except click.Abort:
+        message, code = output.complain("interrupted"), 130
+    except CrossfootError as error:
+        message, code = output.complain(str(error)), error.exit_code
+    except (OSError, duckdb.OperationalError) as error:
+        message, code = output.complain(str(error)), EngineError.exit_code
+    if "--json" in given:
+        output.emit({"error": message, "exit_code": code})
+    sys.exit(code)

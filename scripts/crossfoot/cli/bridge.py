@@ -1,0 +1,52 @@
+from datetime import datetime
+
+import click
+
+from crossfoot.cli import output
+from crossfoot.cli.options import with_project
+from crossfoot.exceptions.bridges import bridges_of
+from crossfoot.ledger.ledger import for_reading
+from crossfoot.local import Row
+from crossfoot.money import format_amount
+from crossfoot.project.project import Project
+
+EXAMPLES_SHOWN = 5
+
+
+@click.command()
+@click.argument("run", required=False)
+@click.option("--rule", help="Only this rule.")
+@click.option("--day", type=click.DateTime(["%Y-%m-%d"]), help="Only this day, whether or not it differs.")
+@with_project
+def bridge(project: Project, run: str | None, rule: str | None, day: datetime | None, as_json: bool) -> None:
+    """Explain the difference between two sources, item by item, in RUN or the last run."""
+    with for_reading(project) as ledger:
+        found = bridges_of(ledger, ledger.run(run), rule, day and day.date())
+    if as_json:
+        output.emit(found)
+        return
+    shown = [each for each in found if each["differs"] or day]
+    for each in shown:
+        show_bridge(each)
+    if not shown:
+        output.say(
+            f"Both sides agree in all {len(found):,} bridges." if found else "No rule of that run made such a bridge."
+        )
+
+
+def show_bridge(bridge: Row) -> None:
+    output.say(f"{bridge['rule']}, {bridge['day'] or 'all days'}", "cyan")
+    rows: list[list[object]] = []
+    for step in bridge["steps"]:
+        examples = step["examples"][:EXAMPLES_SHOWN] + ["..."] * (len(step["examples"]) > EXAMPLES_SHOWN)
+        rows.append(
+            [
+                step["label"],
+                f"{step['count']:,}",
+                format_amount(step["amount_minor"], bridge["currency"]),
+                *(examples[:1] or [""]),
+            ]
+        )
+        rows += [["", "", "", example] for example in examples[1:]]
+    output.table(["item", "count", "amount", "records"], rows, {"count", "amount"})
+    output.say()

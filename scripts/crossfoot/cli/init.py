@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from crossfoot.cli import output
+from crossfoot.cli.options import json_option
+from crossfoot.project import scaffold
+
+
+@click.command()
+@click.argument("directory", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--example", is_flag=True, help="Include the made-up commissions and school fees samples.")
+@json_option
+def init(directory: Path, example: bool, as_json: bool) -> None:
+    """Start a project in DIRECTORY, or give a dbt project what it lacks.
+
+    Run it again after upgrading Crossfoot, to update the dbt package in vendor/crossfoot.
+    """
+    written, advice = scaffold.init(directory, example)
+    if as_json:
+        output.emit({"project": str(directory.resolve()), "written": written, "next": advice})
+        return
+    tops = sorted({name.split("/")[0] + "/" * ("/" in name) for name in written})
+    output.say(f"Wrote {', '.join(tops)} in {directory}." if written else f"{directory} lacks nothing.")
+    following = "publish" if example or advice else "add FILE"
+    for line in [*advice, f"Next: crossfoot {following} --project-dir {directory}"] if written else []:
+        output.say(line)

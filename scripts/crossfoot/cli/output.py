@@ -1,0 +1,92 @@
+"""What commands print: tables on a terminal, plain text elsewhere, or one JSON value."""
+
+import json
+import re
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import click
+
+from crossfoot.money import plain_number
+from crossfoot.progress import Progress, silent
+
+# Data can hold escape sequences, which a terminal would obey.
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{printable(name)}={printable(item)}" for name, item in value.items() if item not in (None, "")
+        )
+    return "" if value is None else CONTROL_CHARACTERS.sub("\ufffd", str(value))
+
+
+def say(text: str = "", color: str | None = None) -> None:
+    click.secho(printable(text), fg=color, bold=color is not None or None)
+
+
+def complain(message: str) -> str:
+    click.echo(f"Error: {printable(message)}", err=True)
+    return message
+
+
+def to_json(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    return plain_number(value) if isinstance(value, Decimal) else str(value)
+
+
+def emit(value: object) -> None:
+    click.echo(json.dumps(value, default=to_json, indent=2 if sys.stdout.isatty() else None))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Collection[str] = ()) -> None:
+    cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
+    if sys.stdout.isatty():
+        from rich import box
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
+        shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for heading in headings:
+            shown.add_column(
+                heading,
+                justify="right" if heading in numbers else "left",
+                overflow="fold",
+                no_wrap=heading in (*numbers, "key", "run"),
+            )
+        for row in cells:
+            shown.add_row(*map(Text, row))
+        Console().print(shown)
+        return
+    widths = [min(max(map(len, column)), 60) for column in zip(headings, *cells, strict=True)]
+    for line in (headings, *cells):
+        padded = (
+            cell.rjust(width) if name in numbers else cell.ljust(width)
+            for cell, width, name in zip(line, widths, headings, strict=True)
+        )
+        click.echo("  ".join(padded).rstrip())
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A spinner that names the current step, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as spinner:
+        yield lambda step: spinner.update(Text(printable(step)))
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,53 @@
+from collections.abc import Sequence
+
+import click
+
+from crossfoot.cli import output
+from crossfoot.cli.options import with_project, with_selection
+from crossfoot.outcome import Outcome
+from crossfoot.project.project import Project
+
+
+@click.command()
+@with_selection
+@with_project
+def publish(project: Project, through: Sequence[str], hold: Sequence[str], full_refresh: bool, as_json: bool) -> int:
+    """Verify the pending deliveries, run dbt build, and publish all or nothing.
+
+    With nothing pending it still builds, publishes and reports.
+    """
+    with output.progress() as progress:
+        from crossfoot.runs.publish import publish
+        from crossfoot.runs.selection import Options
+
+        outcome = publish(project, Options(through, hold, full_refresh), progress)
+    return show_outcome(outcome, as_json)
+
+
+def show_outcome(outcome: Outcome, as_json: bool) -> int:
+    if as_json:
+        output.emit(outcome.model_dump(by_alias=True))
+        return outcome.exit_code
+    deliveries = output.counted(len(outcome.deliveries), "delivery", "deliveries")
+    if outcome.ok:
+        added = output.counted(outcome.rows_added, "new version")
+        output.say(f"{outcome.outcome.upper()}  run {outcome.run_id}: {deliveries}, {added}", "green")
+    else:
+        output.say(
+            f"BLOCKED  run {outcome.run_id}: {output.counted(outcome.failure_count, 'failure')}. Nothing was "
+            "published.",
+            "red",
+        )
+    for failure in outcome.failures:
+        output.say(f"  {failure.code} ({failure.failure_class}): {failure.message}")
+    if outcome.failure_count > len(outcome.failures):
+        output.say(f"  ... and {outcome.failure_count - len(outcome.failures):,} more, all in the ledger's `failures`")
+    for notice in outcome.notices:
+        output.say(f"  Note: {notice}")
+    if outcome.open_exceptions:
+        output.say(f"Exceptions  {outcome.open_exceptions:,} open; see `crossfoot exceptions list`")
+    if outcome.outcome == "published":
+        output.say(f"Release     {outcome.published}")
+    if outcome.report:
+        output.say(f"Report      {outcome.report}")
+    return outcome.exit_code

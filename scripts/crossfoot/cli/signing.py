@@ -1,0 +1,131 @@
+from pathlib import Path
+
+import click
+
+from crossfoot.cli import output
+from crossfoot.cli.options import by_option, not_blank, with_project
+from crossfoot.ledger.ledger import for_reading, for_writing
+from crossfoot.local import Row
+from crossfoot.money import format_amount
+from crossfoot.positions.export import export_signed_rows
+from crossfoot.positions.restatements import list_restatements
+from crossfoot.positions.signoff import Period, list_signoffs, sign
+from crossfoot.project.project import Project
+
+
+def _figure(row: Row, name: str) -> str:
+    return format_amount(row[name], row["currency"] if row["is_money"] else None)
+
+
+def _show_signoff(signoff: Row) -> None:
+    status = signoff["status"].replace("_", " ")
+    output.say(f"Sign-off {signoff['signoff']}: {signoff['domain']} {signoff['period']} ({status})", "cyan")
+    output.say(
+        f"Signed by {signoff['person']} (login {signoff['login']}) at {output.printable(signoff['signed_at'])}, on "
+        f"run {signoff['run_id']}"
+    )
+    if signoff["reason"]:
+        output.say(f"Reason: {signoff['reason']}" + "".join(f"\n  Missing: {gap}" for gap in signoff["missing"]))
+    rows = [[total["model"], total["group"], total["measure"], _figure(total, "value")] for total in signoff["totals"]]
+    output.table(["position", "group", "measure", "signed"], rows, {"signed"})
+    for exception in signoff["exceptions"][:100]:
+        why = f" by {exception['person']}: {exception['reason']}" if exception["status"] == "accepted" else ""
+        value = format_amount(exception["delta_minor"], exception["currency"])
+        output.say(f"  Exception {exception['key']} {value} {exception['status']}{why}")
+    if len(signoff["exceptions"]) > 100:
+        output.say(f"  ... {len(signoff['exceptions']):,} in all; --json has every one")
+
+
+@click.command()
+@click.argument("domain")
+@click.argument("period")
+@by_option
+@click.option("--run", "run_id", required=True, help="The run whose report the signer read.")
+@click.option("--reason", callback=not_blank, help="Why it is signed although an expected delivery is missing.")
+@with_project
+def signoff(
+    project: Project, domain: str, period: str, person: str, run_id: str, reason: str | None, as_json: bool
+) -> None:
+    """Sign DOMAIN's position for a day (2026-09-14) or a month (2026-09), as that run showed it.
+
+    PERSON needs a role with may_sign. The name is taken on trust; the login is recorded beside it.
+    """
+    from crossfoot.project.dbt import Dbt
+
+    span = Period.parse(period)
+    with for_writing(project) as ledger:
+        feeds = Dbt(project, ledger.engine.scratch / "dbt").catalogue.feeds
+        signed = sign(ledger, feeds, project.roles(), domain, span, person, run_id, reason)
+    (output.emit if as_json else _show_signoff)(signed)
+
+
+@click.command()
+@click.argument("domain", required=False)
+@click.argument("period", required=False)
+@with_project
+def signoffs(project: Project, domain: str | None, period: str | None, as_json: bool) -> None:
+    """Show who signed what, with the totals and exceptions as they stood."""
+    with for_reading(project) as ledger:
+        found = list_signoffs(ledger, domain, period and Period.parse(period).name)
+    if as_json:
+        output.emit(found)
+        return
+    for each in found:
+        _show_signoff(each)
+        output.say()
+    if not found:
+        output.say("Nothing has been signed.")
+
+
+@click.command("signed-rows")
+@click.argument("number", type=int, metavar="SIGNOFF")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--model", help="Which position, if the domain has several.")
+@with_project
+def signed_rows(project: Project, number: int, file: Path, model: str | None, as_json: bool) -> None:
+    """Export the rows behind a sign-off, as they stood, to a new .csv or .parquet FILE."""
+    with for_reading(project) as ledger:
+        rows = export_signed_rows(ledger, number, file, model)
+    if as_json:
+        output.emit({"file": str(file), "rows": rows})
+    else:
+        output.say(f"Wrote {output.counted(rows, 'row')} to {file}.")
+
+
+@click.command()
+@click.argument("domain", required=False)
+@click.argument("period", required=False)
+@with_project
+def restatements(project: Project, domain: str | None, period: str | None, as_json: bool) -> None:
+    """Show how signed periods have moved, and the records that moved them."""
+    with for_reading(project) as ledger:
+        found = list_restatements(ledger, domain, period and Period.parse(period).name)
+    if as_json:
+        output.emit(found)
+    else:
+        show_restatements(found)
+
+
+def show_restatements(found: list[Row]) -> None:
+    for number in dict.fromkeys(row["signoff"] for row in found):
+        own = [row for row in found if row["signoff"] == number]
+        state = "since signed again" if own[0]["signed_again"] else "not yet signed again"
+        output.say(f"{own[0]['domain']} {own[0]['period']} has moved since sign-off {number} ({state})", "cyan")
+        rows = [
+            [
+                row["group"],
+                row["measure"],
+                *(_figure(row, name) for name in ("signed", "current", "delta")),
+                row["run_id"],
+            ]
+            for row in own
+        ]
+        output.table(["group", "measure", "signed", "current", "delta", "run"], rows, {"signed", "current", "delta"})
+        sides = {"signed": "was", "now": "now"}
+        for line in dict.fromkeys(
+            f"  {sides[r['side']]}: {output.printable(r['record'])}" for row in own for r in row["records"]
+        ):
+            output.say(line)
+        output.say()
+    if not found:
+        output.say("No signed period has moved.")

@@ -1,0 +1,1 @@
+"""What the rules find, kept as exceptions with an owner."""

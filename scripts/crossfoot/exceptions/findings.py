@@ -1,0 +1,178 @@
+"""Bring what a build's rules returned into the ledger: results, totals, bridges and exception events."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import duckdb
+
+from crossfoot import local
+from crossfoot.build import verdict
+from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
+from crossfoot.declarations.roles import Roles
+from crossfoot.declarations.rules import Rule
+from crossfoot.failures import Failure
+from crossfoot.intake.landing import Landing
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.sql import identifier, render
+
+STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date", "owner")
+RULE_COLUMNS = {
+    "rule": "varchar",
+    "version": "integer",
+    "domain": "varchar",
+    "owner": "varchar",
+    "keyless": "boolean",
+    "evaluated": "boolean",
+    "first_day": "date",
+    "deliveries": "json",
+}
+
+
+def record_findings(
+    ledger: Ledger,
+    catalogue: Catalogue,
+    results: Mapping[str, Any],
+    landing: Landing,
+    roles: Roles,
+    run_id: str,
+    clock: datetime,
+) -> list[Failure]:
+    """Returns the rules' failures. Those of deliveries can be millions, so they go to the ledger directly."""
+    db = ledger.db
+    db.execute(render("exceptions/tables.sql"))
+    gate_ran = bool(catalogue.feeds) and verdict.status(results, FINDINGS_MODEL) == "success"
+    failures = [] if gate_ran else landing.failures
+    outcomes: dict[str, str] = {}
+    for rule in catalogue.rules:
+        if rule.node and (outcome := verdict.status(results, rule.node)) in ("pass", "warn", "fail"):
+            if problem := _take_rows(ledger, rule, catalogue.nodes[rule.node], outcome):
+                failures.append(
+                    Failure("BUILD_INCOMPLETE", f"the rows of rule {rule.name} cannot be recorded: {problem}")
+                )
+            else:
+                outcomes[rule.name] = outcome
+
+    checked = {
+        r.feed.rule: [d.delivery for d in r.imported + r.landed] for r in landing.receipts if gate_ran and not r.held
+    }
+    today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
+    rules = [
+        {
+            "rule": rule.name,
+            "version": rule.settings.version,
+            "domain": rule.domain,
+            "owner": rule.owner,
+            "keyless": not rule.settings.key,
+            "evaluated": rule.name in outcomes or rule.name in checked,
+            "first_day": None if rule.settings.window_days is None else today - timedelta(rule.settings.window_days),
+            "deliveries": checked.get(rule.name),
+        }
+        for rule in catalogue.rules
+    ]
+    db.execute(
+        "create or replace table rules_now as select * replace (deliveries::varchar[] as deliveries) from "
+        f"({local.as_select(RULE_COLUMNS, rules)})"
+    )
+    db.execute(
+        f"create or replace table held_roles as {local.as_select({'role': 'varchar'}, map(vars, roles.holders))}"
+    )
+    if gate_ran:
+        _take_delivery_findings(ledger, catalogue, landing)
+
+    ledger.add_query("totals", render("exceptions/rule_totals.sql"))
+    ledger.add_query("bridges", render("exceptions/bridges.sql"))
+    ledger.add_query("exception_events", render("exceptions/events.sql", clock=clock, run_id=run_id))
+    ledger.add_query(
+        "exception_totals", render("exceptions/open_totals.sql", events=ledger.drafted("exception_events"))
+    )
+    return failures + _judge(ledger, catalogue, outcomes, set(checked))
+
+
+def _take_rows(ledger: Ledger, rule: Rule, test: Any, outcome: str) -> str | None:
+    """Add a test's stored rows to `findings`, or say why they cannot be."""
+    config, engine, relation = test.config, ledger.engine, test.relation_name
+    counts_rows = config.fail_calc.replace(" ", "").lower() == "count(*)"
+    if outcome == "pass" and counts_rows and config.warn_if.replace(" ", "") in ("!=0", ">0"):
+        return None
+    engine.fetch(f"select * from {relation}", ledger.db, "result")
+    columns = {name.lower(): name for name in local.column_types(ledger.db, "result")}
+    if not counts_rows and "_failed" not in columns:
+        # Such a test may return rows that are in order, and only its own calculation can tell which.
+        every = ", ".join(map(identifier, columns.values()))
+        engine.fetch(
+            f"select {every} from {relation} group by {every} having {config.fail_calc} <> 0", ledger.db, "failing"
+        )
+        if outcome == "pass" or ledger.rows("from failing limit 1"):
+            ledger.db.execute("create or replace table result as from failing")
+
+    pairs = [name[8:] for name in columns if name.startswith("source__") and f"target__{name[8:]}" in columns]
+    described = {*STANDARD_COLUMNS, *(f"{side}__{name}" for side in ("source", "target") for name in pairs)}
+    key = [name.lower() for name in rule.settings.key] or [n for n in columns if n not in described and n[:1] != "_"]
+    owner_by = (rule.settings.owner_by or "").lower()
+    if absent := [
+        name
+        for name in (*key, owner_by)
+        if name and name not in columns and (name in key or "_owner_by" not in columns)
+    ]:
+        return f"its meta names `{absent[0]}`, and it returns {', '.join(columns)}"
+    subject = key + [name for name in ("_measure",) if name in columns]
+    context = {
+        "rule": rule.name,
+        "columns": columns,
+        "pairs": pairs,
+        "key": key,
+        "subject": subject,
+        "owner_by": owner_by,
+    }
+    try:
+        ledger.db.execute(render("exceptions/rule_rows.sql", **context))
+    except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
+        return str(error).splitlines()[0]
+    return None
+
+
+def _take_delivery_findings(ledger: Ledger, catalogue: Catalogue, landing: Landing) -> None:
+    engine = ledger.engine
+    engine.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", ledger.db, "result")
+    ledger.add_query(
+        "failures", "select *, failure_class as class from result order by feed, delivery, dataset, code, subject"
+    )
+    ledger.db.execute(render("exceptions/delivery_rows.sql"))
+    if any(receipt.landed for receipt in landing.receipts):
+        totals, deliveries = catalogue.nodes[TOTALS_MODEL].relation_name, landing.relation("deliveries")
+        engine.fetch(
+            f"select totals.*, deliveries.delivery from {totals} as totals inner join {deliveries} as deliveries "
+            "on totals.feed = deliveries.feed and totals._delivery_number = deliveries.number",
+            ledger.db,
+            "result",
+        )
+        ledger.add_query(
+            "totals",
+            "select result.*, rule, domain, control_group as total_group from result "
+            "inner join rules_now on rule = feed || '.deliveries' order by feed, _delivery_number, dataset, control, "
+            "control_group, measure",
+        )
+
+
+def _judge(ledger: Ledger, catalogue: Catalogue, outcomes: Mapping[str, str], checked: set[str]) -> list[Failure]:
+    summaries = {row["rule"]: row for row in ledger.rows(render("exceptions/summaries.sql"))}
+    lines, failures = [], []
+    for rule in catalogue.rules:
+        summary = summaries.get(rule.name, {"findings": 0, "digest": None, "example": None})
+        outcome = outcomes.get(rule.name)
+        failure = outcome and verdict.gate_failure(rule, outcome, summary["findings"], summary["example"])
+        if failure:
+            failures.append(failure)
+        if not outcome and rule.name not in checked:
+            result = "not_evaluated"
+        elif failure or (rule.node is None and summary["findings"]):
+            result = "failed"
+        else:
+            result = "raised" if summary["findings"] else "passed"
+        lines.append(
+            {"rule": rule.name, "result": result, "findings": summary["findings"], "digest": summary["digest"]}
+        )
+    ledger.add("rule_results", lines)
+    return failures

@@ -1,0 +1,33 @@
+"""The rows behind a signed position, as they stood."""
+
+from pathlib import Path
+
+from crossfoot import local
+from crossfoot.declarations.settings import suggestion
+from crossfoot.failures import UsageError
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.sql import identifier, literal
+
+FORMULA_START = r"^[=+\-@\t\r]"
+
+
+def export_signed_rows(ledger: Ledger, signoff: int, path: Path, model: str | None) -> int:
+    found = ledger.rows("select kept from signoffs where signoff = ?", signoff)
+    if not found:
+        raise UsageError(f"there is no sign-off {signoff}; `crossfoot signoffs` lists them")
+    kept = found[0]["kept"]
+    model = model or (next(iter(kept)) if len(kept) == 1 else "")
+    if model not in kept:
+        raise UsageError(f"name one of that sign-off's models with --model; {suggestion(model, kept)}")
+    if path.suffix not in (".csv", ".parquet") or path.exists():
+        raise UsageError(f"{path} must be a new file that ends in .csv or .parquet")
+    ledger.engine.fetch(f"select * from {ledger.engine.kept(kept[model])}", ledger.db, "signed_rows")
+    # A spreadsheet would run such text from a CSV file as a formula. Parquet keeps it verbatim.
+    columns = [
+        f"regexp_replace({identifier(name)}, {literal(FORMULA_START)}, '''\\0') as {identifier(name)}"
+        if kind == "VARCHAR" and path.suffix == ".csv"
+        else identifier(name)
+        for name, kind in local.column_types(ledger.db, "signed_rows").items()
+    ]
+    (written,) = ledger.rows(f"copy (select {', '.join(columns)} from signed_rows order by all) to {literal(path)}")
+    return int(written["Count"])

@@ -1,0 +1,186 @@
+"""One attempt at a release: land, build, judge. It drafts evidence, and commits nothing."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from crossfoot.build import carried, inputs, verdict
+from crossfoot.build.current_views import default_tie
+from crossfoot.build.guard import unguarded_reads
+from crossfoot.build.isolation import Isolation, isolate
+from crossfoot.build.readback import read_back
+from crossfoot.declarations.catalogue import READ_GUARD
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.publishing import Tie
+from crossfoot.exceptions.findings import record_findings
+from crossfoot.exceptions.rule_history import record_rules
+from crossfoot.failures import EngineError, Failure
+from crossfoot.intake.history import History
+from crossfoot.intake.landing import Landing, land
+from crossfoot.intake.order import Selection
+from crossfoot.intake.record import record_landing
+from crossfoot.ledger.ledger import Ledger, login, now
+from crossfoot.ledger.schema import COMMITTED
+from crossfoot.positions import totals
+from crossfoot.positions.restatements import record_restatements
+from crossfoot.progress import Progress, silent
+from crossfoot.project.dbt import Dbt
+
+
+def new_run_id() -> str:
+    return f"{now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+@dataclass
+class Attempt:
+    ledger: Ledger
+    run_id: str = field(default_factory=new_run_id)
+    clock: datetime = field(default_factory=now)
+    progress: Progress = silent
+    landing: Landing | None = None
+    added: dict[str, int] = field(default_factory=dict)
+    """New versions, by dataset."""
+    tables: dict[str, str] = field(default_factory=dict)
+    """Each name to publish, and its built relation."""
+    ties: dict[str, list[Tie]] = field(default_factory=dict)
+
+    @property
+    def blocked(self) -> bool:
+        return bool(self.ledger.rows("from draft where kind = 'failures' limit 1"))
+
+    def fail(self, failures: Iterable[Failure]) -> None:
+        self.ledger.add("failures", ({**asdict(failure), "class": failure.failure_class} for failure in failures))
+
+    def note(self, topic: str, message: str) -> None:
+        self.ledger.add("notices", [{"topic": topic, "message": message}])
+
+    def begin(self, selection: Selection, full_refresh: bool) -> None:
+        options = {"through": selection.through, "hold": sorted(selection.hold), "full_refresh": full_refresh}
+        self.ledger.add("run_starts", [{"clock": self.clock, "login": login(), "options": options}])
+
+    def build(self, dbt: Dbt, selection: Selection, full_refresh: bool) -> None:
+        ledger, engine, catalogue, project = self.ledger, self.ledger.engine, dbt.catalogue, self.ledger.engine.project
+        roles = project.roles()
+        code = inputs.code_inputs(catalogue, [project.settings.get("vars"), project.cli_vars])
+        record_rules(ledger, catalogue.rules)
+        engine.use_timezone(catalogue.timezone)
+        isolation = isolate(dbt, engine)
+        inputs.record(ledger, catalogue, isolation, code)
+        carried.restore(ledger, catalogue, isolation)
+        self.landing = land(
+            engine, catalogue, History(ledger), isolation.landing_schema, selection, self.clock, self.progress
+        )
+        self.added = record_landing(ledger, self.landing)
+
+        environment = {"CROSSFOOT_LANDING": isolation.landing_schema, "CROSSFOOT_CLOCK": self.clock.isoformat()}
+        results, stopped_by = dbt.build(engine.build_target, environment, full_refresh, self.progress)
+        self.progress("Recording what the rules found")
+        unguarded = self._guard(dbt, results, isolation)
+        self.fail(verdict.incomplete(catalogue, results, stopped_by, unguarded))
+        self.fail(record_findings(ledger, catalogue, results, self.landing, roles, self.run_id, self.clock))
+        if not self.blocked:
+            self._take_outputs(dbt, results)
+
+    def _guard(self, dbt: Dbt, results: Mapping[str, Any], isolation: Isolation) -> set[str]:
+        """Fail each unguarded read once, and return the nodes at fault."""
+        engine, catalogue = self.ledger.engine, dbt.catalogue
+        found = {}
+        if verdict.status(results, READ_GUARD) in ("fail", "warn"):
+            for row in engine.query(f"select * from {catalogue.nodes[READ_GUARD].relation_name}"):
+                found[row["node"], row["dataset"]] = Failure("UNGUARDED_READ", row["message"], row["dataset"])
+        for node, failure in unguarded_reads(catalogue, results, isolation, engine.project.target.adapter):
+            found.setdefault((node, failure.dataset), failure)
+        self.fail(found.values())
+        return {node for node, _ in found}
+
+    def _take_outputs(self, dbt: Dbt, results: Mapping[str, Any]) -> None:
+        ledger, engine, catalogue = self.ledger, self.ledger.engine, dbt.catalogue
+        positions, outputs = {}, []
+        totals.new_cells(ledger)
+        for publication in catalogue.publications:
+            name, node = publication.name, publication.node
+            relation = self.tables[name] = catalogue.nodes[node].relation_name
+            upstream = catalogue.datasets_behind(node)
+            default = default_tie(catalogue, results, node, engine.project.target.adapter) if upstream else None
+            self.ties[name] = [*publication.ties, *filter(None, [default])]
+            position = None
+            if publication.position:
+                try:
+                    position = totals.resolve(publication, engine.columns(relation), upstream)
+                    totals.add_cells(ledger, name, relation, position)
+                    positions[name] = relation, position
+                except totals.PositionError as error:
+                    self.fail([error.failure])
+            tied_sums = {column.lower() for tie in self.ties[name] for column in tie.sums}
+            tied = bool(self.ties[name]) and all(
+                column.lower() in tied_sums for column in (position or {}).get("sums", [])
+            )
+            if position and not tied:
+                self.note(
+                    "untied", f"the position of {name} has sums that tie to no dataset, so they are not read back"
+                )
+            feeds = sorted({dataset.feed for dataset in upstream})
+            outputs.append(
+                {
+                    "model": name,
+                    "fingerprint": engine.fingerprint(relation),
+                    "position": position,
+                    "feeds": feeds,
+                    "tied": tied,
+                }
+            )
+        ledger.add("outputs", outputs)
+        if not outputs:
+            self.note(
+                "nothing_published", "no model has `meta: {crossfoot: {publish: true}}`, so the release holds no table"
+            )
+        if not self.blocked:
+            totals.record_changes(ledger)
+            record_restatements(ledger, positions)
+
+    def read_back(
+        self, datasets: Mapping[str, Dataset], tables: Mapping[str, str], replicas: Mapping[str, str]
+    ) -> None:
+        """Compare these relations of the published models with these queries of the datasets' versions."""
+        self.progress("Reading the release back")
+        for model, ties in self.ties.items():
+            for tie in ties:
+                try:
+                    result = read_back(
+                        self.ledger.engine, model, tables[model], tie, datasets[tie.dataset], replicas[tie.dataset]
+                    )
+                except EngineError as error:
+                    self.fail([verdict.broken(f"the tie of {model} to {tie.dataset} cannot be read", error)])
+                    continue
+                self.ledger.add("readbacks", result.lines)
+                self.fail(result.failures)
+
+    def rehearse(self, dbt: Dbt, selection: Selection, full_refresh: bool) -> None:
+        """Go through a whole run, and leave its entry in this copy of the ledger alone."""
+        self.build(dbt, selection, full_refresh)
+        if not self.blocked:
+            versions = {
+                label: f"select * from {source.relation_name}" for label, source in dbt.catalogue.sources.items()
+            }
+            self.read_back(dbt.catalogue.datasets, self.tables, versions)
+        self.end(None)
+        self.ledger.absorb(self.ledger.seal(self.run_id))
+
+    def end(self, published: str | None) -> None:
+        """Draft the run's last lines. A blocked run keeps its evidence, and drops what only a commit makes true."""
+        blocked = self.blocked
+        self.ledger.discard("run_ends", *(COMMITTED if blocked else ()))
+        if blocked:
+            self.ledger.db.execute(
+                "delete from draft where kind = 'notices' and (body ->> 'topic') in ('restated', 'second_versions')"
+            )
+        receipts = self.landing.receipts if self.landing else []
+        ending = {
+            "outcome": "blocked" if blocked else "published",
+            "rows_added": 0 if blocked else sum(self.added.values()),
+            "published": published,
+            "considered": {receipt.feed.name: receipt.considered for receipt in receipts},
+        }
+        self.ledger.add("run_ends", [ending])

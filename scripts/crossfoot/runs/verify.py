@@ -1,0 +1,123 @@
+"""Three separate questions: do the deliveries, the release and the ledger still say what they said?"""
+
+from collections.abc import Iterator
+
+from crossfoot.build.readback import read_back
+from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.publishing import Tie
+from crossfoot.failures import EngineError
+from crossfoot.intake.history import History
+from crossfoot.intake.landing import Landing, check_shapes, land_rows, open_desk
+from crossfoot.intake.receipt import Desk
+from crossfoot.intake.receiving import reread
+from crossfoot.ledger.ledger import Ledger, chained, now
+from crossfoot.local import Row
+from crossfoot.progress import Progress
+from crossfoot.sql import render
+
+
+def verify(ledger: Ledger, catalogue: Catalogue, head: str | None, progress: Progress) -> Row:
+    engine, history = ledger.engine, History(ledger)
+    engine.use_timezone(catalogue.timezone)
+    landing = Landing(engine.place(*engine.project.target.place)[1], history, shapes=check_shapes(catalogue, history))
+    desk = open_desk(engine, landing, now(), progress)
+    archived: list[str] = []
+    answers = {
+        "deliveries": _answer(
+            problem for feed in catalogue.feeds for problem in _deliveries(ledger, desk, landing, feed, archived)
+        ),
+        "readback": _answer(_release(ledger, catalogue, history)),
+        "ledger": _answer(_chain(ledger, head)),
+    }
+    answers["deliveries"]["not_reread"] = archived
+    answers["ledger"] |= dict(zip(("entries", "head"), ledger.head(), strict=True))
+    return {"ok": all(answer["ok"] for answer in answers.values()), **answers}
+
+
+def _answer(problems: Iterator[str]) -> Row:
+    found = []
+    try:
+        for problem in problems:
+            found.append(problem)
+    except (EngineError, OSError) as error:
+        found.append(str(error))
+    return {"ok": not found, "problems": found[:100]}
+
+
+def _deliveries(ledger: Ledger, desk: Desk, landing: Landing, feed: Feed, archived: list[str]) -> Iterator[str]:
+    engine, history = ledger.engine, landing.history
+    since = {
+        d.name: {name: column["since"] for name, column in landing.shapes[d.label]["columns"].items()}
+        for d in feed.datasets
+    }
+    receipt = reread(desk, feed, since)
+    archived += [f"{feed.name} {d.delivery}" for d in receipt.imported if d.delivery not in receipt.considered]
+    yield from (failure.message for failure in receipt.failures)
+    names = {delivery.number: delivery.delivery for delivery in receipt.imported}
+    for dataset in feed.datasets:
+        if not (runs := history.runs(dataset)):
+            continue
+        replica = engine.replica(dataset, runs)
+        yield from _lost_versions(ledger, dataset, replica)
+        land_rows(engine, landing, desk, receipt, dataset, controls=False)
+        sql = render(
+            "runs/reread.sql",
+            dataset=dataset,
+            replica=replica,
+            landed=landing.relation(dataset.table),
+            since=since[dataset.name],
+        )
+        for row in engine.query(sql):
+            yield f"delivery {names[row['number']]} would write {row['unknown']:,} rows of {dataset.label} anew"
+
+
+def _lost_versions(ledger: Ledger, dataset: Dataset, replica: str) -> Iterator[str]:
+    (stored,) = ledger.engine.query(f"select count(*) as versions from ({replica}) as stored")
+    (committed,) = ledger.rows(
+        "select sum(versions) as versions from version_counts inner join runs using (run_id) "
+        "where outcome = 'published' and feed = ? and dataset = ?",
+        dataset.feed, dataset.name,
+    )  # fmt: skip
+    if stored != committed:
+        yield f"{dataset.label} had {committed['versions']:,} versions committed, and holds {stored['versions']:,}"
+
+
+def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator[str]:
+    engine, live = ledger.engine, ledger.live_run()
+    if live is None:
+        return
+    (label,) = engine.query(f"select min(run_id) as run_id from {engine.live('crossfoot_release')}")
+    if label["run_id"] != live["run_id"]:
+        yield f"readers have run {label['run_id']}, and the last commit is {live['run_id']}; run `crossfoot publish`"
+        return
+    for row in ledger.rows("select distinct model, tie from readbacks where run_id = ? order by model", live["run_id"]):
+        tie = Tie.model_validate(row["tie"])
+        if (dataset := catalogue.datasets.get(tie.dataset)) is None:
+            yield f"{row['model']} ties to {tie.dataset}, which is no longer declared"
+        elif runs := history.runs(dataset):
+            result = read_back(
+                engine, row["model"], engine.live(row["model"]), tie, dataset, engine.replica(dataset, runs)
+            )
+            yield from (failure.message for failure in result.failures)
+    for output in ledger.rows("from outputs where run_id = ?", live["run_id"]):
+        if engine.fingerprint(engine.live(output["model"])) != output["fingerprint"]:
+            yield f"the rows of {output['model']} are not those released, unless the engine was upgraded since"
+
+
+def _chain(ledger: Ledger, head: str | None) -> Iterator[str]:
+    digests = {row["entry"]: row["digest"] for row in ledger.rows(render("ledger/digest.sql", lines="lines"))}
+    seals = {row["entry"]: row for row in ledger.rows("from seals")}
+    previous = ""
+    for entry in range(1, max([0, *digests, *seals]) + 1):
+        seal = seals.get(entry)
+        if seal is None or entry not in digests:
+            yield f"entry {entry} is missing"
+        elif seal["hash"] != chained(seal["previous"], entry, digests[entry]):
+            yield f"entry {entry} has been altered"
+        elif seal["previous"] != previous and entry - 1 in seals:
+            yield f"entry {entry} does not follow from the entry before it"
+        previous = seal["hash"] if seal else ""
+    if head and not any(seal["hash"] == head for seal in seals.values()):
+        yield f"no entry has the hash {head}, so the ledger was cut short or rewritten since that was printed"
