@@ -87,6 +87,7 @@ class Conversion:
             lines=self.lines.sql if self.has_titles else self.lines.body_sql,
             chosen=self.chosen,
             parts=[self._part(index, field, careful.get(field.name)) for index, field in enumerate(self.fields)],
+            is_bare=self.lines.grid.is_bare,
             currencies=currencies.by_exponent,
             # Semicolons separate cells where the comma marks decimals, so `1.234` is in doubt there.
             point_is_usual=self.lines.grid.delimiter != ";",
@@ -106,6 +107,7 @@ class Conversion:
                 "text": self._text(cell),
                 "kind": self._kind(cell),
                 "line": "_opening_line" if self._is_opening(cell) else "_line",
+                "is_read": cell.index is not None,
                 "side": cell.side,
                 "direction": field.direction and self._text(field.direction),
                 "currency": currency,

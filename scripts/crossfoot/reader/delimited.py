@@ -152,6 +152,7 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
     if count != text.lines - grid.header_line:
         return False
     grid.width, grid.first_line, grid.titles = width, grid.header_line + 1, titles
+    grid.is_bare = text.is_bare and not text.has_tab
     return True
 
 

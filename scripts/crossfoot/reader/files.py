@@ -41,6 +41,10 @@ class UnreadableError(Exception):
         self.line = line
 
 
+class UndecodableError(UnreadableError):
+    """Its bytes are not text in the encoding that was tried."""
+
+
 def unpacked(path: Path, scratch: Path) -> Path:
     with path.open("rb") as stream:
         if stream.read(2) != b"\x1f\x8b":

@@ -54,6 +54,8 @@ class Grid:
     """Each column's kind, or None where it varies by row."""
     delimiter: str | None = None
     is_sheet: bool = False
+    is_bare: bool = False
+    """Whether the cells are ASCII with nothing but spaces to trim, which saves a fifth of the time."""
     totals_line: int | None = None
     """The last line, if it is labelled as a total."""
     titles: Sequence[Row] = ()

@@ -9,7 +9,7 @@ from typing import TextIO
 import webencodings
 
 from crossfoot.reader import limits
-from crossfoot.reader.files import UnreadableError
+from crossfoot.reader.files import UndecodableError, UnreadableError
 
 HEAD_CHARACTERS = 2 * limits.LINE_CHARACTERS
 TAIL_CHARACTERS = 1 << 16
@@ -27,6 +27,9 @@ class Text:
     """The number of that last line."""
     has_nul: bool
     has_spaced_quote: bool
+    has_tab: bool
+    is_bare: bool
+    """Whether it is all ASCII, with no cell written as `="007"`."""
 
     def open(self) -> TextIO:
         return self.path.open(encoding="utf-8-sig")
@@ -36,7 +39,8 @@ def decode(path: Path, encoding: str, scratch: Path) -> Text:
     decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
     head = tail = ""
     ends = run = empty_at_end = 0
-    has_nul = has_spaced_quote = False
+    has_nul = has_spaced_quote = has_tab = False
+    is_bare = True
     try:
         for chunk in _chunks(path, decoder):
             first, last = chunk.find("\n"), chunk.rfind("\n")
@@ -45,9 +49,12 @@ def decode(path: Path, encoding: str, scratch: Path) -> Text:
             run = run + len(chunk) if last < 0 else len(chunk) - last - 1
             ends += chunk.count("\n")
             has_nul = has_nul or "\0" in chunk
+            has_tab = has_tab or "\t" in chunk
+            is_bare = is_bare and chunk.isascii()
             if '"' in chunk and not has_spaced_quote:
                 joined = tail[-2:] + chunk
                 has_spaced_quote = '  "' in joined or '" "' in joined
+                is_bare = is_bare and '="' not in joined
             if len(head) < HEAD_CHARACTERS:
                 head += chunk
             if filled := chunk[-TAIL_CHARACTERS:].rstrip("\n") or chunk.rstrip("\n"):
@@ -57,7 +64,7 @@ def decode(path: Path, encoding: str, scratch: Path) -> Text:
             else:
                 empty_at_end += len(chunk)
     except UnicodeDecodeError as error:
-        raise UnreadableError(
+        raise UndecodableError(
             f"the bytes {error.object[error.start : error.end].hex(' ')} are not {error.encoding} text; "
             "declare the file's `encoding`, such as `encoding: windows-1252`",
             ends + 1 + error.object[: error.start].count(b"\n"),
@@ -68,7 +75,7 @@ def decode(path: Path, encoding: str, scratch: Path) -> Text:
         path = scratch / "decoded"
     first_lines = [f"{line}\n" for line in head.split("\n", limits.TITLE_LINES + 100)[: limits.TITLE_LINES + 100]]
     lines = ends + 1 - empty_at_end if tail else 0
-    return Text(path, first_lines, tail.split("\n"), lines, has_nul, has_spaced_quote)
+    return Text(path, first_lines, tail.split("\n"), lines, has_nul, has_spaced_quote, has_tab, is_bare)
 
 
 def too_long(line: int) -> UnreadableError:

@@ -18,6 +18,7 @@ from crossfoot.reader.headers import Header
 from crossfoot.reader.wording import listed
 
 FILLED_CELL = re.compile(rb"""<(?:\w{1,20}:)?c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
+UNCOMPUTED = re.compile(rb"""<c r="(\w+)"(?: s="\d+")?(?: t="n")?><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>""")
 
 
 def split(request: Request) -> Grid:
@@ -41,7 +42,7 @@ def opened(path: Path) -> Iterator[Any]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        _check_size(path)
+        _check_cells(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             yield book
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError) as error:
@@ -70,7 +71,9 @@ def _cell(value: Any) -> tuple[str, str]:
         # A spreadsheet holds 15 digits. Subtraction leaves residue higher up: 1234.56 - 1234.55 = 0.00999999999999091.
         if len(f"{value:.14e}".partition("e")[0].rstrip("0")) > 9 and abs(value - round(value, 4)) < 1e-8:
             value = round(value, 4)
-        return f"{value + 0:.15g}", ROUNDED if abs(value) >= 1e15 else TYPED
+        shown = f"{value + 0:.15g}"
+        is_rounded = abs(value) >= 1e15 or (abs(value) >= 1e12 and float(shown) != value)
+        return shown, ROUNDED if is_rounded else TYPED
     if isinstance(value, date):
         return str(value), TYPED
     return str(getattr(value, "value", value)), TEXT
@@ -113,8 +116,8 @@ def _choose(book: Any, request: Request) -> str:
     return used[0]
 
 
-def _check_size(path: Path) -> None:
-    """Calamine holds a sheet as one rectangle, so two far-apart cells would exhaust the memory."""
+def _check_cells(path: Path) -> None:
+    """Calamine holds a sheet as one rectangle, so two far-apart cells would exhaust the memory; nor does it compute."""
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in (name.lower().replace("\\", "/") for name in archive.namelist()):
             raise zipfile.BadZipFile("it has no workbook part")
@@ -129,6 +132,11 @@ def _check_size(path: Path) -> None:
                     if places := FILLED_CELL.findall(carried + block):
                         height = max(height, *(int(row) for row in {row for _, row in places}))
                         width = max(width, *(_column_number(name) for name in {name for name, _ in places}))
+                    if formula := UNCOMPUTED.search(carried + block):
+                        raise UnreadableError(
+                            f"the formula in cell {formula[1].decode()[:20]} has no stored result, and would read as "
+                            "empty; open the workbook in a spreadsheet and save it"
+                        )
                     carried = block[-1000:]
                     if height * width > limits.SHEET_CELLS:
                         raise UnreadableError(

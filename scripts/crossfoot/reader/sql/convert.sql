@@ -56,6 +56,8 @@ typed0 as (
         case when abs({{ cell.text }}::double) < 1e15 then regexp_replace({{ cell.text }}, '\.0$', '') end
         {% elif part.field.is_currency %}
         upper({{ cell.text }})
+        {% elif is_bare and cell.is_read %}
+        {{ cell.text }}
         {% else %}
         nfc_normalize({{ cell.text }})
         {% endif %} as _v{{ part.index }},
@@ -117,7 +119,9 @@ judged as (
             {% endif %}
             when {{ cell.text }} is null then null
             {% if column.data_type == "varchar" %}
+            {% if not is_bare %}
             when contains({{ cell.text }}, chr(0)) then 'nul'
+            {% endif %}
             when {{ cell.kind }} = 'r' or {{ value }} is null then 'rounded'
             {% elif column.is_number and part.is_careful %}
             when {{ cell.scale }} is null then null

@@ -3,6 +3,9 @@
 
 {% macro trimmed(cell) -%}
     case
+        {% if grid.is_bare %}
+        when {{ cell }} >= '!' and not ends_with({{ cell }}, ' ') then {{ cell }}
+        {% endif %}
         when {{ cell }} >= '!' and {{ cell }} < '~' and unicode({{ cell }}[-1]) between 35 and 126 then {{ cell }}
         {% if grid.delimiter %}
         -- ="007" is how a sender stops a spreadsheet from dropping the zeros.
@@ -99,6 +102,7 @@ lines as (
             {% if likeness %}
             -- A record above the header, as after sorting the whole file, must not pass for a title.
             when _line <= {{ grid.header_line }} and {{ "_c" ~ (width - 1) }} is not null
+                {{ "and " ~ are_blank(range(width, grid.width)) if width < grid.width }}
                 and 0 {% for index in likeness %} + (_t{{ index }} is not null)::int{% endfor %} > {{ likeness | length / 2 }}
                 {% for index, pattern in likeness.items() %}
                 and coalesce(regexp_full_match(_t{{ index }}, {{ pattern | literal }}), true)

@@ -31,7 +31,7 @@
         end
     {% else %}
         {% set places = "\\d{1," ~ field.scale ~ "}" if is_settled or point_is_usual or field.scale < 3 else "\\d\\d?" %}
-        {% set whole = [digits, 15 if column.is_money else 18] | min - field.scale %}
+        {% set whole = [digits, 15, 18 - field.scale] | min - field.scale if column.is_money else digits - field.scale %}
         case when regexp_full_match({{ text }}, '-?\d{1,{{ [whole, 1] | max }}}([{{ mark }}]{{ places }}{{ "0*" if is_settled }})?') then
             {% if column.is_money %}
             ({{ number }}::decimal(15, {{ field.scale }}) * {{ 10 ** field.scale }})::bigint

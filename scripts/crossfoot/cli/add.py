@@ -1,0 +1,129 @@
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+import duckdb
+from babel.numbers import is_currency
+from pydantic import TypeAdapter, ValidationError
+
+from crossfoot.cli import output
+from crossfoot.cli.options import with_project
+from crossfoot.declarations.layouts import encoding_name
+from crossfoot.declarations.settings import Zone, describe
+from crossfoot.drafting import writing
+from crossfoot.drafting.drafts import Draft, Hints
+from crossfoot.drafting.proposal import propose
+from crossfoot.drafting.trial import Trial, try_out
+from crossfoot.failures import UsageError
+from crossfoot.money import format_amount
+from crossfoot.project.project import Project
+from crossfoot.reader import DeliveredFile
+
+PROBLEMS_SHOWN = 5
+
+
+def _checked(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    if text is None:
+        return None
+    try:
+        if option.name == "encoding":
+            return encoding_name(text)
+        if option.name == "timezone":
+            return str(TypeAdapter(Zone).validate_python(text))
+    except ValueError as error:
+        raise click.BadParameter(describe(error) if isinstance(error, ValidationError) else str(error)) from None
+    if option.name == "currency":
+        if not is_currency(text.upper()):
+            raise click.BadParameter(f"`{text}` is not an ISO 4217 code such as INR or USD")
+        return text.upper()
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,45}", text):
+        raise click.BadParameter("write up to 46 lower-case letters, digits and underscores, starting with a letter")
+    return text
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--feed", callback=_checked, metavar="NAME", help="The feed, new or existing. Default: as the dataset.")
+@click.option("--dataset", callback=_checked, metavar="NAME", help="The dataset. Default: from the file's name.")
+@click.option("--currency", callback=_checked, metavar="CODE", help="The currency, where no column gives it.")
+@click.option("--timezone", callback=_checked, metavar="ZONE", help="A new feed's zone, such as Asia/Kolkata.")
+@click.option("--encoding", callback=_checked, metavar="NAME", help="The file's encoding, if it is not UTF-8.")
+@click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
+@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 01/02/2024.")
+@with_project
+def add(file: Path, project: Project, as_json: bool, **given: Any) -> None:
+    """Draft a declaration, a current-version model and a published model from a sample FILE.
+
+    Each guess is marked in the YAML, and nothing is overwritten. FILE is only read: deliver it with `pack`.
+    """
+    hints = Hints(**given)
+    with TemporaryDirectory() as folder, duckdb.connect(Path(folder, "scratch.duckdb")) as db:
+        copy = DeliveredFile(Path(shutil.copyfile(file, Path(folder, "sample"))), file.name)
+        draft = propose(db, copy, hints)
+        is_known = writing.join_feed(project, draft)
+        feed = project.render(draft.feed_block.settings)
+        if is_known and hints.timezone not in (None, feed.get("timezone")):
+            raise UsageError(f"the feed {draft.feed} already has the zone {feed.get('timezone')}; leave out --timezone")
+        trial = try_out(db, draft, copy, _zone(feed))
+    written = writing.write(project, draft)
+    deliveries = project.root / str(feed.get("deliveries"))
+    if not is_known:
+        deliveries.mkdir(parents=True, exist_ok=True)
+    steps = _next_steps(project, file, deliveries, is_known)
+    if as_json:
+        names = [path.relative_to(project.root).as_posix() for path in written]
+        facts = {"rows": trial.rows, "totals": trial.totals, "problems": trial.problems, "next": steps}
+        output.emit({"feed": draft.feed, "dataset": draft.name, "written": names, "guesses": draft.guesses(), **facts})
+    else:
+        _tell(file, draft, trial, written, steps)
+
+
+def _zone(feed: dict[str, Any]) -> str:
+    try:
+        return str(TypeAdapter(Zone).validate_python(feed.get("timezone")))
+    except ValidationError as error:
+        raise UsageError(f"the feed's `timezone`: {describe(error)}") from None
+
+
+def _shown(path: Path) -> str:
+    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd().resolve()) else str(path)
+
+
+def _next_steps(project: Project, file: Path, deliveries: Path, is_known: bool) -> list[str]:
+    folder = shlex.quote(_shown(deliveries / ("NEXT" if is_known else "001")))
+    elsewhere = "" if _shown(project.root) == "." else f" --project-dir {shlex.quote(_shown(project.root))}"
+    others = "  # and the feed's other files" * is_known
+    return [
+        f"mkdir {folder}",
+        f"cp {shlex.quote(str(file))} {folder}{others}",
+        f"crossfoot pack {folder}",
+        f"crossfoot publish{elsewhere}",
+    ]
+
+
+def _tell(file: Path, draft: Draft, trial: Trial, written: list[Path], steps: list[str]) -> None:
+    output.say(f"Drafted {draft.feed}.{draft.name}:")
+    for path in written:
+        output.say(f"  {_shown(path)}")
+    if trial.problems:
+        output.say(f"\nThe draft does not read {file.name} yet:", "yellow")
+        for problem in trial.problems[:PROBLEMS_SHOWN]:
+            output.say(f"  {problem}")
+        if len(trial.problems) > PROBLEMS_SHOWN:
+            output.say("  ...")
+    else:
+        output.say(f"\nIt reads {file.name} as {output.counted(trial.rows, 'row')}.")
+        for total in trial.totals:
+            output.say(f"  {total['column']} sums to {format_amount(str(total['sum']), str(total['currency']))}")
+    output.say(f"\nConfirm these guesses in {_shown(written[0])}:")
+    for guess in draft.guesses():
+        value = "" if guess["value"] is None else f" = {writing.flow(guess['value'])}"
+        output.say(f"  {guess['of']}: {guess['setting']}{value} ({guess['why']})")
+    output.say("\nThen deliver the file:")
+    for step in steps:
+        output.say(f"  {step}")

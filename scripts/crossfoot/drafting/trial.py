@@ -1,0 +1,37 @@
+"""Reading the whole sample file by its draft, so that the user sees at once what the guesses come to."""
+
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from crossfoot.declarations.columns import Column
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.settings import parse
+from crossfoot.drafting.drafts import Draft
+from crossfoot.reader import DeliveredFile, read
+from crossfoot.sql import identifier, literal
+
+
+@dataclass(frozen=True)
+class Trial:
+    rows: int
+    totals: list[dict[str, object]]
+    """Each money column's sum, by currency."""
+    problems: list[str]
+
+
+def try_out(db: DuckDBPyConnection, draft: Draft, file: DeliveredFile, timezone: str) -> Trial:
+    columns = [parse(Column, c.settings, c.name, name=c.name, data_type=c.data_type) for c in draft.columns]
+    dataset = parse(Dataset, draft.dataset_block.settings, file.name, feed=draft.feed, name=draft.name, columns=columns)
+    reading = read(db, dataset, [file], {}, timezone, "main", "trial")
+    if reading.failures:
+        return Trial(reading.rows, [], [failure.message for failure in reading.failures])
+    totals: list[dict[str, object]] = []
+    for column in filter(lambda column: column.is_money, columns):
+        amount = identifier(column.name)
+        currency = identifier(column.currency_column) if column.currency_column else literal(column.currency)
+        query = f"select {currency}, sum({amount}) from trial where {amount} is not null group by 1 order by 1"
+        totals += [
+            {"column": column.name, "currency": code, "sum": sum_} for code, sum_ in db.execute(query).fetchall()
+        ]
+    return Trial(reading.rows, totals, [])
