@@ -135,3 +135,42 @@ def test_lateness_counts_what_came_after_the_first_delivery(results):
         (2, 1, 0, 2, 50),
         (46, 1, 1, 0, 100),
     ]
+
+
+def test_an_exception_outlives_its_window_and_resolves_when_the_record_comes(sandbox):
+    windowed = rule(
+        "records_match",
+        "windowed",
+        compare_to="source('theirs', 'records')",
+        key="id",
+        event_time="paid_on",
+        window_days=1,
+    )
+    windowed["crossfoot.records_match"]["config"] = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    models = [{"name": "ours", "data_tests": [windowed]}]
+    sandbox.write("models/rules.yml", json.dumps({"sources": [feed("theirs"), feed("ours")], "models": models}))
+    sandbox.model("ours", f"select * from {current('ours')}")
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,ann,false\n")
+    lost = records(("lost", "2026-09-01", 5))
+
+    def publish(day: str, theirs: list[dict[str, object]], ours: list[dict[str, object]]) -> list[str]:
+        deliver(sandbox.root, "theirs", day, theirs + records((day, day, 1)))
+        deliver(sandbox.root, "ours", day, ours + records((day, day, 1)))
+        sandbox.publish().ok()
+        return [each["status"] for each in sandbox.ask("exceptions", "list", "--all")]
+
+    assert publish("2026-09-02", lost, []) == ["open"]
+    assert publish("2026-09-10", [], []) == ["open"]
+    assert publish("2026-09-11", [], []) == ["open"]
+    assert "2026-09-01" not in str(sandbox.ask("bridge"))
+    assert publish("2026-09-12", [], lost) == ["resolved_at_source"]
+
+
+def test_feeds_in_different_zones_need_a_business_day(sandbox):
+    london = feed("london")
+    london["config"]["meta"]["crossfoot_feed"]["timezone"] = "Europe/London"
+    sandbox.write("models/feeds.yml", json.dumps({"sources": [feed("delhi"), london]}))
+    for name in ("delhi", "london"):
+        (sandbox.root / "deliveries" / name).mkdir(parents=True)
+    compiled = sandbox.dbt("compile", "--inline", "select {{ crossfoot.business_date(crossfoot.now()) }}")
+    assert "different zones (Asia/Kolkata, Europe/London)" in compiled.out

@@ -3,7 +3,7 @@
 -- depends_on: {{ ref('crossfoot_delivery_findings') }}
 
 with arrivals as (
-    {{ crossfoot.arrivals_by_lateness() }}
+    select * from ({{ crossfoot.arrivals_by_lateness() }}) as counted
 ),
 
 shares as (

@@ -1,0 +1,1 @@
+select * from {{ crossfoot.current_version(source('shop', 'order_lines')) }}
