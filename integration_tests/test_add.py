@@ -104,6 +104,11 @@ def test_a_doubtful_date_is_left_for_the_user_to_settle(project):
     assert draft(project, content, "--dates=month-first", "--dataset=other")["columns"]["day"]["format"] == "%m/%d/%Y"
 
 
+def test_a_header_that_looks_like_a_record_can_be_stated(project):
+    assert draft(project, "id,2024\nT1,5\n")["settings"]["has_header"] is False
+    assert list(draft(project, "id,2024\nT1,5\n", "--header", "--dataset=other")["columns"]) == ["id", "field_2024"]
+
+
 def test_every_guess_is_marked_and_what_the_user_said_is_not(project):
     said = draft(project, "id,name,amount\nT1,Zoë,1.50\nT2,,n/a\n".encode("cp1252"), "--timezone=Europe/Paris")
     marked = [line.split(":")[0].strip() for line in said["yaml"].splitlines() if "  # GUESS" in line]

@@ -61,6 +61,20 @@ def test_a_cell_that_is_not_exact_is_refused(row, cause):
     assert cause in load(declare(), workbook(Data=[["id", "amount"], row])).refusal("VALUE_INVALID")
 
 
+def test_a_large_amount_is_not_rounded_to_fifteen_digits():
+    book = workbook(Data=[["id", "amount"], ["a", 1234567890123.456]])
+    assert "lost digits" in load(declare(), book).refusal("VALUE_INVALID")
+
+
+def test_a_formula_that_was_never_computed_is_not_an_empty_cell():
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["id", "amount"])
+        sheet.write_formula("B2", "=1+1", None, "")
+    assert "cell B2 has no stored result" in load(declare(), {"a.xlsx": stream.getvalue()}).refusal("SCHEMA_MISMATCH")
+
+
 def test_choosing_a_sheet():
     book = workbook(May=[["id", "amount"], ["a", 1]], June=[["id", "amount"], ["b", 2]], Summary=[["amount"], [2]])
     assert "declare `sheet`" in load(declare(), book).refusal("SCHEMA_MISMATCH")

@@ -54,6 +54,7 @@ def _checked(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--timezone", callback=_checked, metavar="ZONE", help="A new feed's zone, such as Asia/Kolkata.")
 @click.option("--encoding", callback=_checked, metavar="NAME", help="The file's encoding, if it is not UTF-8.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
+@click.option("--header/--no-header", default=None, help="Whether the file has a header, if the guess is wrong.")
 @click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 01/02/2024.")
 @with_project
 def add(file: Path, project: Project, as_json: bool, **given: Any) -> None:

@@ -1,6 +1,7 @@
 """A dataset's column: its type, its money, and how a file writes it."""
 
 import re
+from datetime import date
 from typing import Literal, Self
 
 from babel.numbers import is_currency
@@ -74,8 +75,8 @@ class Column(Settings):
 
     @field_validator("constant", mode="before")
     @classmethod
-    def _whole_number_as_text(cls, given: object) -> object:
-        return str(given) if type(given) is int else given
+    def _as_written(cls, given: object) -> object:
+        return str(given) if type(given) in (int, date) else given
 
     @field_validator("from_file_name")
     @classmethod

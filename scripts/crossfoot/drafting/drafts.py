@@ -14,6 +14,7 @@ class Hints:
     timezone: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header: bool | None = None
     dates: Literal["day-first", "month-first"] | None = None
 
 
@@ -45,6 +46,10 @@ class DraftColumn(Block):
     @property
     def is_money(self) -> bool:
         return "units" in self.settings
+
+    @property
+    def is_balance(self) -> bool:
+        return "balance" in self.name or "saldo" in self.name
 
 
 @dataclass

@@ -49,7 +49,9 @@ def _sample(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, block: Bl
     if hints.encoding:
         block.settings["encoding"] = hints.encoding
     try:
-        return sample(db, file, Layout(encoding=hints.encoding, sheet=hints.sheet), SAMPLE_ROWS)
+        return sample(
+            db, file, Layout(encoding=hints.encoding, sheet=hints.sheet, has_header=hints.header), SAMPLE_ROWS
+        )
     except UnreadableError as error:
         if hints.encoding or not isinstance(error, UndecodableError):
             line = f", line {error.line}" if error.line else ""
@@ -64,7 +66,7 @@ def _layout(found: Sample, block: Block) -> None:
     if dialect.sheet:
         block.guess("sheet", names.inert(str(dialect.sheet)), "the sheet that holds the rows")
     if not found.grid.header.exists:
-        block.guess("has_header", False, "the first line looks like a record")
+        block.guess("has_header", False, "the first line looks like a record; if it is not, use --header")
         if found.grid.delimiter:
             block.settings["delimiter"] = "tab" if found.grid.delimiter == "\t" else found.grid.delimiter
         if dialect.skip_lines:
@@ -148,7 +150,7 @@ def _key(columns: list[DraftColumn], block: Block) -> None:
             block.guess("version", "version", "from the column's name")
         return
     # A running balance is left out, since a line that arrives late changes all those after it.
-    money = [column for column in columns if column.is_money and not re.search("balance|saldo", column.name)]
+    money = [column for column in columns if column.is_money and not column.is_balance]
     wanted = [*moments[:1], *texts, *money[:1]] or columns
     parts = [column for column in columns if any(column is one for one in wanted)]
     required = next((column for column in [*moments[:1], *money[:1], *parts] if all(column.values)), parts[0])
@@ -170,7 +172,7 @@ def _control(columns: list[DraftColumn], totals: list[str] | None, found: Sample
         sources = [column.source or column.settings["debit"]]
         return any(any(totals[index : index + 1]) for index in found.grid.header.find(sources))
 
-    sums = [c.name for c in columns if c.is_money and "balance" not in c.name and is_totalled(c)]
+    sums = [c.name for c in columns if c.is_money and not c.is_balance and is_totalled(c)]
     if sums:
         block.guess("controls", [{"trailer": condition, "sums": sums}], "the last line is taken for the sender's total")
     else:

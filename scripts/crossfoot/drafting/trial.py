@@ -16,7 +16,7 @@ from crossfoot.sql import identifier, literal
 class Trial:
     rows: int
     totals: list[dict[str, object]]
-    """Each money column's sum, by currency."""
+    """The sum of each money column but a balance, by currency."""
     problems: list[str]
 
 
@@ -27,7 +27,7 @@ def try_out(db: DuckDBPyConnection, draft: Draft, file: DeliveredFile, timezone:
     if reading.failures:
         return Trial(reading.rows, [], [failure.message for failure in reading.failures])
     totals: list[dict[str, object]] = []
-    for column in filter(lambda column: column.is_money, columns):
+    for column in (dataset.column(one.name) for one in draft.columns if one.is_money and not one.is_balance):
         amount = identifier(column.name)
         currency = identifier(column.currency_column) if column.currency_column else literal(column.currency)
         query = f"select {currency}, sum({amount}) from trial where {amount} is not null group by 1 order by 1"

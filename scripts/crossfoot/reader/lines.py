@@ -19,6 +19,7 @@ from crossfoot.sql import render
 
 LIKE_A_NUMBER = r"\D{0,4}\d[\d.,' ]*\D{0,4}"
 LIKE_A_DATE = r"([A-Za-z]{3,9} )?\d.*\d.*"
+CELLS_COMPARED = 20
 MISFITS = {
     "stray": "{text} is above the header but looks like a record; if it is a title, declare `skip_lines`",
     "unmatched": "{text} matches none of `records`, `pass_over` and the controls' conditions",
@@ -159,10 +160,10 @@ class Lines:
 
 
 def _likeness(fields: Sequence[Field]) -> dict[int, str]:
-    """For each cell that a record fills, a loose pattern for what it holds."""
+    """For the first cells that a record fills, a loose pattern for what it holds."""
     return {
         cell.index: LIKE_A_NUMBER if field.column.is_number else LIKE_A_DATE if field.column.is_moment else "(?s).*"
-        for field in fields
+        for field in fields[:CELLS_COMPARED]
         for cell in field.cells
         if cell.index is not None
     }

@@ -71,8 +71,9 @@ class Filler:
 
     def add_control_file(self, file: DeliveredFile, control: Control, table: Table) -> None:
         rules = Rules(pass_over=control.where and f"({control.where}\n) is false")
+        layout = control.model_copy(update={"empty_values": control.empty_values or self.dataset.empty_values})
         with self._reporting(file):
-            dialect = dialects.settle(file, control, self.dataset.encoding)
+            dialect = dialects.settle(file, layout, self.dataset.encoding)
             with self._split(file, dialect, table, rules.positions) as grid:
                 if (placed := self._place(file, grid, dialect, table)) is None:
                     return
@@ -147,7 +148,7 @@ class Filler:
                 advice = ""
                 if error.is_missing and grid.header.exists:
                     advice = f"; give the file's spelling in `{'headers' if one.field.is_control else 'header'}`"
-                    advice += ", or check `delimiter` and `has_header`" if grid.delimiter else ""
+                    advice += ", or check `delimiter`, `encoding` and `has_header`" if grid.delimiter else ""
                 line = grid.header_line if grid.header.exists else None
                 self.findings.add("SCHEMA_MISMATCH", file.name, f"{error}{advice}", line, one.field.column.name)
         if len(placed) == len(table.wanted):

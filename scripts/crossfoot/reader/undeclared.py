@@ -19,7 +19,9 @@ from crossfoot.reader.headers import filled_width
 from crossfoot.reader.lines import Lines, Rules
 from crossfoot.reader.splitting import format_of, session, split
 
-LIKE_A_VALUE = re.compile(r"\W{0,3}\d[\d\W]*(?: ?[A-Z]{2,3})?|\d\d?\W[A-Za-z]{3}\W\d+|\d{4}-\d\d-\d\dT.*")
+LIKE_A_VALUE = re.compile(
+    r"[-+($£€₹¥. ]{0,3}\d[-\d+/:.,) €]*(?:[A-Z]{2,3})?|\d\d?\W[A-Za-z]{3}\W\d+|\d{4}-\d\d-\d\dT.*"
+)
 FIRST_LINES = 200
 
 

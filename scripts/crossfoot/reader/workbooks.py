@@ -48,6 +48,11 @@ def opened(path: Path) -> Iterator[Any]:
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError) as error:
         cause = f"not a readable xlsx workbook ({first_line(error)})"
         raise UnreadableError(f"{cause}; it may be damaged, password-protected or in another format") from None
+    except BaseException as error:
+        # A panic in Calamine is no Exception, and its class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise UnreadableError(f"the workbook is damaged ({str(error)[:200]})") from None
 
 
 def rows(book: Any, name: str) -> Iterator[Row]:
@@ -106,7 +111,7 @@ def _choose(book: Any, request: Request) -> str:
     names: list[str] = book.sheet_names
     if len(names) == 1:
         return names[0]
-    used = [name for name in names if next(rows(book, name), None)]
+    used = [name for name in names if next(rows(book, name), None)] or names[:1]
     if len(used) > 1 and request.dialect.has_header:
         used = [name for name in used if not request.lacking(_header(book, name, request)[1])]
         if not used:

@@ -133,6 +133,9 @@ judged as (
             {% elif column.is_moment %}
             when {{ value }} is null then '{{ "not_format" if column.format else "not_date" }}'
             {% else %}
+            {% if column.is_exact_number %}
+            when {{ cell.kind }} = 'r' then 'rounded'
+            {% endif %}
             when {{ value }} is null then '{{ "not_number" if column.is_number else "not_boolean" }}'
             {% endif %}
         end as {{ cell.key }}_verdict,
