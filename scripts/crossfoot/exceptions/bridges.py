@@ -34,6 +34,11 @@ def bridges_of(ledger: Ledger, run: Row, rule: str | None = None, day: date | No
         "rule, day desc, currency",
         run["last_entry"], rule, day,
     )  # fmt: skip
+    return as_bridges(lines)
+
+
+def as_bridges(lines: list[Row]) -> list[Row]:
+    """Put each bridge's lines, which lie together, in the order of the walk."""
     bridges = []
     for (name, on, currency), group in groupby(lines, lambda line: (line["rule"], line["day"], line["currency"])):
         found = {line["item"]: line for line in group}

@@ -88,8 +88,7 @@ def period_totals(ledger: Ledger, table: str, domain: str, first: date, last: da
     """`table` is `positions` or `cells`."""
     return ledger.rows(
         f"select model, position_group, currency, measure, is_money, sum(value) as value from {table} "
-        "where domain = ? and day between ? and ? group by all order by model, position_group::varchar, currency, "
-        "measure",
+        "where domain = ? and day between ? and ? group by all order by all",
         domain, first, last,
     )  # fmt: skip
 

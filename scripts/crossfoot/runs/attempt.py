@@ -27,6 +27,7 @@ from crossfoot.positions import totals
 from crossfoot.positions.restatements import record_restatements
 from crossfoot.progress import Progress, silent
 from crossfoot.project.dbt import Dbt
+from crossfoot.runs.settings import record_settings
 
 
 def new_run_id() -> str:
@@ -64,6 +65,7 @@ class Attempt:
         ledger, engine, catalogue, project = self.ledger, self.ledger.engine, dbt.catalogue, self.ledger.engine.project
         roles = project.roles()
         code = inputs.code_inputs(catalogue, [project.settings.get("vars"), project.cli_vars])
+        record_settings(ledger, catalogue.timezone, roles)
         record_rules(ledger, catalogue.rules)
         engine.use_timezone(catalogue.timezone)
         isolation = isolate(dbt, engine)
