@@ -159,6 +159,10 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
 def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str) -> Iterator[Row]:
     start = number = offset
     length = 0
+    # DuckDB allows spaces after a closing quote, and csv does not.
+    gap = re.escape(delimiter)
+    quoted_cell = re.compile(rf'(?:^|(?<={gap}))( *"(?:[^"]|"")*+"?)(?: +(?={gap}|$))?')
+    can_be_padded = dialect.quote == '"' and dialect.double_quote and not dialect.escape and delimiter != " "
 
     def measured() -> Iterator[str]:
         nonlocal start, number, length
@@ -168,6 +172,8 @@ def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str) -
                 if _is_comment(line, dialect):
                     continue
                 start = number
+                if can_be_padded and '" ' in line:
+                    line = quoted_cell.sub(r"\1", line)
             length += len(line)
             if length > limits.LINE_CHARACTERS + 1:
                 raise UnreadableError(f"{too_long(start)}, or a quote that opens on it is never closed", start)

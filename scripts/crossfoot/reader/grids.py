@@ -24,7 +24,7 @@ TEXT, TYPED, DOUBLE, ROUNDED = "t", "n", "d", "r"
 Row = tuple[int, Sequence[str], str]
 """A line number, the cells, and their kinds, which may be left empty for text."""
 
-TOTALS = re.compile(r"(grand |sub-? ?)?totals?( amount)?\s*:?|sum:?|summe:?|gesamt:?", re.IGNORECASE)
+TOTALS = re.compile(r"(grand |sub-? ?)?totals?( [a-z ()]{1,30})?\s*:?|sum:?|summe:?|gesamt:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
