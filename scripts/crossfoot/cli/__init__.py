@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import click
 import duckdb
 
+from crossfoot import stopping
 from crossfoot.cli import output
 from crossfoot.failures import CrossfootError, EngineError
 
@@ -17,6 +18,7 @@ COMMANDS = {
     "publish": "publish",
     "status": "status",
     "runs": "status",
+    "report": "report",
     "skip": "deliveries",
     "allow": "deliveries",
     "land": "deliveries",
@@ -33,6 +35,15 @@ COMMANDS = {
 
 
 class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (Exception, KeyboardInterrupt):
+            # A library that is interrupted may raise an error of its own in place of ours.
+            if stopping.requested():
+                raise click.Abort from None
+            raise
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -58,13 +69,14 @@ def crossfoot() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
+    stopping.listen()
     try:
         sys.exit(crossfoot.main(given, "crossfoot", standalone_mode=False))
     except click.ClickException as error:
         error.show()
         message, code = error.format_message(), error.exit_code
-    except click.Abort:
-        message, code = output.complain("interrupted"), 130
+    except (click.Abort, KeyboardInterrupt):
+        message, code = output.complain(stopping.reason()), stopping.exit_code()
     except CrossfootError as error:
         message, code = output.complain(str(error)), error.exit_code
     except (OSError, duckdb.OperationalError) as error:

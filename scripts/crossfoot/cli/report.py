@@ -1,0 +1,74 @@
+import json
+from pathlib import Path
+
+import click
+
+from crossfoot.cli import output
+from crossfoot.cli.options import with_project
+from crossfoot.failures import EngineError, RefusedError, UsageError
+from crossfoot.ledger.ledger import for_reading
+from crossfoot.local import Row
+from crossfoot.project.project import Project
+from crossfoot.report import keeping, sending
+from crossfoot.report.facts import gather
+from crossfoot.report.sections import compose
+
+
+@click.command()
+@click.argument("run", required=False)
+@click.option("--markdown", is_flag=True, help="Print the Markdown twin.")
+@click.option("--send", is_flag=True, help=f"Send it to the destinations in {sending.URLS}. Exits 1 if one fails.")
+@with_project
+def report(project: Project, run: str | None, markdown: bool, send: bool, as_json: bool) -> int:
+    """Find the report of RUN, or of the last run. One that is no longer there is rebuilt from the ledger."""
+    if markdown and as_json:
+        raise UsageError("give --markdown or --json, not both")
+    if send and not sending.destinations():
+        raise UsageError(f"{sending.URLS} names no destination")
+    kept = keeping.kept(project)
+    run = run or _last_run(project, kept)
+    page = kept.get(run) or _rebuild(project, run)
+    twin = json.loads(page.with_suffix(".json").read_bytes())
+    problems = sending.send(compose(_facts(project, run)), page, whatever_the_verdict=True) if send else []
+    for problem in problems:
+        output.complain(problem)
+    if as_json:
+        output.emit(twin | {"report": str(page)})
+    elif markdown:
+        click.echo(page.with_suffix(".md").read_text(encoding="utf-8"), nl=False)
+    else:
+        output.say(f"Run {run}. {twin['verdict']}")
+        output.say(f"At the time: {twin['readers']}")
+        output.say(f"Report      {page}")
+    return int(bool(problems))
+
+
+def _last_run(project: Project, kept: dict[str, Path]) -> str:
+    """A run that could not reach the ledger has only its report."""
+    try:
+        with for_reading(project) as ledger:
+            last = ledger.run(None)
+    except (EngineError, UsageError) as error:
+        if not kept:
+            raise
+        if isinstance(error, EngineError):
+            output.complain(f"{error}. This is the newest report on this machine")
+        return max(kept)
+    # Ids sort by their start, to the second.
+    return max([str(last["run_id"]), *kept], key=lambda run_id: run_id.rpartition("-")[0])
+
+
+def _facts(project: Project, run_id: str) -> Row:
+    with for_reading(project) as ledger:
+        entry = ledger.run(run_id)["last_entry"]
+        if entry is None:
+            raise RefusedError(f"run {run_id} has not ended, so it has no report")
+        return gather(ledger.through(entry), run_id)
+
+
+def _rebuild(project: Project, run_id: str) -> Path:
+    facts = _facts(project, run_id)
+    page, notice = keeping.keep(project, run_id, keeping.as_files(facts, compose(facts)))
+    if notice:
+        click.echo(f"Note: {output.printable(notice)}", err=True)
+    return page

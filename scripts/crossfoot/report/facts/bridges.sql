@@ -1,0 +1,30 @@
+{#- Bridges with a fault come first. One that agrees is shown only if it is its rule's newest. -#}
+with items as materialized (from {{ lines('bridges') }}),
+
+walks as (
+    select
+        rule, day, currency,
+        bool_or(item not in ('source_total', 'target_total')) as differs,
+        bool_or(item not in ('source_total', 'target_total') and not list_contains($1, item)) as is_faulty,
+        max(records) as records,
+        dense_rank() over (partition by rule order by day desc) as age,
+        count(*) over () as in_all
+    from items
+    group by rule, day, currency
+),
+
+chosen as (
+    select *, row_number() over (order by not is_faulty, age, records desc, rule, currency) as place
+    from walks
+    where differs or age = 1
+    order by place
+    limit 6
+)
+
+select items.*, chosen.in_all
+from items
+inner join chosen
+    on items.rule = chosen.rule
+    and items.day is not distinct from chosen.day
+    and items.currency is not distinct from chosen.currency
+order by chosen.place

@@ -1,0 +1,10 @@
+{#- A failed rule is told from its result, in its own words, so its failure is counted apart. -#}
+select
+    class,
+    code,
+    code = 'GATE_FAILED' and starts_with(message, 'rule ') as of_rules,
+    count(*) as failures,
+    arg_min(message, line) as example
+from report_failures
+group by class, code, of_rules
+order by list_position($1, class), min(line)

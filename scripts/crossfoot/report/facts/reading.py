@@ -1,0 +1,37 @@
+"""The queries of one report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from crossfoot import local
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.schema import duckdb_field, kind_query
+from crossfoot.local import Row
+from crossfoot.sql import render
+
+
+@dataclass
+class Reading:
+    ledger: Ledger
+    run: Row
+
+    @cached_property
+    def live(self) -> Row | None:
+        return self.ledger.live_run()
+
+    def lines(self, kind: str, entry: int | None = None) -> str:
+        """A bulky kind's lines in one entry, by default the run's last, without opening every other entry's file."""
+        file = self.ledger.files[(entry or self.run["last_entry"]) - 1]
+        return f"({kind_query(kind, local.parquet([file]), duckdb_field)})"
+
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        """`sql` is a query, or the name of a file beside this one."""
+        if sql.endswith(".sql"):
+            sql = render(f"report/facts/{sql}", lines=self.lines)
+        return self.ledger.rows(sql, *parameters)
+
+    def listing(self, sql: str, *parameters: object) -> Row:
+        """The rows of a query that has a limit and counts what it would return without one as `in_all`."""
+        rows = self.rows(sql, *parameters)
+        counts = [row.pop("in_all") for row in rows]
+        return {"count": counts[0] if counts else 0, "shown": rows}

@@ -1,0 +1,79 @@
+"""The run itself: how it ended, why, and where that leaves the feeds and the rules."""
+
+from crossfoot.failures import EXIT_CODES
+from crossfoot.local import Row
+from crossfoot.report.facts.reading import Reading
+
+
+def run(reading: Reading, delayed: str | None) -> Row:
+    this, live = reading.run, reading.live
+    recorded = not reading.rows("from notices where run_id = ? and topic = 'unrecorded'", this["run_id"])
+    settings = reading.rows(
+        "select * exclude (entry, line, run_id, recorded_at) from run_settings order by entry desc limit 1"
+    )
+    # An entry that the ledger never took is no part of its chain.
+    head = reading.rows("select entry, hash from seals where entry = ?", this["last_entry"] - (not recorded))
+    return {
+        "run_id": this["run_id"],
+        "outcome": this["outcome"],
+        "started_at": this["clock"],
+        "finished_at": this["finished_at"],
+        "login": this["login"],
+        "deliveries": [{"feed": feed, "id": id} for feed, ids in (this["considered"] or {}).items() for id in ids],
+        "rows_added": this["rows_added"] or 0,
+        "recorded": recorded,
+        "delayed": delayed,
+        "release": live and {"run_id": live["run_id"], "published_at": live["finished_at"]},
+        "ledger_head": head[0] if head else None,
+        "settings": settings[0] if settings else {"project": reading.ledger.engine.project.name},
+    }
+
+
+def failures(reading: Reading) -> Row:
+    if reading.run["outcome"] != "blocked":
+        return {"count": 0, "shown": [], "by_code": []}
+    reading.ledger.db.execute(f"create or replace temp table report_failures as from {reading.lines('failures')}")
+    listed = reading.listing(
+        "select code, class, feed, delivery, dataset, message, count(*) over () as in_all from report_failures "
+        "order by list_position(?, class), line limit 100",
+        list(EXIT_CODES),
+    )
+    return listed | {"by_code": reading.rows("failure_codes.sql", list(EXIT_CODES))}
+
+
+def notices(reading: Reading) -> Row:
+    # Taking turns by topic keeps a hundred of one kind from hiding the only one of another.
+    return reading.listing(
+        "select topic, message, count(*) over () as in_all from notices where run_id = ? "
+        "order by row_number() over (partition by topic order by entry, line), entry, line limit 50",
+        reading.run["run_id"],
+    )
+
+
+def waivers(reading: Reading) -> Row:
+    return reading.listing(
+        "select action, feed, delivery, code, person, reason, recorded_at, count(*) over () as in_all from waivers "
+        "order by entry desc limit 10"
+    )
+
+
+def feeds(reading: Reading) -> list[Row]:
+    return reading.rows(
+        "select feed, delivery, delivery_time, stale_at, coalesce(stale_at < ?, false) as stale, held, waiting "
+        "from feed_states where entry = (select max(entry) from feed_states) order by feed",
+        reading.run["finished_at"],
+    )
+
+
+def rules(reading: Reading) -> Row:
+    run_id = reading.run["run_id"]
+    results = reading.rows(
+        "select coalesce(result, 'not_evaluated') as result, count(*) as rules from rules "
+        "left join (from rule_results where run_id = ?) using (rule) group by all order by all",
+        run_id,
+    )
+    removed = reading.rows("from rule_changes where run_id = ? and change = 'removed' order by rule", run_id)
+    return reading.listing("rules.sql", run_id) | {
+        "results": {row["result"]: row["rules"] for row in results},
+        "removed": [row["rule"] for row in removed],
+    }

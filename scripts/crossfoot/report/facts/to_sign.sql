@@ -1,0 +1,34 @@
+{#- For each domain: the periods that were restated, the newest unsigned days, and the newest month that has ended. -#}
+with days as (
+    select distinct domain, day from positions
+),
+
+unsigned as (
+    select *
+    from days
+    where not exists (
+        select 1 from signoffs where signoffs.domain = days.domain and days.day between first_day and last_day
+    )
+),
+
+months as (
+    select domain, strftime(max(day), '%Y-%m') as period
+    from days
+    where last_day(day) < cast($1::timestamptz as date)
+    group by domain
+),
+
+offered as (
+    select domain, period, 'restated' as why
+    from (select distinct domain, period from restatements where not signed_again) as moved
+    where exists (select 1 from days where days.domain = moved.domain and starts_with(day::varchar, period))
+    union all
+    select domain, day::varchar, 'day' from unsigned
+    union all
+    select domain, period, 'month' from months anti join signoffs using (domain, period)
+)
+
+select domain, period, why, count(*) over (partition by domain, why) as of_its_kind
+from offered
+qualify row_number() over (partition by domain, why order by period desc) <= 2
+order by domain, list_position(['restated', 'day', 'month'], why), period desc

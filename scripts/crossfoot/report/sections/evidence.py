@@ -1,0 +1,129 @@
+"""What the verdict rests on: each source's freshness, the rules, the notices and the ledger."""
+
+from crossfoot.local import Row
+from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
+from crossfoot.report.sections.comparisons import sides
+from crossfoot.report.wording import Wording
+
+
+def freshness(facts: Row, words: Wording) -> Section | None:
+    rows: list[list[Cell]] = []
+    for feed in facts["feeds"]:
+        offered = [each["id"] for each in facts["deliveries"] if each["feed"] == feed["feed"]]
+        taken = ", ".join(offered) if len(offered) < 4 else f"{len(offered):,}, {offered[0]} to {offered[-1]}"
+        age = feed["delivery_time"] and f"{words.span(facts['finished_at'] - feed['delivery_time'])} old"
+        notes = ["not published"] * bool(offered and facts["outcome"] != "published")
+        notes += [f"{name} is still arriving" for name in feed["waiting"] or []]
+        rows.append(
+            [
+                feed["feed"],
+                feed["delivery"] or "none",
+                Text(words.time(feed["delivery_time"]), note=age or ""),
+                Text(taken or "nothing new", note="; ".join(notes)),
+                _state(feed, words),
+            ]
+        )
+    headings = ["Feed", "Last imported", "Data as of", "In this run", "State"]
+    return Section("Freshness", [Table(headings, rows)]) if rows else None
+
+
+def _state(feed: Row, words: Wording) -> Text:
+    due = words.time(feed["stale_at"])
+    if feed["stale"]:
+        return Text("Late" + " and held" * feed["held"], "bad", f"was due by {due}")
+    if feed["held"]:
+        return Text("Held", "warn")
+    if not feed["delivery"]:
+        return Text("Nothing imported yet", "warn")
+    return Text("Fresh", "good", f"next due by {due}") if due else Text("No due time is declared", "quiet")
+
+
+def rules(facts: Row, words: Wording) -> Section:
+    listed = facts["rules"]
+    rows: list[list[Cell]] = [
+        [
+            Text(rule["claim"] or "No claim is written.", note=_scope(rule)),
+            "Yes" if rule["gate"] == "hard" else "No",
+            rule["owner"],
+            rule["agreed_by"] or Text("nobody named", "quiet"),
+            _result(rule, words),
+        ]
+        for rule in listed["shown"]
+    ]
+    table = Table(["Claim", "Blocks", "Owner", "Agreed by", "Result"], rows, total=listed["count"])
+    blocks: list[Block] = [table if rows else Text("No rule is known.", "quiet")]
+    if listed["removed"]:
+        blocks.insert(0, Text(f"Removed since the run before: {', '.join(listed['removed'])}", "warn"))
+    return Section("Rules", blocks)
+
+
+def _scope(rule: Row) -> str:
+    definition = rule["definition"]
+    arguments = definition.get("arguments", {})
+    parts = [f"{rule['rule']}, version {rule['version']}"]
+    if both := sides(definition):
+        parts.append(f"{both[1]} against {both[0]}")
+    elif reads := [name for name in definition.get("reads", []) if name != "crossfoot_delivery_findings"]:
+        parts.append(f"on {', '.join(reads)}")
+    grain = arguments.get("key") or arguments.get("by") or arguments.get("column_name") or []
+    if names := [*(grain if isinstance(grain, list) else [grain]), *["day"] * bool(arguments.get("by_day"))]:
+        parts.append(f"by {', '.join(map(str, names))}")
+    if tolerance := arguments.get("tolerance"):
+        parts.append(f"tolerance {tolerance}")
+    for name, dataset in definition.get("datasets", {}).items():
+        parts.append(f"{name} by {', '.join(dataset['key'])}")
+    return " · ".join(parts)
+
+
+def _result(rule: Row, words: Wording) -> Text:
+    notes = [f"{words.figure(rule['findings'])} found"] * bool(rule["findings"])
+    notes += ["changed without a new version"] * rule["unversioned"]
+    note = "; ".join(notes)
+    return {
+        "passed": Text("Passed", "warn" if rule["unversioned"] else "good", note),
+        "raised": Text("Raised exceptions", "warn", note),
+        "failed": Text("Failed", "bad", note),
+    }.get(rule["result"], Text("Not evaluated", "warn", note))
+
+
+def notices(facts: Row, words: Wording) -> Section | None:
+    listed, waivers = facts["notices"], facts["waivers"]
+    messages = [row["message"] for row in listed["shown"]] + ([words.problem] if words.problem else [])
+    if listed["count"] > len(listed["shown"]):
+        messages.append(f"… and {listed['count'] - len(listed['shown']):,} more, in the ledger's `notices`")
+    blocks: list[Block] = [Bullets(messages)] if messages else []
+    rows: list[list[Cell]] = [
+        [
+            f"{row['feed']} {row['delivery']}",
+            "Skipped" if row["action"] == "skip" else f"Allowed past {row['code']}",
+            Text(row["person"], note=words.time(row["recorded_at"])),
+            row["reason"],
+        ]
+        for row in waivers["shown"]
+    ]
+    if rows:
+        blocks += [Heading("Waivers"), Table(["Delivery", "Waiver", "By", "Reason"], rows, total=waivers["count"])]
+    return Section("Notices", blocks) if blocks else None
+
+
+def failures(facts: Row, words: Wording) -> Section | None:
+    listed = facts["failures"]
+    rows = [[Text(row["message"], note=f"{row['code']} ({row['class']})")] for row in listed["shown"]]
+    table = Table(["As the run printed them, with amounts in minor units"], rows, total=listed["count"])
+    return Section("Failures", [table]) if rows else None
+
+
+def record(facts: Row, words: Wording) -> Section:
+    head, run_id = facts["ledger_head"], facts["run_id"]
+    started = f"Run {run_id} was started {words.time(facts['started_at'])} by login {facts['login']}"
+    blocks: list[Block] = [Text(f"{started}, and stored {words.counted(facts['rows_added'], 'new version')}.")]
+    if not facts["recorded"]:
+        blocks.append(Text("It is not in the ledger, so this report is its only record.", "bad"))
+    if head:
+        blocks += [
+            Text(f"The ledger's head is entry {head['entry']}. To prove later that nothing up to it has changed:"),
+            Command(words.command("verify", "--head", head["hash"])),
+        ]
+    if facts["recorded"] and facts["rules"]["results"].keys() - {"not_evaluated"}:
+        blocks += [Text("To see whether this run reproduces:"), Command(words.command("replay", run_id))]
+    return Section("Record", blocks)

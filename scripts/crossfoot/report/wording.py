@@ -1,0 +1,97 @@
+"""Figures, times and names as a finance lead reads them."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from babel import Locale, UnknownLocaleError
+
+from crossfoot.declarations.roles import Holder, Roles
+from crossfoot.local import Row
+from crossfoot.money import localized_amount
+
+Figure = int | Decimal | str
+DEFAULT_LOCALE = "en"
+GROUP_PART = re.compile(r"(\w+) = '((?:[^']|'')*)'")
+
+
+class Wording:
+    """Follows a run's recorded settings: its zone, its locale and who held each role."""
+
+    def __init__(self, settings: Row) -> None:
+        self.zone = ZoneInfo(settings.get("timezone") or "UTC")
+        self.roles = Roles(tuple(Holder(**holder) for holder in settings.get("roles") or []))
+        self._arguments = settings.get("arguments") or []
+        self.problem = None
+        try:
+            self._locale = Locale.parse((settings.get("locale") or DEFAULT_LOCALE).replace("-", "_"))
+        except (UnknownLocaleError, ValueError):
+            self._locale = Locale.parse(DEFAULT_LOCALE)
+            self.problem = f"var crossfoot_locale is `{settings['locale']}`, which is not a locale such as en_IN"
+
+    def figure(self, value: Figure | None, currency: str | None = None) -> str:
+        """Give a currency only for a figure that is money, in minor units."""
+        return "" if value is None else localized_amount(value, currency, self._locale)
+
+    def change(self, value: Figure | None, currency: str | None = None) -> str:
+        return "" if value is None else "+" * (Decimal(value) > 0) + self.figure(value, currency)
+
+    def cell(self, row: Row, name: str) -> str:
+        """A figure of a position."""
+        return self.figure(row[name], currency_of(row))
+
+    def worth(self, values: Iterable[Row]) -> str:
+        """Each currency stands alone, and a figure with no currency is not a value."""
+        return " and ".join(
+            self.figure(each["value_minor"], each["currency"])
+            for each in values
+            if each["currency"] and each["value_minor"]
+        )
+
+    def counted(self, number: int, one: str, many: str | None = None) -> str:
+        return f"{self.figure(number)} {one if number == 1 else many or one + 's'}"
+
+    def time(self, moment: datetime | None) -> str:
+        local = moment and moment.astimezone(self.zone)
+        return f"{day(local)}, {local:%H:%M %Z}" if local else ""
+
+    def span(self, length: timedelta) -> str:
+        minutes = max(0, int(length.total_seconds() // 60))
+        if minutes < 120:
+            return self.counted(minutes, "minute") if minutes else "under a minute"
+        return self.counted(minutes // 60, "hour") if minutes < 48 * 60 else self.counted(length.days, "day")
+
+    def holders(self, domain: str, role: str) -> str:
+        return ", ".join(self.roles.people(domain, role)) or "nobody holds this role"
+
+    def command(self, *arguments: str) -> str:
+        """A line to run in the project's folder, against the same target as the run."""
+        return shlex.join(["crossfoot", *arguments, *self._arguments])
+
+
+def currency_of(row: Row) -> str | None:
+    currency: str | None = row["currency"] if row["is_money"] else None
+    return currency
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def pairs(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}: {'(empty)' if value is None else value}" for name, value in values.items())
+
+
+def group(label: str) -> str:
+    """`campus: north` from `campus = 'north'`. A value keeps its quotes where it would be unclear without."""
+    return GROUP_PART.sub(
+        lambda part: f"{part[1]}: {part[2]}" if re.fullmatch(r"[\w./-]+( [\w./-]+)*", part[2]) else part[0], label
+    )
+
+
+def measure(name: str, is_money: bool) -> str:
+    """A figure that is not shown as money keeps its `_minor`, so that nobody takes it for major units."""
+    return "rows" if name in ("row_count", "row count") else name.removesuffix("_minor") if is_money else name
