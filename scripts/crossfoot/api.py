@@ -1,6 +1,7 @@
 """`publish` for schedulers that call Python."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,7 @@ def publish(
 
     Raises `LockHeldError` if another run is under way, `UsageError` for a wrong call, and `EngineError` if the run
     ended with no outcome. It runs in a process of its own, because dbt keeps global state and changes directory.
+    That process stops when the caller does.
     """
     options: dict[str, Sequence[object]] = {
         "project-dir": [project_dir],
@@ -39,18 +41,26 @@ def publish(
         sys.executable,
         "-P",
         "-m",
-        "crossfoot",
+        "crossfoot.tethered",
+        str(os.getpid()),
         "publish",
         "--json",
         *arguments,
         *["--full-refresh"] * full_refresh,
     ]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as done:
+        try:
+            out, err = done.communicate()
+        except BaseException:
+            # A scheduler's timeout or signal handler raises here. Let the run record that it was stopped.
+            done.terminate()
+            done.communicate()
+            raise
     try:
-        result = json.loads(done.stdout)
+        result = json.loads(out)
     except ValueError:
         raise EngineError(
-            f"crossfoot ended with code {done.returncode}: {done.stderr.decode(errors='replace')[-2000:]}"
+            f"crossfoot ended with code {done.returncode}: {err.decode(errors='replace')[-2000:]}"
         ) from None
     if "error" in result:
         errors = {error.exit_code: error for error in (UsageError, LockHeldError)}

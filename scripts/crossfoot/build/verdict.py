@@ -9,7 +9,9 @@ from crossfoot.declarations.rules import Rule
 from crossfoot.failures import Failure
 
 RAN = ("success", "pass", "warn", "fail", "no-op")
-ENGINE_TROUBLE = re.compile(r"IO Error|Out of Memory|No space left|[Cc]onnection|could not connect|server closed")
+ENGINE_TROUBLE = re.compile(
+    r"IO Error|Out of Memory|No space left|Read-only file|\[Errno |[Cc]onnection|could not connect|server closed"
+)
 
 
 def status(results: Mapping[str, Any], node: str | None) -> str | None:

@@ -28,6 +28,8 @@ def status(project: Project, as_json: bool) -> int:
         output.say(f"Readers see run {release['run_id']}, published {output.printable(release['published_at'])}{old}")
     else:
         output.say("Nothing has been published")
+    if state["release_is_behind"]:
+        output.say("Readers do not have the ledger's last commit; run `crossfoot publish`")
     if run := state["last_run"]:
         output.say(f"Last run: {run['run_id']}, {run['outcome']}")
     output.say(

@@ -143,6 +143,10 @@ class Engine(ABC):
         except OSError:
             return False
 
+    def released_run(self, committed: str | None) -> str | None:
+        """The run whose release readers have, where that can be another than the last one committed."""
+        return committed
+
     def ledger_files(self) -> list[Path]:
         """The whole ledger on this machine: a Parquet file for each entry, in order."""
         return self.known_ledger_files()

@@ -136,6 +136,20 @@ class DuckDBEngine(Engine):
     def published(self) -> str:
         return str(self.project.home / "published.duckdb")
 
+    def released_run(self, committed: str | None) -> str | None:
+        if not Path(self.published).exists():
+            return None
+        with suppress(duckdb.Error):
+            return _run_of(self.published)
+        # A reader may hold the file open for writing, which locks it against all but a plain copy.
+        copy = shutil.copyfile(self.published, self.scratch / "released.duckdb")
+        try:
+            return _run_of(copy)
+        except duckdb.Error:
+            return None
+        finally:
+            copy.unlink()
+
     def append(self, entry: Entry) -> None:
         self.ledger_folder.mkdir(exist_ok=True)
         _flush(entry.file)
@@ -149,10 +163,17 @@ class DuckDBEngine(Engine):
         _flush(self.ledger_folder, self.project.home)
 
     def expose_ledger(self) -> None:
-        lines = local.parquet([self.ledger_folder], pattern="/*.parquet")
+        evidence, made_from = self.project.home / "evidence.duckdb", self.project.home / "evidence.sql"
+        # Views name the ledger by its full path, so in a copy of the project they would show the original's.
+        lines = (
+            f"(from {local.parquet([self.ledger_folder], pattern='/*.parquet')} where case when ("
+            f"select bool_and(path <> {literal(evidence.resolve())}) from duckdb_databases() "
+            "where path like '/%/evidence.duckdb') "
+            "then error('this is a copy of evidence.duckdb; `crossfoot publish` makes one for this folder') "
+            "else true end)"
+        )
         views = {kind: kind_query(kind, lines, duckdb_field) for kind in KINDS} | view_queries()
         script = ";".join(f"create view {name} as {query}" for name, query in views.items())
-        evidence, made_from = self.project.home / "evidence.duckdb", self.project.home / "evidence.sql"
         if not (evidence.exists() and made_from.exists() and made_from.read_bytes() == script.encode()):
             with _engine_errors(), closing(duckdb.connect(self.scratch / evidence.name)) as db:
                 db.execute(script)
@@ -236,6 +257,7 @@ class DuckDBEngine(Engine):
         return {file.stem for file in self.project.home.glob("kept/*.duckdb")}
 
     def forget(self, name: str) -> None:
+        Path(f"{self._kept_file(name)}.wal").unlink(missing_ok=True)
         self._kept_file(name).unlink()
 
     @contextmanager
@@ -249,6 +271,11 @@ class DuckDBEngine(Engine):
         yield
         self.execute("checkpoint crossfoot_new; detach crossfoot_new")
         _flush(file, file.parent)
+
+
+def _run_of(release: Path | str) -> str:
+    with closing(duckdb.connect(release, read_only=True)) as db:
+        return str(local.rows(db, "select min(run_id) as run_id from crossfoot_release")[0]["run_id"])
 
 
 @contextmanager

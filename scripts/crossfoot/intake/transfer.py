@@ -40,14 +40,14 @@ def verify_file(folder: Path, resource: Resource, copy: Path | None) -> dict[str
             "MANIFEST_INVALID", f"{resource.path} is a link out of the delivery's folder", subject=resource.path
         )
     algorithm, _, claimed = resource.hash.partition(":")
-    before = signature(path)
     try:
+        before = signature(path)
         found = digests(path, {algorithm, "sha256"}, copy)
-    except PermissionError as error:
+        size = (copy or path).stat().st_size
+    except (PermissionError, FileNotFoundError) as error:
         if error.filename != str(path):
             raise
         return Failure("FILE_MISSING", f"{resource.path} cannot be read: {error.strerror}", subject=resource.path)
-    size = (copy or path).stat().st_size
     wrong = [f"{algorithm} {claimed}, and the file has {found[algorithm]}"] * (found[algorithm] != claimed)
     wrong += [f"{resource.bytes} bytes, and the file has {size}"] * (resource.bytes not in (None, size))
     if wrong:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from crossfoot import engines, local
+from crossfoot import engines, local, stopping
 from crossfoot.engines.base import Engine, Entry
 from crossfoot.failures import EngineError, UsageError
 from crossfoot.ledger.schema import BULKY, FORMAT, KINDS, LINE_COLUMNS, duckdb_field, kind_query, view_queries
@@ -124,12 +124,12 @@ class Ledger:
     def discard(self, *kinds: str) -> None:
         self.db.execute("delete from draft where list_contains(?, kind)", [list(kinds)])
 
-    def seal(self, run_id: str | None = None) -> Entry:
+    def seal(self, run_id: str | None = None, scratch: Path | None = None) -> Entry:
         """Write the draft to scratch as the next entry. Lines that name no run of their own belong to `run_id`."""
         last, previous = self.head()
         if self.rows("select count(*) as entries from seals")[0]["entries"] != last:
             raise EngineError("entries are missing from the ledger, so nothing can be added; restore it from a backup")
-        entry = Entry(last + 1, self.engine.scratch / f"entry-{last + 1}-{os.urandom(4).hex()}.parquet")
+        entry = Entry(last + 1, (scratch or self.engine.scratch) / f"entry-{last + 1}-{os.urandom(4).hex()}.parquet")
         stamp = f"{entry.number}::bigint as entry, {literal(now().isoformat(' '))} as recorded_at"
         try:
             self.db.execute(
@@ -156,8 +156,17 @@ class Ledger:
 
     def append(self, run_id: str | None = None) -> None:
         entry = self.seal(run_id)
-        self.engine.append(entry)
-        self.absorb(entry)
+        with stopping.deferred():
+            try:
+                self.engine.append(entry)
+            except (EngineError, OSError):
+                if not self.holds(entry):
+                    raise
+            self.absorb(entry)
+
+    def is_overtaken(self) -> bool:
+        """Whether the engine has gained an entry since this ledger was read."""
+        return len(self.engine.ledger_files()) > len(self.files)
 
     def holds(self, entry: Entry) -> bool:
         """Whether the engine has this very entry, after an error that leaves it in doubt."""
@@ -168,6 +177,13 @@ class Ledger:
     def settle(self) -> None:
         """With the lock held: record that any unfinished run was interrupted, and clear up after it."""
         live = self.live_run()
+        released = self.engine.released_run(live["run_id"] if live else None)
+        if released and not self.rows("from runs where run_id = ? and outcome = 'published'", released):
+            raise EngineError(
+                f"readers have the release of run {released}, and the ledger has no such commit, so it has lost "
+                "entries. Restore it from a backup or, to go on from the ledger as it is, "
+                f"remove {self.engine.published}"
+            )
         failed = self.rows("select run_id, outcome from runs where outcome <> 'published'")
         self.engine.recover(live["run_id"] if live else None, {run["run_id"] for run in failed})
         if unfinished := [run["run_id"] for run in failed if run["outcome"] == "unfinished"]:

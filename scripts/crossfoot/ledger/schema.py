@@ -33,7 +33,7 @@ KINDS = {
     "seals": _fields("format:integer previous hash"),
     "run_starts": _fields("clock:timestamptz login options:json"),
     "run_settings": _fields("project timezone locale roles:json arguments:json"),
-    "run_ends": _fields("outcome rows_added:bigint published considered:json"),
+    "run_ends": _fields("outcome rows_added:bigint considered:json"),
     "failures": _fields("code class feed delivery dataset message"),
     "notices": _fields("topic message"),
     "offers": _fields(

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 import shutil
 import sys
@@ -15,6 +16,7 @@ from dbt.cli.main import dbtRunner
 from dbt.cli.params import KNOWN_ENV_VARS
 from dbt.config.profile import read_profile
 
+from crossfoot import stopping
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.failures import UsageError
 from crossfoot.progress import Progress
@@ -34,10 +36,14 @@ class Dbt:
         self._folder = folder
         package.require_matching(project)
         folder.mkdir(parents=True, exist_ok=True)
+        for log in folder.glob("dbt.log*"):
+            log.unlink()
         if not (folder / PARSE_CACHE).exists():
             with contextlib.suppress(OSError):
                 shutil.copy(project.home / "dbt" / PARSE_CACHE, folder)
         result = self._invoke(dbtRunner(), ["parse"], {})
+        if isinstance(result.exception, OSError):
+            raise result.exception
         if not result.success:
             raise UsageError(f"dbt cannot read the project. {result.exception}")
         self.catalogue = Catalogue(result.result, project)
@@ -69,7 +75,10 @@ class Dbt:
         runner = dbtRunner(manifest, [on_event])
         arguments = ["build", "--no-fail-fast", "--indirect-selection", "eager", *["--full-refresh"] * full_refresh]
         # Handing dbt the changed profile in memory keeps its credentials off the disk.
-        with patch("dbt.config.profile.read_profile", return_value=profiles):
+        with (
+            patch("dbt.config.profile.read_profile", return_value=profiles),
+            stopping.cancelling(lambda: FACTORY.lookup_adapter(target.adapter).cancel_open_connections()),
+        ):
             result = self._invoke(runner, arguments, environment)
         return {item.node.unique_id: item for item in getattr(result.result, "results", [])}, result.exception
 
@@ -87,10 +96,13 @@ class Dbt:
         }
         arguments += [str(part) for option in options.items() for part in option]
         arguments += ["--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors", "--no-use-colors-file"]
+        # Otherwise each line that a full disk keeps out of dbt's log prints a traceback.
+        logging.raiseExceptions = False
         with _own_environment(environment), contextlib.chdir(project.root), contextlib.redirect_stdout(sys.stderr):
             result = runner.invoke(arguments)
         if isinstance(result.exception, KeyboardInterrupt):
             raise result.exception
+        stopping.check()
         return result
 
 

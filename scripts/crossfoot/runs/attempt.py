@@ -64,7 +64,9 @@ class Attempt:
     def build(self, dbt: Dbt, selection: Selection, full_refresh: bool) -> None:
         ledger, engine, catalogue, project = self.ledger, self.ledger.engine, dbt.catalogue, self.ledger.engine.project
         roles = project.roles()
-        code = inputs.code_inputs(catalogue, [project.settings.get("vars"), project.cli_vars])
+        # Where the state lies has no bearing on a result.
+        given = {k: v for k, v in project.cli_vars.items() if k not in ("crossfoot_home", "crossfoot_read_from")}
+        code = inputs.code_inputs(catalogue, [project.settings.get("vars"), given])
         record_settings(ledger, catalogue.timezone, roles)
         record_rules(ledger, catalogue.rules)
         engine.use_timezone(catalogue.timezone)
@@ -167,10 +169,10 @@ class Attempt:
                 label: f"select * from {source.relation_name}" for label, source in dbt.catalogue.sources.items()
             }
             self.read_back(dbt.catalogue.datasets, self.tables, versions)
-        self.end(None)
+        self.end()
         self.ledger.absorb(self.ledger.seal(self.run_id))
 
-    def end(self, published: str | None) -> None:
+    def end(self, interrupted: bool = False) -> None:
         """Draft the run's last lines. A blocked run keeps its evidence, and drops what only a commit makes true."""
         blocked = self.blocked
         self.ledger.discard("run_ends", *(COMMITTED if blocked else ()))
@@ -180,9 +182,8 @@ class Attempt:
             )
         receipts = self.landing.receipts if self.landing else []
         ending = {
-            "outcome": "blocked" if blocked else "published",
+            "outcome": "interrupted" if interrupted else "blocked" if blocked else "published",
             "rows_added": 0 if blocked else sum(self.added.values()),
-            "published": published,
             "considered": {receipt.feed.name: receipt.considered for receipt in receipts},
         }
         self.ledger.add("run_ends", [ending])

@@ -1,10 +1,13 @@
 """The main job: verify, build, and commit everything or nothing."""
 
+import os
 from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
-from crossfoot import engines
+from crossfoot import engines, stopping
 from crossfoot.build import carried
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.engines.base import Release
@@ -14,6 +17,7 @@ from crossfoot.intake.history import History
 from crossfoot.intake.landing import check_shapes
 from crossfoot.intake.order import Selection
 from crossfoot.ledger.ledger import Ledger, now
+from crossfoot.ledger.schema import KINDS
 from crossfoot.outcome import Outcome
 from crossfoot.progress import Progress, silent
 from crossfoot.project.dbt import Dbt
@@ -25,6 +29,8 @@ from crossfoot.runs.summary import outcome_of
 
 # The database or the disk, whichever way it tells us.
 TROUBLE = (EngineError, OSError, duckdb.OperationalError, duckdb.FatalException)
+# Set aside while a run works, so that one which fills the disk can still be recorded and reported.
+RESERVE_BYTES = 2 * 2**20
 
 
 def publish(project: Project, options: Options, progress: Progress = silent) -> Outcome:
@@ -37,14 +43,30 @@ def publish(project: Project, options: Options, progress: Progress = silent) -> 
         except TROUBLE as error:
             # With no ledger to write to, the run is told only by its report.
             engine = stack.enter_context(engines.reading(project))
-            return _never_started(Attempt(Ledger(engine, engine.known_ledger_files())), error)
-        return _run(Attempt(ledger, progress=progress), options)
+            return _never_started(Attempt(Ledger(engine, engine.known_ledger_files())), error, record=False)
+        attempt = Attempt(ledger, progress=progress)
+        try:
+            return _run(attempt, options)
+        except (Exception, KeyboardInterrupt):
+            if not stopping.requested() or ledger.rows("from run_ends where run_id = ?", attempt.run_id):
+                raise
+            return _stopped(attempt, options)
+
+
+def _reserve(attempt: Attempt) -> Path:
+    return attempt.ledger.engine.scratch / "reserve"
+
+
+def _free_the_reserve(attempt: Attempt) -> None:
+    with suppress(OSError):
+        _reserve(attempt).unlink()
 
 
 def _run(attempt: Attempt, options: Options) -> Outcome:
     ledger, project = attempt.ledger, attempt.ledger.engine.project
     attempt.progress("Reading the project")
     try:
+        _reserve(attempt).write_bytes(os.urandom(RESERVE_BYTES))
         dbt = Dbt(project, project.home / "dbt")
         history = History(ledger)
         check_shapes(dbt.catalogue, history)
@@ -56,11 +78,12 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
         attempt.fail([Failure("BUILD_INCOMPLETE", str(error))])
         return _blocked(attempt, None).model_copy(update={"exit_code": error.exit_code})
     except TROUBLE as error:
-        return _never_started(attempt, error)
+        return _never_started(attempt, error, record=True)
     selection = select(options, project.root, dbt.catalogue, history)
     try:
         attempt.begin(selection, options.full_refresh)
         ledger.append(attempt.run_id)
+        stopping.check()
         ledger.engine.expose_ledger()
         attempt.build(dbt, selection, options.full_refresh)
         release = None if attempt.blocked else _stage(attempt, dbt.catalogue)
@@ -102,13 +125,22 @@ def _commit(attempt: Attempt, catalogue: Catalogue, release: Release) -> str | N
     ledger, engine = attempt.ledger, attempt.ledger.engine
     attempt.progress("Committing")
     carried.keep(ledger, catalogue, attempt.run_id)
-    attempt.end(engine.published)
+    attempt.end()
     entry = ledger.seal(attempt.run_id)
+    stopping.check()
+    stopping.finish()
     try:
         engine.commit(release, entry)
     except TROUBLE as error:
         # The entry is the commit. If it went in, only the last step is left, and any later run takes it.
-        if not ledger.holds(entry):
+        try:
+            went_in = ledger.holds(entry)
+        except TROUBLE:
+            raise EngineError(
+                f"{error}. The commit had been sent, and the database cannot be asked whether it stands. It is whole "
+                "either way; `crossfoot status` will tell"
+            ) from None
+        if not went_in:
             raise
         ledger.absorb(entry)
         try:
@@ -122,13 +154,27 @@ def _commit(attempt: Attempt, catalogue: Catalogue, release: Release) -> str | N
     return None
 
 
-def _never_started(attempt: Attempt, error: Exception) -> Outcome:
+def _stopped(attempt: Attempt, options: Options) -> Outcome:
+    """What a run had found by then may be half drafted, so only the stop is recorded."""
+    stopping.finish()
+    ledger = attempt.ledger
+    ledger.discard(*KINDS)
+    if not ledger.rows("from run_starts where run_id = ?", attempt.run_id):
+        attempt.begin(Selection(), options.full_refresh)
+    attempt.fail([Failure("ENGINE_ERROR", f"the run was {stopping.reason()} before it committed anything")])
+    return _blocked(attempt, None, interrupted=True).model_copy(update={"exit_code": stopping.exit_code()})
+
+
+def _never_started(attempt: Attempt, error: Exception, record: bool) -> Outcome:
     attempt.begin(Selection(), False)
     attempt.fail([Failure("ENGINE_ERROR", str(error))])
-    return _blocked(attempt, None, record=False)
+    return _blocked(attempt, None, record)
 
 
-def _blocked(attempt: Attempt, catalogue: Catalogue | None, record: bool = True) -> Outcome:
+def _blocked(attempt: Attempt, catalogue: Catalogue | None, record: bool = True, interrupted: bool = False) -> Outcome:
+    stopping.check()
+    stopping.finish()
+    _free_the_reserve(attempt)
     ledger, engine = attempt.ledger, attempt.ledger.engine
     live = ledger.live_run()
     receipts = {receipt.feed.name: receipt for receipt in (attempt.landing.receipts if attempt.landing else [])}
@@ -149,7 +195,7 @@ def _blocked(attempt: Attempt, catalogue: Catalogue | None, record: bool = True)
             "feed_states",
             [state | {"held": bool(receipt and receipt.held), "waiting": receipt.waiting if receipt else []}],
         )
-    attempt.end(engine.published)
+    attempt.end(interrupted)
     try:
         if record:
             ledger.append(attempt.run_id)
@@ -160,12 +206,15 @@ def _blocked(attempt: Attempt, catalogue: Catalogue | None, record: bool = True)
     except TROUBLE as error:
         attempt.fail([Failure("ENGINE_ERROR", f"the ledger could not be written: {error}")])
     attempt.note("unrecorded", "this run could not be written to the ledger, so this report is its only record")
-    ledger.absorb(ledger.seal(attempt.run_id))
-    return _reported(attempt)
+    # The home folder may be what failed.
+    with TemporaryDirectory(prefix="crossfoot-") as elsewhere:
+        ledger.absorb(ledger.seal(attempt.run_id, Path(elsewhere)))
+        return _reported(attempt)
 
 
 def _reported(attempt: Attempt, unfinished: str | None = None) -> Outcome:
     attempt.progress("Writing the report")
+    _free_the_reserve(attempt)
     outcome = outcome_of(attempt.ledger, attempt.run_id)
     if unfinished:
         outcome = outcome.model_copy(

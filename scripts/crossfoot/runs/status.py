@@ -17,6 +17,12 @@ def status(ledger: Ledger, catalogue: Catalogue) -> Row:
     moment, history, live = now(), History(ledger), ledger.live_run()
     runs = recent_runs(ledger, 2)
     ended = next((run for run in runs if run["outcome"] != "running"), None)
+    committed = live["run_id"] if live else None
+    released = ledger.engine.released_run(committed)
+    # The lock comes first: a run that has let go of it has written its last entry.
+    behind = released != committed and not ledger.engine.is_locked() and not ledger.is_overtaken()
+    if behind:
+        live = next(iter(ledger.rows("from runs where run_id = ? and outcome = 'published'", released)), None)
     held = live["options"]["hold"] if live else []
     feeds = []
     for feed in catalogue.feeds:
@@ -37,7 +43,8 @@ def status(ledger: Ledger, catalogue: Catalogue) -> Row:
     return {
         "checkpoints": {feed["feed"]: feed["delivery"] for feed in feeds},
         "stale": release_is_old or any(feed["stale"] for feed in feeds),
-        "blocked": bool(ended and ended["outcome"] != "published"),
+        "release_is_behind": behind,
+        "blocked": behind or bool(ended and ended["outcome"] != "published"),
         "last_run": runs[0] if runs else None,
         "release": live and {"run_id": live["run_id"], "published_at": live["finished_at"], "stale": release_is_old},
         "published": ledger.engine.published,
@@ -55,5 +62,5 @@ def recent_runs(ledger: Ledger, limit: int) -> list[Row]:
     )
     for run in runs:
         if run["outcome"] == "unfinished":
-            run["outcome"] = "running" if ledger.engine.is_locked() else "interrupted"
+            run["outcome"] = "running" if ledger.engine.is_locked() or ledger.is_overtaken() else "interrupted"
     return runs

@@ -11,11 +11,14 @@ def outcome_of(ledger: Ledger, run_id: str) -> Outcome:
         "select *, count(*) over () as total from failures where entry = ? order by list_position(?, class), line "
         "limit ?",
         run["last_entry"], list(EXIT_CODES), FAILURES_SHOWN,
-    ) if run["outcome"] == "blocked" else []  # fmt: skip
+    ) if run["outcome"] != "published" else []  # fmt: skip
     (exceptions,) = ledger.rows("select count(*) as open from exceptions where status in ('open', 'acknowledged')")
     return Outcome.model_validate(
         {
-            **{name: run[name] for name in ("run_id", "outcome", "rows_added", "published")},
+            "run_id": run_id,
+            "outcome": "published" if run["outcome"] == "published" else "blocked",
+            "rows_added": run["rows_added"],
+            "published": ledger.engine.published,
             "exit_code": EXIT_CODES[failures[0]["class"]] if failures else 0,
             "deliveries": [{"feed": feed, "id": name} for feed, names in run["considered"].items() for name in names],
             "failures": failures,

@@ -7,7 +7,7 @@ from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.publishing import Tie
-from crossfoot.failures import EngineError
+from crossfoot.failures import EngineError, LockHeldError
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, check_shapes, land_rows, open_desk
 from crossfoot.intake.receipt import Desk
@@ -90,6 +90,8 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
         return
     (label,) = engine.query(f"select min(run_id) as run_id from {engine.live('crossfoot_release')}")
     if label["run_id"] != live["run_id"]:
+        if engine.is_locked() or ledger.is_overtaken():
+            raise LockHeldError("a run published while this was being checked; run `crossfoot verify` again")
         yield f"readers have run {label['run_id']}, and the last commit is {live['run_id']}; run `crossfoot publish`"
         return
     for row in ledger.rows("select distinct model, tie from readbacks where run_id = ? order by model", live["run_id"]):

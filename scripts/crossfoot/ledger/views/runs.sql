@@ -6,7 +6,6 @@ select
     ends.recorded_at as finished_at,
     coalesce(ends.outcome, 'unfinished') as outcome,
     ends.rows_added,
-    ends.published,
     starts.login,
     starts.options,
     ends.considered
