@@ -10,6 +10,9 @@ publish: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
+soak: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses auto -m soak
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check

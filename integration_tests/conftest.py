@@ -1,8 +1,20 @@
 import pytest
 
+import fault_project
 from harness import Sandbox
 
 
 @pytest.fixture
 def sandbox(tmp_path):
     return Sandbox(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def baseline(tmp_path_factory):
+    return fault_project.baseline(tmp_path_factory)
+
+
+@pytest.fixture
+def pending(baseline, tmp_path):
+    """A project with one delivery published and another waiting."""
+    return fault_project.copy_of(baseline.pending, tmp_path / "books")
