@@ -13,9 +13,12 @@ from crossfoot.failures import CrossfootError, EngineError
 
 # Each command and its module, in the order of `--help`.
 COMMANDS = {
+    "demo": "demo",
     "init": "init",
+    "add": "add",
     "pack": "deliveries",
     "publish": "publish",
+    "check": "check",
     "status": "status",
     "runs": "status",
     "report": "report",

@@ -95,3 +95,10 @@ def group(label: str) -> str:
 def measure(name: str, is_money: bool) -> str:
     """A figure that is not shown as money keeps its `_minor`, so that nobody takes it for major units."""
     return "rows" if name in ("row_count", "row count") else name.removesuffix("_minor") if is_money else name
+
+
+def sides(definition: Row) -> tuple[str, str] | None:
+    """The source and the target of a rule that compares two."""
+    source = ".".join(re.findall(r"""['"]([^'"]+)['"]""", str(definition.get("arguments", {}).get("compare_to"))))
+    targets = [name for name in definition.get("reads", []) if name not in (source, "crossfoot_delivery_findings")]
+    return (source, targets[0]) if source and len(targets) == 1 else None

@@ -30,7 +30,7 @@ def run(reading: Reading, delayed: str | None) -> Row:
 
 
 def failures(reading: Reading) -> Row:
-    if reading.run["outcome"] != "blocked":
+    if reading.run["outcome"] == "published":
         return {"count": 0, "shown": [], "by_code": []}
     reading.ledger.db.execute(f"create or replace temp table report_failures as from {reading.lines('failures')}")
     listed = reading.listing(

@@ -1,6 +1,5 @@
 """One side against the other: bridges, totals by group, and the release against the records received."""
 
-import re
 from decimal import Decimal
 
 from crossfoot.local import Row
@@ -8,7 +7,7 @@ from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Section, Table, Text, Tone
 from crossfoot.report.facts.comparisons import EXPECTED_ITEMS
 from crossfoot.report.waterfall import waterfall
-from crossfoot.report.wording import Wording
+from crossfoot.report.wording import Wording, sides
 
 EXAMPLES_SHOWN = 3
 VERDICTS = {
@@ -18,13 +17,6 @@ VERDICTS = {
     "missing": Text("Only in the source", "bad"),
     "extra": Text("Only in the target", "bad"),
 }
-
-
-def sides(definition: Row) -> tuple[str, str] | None:
-    """The source and the target of a rule that compares two."""
-    source = ".".join(re.findall(r"""['"]([^'"]+)['"]""", str(definition.get("arguments", {}).get("compare_to"))))
-    targets = [name for name in definition.get("reads", []) if name not in (source, "crossfoot_delivery_findings")]
-    return (source, targets[0]) if source and len(targets) == 1 else None
 
 
 def _sides_by_rule(facts: Row) -> dict[str, tuple[str, str]]:

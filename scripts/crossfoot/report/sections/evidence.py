@@ -2,8 +2,7 @@
 
 from crossfoot.local import Row
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
-from crossfoot.report.sections.comparisons import sides
-from crossfoot.report.wording import Wording
+from crossfoot.report.wording import Wording, sides
 
 
 def freshness(facts: Row, words: Wording) -> Section | None:

@@ -84,6 +84,8 @@ def reasons(facts: Row, words: Wording) -> list[Block]:
 
 
 def _failures(facts: Row, words: Wording) -> list[Text]:
+    if facts["outcome"] == "interrupted":
+        return [Text(found["example"]) for found in facts["failures"]["by_code"]]
     items = []
     for found in facts["failures"]["by_code"]:
         if found["of_rules"]:

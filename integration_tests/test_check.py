@@ -1,0 +1,228 @@
+"""`crossfoot check` on a pull request's copy of a project, against production's release."""
+
+import copy
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import filelock
+import pytest
+
+from crossfoot.review.differences import differences
+from crossfoot.review.safeguards import rule_changes
+from harness import Sandbox, column, dataset, money
+
+HEADER = ["id", "shop", "day", "amount"]
+CONTROL = {"resource": "totals", "count": "rows", "sums": ["amount_minor"]}
+POSITION = {"domain": "sales", "date": "day", "by": ["shop"], "sums": ["amount_minor"]}
+TIE = {"dataset": "till.receipts", "count": True, "sums": ["amount_minor"]}
+SALES = "select id, shop, day, {amount} from {{{{ crossfoot.current_version(source('till', 'receipts')) }}}} {where}"
+RULE = "select id, shop from {{ ref('sales') }} where amount_minor > 100000"
+
+
+def declare(project, control):
+    columns = ["id", "shop", column("day", "date"), money()]
+    project.feed("till", dataset("receipts", columns, controls=[control]))
+
+
+def deliver(project, name, rows, total):
+    project.deliver("till", name, {"receipts": [HEADER, *rows], "totals": [["rows", "amount"], [len(rows), total]]})
+
+
+def state(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*") if path.name != "lock"}
+
+
+def cases(result):
+    suite = ElementTree.parse(result.json["junit"]).find("testsuite")
+    assert (int(suite.get("tests")), int(suite.get("failures"))) == (len(suite), len(suite.findall("*/failure")))
+    return {case.get("name"): [child.tag for child in case] for case in suite}
+
+
+def summary(result):
+    return Path(result.json["summary"]).read_text()
+
+
+@pytest.fixture(scope="module")
+def production(tmp_path_factory):
+    shop = Sandbox(tmp_path_factory.mktemp("production"))
+    declare(shop, CONTROL)
+    shop.model("sales", SALES.format(amount="amount_minor", where=""), publish=True, position=POSITION, ties=[TIE])
+    shop.model("shops", "select distinct shop from {{ ref('sales') }}", publish=True)
+    shop.write("tests/sale_is_small.sql", RULE)
+    shop.write("tests/sale_has_a_shop.sql", "select id from {{ ref('sales') }} where shop is null")
+    shop.write(
+        "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nsales,lead,ana,true\nsales,engineer,bo,false\n"
+    )
+    deliver(shop, "1", [["a", "east", "2026-09-14", "10.00"], ["b", "west", "2026-09-14", "25.50"]], "35.50")
+    shop.run_id = shop.publish().ok().json["run_id"]
+    shop.ask("signoff", "sales", "2026-09", "--by", "ana", "--run", shop.run_id)
+    return shop
+
+
+@pytest.fixture
+def branch(production, tmp_path):
+    """A fresh checkout, with no state of its own."""
+    branch = copy.copy(production)
+    branch.root = tmp_path / "books"
+    shutil.copytree(production.root, branch.root, symlinks=True, ignore=shutil.ignore_patterns("warehouse", "target"))
+    branch.options = ["--vars", f"{{crossfoot_read_from: '{production.home}'}}"]
+    return branch
+
+
+def test_check_passes_while_a_run_holds_the_lock_and_changes_nothing(production):
+    deliver(production, "2", [["c", "east", "2026-09-15", "4.00"]], "4.00")
+    before = state(production.home)
+    with filelock.FileLock(production.home / "lock"):
+        result = production.run("check", "--json").ok()
+    shutil.rmtree(production.root / "deliveries/till/2")
+
+    assert state(production.home) == before
+    assert (result.json["outcome"], result.json["rows_added"], result.json["changes"]) == ("passed", 1, [])
+    assert cases(result) == {"sale_has_a_shop": [], "sale_is_small": [], "till.deliveries": [], "would_publish": []}
+    assert [(table["model"], table["state"]) for table in result.json["tables"]] == [
+        ("sales", "changed"),
+        ("shops", "unchanged"),
+    ]
+    for expected in (
+        "No rule is weakened",
+        "The figures include 1 pending delivery",
+        "| sales | amount | ₹35.50 | ₹39.50 | +₹4.00 |",
+        "| sales 2026-09, signed by ana | shop: east (sales) | amount | ₹10.00 | ₹14.00 | +₹4.00 |",
+    ):
+        assert expected in summary(result)
+
+
+def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(production, branch, tmp_path):
+    declare(branch, CONTROL | {"tolerance": {"amount_minor": 5}, "agreed_by": "bo"})
+    sql = SALES.format(amount="amount_minor * 2 as amount_minor", where="where shop <> 'west'")
+    branch.model("sales", sql, publish=True, position=POSITION)
+    soft = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'engineer'}}) }}"
+    branch.write("tests/sale_is_small.sql", soft + RULE + "0")
+    branch.write(
+        "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nsales,lead,ana,true\nsales,engineer,bo,true\n"
+    )
+    for name in ("tests/sale_has_a_shop.sql", "models/shops.sql"):
+        (branch.root / name).unlink()
+    deliver(branch, "2", [["c", "east", "2026-09-15", "4.00"]], "4.00")
+    before = state(production.home)
+    places = ["--junit", tmp_path / "out/j.xml", "--summary", tmp_path / "out/s.md"]
+    result = branch.run("check", "--json", "--code-only", *places).ok()
+
+    assert state(production.home) == before
+    assert not (branch.root / "warehouse").exists()
+    assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
+    assert {tuple(change.values()) for change in result.json["changes"]} == {
+        ("sale_has_a_shop", "removed", "was a hard gate."),
+        ("sales", "removed", "tie to till.receipts"),
+        ("sale_is_small", "weaker", "no longer blocks: hard → soft"),
+        ("sale_is_small", "unclear", "its SQL has changed"),
+        ("sale_is_small", "unclear", "changed, and is still version 1"),
+        ("sale_is_small", "ownership", "owner: pipeline_operator → engineer"),
+        ("till.deliveries", "weaker", "receipts, control totals, tolerance of amount_minor: 0 → 5"),
+        ("till.deliveries", "unclear", "receipts, control totals, agreed_by: not set → bo"),
+        ("till.deliveries", "ownership", "agreed_by: nobody → bo"),
+        ("Roles", "ownership", "bo now signs sales"),
+    }
+    for expected in (
+        "Weakened or removed: sale_has_a_shop, sale_is_small, sales, till.deliveries.",
+        "shops: removed.",
+        "| sales | rows | 2 | 1 | -1 |",
+        "| sales | amount | ₹35.50 | ₹20.00 | -₹15.50 |",
+        "| sales 2026-09, signed by ana | shop: west (sales) | amount | ₹25.50 | ₹0.00 | -₹25.50 |",
+        "| sales 2026-09-14 | shop: east (sales) | amount | ₹10.00 | ₹20.00 | +₹10.00 |",
+    ):
+        assert expected in (tmp_path / "out/s.md").read_text()
+
+
+def test_a_failed_gate_blocks_and_with_no_release_the_summary_claims_nothing(branch):
+    branch.options = []
+    deliver(branch, "2", [["c", "<b>\x0b|", "2026-09-15", "4000.00"]], "4000.00")
+    result = branch.run("check", "--json")
+    assert (result.code, result.json["outcome"], result.codes) == (1, "blocked", ["GATE_FAILED"])
+    assert (result.json["baseline"], result.json["changes"]) == (None, None)
+    assert not (branch.root / "warehouse").exists()
+    assert [name for name, tags in cases(result).items() if tags == ["failure"]] == ["sale_is_small", "would_publish"]
+    assert "There is no release to compare with" in summary(result)
+    assert "No rule is weakened" not in summary(result)
+    assert "<b>" not in summary(result)
+
+
+def test_a_fan_out_fails_read_back_which_belongs_to_no_rule(branch):
+    sql = SALES.format(amount="amount_minor", where="cross join (values (1), (2)) as twice (n)")
+    branch.model("sales", sql, publish=True, position=POSITION, ties=[TIE])
+    result = branch.run("check", "--json")
+    assert (result.code, result.codes) == (4, ["READBACK_MISMATCH"])
+    assert cases(result)["would_publish"] == ["failure"]
+    assert "| sales | rows | 2 | 4 | +2 |" in summary(result)
+    assert "signed figures is not known" in summary(result)
+
+
+def test_a_broken_declaration_or_baseline_exits_2(branch):
+    declare(branch, CONTROL | {"tolerence": {}})
+    result = branch.run("check", "--json")
+    assert (result.code, cases(result)["would_publish"]) == (2, ["failure"])
+    assert "tolerence" in summary(result)
+    branch.options = ["--vars", "{crossfoot_read_from: nowhere}"]
+    assert "nowhere" in branch.run("check", "--json").json["error"]
+
+
+@pytest.mark.parametrize(
+    ("strict", "lax"),
+    [
+        ({"error_if": "!= 0"}, {"error_if": "> 10"}),
+        ({"warn_if": ">=5"}, {"warn_if": ">5"}),
+        ({}, {"tolerance": {"amount_minor": 1}}),
+        ({"tolerance": {"a": "9"}}, {"tolerance": {"a": "10"}}),
+        ({"columns": ["a", "b"]}, {"columns": ["a"]}),
+        ({}, {"columns": ["a"]}),
+        ({"sums": ["a"]}, {}),
+        ({"by": ["shop", "day"]}, {"by": "shop"}),
+        ({"values": ["a"]}, {"values": ["a", "b"]}),
+        ({}, {"exclude_columns": ["a"]}),
+        ({"where": None}, {"where": "day > '2026-01-01'"}),
+        ({}, {"covers": "kind = 'sale'"}),
+        ({"row_count_band": {"min": 10, "max": 20}}, {"row_count_band": {"min": 5, "max": 20}}),
+        ({"row_count_band": {"min": 10, "max": 20}}, {"row_count_band": {"min": 10}}),
+        ({"max_value": 100}, {"max_value": 101}),
+        ({}, {"window_days": 30}),
+        ({"window_days": 30}, {"window_days": 7}),
+        ({"carry_days": 3}, {"carry_days": 30}),
+        ({}, {"allow_empty": True}),
+        ({}, {"count": False}),
+        ({"by_day": True}, {}),
+    ],
+)
+def test_a_looser_setting_is_weaker_and_the_way_back_is_stronger(strict, lax):
+    assert [effect for effect, _ in differences(strict, lax)] == ["weaker"]
+    assert [effect for effect, _ in differences(lax, strict)] == ["stronger"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"where": "a = 1"}, {"where": "a = 2"}),
+        ({"error_if": "!= 0"}, {"error_if": "between 1 and 3"}),
+        ({"compare_to": "ref('a')"}, {"compare_to": "ref('b')"}),
+        ({}, {"carry_days": 1}),
+        ({"max_value": 5}, {"max_value": "{{ var('most') }}"}),
+        ({"sums": {"net": "gross - fee"}}, {"sums": {"net": "gross"}}),
+    ],
+)
+def test_a_change_of_unknown_direction_is_left_for_a_reader(before, after):
+    assert [effect for effect, _ in differences(before, after)] == ["unclear"]
+
+
+def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():
+    def rule(gate="hard", digest="d", **definition):
+        named = dict.fromkeys(("owner", "agreed_by", "domain", "claim"), "")
+        return {**named, "gate": gate, "digest": digest, "version": 1, "definition": definition}
+
+    position = CONTROL | {"resource": "stock", "scope": "position"}
+    before = {"old": rule(), "feed": rule(digest="a", datasets={"t": {"controls": [position, CONTROL]}})}
+    after = {"new": rule("soft"), "feed": rule(digest="b", datasets={"t": {"controls": [CONTROL]}})}
+    assert [(change.subject, change.effect, change.what) for change in rule_changes(before, after)] == [
+        ("feed", "removed", "t, control stock position"),
+        ("old", "unclear", "renamed to new, which supersedes its exceptions"),
+        ("old", "weaker", "no longer blocks: hard → soft"),
+    ]

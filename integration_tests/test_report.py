@@ -1,0 +1,265 @@
+"""The report on bad days: hostile text, several currencies, a full disk, no database, and very many exceptions."""
+
+import errno
+import json
+import shlex
+import shutil
+from datetime import date, timedelta
+from decimal import Decimal
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from babel import Locale
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from crossfoot.engines.duckdb import DuckDBEngine
+from crossfoot.failures import EngineError
+from crossfoot.ledger.ledger import for_reading, now
+from crossfoot.money import localized_amount
+from crossfoot.project.project import Project
+from crossfoot.report import deliver_report, keeping
+from crossfoot.report.document import printable
+from crossfoot.report.facts import gather
+from crossfoot.report.markdown import escape
+from crossfoot.report.sections import compose
+from crossfoot.report.waterfall import waterfall
+from crossfoot.runs.summary import outcome_of
+from harness import Sandbox, column, dataset
+
+HOSTILE = "<script>alert(1)</script> | [x](http://example.test) <img src=x> `a` **b** @all {{ 7 * 7 }}"
+SIGNER = "Mary O'Brien; $(id)"
+RULE = """{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'domain': 'sales', 'key': ['id', 'shop']}})
+}}
+select id, shop, amount_minor as delta_minor, currency from {{ ref('sales') }} where abs(amount_minor) >= 1000"""
+HEADER = ["id", "shop", "day", "currency", "amount", "memo"]
+ROWS = [
+    ["1", HOSTILE, "2026-09-14", "INR", "1250000.50", ""],
+    ["2", "kyoto", "2026-09-14", "JPY", "1200", ""],
+    ["3", "kuwait", "2026-09-14", "KWD", "1.234", ""],
+    ["4", "delhi", "2026-09-14", "INR", "-100.00", ""],
+]
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(markup)
+        self.close()
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data.replace("\u2060", "")
+
+
+def twins(page):
+    page = Path(page)
+    return page.read_text(), page.with_suffix(".md").read_text(), json.loads(page.with_suffix(".json").read_text())
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    shop = Sandbox(tmp_path_factory.mktemp("shop"))
+    amount = column("amount_minor", "bigint", header="amount", currency_column="currency", units="major")
+    columns = ["id", "shop", column("day", "date"), "currency", amount]
+    shop.feed("till", dataset("receipts", columns), stale_after_hours=26)
+    position = {"domain": "sales", "date": "day", "by": ["shop"], "sums": ["amount_minor"]}
+    shop.current("till", "receipts", "sales", position=position)
+    shop.model("doubled", "select day, 2 as units from {{ ref('sales') }}", publish=True,
+               position={"domain": "stock", "date": "day", "sums": ["units"]})  # fmt: skip
+    shop.write("tests/sale_is_small.sql", RULE)
+    shop.write("seeds/crossfoot_roles.csv", f"domain,role,person,may_sign\nsales,lead,{SIGNER},true\n")
+    shop.deliver("till", "1", {"receipts": [HEADER, *ROWS]}, created=(now() - timedelta(hours=30)).isoformat())
+    shop.options = ["--target", "duckdb", "--vars", "{crossfoot_locale: en_IN, password: hunter2}"]
+    shop.first = shop.publish().ok().json
+    return shop
+
+
+@pytest.fixture
+def ledger(shop):
+    """A private copy, to which a test may add entries."""
+    with for_reading(Project(shop.root)) as whole:
+        yield whole.through(whole.run(shop.first["run_id"])["last_entry"])
+
+
+def add_run(ledger, run_id, ending="published", **queries):
+    ledger.add("run_starts", [{"clock": now(), "login": "test", "options": {}}])
+    ledger.add("run_ends", [{"outcome": ending, "rows_added": 0, "considered": {}}])
+    for kind, query in queries.items():
+        ledger.add_query(kind, f"from ({query}) union all by name (from {kind} limit 0)")
+    ledger.absorb(ledger.seal(run_id))
+    facts = gather(ledger, run_id)
+    return facts, keeping.as_files(facts, compose(facts))
+
+
+def test_data_stays_text_in_the_page_and_in_markdown(shop):
+    page, markdown, _ = twins(shop.first["report"])
+    for shown in (Page(page), Page(MARKDOWN.render(markdown))):
+        assert not shown.tags & {"script", "img", "em"}
+        assert f"shop: {HOSTILE}" in shown.text
+    assert "@all" not in markdown
+    assert "hunter2" not in str(twins(shop.first["report"]))
+
+
+@given(st.text(st.sampled_from("ab1 _*`[]()<>!#|\\&;~-+=.:/@\n"), max_size=30))
+def test_any_text_comes_through_markdown_as_it_went_in(text):
+    shown = Page(MARKDOWN.render(escape(text)))
+    assert shown.tags <= {"p"}
+    assert shown.text.strip() == printable(text).strip()
+
+
+def test_each_currency_has_its_own_value_and_format_and_opposites_do_not_cancel(shop):
+    _, markdown, facts = twins(shop.first["report"])
+    assert facts["exceptions"]["values"] == [
+        {"currency": "INR", "value_minor": 125_010_050},
+        {"currency": "JPY", "value_minor": 1200},
+        {"currency": "KWD", "value_minor": 1234},
+    ]
+    assert "4 open, worth ₹12,50,100.50 and JP¥1,200 and KWD1.234." in markdown
+    assert "| **Total (INR)** | **2** | **₹12,49,900.50** |" in markdown
+    assert "| **Total (JPY)** | **1** | **JP¥1,200** |" in markdown
+
+
+def test_no_digit_of_a_large_amount_is_rounded_away():
+    shown = localized_amount(10**33 + 1, "USD", Locale("en"))
+    assert shown == "$10,000,000,000,000,000,000,000,000,000,000.01"
+    assert localized_amount(Decimal("100.5"), "USD", Locale("en")) == "$1.005"
+
+
+def test_lateness_notices_and_untied_positions_are_named(shop):
+    _, markdown, facts = twins(shop.first["report"])
+    assert facts["verdict"] == "Published, but a source is late"
+    for expected in (
+        "30 hours old",
+        "not declared, and are left out: memo",
+        "tied to no dataset, and so not read back: doubled",
+        "Nobody may sign stock",
+        "clerk (nobody holds this role, in sales)",
+    ):
+        assert expected in markdown
+
+
+def test_the_command_to_sign_works_as_printed(shop):
+    _, markdown, _ = twins(shop.first["report"])
+    line = next(line for line in markdown.splitlines() if line.startswith("crossfoot signoff sales 2026-09-14"))
+    assert shlex.split(line)[-2:] == ["--target", "duckdb"]
+    assert shop.ask(*shlex.split(line)[1:], "--reason", "The till was off")["person"] == SIGNER
+
+
+def test_a_blocked_run_says_what_readers_still_see_and_what_was_not_evaluated(shop):
+    shop.write("tests/sale_is_small.sql", RULE.replace("1000", "2000"))
+    folder = shop.deliver("till", "2", {"receipts": [HEADER, *ROWS]}, claims={"receipts": {"rows": 9}})
+    _, markdown, facts = twins(shop.blocked(3).json["report"])
+    shutil.rmtree(folder)
+    assert facts["verdict"] == "Not published: a delivery did not arrive as it was sent"
+    assert facts["readers"].startswith("Readers still see the release of")
+    assert facts["release"]["run_id"] == shop.first["run_id"]
+    assert "A file holds a different number of rows than its sender says" in markdown
+    assert "| Not evaluated (changed without a new version) |" in markdown
+
+
+def lose_the_database():
+    def refuse(engine):
+        raise EngineError("connection refused")
+
+    DuckDBEngine.lock = refuse
+
+
+def test_with_no_database_the_report_claims_nothing_about_readers_and_can_be_found(shop):
+    run = shop.publish(before=lose_the_database)
+    _, markdown, facts = twins(run.json["report"])
+    assert (run.code, facts["recorded"]) == (4, False)
+    assert facts["readers"].startswith("What readers see could not be checked")
+    assert "connection refused" in markdown
+    assert [tuple(facts["ledger_head"].values())] == shop.evidence("select max(entry), arg_max(hash, entry) from seals")
+    assert shop.ask("report", run.json["run_id"])["report"] == run.json["report"]
+
+
+def test_a_report_that_cannot_be_kept_goes_elsewhere_and_never_changes_the_outcome(shop, ledger, tmp_path, monkeypatch):
+    outcome = outcome_of(ledger, shop.first["run_id"])
+    (tmp_path / "reports").write_text("a file, where the folder should be")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    ledger.engine.project = Project(shop.root, cli_vars={"crossfoot_home": str(tmp_path)})
+    moved = deliver_report(ledger, outcome)
+    assert twins(moved.report) == twins(shop.first["report"])
+    assert "temporary folder" in moved.notices[-1]
+
+    def fill_up(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    shutil.rmtree(Path(moved.report).parent)
+    monkeypatch.setattr("os.fsync", fill_up)
+    lost = deliver_report(ledger, outcome)
+    assert (lost.outcome, lost.exit_code, lost.report) == ("published", 0, None)
+    assert "No space left" in lost.notices[-1]
+    assert [path.name for path in tmp_path.iterdir()] == ["reports"]
+
+
+def test_a_figure_is_shown_as_money_only_when_it_is_money(ledger):
+    totals = """
+        select 'r' as rule, 'all rows' as total_group, 'INR' as currency, 'changed' as verdict, true as failed, *
+        from (values ('amount_minor', '100', '300', null, 200), ('row_count', '1000', '1001', 1, null),
+                     ('weight', '1.50', '2.50', null, null), ('fee_minor', null, '700', null, null))
+        as t (measure, source_value, target_value, delta_count, delta_minor)"""
+    markdown = add_run(ledger, "later", totals=totals)[1]["report.md"]
+    for expected in (
+        "| amount | ₹1.00 | ₹3.00 | **+₹2.00** |",
+        "| rows | 1,000 | 1,001 | **+1** |",
+        "| weight | 1.50 | 2.50 |  |",
+        "| fee_minor | none | 700 |  |",
+    ):
+        assert expected in markdown
+
+
+def test_an_interrupted_run_has_a_report(ledger):
+    facts, files = add_run(ledger, "later", "interrupted")
+    assert files["report.md"].startswith("# Not published: the run was interrupted")
+    assert (facts["to_sign"], facts["rules"]["results"]) == ([], {"not_evaluated": 2})
+
+
+def test_a_hundred_thousand_of_everything_make_a_small_page_with_true_counts(ledger):
+    many = "from range(100000) as t (n)"
+    facts, files = add_run(
+        ledger,
+        "later",
+        exception_events=f"""
+            select n::varchar as key, 'open' as status, 'sales' as domain, 'bulk' as rule, 'owner ' || n % 500 as owner,
+                json_object('id', n) as subject, n as delta_minor, 'USD' as currency,
+                now() - to_hours(24 * (n % 40) + 1) as first_seen {many}""",
+        totals=f"""
+            select 'bulk' as rule, n::varchar as total_group, 'amount_minor' as measure, '0' as source_value,
+                n::varchar as target_value, n as delta_minor, 'USD' as currency, 'changed' as verdict,
+                n = 7 as failed {many}""",
+        bridges=f"""
+            select 'bulk' as rule, date '2026-01-01' - n::integer as day, 'USD' as currency, 1 as records,
+                case n when 5000 then 'missing' else 'source_total' end as item, 1 as amount_minor, '[]' as examples
+            {many}""",
+        position_changes=f"""
+            select 'bulk' as domain, 'm' as model, date '2026-01-01' as day, json_object('n', n) as position_group,
+                'USD' as currency, 'amount_minor' as measure, true as is_money, 1 as value {many}""",
+    )
+    backlog = facts["exceptions"]
+    assert (backlog["count"], backlog["by_owner"]["count"]) == (100_004, 501)
+    assert {"currency": "USD", "value_minor": sum(range(100_000))} in backlog["values"]
+    ages = [(band["age"], band["count"]) for band in backlog["by_age"]["shown"]]
+    assert ages == [(31, 22_500), (8, 57_500), (1, 17_500), (0, 2_504)]
+    assert "99999" in [each["key"] for each in backlog["shown"]]
+    assert [line["total_group"] for line in facts["totals"]["shown"][0]["shown"][:2]] == ["7", "99999"]
+    assert facts["bridges"]["shown"][0]["day"] == date(2026, 1, 1) - timedelta(5000)
+    for expected in ("Showing 25 of 100,004", "1 of 1,00,000 figures failed", "40 of 1,00,000 groups", "$1,000.00"):
+        assert expected in files["report.html"]
+    assert max(len(text) for text in files.values()) < 150_000
+
+
+@given(st.integers(-(10**12), 10**12), st.lists(st.integers(-(10**6), 10**6), max_size=8))
+def test_every_step_of_a_waterfall_is_visible_and_on_the_chart(start, steps):
+    figures = [Decimal(figure) for figure in (start, *steps, start + sum(steps))]
+    for figure, bar in zip(figures, waterfall(figures, [""] * len(figures)), strict=True):
+        assert 0 <= bar.start <= bar.start + bar.width <= 100.01
+        assert (bar.width > 0.5) == bool(figure)

@@ -1,0 +1,1 @@
+"""`check`: publish's verdict with nothing committed, and what a change would do to the rules and the figures."""

@@ -1,0 +1,144 @@
+"""How the published tables, the positions and the signed figures would move."""
+
+from decimal import Decimal
+
+from crossfoot import local
+from crossfoot.build.readback import WIDE
+from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.failures import EngineError
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.local import Row
+from crossfoot.runs.attempt import Attempt
+from crossfoot.sql import identifier, render
+
+EXACT = (
+    "TINYINT",
+    "SMALLINT",
+    "INTEGER",
+    "BIGINT",
+    "HUGEINT",
+    "UTINYINT",
+    "USMALLINT",
+    "UINTEGER",
+    "UBIGINT",
+    "DECIMAL",
+)
+FLOATING = ("FLOAT", "DOUBLE")
+ROWS = "row_count"
+Totals = dict[tuple[str, str | None], Decimal]
+
+
+def moved(attempt: Attempt, catalogue: Catalogue, live: Row) -> Row:
+    ledger = attempt.ledger
+    passed = ledger.run(attempt.run_id)["outcome"] == "published"
+    found: Row = {}
+    if passed or attempt.tables:
+        found["tables"] = _tables(attempt, catalogue, live)
+    if passed:
+        found["positions"] = ledger.rows(render("review/positions.sql"), ledger.head()[0])
+        found["signed"] = ledger.rows(render("review/signed.sql"), ledger.head()[0])
+    return found
+
+
+def _tables(attempt: Attempt, catalogue: Catalogue, live: Row) -> list[Row]:
+    ledger = attempt.ledger
+    before, after = (
+        {row["model"]: row for row in ledger.rows("from outputs where run_id = ?", run_id)}
+        for run_id in (live["run_id"], attempt.run_id)
+    )
+    tables = []
+    for name in sorted(before.keys() | after.keys()):
+        state = "added" if name not in before else "removed" if name not in after else "changed"
+        table: Row = {"model": name, "state": state, "figures": [], "notes": []}
+        try:
+            relations = (
+                _released(ledger, name, live) if name in before else None,
+                attempt.tables[name] if name in after else None,
+            )
+            same_rows = state == "changed" and before[name]["fingerprint"] == after[name]["fingerprint"]
+            _compare(
+                table, ledger, relations, same_rows, _money(ledger, catalogue, name, after.get(name) or before[name])
+            )
+        except (EngineError, OSError) as error:
+            table |= {"state": "not compared", "figures": [], "notes": [str(error)]}
+        tables.append(table)
+    return tables
+
+
+def _released(ledger: Ledger, name: str, live: Row) -> str:
+    engine = ledger.engine
+    if engine.query(f"select distinct run_id from {engine.live('crossfoot_release')}") != [{"run_id": live["run_id"]}]:
+        raise EngineError(f"readers do not have the release of run {live['run_id']}; check again")
+    return engine.live(name)
+
+
+def _money(ledger: Ledger, catalogue: Catalogue, model: str, output: Row) -> Row:
+    """Which columns are known to be money, and where a row's currency is to be found."""
+    position = output["position"] or {}
+    node = next((each.node for each in catalogue.publications if each.name == model), None)
+    datasets = catalogue.datasets_behind(node) if node else []
+    sources = [column for dataset in datasets for column in dataset.columns if column.is_money]
+    constants = {position["currency"]} if position.get("currency") else {column.currency for column in sources}
+    tied = ledger.rows("select distinct measure from readbacks where model = ? and currency is not null", model)
+    return {
+        "columns": {*position.get("money", []), *(row["measure"] for row in tied)},
+        "currency_columns": [position.get("currency_column"), *(c.currency_column for c in sources), "currency"],
+        "currency": next(iter(constants)) if len(constants) == 1 else None,
+        "may_mix": len(constants) > 1 or None in constants,
+    }
+
+
+def _compare(table: Row, ledger: Ledger, relations: tuple[str | None, str | None], same_rows: bool, money: Row) -> None:
+    old, new = (_types(ledger, relation) if relation else {} for relation in relations)
+    if same_rows and old == new:
+        table["state"] = "unchanged"
+        return
+    if old and new:
+        retyped = [f"{name} ({old[name]} to {new[name]})" for name in old if new.get(name, old[name]) != old[name]]
+        columns = {"Drops": old.keys() - new.keys(), "Adds": new.keys() - old.keys(), "Changes the type of": retyped}
+        table["notes"] += [f"{verb} {', '.join(sorted(names))}." for verb, names in columns.items() if names]
+    (was, _), (now, left_out) = (
+        _totals(ledger, relation, types, money) if relation else ({}, [])
+        for relation, types in zip(relations, (old, new), strict=True)
+    )
+    if left_out:
+        table["notes"].append(f"Not totalled, since no column gives a row's currency: {', '.join(left_out)}.")
+    for key in dict.fromkeys([*was, *now]):
+        (measure, currency), before, after = key, was.get(key), now.get(key)
+        if before != after or measure == ROWS:
+            figure = {
+                "measure": measure,
+                "currency": currency,
+                "is_money": bool(currency) and measure in money["columns"],
+            }
+            delta = WIDE.subtract(after or Decimal(0), before or Decimal(0))
+            table["figures"].append(figure | {"before": before, "after": after, "delta": delta})
+
+
+def _types(ledger: Ledger, relation: str) -> dict[str, str]:
+    """In DuckDB's names, whatever the engine."""
+    ledger.engine.fetch(f"select * from {relation} where 1 = 0", ledger.db, "shape")
+    return local.column_types(ledger.db, "shape")
+
+
+def _totals(ledger: Ledger, relation: str, types: dict[str, str], money: Row) -> tuple[Totals, list[str]]:
+    """The row count and each numeric column's sum by currency, and the columns that cannot safely be summed."""
+    engine = ledger.engine
+    numeric = {
+        name: f"cast({identifier(name)} as decimal(38, 6))" if kind in FLOATING else identifier(name)
+        for name, kind in types.items()
+        if kind.partition("(")[0] in (*EXACT, *FLOATING) and name[0] != "_" and name.lower().split("_")[-1] != "id"
+    }
+    spelled = {name.lower(): name for name in types}
+    by = next((spelled[name.lower()] for name in money["currency_columns"] if name and name.lower() in spelled), None)
+    left_out = list(numeric) if money["may_mix"] and not by else []
+    summed = [name for name in numeric if name not in left_out]
+    selected = [f"{identifier(by) if by else 'null'} as currency", "count(*) as row_count"]
+    selected += [f"{engine.total(numeric[name])} as sum_{index}" for index, name in enumerate(summed)]
+    rows = engine.query(f"select {', '.join(selected)} from {relation}" + " group by 1 order by 1" * bool(by))
+    totals: Totals = {(ROWS, None): Decimal(sum(row["row_count"] for row in rows))}
+    for index, name in enumerate(summed):
+        for row in rows:
+            currency = row["currency"] if by else money["currency"] if name in money["columns"] else None
+            totals[f"{name} (sum)" if name == ROWS else name, currency] = Decimal(row[f"sum_{index}"] or 0)
+    return totals, left_out

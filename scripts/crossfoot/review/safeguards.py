@@ -1,0 +1,146 @@
+"""How the rules, controls, ties, positions and signers differ from those of the release."""
+
+from collections.abc import Iterator
+
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.local import Row
+from crossfoot.report.wording import sides
+from crossfoot.review.differences import EFFECTS, Change, Effect, differences
+from crossfoot.runs.attempt import Attempt
+
+Found = Iterator[tuple[Effect, str]]
+CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "scope")
+
+
+def changes(attempt: Attempt, live: Row) -> list[Change]:
+    ledger = attempt.ledger
+    then, now = live["last_entry"], ledger.head()[0]
+    rules = _rules(ledger, now)
+    found = [*rule_changes(_rules(ledger, then), rules), *_signers(ledger, then, now)]
+    found += _beneath(ledger, then, now, rules)
+    if attempt.tables or ledger.run(attempt.run_id)["outcome"] == "published":
+        found += [*_ties(attempt, then), *_positions(ledger, then, now)]
+    else:
+        found.append(Change("Ties and positions", "unclear", "not compared, because the build did not pass its gates"))
+    return sorted(found, key=lambda change: EFFECTS.index(change.effect))
+
+
+def _rules(ledger: Ledger, entry: int) -> dict[str, Row]:
+    rows = ledger.rows(
+        "from rule_changes where entry <= ? qualify row_number() over (partition by rule order by entry desc) = 1",
+        entry,
+    )
+    return {row["rule"]: row for row in rows if row["change"] != "removed"}
+
+
+def rule_changes(before: dict[str, Row], after: dict[str, Row]) -> Iterator[Change]:
+    new = {name: after[name] for name in sorted(after.keys() - before.keys())}
+    for name, old in sorted(before.items()):
+        rule = after.get(name)
+        if rule is None:
+            twin = next((other for other, each in new.items() if each["digest"] == old["digest"]), None)
+            if twin is None:
+                yield Change(name, "removed", f"was a {old['gate']} gate. {old['claim']}".strip())
+                continue
+            rule = new.pop(twin)
+            yield Change(name, "unclear", f"renamed to {twin}, which supersedes its exceptions")
+        yield from (Change(name, effect, what) for effect, what in _rule(old, rule))
+    yield from (Change(name, "added", f"a {rule['gate']} gate. {rule['claim']}".strip()) for name, rule in new.items())
+
+
+def _rule(old: Row, new: Row) -> Found:
+    if old["gate"] != new["gate"]:
+        yield ("weaker", "no longer blocks: hard → soft") if new["gate"] == "soft" else ("stronger", "now blocks")
+    for name in ("owner", "agreed_by", "domain"):
+        if old[name] != new[name]:
+            yield "ownership", f"{name}: {old[name] or 'nobody'} → {new[name] or 'nobody'}"
+    was, now = dict(old["definition"]), dict(new["definition"])
+    is_feed = "datasets" in was
+    if was == now and old["digest"] != new["digest"]:
+        yield "unclear", "its SQL has changed"
+    yield from _datasets(was.pop("datasets", {}), now.pop("datasets", {}))
+    arguments = was.pop("arguments", {}), now.pop("arguments", {})
+    yield from differences(was, now)
+    yield from differences(*arguments)
+    if old["version"] != new["version"]:
+        yield "unclear", f"version {old['version']} → {new['version']}, which supersedes its exceptions"
+    elif old["digest"] != new["digest"] and not is_feed:
+        yield "unclear", f"changed, and is still version {new['version']}"
+    if old["claim"] != new["claim"] and not is_feed:
+        yield "unclear", f"now claims: {new['claim'] or 'nothing'}"
+
+
+def _datasets(before: dict[str, Row], after: dict[str, Row]) -> Found:
+    yield from (("added", f"dataset {name}") for name in sorted(after.keys() - before.keys()))
+    for name, old in before.items():
+        if name not in after:
+            yield "removed", f"dataset {name}"
+            continue
+        was, now = dict(old), dict(after[name])
+        found = [*_matched("control", was.pop("controls"), now.pop("controls"), CONTROL_IDENTITY)]
+        yield from ((effect, f"{name}, {what}") for effect, what in [*found, *differences(was, now)])
+
+
+def _matched(kind: str, before: list[Row], after: list[Row], identity: tuple[str, ...]) -> Found:
+    """Compare two lists whose members have no names, pairing those that are found in the same place."""
+
+    def place(member: Row) -> str:
+        return " ".join(str(member[name]) for name in identity if member.get(name))
+
+    left = [member for member in after if member not in before]
+    for old in (member for member in before if member not in after):
+        new = next((member for member in left if place(member) == place(old)), None)
+        if new is None:
+            yield "removed", f"{kind} {place(old)}"
+        else:
+            left.remove(new)
+            yield from ((effect, f"{kind} {place(old)}, {what}") for effect, what in differences(old, new))
+    yield from (("added", f"{kind} {place(member)}") for member in left)
+
+
+def _ties(attempt: Attempt, then: int) -> Iterator[Change]:
+    rows = attempt.ledger.rows("select distinct model, tie from readbacks where entry = ? order by all", then)
+    for model, ties in attempt.ties.items():
+        before = [row["tie"] for row in rows if row["model"] == model]
+        found = _matched("tie to", before, [tie.model_dump() for tie in ties], ("dataset",))
+        yield from (Change(model, effect, what) for effect, what in found)
+
+
+def _positions(ledger: Ledger, then: int, now: int) -> Iterator[Change]:
+    query = "from outputs where entry = ? and position is not null order by model"
+    before, after = ({row["model"]: row["position"] for row in ledger.rows(query, entry)} for entry in (then, now))
+    for model, old in before.items():
+        if model not in after:
+            yield Change(model, "removed", f"its position, which is signed in {old['domain']}")
+        else:
+            found = differences(old | {"money": None}, after[model] | {"money": None})
+            yield from (Change(model, effect, f"position, {what}") for effect, what in found)
+
+
+def _signers(ledger: Ledger, then: int, now: int) -> Iterator[Change]:
+    def held(entry: int) -> set[tuple[str, str]]:
+        settings = ledger.rows("select roles from run_settings where entry <= ? order by entry desc limit 1", entry)
+        holders = [holder for row in settings for holder in row["roles"]]
+        roles = {(each["person"], f"holds {each['role']} in {each['domain']}") for each in holders}
+        return roles | {(each["person"], f"signs {each['domain']}") for each in holders if each["may_sign"]}
+
+    before, after = held(then), held(now)
+    for person, right in sorted(before ^ after):
+        yield Change("Roles", "ownership", f"{person} {'now' if (person, right) in after else 'no longer'} {right}")
+
+
+def _beneath(ledger: Ledger, then: int, now: int, rules: dict[str, Row]) -> Iterator[Change]:
+    """What can weaken a rule and leave its definition alone: a macro, a var, or the source that it compares with."""
+    changed = ledger.rows(
+        "select role, name from input_changes where entry <= $2 group by role, name "
+        "having arg_max_null(digest, entry) <> arg_max_null(digest, entry) filter (entry <= $1) order by all",
+        then, now,
+    )  # fmt: skip
+    for name in (row["name"] for row in changed if row["role"] == "code"):
+        if name == "vars" or name.startswith("macros of "):
+            yield Change(name.capitalize(), "unclear", "changed, so any rule that uses them may have")
+    sources = {row["name"].removeprefix("model ") for row in changed if row["name"].startswith("model ")}
+    sources |= {row["name"].rpartition(".")[2] for row in changed if row["role"] == "seed"}
+    for name, rule in sorted(rules.items()):
+        if (both := sides(rule["definition"])) and both[0] in sources:
+            yield Change(name, "unclear", f"{both[0]}, which it compares with, has changed")
