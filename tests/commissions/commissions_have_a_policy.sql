@@ -1,4 +1,5 @@
 {{ config(enabled=project_name == 'crossfoot') }}
+{{ config(meta={'crossfoot': {'claim': 'No commission is paid on a policy that the agency has not sent.'}}) }}
 
 with commissions as (
     select * from {{ crossfoot.current_version(source('agency', 'commissions')) }}

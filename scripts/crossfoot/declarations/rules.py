@@ -19,6 +19,8 @@ class RuleSettings(Settings):
     version: int = Field(1, ge=1)
     key: Names = []
     agreed_by: str | None = None
+    claim: str | None = None
+    """For a singular test with no YAML to hold a `description`."""
     window_days: int | None = Field(None, ge=0)
     """For a singular test that looks back only so far: older exceptions are then not taken for resolved."""
 
@@ -68,7 +70,7 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
         domain=settings.domain or (domains.pop() if len(domains) == 1 else project),
         owner=settings.owner or (owners.pop() if len(owners) == 1 else "pipeline_operator"),
         gate="soft" if config.severity.lower() == "warn" and settings.owner else "hard",
-        claim=test.description,
+        claim=settings.claim or test.description,
         definition=json.loads(json.dumps(definition, default=str)),
         sql="" if generic else test.raw_code,
     )
