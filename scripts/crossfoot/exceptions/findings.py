@@ -44,9 +44,13 @@ def record_findings(
     db.execute(render("exceptions/tables.sql"))
     gate_ran = bool(catalogue.feeds) and verdict.status(results, FINDINGS_MODEL) == "success"
     failures = [] if gate_ran else landing.failures
+    rejected = _take_delivery_findings(ledger, catalogue) if gate_ran else {feed.name for feed in catalogue.feeds}
     outcomes: dict[str, str] = {}
     for rule in catalogue.rules:
-        if rule.node and (outcome := verdict.status(results, rule.node)) in ("pass", "warn", "fail"):
+        # dbt runs a test on a source beside the gate, not after it. What it says of rejected rows is worth nothing.
+        if not rule.node or any(feed.name in rejected for feed in catalogue.feeds_behind(rule.node)):
+            continue
+        if (outcome := verdict.status(results, rule.node)) in ("pass", "warn", "fail"):
             if problem := _take_rows(ledger, rule, catalogue.nodes[rule.node], outcome):
                 failures.append(
                     Failure("BUILD_INCOMPLETE", f"the rows of rule {rule.name} cannot be recorded: {problem}")
@@ -78,8 +82,8 @@ def record_findings(
     db.execute(
         f"create or replace table held_roles as {local.as_select({'role': 'varchar'}, map(vars, roles.holders))}"
     )
-    if gate_ran:
-        _take_delivery_findings(ledger, catalogue, landing)
+    if gate_ran and any(receipt.landed for receipt in landing.receipts):
+        _take_control_totals(ledger, catalogue, landing)
 
     ledger.add_query("totals", render("exceptions/rule_totals.sql"))
     ledger.add_query("bridges", render("exceptions/bridges.sql"))
@@ -133,27 +137,24 @@ def _take_rows(ledger: Ledger, rule: Rule, test: Any, outcome: str) -> str | Non
     return None
 
 
-def _take_delivery_findings(ledger: Ledger, catalogue: Catalogue, landing: Landing) -> None:
-    engine = ledger.engine
-    engine.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", ledger.db, "result")
-    ledger.add_query(
-        "failures", "select *, failure_class as class from result order by feed, delivery, dataset, code, subject"
-    )
+def _take_delivery_findings(ledger: Ledger, catalogue: Catalogue) -> set[str]:
+    """Returns the feeds that the gate rejected."""
+    ledger.engine.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", ledger.db, "result")
+    failures = "select *, failure_class as class from result order by feed, delivery, dataset, code, subject"
+    ledger.add_query("failures", failures)
     ledger.db.execute(render("exceptions/delivery_rows.sql"))
-    if any(receipt.landed for receipt in landing.receipts):
-        totals, deliveries = catalogue.nodes[TOTALS_MODEL].relation_name, landing.relation("deliveries")
-        engine.fetch(
-            f"select totals.*, deliveries.delivery from {totals} as totals inner join {deliveries} as deliveries "
-            "on totals.feed = deliveries.feed and totals._delivery_number = deliveries.number",
-            ledger.db,
-            "result",
-        )
-        ledger.add_query(
-            "totals",
-            "select result.*, rule, domain, control_group as total_group from result "
-            "inner join rules_now on rule = feed || '.deliveries' order by feed, _delivery_number, dataset, control, "
-            "control_group, measure",
-        )
+    return {row["feed"] for row in ledger.rows("select distinct feed from result")}
+
+
+def _take_control_totals(ledger: Ledger, catalogue: Catalogue, landing: Landing) -> None:
+    totals, deliveries = catalogue.nodes[TOTALS_MODEL].relation_name, landing.relation("deliveries")
+    ledger.engine.fetch(
+        f"select totals.*, deliveries.delivery from {totals} as totals inner join {deliveries} as deliveries "
+        "on totals.feed = deliveries.feed and totals._delivery_number = deliveries.number",
+        ledger.db,
+        "result",
+    )
+    ledger.add_query("totals", render("exceptions/control_totals.sql"))
 
 
 def _judge(ledger: Ledger, catalogue: Catalogue, outcomes: Mapping[str, str], checked: set[str]) -> list[Failure]:
