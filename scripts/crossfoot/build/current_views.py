@@ -16,8 +16,8 @@ View = tuple[Dataset, dict[str, str]]
 ROW_FOR_ROW = {"expressions", "from", "from_", "with", "with_", "order"}
 
 
-def default_tie(catalogue: Catalogue, results: Mapping[str, Any], node: str, dialect: str) -> Tie | None:
-    view = _Tracer(catalogue, results, dialect).model(node)
+def default_tie(catalogue: Catalogue, node: str, dialect: str) -> Tie | None:
+    view = _Tracer(catalogue, dialect).model(node)
     if view is None:
         return None
     dataset, columns = view
@@ -31,15 +31,19 @@ def default_tie(catalogue: Catalogue, results: Mapping[str, Any], node: str, dia
 
 
 class _Tracer:
-    def __init__(self, catalogue: Catalogue, results: Mapping[str, Any], dialect: str) -> None:
-        self._results, self._dialect = results, dialect
+    def __init__(self, catalogue: Catalogue, dialect: str) -> None:
+        self._nodes, self._dialect = catalogue.nodes, dialect
         self._datasets = {source.unique_id: catalogue.datasets[label] for label, source in catalogue.sources.items()}
         self._models = {
             (node.schema.lower(), node.alias.lower()): node.unique_id for node in catalogue.of_type("model")
         }
 
     def model(self, node: str) -> View | None:
-        code = getattr(self._results[node].node, "compiled_code", None) if node in self._results else None
+        built = self._nodes[node]
+        # What these hold is more than their query gives today.
+        if built.config.materialized in ("snapshot", "incremental"):
+            return None
+        code = getattr(built, "compiled_code", None)
         sql = GUARDED.sub(lambda match: f'"{match[2] if match[1] == "current" else match[1]}"', code or "")
         try:
             return self._query(sqlglot.parse_one(sql, read=self._dialect), {}) if sql else None

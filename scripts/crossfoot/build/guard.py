@@ -1,8 +1,7 @@
 """The read guard's second half: reads of a dataset that show only in compiled SQL."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from crossfoot.build.isolation import Isolation
 from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
@@ -12,13 +11,15 @@ GUARDED = re.compile(r"/\* crossfoot (current|past|history) (.+?) \*/.*?/\* cros
 OWN_NODES = (FINDINGS_MODEL, TOTALS_MODEL, "model.crossfoot.crossfoot_lateness")
 
 
-def unguarded_reads(
-    catalogue: Catalogue, results: Mapping[str, Any], isolation: Isolation, dialect: str
-) -> Iterator[tuple[str, Failure]]:
+def unguarded_reads(catalogue: Catalogue, isolation: Isolation, dialect: str) -> Iterator[tuple[str, Failure]]:
     for node in catalogue.of_type("model", "snapshot", "test"):
-        if node.unique_id in OWN_NODES or getattr(node, "test_metadata", None) or node.unique_id not in results:
+        if node.unique_id in OWN_NODES or getattr(node, "test_metadata", None):
             continue
-        sql = GUARDED.sub("crossfoot_guarded", results[node.unique_id].node.compiled_code or "")
+        sql = node.compiled_code or ""
+        # An ephemeral model is compiled into its readers, and answers for itself.
+        for injected in node.extra_ctes:
+            sql = sql.replace(injected.sql, " crossfoot_injected as (select 1)")
+        sql = GUARDED.sub("crossfoot_guarded", sql)
         for label, names in isolation.names.items():
             dataset = catalogue.datasets[label]
             if _reads(sql, names, dialect) or dataset.table in sql:

@@ -1,0 +1,74 @@
+"""A misspelt or contradictory setting is an error that names it."""
+
+import pytest
+
+from crossfoot.declarations.columns import Column
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.publishing import Publication
+from crossfoot.declarations.roles import read_roles
+from crossfoot.declarations.settings import parse
+from crossfoot.failures import UsageError
+from harness import dataset
+
+COLUMNS = [Column(name="id", data_type="varchar"), Column(name="n", data_type="int")]
+SOUND = {
+    Column: {"name": "amount", "data_type": "bigint"},
+    Dataset: {"feed": "f", "name": "d", "columns": COLUMNS, "key": ["id"], "controls": []},
+    Feed: {"name": "f", "datasets": [], "deliveries": "d", "timezone": "UTC"},
+    Publication: {"node": "n", "name": "m"},
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "message"),
+    [
+        (Column, {"currency": "INR"}, "must say `units: major`"),
+        (Column, {"currency": "RUPEE", "units": "major"}, "not an ISO 4217 code"),
+        (Column, {"currency": "INR", "units": "major", "data_type": "double"}, "is bigint"),
+        (Column, {"data_type": "decimal"}, "decimal(precision,scale)"),
+        (Dataset, {"mdoe": "snapshot"}, "did you mean `mode`?"),
+        (Dataset, {"controls": None}, "`controls` is required"),
+        (Dataset, {"key": ["idd"]}, "did you mean `id`?"),
+        (Dataset, {"key": ["id", "n"], "version": "n"}, "cannot be part of `key`"),
+        (Dataset, {"mode": "snapshot", "replaces_by": ["n"]}, "contradicts"),
+        (Dataset, {"controls": [{"resource": "c"}]}, "needs `count`"),
+        (Dataset, {"controls": [{"resource": "c", "sums": ["id"]}]}, "a varchar"),
+        (Dataset, {"controls": [{"resource": "c", "sums": ["n"], "tolerance": {"n": 1}}]}, "needs `agreed_by`"),
+        (Dataset, {"row_count_band": [9, 1]}, "`min` is above `max`"),
+        (Feed, {"timezone": "IST"}, "not a time zone"),
+        (Feed, {"calendar": {"due": 1425}}, "in quotes"),
+        (Publication, {"position": {"domain": "d", "date": "day"}}, "need `publish: true`"),
+    ],
+)
+def test_a_wrong_setting_is_named(kind, settings, message):
+    parse(kind, SOUND[kind], "here")
+    given = {name: value for name, value in (SOUND[kind] | settings).items() if value is not None}
+    with pytest.raises(UsageError, match=r"^here: ") as error:
+        parse(kind, given, "here")
+    assert message in str(error.value)
+
+
+def test_a_misspelt_meta_key_cannot_switch_the_checks_off(sandbox):
+    table = dataset("items", ["id"])
+    table["config"]["meta"] = {"crosfoot": table["config"]["meta"]["crossfoot"]}
+    sandbox.feed("crm", table)
+    assert "models/crm.yml: source crm, table items: unknown meta key `crosfoot`" in sandbox.blocked(2).messages()
+    assert "did you mean `crossfoot`?" in sandbox.dbt("build").out
+
+
+def test_an_adapter_that_cannot_publish_is_refused_by_name(sandbox):
+    sandbox.write("profiles.yml", {"books": {"target": "x", "outputs": {"x": {"type": "snowflake"}}}})
+    result = sandbox.publish()
+    assert result.code == 2
+    assert "cannot publish on the `snowflake` adapter" in result.json["error"]
+    assert "no target `y`" in sandbox.run("status", "--target", "y").err
+
+
+def test_roles_as_a_spreadsheet_saves_them(tmp_path):
+    path = tmp_path / "crossfoot_roles.csv"
+    path.write_text("\ufeffPerson,Domain,Role,May_sign\r\nLena ,*,lead,TRUE\r\n,,,\r\nEli,fees,engineer,\r\n")
+    assert read_roles(path).signers("fees") == ["Lena"]
+    path.write_text("domain,role,person,may_sign\nfees,lead,Lena,maybe\n")
+    with pytest.raises(UsageError, match="line 2"):
+        read_roles(path)

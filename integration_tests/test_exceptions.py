@@ -1,0 +1,216 @@
+"""An exception's life, from the run that finds it to the decision or the fix that ends it."""
+
+import zipfile
+
+import pytest
+import xlsxwriter
+from python_calamine import CalamineWorkbook
+
+from harness import Sandbox, column, dataset
+
+ROLES = """domain,role,person,may_sign
+fees,clerk,Cleo,false
+fees,clerk:north,Nita,false
+fees,lead,Lena,true
+fees,engineer,Eli,false
+"""
+FORMULA = '=HYPERLINK("x","y")'
+
+
+def gaps(box, rows, severity="warn", comment="", **meta):
+    """A rule that finds these (id, campus, amount) rows."""
+    box.write("seeds/found.csv", "id,campus,amount\nsound,south,0\n" + "".join(f"{row}\n" for row in rows))
+    settings = {"domain": "fees", "owner": "clerk", "owner_by": "campus", "key": ["id"], "agreed_by": "lead", **meta}
+    box.write(
+        "tests/gaps.sql",
+        f"{{{{ config(severity='{severity}', meta={ {'crossfoot': settings} }) }}}} {comment}\n"
+        "select id, campus, 0 as source_value, amount as target_value, amount as delta_minor, 'INR' as currency "
+        "from {{ ref('amounts') }} where amount <> 0",
+    )
+
+
+def project(root):
+    box = Sandbox(root)
+    box.write("seeds/crossfoot_roles.csv", ROLES)
+    box.model("amounts", "select * from {{ ref('found') }}", publish=True)
+    box.write("tests/upstream.sql", "select id from {{ ref('found') }} where id = 'broken'")
+    return box
+
+
+def by_id(box, *options):
+    return {each["subject"]["id"]: each for each in box.ask("exceptions", "list", "--all", "--rule", "gaps", *options)}
+
+
+def statuses(box):
+    return {name: each["status"] for name, each in by_id(box).items()}
+
+
+def test_the_life_of_an_exception(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,north,500", "b,south,-700", "c,south,100"])
+    box.publish().ok()
+    first = by_id(box)
+    assert [(name, each["owner"], each["delta_minor"]) for name, each in first.items()] == [
+        ("b", "clerk", -700), ("a", "clerk:north", 500), ("c", "clerk", 100),
+    ]  # fmt: skip
+
+    accept = ("exceptions", "accept", first["a"]["key"])
+    assert "does not hold the role clerk:north" in box.run(*accept, "--by", "Cleo", "--reason", "fine").err
+    assert box.run(*accept, "--by", "Nita", "--reason", " ").code == 2
+    box.ask(*accept, "--by", "Nita", "--reason", "bank charge")
+    box.ask("exceptions", "acknowledge", first["b"]["key"][:8], "--by", "Eli")
+    assert box.run("exceptions", "assign", first["b"]["key"], "--to", "engineer", "--by", "Eli").code == 1
+
+    gaps(box, ["a,north,500", "b,south,-700"])
+    second_run = box.publish().ok().json["run_id"]
+    second = by_id(box)
+    assert statuses(box) == {"a": "accepted", "b": "acknowledged", "c": "resolved_at_source"}
+    assert (second["b"]["key"], second["b"]["first_seen"]) == (first["b"]["key"], first["b"]["first_seen"])
+    assert (second["b"]["run_id"], second["c"]["last_seen"]) == (second_run, first["c"]["last_seen"])
+    assert second["b"]["last_seen"] > first["b"]["last_seen"]
+
+    # The rule is skipped, so nothing is known of `b`, though it is gone.
+    gaps(box, ["broken,south,0"])
+    box.blocked(1)
+    assert by_id(box) == second
+
+    gaps(box, ["a,north,501", "b,south,-700", "c,south,100"], comment="-- reworded")
+    assert "rule gaps has changed and is still version 1" in box.publish().ok().json["notices"][0]
+    assert statuses(box) == {"a": "open", "b": "acknowledged", "c": "open"}
+    events = [event["event"] for event in box.ask("exceptions", "show", first["a"]["key"])["events"]]
+    assert events == ["opened", "accepted", "lapsed"]
+
+    gaps(box, ["a,north,501"], version=2)
+    box.publish().ok()
+    counts = "select rule_version, status, count(*) from exceptions where rule = 'gaps' group by all order by all"
+    assert box.evidence(counts) == [(1, "superseded", 3), (2, "open", 1)]
+
+    (box.root / "tests/gaps.sql").unlink()
+    box.publish().ok()
+    assert box.ask("exceptions", "list") == []
+    history = [
+        (rule["change"], rule["version"], rule["unversioned"])
+        for rule in box.ask("rules", "--history")
+        if rule["rule"] == "gaps"
+    ]
+    assert history == [("added", 1, False), ("changed", 1, True), ("changed", 2, False), ("removed", 2, False)]
+
+
+def test_a_blocked_run_records_exceptions_and_accepting_waives_no_hard_gate(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,south,500"], severity="error")
+    box.write("tests/keyless.sql", "select 'x' as id, v as target_value from (values (1), (1), (2)) as t (v)")
+    box.blocked(1)
+    assert box.evidence("select target_value, owner from exceptions where rule = 'keyless' order by 1") == [
+        ("1", "pipeline_operator"), ("2", "pipeline_operator"),
+    ]  # fmt: skip
+    assert (
+        "hard gate"
+        in box.run("exceptions", "accept", by_id(box)["a"]["key"], "--by", "Cleo", "--reason", "known").ok().out
+    )
+    assert "rule gaps" in box.blocked(1).messages("GATE_FAILED")
+    assert statuses(box) == {"a": "accepted"}
+
+
+def test_a_record_that_leaves_the_window_or_is_rejected_resolves_nothing(sandbox):
+    columns = ["id", column("day", "date"), column("paid", "integer")]
+    for feed in ("ours", "theirs"):
+        sandbox.feed(feed, dataset("items", columns), owner=f"{feed}_operator")
+        sandbox.current(feed, "items", f"{feed}_items")
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    arguments = {
+        "compare_to": "ref('theirs_items')",
+        "key": ["id"],
+        "columns": ["paid"],
+        "event_time": "day",
+        "window_days": 2,
+    }
+    test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "data_tests": [test]}]})
+    sandbox.write(
+        "tests/paid.sql", "select id from {{ crossfoot.current_version(source('ours', 'items')) }} where paid < 0"
+    )
+
+    def day(number, ours, theirs):
+        for feed, rows in (("ours", ours), ("theirs", theirs)):
+            sandbox.deliver(
+                feed,
+                f"d{number}",
+                {"items": f"id,day,paid\n{rows}\n"},
+                created=f"2026-09-{number + 1:02}T01:00:00+05:30",
+            )
+
+    def state():
+        return sandbox.evidence(
+            "select subject ->> 'id', source_value, target_value, status from exceptions where rule = 'match' order "
+            "by 1"
+        )
+
+    day(1, "a,2026-09-01,1\nb,2026-09-01,1", "a,2026-09-01,2\nb,2026-09-01,2")
+    sandbox.publish().ok()
+    day(20, "z,2026-09-20,1", "z,2026-09-20,1")
+    sandbox.publish().ok()
+    sandbox.publish().ok()
+    assert state() == [("a", "2", "1", "open"), ("b", "2", "1", "open")]
+    assert sandbox.evidence("select count(*) from exception_events where event = 'out_of_sight'") == [(2,)]
+
+    day(21, "a,2026-09-01,2\ny,2026-09-21,-1\ny,2026-09-21,-1", "y,2026-09-21,1")
+    assert sandbox.blocked(1).codes == ["DUPLICATE_KEY"]
+    assert sandbox.evidence("select rule, owner from exceptions where rule <> 'match'") == [
+        ("ours.deliveries", "ours_operator")
+    ]
+
+    day(21, "a,2026-09-01,2\ny,2026-09-21,1", "y,2026-09-21,1")
+    sandbox.publish().ok()
+    assert state() == [("a", "2", "1", "resolved_at_source"), ("b", "2", "1", "open")]
+
+
+@pytest.fixture
+def exported(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,south,500", "b,south,400", "c,north,300", f'"{FORMULA.replace(chr(34), chr(34) * 2)}",south,200'])
+    box.write(
+        "tests/texts.sql",
+        "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk'}}) }} select 1 as n, '=1+1' as source_value",
+    )
+    box.publish().ok()
+    box.ask("exceptions", "export", "open.xlsx")
+    header, *rows = (
+        CalamineWorkbook.from_path(box.root / "open.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
+    return box, [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def fill(box, rows):
+    """Save decisions as an owner might: with a title above, and the columns moved about."""
+    with xlsxwriter.Workbook(box.root / "decided.xlsx", {"strings_to_formulas": False}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(
+            [["My review"], [], sorted(rows[0]), *([row[name] for name in sorted(row)] for row in rows)]
+        ):
+            sheet.write_row(number, 0, row)
+    return box.run("exceptions", "import", "decided.xlsx", "--by", "Cleo")
+
+
+def test_a_workbook_goes_out_as_text_and_comes_back_all_or_nothing(exported):
+    box, rows = exported
+    assert b"<f>" not in zipfile.ZipFile(box.root / "open.xlsx").read("xl/worksheets/sheet1.xml")
+    assert (rows[0]["amount"], rows[-1]["source_value"]) == ("INR 5.00", "=1+1")
+    assert box.run("exceptions", "export", "open.xlsx").code == 2
+    assert set(by_id(box, "--owner", "clerk:north")) == {"c"}
+    assert by_id(box, "--older-than", "1") == by_id(box, "--domain", "other") == {}
+
+    a, b, c = rows[:3]
+    a |= {"decision": " Accept", "reason": "bank charge"}
+    b |= {"decision": "assign", "assign_to": "lead"}
+    assert "does not hold" in fill(box, [a, b, c | {"decision": "accept", "reason": "not mine"}]).err
+    assert "row 6" in fill(box, [a, b, c | {"reason": "but no decision"}]).err
+    box.ask("exceptions", "acknowledge", c["key"], "--by", "Nita")
+    assert "changed since" in fill(box, [a, b, c | {"decision": "acknowledge"}]).err
+    assert statuses(box)["a"] == "open"
+
+    fill(box, [a, b, c]).ok()
+    box.publish().ok()
+    after = by_id(box)
+    assert (after["a"]["status"], after["a"]["reason"], after["b"]["owner"]) == ("accepted", "bank charge", "lead")
+    assert FORMULA in after

@@ -1,0 +1,69 @@
+"""Nothing reads a versioned dataset except through the macro."""
+
+import pytest
+
+from harness import Sandbox, dataset
+
+RAW = "{{ source('crm', 'people') }}"
+CURRENT = "{{ crossfoot.current_version(source('crm', 'people')) }}"
+UNGUARDED = {
+    "models/direct.sql": f"select * from {RAW}",
+    "models/hard_coded.sql": "select * from crm.people",
+    "models/hard_coded_oddly.sql": 'select * from {{ ref("honest") }} as h, dev . "CRM" . People',
+    "models/by_function.sql": "select * from query_table('crm.people')",
+    "models/mixed.sql": f"select * from {CURRENT} where id in (select id from {RAW})",
+    "models/fleeting.sql": "{{ config(materialized='ephemeral') }}"
+    f"select id from {CURRENT} union all select id from {RAW}",
+    "models/through_a_macro.sql": "select * from {{ everyone() }}",
+    "models/other_dataset.sql": f"select * from {CURRENT} cross join {{{{ source('crm', 'towns') }}}} as towns",
+    "tests/singular.sql": f"select * from {RAW} where id is null",
+    "tests/singular_mixed.sql": f"select id from {CURRENT} except select id from {RAW}",
+    "snapshots/kept.sql": "{% snapshot kept %}{{ config(unique_key='id', strategy='check', check_cols='all') }}"
+    f"select * from {RAW}{{% endsnapshot %}}",
+}
+GUARDED = {
+    "models/honest.sql": f"select * from {CURRENT} -- not crm.people",
+    "models/alias_like_the_feed.sql": "select crm.people, 'crm.people' as origin "
+    f"from (select count(*) as people from {CURRENT}) as crm",
+    "models/auditor.sql": "select * from {{ crossfoot.history(source('crm', 'people'), reason='audit trail') }}",
+}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("guard"))
+    box.feed(
+        "crm",
+        dataset("people", ["id", {"name": "name", "data_type": "varchar", "data_tests": ["not_null"]}]),
+        dataset("towns", ["id"]),
+    )
+    box.deliver("crm", "d1", {"people": "id,name\n1,Asha\n", "towns": "id\nPune\n"})
+    box.write("macros/everyone.sql", f"{{% macro everyone() %}}{RAW}{{% endmacro %}}")
+    for name, sql in GUARDED.items():
+        box.write(name, sql)
+    box.publish().ok()
+    for name, sql in UNGUARDED.items():
+        box.write(name, sql)
+    box.model("reads_fleeting", "select * from {{ ref('fleeting') }}")
+    return box
+
+
+def test_each_unguarded_read_is_named_with_its_fix(project):
+    result = project.blocked(4)
+    assert set(result.codes) == {"UNGUARDED_READ"}
+    assert sorted(message.split("(")[1].split(")")[0] for message in result.messages().splitlines()) == sorted(
+        UNGUARDED
+    )
+    assert all("crossfoot.current_version(source('crm', " in line for line in result.messages().splitlines())
+
+
+def test_a_bare_build_fails_on_a_direct_read(project):
+    result = project.dbt("build", "--select", "crossfoot_reads_are_guarded")
+    assert result.code == 1
+    assert "UNGUARDED_READ (pipeline): direct (models/direct.sql)" in result.out
+
+
+def test_history_needs_a_reason(sandbox):
+    sandbox.feed("crm", dataset("people", ["id"]))
+    sandbox.model("nosy", "select * from {{ crossfoot.history(source('crm', 'people')) }}")
+    assert "say why" in sandbox.blocked(2).messages()

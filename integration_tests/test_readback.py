@@ -1,0 +1,78 @@
+"""Figures are read from the release itself, and compared with a second path from the replica."""
+
+import pytest
+
+from harness import Sandbox, column, dataset, money
+
+SALES = "{{ crossfoot.current_version(source('shop', 'sales')) }}"
+TIE = {"dataset": "shop.sales", "by": ["agent"], "sums": {"total_minor": "amount_minor"}}
+MART = f"""select agent, sum(amount_minor) as total_minor
+from {SALES} left join {{{{ ref('teams') }}}} using (agent) group by 1"""
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("readback"))
+    abroad = column("amount_minor", "bigint", header="amount", currency_column="ccy", units="major")
+    box.feed(
+        "shop",
+        dataset("sales", ["id", "agent", column("day", "date"), money()]),
+        dataset("exports", ["id", "ccy", abroad]),
+    )
+    exports = "id,ccy,amount\n1,USD,1.00\n2,JPY,100\n"
+    box.deliver(
+        "shop", "d1", {"sales": "id,agent,day,amount\n1,x,2026-09-14,10.00\n2,y,2026-09-14,5.00\n", "exports": exports}
+    )
+    box.deliver("shop", "d2", {"sales": "id,agent,day,amount\n1,x,2026-09-14,12.00\n", "exports": exports})
+    box.write("seeds/teams.csv", "agent,team\nx,north\n")
+    box.model(
+        "staged", f"with s as (select * from {SALES}) select id, amount_minor as paise, upper(agent) as who from s"
+    )
+    box.model("renamed", "select * from {{ ref('staged') }}", publish=True)
+    box.model("filtered", f"select * from {SALES} where agent = 'x'", publish=True)
+    box.model("doubled", f"select * replace (amount_minor * 2 as amount_minor) from {SALES}", publish=True)
+    box.model("counted", f"select count(*) as n from {SALES}", publish=True)
+    box.model("untied", f"select day, sum(amount_minor) as amount_minor from {SALES} group by 1", publish=True,
+              position={"domain": "shop", "date": "day", "sums": ["amount_minor"]})  # fmt: skip
+    box.current("shop", "exports")
+    box.model("mart", MART, publish=True, ties=[TIE])
+    return box, box.publish().ok().json
+
+
+def test_current_views_are_read_back_unasked_and_only_they(shop):
+    box, first = shop
+    read = (
+        "select model, measure, currency, release_value::int, replica_value::int from readbacks "
+        f"where run_id = '{first['run_id']}' order by all"
+    )
+    assert box.evidence(read) == [
+        ("doubled", "row count", None, 2, 2),
+        ("exports", "amount_minor", "JPY", 100, 100),
+        ("exports", "amount_minor", "USD", 100, 100),
+        ("exports", "row count", None, 2, 2),
+        ("mart", "total_minor", "INR", 1700, 1700),
+        ("renamed", "paise", "INR", 1700, 1700),
+        ("renamed", "row count", None, 2, 2),
+    ]
+
+
+def test_untied_positions_and_first_corrections_are_called_out(shop):
+    notices = "\n".join(shop[1]["notices"])
+    assert "the position of untied has sums that tie to no dataset" in notices
+    assert "delivery d2 is the first to bring shop.sales second versions" in notices
+    assert "shop.exports" not in notices
+
+
+def test_a_fan_out_that_every_test_passes_is_caught(shop):
+    box, _ = shop
+    box.write("seeds/teams.csv", "agent,team\nx,north\nx,south\n")
+    box.deliver(
+        "shop", "d3", {"sales": "id,agent,day,amount\n3,y,2026-09-15,1.00\n", "exports": "id,ccy,amount\n3,USD,1.00\n"}
+    )
+    result = box.blocked(4)
+    assert result.codes == ["READBACK_MISMATCH"]
+    assert (
+        "mart against shop.sales: for agent = 'x', total_minor is 2400 in the release and 1200 in the replica"
+        in result.messages()
+    )
+    assert not list(box.home.glob("staged/*"))

@@ -1,0 +1,210 @@
+"""Signing, restatement, and the evidence that must hold months later."""
+
+import csv
+import getpass
+
+import duckdb
+import pytest
+
+from harness import Sandbox, column, dataset, money
+
+HEADER = "id,campus,day,amount\n"
+RECEIPTS = "select * from {{ crossfoot.current_version(source('ledger', 'receipts')) }}"
+POSITION = {"domain": "fees", "date": "day", "by": ["campus"], "sums": ["amount_minor"]}
+
+
+def school(root, **feed):
+    box = Sandbox(root)
+    box.write(
+        "seeds/crossfoot_roles.csv",
+        "domain,role,person,may_sign\nfees,lead,Lena,true\nfees,engineer,Eli,false\nother,lead,Omar,true\n",
+    )
+    box.feed("ledger", dataset("receipts", ["id", "campus", column("day", "date"), money()]), domain="fees", **feed)
+    box.model("fees", RECEIPTS, publish=True, position=POSITION)
+    box.write(
+        "tests/small.sql",
+        "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead'}}) }} "
+        "select id, day as event_date from {{ ref('fees') }} where amount_minor < 1000",
+    )
+    rows = "a,north,2026-09-14,100.00\n=b,south,2026-09-14,5.00\nc,south,2026-09-15,6.00\nd,south,2026-10-01,7.00\n"
+    box.deliver("ledger", "d1", {"receipts": HEADER + rows}, created="2026-09-15T18:00:00+05:30")
+    return box
+
+
+def sign(box, period, run, *options, by="Lena"):
+    return box.run("signoff", "fees", period, "--by", by, "--run", run, "--json", *options)
+
+
+def moves(box, *arguments):
+    return [
+        (row["period"], row["group"], row["measure"], row["signed"], row["current"], row["delta"])
+        for row in box.ask("restatements", *arguments)
+    ]
+
+
+def test_sign_restate_and_sign_again(tmp_path):
+    box = school(tmp_path)
+    first = box.publish().ok().json["run_id"]
+    key = next(each["key"] for each in box.ask("exceptions", "list") if each["subject"] == {"id": "c"})
+    box.ask("exceptions", "accept", key, "--by", "Lena", "--reason", "part payment")
+    assert "Eli may not sign" in sign(box, "2026-09", first, by="Eli").err
+    assert "Omar may not sign" in sign(box, "2026-09", first, by="Omar").err
+    assert "no data" in sign(box, "2026-08", first).err
+    assert sign(box, "September", first).code == 2
+
+    signed = sign(box, "2026-09", first).ok().json
+    assert (signed["person"], signed["login"], signed["run_id"]) == ("Lena", getpass.getuser(), first)
+    assert [(t["group"]["campus"], t["currency"], t["value"]) for t in signed["totals"] if t["is_money"]] == [
+        ("north", "INR", 10000),
+        ("south", "INR", 1100),
+    ]
+    assert sorted((e["subject"]["id"], e["status"], e["reason"]) for e in signed["exceptions"]) == [
+        ("=b", "open", None),
+        ("c", "accepted", "part payment"),
+    ]
+
+    # A blocked run restates nothing, and cannot be signed.
+    box.deliver("ledger", "d2", {"receipts": HEADER + "e,north,,1.00\n"})
+    blocked = box.blocked(1)
+    assert "empty date" in blocked.messages()
+    assert "was blocked" in sign(box, "2026-09", blocked.json["run_id"]).err
+
+    # The month's total is unchanged, and October is not signed.
+    box.deliver("ledger", "d2", {"receipts": HEADER + "=b,north,2026-09-14,5.00\nd,south,2026-10-01,70.00\n"})
+    second = box.publish().ok().json["run_id"]
+    expected = [
+        ("2026-09", {"campus": "north"}, "amount_minor", 10000, 10500, 500),
+        ("2026-09", {"campus": "north"}, "row_count", 1, 2, 1),
+        ("2026-09", {"campus": "south"}, "amount_minor", 1100, 600, -500),
+        ("2026-09", {"campus": "south"}, "row_count", 2, 1, -1),
+    ]
+    assert moves(box) == moves(box, "fees", "2026-09-14") == expected
+    north, _, south, _ = box.ask("restatements")
+    assert [(r["side"], r["record"]["id"]) for r in north["records"] + south["records"]] == [
+        ("now", "=b"),
+        ("signed", "=b"),
+    ]
+    assert "has moved since" in sign(box, "2026-09", first).err
+    assert sign(box, "2026-09-15", first).code == 0
+
+    box.publish().ok()
+    assert {row["run_id"] for row in box.ask("restatements")} == {second}
+    assert [each["status"] for each in box.ask("signoffs")] == ["restated", "signed"]
+    sign(box, "2026-09", second).ok()
+    assert [each["status"] for each in box.ask("signoffs")] == ["signed_again", "signed", "signed"]
+    assert moves(box) == expected
+
+    box.ask("signed-rows", signed["signoff"], "september.csv")
+    with (box.root / "september.csv").open() as file:
+        assert [row[:2] for row in csv.reader(file)] == [
+            ["id", "campus"],
+            ["'=b", "south"],
+            ["a", "north"],
+            ["c", "south"],
+        ]
+
+    # A change of code moves signed figures as surely as data does.
+    box.model("fees", f"{RECEIPTS} where id <> 'c'", publish=True, position=POSITION)
+    box.publish().ok()
+    assert ("2026-09-15", {"campus": "south"}, "amount_minor", 600, 0, -600) in moves(box)
+
+
+def test_a_missing_delivery_needs_a_reason(tmp_path):
+    box = school(tmp_path, calendar={"due": "20:00", "holidays": "holidays"})
+    box.write("seeds/holidays.csv", "day,name\n2026-09-16,Founders' day\n")
+    box.deliver(
+        "ledger", "d2", {"receipts": HEADER + "e,north,2026-09-17,50.00\n"}, created="2026-09-18T18:00:00+05:30"
+    )
+    box.deliver(
+        "ledger", "d4", {"receipts": HEADER + "f,north,2026-09-21,50.00\n"}, created="2026-09-21T18:00:00+05:30"
+    )
+    box.ask("skip", "ledger", "d3", "--by", "Eli", "--reason", "lost")
+    run = box.publish().ok().json["run_id"]
+
+    assert sign(box, "2026-09-15", run).json["missing"] == []
+    assert "ledger sent nothing for 2026-09-17" in sign(box, "2026-09-17", run).err
+    assert "d3 was skipped" in sign(box, "2026-09-21", run).err
+    month = sign(box, "2026-09", run, "--reason", "confirmed by phone").ok().json
+    days = [gap[-2:] for gap in month["missing"] if "sent nothing" in gap]
+    assert (days, month["reason"]) == (["17", "22", "23", "24", "25", "28", "29", "30"], "confirmed by phone")
+
+
+@pytest.fixture
+def audited(tmp_path):
+    box = school(tmp_path)
+    box.write("seeds/rates.csv", "campus,rate\nnorth,1\n")
+    box.model(
+        "priced",
+        "select id, rate, {{ crossfoot.now() }} as priced_at from {{ ref('fees') }} join {{ ref('rates') }} using "
+        "(campus)",
+        publish=True,
+    )
+    return box, box.publish().ok().json["run_id"]
+
+
+def test_replay_uses_the_runs_deliveries_reference_data_and_clock(audited):
+    box, first = audited
+    box.write("seeds/rates.csv", "campus,rate\nnorth,2\n")
+    box.deliver("ledger", "d2", {"receipts": HEADER + "a,north,2026-09-14,1.00\n"})
+    box.publish().ok()
+    before = box.committed()
+    assert box.ask("replay", first) == {
+        "run_id": first,
+        "identical": True,
+        "differences": [],
+        "data_differs": [],
+        "code_differs": [],
+    }
+
+    box.model("priced", "select id from {{ ref('fees') }}", publish=True)
+    result = box.run("replay", first, "--json")
+    assert (result.code, result.json["data_differs"], result.json["code_differs"]) == (1, [], ["model priced"])
+    assert [difference["what"] for difference in result.json["differences"]] == ["table priced"]
+
+    box.deliver("ledger", "d1", {"receipts": HEADER + "a,north,2026-09-14,2.00\n"})
+    assert box.run("replay", first, "--json").json["data_differs"] == ["ledger delivery d1"]
+    assert box.committed() == before
+
+
+def rewrite(file, select):
+    with duckdb.connect() as db:
+        db.execute(f"create table t as from '{file}'; copy ({select} from t) to '{file}'")
+
+
+def test_verify_answers_each_question_on_its_own(audited):
+    box, _ = audited
+
+    def answers(*options):
+        result = box.run("verify", "--json", *options).json
+        return {
+            name: result[name]["problems"] for name in ("deliveries", "readback", "ledger") if not result[name]["ok"]
+        }
+
+    head = box.ask("verify")["ledger"]["head"]
+    assert answers("--head", head) == {}
+    assert list(answers("--head", "0" * 64)) == ["ledger"]
+
+    def spoiled(file, spoil):
+        sound = file.read_bytes()
+        spoil(file)
+        found = answers()
+        file.write_bytes(sound)
+        return found
+
+    def edit_release(file):
+        with duckdb.connect(file) as db:
+            db.execute("update fees set amount_minor = 1 where id = 'a'")
+
+    found = spoiled(box.home / "published.duckdb", edit_release)
+    assert list(found) == ["readback"]
+    assert "amount_minor is 1801 in the release and 11800 in the replica" in found["readback"][0]
+    found = spoiled(
+        next(box.home.glob("replica/*/*")),
+        lambda file: rewrite(file, "select * replace (replace(campus, 'north', 'west') as campus)"),
+    )
+    assert found == {"deliveries": ["delivery d1 would write 1 rows of ledger.receipts anew"]}
+    found = spoiled(
+        box.home / "ledger/000000001.parquet",
+        lambda file: rewrite(file, "select * replace (replace(body, 'false', 'true') as body)"),
+    )
+    assert found == {"ledger": ["entry 1 has been altered"]}
