@@ -1,12 +1,16 @@
 """`crossfoot check` on a pull request's copy of a project, against production's release."""
 
 import copy
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import filelock
 import pytest
+import yaml
 
 from crossfoot.review.differences import differences
 from crossfoot.review.safeguards import rule_changes
@@ -165,6 +169,25 @@ def test_a_broken_declaration_or_baseline_exits_2(branch):
     assert "tolerence" in summary(result)
     branch.options = ["--vars", "{crossfoot_read_from: nowhere}"]
     assert "nowhere" in branch.run("check", "--json").json["error"]
+
+
+def test_the_workflow_that_init_writes_compares_a_pull_request_with_its_base(branch, tmp_path):
+    def shell(script):
+        done = subprocess.run(["bash", "-ec", script], cwd=branch.root, env=runner, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    runner = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    runner |= {name: str(tmp_path / name) for name in ("GITHUB_ENV", "GITHUB_STEP_SUMMARY")}
+    runner |= {"RUNNER_TEMP": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    commit = "git add . && git -c user.name=test -c user.email=test@example.test commit --no-gpg-sign -qm step"
+    shell(f"git init -q && {commit} && rm tests/sale_is_small.sql && {commit}")
+    steps = yaml.safe_load((branch.root / ".github/workflows/crossfoot.yml").read_text())["jobs"]["check"]["steps"]
+    _, publish_base, check = (step["run"] for step in steps if "run" in step)
+    shell(publish_base)
+    runner |= dict(line.split("=", 1) for line in (tmp_path / "GITHUB_ENV").read_text().splitlines())
+    shell(check)
+    said = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert "- Weakened or removed: sale_is_small.\n- No published table would change." in said
 
 
 @pytest.mark.parametrize(
