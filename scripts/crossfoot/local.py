@@ -35,6 +35,11 @@ def column_types(db: DuckDBPyConnection, sql: str) -> dict[str, str]:
     return {row[0]: row[1] for row in db.execute(f"describe {sql}").fetchall()}
 
 
+def declared_type(duckdb_type: str) -> str:
+    """A type from `column_types`, as a declaration spells it."""
+    return duckdb_type.lower().replace("timestamp with time zone", "timestamptz")
+
+
 def as_select(types: Mapping[str, str], values: Iterable[Mapping[str, object]]) -> str:
     """A query that gives these rows. They travel as one JSON text, which is far quicker than a statement for each."""
     items = [{name: _as_text(value.get(name), kind) for name, kind in types.items()} for value in values]
@@ -54,7 +59,12 @@ def _as_text(value: object, kind: str) -> str | None:
     return json.dumps(value, default=str, ensure_ascii=False, separators=(",", ":")) if kind == "json" else str(value)
 
 
+def exact_name(file: Path) -> str:
+    """DuckDB takes a path for a pattern."""
+    return glob.escape(str(file))
+
+
 def parquet(files: Iterable[Path], pattern: str = "") -> str:
     """A table function over exactly these files, whatever their folders are called."""
-    names = ", ".join(literal(glob.escape(str(file)) + pattern) for file in files)
+    names = ", ".join(literal(exact_name(file) + pattern) for file in files)
     return f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"

@@ -6,6 +6,7 @@ from typing import Any
 
 from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL
 from crossfoot.engines.base import Engine
+from crossfoot.failures import RefusedError, UsageError
 from crossfoot.project.dbt import Dbt
 
 
@@ -36,6 +37,7 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
     must_be_tables = {FINDINGS_MODEL, TOTALS_MODEL, *(publication.node for publication in catalogue.publications)}
     for node in catalogue.of_type("model", "seed", "snapshot", "test"):
         isolation.originals[node.unique_id] = (node.database, node.schema, node.alias)
+        _require_unreserved(engine, node)
         if node.resource_type == "test":
             _store_every_failure(node)
         elif node.unique_id in must_be_tables and node.config.materialized in ("view", "ephemeral"):
@@ -64,6 +66,14 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
     if copies:
         engine.freeze(copies)
     return isolation
+
+
+def _require_unreserved(engine: Engine, node: Any) -> None:
+    """This build goes elsewhere, but a bare `dbt build` would write there."""
+    try:
+        engine.require_unreserved(node.database, node.schema, f"{node.resource_type} {node.name}")
+    except UsageError as error:
+        raise RefusedError(str(error)) from None
 
 
 def _store_every_failure(test: Any) -> None:

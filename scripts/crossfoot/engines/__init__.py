@@ -13,7 +13,7 @@ from crossfoot.engines.base import Engine
 from crossfoot.failures import LockHeldError, UsageError
 from crossfoot.project.project import Project
 
-ENGINES = {"duckdb": "DuckDBEngine"}
+ENGINES = {"duckdb": "DuckDBEngine", "postgres": "PostgresEngine", "trino": "TrinoEngine"}
 # Long enough to outlast `status` looking at the lock, or a person's command writing one entry.
 LOCK_WAIT_SECONDS = 2.0
 

@@ -87,6 +87,10 @@ class Engine(ABC):
         """SQL for a sum that cannot overflow."""
         return f"sum({number})"
 
+    def text(self, value: str, data_type: str) -> str:
+        """SQL for a value of a declared type as DuckDB writes it."""
+        return f"cast({value} as varchar)"
+
     # Scratch space for a build
 
     @property
@@ -98,6 +102,9 @@ class Engine(ABC):
     def place(self, database: str, schema: str) -> tuple[str, str]:
         """The private database and schema that stand in for these during a build. They exist once this returns."""
 
+    def require_unreserved(self, database: str, schema: str, user: str) -> None:  # noqa: B027
+        """Raise `UsageError` if this is where committed state lives. `user` is what would build there."""
+
     @abstractmethod
     def reset_schema(self, schema: str) -> None:
         """Make a schema of the target's database exist, and be empty."""
@@ -106,6 +113,9 @@ class Engine(ABC):
         """Create a view, in place of any view of that name but never of a table."""
         self.execute(f"create schema if not exists {identifier(database, schema)}")
         self.execute(f"create or replace view {identifier(database, schema, name)} as {select}")
+
+    def create_table(self, relation: str, select: str) -> None:
+        self.execute(f"create table {relation} as {select}")
 
     @abstractmethod
     def load(self, relation: str, select: str) -> None:
@@ -122,6 +132,10 @@ class Engine(ABC):
     @abstractmethod
     def build_target(self, settings: dict[str, Any]) -> dict[str, Any]:
         """The profile's target, unrendered, as the wrapper's `dbt build` should see it."""
+
+    def build_environment(self) -> dict[str, str]:
+        """Environment variables for the wrapper's `dbt build`."""
+        return {}
 
     # Committed state
 
@@ -155,6 +169,10 @@ class Engine(ABC):
         """As much of the ledger as can be had without the database."""
         return sorted(self.ledger_folder.glob("*.parquet"))
 
+    def original_ledger_files(self) -> list[Path]:
+        """The lines as the engine itself holds them now, where `ledger_files` may be a copy. In any number of files."""
+        return self.ledger_files()
+
     @abstractmethod
     def append(self, entry: Entry) -> None:
         """Add an entry, whole or not at all. Raises `LockHeldError` if its number has been taken."""
@@ -173,6 +191,10 @@ class Engine(ABC):
     @abstractmethod
     def stage(self, release: Release) -> dict[str, str]:
         """Write the release and its versions where no reader looks. Returns each published name's relation there."""
+
+    def staged_as(self) -> dict[str, str]:
+        """Each staged name and its table, for the commit's entry, if readers find the release through the ledger."""
+        return {}
 
     @abstractmethod
     def commit(self, release: Release, entry: Entry) -> None:

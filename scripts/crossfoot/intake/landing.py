@@ -186,11 +186,12 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             landed=landed,
             committed=committed or f"select {nothing} where false",
             deliveries=landing.relation("deliveries"),
+            text=engine.text,
             checkpoint=len(receipt.imported),
             last=receipt.landed[-1].number,
             since={name: column["since"] for name, column in landing.shapes[dataset.label]["columns"].items()},
         )
-        engine.execute(f"create table {pending} as {versions}")
+        engine.create_table(pending, versions)
     parts = [committed] * bool(committed) + [f"select {stored} from {pending}"] * bool(receipt.landed or not committed)
     alias = "" if dataset.key_column == "_key" else f", {identifier(dataset.key_column)} as _key"
     engine.replace_view(

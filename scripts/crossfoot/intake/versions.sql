@@ -126,12 +126,12 @@ described as (
             case
                 when _was_deleted is null then null
                 {% if since[name] > 1 %}
-                {# Filling in a column that was not yet declared is no change. #}
-                when _was_{{ loop.index }} is null and _was_stored_by < {{ since[name] }} then null
+                {# Filling in a column that was not yet declared is no change. A deletion only copies an older row. #}
+                when _was_{{ loop.index }} is null and (_was_stored_by < {{ since[name] }} or _was_deleted) then null
                 {% endif %}
                 when {{ name | identifier }} is distinct from _was_{{ loop.index }}
-                    then '{{ name }} was ' || coalesce(cast(_was_{{ loop.index }} as varchar), 'empty')
-                    || ', is now ' || coalesce(cast({{ name | identifier }} as varchar), 'empty')
+                    then '{{ name }} was ' || coalesce({{ text('_was_' ~ loop.index, dataset.record_columns[name]) }}, 'empty')
+                    || ', is now ' || coalesce({{ text(name | identifier, dataset.record_columns[name]) }}, 'empty')
             end
             {%- else %}, cast(null as varchar)
             {% endfor %}

@@ -185,11 +185,13 @@ class Ledger:
                 f"remove {self.engine.published}"
             )
         failed = self.rows("select run_id, outcome from runs where outcome <> 'published'")
-        self.engine.recover(live["run_id"] if live else None, {run["run_id"] for run in failed})
+        # The entry comes first. If that run is alive on another host, it can no longer commit what is cleared away.
         if unfinished := [run["run_id"] for run in failed if run["outcome"] == "unfinished"]:
             for run_id in unfinished:
                 self.add("run_ends", [{"outcome": "interrupted"}], run_id)
             self.append()
+        self.engine.recover(live["run_id"] if live else None, {run["run_id"] for run in failed})
+        stopping.check()
 
 
 @contextmanager

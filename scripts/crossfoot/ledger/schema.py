@@ -58,6 +58,7 @@ KINDS = {
     "input_changes": _fields("role name digest"),
     "reference_files": _fields("digest content"),
     "outputs": _fields("model fingerprint position:json feeds:json tied:boolean"),
+    "release_tables": _fields("name stored_as"),
     "carried": _fields("node kept_as fingerprint"),
     "readbacks": _fields(
         "model dataset tie:json measure currency release_value:figure replica_value:figure mismatches:bigint"
@@ -75,7 +76,7 @@ KINDS = {
 # Large, and wanted for one run at a time, so they are read where they lie.
 BULKY = ("failures", "totals", "bridges", "reference_files", "restated_records")
 # True only of a run that published.
-COMMITTED = ("shapes", "carried", "position_changes", "restatement_changes", "restated_records")
+COMMITTED = ("shapes", "release_tables", "carried", "position_changes", "restatement_changes", "restated_records")
 VIEWS = ("runs", "deliveries", "rules", "exceptions", "positions", "restatements")
 FIGURE = "decimal(38, 9)"
 

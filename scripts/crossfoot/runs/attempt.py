@@ -79,13 +79,14 @@ class Attempt:
         self.added = record_landing(ledger, self.landing)
 
         environment = {"CROSSFOOT_LANDING": isolation.landing_schema, "CROSSFOOT_CLOCK": self.clock.isoformat()}
+        environment |= engine.build_environment()
         results, stopped_by = dbt.build(engine.build_target, environment, full_refresh, self.progress)
         self.progress("Recording what the rules found")
         unguarded = self._guard(dbt, results, isolation)
         self.fail(verdict.incomplete(catalogue, results, stopped_by, unguarded))
         self.fail(record_findings(ledger, catalogue, results, self.landing, roles, self.run_id, self.clock))
         if not self.blocked:
-            self._take_outputs(dbt, results)
+            self._take_outputs(dbt)
 
     def _guard(self, dbt: Dbt, results: Mapping[str, Any], isolation: Isolation) -> set[str]:
         """Fail each unguarded read once, and return the nodes at fault."""
@@ -94,12 +95,12 @@ class Attempt:
         if verdict.status(results, READ_GUARD) in ("fail", "warn"):
             for row in engine.query(f"select * from {catalogue.nodes[READ_GUARD].relation_name}"):
                 found[row["node"], row["dataset"]] = Failure("UNGUARDED_READ", row["message"], row["dataset"])
-        for node, failure in unguarded_reads(catalogue, results, isolation, engine.project.target.adapter):
+        for node, failure in unguarded_reads(catalogue, isolation, engine.project.target.adapter):
             found.setdefault((node, failure.dataset), failure)
         self.fail(found.values())
         return {node for node, _ in found}
 
-    def _take_outputs(self, dbt: Dbt, results: Mapping[str, Any]) -> None:
+    def _take_outputs(self, dbt: Dbt) -> None:
         ledger, engine, catalogue = self.ledger, self.ledger.engine, dbt.catalogue
         positions, outputs = {}, []
         totals.new_cells(ledger)
@@ -107,7 +108,7 @@ class Attempt:
             name, node = publication.name, publication.node
             relation = self.tables[name] = catalogue.nodes[node].relation_name
             upstream = catalogue.datasets_behind(node)
-            default = default_tie(catalogue, results, node, engine.project.target.adapter) if upstream else None
+            default = default_tie(catalogue, node, engine.project.target.adapter) if upstream else None
             self.ties[name] = [*publication.ties, *filter(None, [default])]
             position = None
             if publication.position:

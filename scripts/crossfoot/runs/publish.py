@@ -109,6 +109,7 @@ def _stage(attempt: Attempt, catalogue: Catalogue) -> Release:
         attempt.run_id, attempt.tables, [(dataset, landing.new_versions(dataset)) for dataset in grown], labels
     )
     staged = engine.stage(release)
+    ledger.add("release_tables", [{"name": name, "stored_as": table} for name, table in engine.staged_as().items()])
 
     replicas = {}
     for label in {tie.dataset for ties in attempt.ties.values() for tie in ties}:

@@ -29,7 +29,7 @@ def verify(ledger: Ledger, catalogue: Catalogue, head: str | None, progress: Pro
             problem for feed in catalogue.feeds for problem in _deliveries(ledger, desk, landing, feed, archived)
         ),
         "readback": _answer(_release(ledger, catalogue, history)),
-        "ledger": _answer(_chain(ledger, head)),
+        "ledger": _answer(_original_and_copy(ledger, head)),
     }
     answers["deliveries"]["not_reread"] = archived
     answers["ledger"] |= dict(zip(("entries", "head"), ledger.head(), strict=True))
@@ -106,6 +106,16 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
     for output in ledger.rows("from outputs where run_id = ?", live["run_id"]):
         if engine.fingerprint(engine.live(output["model"])) != output["fingerprint"]:
             yield f"the rows of {output['model']} are not those released, unless the engine was upgraded since"
+
+
+def _original_and_copy(ledger: Ledger, head: str | None) -> Iterator[str]:
+    """On a server, commands work from this machine's copy of the ledger, so both must hold."""
+    files = ledger.engine.original_ledger_files()
+    problems = list(_chain(ledger if files == ledger.files else Ledger(ledger.engine, files), head))
+    yield from problems
+    if not problems and files != ledger.files:
+        for problem in _chain(ledger, None):
+            yield f"in the copy under {ledger.engine.ledger_folder}, {problem}; delete the copy and it is made again"
 
 
 def _chain(ledger: Ledger, head: str | None) -> Iterator[str]:
