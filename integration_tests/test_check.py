@@ -22,6 +22,7 @@ POSITION = {"domain": "sales", "date": "day", "by": ["shop"], "sums": ["amount_m
 TIE = {"dataset": "till.receipts", "count": True, "sums": ["amount_minor"]}
 SALES = "select id, shop, day, {amount} from {{{{ crossfoot.current_version(source('till', 'receipts')) }}}} {where}"
 RULE = "select id, shop from {{ ref('sales') }} where amount_minor > 100000"
+QUOTES = "select * from (values ('INR', 'east', {0}), ('JPY', 'west', {0})) as t (fx_currency, shop, price)"
 
 
 def declare(project, control):
@@ -53,6 +54,9 @@ def production(tmp_path_factory):
     declare(shop, CONTROL)
     shop.model("sales", SALES.format(amount="amount_minor", where=""), publish=True, position=POSITION, ties=[TIE])
     shop.model("shops", "select distinct shop from {{ ref('sales') }}", publish=True)
+    shop.model("quotes", QUOTES.format(1), publish=True)
+    quoted = {"name": "shop_is_quoted", "arguments": {"compare_to": "ref('quotes')", "by": ["shop"]}}
+    shop.write("models/sales.yml", {"models": [{"name": "sales", "data_tests": [{"crossfoot.parent_exists": quoted}]}]})
     shop.write("tests/sale_is_small.sql", RULE)
     shop.write("tests/sale_has_a_shop.sql", "select id from {{ ref('sales') }} where shop is null")
     shop.write(
@@ -83,8 +87,11 @@ def test_check_passes_while_a_run_holds_the_lock_and_changes_nothing(production)
 
     assert state(production.home) == before
     assert (result.json["outcome"], result.json["rows_added"], result.json["changes"]) == ("passed", 1, [])
-    assert cases(result) == {"sale_has_a_shop": [], "sale_is_small": [], "till.deliveries": [], "would_publish": []}
+    assert cases(result) == {
+        name: [] for name in ("sale_has_a_shop", "sale_is_small", "shop_is_quoted", "till.deliveries", "would_publish")
+    }
     assert [(table["model"], table["state"]) for table in result.json["tables"]] == [
+        ("quotes", "unchanged"),
         ("sales", "changed"),
         ("shops", "unchanged"),
     ]
@@ -101,6 +108,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     declare(branch, CONTROL | {"tolerance": {"amount_minor": 5}, "agreed_by": "bo"})
     sql = SALES.format(amount="amount_minor * 2 as amount_minor", where="where shop <> 'west'")
     branch.model("sales", sql, publish=True, position=POSITION)
+    branch.model("quotes", QUOTES.format(3), publish=True)
     soft = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'engineer'}}) }}"
     branch.write("tests/sale_is_small.sql", soft + RULE + "0")
     branch.write(
@@ -126,11 +134,13 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("till.deliveries", "weaker", "receipts, control totals, tolerance of amount_minor: 0 → 5"),
         ("till.deliveries", "unclear", "receipts, control totals, agreed_by: not set → bo"),
         ("till.deliveries", "ownership", "agreed_by: nobody → bo"),
+        ("shop_is_quoted", "unclear", "quotes, which it compares with, has changed"),
         ("Roles", "ownership", "bo now signs sales"),
     }
     for expected in (
         "Weakened or removed: sale_has_a_shop, sale_is_small, sales, till.deliveries.",
         "shops: removed.",
+        "| quotes | price (INR) | 1 | 3 | +2 |\n| quotes | price (JPY) | 1 | 3 | +2 |",
         "| sales | rows | 2 | 1 | -1 |",
         "| sales | amount | ₹35.50 | ₹20.00 | -₹15.50 |",
         "| sales 2026-09, signed by ana | shop: west (sales) | amount | ₹25.50 | ₹0.00 | -₹25.50 |",
@@ -143,10 +153,11 @@ def test_a_failed_gate_blocks_and_with_no_release_the_summary_claims_nothing(bra
     branch.options = []
     deliver(branch, "2", [["c", "<b>\x0b|", "2026-09-15", "4000.00"]], "4000.00")
     result = branch.run("check", "--json")
-    assert (result.code, result.json["outcome"], result.codes) == (1, "blocked", ["GATE_FAILED"])
+    assert (result.code, result.json["outcome"], result.codes) == (1, "blocked", ["GATE_FAILED"] * 2)
     assert (result.json["baseline"], result.json["changes"]) == (None, None)
     assert not (branch.root / "warehouse").exists()
-    assert [name for name, tags in cases(result).items() if tags == ["failure"]] == ["sale_is_small", "would_publish"]
+    failed = {name for name, tags in cases(result).items() if tags == ["failure"]}
+    assert failed == {"sale_is_small", "shop_is_quoted", "would_publish"}
     assert "There is no release to compare with" in summary(result)
     assert "No rule is weakened" not in summary(result)
     assert "<b>" not in summary(result)
@@ -169,6 +180,13 @@ def test_a_broken_declaration_or_baseline_exits_2(branch):
     assert "tolerence" in summary(result)
     branch.options = ["--vars", "{crossfoot_read_from: nowhere}"]
     assert "nowhere" in branch.run("check", "--json").json["error"]
+
+
+def test_a_ledger_that_cannot_be_read_blocks(branch):
+    branch.options = []
+    branch.write("warehouse/duckdb/ledger/000000001.parquet", "cut short")
+    result = branch.run("check", "--json")
+    assert (result.code, result.codes, cases(result)) == (4, ["ENGINE_ERROR"], {"would_publish": ["failure"]})
 
 
 def test_the_workflow_that_init_writes_compares_a_pull_request_with_its_base(branch, tmp_path):

@@ -38,7 +38,12 @@ def check(
     summary = (summary or project.root / "target/crossfoot/summary.md").absolute()
     if junit == summary:
         raise UsageError("--junit and --summary name the same file")
-    if project.variables.get("crossfoot_read_from") and not project.home.is_dir():
+    # On a server, the release and the ledger are not in the home folder.
+    if (
+        project.variables.get("crossfoot_read_from")
+        and project.target.adapter == "duckdb"
+        and not project.home.is_dir()
+    ):
         raise UsageError(f"`crossfoot_read_from` names {project.home}, which is not a folder")
     for path in (junit, summary):
         # If this check dies, an earlier one's pass must not be taken for its result.

@@ -47,15 +47,17 @@ def _last_run(project: Project, kept: dict[str, Path]) -> str:
     """A run that could not reach the ledger has only its report."""
     try:
         with for_reading(project) as ledger:
-            last = ledger.run(None)
-    except (EngineError, UsageError) as error:
+            last = ledger.rows("from runs where last_entry is not null order by first_entry desc limit 1")
+    except EngineError as error:
         if not kept:
             raise
-        if isinstance(error, EngineError):
-            output.complain(f"{error}. This is the newest report on this machine")
-        return max(kept)
+        output.complain(f"{error}. This is the newest report on this machine")
+        last = []
+    known: list[str] = [*(run["run_id"] for run in last), *kept]
+    if not known:
+        raise UsageError("nothing has run yet")
     # Ids sort by their start, to the second.
-    return max([str(last["run_id"]), *kept], key=lambda run_id: run_id.rpartition("-")[0])
+    return max(known, key=lambda run_id: run_id.rpartition("-")[0])
 
 
 def _facts(project: Project, run_id: str) -> Row:

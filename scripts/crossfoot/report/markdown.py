@@ -33,7 +33,8 @@ def escape(text: str) -> str:
 def as_markdown(document: Document) -> str:
     parts = [f"# {escape(document.verdict.text)}", escape(document.byline), escape(document.verdict.note)]
     parts += _blocks(document.lead)
-    parts.append("\n".join(f"- {escape(label)}: {_inline(value)}" for label, value in document.tiles))
+    if document.tiles:
+        parts.append(_table(Table([label for label, _ in document.tiles], [[value for _, value in document.tiles]])))
     for section in document.sections:
         parts += [f"## {escape(section.title)}", *_blocks(section.blocks)]
     return "\n\n".join(filter(None, parts)) + "\n"

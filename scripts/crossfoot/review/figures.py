@@ -1,5 +1,6 @@
 """How the published tables, the positions and the signed figures would move."""
 
+import re
 from decimal import Decimal
 
 from crossfoot import local
@@ -25,6 +26,7 @@ EXACT = (
 )
 FLOATING = ("FLOAT", "DOUBLE")
 ROWS = "row_count"
+CURRENCY = re.compile(r"(^|_)(currency|ccy)(_code)?$")
 Totals = dict[tuple[str, str | None], Decimal]
 
 
@@ -84,7 +86,8 @@ def _money(ledger: Ledger, catalogue: Catalogue, model: str, output: Row) -> Row
         "columns": {*position.get("money", []), *(row["measure"] for row in tied)},
         "currency_columns": [position.get("currency_column"), *(c.currency_column for c in sources), "currency"],
         "currency": next(iter(constants)) if len(constants) == 1 else None,
-        "may_mix": len(constants) > 1 or None in constants,
+        # Of a model that is gone, nothing says any longer what it was made from.
+        "may_mix": len(constants) > 1 or None in constants or not (node or constants),
     }
 
 
@@ -130,7 +133,8 @@ def _totals(ledger: Ledger, relation: str, types: dict[str, str], money: Row) ->
         if kind.partition("(")[0] in (*EXACT, *FLOATING) and name[0] != "_" and name.lower().split("_")[-1] != "id"
     }
     spelled = {name.lower(): name for name in types}
-    by = next((spelled[name.lower()] for name in money["currency_columns"] if name and name.lower() in spelled), None)
+    likely = [*money["currency_columns"], *(name for name in spelled if CURRENCY.search(name))]
+    by = next((spelled[name.lower()] for name in likely if name and name.lower() in spelled), None)
     left_out = list(numeric) if money["may_mix"] and not by else []
     summed = [name for name in numeric if name not in left_out]
     selected = [f"{identifier(by) if by else 'null'} as currency", "count(*) as row_count"]

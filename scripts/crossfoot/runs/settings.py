@@ -1,11 +1,14 @@
 """What a run's report needs to know of the project, recorded so that the ledger alone can rebuild it."""
 
 import json
+import re
 from dataclasses import asdict
 
 from crossfoot.declarations.roles import Roles
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.project.project import Project
+
+PLACE = re.compile(r"crossfoot_(home|\w+_schema)")
 
 
 def record_settings(ledger: Ledger, timezone: str, roles: Roles) -> None:
@@ -13,9 +16,10 @@ def record_settings(ledger: Ledger, timezone: str, roles: Roles) -> None:
     arguments = ["--target", project.target_name] if project.target_name else []
     if project.profiles_dir != Project(project.root).profiles_dir:
         arguments += ["--profiles-dir", str(project.profiles_dir)]
-    # No other var is recorded, since it may hold a credential.
-    if home := project.cli_vars.get("crossfoot_home"):
-        arguments += ["--vars", json.dumps({"crossfoot_home": str(home)})]
+    # Only the vars that say where the state lies are recorded, since any other may hold a credential.
+    places = {name: str(value) for name, value in project.cli_vars.items() if PLACE.fullmatch(str(name))}
+    if places:
+        arguments += ["--vars", json.dumps(places)]
     settings = {
         "project": project.name,
         "timezone": timezone,

@@ -1,4 +1,4 @@
-{#- The comparisons that fail come first, and within each the groups that differ most. -#}
+{#- The comparisons that fail come first, and within each the groups that differ most, then the newest. -#}
 with compared as materialized (
     select *, dense_rank() over (order by rule, dataset, delivery desc, control) as comparison
     from {{ lines('totals') }}
@@ -20,7 +20,8 @@ groups as (
             partition by comparison
             order by
                 bool_or(failed) desc, bool_and(verdict = 'agrees'),
-                max(coalesce(abs(delta_minor::hugeint), 0)) desc, total_group
+                max(coalesce(abs(delta_minor::hugeint), 0)) desc,
+                regexp_extract(total_group, '\d{4}-\d\d-\d\d') desc, total_group
         ) as place
     from compared
     semi join comparisons using (comparison)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from crossfoot.local import Row
 from crossfoot.report import wording
-from crossfoot.report.document import Block, Cell, Fold, Section, Table, Text, Trend
+from crossfoot.report.document import Block, Cell, Fold, Heading, Section, Table, Text, Trend
 from crossfoot.report.facts.backlog import AGES
 from crossfoot.report.wording import Wording
 
@@ -35,7 +35,7 @@ def exceptions(facts: Row, words: Wording) -> Section:
         [
             Text(wording.pairs(row["subject"]) or row["rule"], note=row["detail"] or _values(row)),
             Text(row["rule"], note=f"{row['key']}, {row['status']}"),
-            row["owner"],
+            Text(row["owner"], note=words.holders(row["domain"], row["owner"])),
             _delta(row, words),
             age(row["first_seen"]),
         ]
@@ -49,8 +49,11 @@ def exceptions(facts: Row, words: Wording) -> Section:
             note="Opposite differences do not cancel, and money that two rules both raise counts under each.",
         ),
         *_trends(backlog["trend"], words),
+        Heading("By owner"),
         summary("Owner", backlog["by_owner"], owner),
+        Heading("By age"),
         summary("Age", backlog["by_age"], lambda row: AGES[row["age"]]),
+        Heading("By rule"),
         summary("Rule", backlog["by_rule"], lambda row: row["rule"]),
         Fold(Text("Each exception, the largest first"), [largest], is_open=True),
         Text(f"For all of them, run: {words.command('exceptions', 'export', 'exceptions.xlsx')}", "quiet"),

@@ -51,7 +51,8 @@ def headline(facts: Row, words: Wording) -> Text:
         "a signed period has moved": facts["restatements"]["count"],
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
         "a source is held back": any(feed["held"] for feed in facts["feeds"]),
-        "nothing new arrived": facts["feeds"] and not facts["deliveries"],
+        # A feed that has a due time and is not late may have a quiet day.
+        "nothing new arrived": not facts["deliveries"] and any(not feed["stale_at"] for feed in facts["feeds"]),
     }
     if concern := next((text for text, applies in concerns.items() if applies), None):
         return Text(f"Published, but {concern}", "warn", readers)
@@ -130,7 +131,7 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
 
 def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:
     results, backlog = facts["rules"]["results"], facts["exceptions"]
-    others = {"failed": "failed", "raised": "raised exceptions", "not_evaluated": "not evaluated"}
+    others = {"failed": "failed", "raised": "with exceptions", "not_evaluated": "not evaluated"}
     rules = Text(
         f"{words.figure(results.get('passed', 0))} of {words.figure(facts['rules']['count'])} passed",
         "bad" if "failed" in results else "",
@@ -142,7 +143,8 @@ def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:
     first = backlog["oldest"]
     oldest = Text("None")
     if first:
-        oldest = Text(words.span(facts["finished_at"] - first["first_seen"]).capitalize(), note=first["owner"])
+        people = ", ".join(words.roles.people(first["domain"], first["owner"])) or first["owner"]
+        oldest = Text(words.span(facts["finished_at"] - first["first_seen"]).capitalize(), note=f"with {people}")
     return [
         ("Readers' oldest source", _age_of_data(facts, words)),
         ("Rules", rules),
