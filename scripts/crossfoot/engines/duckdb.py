@@ -20,6 +20,10 @@ from crossfoot.local import Row
 from crossfoot.project.project import Project
 from crossfoot.sql import identifier, literal
 
+# Compressing and syncing take longer than the work itself, and scratch is thrown away. Both are global settings.
+FOR_SCRATCH = "set force_compression = 'uncompressed'; set fsync_mode = 'none'"
+FOR_KEEPS = "reset force_compression; reset fsync_mode"
+
 
 class DuckDBEngine(Engine):
     def __init__(self, project: Project, scratch: Path, connection: DuckDBPyConnection | None = None) -> None:
@@ -43,6 +47,7 @@ class DuckDBEngine(Engine):
             # With the same path and options as dbt, both share one open database and nothing is written out twice.
             self._connection = duckdb.connect(self._build_file, config=settings.get("config_options") or {})
             self._connection.execute("pragma disable_checkpoint_on_shutdown; set enable_progress_bar = false")
+            self._connection.execute(FOR_SCRATCH)
             for name, value in (settings.get("settings") or {}).items():
                 if name in ("memory_limit", "max_memory", "threads", "temp_directory"):
                     self.execute(f"set {name} = {literal(value)}")
@@ -265,7 +270,7 @@ class DuckDBEngine(Engine):
         file.parent.mkdir(exist_ok=True)
         for leftover in (file, Path(f"{file}.wal")):
             leftover.unlink(missing_ok=True)
-        self.execute(f"attach {literal(file)} as crossfoot_new")
+        self.execute(f"{FOR_KEEPS}; attach {literal(file)} as crossfoot_new")
         for name, select in tables.items():
             self.execute(f"create table {identifier('crossfoot_new', 'main', name)} as {select}")
         yield
