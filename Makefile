@@ -10,8 +10,15 @@ publish: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
+# Starts PostgreSQL and Trino; docs/engines.md says what must be installed.
+test-engines: .venv/.installed-engines
+	$(BIN)/pytest -m engines integration_tests/engines
+
 soak: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m soak
+
+bench: .venv/.installed
+	$(BIN)/python -m benchmarks
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
@@ -32,4 +39,8 @@ $(BIN)/python:
 
 .venv/.installed-dev: .venv/.installed
 	$(INSTALL) '.[dev]'
+	touch $@
+
+.venv/.installed-engines: .venv/.installed-dev
+	$(INSTALL) '.[postgres,trino]'
 	touch $@

@@ -1,0 +1,39 @@
+import os
+import platform
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+
+from benchmarks import matching, publishing
+
+CASES = {
+    case.__name__: case
+    for case in (
+        publishing.samples,
+        publishing.first_delivery,
+        publishing.one_day,
+        publishing.backlog,
+        publishing.open_exceptions,
+        matching.records,
+    )
+}
+
+
+@click.command()
+@click.argument("cases", nargs=-1, type=click.Choice(list(CASES)))
+@click.option("--rows", default=10_000_000, type=click.IntRange(100_000), show_default=True, help="The largest size.")
+@click.option("--rounds", default=3, type=click.IntRange(1), show_default=True, help="Runs of each contender.")
+def main(cases: tuple[str, ...], rows: int, rounds: int) -> None:
+    """Run CASES, or all of them, and print medians, peak memory and ratios as a Markdown table."""
+    versions = ", ".join(f"{name} {version(name)}" for name in ("dbt-core", "duckdb"))
+    click.echo(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {versions}\n")
+    click.echo("| Work | Time, peak memory | Against | Time, peak memory | Ratio |\n|---|---|---|---|---|")
+    for name in cases or CASES:
+        with tempfile.TemporaryDirectory(prefix="crossfoot-bench-") as folder:
+            for work, ours, against, theirs in CASES[name](Path(folder, name), rows, rounds):
+                click.echo(f"| {work} | {ours} | {against} | {theirs} | {ours.seconds / theirs.seconds:.2f} |")
+
+
+main()
