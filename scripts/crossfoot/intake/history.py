@@ -58,7 +58,10 @@ class History:
     def allowed(self, feed: str, delivery: str, digest: str) -> set[str]:
         """The failure codes that these exact bytes may pass."""
         wanted = ("allow", feed, delivery, digest)
-        return {w["code"] for w in self._waivers if (w["action"], w["feed"], w["delivery"], w["digest"]) == wanted}
+        # A skip withdraws what was allowed before it. Otherwise that would read as taking the delivery back.
+        skipped_in = self.skips(feed).get(delivery, {}).get("entry", 0)
+        later = (w for w in self._waivers if w["entry"] > skipped_in)
+        return {w["code"] for w in later if (w["action"], w["feed"], w["delivery"], w["digest"]) == wanted}
 
     def runs(self, dataset: Dataset) -> list[str]:
         """The runs that committed versions of it."""
