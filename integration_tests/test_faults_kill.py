@@ -10,7 +10,7 @@ from fault_hooks import MOMENTS, at, kill, quick_and_soak, since
 from fault_project import copy_of, declare, deliver_second, outcomes, release
 
 
-@pytest.mark.parametrize("moment", quick_and_soak(MOMENTS, "before ledger link", "after ledger link"))
+@pytest.mark.parametrize("moment", quick_and_soak(MOMENTS, "before ledger link"))
 def test_killed_at_each_step(baseline, pending, moment):
     assert pending.publish(before=at(moment, kill)).code == -signal.SIGKILL
     assert release(pending) == ("d2" if since(moment, "after swap") else "d1")

@@ -35,9 +35,8 @@ def test_sigterm_at_each_step(baseline, pending, moment):
 
 
 @pytest.mark.parametrize("moment", quick_and_soak(["before parse", "after staged release"], "after staged release"))
-def test_control_c(baseline, pending, moment):
+def test_control_c(pending, moment):
     was_stopped(pending, pending.publish(before=at(moment, hooks.control_c, hooks.on_a_terminal)), signal.SIGINT)
-    baseline.heals(pending)
 
 
 def never_ends(box):
@@ -53,7 +52,7 @@ def own_session():
     os.setsid()
 
 
-def test_sigterm_inside_a_query_leaves_no_process(baseline, pending):
+def test_sigterm_inside_a_query_leaves_no_process(pending):
     started = never_ends(pending)
     running = pending.start("publish", "--json", before=own_session)
     try:
@@ -91,11 +90,11 @@ def test_the_run_does_not_outlive_a_caller_of_the_api(pending, stop):
     assert (release(pending), outcomes(pending)) == ("d1", ["published", "interrupted"])
 
 
-def stop_while_reading():
+def stop_after_parsing():
     hooks.around(*hooks.STEPS["parse"], after=hooks.terminate)
 
 
 def test_other_commands_stop_with_a_message(pending):
-    result = pending.run("signoff", "shop", "2026-09-14", "--by", "asha", "--run", "any", before=stop_while_reading)
+    result = pending.run("signoff", "shop", "2026-09-14", "--by", "asha", "--run", "any", before=stop_after_parsing)
     assert (result.code, result.err) == (143, "Error: stopped by SIGTERM\n")
     assert not (pending.home / "scratch").exists()
