@@ -176,7 +176,7 @@ def exported(tmp_path):
     box.publish().ok()
     box.ask("exceptions", "export", "open.xlsx")
     header, *rows = (
-        CalamineWorkbook.from_path(box.root / "open.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(box.root / "open.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     return box, [dict(zip(header, row, strict=True)) for row in rows]
 

@@ -28,7 +28,11 @@ def money_in(dataset: Dataset, expression: str) -> Column | None:
     return next((c for c in dataset.columns if c.is_money and re.search(rf"\b{c.name}\b", expression.lower())), None)
 
 
-def read_back(engine: Engine, model: str, relation: str, tie: Tie, dataset: Dataset, replica: str) -> Readback:
+def read_back(
+    engine: Engine, model: str, relation: str, tie: Tie, dataset: Dataset, replica: str, rank_all: bool = False
+) -> Readback:
+    """With `rank_all`, even the replica's own count of each record's versions is not taken on trust."""
+
     def failure(problem: str) -> Failure:
         return Failure("READBACK_MISMATCH", f"{model} against {dataset.label}: {problem}", dataset.name, dataset.feed)
 
@@ -63,7 +67,9 @@ def read_back(engine: Engine, model: str, relation: str, tie: Tie, dataset: Data
         replica=replica,
         where=tie.where,
         groups=[own(expression) for expression in by.values()],
-        totals=["count(*)"] * bool(tie.count) + [engine.total(own(expression)) for expression in tie.sums.values()],
+        sums=["1"] * bool(tie.count) + [own(expression) for expression in tie.sums.values()],
+        total=engine.total,
+        rank_all=rank_all,
     )
     stored = _figures(engine, second_path, len(by))
 

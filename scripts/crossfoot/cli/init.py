@@ -21,7 +21,7 @@ def init(directory: Path, example: bool, as_json: bool) -> None:
         output.emit({"project": str(directory.resolve()), "written": written, "next": advice})
         return
     tops = sorted({name.split("/")[0] + "/" * ("/" in name) for name in written})
-    output.say(f"Wrote {', '.join(tops)} in {directory}." if written else f"{directory} lacks nothing.")
+    output.say(f"Wrote {', '.join(tops)} in {directory.resolve()}" if written else f"{directory} lacks nothing.")
     following = "publish" if example or advice else "add FILE"
     for line in [*advice, f"Next: crossfoot {following} --project-dir {directory}"] if written else []:
         output.say(line)

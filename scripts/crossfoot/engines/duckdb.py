@@ -15,7 +15,7 @@ from crossfoot import local
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.engines.base import RELEASE_COLUMNS, Engine, Entry, Release
 from crossfoot.failures import EngineError, LockHeldError, UsageError
-from crossfoot.ledger.schema import KINDS, duckdb_field, kind_query, view_queries
+from crossfoot.ledger.schema import KINDS, local_kind_query, view_queries
 from crossfoot.local import Row
 from crossfoot.project.project import Project
 from crossfoot.sql import identifier, literal
@@ -177,7 +177,7 @@ class DuckDBEngine(Engine):
             "then error('this is a copy of evidence.duckdb; `crossfoot publish` makes one for this folder') "
             "else true end)"
         )
-        views = {kind: kind_query(kind, lines, duckdb_field) for kind in KINDS} | view_queries()
+        views = {kind: local_kind_query(kind, lines) for kind in KINDS} | view_queries()
         script = ";".join(f"create view {name} as {query}" for name, query in views.items())
         if not (evidence.exists() and made_from.exists() and made_from.read_bytes() == script.encode()):
             with _engine_errors(), closing(duckdb.connect(self.scratch / evidence.name)) as db:

@@ -19,7 +19,7 @@ from crossfoot.engines.base import RELEASE_COLUMNS, Engine, Entry, Release
 from crossfoot.engines.ledger_copy import LedgerCopy
 from crossfoot.engines.server_settings import schemas_of
 from crossfoot.failures import CrossfootError, EngineError, LockHeldError, UsageError
-from crossfoot.ledger.schema import KINDS, LINE_COLUMNS, duckdb_field, kind_query, view_queries
+from crossfoot.ledger.schema import KINDS, LINE_COLUMNS, kind_query, local_kind_query, view_queries
 from crossfoot.project.project import Project
 from crossfoot.sql import identifier, literal, render
 
@@ -148,11 +148,19 @@ class ServerEngine(Engine):
 
     def lock(self) -> None:
         self._is_writer = True
-        if "lines" not in self._relations(self.schemas.ledger):
+        present, name = self._relations(self.schemas.ledger), literal(self.project.name)
+        if name not in (present.get("project") or name):
+            raise UsageError(
+                f"schema `{self.schemas.ledger}` holds the ledger of another project than {self.project.name}. Give "
+                "this one its own crossfoot_ledger_schema, crossfoot_published_schema and crossfoot_replica_schema "
+                f"or, if it was only renamed, drop the view {self.schemas.ledger}.project"
+            )
+        if "lines" not in present:
             self._create_ledger()
+        if "project" not in present:
+            self._replace_views(self.schemas.ledger, {"project": f"select {name} as name"})
 
     def _create_schemas(self, existing: Sequence[str]) -> None:
-        # Even `if not exists` needs the right to create, which a role that was given its schemas may lack.
         for schema in vars(self.schemas).values():
             if schema not in existing:
                 self.execute(f"create schema if not exists {identifier(schema)}")
@@ -256,7 +264,7 @@ class ServerEngine(Engine):
         """Every committed release's tables, newest first."""
         if not self._entries:
             return []
-        lines = kind_query("release_tables", local.parquet(self._entries), duckdb_field)
+        lines = local_kind_query("release_tables", local.parquet(self._entries))
         return [ReleaseTable(**row) for row in local.rows(self.files, render("engines/sql/releases.sql", lines=lines))]
 
     def _live_tables(self) -> list[ReleaseTable]:
@@ -330,6 +338,7 @@ class ServerEngine(Engine):
                     lines=self._lines,
                     field=self._field,
                     refuse=self._refuse,
+                    adapter=self.project.target.adapter,
                 )
         self._replace_views(self.schemas.published, views)
         return [name for name, sql in present.items() if self._store_prefix in (sql or "")]

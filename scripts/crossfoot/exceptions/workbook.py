@@ -58,8 +58,11 @@ def read_decisions(path: Path) -> list[Decision]:
     if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is larger than {MAX_BYTES // 2**20} MiB")
     try:
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        book = CalamineWorkbook.from_path(path)
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError as error:
         raise UsageError(f"{path} cannot be read as a workbook; save it as .xlsx ({error})") from None
     decisions: list[Decision] = []

@@ -14,7 +14,7 @@ import duckdb
 from crossfoot import engines, local, stopping
 from crossfoot.engines.base import Engine, Entry
 from crossfoot.failures import EngineError, UsageError
-from crossfoot.ledger.schema import BULKY, FORMAT, KINDS, LINE_COLUMNS, duckdb_field, kind_query, view_queries
+from crossfoot.ledger.schema import BULKY, FORMAT, KINDS, LINE_COLUMNS, local_kind_query, view_queries
 from crossfoot.local import Row
 from crossfoot.project.project import Project
 from crossfoot.sql import identifier, literal, render
@@ -63,7 +63,7 @@ class Ledger:
             )
         for kind in KINDS:
             form, lines = ("view", "lines") if kind in BULKY else ("table", "loaded")
-            self.db.execute(f"create {form} {kind} as {kind_query(kind, lines, duckdb_field)}")
+            self.db.execute(f"create {form} {kind} as {local_kind_query(kind, lines)}")
         for name, query in view_queries().items():
             self.db.execute(f"create view {name} as {query}")
         self.db.execute("drop table loaded")
@@ -119,7 +119,7 @@ class Ledger:
     def drafted(self, kind: str) -> str:
         """A query for the lines of a kind that are not yet in an entry."""
         lines = f"(select *, 0 as entry, rowid as line, {literal(now())} as recorded_at from draft)"
-        return kind_query(kind, lines, duckdb_field)
+        return local_kind_query(kind, lines)
 
     def discard(self, *kinds: str) -> None:
         self.db.execute("delete from draft where list_contains(?, kind)", [list(kinds)])
@@ -151,7 +151,7 @@ class Ledger:
         self._point_at_files()
         for (kind,) in self.db.execute("select distinct kind from sealed").fetchall():
             if kind not in BULKY:
-                self.db.execute(f"insert into {kind} {kind_query(kind, 'sealed', duckdb_field)}")
+                self.db.execute(f"insert into {kind} {local_kind_query(kind, 'sealed')}")
         self.db.execute("delete from draft; drop table sealed")
 
     def append(self, run_id: str | None = None) -> None:

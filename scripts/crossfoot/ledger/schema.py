@@ -4,9 +4,10 @@ An entry is a set of lines that were written together. A line is a kind and a JS
 hashed, so that a field can be added without touching what is stored. Each kind is read as a table of these fields.
 """
 
+import json
 from collections.abc import Callable
 
-from crossfoot.sql import identifier, render
+from crossfoot.sql import identifier, literal, render
 
 FORMAT = 1
 
@@ -93,9 +94,10 @@ def view_queries(prefix: str = "") -> dict[str, str]:
     return {name: render(f"ledger/views/{name}.sql", ledger=prefix) for name in VIEWS}
 
 
-def duckdb_type(kind: str) -> str:
-    return FIGURE if kind == "figure" else kind
-
-
-def duckdb_field(body: str, name: str, kind: str) -> str:
-    return f"cast({body} ->> '{name}' as {duckdb_type(kind)})"
+def local_kind_query(kind: str, lines: str) -> str:
+    """`kind_query` for DuckDB, which parses each body once and not once for each field."""
+    shape = literal(json.dumps(dict.fromkeys(KINDS[kind], "varchar")))
+    parsed = f"(select * replace (from_json(body, {shape}) as body) from {lines} where kind = '{kind}')"
+    return kind_query(
+        kind, parsed, lambda body, name, type: f"cast({body}['{name}'] as {FIGURE if type == 'figure' else type})"
+    )

@@ -100,7 +100,13 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
             yield f"{row['model']} ties to {tie.dataset}, which is no longer declared"
         elif runs := history.runs(dataset):
             result = read_back(
-                engine, row["model"], engine.live(row["model"]), tie, dataset, engine.replica(dataset, runs)
+                engine,
+                row["model"],
+                engine.live(row["model"]),
+                tie,
+                dataset,
+                engine.replica(dataset, runs),
+                rank_all=True,
             )
             yield from (failure.message for failure in result.failures)
     for output in ledger.rows("from outputs where run_id = ?", live["run_id"]):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from crossfoot import local
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.schema import duckdb_field, kind_query
+from crossfoot.ledger.schema import local_kind_query
 from crossfoot.local import Row
 from crossfoot.sql import render
 
@@ -22,7 +22,7 @@ class Reading:
     def lines(self, kind: str, entry: int | None = None) -> str:
         """A bulky kind's lines in one entry, by default the run's last, without opening every other entry's file."""
         file = self.ledger.files[(entry or self.run["last_entry"]) - 1]
-        return f"({kind_query(kind, local.parquet([file]), duckdb_field)})"
+        return f"({local_kind_query(kind, local.parquet([file]))})"
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         """`sql` is a query, or the name of a file beside this one."""
