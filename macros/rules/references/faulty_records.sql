@@ -20,7 +20,7 @@
 
 {% macro reference_text(by) -%}
     {%- for part in by -%}
-        coalesce(cast({{ part.target }} as varchar), 'empty'){{ " || ', ' || " if not loop.last }}
+        coalesce({{ crossfoot.as_text(part.target) }}, 'empty'){{ " || ', ' || " if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}
 

@@ -16,7 +16,7 @@
             {% set figure -%}
                 case
                     when count(*) = 0 then 'none'
-                    when count({{ time }}) = count(*) then cast({{ extreme }}({{ time }}) as varchar)
+                    when count({{ time }}) = count(*) then {{ crossfoot.as_text(extreme ~ '(' ~ time ~ ')') }}
                 end
             {%- endset %}
             {% do measure.update({role: figure}) %}

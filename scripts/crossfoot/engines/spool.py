@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from crossfoot import local
+from crossfoot.failures import EngineError
 from crossfoot.sql import render
 
 # PostgreSQL's `numeric` with no stated scale, which only its values can tell.
@@ -24,8 +26,11 @@ def write(file: Path, rows: Iterable[Sequence[object]]) -> None:
 def read(file: Path, types: Mapping[str, str], db: DuckDBPyConnection, table: str) -> None:
     longest = min(max(file.stat().st_size, LONGEST_LINE.start), LONGEST_LINE.stop)
     text = render("engines/sql/spooled.sql", file=local.exact_name(file), names=list(types), longest=longest)
-    exact = {name: _decimal(db, text, name) if kind == ANY_DECIMAL else kind for name, kind in types.items()}
-    db.execute(f"create or replace table {table} as {render('engines/sql/typed.sql', types=exact, rows=text)}")
+    try:
+        exact = {name: _decimal(db, text, name) if kind == ANY_DECIMAL else kind for name, kind in types.items()}
+        db.execute(f"create or replace table {table} as {render('engines/sql/typed.sql', types=exact, rows=text)}")
+    except duckdb.Error as error:
+        raise EngineError(f"the server's rows cannot be read exactly: {str(error).splitlines()[0]}") from error
     file.unlink()
 
 

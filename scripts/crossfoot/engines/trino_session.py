@@ -13,8 +13,8 @@ from crossfoot.failures import EngineError
 from crossfoot.local import Row
 
 TROUBLE = (trino.exceptions.Error, trino.exceptions.HttpError, OSError)
-# Importing dbt-trino, which therefore waits until it is needed, logs a line on keyrings to the terminal.
-logging.getLogger("trino.auth").setLevel(logging.WARNING)
+# The client logs chatter to the terminal, some of it as dbt-trino is imported, which therefore comes later.
+logging.getLogger("trino").setLevel(logging.WARNING)
 
 
 class Session:

@@ -1,6 +1,7 @@
 {#-
 Compare and set. An insert never conflicts with another, but Iceberg refuses a merge if a file that could hold rows
-it looked for was added since it began. The lines go in only if every one of them can be read.
+it looked for was added since it began. Every entry both reads and writes the partition of seals, so two always meet.
+The lines go in only if every one of them can be read.
 -#}
 merge into {{ lines }} as stored
 using (

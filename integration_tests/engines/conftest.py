@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+
+import servers
+from sites import SERVERS, Shop
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.engines)
+
+
+@pytest.fixture(scope="session")
+def duckdb_env():
+    return {}
+
+
+@pytest.fixture(scope="session")
+def postgres_env():
+    with servers.postgres() as env:
+        yield env
+
+
+@pytest.fixture(scope="session")
+def trino_env():
+    with servers.trino() as env:
+        yield env
+
+
+@pytest.fixture(params=["duckdb", *SERVERS])
+def engine(request):
+    return request.param, request.getfixturevalue(f"{request.param}_env")
+
+
+@pytest.fixture(params=SERVERS)
+def server(request):
+    return request.param, request.getfixturevalue(f"{request.param}_env")
+
+
+@pytest.fixture
+def shop(tmp_path, engine):
+    return Shop(tmp_path, *engine)
+
+
+@pytest.fixture
+def server_shop(tmp_path, server):
+    return Shop(tmp_path, *server)

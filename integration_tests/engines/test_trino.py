@@ -1,0 +1,90 @@
+"""With no lock and no transaction to lean on, two hosts still cannot both commit."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+import mishaps
+from crossfoot import engines
+from crossfoot.failures import LockHeldError
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.project.project import Project
+from sites import Shop
+
+
+@pytest.fixture
+def shop(tmp_path, trino_env):
+    return Shop(tmp_path, "trino", trino_env)
+
+
+def lapse_the_lock(shop):
+    listed = "select table_name from information_schema.views where table_schema = '{replica}'"
+    ((lock,),) = shop.sql(listed)
+    shop.sql(f"create or replace view {{replica}}.{lock} as select 'stalled' as token, '' as home, 0 as expires")
+
+
+@contextmanager
+def hosts(shop, count, monkeypatch):
+    for name, value in shop.env.items():
+        monkeypatch.setenv(name, value)
+    project = Project(shop.root, None, "trino", shop.variables)
+    with engines.writing(project) as engine:
+        engine.lock()
+    with ExitStack() as stack:
+        yield [stack.enter_context(engines.reading(project)) for _ in range(count)]
+
+
+def test_of_several_entries_sent_at_once_exactly_one_goes_in(shop, monkeypatch):
+    start = threading.Barrier(3, timeout=mishaps.PATIENCE_SECONDS)
+
+    def race(engine):
+        ledger = Ledger(engine)
+        ledger.add("notices", [{"topic": "race", "message": str(id(engine))}])
+        entry = ledger.seal()
+        start.wait()
+        try:
+            engine.append(entry)
+        except LockHeldError:
+            return None
+        return entry.number, str(id(engine))
+
+    monkeypatch.setattr("crossfoot.engines.trino.COMPACT_EVERY", 2)
+    with hosts(shop, 3, monkeypatch) as racers, ThreadPoolExecutor(3) as pool:
+        winners = [winner for _ in range(3) for winner in pool.map(race, racers) if winner]
+    assert [number for number, _ in winners] == [1, 2, 3]
+    assert (
+        shop.published("select entry, json_extract_scalar(body, '$.message') from {ledger}.lines where line = 1")
+        == winners
+    )
+    assert shop.sql("select count(*) from {ledger}.lines") == [(6,)]
+    assert ("replace",) in shop.sql('select operation from {ledger}."lines$snapshots"')
+
+
+def test_a_stalled_host_is_fenced_out_and_old_releases_are_pruned(shop, tmp_path):
+    shop.set(crossfoot_release_grace_seconds=0).opened()
+    new = shop.sell()
+    other = shop.on_another_host(tmp_path / "other")
+    with mishaps.paused(shop, "before commit", tmp_path / "pause") as results:
+        lapse_the_lock(shop)
+        other.publish().ok()
+    assert results[0].code == 75
+    assert (shop.totals(), shop.outcomes()) == (new, ["published", "interrupted", "published"])
+
+    new = shop.sell()
+    last = shop.publish().ok().json["run_id"]
+    shop.ask("skip", shop.name, "9", "--by", "Operator", "--reason", "any command that writes clears up")
+    ((store,),) = shop.evidence("select distinct stored_as from {ledger}.release_tables where name = 'takings'")
+    kept = shop.published(f"select amount_minor, _crossfoot_run = '{last}' from {{replica}}.{store}")
+    assert (kept, shop.totals()) == ([(300, False), (600, True)], new)
+    assert shop.ask("verify")["ok"]
+
+
+def test_a_staging_folder_that_the_cluster_cannot_see_blocks_the_run(shop, tmp_path):
+    shop.sell()
+    unset = shop.publish(env={"CROSSFOOT_STAGING_DIR": ""})
+    assert (unset.code, "crossfoot_staging_dir" in unset.messages("ENGINE_ERROR")) == (4, True)
+    elsewhere = shop.set(crossfoot_staging_url=tmp_path.as_uri()).publish()
+    assert (elsewhere.code, set(elsewhere.codes)) == (4, {"ENGINE_ERROR"})
+    assert shop.sql("select count(*) from {ledger}.lines") == [(0,)]
