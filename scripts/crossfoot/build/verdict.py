@@ -7,6 +7,8 @@ from typing import Any
 from crossfoot.declarations.catalogue import DELIVERY_GATE, READ_GUARD, Catalogue
 from crossfoot.declarations.rules import Rule
 from crossfoot.failures import Failure
+from crossfoot.local import Row
+from crossfoot.money import format_amount
 
 RAN = ("success", "pass", "warn", "fail", "no-op")
 ENGINE_TROUBLE = re.compile(
@@ -71,10 +73,19 @@ def _absent_tests(catalogue: Catalogue) -> Iterator[Failure]:
                 )
 
 
-def gate_failure(rule: Rule, outcome: str, findings: int, example: str | None) -> Failure | None:
+def _in_words(example: Row) -> str:
+    if example["delta_minor"] and example["currency"]:
+        facts = [f"a difference of {format_amount(example['delta_minor'], example['currency'])}"]
+    else:
+        facts = [f"{side} {example[side]}" for side in ("source", "target") if example[side] is not None]
+    told = ", ".join(filter(None, [example["finding"], *facts]))
+    return f"{example['what']} ({told})".strip() if told else str(example["what"])
+
+
+def gate_failure(rule: Rule, outcome: str, findings: int, example: Row | None) -> Failure | None:
     """`outcome` is dbt's status for the rule's test."""
     found = f"rule {rule.name} found {findings:,} {'problem' if findings == 1 else 'problems'}"
-    found += f", such as {example}" if example else ""
+    found += f", such as {_in_words(example)}" if example and _in_words(example) else ""
     if outcome == "fail":
         return Failure("GATE_FAILED", found + (f". It claims: {rule.claim}" if rule.claim else ""))
     if outcome == "warn" and not rule.settings.owner:

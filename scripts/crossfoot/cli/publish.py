@@ -44,6 +44,8 @@ def show_outcome(outcome: Outcome, as_json: bool) -> int:
         output.say(f"  ... and {outcome.failure_count - len(outcome.failures):,} more, all in the ledger's `failures`")
     for notice in outcome.notices:
         output.say(f"  Note: {notice}")
+    if outcome.report and any(failure.code == "GATE_FAILED" for failure in outcome.failures):
+        output.say(f"Explained   `crossfoot bridge {outcome.run_id}`, for rules that compare records")
     if outcome.open_exceptions:
         output.say(f"Exceptions  {outcome.open_exceptions:,} open; see `crossfoot exceptions list`")
     if outcome.outcome == "published":

@@ -22,9 +22,7 @@ def record_landing(ledger: Ledger, landing: Landing) -> dict[str, int]:
             revised = next((row["delivery"] for row in changes if row["change"] != "new"), None)
             if revised and not landing.history.has_second_versions(dataset):
                 message = f"delivery {revised} is the first to bring {dataset.label} second versions of its records"
-                notices.append(
-                    ("second_versions", f"{message}; any read that is not of current versions goes wrong from here")
-                )
+                notices.append(("second_versions", f"{message}; only current versions may be summed from now on"))
             if landing.shapes[dataset.label] != landing.history.shapes.get(dataset.label):
                 ledger.add("shapes", [{"dataset": dataset.label, "shape": landing.shapes[dataset.label]}])
     ledger.add("version_counts", counts)

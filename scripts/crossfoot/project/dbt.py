@@ -47,7 +47,7 @@ class Dbt:
         if not result.success:
             raise UsageError(f"dbt cannot read the project. {result.exception}")
         self.catalogue = Catalogue(result.result, project)
-        self._adapter: Any = FACTORY.lookup_adapter(project.target.adapter)
+        self._adapter = _adapter(project.target.adapter)
 
     def relation_name(self, node: Any) -> str:
         return str(self._adapter.Relation.create_from(self._adapter.config, node))
@@ -77,7 +77,7 @@ class Dbt:
         # Handing dbt the changed profile in memory keeps its credentials off the disk.
         with (
             patch("dbt.config.profile.read_profile", return_value=profiles),
-            stopping.cancelling(lambda: FACTORY.lookup_adapter(target.adapter).cancel_open_connections()),
+            stopping.cancelling(lambda: _adapter(target.adapter).cancel_open_connections()),
         ):
             result = self._invoke(runner, arguments, environment)
         return {item.node.unique_id: item for item in getattr(result.result, "results", [])}, result.exception
@@ -104,6 +104,11 @@ class Dbt:
             raise result.exception
         stopping.check()
         return result
+
+
+def _adapter(name: str) -> Any:
+    """Each invocation of dbt registers a new one."""
+    return FACTORY.lookup_adapter(name)
 
 
 @contextlib.contextmanager
