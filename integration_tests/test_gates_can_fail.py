@@ -1,0 +1,208 @@
+"""Take each gate out of a scratch copy of the repository, and see the test that names it fail.
+
+Gates whose tests are separate feeds of one build are taken out several at a time. The other half's tests run
+beside them and must still pass, which shows that each failure is its own gate's doing.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import REPO, dataset
+
+PARTS = ("scripts", "macros", "models", "tests", "seeds", "snapshots", "integration_tests")
+FILES = ("dbt_project.yml", "profiles.yml", "pyproject.toml")
+
+
+class Cut(NamedTuple):
+    file: str
+    gate: str
+    without: str
+    test: str
+
+
+def in_sql(file, gate, without, case):
+    return Cut(f"macros/gate/{file}.sql", gate, without, f"test_data_gates.py::test_the_verdict[{case}]")
+
+
+def in_intake(file, gate, without, case):
+    return Cut(
+        f"scripts/crossfoot/intake/{file}.py", gate, without, f"test_transfer.py::test_the_failure_is_named[{case}]"
+    )
+
+
+def in_verdict(gate, without, test):
+    return Cut("scripts/crossfoot/build/verdict.py", gate, without, f"test_build_verdict.py::{test}")
+
+
+HERE = "test_gates_can_fail.py"
+GUARD = "test_guard.py::test_each_unguarded_read_is_named_with_its_fix"
+GROUPS = {
+    "data, first half": [
+        in_sql("checks_for", "crossfoot.missing_keys(dataset), ", "", "no_key"),
+        in_sql("version_findings", "where _version < _prior_version", "where false", "older_version"),
+        in_sql("checks_for", "if not dataset.allow_empty", "if false", "nothing"),
+        in_sql("size_findings", "if band.min is not none", "if false", "below_band"),
+        in_sql("checks_for", "if dataset.signs", "if false", "positive_refund"),
+        in_sql("control_comparison", "'count(*) - 1'", "'0'", "repeated_line"),
+        in_sql("control_comparison", "if control.count else [] -%}", "if false else [] -%}", "one_failure_a_group"),
+        in_sql("control_findings", "where failed", "where failed and verdict <> 'extra'", "one_sided"),
+    ],
+    "data, second half": [
+        in_sql("checks_for", ", crossfoot.duplicate_keys(dataset)", "", "twice"),
+        in_sql("version_findings", "and _differs is not null", "and false", "same_version"),
+        in_sql("size_findings", "'abs(row_count - previous_rows) * 100", "'0", "jump"),
+        in_sql("size_findings", "where deleted * 10 > held", "where false", "shrunk_snapshot"),
+        in_sql(
+            "control_comparison", "control.tolerance.get(name)", "control.tolerance.get(name) and 999", "past_tolerance"
+        ),
+        in_sql("control_comparison", "when sum(_filled_{{ loop.index }}) = sum(_rows)", "when true", "empty_amount"),
+        in_sql("control_comparison", "if control.scope == 'position'", "if false", "position_counts_a_record_twice"),
+    ],
+    "transfer, first half": [
+        in_intake("transfer", "(found[algorithm] != claimed)", "False", "wrong_digest"),
+        in_intake("transfer", "not path.resolve().is_relative_to(folder.resolve())", "False", "linked_out"),
+        in_intake("transfer", 'found != known["sha256"]', "False", "imported_file_changed"),
+        in_intake("delivery", "resource.rows not in found", "False", "wrong_rows"),
+        in_intake("order", "delivery.created < dated.as_of", "False", "created_goes_back"),
+        in_intake("order", "if twin and not newer", "if False", "monday_sent_again"),
+        in_intake("order", "delivery.sequence <= expected", "True", "sequence_gap"),
+    ],
+    "transfer, second half": [
+        in_intake("transfer", "(resource.bytes not in (None, size))", "False", "wrong_size"),
+        in_intake("manifest", ' or ".." in PurePosixPath(path).parts', "", "parent_path"),
+        in_intake("delivery", "manifest.count_of_rows not in totals", "False", "wrong_package_rows"),
+        in_intake(
+            "delivery", 'receipt.fail(name, Failure("SEQUENCE_GAP", problem))', "pass", "incomplete_then_complete"
+        ),
+        in_intake(
+            "delivery",
+            'receipt.fail(delivery, Failure("FILE_MISSING", problem, subject=name), dataset)',
+            "pass",
+            "absent_dataset",
+        ),
+        in_intake(
+            "order", "place_in_order(delivery.delivery) < place_in_order(last.delivery)", "False", "slipped_in_behind"
+        ),
+        in_intake("order", "delivery.sequence < numbered.sequence", "False", "sequence_goes_back"),
+    ],
+    "verdict": [
+        in_verdict(
+            'if outcome == "fail":', "if False:", "test_a_failing_test_holds_back_models_that_it_does_not_cover"
+        ),
+        in_verdict('outcome == "warn" and not rule.settings.owner', "False", "test_a_warning_that_nobody_owns_blocks"),
+        in_verdict("if not catalogue.rules:", "if False:", "test_no_tests_at_all"),
+        in_verdict("if missing:", "if False:", "test_a_selection_that_leaves_tests_out"),
+        in_verdict("if tested not in names and", "if False and", "test_a_test_dropped_by_a_mistyped_name"),
+        in_verdict(
+            "if is_broken and", "if False and", "test_a_broken_model_is_our_fault_and_skips_are_not_counted_again"
+        ),
+        in_verdict(
+            'yield broken("dbt stopped before it finished", stopped_by)',
+            "pass",
+            "test_results_left_by_an_earlier_build_are_not_believed",
+        ),
+    ],
+    "the rest": [
+        in_sql("control_findings", "where failed", "where failed and verdict <> 'missing'", "one_sided"),
+        in_sql("size_findings", "if band.max is not none", "if false", "")._replace(test=f"{HERE}::test_too_many_rows"),
+        in_intake("transfer", "read_manifest(folder).digest != delivery.digest", "False", "")._replace(
+            test=f"{HERE}::test_an_imported_manifest_that_is_dated_again"
+        ),
+        in_verdict("if catalogue.feeds and gate not in catalogue.nodes:", "if False:", "")._replace(
+            test=f"{HERE}::test_a_gate_that_the_project_switches_off"
+        ),
+    ],
+    "what a bare build checks": [
+        Cut(
+            "macros/gate/unguarded_reads.sql",
+            "gate not in node.depends_on.nodes",
+            "false",
+            "test_guard.py::test_a_bare_build_fails_on_a_direct_read",
+        ),
+        Cut(
+            "tests/crossfoot/crossfoot_deliveries_reconcile.sql",
+            "select * from {{ findings }}",
+            "select * from {{ findings }} where false",
+            "test_transfer.py::test_a_bare_build_fails_too_and_says_why",
+        ),
+    ],
+    "what only the wrapper checks": [
+        Cut("scripts/crossfoot/build/guard.py", "if _reads(sql, names, dialect) or", "if", GUARD),
+        Cut(
+            "scripts/crossfoot/build/readback.py",
+            "if ours != theirs:",
+            "if False:",
+            "test_readback.py::test_a_fan_out_that_every_test_passes_is_caught",
+        ),
+    ],
+}
+
+
+@pytest.fixture
+def crm(sandbox):
+    sandbox.feed("crm", dataset("people", ["id"], row_count_band={"min": 1, "max": 2}))
+    sandbox.deliver("crm", "d1", {"people": "id\n1\n"}, created="2026-09-14T10:00:00Z")
+    return sandbox
+
+
+@pytest.mark.soak
+def test_too_many_rows(crm):
+    crm.deliver("crm", "d1", {"people": "id\n1\n2\n3\n"})
+    assert "at most 2" in crm.blocked(1).messages("ROW_COUNT_OUT_OF_BAND")
+
+
+@pytest.mark.soak
+def test_an_imported_manifest_that_is_dated_again(crm):
+    crm.publish().ok()
+    crm.deliver("crm", "d1", {"people": "id\n1\n"}, created="2026-09-15T10:00:00Z")
+    assert crm.blocked(3).codes == ["DELIVERY_CHANGED"]
+
+
+@pytest.mark.soak
+def test_a_gate_that_the_project_switches_off(crm):
+    with (crm.root / "dbt_project.yml").open("a") as settings:
+        settings.write("data_tests:\n  crossfoot:\n    +enabled: false\n")
+    messages = crm.blocked(4).messages("BUILD_INCOMPLETE")
+    assert "crossfoot_deliveries_reconcile is disabled" in messages
+    assert "crossfoot_reads_are_guarded is disabled" in messages
+
+
+@pytest.mark.parametrize("group", GROUPS)
+def test_each_gate_is_where_it_is_cut(group):
+    assert [cut for cut in GROUPS[group] if (REPO / cut.file).read_text().count(cut.gate) != 1] == []
+    for cut in GROUPS[group]:
+        file, _, test = cut.test.partition("::")
+        source = (REPO / "integration_tests" / file).read_text()
+        assert all(name in source for name in test.rstrip("]").split("[")), cut.test
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("group", GROUPS)
+def test_without_the_gate_its_test_fails(tmp_path, group):
+    copy = tmp_path / "crossfoot"
+    for part in PARTS:
+        shutil.copytree(REPO / part, copy / part, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in FILES:
+        shutil.copy(REPO / name, copy)
+    for cut in GROUPS[group]:
+        (copy / cut.file).write_text((copy / cut.file).read_text().replace(cut.gate, cut.without))
+
+    kind = group.partition(",")[0]
+    tests = [f"integration_tests/{cut.test}" for name in GROUPS if name.startswith(kind) for cut in GROUPS[name]]
+    command = [sys.executable, "-m", "pytest", "-m", "", "--junitxml=results.xml", "--basetemp=work", *tests]
+    done = subprocess.run(
+        command, cwd=copy, env={**os.environ, "PYTHONPATH": str(copy / "scripts")}, capture_output=True, text=True
+    )
+    cases = list(ElementTree.parse(copy / "results.xml").iter("testcase"))
+    # A cut that merely breaks the code would fail its test too, so a crash does not count.
+    assert not any(word in done.stdout for word in ("Traceback (most", "Compilation Error", "ERROR at setup")), (
+        done.stdout
+    )
+    failed = {case.get("name") for case in cases if case.find("failure") is not None}
+    assert (len(cases), failed) == (len(tests), {cut.test.partition("::")[2] for cut in GROUPS[group]}), done.stdout
