@@ -12,7 +12,7 @@ test: .venv/.installed-dev
 
 # Starts PostgreSQL and Trino; docs/engines.md says what must be installed.
 test-engines: .venv/.installed-engines
-	$(BIN)/pytest -m engines integration_tests/engines
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m engines integration_tests/engines
 
 soak: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m soak

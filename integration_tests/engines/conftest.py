@@ -11,6 +11,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker(pytest.mark.engines)
+            # Each process starts the servers that it needs, and Trino's tests take longer than all the rest.
+            item.add_marker(pytest.mark.xdist_group("trino" if "trino" in item.nodeid else "others"))
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import secrets
 import shutil
 import signal
@@ -100,6 +101,13 @@ def installed_trino():
     return prefix / "opt" / "trino-server"
 
 
+def java():
+    """Debian's Java 17 if there is one for this processor, since the default may be too new for this Trino."""
+    processor = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine())
+    debian = Path(f"/usr/lib/jvm/java-17-openjdk-{processor}/bin/java")
+    return debian if debian.exists() and "TRINO_HOME" not in os.environ else "java"
+
+
 def write_properties(path, properties):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))
@@ -157,7 +165,7 @@ def trino(worker_gigabytes=3, short_queries=True):
             if short_queries:
                 shared |= {"task.concurrency": 1, "optimizer.join-reordering-strategy": "NONE"}
             write_properties(folder / f"{node}.properties", shared | properties)
-            command = ["java", f"-Xmx{gigabytes}G", "-XX:+ExitOnOutOfMemoryError", "-XX:ReservedCodeCacheSize=512M"]
+            command = [java(), f"-Xmx{gigabytes}G", "-XX:+ExitOnOutOfMemoryError", "-XX:ReservedCodeCacheSize=512M"]
             # The optimising compiler costs more than it saves on thousands of tiny queries.
             command += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms1G"] * short_queries
             command += ["-Djdk.attach.allowAttachSelf=true", f"-Dconfig={node}.properties"]
@@ -172,7 +180,3 @@ def trino(worker_gigabytes=3, short_queries=True):
             "CROSSFOOT_TRINO_METHOD": "none",
             "CROSSFOOT_STAGING_DIR": str(folder / "staging"),
         }
-
-
-if __name__ == "__main__":
-    print(installed_trino())

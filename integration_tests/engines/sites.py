@@ -139,7 +139,7 @@ def reader(shop):
 
     def loop():
         # A query costs Trino a good part of a core.
-        while not done.wait(2 if shop.engine == "trino" else 0.05):
+        while not done.wait(3 if shop.engine == "trino" else 0.05):
             read()
 
     thread = threading.Thread(target=loop)

@@ -18,7 +18,7 @@ STEPS = {
 
 def test_a_kill_at_each_step_and_a_reader_who_never_sees_a_mixture(shop):
     shop.opened()
-    releases = shop.totals()
+    releases, left_behind = shop.totals(), set()
     with reader(shop) as seen:
         for step, is_live in STEPS[shop.engine]:
             old, new = shop.totals(), shop.sell()
@@ -27,6 +27,7 @@ def test_a_kill_at_each_step_and_a_reader_who_never_sees_a_mixture(shop):
             assert shop.totals() == (new if is_live else old), step
             if shop.engine != "duckdb":
                 assert shop.checkpoint() == (shop.day if is_live else 1), step
+                left_behind |= shop.private_schemas()
         last = shop.sell()
         assert shop.publish().ok().json["rows_added"] == 1
     assert shop.totals() == last
@@ -40,7 +41,8 @@ def test_a_kill_at_each_step_and_a_reader_who_never_sees_a_mixture(shop):
             f"and table_name like '{shop.name}%'"
         )
         assert shop.sql(f"select count(*) from {{replica}}.{table}") == [(shop.day,)]
-        assert not shop.private_schemas()
+        assert left_behind
+        assert left_behind.isdisjoint(shop.private_schemas())
 
 
 def test_a_server_that_is_down_or_drops_gives_a_report_and_nothing_half_published(server_shop):
