@@ -165,6 +165,70 @@ def test_a_record_that_leaves_the_window_or_is_rejected_resolves_nothing(sandbox
     assert state() == [("a", "2", "1", "resolved_at_source"), ("b", "2", "1", "open")]
 
 
+def test_rows_that_never_commit_end_no_exception(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nshop,clerk,Cleo,true\n")
+    sandbox.feed("shop", dataset("sales", ["id", column("day", "date"), column("n", "integer")]))
+    sandbox.current("shop", "sales", position={"domain": "shop", "date": "day"})
+    odd = "select id, n as target_value from {{ ref('sales') }} where n"
+    sandbox.write(
+        "tests/odd.sql",
+        f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk'}}}}) }}}} {odd} in (1, 3)",
+    )
+    sandbox.write("tests/huge.sql", f"{odd} > 99")
+
+    def state():
+        return dict(sandbox.evidence("select subject ->> 'id', status || ' ' || target_value from exceptions"))
+
+    sandbox.deliver("shop", "d1", {"sales": "id,day,n\na,2026-09-14,1\nb,2026-09-14,1\n"})
+    run = sandbox.publish().ok().json["run_id"]
+    for exception in sandbox.ask("exceptions", "list"):
+        sandbox.ask("exceptions", "accept", exception["key"], "--by", "Cleo", "--reason", "known")
+    released = {"a": "accepted 1", "b": "accepted 1"}
+
+    sandbox.deliver("shop", "d2", {"sales": "id,day,n\na,2026-09-14,2\nb,2026-09-14,3\nc,2026-09-14,100\n"})
+    sandbox.blocked(1)
+    assert state() == released | {"c": "open 100"}
+    signed = sandbox.ask("signoff", "shop", "2026-09", "--by", "Cleo", "--run", run)
+    assert sorted(exception["subject"]["id"] for exception in signed["exceptions"]) == ["a", "b"]
+
+    sandbox.publish("--hold", "shop").ok()
+    assert state() == released | {"c": "open 100"}
+    sandbox.ask("skip", "shop", "d2", "--by", "Cleo", "--reason", "sent in error")
+    sandbox.publish().ok()
+    assert state() == released | {"c": "superseded 100", None: None}
+
+
+def test_which_rows_are_one_exception(sandbox):
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    sandbox.model("notes", "select null::int as id, 'Bob' as owner, 'soon' as event_date")
+    sandbox.write(
+        "models/notes.yml",
+        {"models": [{"name": "notes", "columns": [{"name": "id", "data_tests": [{"not_null": {"config": soft}}]}]}]},
+    )
+
+    def rule(name, values, **meta):
+        config = f"{{{{ config(severity='warn', meta={ {'crossfoot': {'owner': 'clerk', **meta}} }) }}}}"
+        sandbox.write(f"tests/{name}.sql", f"{config} select 'x' as id, unnest({values}) as delta_minor")
+
+    rule("keyed", [7, 7], key=["id"])
+    rule("shrinking", [1, 2])
+    rule("growing", [1])
+    assert "nobody holds the role clerk" in sandbox.publish().ok().json["notices"][0]
+    first = {
+        (each["rule"], each["delta_minor"], each["owner"]): each["key"] for each in sandbox.ask("exceptions", "list")
+    }
+    assert {("keyed", 14, "clerk"), ("not_null_notes_id", None, "clerk")} < first.keys()
+
+    rule("shrinking", [2])
+    rule("growing", [1, 2])
+    sandbox.publish().ok()
+    second = {
+        (each["rule"], each["delta_minor"], each["owner"]): each["key"] for each in sandbox.ask("exceptions", "list")
+    }
+    assert first.items() - second.items() == {(("shrinking", 1, "clerk"), first["shrinking", 1, "clerk"])}
+    assert second.keys() - first.keys() == {("growing", 2, "clerk")}
+
+
 @pytest.fixture
 def exported(tmp_path):
     box = project(tmp_path)

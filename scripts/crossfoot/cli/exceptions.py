@@ -94,7 +94,11 @@ def list_exceptions(project: Project, wanted: Filter, limit: int | None, as_json
 def show(project: Project, key: str, as_json: bool) -> None:
     """Show one exception and all that has happened to it. The start of KEY is enough."""
     with for_reading(project) as ledger:
-        exception = {k: v for k, v in decisions.one(ledger, key).items() if k not in ("rule_owner", "watched", "entry")}
+        exception = {
+            k: v
+            for k, v in decisions.one(ledger, key).items()
+            if k not in ("rule_owner", "watched", "released", "entry")
+        }
         events = ledger.rows(
             "select recorded_at, event, status, owner, source_value, target_value, person, login, reason, run_id "
             "from exception_events where key = ? order by entry, line",

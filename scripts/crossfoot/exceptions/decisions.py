@@ -44,7 +44,7 @@ class Decision:
 
 def find(ledger: Ledger, wanted: Filter) -> list[Row]:
     return ledger.rows(
-        "select * exclude (rule_owner, watched, entry) from exceptions "
+        "select * exclude (rule_owner, watched, released, entry) from exceptions "
         "where list_contains($1, status) and coalesce(domain = $2, true) and coalesce(rule = $4, true) "
         "and coalesce($3 in (owner, split_part(owner, ':', 1)), true) and first_seen <= $5 "
         f"order by {RANKINGS[wanted.rank]}, key",

@@ -1,26 +1,45 @@
-{#- How this build's findings move each exception. Every event carries the whole state, so the last one is current. -#}
+{#-
+How this build's findings move each exception. Every event carries the whole state, so the last one is current.
+An exception is `released` once a published run has found it. Readers have those rows until the next release, so a
+blocked run, whose rows may never commit, cannot end or alter it.
+-#}
 {% set values = ['source_value', 'target_value', 'delta_count', 'delta_minor', 'currency'] %}
 {% set clock = (clock | literal) ~ '::timestamptz' %}
-with distinct_findings as (
-    select distinct findings.*, rules_now.version, rules_now.keyless
+{% set standing = "('open', 'acknowledged', 'accepted')" %}
+{% macro differs(left, right) -%}
+    ({% for name in values %}{{ left }}.{{ name }} is distinct from {{ right }}.{{ name }}{{ ' or ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+with known as (from exceptions),
+
+hashed as (
+    select
+        findings.*,
+        left(sha256(to_json([rule, version::varchar, subject::varchar, currency])), 16) as subject_key,
+        case when keyless then left(sha256(to_json([
+            subject_key, source_value, target_value, delta_count::varchar, delta_minor::varchar, event_date::varchar
+        ])), 16) end as row_key
     from findings
     inner join rules_now using (rule)
     where failed
 ),
 
+{# With no declared key, rows that differ only in their values are different exceptions, and each keeps its key. #}
 keyed as (
     select
-        *,
-        left(sha256(to_json([
-            rule, version::varchar, subject::varchar, currency,
-            {# With no declared key, rows that differ only in their values are still different exceptions. #}
-            case when keyless and count(*) over (partition by rule, subject::varchar, currency) > 1
-                then to_json([source_value, target_value, delta_count::varchar, delta_minor::varchar, event_date::varchar])::varchar end
-        ])), 16) as key
-    from distinct_findings
+        hashed.*,
+        case
+            when row_key is null then subject_key
+            when by_row.key is not null then row_key
+            when by_subject.key is not null and not {{ differs('hashed', 'by_subject') }} then subject_key
+            when min(row_key) over (partition by subject_key) <> max(row_key) over (partition by subject_key) then row_key
+            else subject_key
+        end as key
+    from hashed
+    left join (from known where status in {{ standing }}) as by_subject on by_subject.key = hashed.subject_key
+    left join (from known where status in {{ standing }}) as by_row on by_row.key = hashed.row_key
 ),
 
-{# Several rows with one declared key are one exception. Sorting their values is slow, and rarely needed. #}
+{# Several rows with one key are one exception. Sorting their values is slow, and rarely needed. #}
 repeated as (select key from keyed group by key having count(*) > 1),
 
 merged as (
@@ -30,8 +49,12 @@ merged as (
     union all
     select
         key, min(rule), min(subject), min(finding), min(detail),
-        string_agg(source_value, '; ' order by source_value, target_value),
-        string_agg(target_value, '; ' order by source_value, target_value),
+        {% for name in ['source_value', 'target_value'] %}
+        case count(distinct (source_value, target_value))
+            when 1 then min({{ name }})
+            else string_agg({{ name }}, '; ' order by source_value, target_value)
+        end,
+        {% endfor %}
         sum(delta_count)::bigint, sum(delta_minor)::bigint, min(currency), min(event_date), min(owner), min(owner_by)
     from keyed
     semi join repeated using (key)
@@ -50,18 +73,16 @@ found as (
         on held_roles.role = rules_now.owner || ':' || merged.owner_by
 ),
 
-known as (from exceptions),
-
 seen as (
     select
         case
             when known.key is null then 'opened'
-            when known.status in ('resolved_at_source', 'superseded') then 'reopened'
-            when {% for name in values %}found.{{ name }} is distinct from known.{{ name }}{{ ' or ' if not loop.last }}{% endfor %}
-                then case known.status when 'accepted' then 'lapsed' else 'changed' end
+            when known.status not in {{ standing }} then 'reopened'
+            when {{ blocked }} and known.released and {{ differs('found', 'known') }} then null
+            when {{ differs('found', 'known') }} then case known.status when 'accepted' then 'lapsed' else 'changed' end
             when (found.rule_owner, found.domain) <> (known.rule_owner, known.domain)
                 or found.event_date is distinct from known.event_date then 'changed'
-            when not known.watched then 'seen'
+            when not known.watched or not (known.released or {{ blocked }}) then 'seen'
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
         found.*,
@@ -70,6 +91,7 @@ seen as (
         {{ clock }} as last_seen,
         {{ run_id | literal }} as seen_in,
         true as watched,
+        not {{ blocked }} or (event in ('changed', 'seen') and known.released) as released,
         case when event in ('changed', 'seen') then known.person end as person,
         case when event in ('changed', 'seen') then known.reason end as reason
     from found
@@ -90,15 +112,22 @@ windows as (select rule, min(event_date) as first_day from findings where findin
 unseen as (
     select
         case
-            when rules_now.version is distinct from known.rule_version then 'superseded'
+            when rules_now.version is distinct from known.rule_version
+                then case when not ({{ blocked }} and known.released) then 'superseded' end
             when not rules_now.evaluated then null
             when case
+                when {{ blocked }} and known.released then false
                 when rules_now.deliveries is not null then list_contains(rules_now.deliveries, known.subject ->> 'delivery')
+                {# It may have come from the very deliveries that this run left out. #}
+                when rules_now.partial and not known.released then false
                 when passed.judged is not null then passed.judged
                 else coalesce(windows.first_day, rules_now.first_day) is null
                     or known.event_date >= coalesce(windows.first_day, rules_now.first_day)
                     or (known.event_date is null and windows.first_day is not null)
-            end then 'resolved_at_source'
+            end then case
+                when rules_now.skipped_at > known.last_seen and not known.released then 'superseded'
+                else 'resolved_at_source'
+            end
             when known.watched then 'out_of_sight'
         end as event,
         case event when 'out_of_sight' then known.status else event end as status,
@@ -110,7 +139,7 @@ unseen as (
     left join windows using (rule)
     left join passed on known.rule = passed.rule and known.subject::varchar = passed.subject
     anti join found using (key)
-    where known.status in ('open', 'acknowledged', 'accepted') and event is not null
+    where known.status in {{ standing }} and event is not null
 )
 
 select *, null as login from (from seen union all by name from unseen) order by rule, key

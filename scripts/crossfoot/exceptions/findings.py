@@ -1,9 +1,8 @@
-"""Bring what a build's rules returned into the ledger: results, totals, bridges and exception events."""
+"""Bring what a build's rules returned into the ledger: each rule's result, totals and bridges."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import duckdb
 
@@ -12,22 +11,14 @@ from crossfoot.build import verdict
 from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.rules import Rule
+from crossfoot.exceptions.events import describe_rules
 from crossfoot.failures import Failure
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.sql import identifier, render
 
-STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date", "owner")
-RULE_COLUMNS = {
-    "rule": "varchar",
-    "version": "integer",
-    "domain": "varchar",
-    "owner": "varchar",
-    "keyless": "boolean",
-    "evaluated": "boolean",
-    "first_day": "date",
-    "deliveries": "json",
-}
+STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
+DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
 
 
 def record_findings(
@@ -36,7 +27,6 @@ def record_findings(
     results: Mapping[str, Any],
     landing: Landing,
     roles: Roles,
-    run_id: str,
     clock: datetime,
 ) -> list[Failure]:
     """Returns the rules' failures. Those of deliveries can be millions, so they go to the ledger directly."""
@@ -61,37 +51,13 @@ def record_findings(
     checked = {
         r.feed.rule: [d.delivery for d in r.imported + r.landed] for r in landing.receipts if gate_ran and not r.held
     }
-    today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
-    rules = [
-        {
-            "rule": rule.name,
-            "version": rule.settings.version,
-            "domain": rule.domain,
-            "owner": rule.owner,
-            "keyless": not rule.settings.key,
-            "evaluated": rule.name in outcomes or rule.name in checked,
-            "first_day": None if rule.settings.window_days is None else today - timedelta(rule.settings.window_days),
-            "deliveries": checked.get(rule.name),
-        }
-        for rule in catalogue.rules
-    ]
-    db.execute(
-        "create or replace table rules_now as select * replace (deliveries::varchar[] as deliveries) from "
-        f"({local.as_select(RULE_COLUMNS, rules)})"
-    )
-    db.execute(
-        f"create or replace table held_roles as {local.as_select({'role': 'varchar'}, map(vars, roles.holders))}"
-    )
+    describe_rules(ledger, catalogue, landing, roles, clock, outcomes, checked)
     if gate_ran and any(receipt.landed for receipt in landing.receipts):
         _take_control_totals(ledger, catalogue, landing)
 
     ledger.add_query("totals", render("exceptions/rule_totals.sql"))
     ledger.add_query("bridges", render("exceptions/bridges.sql"))
-    ledger.add_query("exception_events", render("exceptions/events.sql", clock=clock, run_id=run_id))
-    ledger.add_query(
-        "exception_totals", render("exceptions/open_totals.sql", events=ledger.drafted("exception_events"))
-    )
-    return failures + _judge(ledger, catalogue, outcomes, set(checked))
+    return failures + _judge(ledger, catalogue, roles, outcomes, set(checked))
 
 
 def _take_rows(ledger: Ledger, rule: Rule, test: Any, outcome: str) -> str | None:
@@ -113,6 +79,10 @@ def _take_rows(ledger: Ledger, rule: Rule, test: Any, outcome: str) -> str | Non
 
     pairs = [name[8:] for name in columns if name.startswith("source__") and f"target__{name[8:]}" in columns]
     described = {*STANDARD_COLUMNS, *(f"{side}__{name}" for side in ("source", "target") for name in pairs)}
+    generic = getattr(test, "test_metadata", None)
+    if generic and (generic.namespace not in (None, "crossfoot") or generic.name in DBT_TESTS):
+        # Another's test returns the model's own columns, whatever they happen to be called.
+        pairs, described = [], set()
     key = [name.lower() for name in rule.settings.key] or [n for n in columns if n not in described and n[:1] != "_"]
     owner_by = (rule.settings.owner_by or "").lower()
     if absent := [
@@ -126,6 +96,7 @@ def _take_rows(ledger: Ledger, rule: Rule, test: Any, outcome: str) -> str | Non
         "rule": rule.name,
         "columns": columns,
         "pairs": pairs,
+        "described": described,
         "key": key,
         "subject": subject,
         "owner_by": owner_by,
@@ -157,7 +128,9 @@ def _take_control_totals(ledger: Ledger, catalogue: Catalogue, landing: Landing)
     ledger.add_query("totals", render("exceptions/control_totals.sql"))
 
 
-def _judge(ledger: Ledger, catalogue: Catalogue, outcomes: Mapping[str, str], checked: set[str]) -> list[Failure]:
+def _judge(
+    ledger: Ledger, catalogue: Catalogue, roles: Roles, outcomes: Mapping[str, str], checked: set[str]
+) -> list[Failure]:
     summaries = {row["rule"]: row for row in ledger.rows(render("exceptions/summaries.sql"))}
     lines, failures = [], []
     for rule in catalogue.rules:
@@ -172,6 +145,10 @@ def _judge(ledger: Ledger, catalogue: Catalogue, outcomes: Mapping[str, str], ch
             result = "failed"
         else:
             result = "raised" if summary["findings"] else "passed"
+        held = {holder.role.partition(":")[0] for holder in roles.within(rule.domain)}
+        if result == "raised" and rule.owner.partition(":")[0] not in held:
+            message = f"nobody holds the role {rule.owner} in {rule.domain}, which owns what {rule.name} found"
+            ledger.add("notices", [{"topic": "unowned", "message": f"{message}; see seeds/crossfoot_roles.csv"}])
         lines.append(
             {"rule": rule.name, "result": result, "findings": summary["findings"], "digest": summary["digest"]}
         )

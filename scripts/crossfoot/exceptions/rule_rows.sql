@@ -2,15 +2,18 @@
 {% macro column(name, type='varchar') -%}
     cast({{ columns[name] | identifier if name in columns else 'null' }} as {{ type }})
 {%- endmacro %}
+{% macro standard(name, type='varchar') -%}
+    {{ column(name if name in described else none, type) }}
+{%- endmacro %}
 {% macro whole(name) -%}
     case
-        when {{ column(name, 'decimal(38, 9)') }} % 1 <> 0 then error('{{ name }} must be a whole number')
-        else {{ column(name, 'bigint') }}
+        when {{ standard(name, 'decimal(38, 9)') }} % 1 <> 0 then error('{{ name }} must be a whole number')
+        else {{ standard(name, 'bigint') }}
     end
 {%- endmacro %}
 {% macro differing(side) -%}
     {% if side ~ '_value' in columns or not pairs %}
-        {{ column(side ~ '_value') }}
+        {{ standard(side ~ '_value') }}
     {% elif pairs | length == 1 %}
         {{ column(side ~ '__' ~ pairs[0]) }}
     {% else %}
@@ -41,9 +44,9 @@ select
     {% endfor %}
     {{ whole('delta_count') }},
     {{ whole('delta_minor') }},
-    {{ column('currency') }},
-    {{ column('event_date', 'date') }},
-    {{ column('owner') }},
+    {{ standard('currency') }},
+    {{ standard('event_date', 'date') }},
+    {{ column('_owner') }},
     {{ column('_owner_by' if '_owner_by' in columns else owner_by) }}
 from result
 where coalesce({{ column('_kind') }}, '') not in ('total', 'out_of_scope');

@@ -37,6 +37,8 @@ class Receipt:
     feed: Feed
     imported: list[Delivery]
     held: bool = False
+    left_out: bool = False
+    """Whether the run's selection passed over any pending folder."""
     landed: list[Delivery] = field(default_factory=list)
     considered: list[str] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)

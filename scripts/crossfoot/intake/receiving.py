@@ -56,7 +56,9 @@ def _pending(desk: Desk, receipt: Receipt, selection: Selection) -> list[Path]:
             if name not in skips and (change := transfer.change_since_import(folder, imported[name], thorough=False)):
                 remedy = "Put it back, archive it, or `crossfoot skip` it; a correction comes as a new delivery"
                 receipt.fail(name, Failure("DELIVERY_CHANGED", f"{change}. {remedy}"))
-        elif selection.takes(feed.name, name) and (name not in skips or _is_taken_back(desk, receipt, folder)):
+        elif not selection.takes(feed.name, name):
+            receipt.left_out |= name not in skips
+        elif name not in skips or _is_taken_back(desk, receipt, folder):
             pending.append(folder)
     return pending
 

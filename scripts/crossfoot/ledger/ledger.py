@@ -194,6 +194,14 @@ class Ledger:
         stopping.check()
 
 
+def last_known(engine: Engine) -> Ledger:
+    """As much of the ledger as can be read without the database, which may be nothing."""
+    try:
+        return Ledger(engine, engine.known_ledger_files())
+    except (EngineError, OSError):
+        return Ledger(engine, [])
+
+
 @contextmanager
 def for_reading(project: Project) -> Iterator[Ledger]:
     with engines.reading(project) as engine:

@@ -53,7 +53,8 @@ KINDS = {
     "rule_results": _fields("rule result findings:bigint digest"),
     "exception_events": _fields(
         f"key event status domain rule rule_version:integer subject:json finding detail {_DELTA} event_date:date "
-        "owner rule_owner first_seen:timestamptz last_seen:timestamptz seen_in watched:boolean person reason login"
+        "owner rule_owner first_seen:timestamptz last_seen:timestamptz seen_in watched:boolean "
+        "released:boolean person reason login"
     ),
     "exception_totals": _fields("domain owner currency exceptions:bigint value_minor:figure"),
     "input_changes": _fields("role name digest"),

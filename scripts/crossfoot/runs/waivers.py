@@ -110,6 +110,16 @@ def _open_hole(ledger: Ledger, feed: Feed, delivery: str, what: str, waiver: Row
     }
     ledger.add(
         "exception_events",
-        [event(hole, "opened", status="open", watched=False, person=waiver["person"], reason=waiver["reason"])],
+        [
+            event(
+                hole,
+                "opened",
+                status="open",
+                watched=False,
+                released=True,
+                person=waiver["person"],
+                reason=waiver["reason"],
+            )
+        ],
     )
     return str(hole["key"])

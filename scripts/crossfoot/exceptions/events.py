@@ -1,0 +1,69 @@
+"""Move the exceptions on, once it is known whether the run publishes."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from crossfoot import local
+from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.declarations.roles import Roles
+from crossfoot.intake.landing import Landing
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.sql import render
+
+RULE_COLUMNS = {
+    "rule": "varchar",
+    "version": "integer",
+    "domain": "varchar",
+    "owner": "varchar",
+    "keyless": "boolean",
+    "evaluated": "boolean",
+    "first_day": "date",
+    "deliveries": "json",
+    "partial": "boolean",
+    "skipped_at": "timestamptz",
+}
+
+
+def describe_rules(
+    ledger: Ledger,
+    catalogue: Catalogue,
+    landing: Landing,
+    roles: Roles,
+    clock: datetime,
+    evaluated: Collection[str],
+    checked: Mapping[str, list[str]],
+) -> None:
+    """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
+    today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
+    left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
+    rules = []
+    for rule in catalogue.rules:
+        feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
+        skips = [skip["recorded_at"] for feed in feeds for skip in landing.history.skips(feed).values()]
+        window = rule.settings.window_days
+        rules.append(
+            {
+                "rule": rule.name,
+                "version": rule.settings.version,
+                "domain": rule.domain,
+                "owner": rule.owner,
+                "keyless": not rule.settings.key,
+                "evaluated": rule.name in evaluated or rule.name in checked,
+                "first_day": None if window is None else today - timedelta(window),
+                "deliveries": checked.get(rule.name),
+                "partial": not left_out.isdisjoint(feeds),
+                "skipped_at": max(skips, default=None),
+            }
+        )
+    typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
+    ledger.db.execute(f"create or replace table rules_now as {typed}")
+    held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
+    ledger.db.execute(f"create or replace table held_roles as {held}")
+
+
+def record_events(ledger: Ledger, run_id: str, clock: datetime, blocked: bool) -> None:
+    ledger.discard("exception_events", "exception_totals")
+    ledger.add_query("exception_events", render("exceptions/events.sql", clock=clock, run_id=run_id, blocked=blocked))
+    events = ledger.drafted("exception_events")
+    ledger.add_query("exception_totals", render("exceptions/open_totals.sql", events=events))
