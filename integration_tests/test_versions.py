@@ -1,5 +1,7 @@
 """The replica keeps every version, and one macro reads the current one."""
 
+import shutil
+
 import pytest
 
 from harness import Sandbox, column, dataset, money
@@ -124,6 +126,28 @@ def test_a_column_can_be_added_and_a_key_or_type_cannot_change(sandbox):
     assert "`city` was varchar and is now integer" in refusal
     assert "its key was ['id']" in refusal
     assert "under a new name" in refusal
+
+
+def test_a_late_or_renamed_dataset_or_feed_never_publishes_part_of_its_history(sandbox):
+    sales, refunds, notes = (dataset(name, ["id"]) for name in ("sales", "refunds", "notes"))
+    sandbox.feed("shop", sales)
+    sandbox.deliver("shop", "d1", {"sales": "id\na\n", "refunds": "id\nr\n"})
+    sandbox.deliver("shop", "d2", {"sales": "id\nb\n", "refunds": "id\ns\n"})
+    sandbox.publish().ok()
+
+    sandbox.feed("shop", dataset("orders", ["id"]))
+    assert "If it is `sales` renamed" in sandbox.blocked(2).messages()
+    sandbox.feed("shop", sales, refunds)
+    assert "`starts_after: d2`" in sandbox.blocked(2).messages()
+
+    # The sender has only now begun to send notes, so none is lacking.
+    sandbox.feed("shop", sales, dataset("refunds", ["id"], starts_after="d2"), notes)
+    sandbox.deliver("shop", "d3", {"sales": "id\nc\n", "refunds": "id\nt\n", "notes": "id\nn\n"})
+    assert sandbox.publish().ok().json["rows_added"] == 3
+
+    shutil.rmtree(sandbox.root / "deliveries/shop/d1")
+    sandbox.feed("store", sales, deliveries="deliveries/shop")
+    assert "shop imported 1 before it" in sandbox.blocked(3).messages("SEQUENCE_GAP")
 
 
 def test_a_held_feed_stays_put_and_is_labelled(sandbox):

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
@@ -67,9 +67,17 @@ class Dataset(Layout):
     row_count_band: Band | None = None
     event_time: str | None = None
     signs: Signs | None = None
+    starts_after: str | None = None
+    """The last imported delivery whose rows it is known to lack."""
     records: Expression | None = None
     """Which lines are this dataset's, in a file of mixed record types."""
     pass_over: Expression | None = None
+
+    @field_validator("starts_after", mode="before")
+    @classmethod
+    def _as_folder_name(cls, given: object) -> str | None:
+        # YAML reads an unquoted 2026-09-14 as a date.
+        return None if given is None else str(given)
 
     @model_validator(mode="before")
     @classmethod

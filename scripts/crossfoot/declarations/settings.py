@@ -14,7 +14,7 @@ META_KEYS = ("crossfoot", "crossfoot_feed")
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     choices = sorted(known)
-    close = difflib.get_close_matches(word, choices, n=1)
+    close = difflib.get_close_matches(word.lower(), choices, n=1)
     return f"did you mean `{close[0]}`?" if close else f"the choices are: {', '.join(choices) or 'none'}"
 
 

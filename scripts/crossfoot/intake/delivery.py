@@ -43,7 +43,7 @@ def _take_copies(
         if isinstance(verified, Failure):
             receipt.fail(name, verified, owners.get(resource.path))
         else:
-            facts[resource.path] = verified
+            facts[resource.path] = verified | {"resource": resource.name}
             if wanted:
                 files[resource.path] = DeliveredFile(
                     copy, resource.path, resource.format, resource.encoding, resource.dialect

@@ -52,6 +52,15 @@ class History:
     def deliveries(self, feed: str) -> list[Delivery]:
         return [delivery for delivery in self._deliveries if delivery.feed == feed]
 
+    def place_elsewhere(self, delivery: Delivery) -> Delivery | None:
+        """The same delivery, as another feed imported it."""
+        same = (
+            other
+            for other in self._deliveries
+            if (other.delivery, other.digest) == (delivery.delivery, delivery.digest)
+        )
+        return next(same, None)
+
     def skips(self, feed: str) -> dict[str, Row]:
         return {row["delivery"]: row for row in self._waivers if row["feed"] == feed and row["action"] == "skip"}
 

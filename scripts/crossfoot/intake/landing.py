@@ -15,7 +15,7 @@ from crossfoot.intake.history import History
 from crossfoot.intake.order import Selection
 from crossfoot.intake.receipt import Desk, Receipt, read_table
 from crossfoot.intake.receiving import receive
-from crossfoot.intake.shapes import next_shape
+from crossfoot.intake.shapes import next_shape, require_whole_history
 from crossfoot.ledger.ledger import Ledger, now
 from crossfoot.progress import Progress, silent
 from crossfoot.sql import identifier, render
@@ -67,6 +67,9 @@ def identifier_list(names: Iterable[str]) -> str:
 
 
 def check_shapes(catalogue: Catalogue, history: History) -> dict[str, dict[str, Any]]:
+    for feed in catalogue.feeds:
+        for dataset in feed.datasets:
+            require_whole_history(dataset, feed, history)
     return {
         label: next_shape(
             dataset,

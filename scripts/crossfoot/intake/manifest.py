@@ -90,16 +90,14 @@ class Manifest(BaseModel):
         return hashlib.sha256(json.dumps([claims, self.created, self.sequence], default=str).encode()).hexdigest()
 
     def matching(self, name: str, pattern: str | None) -> list[Resource]:
-        return [
-            resource
-            for resource in self.resources
-            if plain_name(resource.name) == plain_name(name)
-            or (pattern and any(fnmatchcase(text.lower(), pattern.lower()) for text in _names(resource)))
-        ]
+        return [resource for resource in self.resources if belongs(resource.name, resource.path, name, pattern)]
 
 
-def _names(resource: Resource) -> tuple[str, ...]:
-    return resource.name, resource.path, PurePosixPath(resource.path).name
+def belongs(resource: str, path: str, name: str, pattern: str | None) -> bool:
+    """Whether a listed file is for the dataset or control with that name and `files` pattern."""
+    spellings = (resource, path, PurePosixPath(path).name)
+    matches = bool(pattern and any(fnmatchcase(text.lower(), pattern.lower()) for text in spellings))
+    return matches or plain_name(resource) == plain_name(name)
 
 
 def read_manifest(folder: Path) -> Manifest:

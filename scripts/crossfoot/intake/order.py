@@ -43,12 +43,10 @@ def manifest_digest(folder: Path) -> str | None:
 
 def order_failures(feed: Feed, delivery: Delivery, earlier: list[Delivery], history: History) -> list[Failure]:
     last = checkpoint(earlier)
-    if last is None:
-        return []
     allowed = history.allowed(feed.name, delivery.delivery, delivery.digest)
     found = {
-        "DELIVERY_OUT_OF_ORDER": _going_backwards(delivery, last, earlier),
-        "SEQUENCE_GAP": _gap(delivery, earlier, history.skips(feed.name)),
+        "DELIVERY_OUT_OF_ORDER": last and _going_backwards(delivery, last, earlier),
+        "SEQUENCE_GAP": _gap(delivery, earlier, history.skips(feed.name)) if last else _late_start(delivery, history),
     }
     return [
         Failure(code, f"{problem}. If it is right, run `crossfoot allow {feed.name} {delivery.delivery} {code}`")
@@ -77,6 +75,14 @@ def _going_backwards(delivery: Delivery, last: Delivery, earlier: list[Delivery]
     if twin and not newer and with_rows[-1].data_digest != delivery.data_digest:
         return f"its files are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
     return None
+
+
+def _late_start(first: Delivery, history: History) -> str | None:
+    """A source declared under a new name reads its folder afresh, and the oldest deliveries may have been archived."""
+    before = history.place_elsewhere(first)
+    if before is None or before.number == 1:
+        return None
+    return f"it would be this feed's first, and {before.feed} imported {before.number - 1} before it. Put those back"
 
 
 def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) -> str | None:

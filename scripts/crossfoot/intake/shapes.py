@@ -4,13 +4,39 @@ from typing import Any
 
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import UsageError
+from crossfoot.intake.history import History
+from crossfoot.intake.manifest import belongs
 
 
 def _kind(column: Column) -> str:
     if column.is_money:
         return f"money in {column.currency or 'the currency of ' + str(column.currency_column)}"
     return column.data_type
+
+
+def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> None:
+    """A feed has one checkpoint, so a dataset that was renamed or declared late would lack rows without a word."""
+    deliveries = history.deliveries(feed.name)
+    unread = [delivery for delivery in deliveries if dataset.name not in delivery.row_counts]
+    if not unread or dataset.starts_after == unread[-1].delivery:
+        return
+    if dataset.mode == "snapshot" and unread[-1].number < len(deliveries):
+        return
+    passed_over = any(
+        belongs(facts["resource"], path, dataset.name, dataset.files)
+        for delivery in unread
+        for path, facts in delivery.files.items()
+    )
+    gone = sorted(deliveries[-1].row_counts.keys() - {each.name for each in feed.datasets})
+    if passed_over or (gone and not history.runs(dataset)):
+        renamed = f"If it is `{gone[0]}` renamed, put that name back and set `files`. " if gone else ""
+        raise UsageError(
+            f"{dataset.label} was not declared when delivery {unread[-1].delivery} was imported, so it would lack the "
+            f"rows sent until then. {renamed}To read the folder from the start, declare the source under a new name. "
+            f"To do without those rows, set `starts_after: {unread[-1].delivery}`"
+        )
 
 
 def next_shape(dataset: Dataset, stored: dict[str, Any] | None, next_delivery: int) -> dict[str, Any]:
