@@ -129,6 +129,34 @@ def test_a_missing_delivery_needs_a_reason(tmp_path):
     assert (days, month["reason"]) == (["17", "22", "23", "24", "25", "28", "29", "30"], "confirmed by phone")
 
 
+def test_a_silence_or_a_rejected_delivery_leaves_a_period_incomplete(tmp_path):
+    box = school(tmp_path, stale_after_hours=26)
+    for number, day in ((2, 16), (3, 19)):
+        rows = f"e{day},north,2026-09-{day},50.00\nf{day},north,2026-09-{day + 1},50.00\n"
+        box.deliver("ledger", f"d{number}", {"receipts": HEADER + rows}, created=f"2026-09-{day}T18:00:00+05:30")
+    run = box.publish().ok().json["run_id"]
+    box.deliver("ledger", "d4", {"receipts": "damaged"}, created="2026-09-20T18:00:00+05:30")
+
+    def missing(day):
+        return sign(box, f"2026-09-{day}", run, "--reason", "asked").ok().json["missing"]
+
+    assert missing(16) == missing(19) == []
+    assert missing(17) == ["ledger sent nothing for over 26 hours after 2026-09-16 18:00"]
+    assert "ledger delivery d4 has come and is not imported" in missing(20)
+
+
+def test_a_position_never_adds_currencies_whatever_its_sums_are_called(sandbox):
+    amount = column("paid", "bigint", currency_column="ccy", units="minor")
+    sandbox.feed("ledger", dataset("receipts", ["id", "ccy", column("day", "date"), amount]))
+    sandbox.deliver("ledger", "d1", {"receipts": "id,ccy,day,paid\na,INR,2026-09-14,1\nb,JPY,2026-09-14,1\n"})
+    for name, quantities in (("total", []), ("tally", ["tally"])):
+        position = {"domain": "fees", "date": "day", "sums": [name], "quantities": quantities}
+        sandbox.model(
+            name, f"select day, sum(paid) as {name} from ({RECEIPTS}) group by 1", publish=True, position=position
+        )
+    assert sandbox.blocked(4).messages().startswith("the position of total may add up two currencies")
+
+
 @pytest.fixture
 def audited(tmp_path):
     box = school(tmp_path)

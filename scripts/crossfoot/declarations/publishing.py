@@ -21,6 +21,8 @@ class Position(Settings):
     date: str
     by: Names = []
     sums: Names = []
+    quantities: Names = []
+    """Those of `sums` that are not money."""
     currency: str | None = None
     currency_column: str | None = None
 

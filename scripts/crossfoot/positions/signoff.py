@@ -3,19 +3,17 @@
 import calendar
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
-from itertools import pairwise
+from datetime import date
 
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.settings import suggestion
 from crossfoot.failures import RefusedError, UsageError
-from crossfoot.freshness import due_times, earliest_for, stale_at
-from crossfoot.intake.history import Delivery, History, checkpoint, place_in_order
 from crossfoot.ledger.ledger import Ledger, login, now
 from crossfoot.local import Row
 from crossfoot.money import plain_number
 from crossfoot.positions import totals
+from crossfoot.positions.completeness import missing_deliveries
 from crossfoot.sql import literal
 
 
@@ -69,7 +67,12 @@ def sign(
     if not figures:
         raise RefusedError(f"{domain} has no data for {period.name}")
     behind = {name for row in positions.values() for name in row["feeds"]}
-    missing = [gap for feed in feeds if feed.name in behind for gap in _missing(ledger, feed, period)]
+    missing = [
+        gap
+        for feed in feeds
+        if feed.name in behind
+        for gap in missing_deliveries(ledger, feed, period.first, period.last)
+    ]
     if missing and not (reason or "").strip():
         raise RefusedError(f"{period.name} may be incomplete: {'; '.join(missing)}. To sign it even so, give --reason")
 
@@ -89,7 +92,7 @@ def sign(
     ledger.add_query(
         "signed_exceptions",
         f"select *, {number} as signoff from exceptions where domain = {literal(domain)} "
-        "and status in ('open', 'acknowledged', 'accepted') "
+        "and status in ('open', 'acknowledged', 'accepted') and released "
         f"and coalesce(event_date between {literal(period.first)} and {literal(period.last)}, true) order by key",
     )
     ledger.append(run_id)
@@ -109,41 +112,6 @@ def _keep_rows(ledger: Ledger, positions: dict[str, Row], period: Period, number
         except totals.PositionError as error:
             raise RefusedError(error.failure.message) from None
     return kept
-
-
-def _missing(ledger: Ledger, feed: Feed, period: Period) -> list[str]:
-    deliveries = History(ledger).deliveries(feed.name)
-    last = checkpoint(deliveries)
-    if last is None:
-        return [f"{feed.name} has delivered nothing"]
-    end = min(now(), datetime.combine(period.last + timedelta(1), time(), feed.zone))
-    missing = []
-    if feed.calendar:
-        start = max(period.first, min(delivery.as_of for delivery in deliveries).astimezone(feed.zone).date())
-        for due, following in pairwise(due_times(feed, start)):
-            if due >= end:
-                break
-            if not any(earliest_for(due) <= delivery.as_of < earliest_for(following) for delivery in deliveries):
-                missing.append(f"{feed.name} sent nothing for {due:%Y-%m-%d}")
-    elif (due_next := stale_at(feed, last.as_of)) and due_next < end:
-        missing.append(f"{feed.name} has sent nothing since {last.as_of.astimezone(feed.zone):%Y-%m-%d %H:%M}")
-    holes = ledger.rows(
-        "from exceptions where rule = ? and finding = 'hole' and status in ('open', 'acknowledged')", feed.rule
-    )
-    return missing + [
-        hole["detail"] for hole in holes if _may_fall_in(hole["subject"]["delivery"], deliveries, feed, period)
-    ]
-
-
-def _may_fall_in(hole: str, deliveries: list[Delivery], feed: Feed, period: Period) -> bool:
-    """A lost delivery has no date, so it is placed by those of its neighbours that have one."""
-    for delivery in deliveries:
-        if delivery.created:
-            day = delivery.created.astimezone(feed.zone).date()
-            is_before = place_in_order(delivery.delivery) < place_in_order(hole)
-            if (day > period.last) if is_before else (day < period.first):
-                return False
-    return True
 
 
 def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None = None) -> list[Row]:

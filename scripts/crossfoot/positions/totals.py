@@ -28,18 +28,22 @@ def resolve(publication: Publication, columns: list[str], upstream: list[Dataset
         raise PositionError("BUILD_INCOMPLETE", model, f"names `{absent[0]}`, and the model has {', '.join(columns)}")
     sources = [column for dataset in upstream for column in dataset.columns if column.is_money]
     tied = {name: sql for tie in publication.ties for name, sql in tie.sums.items()}
+    names_currency = position.currency or position.currency_column
     money = [
         name
         for name in position.sums
-        if name.endswith("_minor") or any(money_in(d, tied.get(name, name)) for d in upstream)
+        if name not in position.quantities
+        and (names_currency or name.endswith("_minor") or any(money_in(d, tied.get(name, name)) for d in upstream))
     ]
     currency, column = position.currency, position.currency_column
     if not currency and not column:
         column = next((name for name in (*(c.currency_column for c in sources), "currency") if name in spelled), None)
         constants = {source.currency for source in sources}
-        if not column and money and (len(constants) > 1 or None in constants):
+        if not column and set(position.sums) - set(position.quantities) and (len(constants) > 1 or None in constants):
             raise PositionError(
-                "BUILD_INCOMPLETE", model, "may add up two currencies; give it `currency` or `currency_column`"
+                "BUILD_INCOMPLETE",
+                model,
+                "may add up two currencies; give it `currency` or `currency_column`, or list its sums in `quantities`",
             )
         currency = constants.pop() if not column and len(constants) == 1 else None
     column = column and spelled[column.lower()]

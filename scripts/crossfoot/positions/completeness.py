@@ -1,0 +1,75 @@
+"""Which expected deliveries a period lacks."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from pathlib import Path
+
+from crossfoot.declarations.feeds import Feed
+from crossfoot.freshness import due_times, earliest_for, stale_at
+from crossfoot.intake import order
+from crossfoot.intake.history import Delivery, History, place_in_order
+from crossfoot.intake.manifest import InvalidManifestError, read_manifest
+from crossfoot.ledger.ledger import Ledger, now
+
+# A day's last delivery may be made in the small hours of the next.
+OVERNIGHT = timedelta(hours=12)
+
+
+def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date) -> list[str]:
+    history = History(ledger)
+    deliveries = sorted(history.deliveries(feed.name), key=lambda delivery: place_in_order(delivery.delivery))
+    if not deliveries:
+        return [f"{feed.name} has delivered nothing"]
+    start, end = (datetime.combine(day, time(), feed.zone) for day in (first, last + timedelta(1)))
+    missing = list((_days_missed if feed.calendar else _silences)(feed, deliveries, start, end))
+
+    directory = ledger.engine.project.root / feed.deliveries
+    dealt_with = {*history.skips(feed.name), *(delivery.delivery for delivery in deliveries)}
+    pending = [f for f in order.folders(directory) if f.name not in dealt_with] if directory.is_dir() else []
+    for folder in pending if deliveries[-1].as_of < end else []:
+        created = _created(folder, feed)
+        if created is None or created < end + OVERNIGHT:
+            missing.append(f"{feed.name} delivery {folder.name} has come and is not imported")
+
+    holes = ledger.rows(
+        "from exceptions where rule = ? and finding = 'hole' and status in ('open', 'acknowledged')", feed.rule
+    )
+    return missing + [
+        hole["detail"] for hole in holes if _may_hold(hole["subject"]["delivery"], deliveries, start, end)
+    ]
+
+
+def _days_missed(feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime) -> Iterator[str]:
+    first_ever = min(delivery.as_of for delivery in deliveries).astimezone(feed.zone)
+    for due, following in pairwise(due_times(feed, max(start, first_ever).date())):
+        if due >= min(end, now()):
+            return
+        if not any(earliest_for(due) <= delivery.as_of < earliest_for(following) for delivery in deliveries):
+            yield f"{feed.name} sent nothing for {due:%Y-%m-%d}"
+
+
+def _silences(feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime) -> Iterator[str]:
+    """Times when the feed was stale. A delivery is taken to cover the day on which it was made."""
+    for before, after in pairwise([*(delivery.as_of for delivery in deliveries), now()]):
+        due = stale_at(feed, before)
+        if due and due < after and before < end - timedelta(1) and after >= start + timedelta(1):
+            since = f"{before.astimezone(feed.zone):%Y-%m-%d %H:%M}"
+            yield f"{feed.name} sent nothing for over {feed.stale_after_hours:g} hours after {since}"
+
+
+def _created(folder: Path, feed: Feed) -> datetime | None:
+    try:
+        created = read_manifest(folder).created
+    except InvalidManifestError:
+        return None
+    return created and created.replace(tzinfo=created.tzinfo or feed.zone)
+
+
+def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:
+    """A delivery that was never read is placed in time by those of its neighbours that have a date."""
+    for delivery in deliveries:
+        is_before = place_in_order(delivery.delivery) < place_in_order(name)
+        if delivery.created and (delivery.created >= end if is_before else delivery.created < start):
+            return False
+    return True
