@@ -65,6 +65,22 @@ def test_an_adapter_that_cannot_publish_is_refused_by_name(sandbox):
     assert "no target `y`" in sandbox.run("status", "--target", "y").err
 
 
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("dbt_project.yml", "{name: books, profile: books, vars: [a]}", "must be mappings"),
+        ("dbt_project.yml", "{name: books, profile: [a]}", "has no profile"),
+        ("profiles.yml", "books:\n  password: @hunter2\n", "not valid YAML at line 2"),
+    ],
+)
+def test_a_malformed_project_gets_a_message(sandbox, file, content, message):
+    sandbox.write(file, content)
+    result = sandbox.run("status")
+    assert result.code == 2
+    assert message in result.err
+    assert "hunter2" not in result.err
+
+
 def test_roles_as_a_spreadsheet_saves_them(tmp_path):
     path = tmp_path / "crossfoot_roles.csv"
     path.write_text("\ufeffPerson,Domain,Role,May_sign\r\nLena ,*,lead,TRUE\r\n,,,\r\nEli,fees,engineer,\r\n")

@@ -16,6 +16,12 @@ UNGUARDED = {
     f"select id from {CURRENT} union all select id from {RAW}",
     "models/through_a_macro.sql": "select * from {{ everyone() }}",
     "models/other_dataset.sql": f"select * from {CURRENT} cross join {{{{ source('crm', 'towns') }}}} as towns",
+    "models/asks_first.sql": "{% set sql = 'select count(*) from ' ~ source('crm', 'people') %}"
+    "{% set n = run_query(sql).rows[0][0] if execute %}"
+    f"select *, {{{{ n }}}} as n from {CURRENT}",
+    "models/hooked.sql": "{{ config(materialized='table', "
+    "post_hook='insert into {{ this }} select id from crm.people') }}"
+    f"select id from {CURRENT}",
     "tests/singular.sql": f"select * from {RAW} where id is null",
     "tests/singular_mixed.sql": f"select id from {CURRENT} except select id from {RAW}",
     "snapshots/kept.sql": "{% snapshot kept %}{{ config(unique_key='id', strategy='check', check_cols='all') }}"
@@ -25,6 +31,8 @@ GUARDED = {
     "models/honest.sql": f"select * from {CURRENT} -- not crm.people",
     "models/alias_like_the_feed.sql": "select crm.people, 'crm.people' as origin "
     f"from (select count(*) as people from {CURRENT}) as crm",
+    "models/asks_for_columns.sql": "{% do adapter.get_columns_in_relation(source('crm', 'people')) %}"
+    f"{{% do run_query('select * from crm.people limit 0') %}} select * from {CURRENT}",
     "models/auditor.sql": "select * from {{ crossfoot.history(source('crm', 'people'), reason='audit trail') }}",
 }
 
@@ -61,6 +69,12 @@ def test_a_bare_build_fails_on_a_direct_read(project):
     result = project.dbt("build", "--select", "crossfoot_reads_are_guarded")
     assert result.code == 1
     assert "UNGUARDED_READ (pipeline): direct (models/direct.sql)" in result.out
+
+
+def test_a_test_that_compares_rows_may_not_see_every_version(sandbox):
+    sandbox.feed("crm", dataset("people", [{"name": "id", "data_type": "varchar", "data_tests": ["unique"]}]))
+    sandbox.deliver("crm", "d1", {"people": "id\n1\n"})
+    assert "unique_business_key" in sandbox.blocked(4).messages("UNGUARDED_READ")
 
 
 def test_history_needs_a_reason(sandbox):

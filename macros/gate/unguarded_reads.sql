@@ -1,10 +1,25 @@
 {# The DAG shows who names a dataset without ever calling the macro. The rest shows only in compiled SQL, to the wrapper. #}
 {% macro unguarded_reads() %}
     {%- set gate = 'model.crossfoot.crossfoot_delivery_findings' -%}
+    {#- What is true of each version is true of the current one. -#}
+    {%- set row_by_row = [
+        'not_null', 'accepted_values', 'not_accepted_values', 'accepted_range', 'expression_is_true', 'not_empty_string'
+    ] -%}
     select 'none' as node, 'none' as dataset, 'none' as message from (select 1 as one) as shape where shape.one = 0
     {%- for dataset in crossfoot.feed_datasets() -%}
         {%- for node in graph.nodes.values() if dataset.unique_id in node.depends_on.get('nodes', []) -%}
-            {%- if node.resource_type in ('model', 'snapshot', 'test') and not node.test_metadata and gate not in node.depends_on.nodes %}
+            {%- set generic = node.get('test_metadata') -%}
+            {%- if generic and generic.namespace != 'crossfoot' and generic.name not in row_by_row %}
+                union all
+                select
+                    {{ crossfoot.text_literal(node.unique_id) }},
+                    {{ crossfoot.text_literal(dataset.name) }},
+                    {{ crossfoot.text_literal(
+                        'test ' ~ node.name ~ ' (' ~ node.original_file_path ~ ') would compare every version of '
+                        ~ dataset.source_name ~ '.' ~ dataset.name ~ ', deleted ones too. Put it on a model that reads '
+                        ~ 'crossfoot.current_version, or use a Crossfoot test such as unique_business_key or parent_exists'
+                    ) }}
+            {%- elif node.resource_type in ('model', 'snapshot', 'test') and not generic and gate not in node.depends_on.nodes %}
                 {%- set call = "source('" ~ dataset.source_name ~ "', '" ~ dataset.name ~ "')" %}
                 union all
                 select

@@ -41,7 +41,7 @@ macros:
   description: The graph's sources that are datasets of a feed.
 
 - name: mentions
-  description: Whether a relation, or a subquery of it, names this node.
+  description: The name by which a relation, or a subquery of it, reads this node, or none.
 
 - name: dataset_of
   description: The feed dataset that a relation is, or none.

@@ -7,6 +7,10 @@
         {%- endif -%}
         {{- return(crossfoot.highest_version(relation, key, version, deleted)) -}}
     {%- endif -%}
+    {%- if model.resource_type == 'unit_test' -%}
+        {#- The rows that a unit test gives are the rows that it means. -#}
+        {{- return(relation) -}}
+    {%- endif -%}
     {#- The gate has no parents of its own, so this is what puts it before every reader. -#}
     {%- do ref('crossfoot', 'crossfoot_delivery_findings') -%}
     {{- return(crossfoot.current_rows(relation, as_of, as_of_delivery, metadata)) -}}

@@ -1,7 +1,7 @@
 {% macro feed_datasets() %}
     {%- set datasets = [] -%}
     {%- if execute -%}
-        {%- for node in graph.sources.values() if 'crossfoot' in node.meta and ('crossfoot_feed' in node.meta or 'crossfoot_feed' in node.source_meta) -%}
+        {%- for node in graph.get('sources', {}).values() if 'crossfoot' in node.meta and ('crossfoot_feed' in node.meta or 'crossfoot_feed' in node.source_meta) -%}
             {%- do datasets.append(node) -%}
         {%- endfor -%}
     {%- endif -%}
@@ -9,9 +9,15 @@
 {% endmacro %}
 
 {% macro mentions(relation, node) %}
-    {%- set name = node.relation_name or '__dbt__cte__' ~ (node.alias or node.name) -%}
-    {%- set text = relation | string -%}
-    {{- return(name in text and modules.re.search(modules.re.escape(name) ~ '(?!\\w)', text) is not none) -}}
+    {%- set name = node.get('identifier') or node.alias -%}
+    {%- if name not in relation | string -%}
+        {{- return(none) -}}
+    {%- endif -%}
+    {#- A project's settings and macros decide which parts are quoted, and whether the database is named at all. -#}
+    {%- set escaped = [modules.re.escape(node.database or ''), modules.re.escape(node.schema), modules.re.escape(name)] -%}
+    {%- set pattern = '("?%s"?[.])?"?%s"?[.]"?%s"?' | format(*escaped) if node.relation_name else '__dbt__cte__' ~ escaped[2] -%}
+    {%- set match = modules.re.search('(?<![\\w."])' ~ pattern ~ '(?![\\w"])', relation | string) -%}
+    {{- return(match.group(0) if match else none) -}}
 {% endmacro %}
 
 {% macro dataset_of(relation) %}
@@ -37,7 +43,7 @@
         {{- return([]) -}}
     {%- endif -%}
     {%- set reached = [] -%}
-    {%- for node in (graph.nodes.values() | list) + (graph.sources.values() | list) if node.resource_type != 'test' -%}
+    {%- for node in (graph.nodes.values() | list) + (graph.sources.values() | list) if node.resource_type in ('model', 'seed', 'snapshot', 'source') -%}
         {%- if crossfoot.mentions(relation, node) -%}
             {%- do reached.append(node.unique_id) -%}
         {%- endif -%}
@@ -57,7 +63,8 @@
         {{- return(relation) -}}
     {%- endif -%}
     {#- A test's `where` must filter current rows, not choose among versions. -#}
-    {{- return((relation | string).replace(dataset.relation_name, crossfoot.current_rows(dataset.relation_name))) -}}
+    {%- set name = crossfoot.mentions(relation, dataset) -%}
+    {{- return((relation | string).replace(name, crossfoot.current_rows(name))) -}}
 {% endmacro %}
 
 {% macro dataset_columns(dataset, metadata, alias) %}

@@ -2,6 +2,9 @@
     {%- if reason is not string or not reason.strip() -%}
         {%- do exceptions.raise_compiler_error("history: say why every version is wanted, as in reason='audit trail'") -%}
     {%- endif -%}
+    {%- if model.resource_type == 'unit_test' -%}
+        {{- return(relation) -}}
+    {%- endif -%}
     {%- do ref('crossfoot', 'crossfoot_delivery_findings') -%}
     {%- if not execute -%}
         {{- return(relation) -}}

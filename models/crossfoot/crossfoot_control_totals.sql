@@ -1,3 +1,4 @@
+{{ config(full_refresh=true) }}
 {% set text = dbt.type_string() %}
 {% set whole = dbt.type_bigint() %}
 {% set datasets = crossfoot.landed_datasets() %}

@@ -1,3 +1,4 @@
+{{ config(full_refresh=true) }}
 {% set totals = ref('crossfoot_control_totals') %}
 {% set datasets = crossfoot.landed_datasets() %}
 

@@ -10,7 +10,7 @@
 {% set target = crossfoot.side('target', model, where=target_where) %}
 {% set comparison = crossfoot.record_comparison(source, target, key, columns, tolerance, amount, currency, event_time) %}
 {% set progress = crossfoot.progress_of_both(source, target, source_complete_through, target_complete_through, event_time) %}
-{% set first_day = crossfoot.first_day_compared(progress, window_days, changed_at) %}
+{% set first_day = crossfoot.first_day_compared([source, target], comparison, progress, window_days, changed_at) %}
 {% set outputs = crossfoot.record_outputs(comparison, first_day) %}
 {% set copy_order = ['_event', '_currency'] + comparison.fields | map(attribute='alias') | list %}
 

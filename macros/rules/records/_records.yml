@@ -72,9 +72,14 @@ macros:
       - {name: comparison, description: From record_comparison.}
       - {name: changed_at, description: The column that says when a row last changed.}
 
+  - name: key_in
+    description: The key's columns in a feed dataset, or none if it lacks any of them.
+
   - name: first_day_compared
     description: The window's first day as a SQL literal, or none when every record is compared.
     arguments:
+      - {name: sides, description: The source and the target.}
+      - {name: comparison, description: From record_comparison.}
       - {name: progress, description: From progress_of_both.}
       - {name: window_days, description: How many complete days to compare besides the open period.}
       - {name: changed_at, description: The column that says when a row last changed.}

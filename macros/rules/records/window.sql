@@ -1,4 +1,4 @@
-{% macro first_day_compared(progress, window_days, changed_at) %}
+{% macro first_day_compared(sides, comparison, progress, window_days, changed_at) %}
     {% if window_days is none %}
         {{ return(crossfoot.refuse('changed_at', 'it is only read with `window_days`') if changed_at else none) }}
     {% elif not progress %}
@@ -7,7 +7,32 @@
     {% set window_days = crossfoot.whole_argument(window_days, 'window_days') %}
     {#- Counted from the last commit, so that a backlog cannot push a carried record out of the window unseen. -#}
     {% set days = [progress.source.committed, progress.target.committed] %}
-    {{ return(crossfoot.date_literal(days | min, 1 - window_days) if none not in days else none) }}
+    {% if none in days %}
+        {{ return(none) }}
+    {% endif %}
+    {% set first_day = crossfoot.date_literal(days | min, 1 - window_days) %}
+    {#- A change to a dataset that is joined in may touch any record, so then all are compared. -#}
+    {% for side in sides %}
+        {% for dataset in side.datasets if not crossfoot.key_in(dataset, side, comparison) %}
+            {% if run_query(crossfoot.delivered_keys(dataset, ['1'], first_day) ~ ' limit 1').rows %}
+                {{ return(none) }}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(first_day) }}
+{% endmacro %}
+
+
+{% macro key_in(dataset, side, comparison) %}
+    {% set history = crossfoot.column_types(dataset.relation_name) %}
+    {% set parts = [] %}
+    {% for part in comparison.key %}
+        {% set column = side.columns[part.name] %}
+        {% if crossfoot.type_family(history.get(column.name)) == column.family %}
+            {% do parts.append(crossfoot.quoted_name(column.name)) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(parts if parts | length == comparison.key | length else none) }}
 {% endmacro %}
 
 
@@ -36,15 +61,8 @@ group by {{ key }}
 {% macro changed_keys(side, comparison, first_day, changed_at) %}
     {% set queries = [] %}
     {% for dataset in side.datasets %}
-        {% set history = crossfoot.column_types(dataset.relation_name) %}
-        {% set parts = [] %}
-        {% for part in comparison.key %}
-            {% set column = side.columns[part.name] %}
-            {% if crossfoot.type_family(history.get(column.name)) == column.family %}
-                {% do parts.append(crossfoot.quoted_name(column.name)) %}
-            {% endif %}
-        {% endfor %}
-        {% if parts | length == comparison.key | length %}
+        {% set parts = crossfoot.key_in(dataset, side, comparison) %}
+        {% if parts %}
             {% do queries.append(crossfoot.delivered_keys(dataset, parts, first_day)) %}
         {% endif %}
     {% endfor %}
@@ -71,7 +89,7 @@ group by {{ key }}
 
 {% macro delivered_keys(dataset, key, first_day) %}
 {%- set deliveries = crossfoot.deliveries() ~ ' where feed = ' ~ crossfoot.quoted_text(dataset.source_name) -%}
-select {{ key | join(', ') }}, _revision > 1
+select {{ key | join(', ') }}, _revision > 1 as _revised
 from {{ dataset.relation_name }}
 where
     _delivery_number >= (

@@ -2,6 +2,9 @@
     {% if not execute %}
         {{ return(false) }}
     {% endif %}
+    {% if config.get('limit') is not none and '_failed' in config.get('fail_calc', '') %}
+        {% do crossfoot.refuse('limit', 'this test also returns rows that pass, which could crowd out the one that fails') %}
+    {% endif %}
     {% if flags.WHICH in ('build', 'test', 'retry') %}
         {{ return(true) }}
     {% endif %}

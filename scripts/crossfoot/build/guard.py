@@ -1,7 +1,8 @@
-"""The read guard's second half: reads of a dataset that show only in compiled SQL."""
+"""The read guard's second half: reads of a dataset that show only in the SQL that a node compiles or runs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from crossfoot.build.isolation import Isolation
 from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
@@ -11,18 +12,23 @@ GUARDED = re.compile(r"/\* crossfoot (current|past|history) (.+?) \*/.*?/\* cros
 OWN_NODES = (FINDINGS_MODEL, TOTALS_MODEL, "model.crossfoot.crossfoot_lateness")
 
 
-def unguarded_reads(catalogue: Catalogue, isolation: Isolation, dialect: str) -> Iterator[tuple[str, Failure]]:
-    for node in catalogue.of_type("model", "snapshot", "test"):
+def unguarded_reads(
+    catalogue: Catalogue, statements: Mapping[str, list[str]], isolation: Isolation, dialect: str
+) -> Iterator[tuple[str, Failure]]:
+    for node in catalogue.of_type("model", "seed", "snapshot", "test", "operation"):
         if node.unique_id in OWN_NODES or getattr(node, "test_metadata", None):
             continue
-        sql = node.compiled_code or ""
+        sql = compiled = getattr(node, "compiled_code", None) or ""
         # An ephemeral model is compiled into its readers, and answers for itself.
-        for injected in node.extra_ctes:
+        for injected in getattr(node, "extra_ctes", []):
             sql = sql.replace(injected.sql, " crossfoot_injected as (select 1)")
-        sql = GUARDED.sub("crossfoot_guarded", sql)
+        besides = [
+            text for text in statements.get(node.unique_id, []) if not compiled.strip() or compiled.strip() not in text
+        ]
+        queries = [GUARDED.sub("crossfoot_guarded", text) for text in (sql, *besides)]
         for label, names in isolation.names.items():
             dataset = catalogue.datasets[label]
-            if _reads(sql, names, dialect) or dataset.table in sql:
+            if any(_reads(query, names, dialect) or dataset.table in query for query in queries):
                 call = f"source('{dataset.feed}', '{dataset.name}')"
                 message = (
                     f"{node.name} ({node.original_file_path}) reads {label} other than through the macro, so a "
@@ -31,6 +37,11 @@ def unguarded_reads(catalogue: Catalogue, isolation: Isolation, dialect: str) ->
                     f"or, for history, crossfoot.history({call}, reason='...')"
                 )
                 yield node.unique_id, Failure("UNGUARDED_READ", message, dataset.name, dataset.feed)
+
+
+def _takes_no_rows(query: Any) -> bool:
+    limit = query.args.get("limit")
+    return bool(limit and limit.expression and limit.expression.name == "0")
 
 
 def _reads(sql: str, names: set[tuple[str, str]], dialect: str) -> bool:
@@ -46,12 +57,11 @@ def _reads(sql: str, names: set[tuple[str, str]], dialect: str) -> bool:
     from sqlglot import exp
 
     try:
-        trees = [tree for tree in sqlglot.parse(sql, read=dialect) if tree]
+        trees = [tree for tree in sqlglot.parse(sql, read=dialect) if tree and not _takes_no_rows(tree)]
     except sqlglot.errors.SqlglotError:
         return True
-    # A table function such as query_table() takes the name as text.
-    return any(
-        isinstance(tree, exp.Command)
-        or any(mention.search(table.sql(dialect, comments=False)) for table in tree.find_all(exp.Table))
-        for tree in trees
+    # Asking for a table's columns reads no row. A table function such as query_table() takes the name as text.
+    tables = (table for tree in trees for table in tree.find_all(exp.Table) if not table.find_ancestor(exp.Describe))
+    return any(isinstance(tree, exp.Command) for tree in trees) or any(
+        mention.search(table.sql(dialect, comments=False)) for table in tables
     )

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL
+from crossfoot.declarations.catalogue import DELIVERY_GATE, FINDINGS_MODEL, READ_GUARD, TOTALS_MODEL, Catalogue
 from crossfoot.engines.base import Engine
 from crossfoot.failures import RefusedError, UsageError
 from crossfoot.project.dbt import Dbt
@@ -34,19 +34,18 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
         node.database, node.schema = places[place]
         node.relation_name = dbt.relation_name(node)
 
-    must_be_tables = {FINDINGS_MODEL, TOTALS_MODEL, *(publication.node for publication in catalogue.publications)}
+    published = {publication.node for publication in catalogue.publications}
     for node in catalogue.of_type("model", "seed", "snapshot", "test"):
         isolation.originals[node.unique_id] = (node.database, node.schema, node.alias)
         _require_unreserved(engine, node)
         if node.resource_type == "test":
             _store_every_failure(node)
-        elif node.unique_id in must_be_tables and node.config.materialized in ("view", "ephemeral"):
-            # A view would be worked out once for its tests and again for the release.
+        elif _must_be_a_table(node, node.unique_id in published):
             node.config.materialized = "table"
         if not node.is_ephemeral_model:
             move(node)
 
-    built = set(isolation.originals.values())
+    built = {name: node for node, name in isolation.originals.items()}
     read = {parent for node in catalogue.nodes.values() for parent in getattr(node.depends_on, "nodes", [])}
     copies: dict[str, str] = {}
     for source in catalogue.manifest.sources.values():
@@ -57,6 +56,7 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
             isolation.names[label] = {name[1:], (source.schema, source.identifier)}
         elif name in built:
             move(source)
+            _build_first(catalogue, built[name], source.unique_id)
         elif source.unique_id in read and "plugin" not in {**source.source_meta, **source.meta}:
             for settings in (source.meta, source.source_meta, source.config.meta, source.config._extra):
                 settings.pop("external_location", None)
@@ -66,6 +66,21 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
     if copies:
         engine.freeze(copies)
     return isolation
+
+
+def _must_be_a_table(node: Any, is_published: bool) -> bool:
+    # A view would be worked out once for its tests and again for the release.
+    is_unsettled = is_published and node.config.materialized in ("view", "ephemeral")
+    # An external model's file would be out before the verdict is.
+    return is_unsettled or node.config.materialized == "external" or node.unique_id in (FINDINGS_MODEL, TOTALS_MODEL)
+
+
+def _build_first(catalogue: Catalogue, producer: str, source: str) -> None:
+    """A source may name a seed's table. dbt sees no link between them, and scratch has no table from last time."""
+    earlier = {producer, *catalogue.ancestors(producer)}
+    for node in catalogue.nodes.values():
+        if source in getattr(node.depends_on, "nodes", []) and node.unique_id not in earlier:
+            node.depends_on.add_node(producer)
 
 
 def _require_unreserved(engine: Engine, node: Any) -> None:
@@ -78,4 +93,6 @@ def _require_unreserved(engine: Engine, node: Any) -> None:
 
 def _store_every_failure(test: Any) -> None:
     test.config.store_failures, test.config.store_failures_as, test.config.limit = True, "table", None
+    if test.unique_id in (DELIVERY_GATE, READ_GUARD):
+        test.config.severity, test.config.error_if = "error", "!= 0"
     test.alias = f"{test.name[:32].lower()}_{hashlib.sha256(test.unique_id.encode()).hexdigest()[:8]}"

@@ -9,6 +9,7 @@ import duckdb
 
 from crossfoot import stopping
 from crossfoot.cli import output
+from crossfoot.credentials import scrubbed
 from crossfoot.failures import CrossfootError, EngineError
 
 # Each command and its module, in the order of `--help`.
@@ -81,9 +82,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (click.Abort, KeyboardInterrupt):
         message, code = output.complain(stopping.reason()), stopping.exit_code()
     except CrossfootError as error:
-        message, code = output.complain(str(error)), error.exit_code
+        message, code = output.complain(scrubbed(str(error))), error.exit_code
     except (OSError, duckdb.OperationalError) as error:
-        message, code = output.complain(str(error)), EngineError.exit_code
+        message, code = output.complain(scrubbed(str(error))), EngineError.exit_code
     if "--json" in given:
         output.emit({"error": message, "exit_code": code})
     sys.exit(code)

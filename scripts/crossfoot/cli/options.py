@@ -19,7 +19,7 @@ def _variables(context: click.Context, option: click.Parameter, text: str | None
         given = yaml.safe_load(text or "{}")
     except yaml.YAMLError as error:
         raise click.BadParameter(str(error)) from None
-    if not isinstance(given, dict):
+    if not isinstance(given, dict) or not all(isinstance(name, str) for name in given):
         raise click.BadParameter("give a YAML mapping, such as '{name: value}'")
     return given
 

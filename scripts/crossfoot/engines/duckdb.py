@@ -34,6 +34,8 @@ class DuckDBEngine(Engine):
             raise UsageError(
                 f"Crossfoot publishes from a DuckDB file on this machine, not from {self._path.split(':')[0]}:"
             )
+        if (project.root / self._path).resolve().is_relative_to(project.home.resolve()):
+            raise UsageError(f"the profile's `path` is inside {project.home}, where a bare `dbt build` must not write")
         # Named like the profile's file, so that SQL which names the database means the same here.
         self._database = "memory" if self._path == ":memory:" else Path(self._path).stem
         self._build_file = scratch / "build" / f"{self._database}.duckdb"

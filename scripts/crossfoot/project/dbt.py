@@ -34,6 +34,8 @@ class Dbt:
         """Parse the project. dbt's artifacts and log go to `folder`, which nobody else may be using."""
         self._project = project
         self._folder = folder
+        self.statements: dict[str, list[str]] = {}
+        """What each node ran in the build, with its hooks and `run_query` calls."""
         package.require_matching(project)
         folder.mkdir(parents=True, exist_ok=True)
         for log in folder.glob("dbt.log*"):
@@ -51,6 +53,14 @@ class Dbt:
 
     def relation_name(self, node: Any) -> str:
         return str(self._adapter.Relation.create_from(self._adapter.config, node))
+
+    def contracted_columns(self, node: Any) -> str:
+        """The column list with which dbt creates a model under contract, but for keys into tables not yet built."""
+        model = node.to_dict(omit_none=True)
+        for part in (model, *model["columns"].values()):
+            part["constraints"] = [each for each in part.get("constraints", []) if each["type"] != "foreign_key"]
+        columns = self._adapter.render_raw_columns_constraints(model["columns"])
+        return ", ".join([*columns, *self._adapter.render_raw_model_constraints(model["constraints"])])
 
     def build(
         self,
@@ -70,6 +80,8 @@ class Dbt:
         def on_event(event: Any) -> None:
             if event.info.name == "LogStartLine":
                 progress(f"dbt build: {event.data.index} of {event.data.total}")
+            elif event.info.name == "SQLQuery":
+                self.statements.setdefault(event.data.node_info.unique_id, []).append(event.data.sql)
 
         progress("dbt build")
         runner = dbtRunner(manifest, [on_event])

@@ -42,19 +42,22 @@ class Project:
     def variables(self) -> dict[str, Any]:
         """The root project's `crossfoot_` vars, with Jinja such as env_var() filled in."""
         declared = self.settings.get("vars") or {}
-        merged = {**declared, **(declared.get(self.name) or {}), **self.cli_vars}
-        rendered: dict[str, Any] = self.render({k: v for k, v in merged.items() if k.startswith("crossfoot_")})
+        own = declared.get(self.name) or {} if isinstance(declared, dict) else None
+        if not isinstance(own, dict):
+            raise UsageError(f"dbt_project.yml: `vars`, and `{self.name}` under it, must be mappings")
+        merged = {**declared, **own, **self.cli_vars}
+        rendered: dict[str, Any] = self.render({k: v for k, v in merged.items() if str(k).startswith("crossfoot_")})
         return rendered
 
     @cached_property
     def target(self) -> "Target":
         assert self.profiles_dir
         path = self.profiles_dir / "profiles.yml"
-        name = os.environ.get("DBT_PROFILE") or self.render(self.settings.get("profile"))
+        name = os.environ.get("DBT_PROFILE") or str(self.render(self.settings.get("profile")))
         profile = read_yaml(path).get(name)
         if not isinstance(profile, dict) or not isinstance(profile.get("outputs"), dict):
             raise UsageError(f"{path} has no profile `{name}` with `outputs`")
-        chosen = self.target_name or self.render(profile.get("target", "default"))
+        chosen = self.target_name or str(self.render(profile.get("target", "default")))
         if not isinstance(profile["outputs"].get(chosen), dict):
             raise UsageError(f"{path} has no target `{chosen}`; it has {', '.join(profile['outputs'])}")
         return Target(name, chosen, self.render(profile["outputs"][chosen]))
@@ -125,6 +128,10 @@ class Target:
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.MarkedYAMLError as error:
+        # The error's own text quotes the line, which may hold a password.
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{path} is not valid YAML at line {line}") from None
     except (OSError, yaml.YAMLError) as error:
         raise UsageError(f"cannot read {path}: {error}") from None
     if not isinstance(content, dict):

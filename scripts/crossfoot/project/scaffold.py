@@ -95,6 +95,8 @@ def _package_file(root: Path) -> Path:
 def _lists_package(root: Path) -> str | None:
     file = _package_file(root)
     listed = (read_yaml(file).get("packages") or []) if file.exists() else []
+    if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
+        raise UsageError(f"{file}: `packages` must be a list of mappings, such as `- package: dbt-labs/dbt_utils`")
     if {"local": package.VENDORED.as_posix()} in listed:
         return "vendored"
     local_names = {

@@ -11,9 +11,11 @@ from crossfoot.build.current_views import default_tie
 from crossfoot.build.guard import unguarded_reads
 from crossfoot.build.isolation import Isolation, isolate
 from crossfoot.build.readback import read_back
+from crossfoot.credentials import scrubbed
 from crossfoot.declarations.catalogue import READ_GUARD
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
+from crossfoot.exceptions.events import record_events
 from crossfoot.exceptions.findings import record_findings
 from crossfoot.exceptions.rule_history import record_rules
 from crossfoot.failures import EngineError, Failure
@@ -46,13 +48,15 @@ class Attempt:
     tables: dict[str, str] = field(default_factory=dict)
     """Each name to publish, and its built relation."""
     ties: dict[str, list[Tie]] = field(default_factory=dict)
+    has_findings: bool = False
 
     @property
     def blocked(self) -> bool:
         return bool(self.ledger.rows("from draft where kind = 'failures' limit 1"))
 
     def fail(self, failures: Iterable[Failure]) -> None:
-        self.ledger.add("failures", ({**asdict(failure), "class": failure.failure_class} for failure in failures))
+        lines = (asdict(f) | {"class": f.failure_class, "message": scrubbed(f.message)} for f in failures)
+        self.ledger.add("failures", lines)
 
     def note(self, topic: str, message: str) -> None:
         self.ledger.add("notices", [{"topic": topic, "message": message}])
@@ -72,7 +76,7 @@ class Attempt:
         engine.use_timezone(catalogue.timezone)
         isolation = isolate(dbt, engine)
         inputs.record(ledger, catalogue, isolation, code)
-        carried.restore(ledger, catalogue, isolation)
+        carried.restore(ledger, dbt, isolation)
         self.landing = land(
             engine, catalogue, History(ledger), isolation.landing_schema, selection, self.clock, self.progress
         )
@@ -84,7 +88,8 @@ class Attempt:
         self.progress("Recording what the rules found")
         unguarded = self._guard(dbt, results, isolation)
         self.fail(verdict.incomplete(catalogue, results, stopped_by, unguarded))
-        self.fail(record_findings(ledger, catalogue, results, self.landing, roles, self.run_id, self.clock))
+        self.fail(record_findings(ledger, catalogue, results, self.landing, roles, self.clock))
+        self.has_findings = True
         if not self.blocked:
             self._take_outputs(dbt)
 
@@ -95,7 +100,7 @@ class Attempt:
         if verdict.status(results, READ_GUARD) in ("fail", "warn"):
             for row in engine.query(f"select * from {catalogue.nodes[READ_GUARD].relation_name}"):
                 found[row["node"], row["dataset"]] = Failure("UNGUARDED_READ", row["message"], row["dataset"])
-        for node, failure in unguarded_reads(catalogue, isolation, engine.project.target.adapter):
+        for node, failure in unguarded_reads(catalogue, dbt.statements, isolation, engine.project.target.adapter):
             found.setdefault((node, failure.dataset), failure)
         self.fail(found.values())
         return {node for node, _ in found}
@@ -181,6 +186,8 @@ class Attempt:
             self.ledger.db.execute(
                 "delete from draft where kind = 'notices' and (body ->> 'topic') in ('restated', 'second_versions')"
             )
+        if self.has_findings and not interrupted:
+            record_events(self.ledger, self.run_id, self.clock, blocked)
         receipts = self.landing.receipts if self.landing else []
         ending = {
             "outcome": "interrupted" if interrupted else "blocked" if blocked else "published",

@@ -16,7 +16,7 @@ from crossfoot.freshness import feed_state
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import check_shapes
 from crossfoot.intake.order import Selection
-from crossfoot.ledger.ledger import Ledger, now
+from crossfoot.ledger.ledger import Ledger, last_known, now
 from crossfoot.ledger.schema import KINDS
 from crossfoot.outcome import Outcome
 from crossfoot.progress import Progress, silent
@@ -43,7 +43,7 @@ def publish(project: Project, options: Options, progress: Progress = silent) -> 
         except TROUBLE as error:
             # With no ledger to write to, the run is told only by its report.
             engine = stack.enter_context(engines.reading(project))
-            return _never_started(Attempt(Ledger(engine, engine.known_ledger_files())), error, record=False)
+            return _never_started(Attempt(last_known(engine)), error, record=False)
         attempt = Attempt(ledger, progress=progress)
         try:
             return _run(attempt, options)
