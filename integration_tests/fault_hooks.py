@@ -39,7 +39,7 @@ STEPS = {
     "kept snapshot": (f"{ENGINE}.keep", _always),
     "ledger link": ("os:link", _nth(2)),
     "swap": (f"{ENGINE}._swap", _always),
-    "report": ("crossfoot.runs.publish:deliver_report", _always),
+    "report": ("crossfoot.runs.endings:deliver_report", _always),
 }
 MOMENTS = [f"{side} {step}" for step in STEPS for side in ("before", "after")]
 # Enough for a fault that the run survives: what it meets after one step, it meets before the next.

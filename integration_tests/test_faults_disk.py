@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import fault_hooks as hooks
-from crossfoot.runs.publish import RESERVE_BYTES
+from crossfoot.runs.endings import RESERVE_BYTES
 from fault_hooks import BEGINNINGS, at, quick_and_soak, since
 from fault_project import outcomes, release
 

@@ -133,7 +133,7 @@ GROUPS = {
         ),
     ],
     "what only the wrapper checks": [
-        Cut("scripts/crossfoot/build/guard.py", "if _reads(sql, names, dialect) or", "if", GUARD),
+        Cut("scripts/crossfoot/build/guard.py", "_reads(query, names, dialect) or ", "", GUARD),
         Cut(
             "scripts/crossfoot/build/readback.py",
             "if ours != theirs:",

@@ -10,7 +10,7 @@
             'kind': 'sum',
             'minor': column.units is not none,
             'tolerance': control.tolerance.get(name),
-            'currency': crossfoot.text_literal(column.currency) if column.currency else column.currency_column and crossfoot.quoted_name(column.currency_column),
+            'currency': crossfoot.quoted_text(column.currency) if column.currency else column.currency_column and crossfoot.quoted_name(column.currency_column),
         }) -%}
     {%- endfor -%}
     {%- do measures.append({'name': '_repeats', 'kind': 'sum', 'minor': false}) %}
@@ -39,10 +39,10 @@
     )
 
     select
-        {{ crossfoot.text_literal(dataset.feed) }} as feed,
-        {{ crossfoot.text_literal(dataset.name) }} as dataset,
+        {{ crossfoot.quoted_text(dataset.feed) }} as feed,
+        {{ crossfoot.quoted_text(dataset.name) }} as dataset,
         _delivery_number,
-        {{ crossfoot.text_literal(control.name) }} as control,
+        {{ crossfoot.quoted_text(control.name) }} as control,
         {{ crossfoot.group_text(control.grain) }} as control_group,
         case _measure when '_count' then 'row count' when '_repeats' then 'repeated lines' else _measure end as measure,
         source_value,

@@ -1,6 +1,6 @@
 {% macro finding(dataset, code, subject, message, claimed=none, found=none) %}
-    {{ crossfoot.text_literal(dataset.feed) }} as feed,
-    {{ crossfoot.text_literal(dataset.name) }} as dataset,
+    {{ crossfoot.quoted_text(dataset.feed) }} as feed,
+    {{ crossfoot.quoted_text(dataset.name) }} as dataset,
     _delivery_number,
     '{{ code }}' as code,
     {{ subject }} as subject,

@@ -2,7 +2,7 @@
 {% macro group_text(columns, quote=true) -%}
     {%- for column in columns -%}
         {%- set value = crossfoot.as_text(adapter.quote(column) if quote else column) -%}
-        {{ crossfoot.text_literal(('' if loop.first else ', ') ~ column) }}
+        {{ crossfoot.quoted_text(('' if loop.first else ', ') ~ column) }}
         || coalesce(' = ''' || replace({{ value }}, '''', '''''') || '''', ' is empty')
         {{- ' || ' if not loop.last }}
     {%- else -%}

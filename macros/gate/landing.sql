@@ -14,7 +14,7 @@
     {%- endif -%}
     {%- set schema = env_var('CROSSFOOT_LANDING', target.schema ~ '_landing') -%}
     {%- set found = run_query(
-        "select 1 from information_schema.tables where table_name = 'datasets' and table_schema = " ~ crossfoot.text_literal(schema)
+        "select 1 from information_schema.tables where table_name = 'datasets' and table_schema = " ~ crossfoot.quoted_text(schema)
     ) -%}
     {%- if not found.rows -%}
         {%- do exceptions.raise_compiler_error(

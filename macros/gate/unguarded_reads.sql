@@ -12,9 +12,9 @@
             {%- if generic and generic.namespace != 'crossfoot' and generic.name not in row_by_row %}
                 union all
                 select
-                    {{ crossfoot.text_literal(node.unique_id) }},
-                    {{ crossfoot.text_literal(dataset.name) }},
-                    {{ crossfoot.text_literal(
+                    {{ crossfoot.quoted_text(node.unique_id) }},
+                    {{ crossfoot.quoted_text(dataset.name) }},
+                    {{ crossfoot.quoted_text(
                         'test ' ~ node.name ~ ' (' ~ node.original_file_path ~ ') would compare every version of '
                         ~ dataset.source_name ~ '.' ~ dataset.name ~ ', deleted ones too. Put it on a model that reads '
                         ~ 'crossfoot.current_version, or use a Crossfoot test such as unique_business_key or parent_exists'
@@ -23,9 +23,9 @@
                 {%- set call = "source('" ~ dataset.source_name ~ "', '" ~ dataset.name ~ "')" %}
                 union all
                 select
-                    {{ crossfoot.text_literal(node.unique_id) }},
-                    {{ crossfoot.text_literal(dataset.name) }},
-                    {{ crossfoot.text_literal(
+                    {{ crossfoot.quoted_text(node.unique_id) }},
+                    {{ crossfoot.quoted_text(dataset.name) }},
+                    {{ crossfoot.quoted_text(
                         node.name ~ ' (' ~ node.original_file_path ~ ') reads every version of ' ~ dataset.source_name ~ '.'
                         ~ dataset.name ~ ', so a corrected record would count twice. Read crossfoot.current_version(' ~ call
                         ~ ') or, for history, crossfoot.history(' ~ call ~ ", reason='...')"

@@ -13,11 +13,11 @@
         select coalesce(max(number), 0)
         from {{ crossfoot.deliveries() }}
         where
-            feed = {{ crossfoot.text_literal(dataset.source_name) }}
+            feed = {{ crossfoot.quoted_text(dataset.source_name) }}
             {%- if as_of %}
-                and as_of_day <= cast({{ crossfoot.text_literal(as_of) }} as date)
+                and as_of_day <= cast({{ crossfoot.quoted_text(as_of) }} as date)
             {%- else %}
-                and delivery = {{ crossfoot.text_literal(as_of_delivery) }}
+                and delivery = {{ crossfoot.quoted_text(as_of_delivery) }}
             {%- endif %}
     {%- endset -%}
     {%- set number = run_query(lookup).rows[0][0] | int -%}

@@ -16,8 +16,7 @@ from crossfoot.project.project import Project
 from crossfoot.report.facts import gather
 from crossfoot.review import figures, safeguards
 from crossfoot.review.differences import Change
-from crossfoot.runs.attempt import Attempt
-from crossfoot.runs.publish import TROUBLE
+from crossfoot.runs.attempt import TROUBLE, Attempt
 from crossfoot.runs.selection import Options, select
 from crossfoot.runs.summary import outcome_of
 

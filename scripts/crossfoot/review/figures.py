@@ -34,7 +34,7 @@ def moved(attempt: Attempt, catalogue: Catalogue, live: Row) -> Row:
     ledger = attempt.ledger
     passed = ledger.run(attempt.run_id)["outcome"] == "published"
     found: Row = {}
-    if passed or attempt.tables:
+    if passed or attempt.outputs.tables:
         found["tables"] = _tables(attempt, catalogue, live)
     if passed:
         found["positions"] = ledger.rows(render("review/positions.sql"), ledger.head()[0])
@@ -55,7 +55,7 @@ def _tables(attempt: Attempt, catalogue: Catalogue, live: Row) -> list[Row]:
         try:
             relations = (
                 _released(ledger, name, live) if name in before else None,
-                attempt.tables[name] if name in after else None,
+                attempt.outputs.tables[name] if name in after else None,
             )
             same_rows = state == "changed" and before[name]["fingerprint"] == after[name]["fingerprint"]
             _compare(

@@ -18,7 +18,7 @@ def changes(attempt: Attempt, live: Row) -> list[Change]:
     rules = _rules(ledger, now)
     found = [*rule_changes(_rules(ledger, then), rules), *_signers(ledger, then, now)]
     found += _beneath(ledger, then, now, rules)
-    if attempt.tables or ledger.run(attempt.run_id)["outcome"] == "published":
+    if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
         found += [*_ties(attempt, then), *_positions(ledger, then, now)]
     else:
         found.append(Change("Ties and positions", "unclear", "not compared, because the build did not pass its gates"))
@@ -100,7 +100,7 @@ def _matched(kind: str, before: list[Row], after: list[Row], identity: tuple[str
 
 def _ties(attempt: Attempt, then: int) -> Iterator[Change]:
     rows = attempt.ledger.rows("select distinct model, tie from readbacks where entry = ? order by all", then)
-    for model, ties in attempt.ties.items():
+    for model, ties in attempt.outputs.ties.items():
         before = [row["tie"] for row in rows if row["model"] == model]
         found = _matched("tie to", before, [tie.model_dump() for tie in ties], ("dataset",))
         yield from (Change(model, effect, what) for effect, what in found)

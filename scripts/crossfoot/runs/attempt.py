@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
+import duckdb
+
 from crossfoot.build import carried, inputs, verdict
-from crossfoot.build.current_views import default_tie
 from crossfoot.build.guard import unguarded_reads
 from crossfoot.build.isolation import Isolation, isolate
 from crossfoot.build.readback import read_back
 from crossfoot.credentials import scrubbed
 from crossfoot.declarations.catalogue import READ_GUARD
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.declarations.publishing import Tie
 from crossfoot.exceptions.events import record_events
 from crossfoot.exceptions.findings import record_findings
 from crossfoot.exceptions.rule_history import record_rules
@@ -25,11 +25,13 @@ from crossfoot.intake.order import Selection
 from crossfoot.intake.record import record_landing
 from crossfoot.ledger.ledger import Ledger, login, now
 from crossfoot.ledger.schema import COMMITTED
-from crossfoot.positions import totals
-from crossfoot.positions.restatements import record_restatements
 from crossfoot.progress import Progress, silent
 from crossfoot.project.dbt import Dbt
+from crossfoot.runs.outputs import Outputs, record_outputs
 from crossfoot.runs.settings import record_settings
+
+# The database or the disk, whichever way it tells us.
+TROUBLE = (EngineError, OSError, duckdb.OperationalError, duckdb.FatalException)
 
 
 def new_run_id() -> str:
@@ -45,9 +47,7 @@ class Attempt:
     landing: Landing | None = None
     added: dict[str, int] = field(default_factory=dict)
     """New versions, by dataset."""
-    tables: dict[str, str] = field(default_factory=dict)
-    """Each name to publish, and its built relation."""
-    ties: dict[str, list[Tie]] = field(default_factory=dict)
+    outputs: Outputs = field(default_factory=Outputs)
     has_findings: bool = False
 
     @property
@@ -91,7 +91,8 @@ class Attempt:
         self.fail(record_findings(ledger, catalogue, results, self.landing, roles, self.clock))
         self.has_findings = True
         if not self.blocked:
-            self._take_outputs(dbt)
+            self.outputs = record_outputs(ledger, catalogue)
+            self.fail(self.outputs.failures)
 
     def _guard(self, dbt: Dbt, results: Mapping[str, Any], isolation: Isolation) -> set[str]:
         """Fail each unguarded read once, and return the nodes at fault."""
@@ -105,57 +106,12 @@ class Attempt:
         self.fail(found.values())
         return {node for node, _ in found}
 
-    def _take_outputs(self, dbt: Dbt) -> None:
-        ledger, engine, catalogue = self.ledger, self.ledger.engine, dbt.catalogue
-        positions, outputs = {}, []
-        totals.new_cells(ledger)
-        for publication in catalogue.publications:
-            name, node = publication.name, publication.node
-            relation = self.tables[name] = catalogue.nodes[node].relation_name
-            upstream = catalogue.datasets_behind(node)
-            default = default_tie(catalogue, node, engine.project.target.adapter) if upstream else None
-            self.ties[name] = [*publication.ties, *filter(None, [default])]
-            position = None
-            if publication.position:
-                try:
-                    position = totals.resolve(publication, engine.columns(relation), upstream)
-                    totals.add_cells(ledger, name, relation, position)
-                    positions[name] = relation, position
-                except totals.PositionError as error:
-                    self.fail([error.failure])
-            tied_sums = {column.lower() for tie in self.ties[name] for column in tie.sums}
-            tied = bool(self.ties[name]) and all(
-                column.lower() in tied_sums for column in (position or {}).get("sums", [])
-            )
-            if position and not tied:
-                self.note(
-                    "untied", f"the position of {name} has sums that tie to no dataset, so they are not read back"
-                )
-            feeds = sorted({dataset.feed for dataset in upstream})
-            outputs.append(
-                {
-                    "model": name,
-                    "fingerprint": engine.fingerprint(relation),
-                    "position": position,
-                    "feeds": feeds,
-                    "tied": tied,
-                }
-            )
-        ledger.add("outputs", outputs)
-        if not outputs:
-            self.note(
-                "nothing_published", "no model has `meta: {crossfoot: {publish: true}}`, so the release holds no table"
-            )
-        if not self.blocked:
-            totals.record_changes(ledger)
-            record_restatements(ledger, positions)
-
     def read_back(
         self, datasets: Mapping[str, Dataset], tables: Mapping[str, str], replicas: Mapping[str, str]
     ) -> None:
         """Compare these relations of the published models with these queries of the datasets' versions."""
         self.progress("Reading the release back")
-        for model, ties in self.ties.items():
+        for model, ties in self.outputs.ties.items():
             for tie in ties:
                 try:
                     result = read_back(
@@ -174,7 +130,7 @@ class Attempt:
             versions = {
                 label: f"select * from {source.relation_name}" for label, source in dbt.catalogue.sources.items()
             }
-            self.read_back(dbt.catalogue.datasets, self.tables, versions)
+            self.read_back(dbt.catalogue.datasets, self.outputs.tables, versions)
         self.end()
         self.ledger.absorb(self.ledger.seal(self.run_id))
 
