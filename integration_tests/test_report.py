@@ -72,7 +72,7 @@ def shop(tmp_path_factory):
     position = {"domain": "sales", "date": "day", "by": ["shop"], "sums": ["amount_minor"]}
     shop.current("till", "receipts", "sales", position=position)
     shop.model("doubled", "select day, 2 as units from {{ ref('sales') }}", publish=True,
-               position={"domain": "stock", "date": "day", "sums": ["units"]})  # fmt: skip
+               position={"domain": "stock", "date": "day", "sums": ["units"], "quantities": ["units"]})  # fmt: skip
     shop.write("tests/sale_is_small.sql", RULE)
     shop.write("seeds/crossfoot_roles.csv", f"domain,role,person,may_sign\nsales,lead,{SIGNER},true\n")
     shop.deliver("till", "1", {"receipts": [HEADER, *ROWS]}, created=(now() - timedelta(hours=30)).isoformat())

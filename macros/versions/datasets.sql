@@ -1,7 +1,8 @@
 {% macro feed_datasets() %}
     {%- set datasets = [] -%}
     {%- if execute -%}
-        {%- for node in graph.get('sources', {}).values() if 'crossfoot' in node.meta and ('crossfoot_feed' in node.meta or 'crossfoot_feed' in node.source_meta) -%}
+        {%- for node in graph.get('sources', {}).values()
+            if 'crossfoot' in node.meta and ('crossfoot_feed' in node.meta or 'crossfoot_feed' in node.source_meta) -%}
             {%- do datasets.append(node) -%}
         {%- endfor -%}
     {%- endif -%}

@@ -80,7 +80,7 @@ def _going_backwards(delivery: Delivery, last: Delivery, earlier: list[Delivery]
 def _late_start(first: Delivery, history: History) -> str | None:
     """A source declared under a new name reads its folder afresh, and the oldest deliveries may have been archived."""
     before = history.place_elsewhere(first)
-    if before is None or before.number == 1:
+    if before is None or before.number == 1 or history.deliveries(first.feed):
         return None
     return f"it would be this feed's first, and {before.feed} imported {before.number - 1} before it. Put those back"
 
