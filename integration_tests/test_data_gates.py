@@ -41,6 +41,18 @@ CASES = {
     "nothing": Case("", ["EMPTY_DATASET"], settings=CONTROLLED),
     "empty_snapshot": Case("", ["EMPTY_DATASET"], settings={"mode": "snapshot"}),
     "shrunk_snapshot": Case("1,x,2,10.00\n", ["ROW_COUNT_OUT_OF_BAND"], ["delete 1 of 2"], {"mode": "snapshot"}),
+    "emptied_snapshot": Case(
+        "",
+        ["ROW_COUNT_OUT_OF_BAND"],
+        ["0 rows", "at least 2"],
+        {"mode": "snapshot", "allow_empty": True, "row_count_band": [2, 9]},
+    ),
+    "shrunk_under_a_ceiling": Case(
+        "1,x,2,10.00\n",
+        ["ROW_COUNT_OUT_OF_BAND"],
+        ["delete 1 of 2"],
+        {"mode": "snapshot", "row_count_band": {"max": 9}},
+    ),
     "below_band": Case("3,x,1,1.00\n", ["ROW_COUNT_OUT_OF_BAND"], ["1 rows", "at least 2"], {"row_count_band": [2, 9]}),
     "jump": Case(
         "3,x,1,1\n4,x,1,1\n5,x,1,1\n",
@@ -99,6 +111,7 @@ CASES = {
     ),
     # Sound, however they look.
     "quiet_day": Case("", [], settings={"allow_empty": True, **CONTROLLED}),
+    "quiet_day_in_a_band": Case("", [], settings={"allow_empty": True, "row_count_band": [2, 9]}),
     "empty_groups_meet": Case("3,,1,5.00\n", [], settings=CONTROLLED, totals=",1,5.00\n"),
     "padded_group": Case("3,B,1,5.00\n", [], settings=CONTROLLED, totals="B ,1,5.00\n"),
     "idle_group": Case("3,x,1,5.00\n", [], settings=CONTROLLED, totals="x,1,5.00\ny,0,0.00\n"),

@@ -6,9 +6,12 @@
     {%- if not dataset.allow_empty -%}
         {%- do checks.append(crossfoot.empty_deliveries(dataset)) -%}
     {%- endif -%}
-    {%- if dataset.row_count_band -%}
+    {%- set band = dataset.row_count_band -%}
+    {%- if band -%}
         {%- do checks.append(crossfoot.rows_out_of_band(dataset)) -%}
-    {%- elif dataset.mode == 'snapshot' and not dataset.controls -%}
+    {%- endif -%}
+    {%- set has_floor = band and (band.min is not none or band.max_change_percent is not none) -%}
+    {%- if dataset.mode == 'snapshot' and not dataset.controls and not has_floor -%}
         {%- do checks.append(crossfoot.mass_deletions(dataset)) -%}
     {%- endif -%}
     {%- if dataset.signs -%}

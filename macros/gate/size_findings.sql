@@ -39,7 +39,12 @@
     where
         broken is not null
         and not band_allowed
-        and (row_count > 0 or (previous_rows is null and {{ not dataset.allow_empty }}))
+        and (
+            row_count > 0
+            or (previous_rows is null and {{ not dataset.allow_empty }})
+            {#- An empty snapshot is no quiet day: it deletes every record. #}
+            or (previous_rows is not null and {{ dataset.allow_empty and dataset.mode == 'snapshot' }})
+        )
 {% endmacro %}
 
 {% macro mass_deletions(dataset) %}
