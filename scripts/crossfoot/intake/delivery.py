@@ -1,6 +1,7 @@
 """Verify and read one delivery."""
 
 import hashlib
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,8 @@ from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
 from crossfoot.intake.receipt import Desk, Receipt, read_table, some
 from crossfoot.reader import DeliveredFile
+
+CLOCK_DRIFT = timedelta(hours=1)
 
 
 def take(desk: Desk, receipt: Receipt, folder: Path, earlier: list[Delivery], number: int) -> Delivery | None:
@@ -52,6 +55,8 @@ def _take_copies(
         return None
 
     created = manifest.created and manifest.created.replace(tzinfo=manifest.created.tzinfo or feed.zone)
+    if created and created > desk.clock + CLOCK_DRIFT:
+        receipt.note("future", f"delivery {name} says that it was created {created.isoformat()}, which is yet to come")
     data = [sorted(facts[r.path]["sha256"] for r in manifest.matching(d.name, d.files)) for d in feed.datasets]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
     delivery = Delivery(

@@ -6,7 +6,7 @@ from datetime import datetime
 from natsort import natsort_keygen
 
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.ledger import Ledger, now
 from crossfoot.local import Row
 
 _natural = natsort_keygen()
@@ -32,6 +32,7 @@ class Delivery:
     packed: bool
     files: dict[str, dict[str, str]]
     row_counts: dict[str, int] = field(default_factory=dict)
+    recorded_at: datetime = field(default_factory=now)
 
 
 def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
