@@ -66,7 +66,7 @@ def test_sign_restate_and_sign_again(tmp_path):
     # A blocked run restates nothing, and cannot be signed.
     box.deliver("ledger", "d2", {"receipts": HEADER + "e,north,,1.00\n"})
     blocked = box.blocked(1)
-    assert "empty date" in blocked.messages()
+    assert "id = e, campus = north, day is empty" in blocked.messages()
     assert "was blocked" in sign(box, "2026-09", blocked.json["run_id"]).err
 
     # The month's total is unchanged, and October is not signed.
@@ -109,6 +109,46 @@ def test_sign_restate_and_sign_again(tmp_path):
     assert ("2026-09-15", {"campus": "south"}, "amount_minor", 600, 0, -600) in moves(box)
 
 
+def test_a_signed_figure_follows_a_rename_and_is_unknown_once_undeclared(tmp_path):
+    box = school(tmp_path)
+    (box.root / "tests/small.sql").unlink()
+    sign(box, "2026-09-15", box.publish().ok().json["run_id"]).ok()
+    (box.root / "models/fees.sql").unlink()
+
+    def declare(**changes):
+        box.model("takings", f"select *, 1 as units from ({RECEIPTS})", publish=True, position=POSITION | changes)
+        return "".join(box.publish().ok().json["notices"])
+
+    assert "has figures of fees that no position declares now" in declare(by=["id"])
+    assert [move[2:] for move in moves(box)] == [("amount_minor", 600, None, None), ("row_count", 1, None, None)]
+    assert "not declared" in box.run("restatements").out
+    assert "not declared" in box.run("report", "--markdown").out
+
+    assert "signed by" not in declare(sums=["amount_minor", "units"])
+    assert moves(box) == []
+
+    box.deliver("ledger", "d2", {"receipts": HEADER + "c,south,2026-09-15,9.00\n"})
+    assert "has moved" in declare()
+    assert moves(box) == [("2026-09-15", {"campus": "south"}, "amount_minor", 600, 900, 300)]
+
+
+def test_a_month_needs_the_delivery_that_brings_its_last_day(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nfees,lead,Lena,true\n")
+    promises = {"daily": {"calendar": {"due": "09:00"}}, "steady": {"stale_after_hours": 26}}
+
+    def morning_after(day, created):
+        for feed in promises:
+            sandbox.deliver(feed, day, {"receipts": f"{HEADER}{day},north,{day},1.00\n"}, created=f"{created}T06:00:00")
+        return sandbox.publish().ok().json["run_id"]
+
+    for feed, promise in promises.items():
+        sandbox.feed(feed, dataset("receipts", ["id", "campus", column("day", "date"), money()]), **promise)
+        sandbox.current(feed, "receipts", f"{feed}_fees", position=POSITION)
+    refusal = sign(sandbox, "2026-09", morning_after("2026-09-29", "2026-09-30")).err
+    assert "daily sent nothing for 2026-10-01; steady sent nothing for over 26 hours" in refusal
+    assert sign(sandbox, "2026-09", morning_after("2026-09-30", "2026-10-01")).ok().json["missing"] == []
+
+
 def test_a_missing_delivery_needs_a_reason(tmp_path):
     box = school(tmp_path, calendar={"due": "20:00", "holidays": "holidays"})
     box.write("seeds/holidays.csv", "day,name\n2026-09-16,Founders' day\n")
@@ -126,7 +166,7 @@ def test_a_missing_delivery_needs_a_reason(tmp_path):
     assert "d3 was skipped" in sign(box, "2026-09-21", run).err
     month = sign(box, "2026-09", run, "--reason", "confirmed by phone").ok().json
     days = [gap[-2:] for gap in month["missing"] if "sent nothing" in gap]
-    assert (days, month["reason"]) == (["17", "22", "23", "24", "25", "28", "29", "30"], "confirmed by phone")
+    assert (days, month["reason"]) == (["17", "22", "23", "24", "25", "28", "29", "30", "01"], "confirmed by phone")
 
 
 def test_a_silence_or_a_rejected_delivery_leaves_a_period_incomplete(tmp_path):

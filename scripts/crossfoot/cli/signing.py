@@ -8,7 +8,7 @@ from crossfoot.ledger.ledger import for_reading, for_writing
 from crossfoot.local import Row
 from crossfoot.money import format_amount
 from crossfoot.positions.export import export_signed_rows
-from crossfoot.positions.restatements import list_restatements
+from crossfoot.positions.restatements import NOT_DECLARED, list_restatements
 from crossfoot.positions.signoff import Period, list_signoffs, sign
 from crossfoot.project.project import Project
 
@@ -115,7 +115,9 @@ def show_restatements(found: list[Row]) -> None:
             [
                 row["group"],
                 row["measure"],
-                *(_figure(row, name) for name in ("signed", "current", "delta")),
+                _figure(row, "signed"),
+                _figure(row, "current") or NOT_DECLARED,
+                _figure(row, "delta"),
                 row["run_id"],
             ]
             for row in own

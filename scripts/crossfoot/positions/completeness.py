@@ -16,13 +16,14 @@ from crossfoot.ledger.ledger import Ledger, now
 OVERNIGHT = timedelta(hours=12)
 
 
-def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date) -> list[str]:
+def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date, newest: date | None) -> list[str]:
+    """`newest` is the period's last day with rows. If that is not its last day, the next delivery may bring more."""
     history = History(ledger)
     deliveries = sorted(history.deliveries(feed.name), key=lambda delivery: place_in_order(delivery.delivery))
     if not deliveries:
         return [f"{feed.name} has delivered nothing"]
     start, end = (datetime.combine(day, time(), feed.zone) for day in (first, last + timedelta(1)))
-    missing = list((_days_missed if feed.calendar else _silences)(feed, deliveries, start, end))
+    missing = list((_days_missed if feed.calendar else _silences)(feed, deliveries, start, end, newest == last))
 
     directory = ledger.engine.project.root / feed.deliveries
     dealt_with = {*history.skips(feed.name), *(delivery.delivery for delivery in deliveries)}
@@ -40,20 +41,24 @@ def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date) -> l
     ]
 
 
-def _days_missed(feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime) -> Iterator[str]:
+def _days_missed(
+    feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime, is_full: bool
+) -> Iterator[str]:
     first_ever = min(delivery.as_of for delivery in deliveries).astimezone(feed.zone)
+    closing = next(due_times(feed, end.date()))
     for due, following in pairwise(due_times(feed, max(start, first_ever).date())):
-        if due >= min(end, now()):
+        if due >= min(end, now()) and (is_full or due > min(closing, now())):
             return
         if not any(earliest_for(due) <= delivery.as_of < earliest_for(following) for delivery in deliveries):
             yield f"{feed.name} sent nothing for {due:%Y-%m-%d}"
 
 
-def _silences(feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime) -> Iterator[str]:
-    """Times when the feed was stale. A delivery is taken to cover the day on which it was made."""
+def _silences(feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime, is_full: bool) -> Iterator[str]:
+    """Times when the feed was stale. A delivery covers the day on which it was made, if that day has rows."""
+    closed_by = end - timedelta(1) if is_full else end
     for before, after in pairwise([*(delivery.as_of for delivery in deliveries), now()]):
         due = stale_at(feed, before)
-        if due and due < after and before < end - timedelta(1) and after >= start + timedelta(1):
+        if due and due < after and before < closed_by and after >= start + timedelta(1):
             since = f"{before.astimezone(feed.zone):%Y-%m-%d %H:%M}"
             yield f"{feed.name} sent nothing for over {feed.stale_after_hours:g} hours after {since}"
 

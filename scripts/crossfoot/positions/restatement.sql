@@ -1,4 +1,7 @@
-{#- Each signed total that now stands elsewhere than the ledger last said. A group that is absent is zero. -#}
+{#-
+Each signed total beside today's, and beside what the ledger last said of it. A group that is absent is zero. A measure
+that no position declares any more is unknown.
+-#}
 with standing as (
     from signoffs qualify signoff = max(signoff) over (partition by domain, period)
 ),
@@ -10,27 +13,29 @@ figures as (
 
     union all by name
 
-    select standing.signoff, model, position_group, currency, measure, is_money, value as current
-    from cells
-    inner join standing on cells.domain = standing.domain and cells.day between standing.first_day and standing.last_day
-    where list_contains(json_keys(standing.grain), cells.model)
+    select standing.signoff, followed.model, position_group, currency, measure, is_money, value as current
+    from standing
+    inner join followed on standing.signoff = followed.signoff
+    inner join cells on cells.model = followed.successor and cells.day between standing.first_day and standing.last_day
+    where list_contains(followed.measures::varchar[], cells.measure)
 
     union all by name
 
-    select signoff, model, position_group, currency, measure, is_money, delta as reported
+    select signoff, model, position_group, currency, measure, is_money, current as reported, true as is_reported
     from restatements
     semi join standing using (signoff)
-)
+),
 
-select * exclude (reported)
-from (
+totals as (
     select
         signoff, model, position_group, currency, measure, bool_or(is_money) as is_money,
         coalesce(sum(figures.signed), 0) as signed,
         coalesce(sum(figures.current), 0) as current,
-        coalesce(sum(figures.reported), 0) as reported
+        case when bool_or(is_reported) then sum(figures.reported) else coalesce(sum(figures.signed), 0) end as reported
     from figures
     group by signoff, model, position_group, currency, measure
-) as compared
-where compared.current - compared.signed <> reported
-order by all
+)
+
+select totals.* replace (case when list_contains(followed.measures::varchar[], measure) then totals.current end as current)
+from totals
+inner join followed using (signoff, model)

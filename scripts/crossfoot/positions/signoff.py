@@ -66,13 +66,11 @@ def sign(
         )
     if not figures:
         raise RefusedError(f"{domain} has no data for {period.name}")
-    behind = {name for row in positions.values() for name in row["feeds"]}
-    missing = [
-        gap
-        for feed in feeds
-        if feed.name in behind
-        for gap in missing_deliveries(ledger, feed, period.first, period.last)
-    ]
+    missing = []
+    for feed in feeds:
+        if models := [model for model, row in positions.items() if feed.name in row["feeds"]]:
+            newest = totals.newest_day(ledger, models, period.last)
+            missing += missing_deliveries(ledger, feed, period.first, period.last, newest)
     if missing and not (reason or "").strip():
         raise RefusedError(f"{period.name} may be incomplete: {'; '.join(missing)}. To sign it even so, give --reason")
 

@@ -1,6 +1,7 @@
 """A position's totals by day, group and currency."""
 
 from datetime import date
+from textwrap import shorten
 
 from crossfoot import local
 from crossfoot.build.readback import money_in
@@ -78,9 +79,12 @@ def add_cells(ledger: Ledger, model: str, relation: str, position: Row) -> None:
     if any(kind in ("FLOAT", "DOUBLE") for name, kind in types.items() if name.startswith("sum_")):
         raise PositionError("BUILD_INCOMPLETE", model, "sums a floating-point column; keep money in whole minor units")
     if unknown := ledger.rows("select sum(unknown)::bigint as unknown from result")[0]["unknown"]:
-        raise PositionError(
-            "GATE_FAILED", model, f"has {unknown:,} rows with an empty date, amount or currency, which no total holds"
-        )
+        needed = [position["date"], *position["sums"], *filter(None, [position["currency_column"]])]
+        lacking = " or ".join(f"{identifier(name)} is null" for name in needed)
+        (example,) = engine.query(f"select * from {relation} where {lacking} limit 1")
+        shown = ", ".join(f"{name} {'is empty' if value is None else f'= {value}'}" for name, value in example.items())
+        problem = f"has {unknown:,} of its rows with an empty date, amount or currency, which no total holds"
+        raise PositionError("GATE_FAILED", model, f"{problem}. In one, {shorten(shown, 400)}")
     ledger.db.execute(render("positions/cells.sql", model=model, position=position, figure=FIGURE))
 
 
@@ -95,6 +99,13 @@ def period_totals(ledger: Ledger, table: str, domain: str, first: date, last: da
         "where domain = ? and day between ? and ? group by all order by all",
         domain, first, last,
     )  # fmt: skip
+
+
+def newest_day(ledger: Ledger, models: list[str], last: date) -> date | None:
+    """The last day, up to `last`, on which any of these published positions has rows."""
+    query = "select max(day) as day from positions where list_contains(?, model) and day <= ?"
+    day: date | None = ledger.rows(query, models, last)[0]["day"]
+    return day
 
 
 def period_rows(relation: str, position: Row, first: date, last: date) -> str:

@@ -24,4 +24,4 @@ from (
 inner join (
     select signoff, domain, period, max(signoff) over (partition by domain, period) as newest from {{ ledger }}signoffs
 ) as signoffs on latest.signoff = signoffs.signoff
-where latest.age = 1 and latest."current" <> latest.signed
+where latest.age = 1 and latest."current" is distinct from latest.signed

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from crossfoot.local import Row
+from crossfoot.positions.restatements import NOT_DECLARED
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Command, Fold, Heading, Section, Table, Text
 from crossfoot.report.wording import Wording
@@ -24,7 +25,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
                 Text(wording.pairs(row["position_group"]) or "all rows", note=row["model"]),
                 wording.measure(row["measure"], row["is_money"]),
                 words.cell(row, "signed"),
-                words.cell(row, "current"),
+                words.cell(row, "current") or NOT_DECLARED,
                 Text(words.change(row["delta"], wording.currency_of(row)), "bad"),
                 row["run_id"],
             ]
