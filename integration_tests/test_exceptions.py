@@ -1,5 +1,6 @@
 """An exception's life, from the run that finds it to the decision or the fix that ends it."""
 
+import json
 import zipfile
 
 import pytest
@@ -163,6 +164,24 @@ def test_a_record_that_leaves_the_window_or_is_rejected_resolves_nothing(sandbox
     day(21, "a,2026-09-01,2\ny,2026-09-21,1", "y,2026-09-21,1")
     sandbox.publish().ok()
     assert state() == [("a", "2", "1", "resolved_at_source"), ("b", "2", "1", "open")]
+
+
+def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):
+    for name, row in (("truth", "'EUR' as currency"), ("booked", "'GBP' as currency")):
+        sandbox.model(name, f"select 'a' as id, 3000 as amount_minor, {row} union all select 'b', 1, 'EUR'")
+
+    def run(**scope):
+        arguments = {"compare_to": "ref('truth')", "key": ["id"], **scope}
+        soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+        test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+        sandbox.write("models/tests.yml", {"models": [{"name": "booked", "data_tests": [test]}]})
+        sandbox.publish().ok()
+        (exception,) = sandbox.ask("exceptions", "list", "--all")
+        return exception
+
+    assert json.loads(run()["target_value"]) == {"amount_minor": "3000", "currency": "GBP"}
+    assert run(source_where="id = 'b'", target_where="id = 'b'")["status"] == "superseded"
+    assert "did you mean" in sandbox.run("bridge", "--rule", "mach").err
 
 
 def test_rows_that_never_commit_end_no_exception(sandbox):

@@ -4,7 +4,9 @@ import click
 
 from crossfoot.cli import output
 from crossfoot.cli.options import with_project
+from crossfoot.declarations.settings import suggestion
 from crossfoot.exceptions.bridges import bridges_of
+from crossfoot.failures import UsageError
 from crossfoot.ledger.ledger import for_reading
 from crossfoot.local import Row
 from crossfoot.money import format_amount
@@ -21,7 +23,12 @@ EXAMPLES_SHOWN = 5
 def bridge(project: Project, run: str | None, rule: str | None, day: datetime | None, as_json: bool) -> None:
     """Explain the difference between two sources, item by item, in RUN or the last run."""
     with for_reading(project) as ledger:
-        found = bridges_of(ledger, ledger.run(run), rule, day and day.date())
+        chosen = ledger.run(run)
+        found = bridges_of(ledger, chosen, rule, day and day.date())
+        results = ledger.rows("select rule, findings from rule_results where run_id = ?", chosen["run_id"])
+    findings = {row["rule"]: row["findings"] for row in results}
+    if rule and findings and rule not in findings:
+        raise UsageError(f"that run had no rule `{rule}`; {suggestion(rule, findings)}")
     if as_json:
         output.emit(found)
         return
@@ -29,9 +36,12 @@ def bridge(project: Project, run: str | None, rule: str | None, day: datetime | 
     for each in shown:
         show_bridge(each)
     if not shown:
-        output.say(
-            f"Both sides agree in all {len(found):,} bridges." if found else "No rule of that run made such a bridge."
-        )
+        bridged = output.counted(len(found), "bridge")
+        output.say(f"Both sides agree in {bridged}." if found else "No rule of that run made such a bridge.")
+    for name in sorted({each["rule"] for each in found} - {each["rule"] for each in shown}):
+        if findings.get(name):
+            outside = output.counted(findings[name], "difference")
+            output.say(f"{name} found {outside} outside its window; see `crossfoot exceptions list`.")
 
 
 def show_bridge(bridge: Row) -> None:

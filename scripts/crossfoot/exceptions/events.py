@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from crossfoot import local
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
+from crossfoot.exceptions.rule_history import last_changed
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.sql import render
@@ -22,6 +23,7 @@ RULE_COLUMNS = {
     "deliveries": "json",
     "partial": "boolean",
     "skipped_at": "timestamptz",
+    "changed_at": "timestamptz",
 }
 
 
@@ -37,6 +39,7 @@ def describe_rules(
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
+    changed_at = last_changed(ledger, catalogue.rules, clock)
     rules = []
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
@@ -54,6 +57,7 @@ def describe_rules(
                 "deliveries": checked.get(rule.name),
                 "partial": not left_out.isdisjoint(feeds),
                 "skipped_at": max(skips, default=None),
+                "changed_at": changed_at.get(rule.name),
             }
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"

@@ -126,6 +126,8 @@ unseen as (
                     or (known.event_date is null and windows.first_day is not null)
             end then case
                 when rules_now.skipped_at > known.last_seen and not known.released then 'superseded'
+                {# A rule that has been rewritten since may not look at the record any more. #}
+                when rules_now.changed_at > known.last_seen then 'superseded'
                 else 'resolved_at_source'
             end
             when known.watched then 'out_of_sight'

@@ -1,5 +1,7 @@
 """The catalogue of rules, with its history."""
 
+from datetime import datetime
+
 from crossfoot.declarations.rules import Rule
 from crossfoot.ledger.ledger import Ledger
 
@@ -30,3 +32,14 @@ def record_rules(ledger: Ledger, rules: list[Rule]) -> None:
     ]
     ledger.add("rule_changes", lines)
     ledger.add("notices", notices)
+
+
+def last_changed(ledger: Ledger, rules: list[Rule], clock: datetime) -> dict[str, datetime]:
+    """The clock of the run in which each test's SQL or arguments became what they are now."""
+    rows = ledger.rows(
+        "select rule, arg_max(digest, entry) as digest, max(clock) as clock from (from rule_changes qualify digest is "
+        "distinct from lag(digest) over (partition by rule order by entry)) "
+        "inner join (select run_id, clock from run_starts) using (run_id) group by rule"
+    )
+    since = {(row["rule"], row["digest"]): row["clock"] for row in rows}
+    return {rule.name: since.get((rule.name, rule.digest), clock) for rule in rules if rule.node}

@@ -11,6 +11,9 @@
         else {{ standard(name, 'bigint') }}
     end
 {%- endmacro %}
+{% macro differs(name) -%}
+    {{ columns['source__' ~ name] | identifier }} is distinct from {{ columns['target__' ~ name] | identifier }}
+{%- endmacro %}
 {% macro differing(side) -%}
     {% if side ~ '_value' in columns or not pairs %}
         {{ standard(side ~ '_value') }}
@@ -19,7 +22,8 @@
     {% else %}
         nullif(cast(to_json(map_from_entries(list_filter([
             {% for name in pairs %}
-            case when {{ columns['source__' ~ name] | identifier }} is distinct from {{ columns['target__' ~ name] | identifier }}
+            {# The same number in another currency is another amount. #}
+            case when {{ differs(name) }}{{ ' or ' ~ differs('currency') if 'currency' in pairs }}
                 then {'key': {{ name | literal }}, 'value': {{ column(side ~ '__' ~ name) }}} end,
             {% endfor %}
         ], lambda field: field is not null))) as varchar), '{}')
