@@ -20,8 +20,6 @@ def changes(attempt: Attempt, live: Row) -> list[Change]:
     found += _beneath(ledger, then, now, rules)
     if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
         found += [*_ties(attempt, then), *_positions(ledger, then, now)]
-    else:
-        found.append(Change("Ties and positions", "unclear", "not compared, because the build did not pass its gates"))
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
 
 

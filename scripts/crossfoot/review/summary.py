@@ -63,7 +63,7 @@ def findings(review: Review) -> list[str]:
         differing = [f"{each['model']} ({each['state']})" for each in moved["tables"] if each["state"] != "unchanged"]
         lines.append(f"Published tables: {', '.join(differing)}." if differing else "No published table would change.")
     if "signed" not in moved:
-        lines.append("The run is blocked, so what it would do to positions and signed figures is not known.")
+        lines.append("The run is blocked, so what it would do to ties, positions and signed figures is not known.")
     elif moved["signed"]:
         lines.append(f"{words.counted(moved['signed'][0]['in_all'], 'signed figure')} would move.")
     else:

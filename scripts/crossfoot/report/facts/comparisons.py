@@ -29,7 +29,7 @@ def bridges(reading: Reading) -> Row:
 
 def readbacks(reading: Reading) -> Row:
     return reading.listing(
-        "select model, dataset, measure, currency, release_value, replica_value, mismatches, "
+        "select model, dataset, tie, measure, currency, release_value, replica_value, mismatches, "
         "count(*) over () as in_all from readbacks where run_id = ? order by mismatches = 0, line limit 100",
         reading.run["run_id"],
     )

@@ -30,13 +30,11 @@ def bridges(facts: Row, words: Wording) -> Section | None:
         source, target = known.get(bridge["rule"], ("", ""))
         title = f"{bridge['rule']}, {wording.day(bridge['day']) if bridge['day'] else 'all days'}"
         table = _bridge(bridge, words, {"source_total": source, "target_total": target})
-        cut = [Text("The totals' bars are cut short, so that the steps between them can be seen.", "quiet")]
-        walk: list[Block] = [table, *cut * table.bars[0].cut]
         if not blocks or any(bar.tone == "bad" for bar in table.bars):
-            blocks += [Heading(title), *walk]
+            blocks += [Heading(title), table]
         else:
             state = "only expected differences" if bridge["differs"] else "both sides agree"
-            blocks.append(Fold(Text(title, note=state), walk))
+            blocks.append(Fold(Text(title, note=state), [table]))
     if listed["count"] > len(listed["shown"]):
         more = words.counted(listed["count"] - len(listed["shown"]), "more bridge")
         blocks.append(Text(f"For {more}, run: {words.command('bridge', facts['run_id'], '--json')}", "quiet"))
@@ -114,11 +112,15 @@ def _total(line: Row, words: Wording) -> list[Cell]:
     ]
 
 
+def _tie_scope(tie: Row) -> str:
+    return f", by {', '.join(tie['by'])}" * bool(tie["by"]) + f", where {tie['where']}" * bool(tie["where"])
+
+
 def readbacks(facts: Row, words: Wording) -> Section:
     listed = facts["readbacks"]
     rows: list[list[Cell]] = [
         [
-            Text(line["model"], note=f"against {line['dataset']}"),
+            Text(line["model"], note=f"against {line['dataset']}{_tie_scope(line['tie'])}"),
             wording.measure(line["measure"], bool(line["currency"])),
             words.figure(line["release_value"], line["currency"]),
             words.figure(line["replica_value"], line["currency"]),
