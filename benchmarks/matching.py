@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,12 +38,11 @@ def records(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
     for name, change in sides.items():
         payments = rows(f"from range({size})")
         select = f"select * exclude (amount), (amount * 100)::bigint + {change} as amount_minor from ({payments})"
-        duckdb.connect().execute(
-            f"set enable_progress_bar = false; copy ({select}) to {literal(folder / f'{name}.csv')}"
-        )
+        file = literal(folder / f"{name}.csv")
+        duckdb.connect().execute(f"set enable_progress_bar = false; copy ({select}) to {file}")
         write(
             folder / f"models/{name}.sql",
-            f"{{{{ config(materialized='table') }}}} from read_csv('{name}.csv', header = true, columns = {COLUMNS})",
+            f"{{{{ config(materialized='table') }}}} from read_csv({file}, header = true, columns = {COLUMNS})",
         )
     write(
         folder / "models/tests.yml",
@@ -60,10 +60,16 @@ def _node(folder: Path, measure: Measure, name: str) -> tuple[Measure, dict[str,
 
 
 def _from_files(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
-    def ours() -> Measure:
-        (folder / "target/dev.duckdb").unlink(missing_ok=True)
-        measure = tool("dbt", "build", "--select", "truth", "booked", cwd=folder)
-        agree("records_match", size // 1000, _node(folder, measure, "ours")[1]["failures"])
+    # Like datacompy, this one stores nothing. It is a project of its own, so that neither spoils the other's parse.
+    fleeting = folder.with_name("fleeting")
+    shutil.copytree(folder, fleeting, symlinks=True, ignore=shutil.ignore_patterns("*.csv", "target"))
+    write(fleeting / "profiles.yml", (folder / "profiles.yml").read_text().replace("target/dev.duckdb", '":memory:"'))
+    tool("dbt", "parse", cwd=fleeting)
+
+    def ours(project: Path) -> Measure:
+        (project / "target/dev.duckdb").unlink(missing_ok=True)
+        measure = tool("dbt", "build", "--select", "truth", "booked", cwd=project)
+        agree("records_match", size // 1000, _node(project, measure, "ours")[1]["failures"])
         return measure
 
     def theirs() -> Measure:
@@ -71,12 +77,13 @@ def _from_files(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
         agree("datacompy", size // 1000, int(measure.output.split()[-1]))
         return measure
 
-    if "CROSSFOOT_DATACOMPY_PYTHON" in os.environ:
-        found = medians({"ours": ours, "theirs": theirs}, rounds)
-        yield "`records_match` from two CSVs, with dbt's start", found["ours"], "datacompy on Polars", found["theirs"]
-    else:
-        ours()
+    if "CROSSFOOT_DATACOMPY_PYTHON" not in os.environ:
+        ours(folder)
         print("Left out datacompy: set CROSSFOOT_DATACOMPY_PYTHON to a Python that has it.", file=sys.stderr)
+        return
+    found = medians({"fleeting": lambda: ours(fleeting), "stored": lambda: ours(folder), "theirs": theirs}, rounds)
+    yield "`records_match` from two CSVs, in memory", found["fleeting"], "datacompy on Polars", found["theirs"]
+    yield "The same, storing both tables in a file", found["stored"], "datacompy on Polars", found["theirs"]
 
 
 def _from_tables(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
