@@ -1,6 +1,7 @@
 """What `add` proposes for a sample file, and what it leaves alone. All data is made up, except the banks' files."""
 
 import json
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,48 @@ def test_lines_with_no_identifier_are_keyed_by_content_and_not_by_their_number_o
     )
     assert (said["dataset"], said["settings"]["files"]) == ("statement", "statement *.csv")
     assert said["totals"][0] == {"column": "amount_minor", "currency": "INR", "sum": -500}
+
+
+@pytest.mark.parametrize(
+    ("content", "rows", "sums", "guessed"),
+    [
+        (
+            "id,Source amount,Source currency,Target amount,Target currency\nT1,100.00,GBP,19000,JPY\n",
+            1,
+            [("GBP", 10000), ("JPY", 19000)],
+            "currency_column",
+        ),
+        ("id,Af Bij,Bedrag (EUR)\nT1,Af,12.50\nT2,Bij,20.00\n", 2, [("EUR", 750)], "direction"),
+        (
+            '"Konto:";"DE00";\n\n"Stand:";"1.234,56 EUR";\n'
+            '"id";"X";"Y";"Z";"Umsatz (EUR)";"Soll/Haben";\n"T1";"x";"y";"z";"1.200,00";"S";\n',
+            1,
+            [("EUR", -120000)],
+            "direction",
+        ),
+        (
+            "Date,Text,Amount\n2026-10-13,Balance brought forward,\n2026-10-13,A,£10.00\n2026-10-13,TOTAL,£15.00\n"
+            "2026-10-13,Day total,£25.00\n2026-10-14,,£5.00\n2026-10-14,Day total,£5.00\n",
+            3,
+            [("GBP", 3000)],
+            "pass_over",
+        ),
+        ("id,amount\nT1,1.50\nOpening balance,Debits\n100,1.50\n", 3, [], "data_type"),
+    ],
+)
+def test_what_would_be_misread_is_drafted_and_marked(project, content, rows, sums, guessed):
+    said = draft(project, content)
+    assert (said["rows"], [(total["currency"], total["sum"]) for total in said["totals"]]) == (rows, sums)
+    assert guessed in [guess["setting"] for guess in said["guesses"]]
+
+
+def test_a_time_in_utc_falls_on_the_feeds_day(sandbox):
+    file = sandbox.write("deliveries/card/001/card.csv", "id,Created (UTC)\nT1,2026-10-13 23:30:00\n")
+    sandbox.run("add", file, "--timezone", "Europe/London").ok()
+    sandbox.run("pack", file.parent).ok()
+    sandbox.model("days", "select {{ crossfoot.business_date('created') }} from {{ ref('card') }}", publish=True)
+    sandbox.publish().ok()
+    assert sandbox.published("from days") == [(date(2026, 10, 14),)]
 
 
 def test_a_doubtful_date_is_left_for_the_user_to_settle(project):

@@ -27,6 +27,7 @@ IDENTIFIER_WORDS = re.compile(r"(^|_)(id|ref|reference|no|nr|number|numero|code|
 MINOR_WORDS = re.compile(r"(^|_)(minor|cents|paise|pence)$")
 DEBIT_WORDS = re.compile(r"(^|_)(debits?|withdrawals?|out|soll|dr)(_|$)")
 CREDIT_WORDS = re.compile(r"(^|_)(credits?|deposits?|in|haben|cr)(_|$)")
+OTHER_SIDES = (("S", "H"), ("SOLL", "HABEN"), ("AF", "BIJ"), ("OUT", "IN"), ("WITHDRAWAL", "DEPOSIT"))
 NO_CURRENCY = "XXX"
 
 
@@ -99,11 +100,18 @@ def join_sides(columns: list[DraftColumn], has_header: bool) -> None:
         columns[columns.index(debit)] = joined
         columns.remove(credit)
         return
-    sides = {*Column.model_fields["debit_values"].default, *Column.model_fields["credit_values"].default}
+    if not amounts or any(re.search(r"[-(]|[CD][Rr]", value) for value in amounts[0].values):
+        return
+    usual = {*Column.model_fields["debit_values"].default, *Column.model_fields["credit_values"].default}
     for column in columns:
-        is_direction = all(value.upper() in sides for value in column.values) and bool(column.values)
-        if is_direction and amounts and not any(re.search(r"[-(]|[CD][Rr]", value) for value in amounts[0].values):
+        said = {value.upper() for value in column.values}
+        initials = {word[0] for word in column.name.upper().split("_") if word}
+        # One word alone may mean anything, unless the header names both sides.
+        sides = next((s for s in OTHER_SIDES if said == {*s} or (said < {*s} and {s[0][0], s[1][0]} <= initials)), None)
+        if said and (said <= usual or sides):
             amounts[0].guess("direction", column.source, "its debits are taken as negative")
+            if sides:
+                amounts[0].settings |= {"debit_values": [sides[0]], "credit_values": [sides[1]]}
             return
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
+from crossfoot.drafting import names
 from crossfoot.drafting.drafts import DraftColumn, Hints
 
 CLOCK = r"(?P<clock>(?:T|,? )\d\d?:\d\d(?P<seconds>:\d\d)?(?P<fraction>\.\d+)?(?P<half> ?[AaPp][Mm])?)?"
@@ -13,6 +14,7 @@ UNMISTAKABLE = re.compile(
 )
 ORDERED = re.compile(r"(?P<a>\d\d?)(?P<gap>[-/. ])(?P<b>\d\d?|[A-Za-z]{3})(?P=gap)(?P<year>\d{4}|\d\d)" + CLOCK + ZONE)
 DATE_WORDS = re.compile(r"date|datum|time|created|(^|_)day$|_(at|on)$")
+IN_UTC = re.compile(r"_(utc|gmt)$")
 COUNTS = {
     "%Y%m%d": ("date", r"(19|20)\d\d[01]\d[0-3]\d"),
     "unix": ("timestamptz", r"1\d{9}"),
@@ -40,6 +42,18 @@ def propose(column: DraftColumn, hints: Hints) -> bool:
     if ordered := [match for match in matches if match.re is ORDERED]:
         _propose_format(column, ordered, hints)
     return True
+
+
+def instants(columns: Sequence[DraftColumn]) -> list[DraftColumn]:
+    """A time with no offset is taken for the feed's own clock, so one that its header puts in UTC needs converting."""
+    added: list[DraftColumn] = []
+    for column in columns:
+        if column.data_type == "timestamp" and IN_UTC.search(column.name):
+            name = names.plain(IN_UTC.sub("", column.name), "time", [other.name for other in (*columns, *added)])
+            added.append(DraftColumn(name=name, data_type="timestamptz"))
+            why = "its header says UTC; take days from this column"
+            added[-1].guess("expression", f"timezone('UTC', {column.name})", why)
+    return added
 
 
 def _is_a_day(match: re.Match[str]) -> bool:

@@ -7,7 +7,7 @@ from babel.numbers import is_currency
 from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.layouts import Layout
-from crossfoot.drafting import amounts, dates, names
+from crossfoot.drafting import amounts, dates, names, summaries
 from crossfoot.drafting.drafts import Block, Draft, DraftColumn, Hints
 from crossfoot.failures import UsageError
 from crossfoot.reader.files import DeliveredFile, UndecodableError, UnreadableError
@@ -32,12 +32,17 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints) -> Draft:
     rows, totals = (found.rows[:-1], found.rows[-1]) if found.grid.totals_line and found.rows else (found.rows, None)
     if not rows:
         raise UsageError(f"{file.name} has no rows to draft from")
+    rows, passed_over = summaries.set_aside(rows)
     columns = _columns(found, rows, hints, block)
     if names.stem(file.name).lower().replace("-", "_") != name:
         block.guess("files", names.pattern(file.name), "what the names of later files will match")
     _layout(found, block)
     _key(columns, block)
     _control(columns, totals, found, block)
+    if passed_over:
+        conditions = [*filter(None, [block.settings.get("pass_over")]), *passed_over]
+        block.guess("pass_over", " or ".join(conditions), "these lines are taken for totals or balances, not records")
+    columns += dates.instants(columns)
     first = ("key", "occurrence", "version", "controls")
     block.settings = {
         setting: block.settings[setting] for setting in first if setting in block.settings
@@ -86,11 +91,16 @@ def _columns(found: Sample, rows: list[list[str]], hints: Hints, block: Block) -
             name = names.plain(label, "field", [column.name for column in columns])
             source = names.inert(label) if is_named else f"column{index + 1}"
             columns.append(DraftColumn(name=name, values=values, source=source))
-    currency = next((column for column in columns if _holds_currencies(column, header.exists)), None)
+    currencies = [column for column in columns if _holds_currencies(column, header.exists)]
+    currency = currencies[0] if currencies else None
     if currency and not header.exists:
         currency.name = "currency"
     for column in columns:
-        _type(column, hints, currency.name if currency else None, header.exists, block)
+        words = set(column.name.split("_"))
+        nearest = max(currencies, key=lambda other: len(words & set(other.name.split("_"))), default=None)
+        _type(column, hints, nearest.name if nearest else None, header.exists, block)
+        if column.is_money and len(currencies) > 1:
+            column.guesses["currency_column"] = "the file has several currency columns"
     amounts.join_sides(columns, header.exists)
     for column in columns:
         taken = [other.name for other in columns if other is not column]
@@ -118,8 +128,10 @@ def _type(column: DraftColumn, hints: Hints, currency_column: str | None, has_he
         column.guesses["data_type"] = "the sample has no value for it"
     elif {value.lower() for value in column.filled} <= {"true", "false"}:
         column.data_type = "boolean"
-    elif not dates.propose(column, hints):
-        amounts.propose(column, hints, currency_column, has_header)
+    elif not dates.propose(column, hints) and not amounts.propose(column, hints, currency_column, has_header):
+        has_numbers = any(map(amounts.NUMBER.fullmatch, column.filled))
+        if has_numbers and amounts.MONEY_WORDS.search(column.name):
+            column.guesses["data_type"] = "named like an amount, but some cells are not; `pass_over` any such lines"
     stand_ins = set(written) & set(STAND_INS)
     if stand_ins and (column.data_type != "varchar" or amounts.MONEY_WORDS.search(column.name)):
         known = block.settings.get("empty_values", [])

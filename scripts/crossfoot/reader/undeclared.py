@@ -108,7 +108,7 @@ def _evenness(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     """How many lines a delimiter cuts into the same number of cells, and that number."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
-    return (count, width) if count * 2 > len(rows) else (0, 0)
+    return (count, width) if count * 2 > len(rows) or widths.total() == len(rows) else (0, 0)
 
 
 def _table_start(rows: dict[int, Sequence[str]], *, is_sheet: bool) -> int:
