@@ -652,6 +652,7 @@ def test_batches_settle_net_by_reference_and_then_by_amount(result):
         ("other reference", "U2", "2026-09-01", 12, 0, 0),
         ("no fee", "U3", "2026-09-01", 13, None, 0),
         ("overdue", "U4", "2026-09-11", 14, 0, 0),
+        ("used before", "U5", "2026-09-06", 16, 0, 0),
         (None, None, "2026-09-01", 15, 0, 0),
     ),
     target=table(
@@ -660,6 +661,7 @@ def test_batches_settle_net_by_reference_and_then_by_amount(result):
         ("c2", None, "2026-09-05", 11),
         ("c3", "U9", "2026-09-01", 12),
         ("c4", "U3", "2026-09-01", 13),
+        ("c5", "U5", "2026-09-02", 16),
     ),
     **SETTLES,
 )
@@ -670,6 +672,7 @@ def test_short_absent_and_unexplained_credits_fail(result):
         ("overdue", None, "missing", -14),
         ("paid too late", None, "missing", -11),
         ("short", "c1", "changed", -6),
+        ("used before", "c5", "changed", 0),
         (None, "c2", "extra", 11),
         (None, "c3", "extra", 12),
         (None, None, "key_missing", -15),
@@ -790,13 +793,23 @@ def test_opening_plus_movements_must_be_closing(result):
 
 @case(
     "balance_rolls_forward",
-    target=table(f"{BALANCES}, billed bigint, paid bigint", ("right", 10, 12, 5, 3), ("wrong", 10, 18, 5, 3)),
+    target=table(
+        f"{BALANCES}, billed bigint, paid bigint",
+        ("right", 10, 12, 5, 3),
+        ("one side blank", 10, 7, None, 3),
+        ("both blank", 10, 10, None, None),
+        ("wrong", 10, 18, 5, 3),
+    ),
     plus="billed",
     less="paid",
     **ROLLS,
 )
 def test_movements_may_be_columns_of_the_balance(result):
-    assert result.failed("account", "source_value", "target_value") == [("wrong", "12", "18")]
+    assert result.failed("account", "source_value", "target_value") == [
+        ("both blank", None, "10"),
+        ("wrong", "12", "18"),
+    ]
+    assert "empty" in result.failed("account", "_detail")[0][1]
 
 
 SIGNED = table(

@@ -17,10 +17,16 @@
 {% set closing = crossfoot.column_of(balances, closing, 'closing', exact) %}
 {% set figure = crossfoot.quoted_name(closing.name) %}
 
+{% set parts = [] %}
+{% for name in plus + less %}
+    {% set is_plus = loop.index <= plus | length %}
+    {% set column = crossfoot.column_of(movements, name, 'plus' if is_plus else 'less', exact) %}
+    {% do parts.append({'sign': '+' if is_plus else '-', 'sql': column.sql}) %}
+{% endfor %}
+{#- A statement leaves one of its debit and credit columns blank. Only a row with no amount at all is unknown. #}
 {% set movement -%}
-    ({{ crossfoot.widened(0) }}
-    {%- for name in plus %} + {{ crossfoot.column_of(movements, name, 'plus', exact).sql }}{% endfor %}
-    {%- for name in less %} - {{ crossfoot.column_of(movements, name, 'less', exact).sql }}{% endfor %})
+    case when {{ parts | join(' is not null or ', 'sql') }} is not null then {{ crossfoot.widened(0) }}
+    {%- for part in parts %} {{ part.sign }} coalesce({{ part.sql }}, 0){% endfor %} end
 {%- endset %}
 
 with balances as (
@@ -54,11 +60,17 @@ target_totals as (
     select {% for name in groups %}{{ name }}, {% endfor %}_closing as {{ figure }} from balances
 )
 
-{{ crossfoot.compared_groups(grain, [{
+select
+    *,
+    case
+        when _failed and (source_value is null or target_value is null)
+            then 'There is not exactly one balance row, or a balance or a movement is empty'
+    end as _detail
+from ({{ crossfoot.compared_groups(grain, [{
     'name': closing.name,
     'kind': 'sum',
     'minor': crossfoot.is_minor_units(closing),
     'tolerance': crossfoot.tolerances(tolerance, [closing.name]).get(closing.name),
     'currency': '"currency"' if currency.varies else currency.target,
-}]) }}
+}]) }}) as compared
 {% endtest %}

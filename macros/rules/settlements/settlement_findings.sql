@@ -41,6 +41,8 @@ select
         when _source_item is null then 'extra'
         when _source_currency is distinct from _target_currency then 'changed'
         when not coalesce(abs(_target_amount - _source_amount) <= {{ tolerance or 0 }}, false) then 'changed'
+        {#- Money does not come long before its batch. A reference that was used again must not hide an unpaid one. #}
+        when _target_day < _source_day - interval '{{ within_days }}' day then 'changed'
         when _target_amount <> _source_amount then 'rounding'
         when _source_day is distinct from _target_day then 'moved'
         else 'agrees'
@@ -109,6 +111,7 @@ case
     when _kind = 'not_due' then 'The source has not delivered this day yet'
     when _kind = 'moved' then 'Credited on another day than the batch'
     when _source_currency is distinct from _target_currency then 'The credit is in another currency than the batch'
+    when _kind = 'changed' and _source_amount = _target_amount then 'The credit with this reference is older than the batch'
     else 'The credit is not the net amount of the batch'
 end
 {% endmacro %}

@@ -45,7 +45,7 @@ def bridge(project: Project, run: str | None, rule: str | None, day: datetime | 
 
 
 def show_bridge(bridge: Row) -> None:
-    output.say(f"{bridge['rule']}, {bridge['day'] or 'all days'}", "cyan")
+    output.say(f"{bridge['rule']}, {bridge['day'] or 'undated'}", "cyan")
     rows: list[list[object]] = []
     for step in bridge["steps"]:
         examples = step["examples"][:EXAMPLES_SHOWN] + ["..."] * (len(step["examples"]) > EXAMPLES_SHOWN)

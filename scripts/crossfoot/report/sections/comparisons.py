@@ -28,7 +28,7 @@ def bridges(facts: Row, words: Wording) -> Section | None:
     blocks: list[Block] = []
     for bridge in listed["shown"]:
         source, target = known.get(bridge["rule"], ("", ""))
-        title = f"{bridge['rule']}, {wording.day(bridge['day']) if bridge['day'] else 'all days'}"
+        title = f"{bridge['rule']}, {wording.day(bridge['day']) if bridge['day'] else 'undated'}"
         table = _bridge(bridge, words, {"source_total": source, "target_total": target})
         if not blocks or any(bar.tone == "bad" for bar in table.bars):
             blocks += [Heading(title), table]
