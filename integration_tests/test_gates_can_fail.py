@@ -110,7 +110,15 @@ GROUPS = {
     ],
     "the rest": [
         in_sql("control_findings", "where failed", "where failed and verdict <> 'missing'", "one_sided"),
-        in_sql("size_findings", "if band.max is not none", "if false", "")._replace(test=f"{HERE}::test_too_many_rows"),
+        in_sql("size_findings", "'row_count > ' ~ band.max", "'false'", "")._replace(
+            test=f"{HERE}::test_too_many_rows"
+        ),
+        in_sql("checks_for", "if dataset.group_listings", "if false", "")._replace(
+            test="test_versions.py::test_a_control_of_zeros_withdraws_its_batch_once_that_is_allowed"
+        ),
+        in_intake("shapes", "[*_meaning_changes(stored, shape)]", "[]", "")._replace(
+            test="test_versions.py::test_stored_records_are_never_given_another_meaning_unasked"
+        ),
         in_intake("transfer", "read_manifest(folder).digest != delivery.digest", "False", "")._replace(
             test=f"{HERE}::test_an_imported_manifest_that_is_dated_again"
         ),

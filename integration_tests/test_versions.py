@@ -128,6 +128,49 @@ def test_a_column_can_be_added_and_a_key_or_type_cannot_change(sandbox):
     assert "under a new name" in refusal
 
 
+def test_stored_records_are_never_given_another_meaning_unasked(sandbox):
+    def declare(name="amount_minor", units="major", header=("amount",), day="%d/%m/%Y", **settings):
+        amount = column(name, "bigint", header=list(header), currency="INR", units=units)
+        sandbox.feed("shop", dataset("sales", ["id", column("day", "date", format=day), amount], **settings))
+
+    declare()
+    sandbox.current("shop", "sales")
+    sandbox.deliver("shop", "d1", {"sales": "id,day,amount\na,01/02/2026,5\n"})
+    sandbox.publish().ok()
+
+    declare(units="minor", header=["net"], day="%m/%d/%Y", pass_over="id = 'a'")
+    refusal = sandbox.blocked(2).messages()
+    assert [name for name in ("units", "header", "format", "pass_over") if f"`{name}` was" not in refusal] == []
+    declare(name="net_minor", replaces_by=["net_minor"], changed_after="d0")
+    refusal = sandbox.blocked(2).messages()
+    assert "net_minor takes the place of amount_minor" in refusal
+    assert "older records lack" in refusal
+
+    # Another spelling changes nothing that is stored. New units hold from the delivery after the one named.
+    declare(header=["Amount", "sum"])
+    sandbox.deliver("shop", "d2", {"sales": "id,day,sum\nb,01/02/2026,6\n"})
+    sandbox.publish().ok()
+    declare(units="minor", changed_after="d2")
+    sandbox.deliver("shop", "d3", {"sales": "id,day,amount\nc,01/02/2026,700\n"})
+    sandbox.publish().ok()
+    assert sandbox.published("select amount_minor from sales order by id") == [(500,), (600,), (700,)]
+    assert sandbox.ask("verify")["deliveries"]["not_reread"] == ["shop d1", "shop d2"]
+
+
+def test_a_control_of_zeros_withdraws_its_batch_once_that_is_allowed(sandbox):
+    control = {"resource": "totals", "by": ["batch"], "count": "n"}
+    sandbox.feed("erp", dataset("lines", ["id", "batch"], replaces_by=["batch"], controls=[control]))
+    sandbox.current("erp", "lines")
+    sandbox.deliver("erp", "d1", {"lines": "id,batch\na,X\nb,Z\n", "totals": "batch,n\nX,1\nY,0\nZ,1\n"})
+    sandbox.deliver("erp", "d2", {"lines": "id,batch\nc,X\n", "totals": "batch,n\nX,1\nY,0\nZ,0\n"})
+    result = sandbox.blocked(1)
+    assert result.codes == ["EMPTY_DATASET"]
+    assert "batch = 'Z' with no rows, which would withdraw 1" in result.messages()
+    sandbox.ask("allow", "erp", "d2", "EMPTY_DATASET", "--by", "Ann", "--reason", "the journal was voided")
+    sandbox.publish().ok()
+    assert sandbox.published("select id from lines") == [("c",)]
+
+
 def test_a_late_or_renamed_dataset_or_feed_never_publishes_part_of_its_history(sandbox):
     sales, refunds, notes = (dataset(name, ["id"]) for name in ("sales", "refunds", "notes"))
     sandbox.feed("shop", sales)

@@ -47,7 +47,10 @@ macros:
   description: 'ROW_COUNT_OUT_OF_BAND: deliveries outside the declared band.'
 
 - name: mass_deletions
-  description: 'ROW_COUNT_OUT_OF_BAND: snapshots with no control or band that delete over a tenth of the records.'
+  description: 'ROW_COUNT_OUT_OF_BAND: snapshots with no control or floor that delete over a tenth of the records.'
+
+- name: emptied_groups
+  description: 'EMPTY_DATASET: groups of `replaces_by` that a control line of zeros would withdraw.'
 
 - name: wrong_signs
   description: 'VALUE_INVALID: rows whose kind or sign the declared `signs` do not allow.'

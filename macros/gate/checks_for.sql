@@ -6,6 +6,9 @@
     {%- if not dataset.allow_empty -%}
         {%- do checks.append(crossfoot.empty_deliveries(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.group_listings -%}
+        {%- do checks.append(crossfoot.emptied_groups(dataset)) -%}
+    {%- endif -%}
     {%- set band = dataset.row_count_band -%}
     {%- if band -%}
         {%- do checks.append(crossfoot.rows_out_of_band(dataset)) -%}

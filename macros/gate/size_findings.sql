@@ -67,3 +67,23 @@
     ) as snapshots
     where deleted * 10 > held and not band_allowed and (row_count > 0 or {{ dataset.allow_empty }})
 {% endmacro %}
+
+{# A control line of zeros may withdraw a whole group, or only say that there is no news of it. A person must tell. #}
+{% macro emptied_groups(dataset) %}
+    {%- set groups = ['_delivery_number'] + crossfoot.quoted_names(dataset.replaces_by) -%}
+    {%- set group = crossfoot.group_text(dataset.replaces_by) -%}
+    {%- set message -%}
+        'its control lists ' || {{ group }} || ' with no rows, which would withdraw ' || cast(count(*) as varchar)
+        || ' records. If that is meant, allow it. If such a line means no news, leave it out with `where` on the control'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'EMPTY_DATASET', group, message, 'count(*)', '0') }}
+    from {{ crossfoot.landing(dataset.table ~ '_pending') }} as pending
+    where
+        _change = 'deleted'
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not emptiness_allowed)
+        and not exists (
+            select 1 from {{ crossfoot.landing(dataset.table) }} as landed
+            where {{ crossfoot.same_key(groups, 'landed', 'pending') }}
+        )
+    group by {{ groups | join(', ') }}
+{% endmacro %}

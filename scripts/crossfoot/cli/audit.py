@@ -35,7 +35,8 @@ def verify(project: Project, head: str | None, as_json: bool) -> int:
                 output.say(f"     {problem}")
         if archived := result["deliveries"]["not_reread"]:
             output.say(
-                f"{output.counted(len(archived), 'archived delivery', 'archived deliveries')} could not be read again."
+                f"Not read again: {output.counted(len(archived), 'delivery', 'deliveries')}, archived or up to a "
+                "`changed_after`."
             )
         output.say(f"Ledger head: entry {result['ledger']['entries']}, {result['ledger']['head']}")
     return 0 if result["ok"] else EXIT_CODES["pipeline"]

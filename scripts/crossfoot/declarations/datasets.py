@@ -69,11 +69,13 @@ class Dataset(Layout):
     signs: Signs | None = None
     starts_after: str | None = None
     """The last imported delivery whose rows it is known to lack."""
+    changed_after: str | None = None
+    """The last imported delivery that was rightly read with other settings."""
     records: Expression | None = None
     """Which lines are this dataset's, in a file of mixed record types."""
     pass_over: Expression | None = None
 
-    @field_validator("starts_after", mode="before")
+    @field_validator("starts_after", "changed_after", mode="before")
     @classmethod
     def _as_folder_name(cls, given: object) -> str | None:
         # YAML reads an unquoted 2026-09-14 as a date.
@@ -157,6 +159,15 @@ class Dataset(Layout):
         """The columns without which a row cannot be placed in the replica."""
         names = [*(name for name in self.key if not self.column(name).optional), self.version, *self.replaces_by]
         return list(dict.fromkeys(filter(None, names)))
+
+    @property
+    def group_listings(self) -> list[int]:
+        """The controls whose lines say which groups of `replaces_by` a delivery holds, even one with no rows."""
+        return [
+            index
+            for index, control in enumerate(self.controls if self.replaces_by else [])
+            if control.scope == "delivery" and not control.covers and set(self.replaces_by) <= set(control.by)
+        ]
 
     @property
     def record_columns(self) -> dict[str, str]:

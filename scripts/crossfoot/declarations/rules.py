@@ -77,7 +77,8 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
 
 
 def rule_for_feed(feed: Feed) -> Rule:
-    checks = {"key", "version", "mode", "controls", "allow_empty", "row_count_band", "signs", "records", "pass_over"}
+    checks = {"key", "version", "mode", "replaces_by", "controls", "allow_empty", "row_count_band", "signs"}
+    checks |= {"records", "pass_over", "starts_after", "changed_after"}
     controls = [control for dataset in feed.datasets for control in dataset.controls]
     agreed = sorted({control.agreed_by for control in controls if control.agreed_by})
     return Rule(

@@ -67,17 +67,12 @@ def identifier_list(names: Iterable[str]) -> str:
 
 
 def check_shapes(catalogue: Catalogue, history: History) -> dict[str, dict[str, Any]]:
+    shapes = {}
     for feed in catalogue.feeds:
         for dataset in feed.datasets:
             require_whole_history(dataset, feed, history)
-    return {
-        label: next_shape(
-            dataset,
-            history.shapes.get(label) if history.runs(dataset) else None,
-            len(history.deliveries(dataset.feed)) + 1,
-        )
-        for label, dataset in catalogue.datasets.items()
-    }
+            shapes[dataset.label] = next_shape(dataset, feed, history)
+    return shapes
 
 
 def open_desk(engine: Engine, landing: Landing, clock: datetime, progress: Progress) -> Desk:
@@ -187,6 +182,7 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             "intake/versions.sql",
             dataset=dataset,
             landed=landed,
+            listings=[landing.relation(f"{dataset.table}_c{index}") for index in dataset.group_listings],
             committed=committed or f"select {nothing} where false",
             deliveries=landing.relation("deliveries"),
             text=engine.text,
@@ -215,7 +211,9 @@ def _for_the_gate(receipt: Receipt, dataset: Dataset, versions: str) -> str:
     for index, (control, settings) in enumerate(zip(dataset.controls, declaration["controls"], strict=True)):
         name = names[index] + (f" #{index + 1}" if names.count(names[index]) > 1 else "")
         settings.update(name=name, table=f"{dataset.table}_c{index}", grain=dataset.grain(control))
-    derived = {name: getattr(dataset, name) for name in ("table", "identity", "key_column", "required")}
+    derived = {
+        name: getattr(dataset, name) for name in ("table", "identity", "key_column", "required", "group_listings")
+    }
     state = {"versions": versions, "arrived": bool(receipt.landed), "checkpoint": len(receipt.imported)}
     return json.dumps(declaration | derived | state)
 

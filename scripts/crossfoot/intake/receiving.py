@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
 from crossfoot.intake import order, transfer
@@ -11,6 +12,7 @@ from crossfoot.intake.history import checkpoint
 from crossfoot.intake.manifest import MANIFEST
 from crossfoot.intake.order import Selection
 from crossfoot.intake.receipt import Desk, Receipt, some
+from crossfoot.intake.shapes import Shape
 
 
 def receive(desk: Desk, feed: Feed, selection: Selection) -> Receipt:
@@ -75,7 +77,13 @@ def _is_taken_back(desk: Desk, receipt: Receipt, skipped: Path) -> bool:
     return False
 
 
-def reread(desk: Desk, feed: Feed, since: Mapping[str, Mapping[str, int]]) -> Receipt:
+def _as_declared_for(number: int, dataset: Dataset, shape: Shape) -> Dataset:
+    columns = [column for column in dataset.columns if shape["columns"][column.name]["since"] <= number]
+    controls = [control for control in dataset.controls if not control.resource]
+    return dataset.model_copy(update={"columns": columns, "controls": controls})
+
+
+def reread(desk: Desk, feed: Feed, shapes: Mapping[str, Shape]) -> Receipt:
     """Read again the imported deliveries that are still there, each with the columns that were declared by then."""
     receipt = Receipt(feed, desk.history.deliveries(feed.name))
     skipped = desk.history.skips(feed.name)
@@ -90,14 +98,9 @@ def reread(desk: Desk, feed: Feed, since: Mapping[str, Mapping[str, int]]) -> Re
             continue
         desk.progress(f"Reading {feed.name} delivery {folder.name} again")
         datasets = [
-            dataset.model_copy(
-                update={
-                    "columns": [c for c in dataset.columns if since[dataset.name][c.name] <= delivery.number],
-                    "controls": [control for control in dataset.controls if not control.resource],
-                }
-            )
+            _as_declared_for(delivery.number, dataset, shapes[dataset.label])
             for dataset in feed.datasets
-            if dataset.name in delivery.row_counts
+            if dataset.name in delivery.row_counts and delivery.number >= shapes[dataset.label]["read_since"]
         ]
         then = Receipt(feed.model_copy(update={"datasets": datasets}), [])
         again = take(desk, then, folder, [], delivery.number)

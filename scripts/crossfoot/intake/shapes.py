@@ -1,13 +1,20 @@
 """What a declaration may not change once a dataset has stored rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import UsageError
-from crossfoot.intake.history import History
+from crossfoot.intake import readings
+from crossfoot.intake.history import History, checkpoint, place_in_order
 from crossfoot.intake.manifest import belongs
+
+Shape = dict[str, Any]
+AFRESH = (
+    "declare the source under a new name: it reads the same folder from the start, and the old history stays stored"
+)
 
 
 def _kind(column: Column) -> str:
@@ -39,25 +46,64 @@ def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> Non
         )
 
 
-def next_shape(dataset: Dataset, stored: dict[str, Any] | None, next_delivery: int) -> dict[str, Any]:
+def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
     """The shape to store with this run. `since` is the delivery from which a column has been read without a break."""
-    shape = {"key": dataset.identity, "version": dataset.version}
-    columns = {name: {**column, "since": None} for name, column in (stored or {}).get("columns", {}).items()}
-    changes = [
-        f"its {name} was {stored[name]} and is now {shape[name]}"
-        for name in shape
-        if stored and stored[name] != shape[name]
-    ]
+    stored = history.shapes.get(dataset.label) if history.runs(dataset) else None
+    deliveries = history.deliveries(feed.name)
+    shape: Shape = {
+        "key": dataset.identity,
+        "version": dataset.version,
+        "replaces_by": dataset.replaces_by,
+        "reading": readings.of_dataset(dataset),
+        "read_since": stored["read_since"] if stored else 1,
+        "columns": {name: column | {"since": None} for name, column in (stored or {}).get("columns", {}).items()},
+    }
     for column in dataset.columns:
-        before = stored["columns"].get(column.name) if stored else {"type": _kind(column), "since": 1}
-        if before and before["type"] != _kind(column):
-            changes.append(f"`{column.name}` was {before['type']} and is now {_kind(column)}")
-        columns[column.name] = {"type": _kind(column), "since": (before and before["since"]) or next_delivery}
-    if changes:
+        since = stored["columns"].get(column.name, {}).get("since") if stored else 1
+        shape["columns"][column.name] = {
+            "type": _kind(column),
+            "since": since or len(deliveries) + 1,
+            "reading": readings.of_column(column, feed.timezone),
+        }
+    last = checkpoint(deliveries)
+    if not stored or not last:
+        return shape
+    if changes := [*_identity_changes(stored, shape)]:
         raise UsageError(
-            f"{dataset.label} has stored records, and {'; '.join(changes)}. Put the declaration back. For another "
-            "type, "
-            "add a column under a new name with the same `header`. For another key or version, declare the source "
-            "under a new name: it reads the same folder from the start, and the old history stays stored"
+            f"{dataset.label} has stored records, and {'; '.join(changes)}. Put the declaration back, or {AFRESH}. "
+            "For another type from now on, add a column under a new name with the same `header`"
         )
-    return {**shape, "columns": columns}
+    if changes := [*_meaning_changes(stored, shape)]:
+        # A replay stands at an earlier checkpoint than the one that the declaration names.
+        if not dataset.changed_after or place_in_order(dataset.changed_after) < place_in_order(last.delivery):
+            raise UsageError(
+                f"{dataset.label} has records that were read another way: {'; '.join(changes)}. If they were misread, "
+                f"{AFRESH}. If only later files differ, set `changed_after: {last.delivery}` on the dataset"
+            )
+        shape["read_since"] = len(deliveries) + 1
+    return shape
+
+
+def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:
+    for name in ("key", "version"):
+        if stored[name] != shape[name]:
+            yield f"its {name} was {stored[name]} and is now {shape[name]}"
+    for name, before in stored["columns"].items():
+        if before["type"] != shape["columns"][name]["type"]:
+            yield f"`{name}` was {before['type']} and is now {shape['columns'][name]['type']}"
+
+
+def _meaning_changes(stored: Shape, shape: Shape) -> Iterator[str]:
+    yield from readings.differences(stored["reading"], shape["reading"])
+    was = {name: column for name, column in stored["columns"].items() if column["since"]}
+    now = {name: column for name, column in shape["columns"].items() if column["since"]}
+    for name, column in now.items():
+        if before := stored["columns"].get(name):
+            yield from (
+                f"for {name}, {how}" for how in readings.differences(before["reading"], column["reading"], name)
+            )
+        for gone in sorted(was.keys() - now.keys()):
+            if name not in was and readings.shares_a_source(was[gone]["reading"], column["reading"]):
+                yield f"{name} takes the place of {gone}, and would be empty in them"
+        if name in shape["replaces_by"] and name not in stored["replaces_by"] and column["since"] > 1:
+            yield f"`replaces_by` names {name}, which older records lack, so no delivery could withdraw them"

@@ -48,7 +48,13 @@ answerable as (
             {{ groups | join(', ') }},
             _delivery_number,
             lag(_delivery_number, 1, 0) over (partition by {{ groups | join(', ') }} order by _delivery_number) as _after
-        from (select distinct {{ groups | join(', ') }}, _delivery_number from landed) as held
+        from (
+            select distinct {{ groups | join(', ') }}, _delivery_number from landed
+            {% for control in listings %}
+            union
+            select {{ groups | join(', ') }}, _delivery_number from {{ control }}
+            {% endfor %}
+        ) as held
     ) as truths
         on {% for name in groups %}live.{{ name }} = truths.{{ name }} and {% endfor %}
         live._since >= truths._after and live._since < truths._delivery_number

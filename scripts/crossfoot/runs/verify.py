@@ -48,12 +48,13 @@ def _answer(problems: Iterator[str]) -> Row:
 
 def _deliveries(ledger: Ledger, desk: Desk, landing: Landing, feed: Feed, archived: list[str]) -> Iterator[str]:
     engine, history = ledger.engine, landing.history
-    since = {
-        d.name: {name: column["since"] for name, column in landing.shapes[d.label]["columns"].items()}
-        for d in feed.datasets
-    }
-    receipt = reread(desk, feed, since)
-    archived += [f"{feed.name} {d.delivery}" for d in receipt.imported if d.delivery not in receipt.considered]
+    receipt = reread(desk, feed, landing.shapes)
+    read_since = max(landing.shapes[dataset.label]["read_since"] for dataset in feed.datasets)
+    archived += [
+        f"{feed.name} {delivery.delivery}"
+        for delivery in receipt.imported
+        if delivery.delivery not in receipt.considered or delivery.number < read_since
+    ]
     yield from (failure.message for failure in receipt.failures)
     names = {delivery.number: delivery.delivery for delivery in receipt.imported}
     for dataset in feed.datasets:
@@ -67,7 +68,7 @@ def _deliveries(ledger: Ledger, desk: Desk, landing: Landing, feed: Feed, archiv
             dataset=dataset,
             replica=replica,
             landed=landing.relation(dataset.table),
-            since=since[dataset.name],
+            since={name: column["since"] for name, column in landing.shapes[dataset.label]["columns"].items()},
         )
         for row in engine.query(sql):
             yield f"delivery {names[row['number']]} would write {row['unknown']:,} rows of {dataset.label} anew"
