@@ -105,6 +105,7 @@ def test_lines_with_no_identifier_are_keyed_by_content_and_not_by_their_number_o
             [("GBP", 10000), ("JPY", 19000)],
             "currency_column",
         ),
+        ("id,amount\nT1,1.2505E3\n", 1, [], "data_type"),
         ("id,Af Bij,Bedrag (EUR)\nT1,Af,12.50\nT2,Bij,20.00\n", 2, [("EUR", 750)], "direction"),
         (
             '"Konto:";"DE00";\n\n"Stand:";"1.234,56 EUR";\n'

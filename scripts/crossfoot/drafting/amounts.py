@@ -56,6 +56,8 @@ def propose(column: DraftColumn, hints: Hints, currency_column: str | None, has_
             column.guesses["data_type"] = "taken for money by its decimals; otherwise use decimal(18,2) and no currency"
     elif any(re.search("[.,Ee]", match[0]) for match in matches) and (places or not mark):
         column.data_type = f"decimal({18 if places <= 6 else 38},{min(max(places, 6), 20)})"
+        if is_named_money:
+            column.guesses["data_type"] = "named like money, but its decimals fit no currency; money needs `units`"
     else:
         column.data_type = "bigint"
     return True
