@@ -130,6 +130,11 @@ def test_what_would_be_misread_is_drafted_and_marked(project, content, rows, sum
     assert guessed in [guess["setting"] for guess in said["guesses"]]
 
 
+def test_lines_are_passed_over_by_a_columns_name_and_ordinary_values_are_not_taken_for_more(project):
+    said = draft(project, "Payee,Size,Price\nTotal,S,£5.00\nCafe,H,£50.00\nSubtotal Dec 1,,£55.00\n")
+    assert (said["settings"]["pass_over"], said["totals"][0]["sum"]) == ("payee = 'Subtotal Dec 1'", 5500)
+
+
 def test_a_time_in_utc_falls_on_the_feeds_day(sandbox):
     file = sandbox.write("deliveries/card/001/card.csv", "id,Created (UTC)\nT1,2026-10-13 23:30:00\n")
     sandbox.run("add", file, "--timezone", "Europe/London").ok()

@@ -35,8 +35,7 @@ def verify(project: Project, head: str | None, as_json: bool) -> int:
                 output.say(f"     {problem}")
         if archived := result["deliveries"]["not_reread"]:
             output.say(
-                f"Not read again: {output.counted(len(archived), 'delivery', 'deliveries')}, archived or up to a "
-                "`changed_after`."
+                f"{output.counted(len(archived), 'archived delivery', 'archived deliveries')} could not be read again."
             )
         output.say(f"Ledger head: entry {result['ledger']['entries']}, {result['ledger']['head']}")
     return 0 if result["ok"] else EXIT_CODES["pipeline"]

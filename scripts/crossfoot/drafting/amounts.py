@@ -108,8 +108,9 @@ def join_sides(columns: list[DraftColumn], has_header: bool) -> None:
     for column in columns:
         said = {value.upper() for value in column.values}
         initials = {word[0] for word in column.name.upper().split("_") if word}
-        # One word alone may mean anything, unless the header names both sides.
-        sides = next((s for s in OTHER_SIDES if said == {*s} or (said < {*s} and {s[0][0], s[1][0]} <= initials)), None)
+        # A letter, or one word alone, may mean anything unless the header names both sides.
+        is_plain = len(said) == 2 and min(map(len, said)) > 1
+        sides = next((s for s in OTHER_SIDES if said <= {*s} and (is_plain or {s[0][0], s[1][0]} <= initials)), None)
         if said and (said <= usual or sides):
             amounts[0].guess("direction", column.source, "its debits are taken as negative")
             if sides:

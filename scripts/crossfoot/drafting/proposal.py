@@ -40,7 +40,8 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints) -> Draft:
     _key(columns, block)
     _control(columns, totals, found, block)
     if passed_over:
-        conditions = [*filter(None, [block.settings.get("pass_over")]), *passed_over]
+        conditions = [*filter(None, [block.settings.get("pass_over")])]
+        conditions += [summaries.condition(label, columns, found.grid.header) for label in passed_over]
         block.guess("pass_over", " or ".join(conditions), "these lines are taken for totals or balances, not records")
     columns += dates.instants(columns)
     first = ("key", "occurrence", "version", "controls")
