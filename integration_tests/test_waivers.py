@@ -81,6 +81,7 @@ SHA, MD5 = hashlib.sha256(SALES).hexdigest(), hashlib.md5(SALES).hexdigest()
         (None, None, f"sha256:{SHA}"),
         ("SHA256SUMS", f"{'0' * 64}  ./Sales.csv\n", "sha256:" + "0" * 64),
         ("checksums.md5", f"\ufeff{MD5.upper()} *C:\\out\\Sales.csv\r\n", f"md5:{MD5}"),
+        ("SHA256SUMS", f"{'0' * 64}  SHA256SUMS\n{SHA}  Sales.csv\n", f"sha256:{SHA}"),
         ("Sales.csv.sha256", SHA, f"sha256:{SHA}"),
         ("md5sums.txt", f"MD5 (/srv/out/Sales.csv) = {MD5}\n", f"md5:{MD5}"),
     ],

@@ -79,6 +79,9 @@ def _senders_claims(folder: Path) -> dict[str, str]:
             name = str(
                 beside / (named if not named.is_absolute() and (folder / beside / named).is_file() else named.name)
             )
+            if name == listing:
+                # `sha256sum * > SHA256SUMS` lists itself, as it was before it was written.
+                continue
             claim = f"{ALGORITHMS[len(digest)]}:{digest}"
             if len(claim) == len(claims.get(name, "")) and claim != claims[name]:
                 raise UsageError(f"{listing} line {number} gives {name} a second, different digest")
