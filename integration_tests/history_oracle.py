@@ -173,6 +173,7 @@ class Feed:
         if codes := self._keys(delivery.rows):
             return codes
         codes = after.apply(self.declared, delivery) | self._size(delivery, before, after)
+        codes |= {"VERSION_REGRESSION"} if self._undoes_a_later_one(delivery, before, after) else set()
         for scope, claimed in delivery.claims.items():
             found = totals(delivery.rows if scope == "delivery" else after.current().values())
             codes |= {"CONTROL_WITHOUT_DATA" for branch in claimed.keys() - found.keys()}
@@ -181,6 +182,17 @@ class Feed:
                 "CONTROL_MISMATCH" for branch in found.keys() & claimed.keys() if found[branch] != claimed[branch]
             }
         return codes - waived
+
+    def _undoes_a_later_one(self, delivery, before, after):
+        later = {each.name for each in before.imported if place(each.name) > place(delivery.name)}
+        if self.declared.mode == "snapshot":
+            return bool(later) and after.size() > before.size()
+        harmless = {"filled", "changed"} if self.declared.versioned else {"filled"}
+        return any(
+            history[-1].delivery in later and added.change not in harmless
+            for key, history in before.versions.items()
+            for added in after.versions[key][len(history) :]
+        )
 
     def _order(self, delivery, earlier):
         if not earlier:
@@ -212,7 +224,8 @@ class Feed:
         if not count and not declared.allow_empty and before.versions:
             return {"EMPTY_DATASET"}
         if declared.band:
-            is_odd = not declared.band[0] <= count <= declared.band[1] and (count or not declared.allow_empty)
+            wipes = declared.mode == "snapshot" and any(each.rows for each in before.imported)
+            is_odd = not declared.band[0] <= count <= declared.band[1] and (count or wipes or not declared.allow_empty)
         else:
             held = before.current().keys()
             unvouched = declared.mode == "snapshot" and not declared.scopes

@@ -53,6 +53,13 @@ CASES = {
         ["delete 1 of 2"],
         {"mode": "snapshot", "row_count_band": {"max": 9}},
     ),
+    "shrunk_where_no_control_looks": Case(
+        "1,x,2,10.00\n",
+        ["ROW_COUNT_OUT_OF_BAND"],
+        ["delete 1 of 2"],
+        {"mode": "snapshot", "controls": [BY_AGENT | {"covers": "agent = 'x'", "where": "agent = 'x'"}]},
+        "x,1,10.00\n",
+    ),
     "below_band": Case("3,x,1,1.00\n", ["ROW_COUNT_OUT_OF_BAND"], ["1 rows", "at least 2"], {"row_count_band": [2, 9]}),
     "jump": Case(
         "3,x,1,1\n4,x,1,1\n5,x,1,1\n",

@@ -116,8 +116,11 @@ GROUPS = {
         in_sql("checks_for", "if dataset.group_listings", "if false", "")._replace(
             test="test_versions.py::test_a_control_of_zeros_withdraws_its_batch_once_that_is_allowed"
         ),
-        in_intake("shapes", "[*_meaning_changes(stored, shape)]", "[]", "")._replace(
+        in_intake("shapes", "dataset.changed_after != last.delivery", "False", "")._replace(
             test="test_versions.py::test_stored_records_are_never_given_another_meaning_unasked"
+        ),
+        in_sql("checks_for", "if dataset.has_late", "if false", "")._replace(
+            test="test_versions.py::test_a_late_delivery_never_undoes_a_later_one"
         ),
         in_intake("transfer", "read_manifest(folder).digest != delivery.digest", "False", "")._replace(
             test=f"{HERE}::test_an_imported_manifest_that_is_dated_again"

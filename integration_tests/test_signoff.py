@@ -147,6 +147,7 @@ def test_a_month_needs_the_delivery_that_brings_its_last_day(sandbox):
     refusal = sign(sandbox, "2026-09", morning_after("2026-09-29", "2026-09-30")).err
     assert "daily sent nothing for 2026-10-01; steady sent nothing for over 26 hours" in refusal
     assert sign(sandbox, "2026-09", morning_after("2026-09-30", "2026-10-01")).ok().json["missing"] == []
+    assert "is dated in the future" in sign(sandbox, "2026-10-01", morning_after("2026-10-01", "2926-10-02")).err
 
 
 def test_a_missing_delivery_needs_a_reason(tmp_path):

@@ -135,26 +135,62 @@ def test_stored_records_are_never_given_another_meaning_unasked(sandbox):
 
     declare()
     sandbox.current("shop", "sales")
-    sandbox.deliver("shop", "d1", {"sales": "id,day,amount\na,01/02/2026,5\n"})
-    sandbox.publish().ok()
+    sandbox.deliver("shop", "d1", {"sales": "id,day,amount,net\na,01/02/2026,5,4\n"})
+    first = sandbox.publish().ok().json["run_id"]
 
     declare(units="minor", header=["net"], day="%m/%d/%Y", pass_over="id = 'a'")
     refusal = sandbox.blocked(2).messages()
     assert [name for name in ("units", "header", "format", "pass_over") if f"`{name}` was" not in refusal] == []
-    declare(name="net_minor", replaces_by=["net_minor"], changed_after="d0")
+    declare(name="net_minor", replaces_by=["net_minor"], changed_after="d9")
     refusal = sandbox.blocked(2).messages()
     assert "net_minor takes the place of amount_minor" in refusal
     assert "older records lack" in refusal
 
     # Another spelling changes nothing that is stored. New units hold from the delivery after the one named.
-    declare(header=["Amount", "sum"])
+    declare(header=["sum"])
     sandbox.deliver("shop", "d2", {"sales": "id,day,sum\nb,01/02/2026,6\n"})
     sandbox.publish().ok()
     declare(units="minor", changed_after="d2")
     sandbox.deliver("shop", "d3", {"sales": "id,day,amount\nc,01/02/2026,700\n"})
     sandbox.publish().ok()
     assert sandbox.published("select amount_minor from sales order by id") == [(500,), (600,), (700,)]
-    assert sandbox.ask("verify")["deliveries"]["not_reread"] == ["shop d1", "shop d2"]
+    assert sandbox.ask("verify")["deliveries"] == {"ok": True, "problems": [], "not_reread": []}
+
+    declare(units="minor", header=["paid"])
+    replayed = sandbox.run("replay", first, "--json").json
+    assert (replayed["identical"], replayed["data_differs"], bool(replayed["code_differs"])) == (False, [], True)
+
+
+def test_a_late_delivery_never_undoes_a_later_one(sandbox):
+    sandbox.feed("shop", dataset("sales", ["id", "note"]), dataset("stock", ["id"], mode="snapshot"))
+    sandbox.current("shop", "sales")
+
+    def deliver(name, sales, stock):
+        sandbox.deliver("shop", name, {"sales": f"id,note\n{sales}", "stock": f"id\n{stock}"})
+
+    def late(sales, stock):
+        deliver("d2", sales, stock)
+        sandbox.ask("allow", "shop", "d2", "DELIVERY_OUT_OF_ORDER", "--by", "Ann", "--reason", "it was held up")
+
+    deliver("d1", "a,1\nb,1\n", "x\n")
+    deliver("d3", "a,3\n", "x\n")
+    sandbox.publish().ok()
+    late("a,2\nb,2\nc,2\n", "x\ny\n")
+    result = sandbox.blocked(1)
+    assert result.codes == ["VERSION_REGRESSION"] * 2
+    assert "before delivery d3, and would undo what that says of id = 'a'" in result.messages()
+    late("b,2\nc,2\n", "x\n")
+    sandbox.publish().ok()
+    assert sandbox.published("from sales order by id") == [("a", "3"), ("b", "2"), ("c", "2")]
+
+
+def test_each_files_trailer_speaks_for_that_file(sandbox):
+    control = {"trailer": "id = 'Total'", "sums": ["n"]}
+    sandbox.feed("shop", dataset("sales", ["id", column("n", "integer")], files="part*.csv", controls=[control]))
+    sandbox.deliver("shop", "d1", {"part1": "id,n\na,1\nTotal,6\n", "part2": "id,n\nb,7\nTotal,2\n"})
+    assert "'part2.csv': n claimed 2, found 7" in sandbox.blocked(1).messages("CONTROL_MISMATCH")
+    sandbox.deliver("shop", "d1", {"part1": "id,n\na,1\nTotal,1\n", "part2": "id,n\nb,7\nTotal,7\n"})
+    assert sandbox.publish().ok().json["rows_added"] == 2
 
 
 def test_a_control_of_zeros_withdraws_its_batch_once_that_is_allowed(sandbox):
@@ -181,7 +217,7 @@ def test_a_late_or_renamed_dataset_or_feed_never_publishes_part_of_its_history(s
     sandbox.feed("shop", dataset("orders", ["id"]))
     assert "If it is `sales` renamed" in sandbox.blocked(2).messages()
     sandbox.feed("shop", sales, refunds)
-    assert "`starts_after: d2`" in sandbox.blocked(2).messages()
+    assert "`starts_after: 'd2'`" in sandbox.blocked(2).messages()
 
     # The sender has only now begun to send notes, so none is lacking.
     sandbox.feed("shop", sales, dataset("refunds", ["id"], starts_after="d2"), notes)

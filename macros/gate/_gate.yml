@@ -49,6 +49,9 @@ macros:
 - name: mass_deletions
   description: 'ROW_COUNT_OUT_OF_BAND: snapshots with no control or floor that delete over a tenth of the records.'
 
+- name: late_reversions
+  description: 'VERSION_REGRESSION: records that a late delivery would take back to an older state.'
+
 - name: emptied_groups
   description: 'EMPTY_DATASET: groups of `replaces_by` that a control line of zeros would withdraw.'
 

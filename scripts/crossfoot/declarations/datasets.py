@@ -70,7 +70,7 @@ class Dataset(Layout):
     starts_after: str | None = None
     """The last imported delivery whose rows it is known to lack."""
     changed_after: str | None = None
-    """The last imported delivery that was rightly read with other settings."""
+    """The checkpoint, while the settings differ from those that its files were rightly read with."""
     records: Expression | None = None
     """Which lines are this dataset's, in a file of mixed record types."""
     pass_over: Expression | None = None

@@ -1,7 +1,6 @@
 """Verify and read one delivery."""
 
 import hashlib
-from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,8 +12,6 @@ from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
 from crossfoot.intake.receipt import Desk, Receipt, read_table, some
 from crossfoot.reader import DeliveredFile
-
-CLOCK_DRIFT = timedelta(hours=1)
 
 
 def take(desk: Desk, receipt: Receipt, folder: Path, earlier: list[Delivery], number: int) -> Delivery | None:
@@ -55,14 +52,14 @@ def _take_copies(
         return None
 
     created = manifest.created and manifest.created.replace(tzinfo=manifest.created.tzinfo or feed.zone)
-    if created and created > desk.clock + CLOCK_DRIFT:
-        receipt.note("future", f"delivery {name} says that it was created {created.isoformat()}, which is yet to come")
     data = [sorted(facts[r.path]["sha256"] for r in manifest.matching(d.name, d.files)) for d in feed.datasets]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
     delivery = Delivery(
         feed.name, name, number, manifest.digest, data_digest, created, created or desk.clock,
         manifest.sequence, manifest.packed, facts,
     )  # fmt: skip
+    if delivery.is_dated_ahead:
+        receipt.note("future", f"delivery {name} says that it was created {created}, which is yet to come")
     for failure in order.order_failures(feed, delivery, earlier, desk.history):
         receipt.fail(name, failure)
     if len(receipt.failures) == known:
@@ -118,6 +115,7 @@ def _read(
         for failure in reading.failures:
             receipt.fail(delivery.delivery, failure, dataset)
         if reading.ignored_columns:
+            delivery.unread[dataset.name] = reading.ignored_columns
             receipt.note("undeclared", f"{dataset.name} has columns that are not declared, and are left out: "
                          + ", ".join(reading.ignored_columns))  # fmt: skip
     for path in files.keys() - used:

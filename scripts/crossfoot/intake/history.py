@@ -1,7 +1,7 @@
 """What the ledger says has been imported and waived."""
 
 from dataclasses import dataclass, field, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from natsort import natsort_keygen
 
@@ -9,6 +9,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.ledger.ledger import Ledger, now
 from crossfoot.local import Row
 
+CLOCK_DRIFT = timedelta(hours=1)
 _natural = natsort_keygen()
 
 
@@ -32,7 +33,13 @@ class Delivery:
     packed: bool
     files: dict[str, dict[str, str]]
     row_counts: dict[str, int] = field(default_factory=dict)
+    unread: dict[str, list[str]] = field(default_factory=dict)
+    """The headers that each dataset left out."""
     recorded_at: datetime = field(default_factory=now)
+
+    @property
+    def is_dated_ahead(self) -> bool:
+        return self.as_of > self.recorded_at + CLOCK_DRIFT
 
 
 def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
@@ -42,9 +49,12 @@ def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
 class History:
     def __init__(self, ledger: Ledger) -> None:
         names = ", ".join(field.name for field in fields(Delivery))
-        self._deliveries = [Delivery(**row) for row in ledger.rows(f"select {names} from deliveries order by number")]
+        rows = ledger.rows(f"select {names}, entry from deliveries order by number")
+        self._entries = {(row["feed"], row["number"]): row.pop("entry") for row in rows}
+        self._deliveries = [Delivery(**row) for row in rows]
         self._waivers = ledger.rows("from waivers order by entry")
-        self.shapes = {row["dataset"]: row["shape"] for row in ledger.rows("from shapes order by entry")}
+        self._shapes = ledger.rows("select dataset, shape, entry from shapes order by entry")
+        self.shapes = {row["dataset"]: row["shape"] for row in self._shapes}
         self._counts = ledger.rows(
             "select feed, dataset, run_id, bool_or(change <> 'new') as revised from version_counts "
             "semi join (from runs where outcome = 'published') using (run_id) group by all order by min(entry)"
@@ -52,6 +62,12 @@ class History:
 
     def deliveries(self, feed: str) -> list[Delivery]:
         return [delivery for delivery in self._deliveries if delivery.feed == feed]
+
+    def shape_at(self, delivery: Delivery, dataset: Dataset) -> Row:
+        """The shape with which a delivery was imported."""
+        entry = self._entries[delivery.feed, delivery.number]
+        shapes: list[Row] = [r["shape"] for r in self._shapes if r["dataset"] == dataset.label and r["entry"] <= entry]
+        return shapes[-1]
 
     def place_elsewhere(self, delivery: Delivery) -> Delivery | None:
         """The same delivery, as another feed imported it."""

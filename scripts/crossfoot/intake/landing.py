@@ -11,11 +11,12 @@ from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.engines.base import Engine
 from crossfoot.failures import Failure
-from crossfoot.intake.history import History
+from crossfoot.intake.history import Delivery, History, place_in_order
+from crossfoot.intake.manifest import belongs
 from crossfoot.intake.order import Selection
 from crossfoot.intake.receipt import Desk, Receipt, read_table
 from crossfoot.intake.receiving import receive
-from crossfoot.intake.shapes import next_shape, require_whole_history
+from crossfoot.intake.shapes import Shape, next_shape, require_same_meaning, require_whole_history
 from crossfoot.ledger.ledger import Ledger, now
 from crossfoot.progress import Progress, silent
 from crossfoot.sql import identifier, render
@@ -27,6 +28,7 @@ DELIVERY_COLUMNS = {
     "as_of": "timestamptz",
     "as_of_day": "date",
     "pending": "boolean",
+    "place": "integer",
 }
 ARRIVAL_COLUMNS = {
     "dataset_table": "varchar",
@@ -66,12 +68,15 @@ def identifier_list(names: Iterable[str]) -> str:
     return ", ".join(map(identifier, names))
 
 
-def check_shapes(catalogue: Catalogue, history: History) -> dict[str, dict[str, Any]]:
+def check_shapes(catalogue: Catalogue, history: History, looks_back: bool = False) -> dict[str, Shape]:
+    """A replay or a verification `looks_back`: it stores nothing, so it may read with any settings."""
     shapes = {}
     for feed in catalogue.feeds:
         for dataset in feed.datasets:
             require_whole_history(dataset, feed, history)
             shapes[dataset.label] = next_shape(dataset, feed, history)
+            if not looks_back:
+                require_same_meaning(dataset, shapes[dataset.label], history)
     return shapes
 
 
@@ -90,7 +95,7 @@ def land(
     clock: datetime,
     progress: Progress,
 ) -> Landing:
-    landing = Landing(schema, history, shapes=check_shapes(catalogue, history))
+    landing = Landing(schema, history, shapes=check_shapes(catalogue, history, selection.only is not None))
     if not catalogue.feeds:
         return landing
     engine.reset_schema(schema)
@@ -125,9 +130,14 @@ def _load(
 
 def _deliveries(landing: Landing) -> Iterable[dict[str, object]]:
     for receipt in landing.receipts:
-        for delivery in receipt.imported + receipt.landed:
+        for place, delivery in enumerate(_by_name(receipt)):
             day = delivery.as_of.astimezone(receipt.feed.zone).date()
-            yield {**vars(delivery), "as_of_day": day, "pending": delivery.number > len(receipt.imported)}
+            is_pending = delivery.number > len(receipt.imported)
+            yield {**vars(delivery), "as_of_day": day, "pending": is_pending, "place": place}
+
+
+def _by_name(receipt: Receipt) -> list[Delivery]:
+    return sorted(receipt.imported + receipt.landed, key=lambda delivery: place_in_order(delivery.delivery))
 
 
 def _arrivals(landing: Landing) -> Iterable[dict[str, object]]:
@@ -208,13 +218,20 @@ def _for_the_gate(receipt: Receipt, dataset: Dataset, versions: str) -> str:
         f"{control.resource or 'trailer'}" + " (position)" * (control.scope == "position")
         for control in dataset.controls
     ]
+    has_several_files = any(
+        sum(belongs(facts["resource"], path, dataset.name, dataset.files) for path, facts in each.files.items()) > 1
+        for each in receipt.landed
+    )
     for index, (control, settings) in enumerate(zip(dataset.controls, declaration["controls"], strict=True)):
+        # A control inside a file speaks for that file, so two files' errors cannot cancel.
+        by_file = ["_file"] * (has_several_files and not control.resource and control.scope == "delivery")
         name = names[index] + (f" #{index + 1}" if names.count(names[index]) > 1 else "")
-        settings.update(name=name, table=f"{dataset.table}_c{index}", grain=dataset.grain(control))
+        settings.update(name=name, table=f"{dataset.table}_c{index}", grain=by_file + dataset.grain(control))
     derived = {
         name: getattr(dataset, name) for name in ("table", "identity", "key_column", "required", "group_listings")
     }
     state = {"versions": versions, "arrived": bool(receipt.landed), "checkpoint": len(receipt.imported)}
+    state["has_late"] = receipt.landed != _by_name(receipt)[len(receipt.imported) :]
     return json.dumps(declaration | derived | state)
 
 

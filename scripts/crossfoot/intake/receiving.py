@@ -1,6 +1,5 @@
 """Walk one feed's folders, in order."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from crossfoot.declarations.datasets import Dataset
@@ -8,11 +7,10 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
 from crossfoot.intake import order, transfer
 from crossfoot.intake.delivery import take
-from crossfoot.intake.history import checkpoint
+from crossfoot.intake.history import Delivery, History, checkpoint
 from crossfoot.intake.manifest import MANIFEST
 from crossfoot.intake.order import Selection
 from crossfoot.intake.receipt import Desk, Receipt, some
-from crossfoot.intake.shapes import Shape
 
 
 def receive(desk: Desk, feed: Feed, selection: Selection) -> Receipt:
@@ -77,14 +75,19 @@ def _is_taken_back(desk: Desk, receipt: Receipt, skipped: Path) -> bool:
     return False
 
 
-def _as_declared_for(number: int, dataset: Dataset, shape: Shape) -> Dataset:
-    columns = [column for column in dataset.columns if shape["columns"][column.name]["since"] <= number]
-    controls = [control for control in dataset.controls if not control.resource]
-    return dataset.model_copy(update={"columns": columns, "controls": controls})
+def _as_declared_for(delivery: Delivery, feed: Feed, history: History) -> Feed:
+    shapes = [history.shape_at(delivery, each) for each in feed.datasets if each.name in delivery.row_counts]
+    datasets = [Dataset.model_validate(shape["declaration"]) for shape in shapes]
+    for index, dataset in enumerate(datasets):
+        controls = [control for control in dataset.controls if not control.resource]
+        datasets[index] = dataset.model_copy(update={"controls": controls})
+    return feed.model_copy(
+        update={"datasets": datasets, "timezone": shapes[0]["timezone"] if shapes else feed.timezone}
+    )
 
 
-def reread(desk: Desk, feed: Feed, shapes: Mapping[str, Shape]) -> Receipt:
-    """Read again the imported deliveries that are still there, each with the columns that were declared by then."""
+def reread(desk: Desk, feed: Feed) -> Receipt:
+    """Read again the imported deliveries that are still there, each as it was declared at the time."""
     receipt = Receipt(feed, desk.history.deliveries(feed.name))
     skipped = desk.history.skips(feed.name)
     for delivery in receipt.imported:
@@ -97,12 +100,7 @@ def reread(desk: Desk, feed: Feed, shapes: Mapping[str, Shape]) -> Receipt:
                 receipt.fail(delivery.delivery, Failure("DELIVERY_CHANGED", change))
             continue
         desk.progress(f"Reading {feed.name} delivery {folder.name} again")
-        datasets = [
-            _as_declared_for(delivery.number, dataset, shapes[dataset.label])
-            for dataset in feed.datasets
-            if dataset.name in delivery.row_counts and delivery.number >= shapes[dataset.label]["read_since"]
-        ]
-        then = Receipt(feed.model_copy(update={"datasets": datasets}), [])
+        then = Receipt(_as_declared_for(delivery, feed, desk.history), [])
         again = take(desk, then, folder, [], delivery.number)
         receipt.considered.append(delivery.delivery)
         receipt.failures += then.failures

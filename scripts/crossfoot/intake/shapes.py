@@ -8,7 +8,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import UsageError
 from crossfoot.intake import readings
-from crossfoot.intake.history import History, checkpoint, place_in_order
+from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.manifest import belongs
 
 Shape = dict[str, Any]
@@ -42,7 +42,7 @@ def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> Non
         raise UsageError(
             f"{dataset.label} was not declared when delivery {unread[-1].delivery} was imported, so it would lack the "
             f"rows sent until then. {renamed}To read the folder from the start, declare the source under a new name. "
-            f"To do without those rows, set `starts_after: {unread[-1].delivery}`"
+            f"To do without those rows, set `starts_after: {unread[-1].delivery!r}`"
         )
 
 
@@ -55,7 +55,8 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
         "version": dataset.version,
         "replaces_by": dataset.replaces_by,
         "reading": readings.of_dataset(dataset),
-        "read_since": stored["read_since"] if stored else 1,
+        "timezone": feed.timezone,
+        "declaration": dataset.model_dump(mode="json", exclude_defaults=True),
         "columns": {name: column | {"since": None} for name, column in (stored or {}).get("columns", {}).items()},
     }
     for column in dataset.columns:
@@ -65,23 +66,28 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
             "since": since or len(deliveries) + 1,
             "reading": readings.of_column(column, feed.timezone),
         }
-    last = checkpoint(deliveries)
-    if not stored or not last:
-        return shape
-    if changes := [*_identity_changes(stored, shape)]:
+    if stored and (changes := [*_identity_changes(stored, shape)]):
         raise UsageError(
             f"{dataset.label} has stored records, and {'; '.join(changes)}. Put the declaration back, or {AFRESH}. "
             "For another type from now on, add a column under a new name with the same `header`"
         )
-    if changes := [*_meaning_changes(stored, shape)]:
-        # A replay stands at an earlier checkpoint than the one that the declaration names.
-        if not dataset.changed_after or place_in_order(dataset.changed_after) < place_in_order(last.delivery):
-            raise UsageError(
-                f"{dataset.label} has records that were read another way: {'; '.join(changes)}. If they were misread, "
-                f"{AFRESH}. If only later files differ, set `changed_after: {last.delivery}` on the dataset"
-            )
-        shape["read_since"] = len(deliveries) + 1
     return shape
+
+
+def require_same_meaning(dataset: Dataset, shape: Shape, history: History) -> None:
+    """The declaration reads every pending delivery, so another meaning can start only at the checkpoint."""
+    deliveries = history.deliveries(dataset.feed)
+    if not (last := checkpoint(deliveries)) or not history.runs(dataset):
+        return
+    unread = readings.spelled(name for delivery in deliveries for name in delivery.unread.get(dataset.name, []))
+    if dataset.changed_after != last.delivery and (
+        changes := [*_meaning_changes(history.shapes[dataset.label], shape, unread)]
+    ):
+        raise UsageError(
+            f"{dataset.label} has records that were read another way: {'; '.join(changes)}. If they were misread, "
+            f"{AFRESH}. If all files after delivery {last.delivery} differ, set `changed_after: {last.delivery!r}` on "
+            "the dataset. If some pending ones do not, first publish `--through` them with the old settings"
+        )
 
 
 def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:
@@ -93,14 +99,15 @@ def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:
             yield f"`{name}` was {before['type']} and is now {shape['columns'][name]['type']}"
 
 
-def _meaning_changes(stored: Shape, shape: Shape) -> Iterator[str]:
+def _meaning_changes(stored: Shape, shape: Shape, unread: set[str]) -> Iterator[str]:
     yield from readings.differences(stored["reading"], shape["reading"])
     was = {name: column for name, column in stored["columns"].items() if column["since"]}
     now = {name: column for name, column in shape["columns"].items() if column["since"]}
+    known = unread.union(*(readings.headers(column["reading"]) for column in was.values()))
     for name, column in now.items():
         if before := stored["columns"].get(name):
             yield from (
-                f"for {name}, {how}" for how in readings.differences(before["reading"], column["reading"], name)
+                f"for {name}, {how}" for how in readings.differences(before["reading"], column["reading"], known)
             )
         for gone in sorted(was.keys() - now.keys()):
             if name not in was and readings.shares_a_source(was[gone]["reading"], column["reading"]):

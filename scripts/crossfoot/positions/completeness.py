@@ -33,6 +33,11 @@ def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date, newe
         if created is None or created < end + OVERNIGHT:
             missing.append(f"{feed.name} delivery {folder.name} has come and is not imported")
 
+    missing += [
+        f"{feed.name} delivery {delivery.delivery} is dated in the future, so what it covers is not known"
+        for delivery in deliveries
+        if delivery.is_dated_ahead and _may_hold(delivery.delivery, deliveries, start, end)
+    ]
     holes = ledger.rows(
         "from exceptions where rule = ? and finding = 'hole' and status in ('open', 'acknowledged')", feed.rule
     )

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from crossfoot.build import inputs
 from crossfoot.failures import RefusedError
-from crossfoot.intake.order import Selection
+from crossfoot.intake.order import Selection, manifest_digest
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.progress import Progress
@@ -29,6 +29,10 @@ def replay(ledger: Ledger, dbt: Dbt, run_id: str, progress: Progress) -> Row:
         {"what": name, "then": before.get(name), "now": after.get(name)} for name in _differing(before, after)
     ]
     was, now = inputs.recorded(then) | _deliveries(then, run_id), inputs.recorded(again) | _deliveries(again, run_id)
+    # Today's declaration may refuse a delivery that arrived as it did then.
+    is_intact = not again.rows("from failures where run_id = ? and class = 'transfer'", run_id)
+    if is_intact and _manifests_are_unchanged(then, dbt, run_id):
+        now = _deliveries(then, run_id) | now
     changed = _differing(was, now)
     return {
         "run_id": run_id,
@@ -49,6 +53,14 @@ def _deliveries(ledger: Ledger, run_id: str) -> inputs.Inputs:
     return {
         ("data", f"{row['feed']} delivery {row['delivery']}"): row.get("digest", "changed") for row in offers + changed
     }
+
+
+def _manifests_are_unchanged(ledger: Ledger, dbt: Dbt, run_id: str) -> bool:
+    folders = {feed.name: ledger.engine.project.root / feed.deliveries for feed in dbt.catalogue.feeds}
+    offers = ledger.rows("from offers where run_id = ?", run_id)
+    return all(
+        o["feed"] in folders and manifest_digest(folders[o["feed"]] / o["delivery"]) == o["digest"] for o in offers
+    )
 
 
 def _results(ledger: Ledger, run_id: str) -> dict[str, str]:

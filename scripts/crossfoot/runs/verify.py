@@ -21,7 +21,8 @@ from crossfoot.sql import render
 def verify(ledger: Ledger, catalogue: Catalogue, head: str | None, progress: Progress) -> Row:
     engine, history = ledger.engine, History(ledger)
     engine.use_timezone(catalogue.timezone)
-    landing = Landing(engine.place(*engine.project.target.place)[1], history, shapes=check_shapes(catalogue, history))
+    shapes = check_shapes(catalogue, history, looks_back=True)
+    landing = Landing(engine.place(*engine.project.target.place)[1], history, shapes=shapes)
     desk = open_desk(engine, landing, now(), progress)
     archived: list[str] = []
     answers = {
@@ -48,13 +49,8 @@ def _answer(problems: Iterator[str]) -> Row:
 
 def _deliveries(ledger: Ledger, desk: Desk, landing: Landing, feed: Feed, archived: list[str]) -> Iterator[str]:
     engine, history = ledger.engine, landing.history
-    receipt = reread(desk, feed, landing.shapes)
-    read_since = max(landing.shapes[dataset.label]["read_since"] for dataset in feed.datasets)
-    archived += [
-        f"{feed.name} {delivery.delivery}"
-        for delivery in receipt.imported
-        if delivery.delivery not in receipt.considered or delivery.number < read_since
-    ]
+    receipt = reread(desk, feed)
+    archived += [f"{feed.name} {d.delivery}" for d in receipt.imported if d.delivery not in receipt.considered]
     yield from (failure.message for failure in receipt.failures)
     names = {delivery.number: delivery.delivery for delivery in receipt.imported}
     for dataset in feed.datasets:
