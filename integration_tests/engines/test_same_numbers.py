@@ -165,3 +165,28 @@ def test_awkward_values_and_a_column_added_later(play):
     assert (*first, Decimal("1e-10"), True, date(1999, 12, 31)) in found["published readings"]
     assert found["readback"] == [(2 * LARGEST - 1,)]
     assert found["replayed"]
+
+
+def late_and_withdrawn(site):
+    controls = [{"resource": "totals", "by": ["batch"], "count": "lines"}, {"trailer": "id = 'Total'", "sums": ["n"]}]
+    columns = ["id", "batch", column("n", "integer")]
+    site.feed("erp", dataset("lines", columns, files="part*", replaces_by=["batch"], controls=controls))
+    site.current("erp", "lines")
+
+    def deliver(name, totals, *parts):
+        files = {f"part{number}": f"id,batch,n\n{part}\n" for number, part in enumerate(parts)}
+        site.deliver("erp", name, files | {"totals": f"batch,lines\n{totals}\n"})
+
+    deliver("1", "Z,1", "z,Z,1\nTotal,,1")
+    deliver("3", "X,1", "a,X,3\nTotal,,3")
+    yield "first", verdict(site.publish())
+    deliver("2", "X,2\nZ,0", "a,X,2\nTotal,,1", "b,X,1\nTotal,,2")
+    site.ask("allow", "erp", "2", "DELIVERY_OUT_OF_ORDER", "--by", "Ann", "--reason", "it was held up")
+    yield "late", verdict(site.publish())
+
+
+def test_a_late_delivery_a_withdrawn_batch_and_trailers_that_cancel(play):
+    found = play(late_and_withdrawn)
+    assert found["first"] == (0, 2, [])
+    codes = sorted(code for code, _ in found["late"][2])
+    assert codes == ["CONTROL_MISMATCH", "CONTROL_MISMATCH", "EMPTY_DATASET", "VERSION_REGRESSION"]
