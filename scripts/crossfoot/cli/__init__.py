@@ -1,5 +1,6 @@
 """The `crossfoot` command."""
 
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -73,6 +74,8 @@ def crossfoot() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
+    # dbt makes many objects that last the whole run, and searching them for cycles takes a twentieth of a small one.
+    gc.set_threshold(100_000)
     stopping.listen()
     try:
         sys.exit(crossfoot.main(given, "crossfoot", standalone_mode=False))
