@@ -51,7 +51,7 @@ def _take_copies(
     if len(receipt.failures) > known:
         return None
 
-    created = manifest.created and manifest.created.replace(tzinfo=manifest.created.tzinfo or feed.zone)
+    created = manifest.created_in(feed.zone)
     data = [sorted(facts[r.path]["sha256"] for r in manifest.matching(d.name, d.files)) for d in feed.datasets]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
     delivery = Delivery(

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from natsort import natsort_keygen
 
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.manifest import belongs
 from crossfoot.ledger.ledger import Ledger, now
 from crossfoot.local import Row
 
@@ -36,6 +37,9 @@ class Delivery:
     unread: dict[str, list[str]] = field(default_factory=dict)
     """The headers that each dataset left out."""
     recorded_at: datetime = field(default_factory=now)
+
+    def count_files(self, dataset: Dataset) -> int:
+        return sum(belongs(facts["resource"], path, dataset.name, dataset.files) for path, facts in self.files.items())
 
     @property
     def is_dated_ahead(self) -> bool:

@@ -12,7 +12,6 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.engines.base import Engine
 from crossfoot.failures import Failure
 from crossfoot.intake.history import Delivery, History, place_in_order
-from crossfoot.intake.manifest import belongs
 from crossfoot.intake.order import Selection
 from crossfoot.intake.receipt import Desk, Receipt, read_table
 from crossfoot.intake.receiving import receive
@@ -59,6 +58,9 @@ class Landing:
 
     def pending(self, dataset: Dataset) -> str:
         return self.relation(f"{dataset.table}_pending")
+
+    def since(self, dataset: Dataset) -> dict[str, int]:
+        return {name: column["since"] for name, column in self.shapes[dataset.label]["columns"].items()}
 
     def new_versions(self, dataset: Dataset) -> str:
         return f"select {identifier_list(dataset.stored_columns)} from {self.pending(dataset)}"
@@ -198,10 +200,10 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             text=engine.text,
             checkpoint=len(receipt.imported),
             last=receipt.landed[-1].number,
-            since={name: column["since"] for name, column in landing.shapes[dataset.label]["columns"].items()},
+            since=landing.since(dataset),
         )
         engine.create_table(pending, versions)
-    parts = [committed] * bool(committed) + [f"select {stored} from {pending}"] * bool(receipt.landed or not committed)
+    parts = [committed] * bool(committed) + [landing.new_versions(dataset)] * bool(receipt.landed or not committed)
     alias = "" if dataset.key_column == "_key" else f", {identifier(dataset.key_column)} as _key"
     engine.replace_view(
         source.database,
@@ -218,10 +220,7 @@ def _for_the_gate(receipt: Receipt, dataset: Dataset, versions: str) -> str:
         f"{control.resource or 'trailer'}" + " (position)" * (control.scope == "position")
         for control in dataset.controls
     ]
-    has_several_files = any(
-        sum(belongs(facts["resource"], path, dataset.name, dataset.files) for path, facts in each.files.items()) > 1
-        for each in receipt.landed
-    )
+    has_several_files = any(delivery.count_files(dataset) > 1 for delivery in receipt.landed)
     for index, (control, settings) in enumerate(zip(dataset.controls, declaration["controls"], strict=True)):
         # A control inside a file speaks for that file, so two files' errors cannot cancel.
         by_file = ["_file"] * (has_several_files and not control.resource and control.scope == "delivery")

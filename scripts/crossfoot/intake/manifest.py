@@ -7,6 +7,7 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator, model_validator
 
@@ -88,6 +89,9 @@ class Manifest(BaseModel):
         """Stands for the delivery's exact bytes, once they have been verified."""
         claims = sorted((plain_name(resource.name), resource.path, resource.hash) for resource in self.resources)
         return hashlib.sha256(json.dumps([claims, self.created, self.sequence], default=str).encode()).hexdigest()
+
+    def created_in(self, zone: ZoneInfo) -> datetime | None:
+        return self.created and self.created.replace(tzinfo=self.created.tzinfo or zone)
 
     def matching(self, name: str, pattern: str | None) -> list[Resource]:
         return [resource for resource in self.resources if belongs(resource.name, resource.path, name, pattern)]

@@ -9,7 +9,6 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import UsageError
 from crossfoot.intake import readings
 from crossfoot.intake.history import History, checkpoint
-from crossfoot.intake.manifest import belongs
 
 Shape = dict[str, Any]
 AFRESH = (
@@ -31,11 +30,7 @@ def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> Non
         return
     if dataset.mode == "snapshot" and unread[-1].number < len(deliveries):
         return
-    passed_over = any(
-        belongs(facts["resource"], path, dataset.name, dataset.files)
-        for delivery in unread
-        for path, facts in delivery.files.items()
-    )
+    passed_over = any(delivery.count_files(dataset) for delivery in unread)
     gone = sorted(deliveries[-1].row_counts.keys() - {each.name for each in feed.datasets})
     if passed_over or (gone and not history.runs(dataset)):
         renamed = f"If it is `{gone[0]}` renamed, put that name back and set `files`. " if gone else ""

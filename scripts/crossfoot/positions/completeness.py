@@ -70,10 +70,9 @@ def _silences(feed: Feed, deliveries: list[Delivery], start: datetime, end: date
 
 def _created(folder: Path, feed: Feed) -> datetime | None:
     try:
-        created = read_manifest(folder).created
+        return read_manifest(folder).created_in(feed.zone)
     except InvalidManifestError:
         return None
-    return created and created.replace(tzinfo=created.tzinfo or feed.zone)
 
 
 def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:

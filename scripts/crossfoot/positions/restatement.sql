@@ -3,7 +3,7 @@ Each signed total beside today's, and beside what the ledger last said of it. A 
 that no position declares any more is unknown.
 -#}
 with standing as (
-    from signoffs qualify signoff = max(signoff) over (partition by domain, period)
+    from signoffs semi join followed using (signoff)
 ),
 
 figures as (

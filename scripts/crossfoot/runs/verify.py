@@ -64,7 +64,7 @@ def _deliveries(ledger: Ledger, desk: Desk, landing: Landing, feed: Feed, archiv
             dataset=dataset,
             replica=replica,
             landed=landing.relation(dataset.table),
-            since={name: column["since"] for name, column in landing.shapes[dataset.label]["columns"].items()},
+            since=landing.since(dataset),
         )
         for row in engine.query(sql):
             yield f"delivery {names[row['number']]} would write {row['unknown']:,} rows of {dataset.label} anew"
