@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.money import Places
 from crossfoot.reader import DeliveredFile, Reading, read
 
 Content = str | bytes | Path
@@ -69,7 +70,7 @@ def load(
 
         rows = deliver(files, "rows.csv", **manifest)
         totals = {} if controls is None else {0: deliver(controls, "controls.csv")}
-        reading = read(DB, dataset, rows, totals, zone, "landing", "t")
+        reading = read(DB, dataset, rows, totals, zone, Places(), "landing", "t")
     tables = []
     for name in ["t", *(f"t_c{index}" for index in range(len(dataset.controls)))]:
         found = DB.execute(f"from landing.{name} order by _file, _line")

@@ -14,6 +14,7 @@ import resource, sys
 from pathlib import Path
 import duckdb
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.money import Places
 from crossfoot.reader import DeliveredFile, read
 
 resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
@@ -22,7 +23,7 @@ db = duckdb.connect(folder / "landing.duckdb", config={"memory_limit": "120MB", 
 amount = {"name": "amount", "data_type": "bigint", "currency": "USD", "units": "major"}
 dataset = Dataset(feed="f", name="d", key="id", controls=[], columns=[{"name": "id", "data_type": "text"}, amount])
 for path in sorted(folder.glob("*_*")):
-    reading = read(db, dataset, [DeliveredFile(path, path.name)], {}, "UTC", "main", "t")
+    reading = read(db, dataset, [DeliveredFile(path, path.name)], {}, "UTC", Places(), "main", "t")
     loaded = db.sql("select count(*), sum(amount), count(*) filter (id::bigint + 2 <> _line) from t").fetchall()[0]
     print(path.name, [failure.message for failure in reading.failures] or loaded)
 """

@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 from crossfoot.engines.duckdb import DuckDBEngine
 from crossfoot.failures import EngineError
 from crossfoot.ledger.ledger import for_reading, now
-from crossfoot.money import localized_amount
+from crossfoot.money import Places
 from crossfoot.project.project import Project
 from crossfoot.report import deliver_report, keeping
 from crossfoot.report.document import printable
@@ -127,9 +127,9 @@ def test_each_currency_has_its_own_value_and_format_and_opposites_do_not_cancel(
 
 
 def test_no_digit_of_a_large_amount_is_rounded_away():
-    shown = localized_amount(10**33 + 1, "USD", Locale("en"))
+    shown = Places().localize(10**33 + 1, "USD", Locale("en"))
     assert shown == "$10,000,000,000,000,000,000,000,000,000,000.01"
-    assert localized_amount(Decimal("100.5"), "USD", Locale("en")) == "$1.005"
+    assert Places().localize(Decimal("100.5"), "USD", Locale("en")) == "$1.005"
 
 
 def test_lateness_notices_and_untied_positions_are_named(shop):

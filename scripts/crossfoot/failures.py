@@ -13,6 +13,7 @@ CLASSES: dict[str, tuple[str, ...]] = {
         "SEQUENCE_GAP",
         "DELIVERY_CHANGED",
         "DELIVERY_OUT_OF_ORDER",
+        "FILE_UNREAD",
     ),
     "data": (
         "SCHEMA_MISMATCH",
@@ -26,13 +27,22 @@ CLASSES: dict[str, tuple[str, ...]] = {
         "CONTROL_MISMATCH",
         "DATA_WITHOUT_CONTROL",
         "CONTROL_WITHOUT_DATA",
+        "BALANCE_BREAK",
+        "OVERLAP_MISMATCH",
         "GATE_FAILED",
     ),
-    "pipeline": ("UNGUARDED_READ", "READBACK_MISMATCH", "BUILD_INCOMPLETE", "ENGINE_ERROR"),
+    "pipeline": ("UNGUARDED_READ", "ROLL_FORWARD_BREAK", "READBACK_MISMATCH", "BUILD_INCOMPLETE", "ENGINE_ERROR"),
 }
 CLASS_OF = {code: name for name, codes in CLASSES.items() for code in codes}
 EXIT_CODES = {"transfer": 3, "data": 1, "pipeline": 4}
-ALLOWABLE = ("DELIVERY_OUT_OF_ORDER", "SEQUENCE_GAP", "ROW_COUNT_OUT_OF_BAND", "EMPTY_DATASET")
+ALLOWABLE = (
+    "DELIVERY_OUT_OF_ORDER",
+    "SEQUENCE_GAP",
+    "ROW_COUNT_OUT_OF_BAND",
+    "EMPTY_DATASET",
+    "BALANCE_BREAK",
+    "OVERLAP_MISMATCH",
+)
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from crossfoot.build.isolation import Isolation
-from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
+from crossfoot.declarations.catalogue import GATE_MODELS, Catalogue
 from crossfoot.failures import Failure
 
 GUARDED = re.compile(r"/\* crossfoot (current|past|history) (.+?) \*/.*?/\* crossfoot end \*/", re.DOTALL)
-OWN_NODES = (FINDINGS_MODEL, TOTALS_MODEL, "model.crossfoot.crossfoot_lateness")
+OWN_NODES = (*GATE_MODELS, "model.crossfoot.crossfoot_lateness")
 
 
 def unguarded_reads(

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from crossfoot.declarations.catalogue import DELIVERY_GATE, FINDINGS_MODEL, READ_GUARD, TOTALS_MODEL, Catalogue
+from crossfoot.declarations.catalogue import GATE_MODELS, GATES, Catalogue
 from crossfoot.engines.base import Engine
 from crossfoot.failures import RefusedError, UsageError
 from crossfoot.project.dbt import Dbt
@@ -72,7 +72,7 @@ def _must_be_a_table(node: Any, is_published: bool) -> bool:
     # A view would be worked out once for its tests and again for the release.
     is_unsettled = is_published and node.config.materialized in ("view", "ephemeral")
     # An external model's file would be out before the verdict is.
-    return is_unsettled or node.config.materialized == "external" or node.unique_id in (FINDINGS_MODEL, TOTALS_MODEL)
+    return is_unsettled or node.config.materialized == "external" or node.unique_id in GATE_MODELS
 
 
 def _build_first(catalogue: Catalogue, producer: str, source: str) -> None:
@@ -93,6 +93,6 @@ def _require_unreserved(engine: Engine, node: Any) -> None:
 
 def _store_every_failure(test: Any) -> None:
     test.config.store_failures, test.config.store_failures_as, test.config.limit = True, "table", None
-    if test.unique_id in (DELIVERY_GATE, READ_GUARD):
+    if test.unique_id in GATES:
         test.config.severity, test.config.error_if = "error", "!= 0"
     test.alias = f"{test.name[:32].lower()}_{hashlib.sha256(test.unique_id.encode()).hexdigest()[:8]}"

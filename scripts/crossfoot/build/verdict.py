@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from crossfoot.declarations.catalogue import DELIVERY_GATE, READ_GUARD, Catalogue
+from crossfoot.declarations.catalogue import GATES, Catalogue
 from crossfoot.declarations.rules import Rule
 from crossfoot.failures import Failure
 from crossfoot.local import Row
-from crossfoot.money import format_amount
+from crossfoot.money import Places
 
 RAN = ("success", "pass", "warn", "fail", "no-op")
 ENGINE_TROUBLE = re.compile(
@@ -55,7 +55,7 @@ def incomplete(
 def _absent_tests(catalogue: Catalogue) -> Iterator[Failure]:
     if not catalogue.rules:
         yield Failure("BUILD_INCOMPLETE", "the project has no feed and no test, so nothing vouches for a release")
-    for gate in (DELIVERY_GATE, READ_GUARD):
+    for gate in GATES:
         if catalogue.feeds and gate not in catalogue.nodes:
             yield Failure("BUILD_INCOMPLETE", f"{gate} is disabled, and a project with feeds needs it")
     switched_off = [node for nodes in catalogue.manifest.disabled.values() for node in nodes]
@@ -73,19 +73,20 @@ def _absent_tests(catalogue: Catalogue) -> Iterator[Failure]:
                 )
 
 
-def _in_words(example: Row) -> str:
+def _in_words(example: Row, places: Places) -> str:
     if example["delta_minor"] and example["currency"]:
-        facts = [f"a difference of {format_amount(example['delta_minor'], example['currency'])}"]
+        facts = [f"a difference of {places.format(example['delta_minor'], example['currency'])}"]
     else:
         facts = [f"{side} {example[side]}" for side in ("source", "target") if example[side] is not None]
     told = ", ".join(filter(None, [example["finding"], *facts]))
     return f"{example['what']} ({told})".strip() if told else str(example["what"])
 
 
-def gate_failure(rule: Rule, outcome: str, findings: int, example: Row | None) -> Failure | None:
+def gate_failure(rule: Rule, outcome: str, findings: int, example: Row | None, places: Places) -> Failure | None:
     """`outcome` is dbt's status for the rule's test."""
     found = f"rule {rule.name} found {findings:,} {'problem' if findings == 1 else 'problems'}"
-    found += f", such as {_in_words(example)}" if example and _in_words(example) else ""
+    if example and (shown := _in_words(example, places)):
+        found += f", such as {shown}"
     if outcome == "fail":
         return Failure("GATE_FAILED", found + (f". It claims: {rule.claim}" if rule.claim else ""))
     if outcome == "warn" and not rule.settings.owner:

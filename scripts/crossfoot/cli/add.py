@@ -20,7 +20,7 @@ from crossfoot.drafting.drafts import Draft, Hints
 from crossfoot.drafting.proposal import propose
 from crossfoot.drafting.trial import Trial, try_out
 from crossfoot.failures import UsageError
-from crossfoot.money import format_amount
+from crossfoot.money import Places
 from crossfoot.project.project import Project
 from crossfoot.reader import DeliveredFile
 
@@ -120,7 +120,7 @@ def _tell(file: Path, draft: Draft, trial: Trial, written: list[Path], steps: li
     else:
         output.say(f"\nIt reads {file.name} as {output.counted(trial.rows, 'row')}.")
         for total in trial.totals:
-            output.say(f"  {total['column']} sums to {format_amount(str(total['sum']), str(total['currency']))}")
+            output.say(f"  {total['column']} sums to {Places().format(str(total['sum']), str(total['currency']))}")
     output.say(f"\nConfirm these guesses in {_shown(written[0])}:")
     for guess in draft.guesses():
         value = "" if guess["value"] is None else f" = {writing.flow(guess['value'])}"

@@ -9,7 +9,7 @@ from crossfoot.exceptions.bridges import bridges_of
 from crossfoot.failures import UsageError
 from crossfoot.ledger.ledger import for_reading
 from crossfoot.local import Row
-from crossfoot.money import format_amount
+from crossfoot.money import Places
 from crossfoot.project.project import Project
 
 EXAMPLES_SHOWN = 5
@@ -23,7 +23,7 @@ EXAMPLES_SHOWN = 5
 def bridge(project: Project, run: str | None, rule: str | None, day: datetime | None, as_json: bool) -> None:
     """Explain the difference between two sources, item by item, in RUN or the last run."""
     with for_reading(project) as ledger:
-        chosen = ledger.run(run)
+        chosen, places = ledger.run(run), ledger.places()
         found = bridges_of(ledger, chosen, rule, day and day.date())
         results = ledger.rows("select rule, findings from rule_results where run_id = ?", chosen["run_id"])
     findings = {row["rule"]: row["findings"] for row in results}
@@ -34,7 +34,7 @@ def bridge(project: Project, run: str | None, rule: str | None, day: datetime | 
         return
     shown = [each for each in found if each["differs"] or day]
     for each in shown:
-        show_bridge(each)
+        show_bridge(each, places)
     if not shown:
         bridged = output.counted(len(found), "bridge")
         output.say(f"Both sides agree in {bridged}." if found else "No rule of that run made such a bridge.")
@@ -44,7 +44,7 @@ def bridge(project: Project, run: str | None, rule: str | None, day: datetime | 
             output.say(f"{name} found {outside} outside its window; see `crossfoot exceptions list`.")
 
 
-def show_bridge(bridge: Row) -> None:
+def show_bridge(bridge: Row, places: Places) -> None:
     output.say(f"{bridge['rule']}, {bridge['day'] or 'undated'}", "cyan")
     rows: list[list[object]] = []
     for step in bridge["steps"]:
@@ -53,7 +53,7 @@ def show_bridge(bridge: Row) -> None:
             [
                 step["label"],
                 f"{step['count']:,}",
-                format_amount(step["amount_minor"], bridge["currency"]),
+                places.format(step["amount_minor"], bridge["currency"]),
                 *(examples[:1] or [""]),
             ]
         )

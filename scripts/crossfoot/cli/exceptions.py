@@ -9,7 +9,6 @@ from crossfoot.cli.options import Command, by_option, not_blank, reason_option, 
 from crossfoot.exceptions import decisions, workbook
 from crossfoot.exceptions.decisions import Action, Decision, Filter
 from crossfoot.ledger.ledger import for_reading, for_writing, now
-from crossfoot.money import format_amount
 from crossfoot.project.project import Project
 
 note_option = click.option("--reason", callback=not_blank, help="A note for the record.")
@@ -67,6 +66,7 @@ def list_exceptions(project: Project, wanted: Filter, limit: int | None, as_json
     """List exceptions, the largest first."""
     with for_reading(project) as ledger:
         found = decisions.find(ledger, wanted)
+        places = ledger.places()
     if as_json:
         output.emit(found[:limit])
         return
@@ -77,7 +77,7 @@ def list_exceptions(project: Project, wanted: Filter, limit: int | None, as_json
                 e["key"],
                 e["status"],
                 (now() - e["first_seen"]).days,
-                format_amount(e["delta_minor"], e["currency"]),
+                places.format(e["delta_minor"], e["currency"]),
                 e["owner"],
                 e["rule"],
                 e["subject"],
@@ -104,12 +104,13 @@ def show(project: Project, key: str, as_json: bool) -> None:
             "from exception_events where key = ? order by entry, line",
             exception["key"],
         )
+        places = ledger.places()
     people = project.roles().people(exception["domain"], exception["owner"])
     if as_json:
         output.emit(exception | {"people": people, "events": events})
         return
     facts = exception | {
-        "value": format_amount(exception["delta_minor"], exception["currency"]),
+        "value": places.format(exception["delta_minor"], exception["currency"]),
         "people": ", ".join(people) or "nobody holds the role",
     }
     for name, value in facts.items():
@@ -184,7 +185,8 @@ def export(project: Project, file: Path, wanted: Filter, as_json: bool) -> None:
         raise click.BadParameter("name an .xlsx file in a folder that exists", param_hint="FILE")
     with for_reading(project) as ledger:
         found = decisions.find(ledger, wanted)
-    workbook.write_workbook(file, found)
+        places = ledger.places()
+    workbook.write_workbook(file, found, places)
     if as_json:
         output.emit({"file": str(file), "exceptions": len(found)})
     else:

@@ -6,18 +6,18 @@ from crossfoot.cli import output
 from crossfoot.cli.options import by_option, not_blank, with_project
 from crossfoot.ledger.ledger import for_reading, for_writing
 from crossfoot.local import Row
-from crossfoot.money import format_amount
+from crossfoot.money import Places
 from crossfoot.positions.export import export_signed_rows
 from crossfoot.positions.restatements import NOT_DECLARED, list_restatements
 from crossfoot.positions.signoff import Period, list_signoffs, sign
 from crossfoot.project.project import Project
 
 
-def _figure(row: Row, name: str) -> str:
-    return format_amount(row[name], row["currency"] if row["is_money"] else None)
+def _figure(row: Row, name: str, places: Places) -> str:
+    return places.format(row[name], row["currency"] if row["is_money"] else None)
 
 
-def _show_signoff(signoff: Row) -> None:
+def _show_signoff(signoff: Row, places: Places) -> None:
     status = signoff["status"].replace("_", " ")
     output.say(f"Sign-off {signoff['signoff']}: {signoff['domain']} {signoff['period']} ({status})", "cyan")
     output.say(
@@ -26,11 +26,14 @@ def _show_signoff(signoff: Row) -> None:
     )
     if signoff["reason"]:
         output.say(f"Reason: {signoff['reason']}" + "".join(f"\n  Missing: {gap}" for gap in signoff["missing"]))
-    rows = [[total["model"], total["group"], total["measure"], _figure(total, "value")] for total in signoff["totals"]]
+    rows = [
+        [total["model"], total["group"], total["measure"], _figure(total, "value", places)]
+        for total in signoff["totals"]
+    ]
     output.table(["position", "group", "measure", "signed"], rows, {"signed"})
     for exception in signoff["exceptions"][:100]:
         why = f" by {exception['person']}: {exception['reason']}" if exception["status"] == "accepted" else ""
-        value = format_amount(exception["delta_minor"], exception["currency"])
+        value = places.format(exception["delta_minor"], exception["currency"])
         output.say(f"  Exception {exception['key']} {value} {exception['status']}{why}")
     if len(signoff["exceptions"]) > 100:
         output.say(f"  ... {len(signoff['exceptions']):,} in all; --json has every one")
@@ -56,7 +59,11 @@ def signoff(
     with for_writing(project) as ledger:
         feeds = Dbt(project, ledger.engine.scratch / "dbt").catalogue.feeds
         signed = sign(ledger, feeds, project.roles(), domain, span, person, run_id, reason)
-    (output.emit if as_json else _show_signoff)(signed)
+        places = ledger.places()
+    if as_json:
+        output.emit(signed)
+    else:
+        _show_signoff(signed, places)
 
 
 @click.command()
@@ -67,11 +74,12 @@ def signoffs(project: Project, domain: str | None, period: str | None, as_json: 
     """Show who signed what, with the totals and exceptions as they stood."""
     with for_reading(project) as ledger:
         found = list_signoffs(ledger, domain, period and Period.parse(period).name)
+        places = ledger.places()
     if as_json:
         output.emit(found)
         return
     for each in found:
-        _show_signoff(each)
+        _show_signoff(each, places)
         output.say()
     if not found:
         output.say("Nothing has been signed.")
@@ -100,13 +108,14 @@ def restatements(project: Project, domain: str | None, period: str | None, as_js
     """Show how signed periods have moved, and the records that moved them."""
     with for_reading(project) as ledger:
         found = list_restatements(ledger, domain, period and Period.parse(period).name)
+        places = ledger.places()
     if as_json:
         output.emit(found)
     else:
-        show_restatements(found)
+        show_restatements(found, places)
 
 
-def show_restatements(found: list[Row]) -> None:
+def show_restatements(found: list[Row], places: Places) -> None:
     for number in dict.fromkeys(row["signoff"] for row in found):
         own = [row for row in found if row["signoff"] == number]
         state = "since signed again" if own[0]["signed_again"] else "not yet signed again"
@@ -115,9 +124,9 @@ def show_restatements(found: list[Row]) -> None:
             [
                 row["group"],
                 row["measure"],
-                _figure(row, "signed"),
-                _figure(row, "current") or NOT_DECLARED,
-                _figure(row, "delta"),
+                _figure(row, "signed", places),
+                _figure(row, "current", places) or NOT_DECLARED,
+                _figure(row, "delta", places),
                 row["run_id"],
             ]
             for row in own

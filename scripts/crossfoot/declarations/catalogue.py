@@ -17,8 +17,12 @@ from crossfoot.project.project import Project
 
 FINDINGS_MODEL = "model.crossfoot.crossfoot_delivery_findings"
 TOTALS_MODEL = "model.crossfoot.crossfoot_control_totals"
+ROLL_FORWARD_MODEL = "model.crossfoot.crossfoot_roll_forward"
+BALANCES_MODEL = "model.crossfoot.crossfoot_balances"
+GATE_MODELS = (FINDINGS_MODEL, TOTALS_MODEL, ROLL_FORWARD_MODEL, BALANCES_MODEL)
 DELIVERY_GATE = "test.crossfoot.crossfoot_deliveries_reconcile"
 READ_GUARD = "test.crossfoot.crossfoot_reads_are_guarded"
+GATES = (DELIVERY_GATE, READ_GUARD)
 
 
 class Catalogue:
@@ -83,7 +87,7 @@ class Catalogue:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        tests = [test for test in self.of_type("test") if test.unique_id not in (DELIVERY_GATE, READ_GUARD)]
+        tests = [test for test in self.of_type("test") if test.unique_id not in GATES]
         uses = Counter(test.name for test in tests)
         return [rule_for_feed(feed) for feed in self.feeds] + [
             rule_for_test(

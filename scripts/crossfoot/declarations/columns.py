@@ -155,6 +155,11 @@ class Column(Settings):
         return bool(self.currency or self.currency_column)
 
     @property
+    def is_given_by_file(self) -> bool:
+        """Whether it is the same on every line of a file."""
+        return self.constant is not None or self.from_file_name is not None
+
+    @property
     def is_moment(self) -> bool:
         return self.data_type in ("date", "timestamp", "timestamptz")
 

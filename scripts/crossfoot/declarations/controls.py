@@ -27,6 +27,10 @@ class Control(Layout):
     """The headers of two balances, whose difference is the one sum."""
     opening_line: Expression | None = None
     closing_line: Expression | None = None
+    continues: bool = True
+    """Whether each opening balance is the closing balance before it."""
+    sides: Literal["each", "net"] = "each"
+    """Whether its debit and credit columns total each side of the rows, or give only their net."""
     units: Literal["major", "minor"] | None = None
     """Where the control's money is in other units than the rows'."""
     covers: str | None = None
@@ -53,6 +57,8 @@ class Control(Layout):
             raise ValueError("`opening` and `closing` claim one sum, so `sums` names one column")
         if bool(self.opening_line) != bool(self.closing_line) or (self.opening_line and not self.opening):
             raise ValueError("`opening_line` and `closing_line` go together, with `opening` and `closing`")
+        if not self.continues and not self.opening:
+            raise ValueError("`continues` is for a control with `opening` and `closing`")
         places = [name for name in ("resource", "trailer", "title", "closing_line") if getattr(self, name)]
         if len(places) > 1:
             raise ValueError(f"give `{places[0]}` or `{places[1]}`, not both")
@@ -67,6 +73,10 @@ class Control(Layout):
             if self.where:
                 raise ValueError(f"`where` is for a control file; put the condition in `{places[0]}`")
         return self
+
+    @property
+    def proves_continuity(self) -> bool:
+        return bool(self.opening) and self.continues and self.scope == "delivery"
 
     @property
     def is_among_rows(self) -> bool:

@@ -9,6 +9,7 @@ from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.layouts import Expression, Layout
 from crossfoot.declarations.settings import Names, Settings, suggestion
+from crossfoot.declarations.statements import Balance, Overlap
 
 
 class Band(Settings):
@@ -60,9 +61,12 @@ class Dataset(Layout):
     occurrence: bool = False
     """Number identical keys within a file, for lines that have no identifier."""
     version: str | None = None
+    immutable: bool = False
     mode: Literal["changes", "snapshot"] = "changes"
     replaces_by: Names = []
     controls: list[Control]
+    balance: Balance | None = None
+    overlap: Overlap | None = None
     allow_empty: bool = False
     row_count_band: Band | None = None
     event_time: str | None = None
@@ -74,6 +78,8 @@ class Dataset(Layout):
     records: Expression | None = None
     """Which lines are this dataset's, in a file of mixed record types."""
     pass_over: Expression | None = None
+    questions: Names = []
+    """What a draft could not settle. Nothing is read until they are answered."""
 
     @field_validator("starts_after", "changed_after", mode="before")
     @classmethod
@@ -87,6 +93,12 @@ class Dataset(Layout):
         if isinstance(given, dict) and "controls" not in given and given.keys() <= cls.model_fields.keys():
             raise ValueError("`controls` is required; write `controls: []` if the source sends none")
         return given
+
+    @model_validator(mode="after")
+    def _is_no_draft(self) -> Self:
+        if self.questions:
+            raise ValueError(f"answer its `questions`, then delete them: {' '.join(self.questions)}")
+        return self
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -103,6 +115,8 @@ class Dataset(Layout):
             self._need("signs: amount", [self.signs.amount], "integer", "bigint", "decimal")
         if self.version in self.key:
             raise ValueError("`version` cannot be part of `key`: each version would be a record of its own")
+        if self.immutable and self.version:
+            raise ValueError("`immutable` contradicts `version`, since a record never takes a second one")
         if self.replaces_by and self.mode == "snapshot":
             raise ValueError("`replaces_by` contradicts `mode: snapshot`, which replaces the whole dataset")
         if stray := [column.name for column in self.columns if column.optional and column.name not in self.key]:
@@ -124,6 +138,23 @@ class Dataset(Layout):
                 raise ValueError(f"`controls: headers` names `{stray[0]}`; {suggestion(stray[0], known)}")
             if len(set(known)) < len(known):
                 raise ValueError("a control names one column twice among `by`, `count` and `sums`")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_proved(self) -> Self:
+        for setting, proof in (("balance", self.balance), ("overlap", self.overlap)):
+            if proof:
+                self._need(f"{setting}: by", [*proof.by])
+                self._need(f"{setting}: date", [proof.date], "date", "timestamp")
+        if self.overlap and not (self.overlap.date or self.dated_by):
+            raise ValueError("`overlap` needs `date`")
+        if self.balance:
+            self._need("balance", [self.balance.column, self.balance.of], "integer", "bigint", "decimal")
+            balance, amount = self.column(self.balance.column), self.column(self.balance.of)
+            if balance is amount:
+                raise ValueError("`balance` names one column as both `column` and `of`")
+            if balance.is_money != amount.is_money or balance.currency != amount.currency:
+                raise ValueError(f"`balance`: give `{balance.name}` the currency of `{amount.name}`")
         return self
 
     def _need(self, setting: str, names: list[Any], *types: str) -> None:
@@ -188,6 +219,20 @@ class Dataset(Layout):
             "_delivery_number": "integer",
             "_as_of": "timestamptz",
         }
+
+    @property
+    def dated_by(self) -> str | None:
+        """The column that places a line on a statement's days."""
+        stated = [proof.date for proof in (self.balance, self.overlap) if proof]
+        moments = [column.name for column in self.columns if column.is_moment and not column.is_given_by_file]
+        in_key = [name for name in (self.event_time, *self.key) if name in moments and name in self.key]
+        return next(filter(None, [*stated, *in_key, self.event_time, *moments[:1]]), None)
+
+    def sided(self, control: Control) -> list[str]:
+        """The amounts whose debits and credits a control may total apart."""
+        if control.opening or control.sides == "net":
+            return []
+        return [name for name in control.sums if self.column(name).debit and name not in control.headers]
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.declarations.settings import Settings, Zone, meta_of, parse
+from crossfoot.declarations.settings import Names, Settings, Zone, meta_of, parse
 from crossfoot.failures import UsageError
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -45,6 +45,8 @@ class Feed(Settings):
     calendar: Calendar | None = None
     owner: str = "pipeline_operator"
     domain: str | None = None
+    ignore: Names = []
+    """Patterns for the files that no dataset reads."""
     datasets: list[Dataset]
     holiday_dates: frozenset[date] = frozenset()
 

@@ -78,7 +78,7 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
 
 def rule_for_feed(feed: Feed) -> Rule:
     checks = {"key", "version", "mode", "replaces_by", "controls", "allow_empty", "row_count_band", "signs"}
-    checks |= {"records", "pass_over", "starts_after", "changed_after"}
+    checks |= {"records", "pass_over", "starts_after", "changed_after", "immutable", "balance", "overlap"}
     controls = [control for dataset in feed.datasets for control in dataset.controls]
     agreed = sorted({control.agreed_by for control in controls if control.agreed_by})
     return Rule(
@@ -92,6 +92,7 @@ def rule_for_feed(feed: Feed) -> Rule:
         + ("Its rows add up to the sender's controls." if controls else "The sender gives no controls."),
         definition={
             "test": "deliveries",
+            **({"ignore": feed.ignore} if feed.ignore else {}),
             "datasets": {
                 dataset.name: dataset.model_dump(mode="json", include=checks, exclude_defaults=True)
                 for dataset in feed.datasets

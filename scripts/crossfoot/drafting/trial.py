@@ -8,6 +8,7 @@ from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.settings import parse
 from crossfoot.drafting.drafts import Draft
+from crossfoot.money import Places
 from crossfoot.reader import DeliveredFile, read
 from crossfoot.sql import identifier, literal
 
@@ -23,7 +24,7 @@ class Trial:
 def try_out(db: DuckDBPyConnection, draft: Draft, file: DeliveredFile, timezone: str) -> Trial:
     columns = [parse(Column, c.settings, c.name, name=c.name, data_type=c.data_type) for c in draft.columns]
     dataset = parse(Dataset, draft.dataset_block.settings, file.name, feed=draft.feed, name=draft.name, columns=columns)
-    reading = read(db, dataset, [file], {}, timezone, "main", "trial")
+    reading = read(db, dataset, [file], {}, timezone, Places(), "main", "trial")
     if reading.failures:
         return Trial(reading.rows, [], [failure.message for failure in reading.failures])
     totals: list[dict[str, object]] = []

@@ -132,11 +132,11 @@ def _judge(
     ledger: Ledger, catalogue: Catalogue, roles: Roles, outcomes: Mapping[str, str], checked: set[str]
 ) -> list[Failure]:
     summaries = {row["rule"]: row for row in ledger.rows(render("exceptions/summaries.sql"))}
-    lines, failures = [], []
+    lines, failures, places = [], [], ledger.places()
     for rule in catalogue.rules:
         summary = summaries.get(rule.name, {"findings": 0, "digest": None, "example": None})
         outcome = outcomes.get(rule.name)
-        failure = outcome and verdict.gate_failure(rule, outcome, summary["findings"], summary["example"])
+        failure = outcome and verdict.gate_failure(rule, outcome, summary["findings"], summary["example"], places)
         if failure:
             failures.append(failure)
         if not outcome and rule.name not in checked:

@@ -7,7 +7,7 @@ from typing import cast, get_args
 from crossfoot.exceptions.decisions import Action, Decision, revision
 from crossfoot.failures import UsageError
 from crossfoot.local import Row
-from crossfoot.money import format_amount
+from crossfoot.money import Places
 
 TO_FILL = ("decision", "reason", "assign_to")
 SHOWN = ("amount", "subject", "detail", "source_value", "target_value", "owner", "status", "rule", "domain")
@@ -18,7 +18,7 @@ MAX_BYTES = 200 * 2**20
 MAX_EXACT = 10**15
 
 
-def write_workbook(path: Path, exceptions: list[Row]) -> None:
+def write_workbook(path: Path, exceptions: list[Row], places: Places) -> None:
     import xlsxwriter
 
     if len(exceptions) > MAX_ROWS:
@@ -39,7 +39,7 @@ def write_workbook(path: Path, exceptions: list[Row]) -> None:
         whole = book.add_format({"num_format": "0"})
         for row, exception in enumerate(exceptions, 1):
             cells = exception | dict.fromkeys(TO_FILL) | {
-                "amount": format_amount(exception["delta_minor"], exception["currency"]),
+                "amount": places.format(exception["delta_minor"], exception["currency"]),
                 "subject": json.dumps(exception["subject"], ensure_ascii=False),
                 "first_seen": exception["first_seen"].date(),
                 "revision": revision(exception),

@@ -107,7 +107,7 @@ def _read(
         # A pattern such as *.csv takes in the control's file too.
         own = [file for file in own if not any(file in others for others in controls.values())] or own
         table = read_table(dataset, delivery)
-        reading = reader.read(desk.db, dataset, own, controls, receipt.feed.timezone, desk.schema, table)
+        reading = reader.read(desk.db, dataset, own, controls, receipt.feed.timezone, desk.places, desk.schema, table)
         delivery.row_counts[dataset.name] = reading.rows
         used |= {file.name for group in (own, *controls.values()) for file in group}
         for path, possible in reading.counts.items():

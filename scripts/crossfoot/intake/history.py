@@ -56,6 +56,7 @@ class History:
         rows = ledger.rows(f"select {names}, entry from deliveries order by number")
         self._entries = {(row["feed"], row["number"]): row.pop("entry") for row in rows}
         self._deliveries = [Delivery(**row) for row in rows]
+        self.places = ledger.places()
         self._waivers = ledger.rows("from waivers order by entry")
         self._shapes = ledger.rows("select dataset, shape, entry from shapes order by entry")
         self.shapes = {row["dataset"]: row["shape"] for row in self._shapes}

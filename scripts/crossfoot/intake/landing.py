@@ -13,10 +13,12 @@ from crossfoot.engines.base import Engine
 from crossfoot.failures import Failure
 from crossfoot.intake.history import Delivery, History, place_in_order
 from crossfoot.intake.order import Selection
+from crossfoot.intake.places import places_to_read_with
 from crossfoot.intake.receipt import Desk, Receipt, read_table
 from crossfoot.intake.receiving import receive
 from crossfoot.intake.shapes import Shape, next_shape, require_same_meaning, require_whole_history
 from crossfoot.ledger.ledger import Ledger, now
+from crossfoot.money import Places
 from crossfoot.progress import Progress, silent
 from crossfoot.sql import identifier, render
 
@@ -46,6 +48,7 @@ FAILURE_COLUMNS = dict.fromkeys(
 class Landing:
     schema: str
     history: History
+    places: Places
     receipts: list[Receipt] = field(default_factory=list)
     shapes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
@@ -85,7 +88,9 @@ def check_shapes(catalogue: Catalogue, history: History, looks_back: bool = Fals
 def open_desk(engine: Engine, landing: Landing, clock: datetime, progress: Progress) -> Desk:
     schema = f"{landing.schema}_files"
     engine.files.execute(f"drop schema if exists {identifier(schema)} cascade; create schema {identifier(schema)}")
-    return Desk(engine.project.root, engine.files, schema, engine.scratch, landing.history, clock, progress)
+    return Desk(
+        engine.project.root, engine.files, schema, engine.scratch, landing.history, landing.places, clock, progress
+    )
 
 
 def land(
@@ -97,7 +102,8 @@ def land(
     clock: datetime,
     progress: Progress,
 ) -> Landing:
-    landing = Landing(schema, history, shapes=check_shapes(catalogue, history, selection.only is not None))
+    shapes = check_shapes(catalogue, history, selection.only is not None)
+    landing = Landing(schema, history, places_to_read_with(engine, catalogue, history), shapes=shapes)
     if not catalogue.feeds:
         return landing
     engine.reset_schema(schema)

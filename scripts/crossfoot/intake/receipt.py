@@ -10,6 +10,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
 from crossfoot.intake.history import Delivery, History
+from crossfoot.money import Places
 from crossfoot.progress import Progress
 
 
@@ -22,6 +23,7 @@ class Desk:
     schema: str
     scratch: Path
     history: History
+    places: Places
     clock: datetime
     progress: Progress
 

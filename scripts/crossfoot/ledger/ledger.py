@@ -14,8 +14,10 @@ import duckdb
 from crossfoot import engines, local, stopping
 from crossfoot.engines.base import Engine, Entry
 from crossfoot.failures import EngineError, UsageError
+from crossfoot.ledger.places import recorded_places
 from crossfoot.ledger.schema import BULKY, FORMAT, KINDS, LINE_COLUMNS, local_kind_query, view_queries
 from crossfoot.local import Row
+from crossfoot.money import Places
 from crossfoot.project.project import Project
 from crossfoot.sql import identifier, literal, render
 
@@ -78,6 +80,9 @@ class Ledger:
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return local.rows(self.db, sql, *parameters)
+
+    def places(self) -> Places:
+        return recorded_places(self.db)
 
     def head(self) -> tuple[int, str]:
         """The last entry's number and hash."""

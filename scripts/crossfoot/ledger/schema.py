@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from crossfoot.sql import identifier, literal, render
 
-FORMAT = 1
+FORMAT = 2
 
 LINE_COLUMNS = {
     "entry": "bigint",
@@ -43,6 +43,15 @@ KINDS = {
     ),
     "version_counts": _fields("feed dataset delivery change versions:bigint"),
     "shapes": _fields("dataset shape:json"),
+    "currencies": _fields("currency places:integer"),
+    "roll_forwards": _fields(
+        "feed dataset delivery number:integer measure currency opening:figure delivered:figure new:figure "
+        "revised:figure repeated:figure replaced:figure deleted:figure closing:figure failed:boolean"
+    ),
+    "balances": _fields(
+        "feed dataset delivery number:integer proof balance_group currency opening:figure closing:figure "
+        "is_latest:boolean verdict"
+    ),
     "waivers": _fields("action feed delivery code digest person reason login"),
     "feed_states": _fields("feed delivery delivery_time:timestamptz stale_at:timestamptz held:boolean waiting:json"),
     "totals": _fields(f"rule domain dataset delivery control total_group measure {_DELTA} verdict failed:boolean"),
@@ -78,7 +87,15 @@ KINDS = {
 # Large, and wanted for one run at a time, so they are read where they lie.
 BULKY = ("failures", "totals", "bridges", "reference_files", "restated_records")
 # True only of a run that published.
-COMMITTED = ("shapes", "release_tables", "carried", "position_changes", "restatement_changes", "restated_records")
+COMMITTED = (
+    "shapes",
+    "currencies",
+    "release_tables",
+    "carried",
+    "position_changes",
+    "restatement_changes",
+    "restated_records",
+)
 VIEWS = ("runs", "deliveries", "rules", "exceptions", "positions", "restatements")
 FIGURE = "decimal(38, 9)"
 

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.failures import Failure
+from crossfoot.money import Places
 from crossfoot.reader import fields
 from crossfoot.reader.fields import Wanted
 from crossfoot.reader.files import DeliveredFile
@@ -37,6 +38,7 @@ def read(
     files: Sequence[DeliveredFile],
     control_files: Mapping[int, Sequence[DeliveredFile]],
     timezone: str,
+    places: Places,
     schema: str,
     table: str,
 ) -> Reading:
@@ -44,14 +46,15 @@ def read(
 
     The rows have the declared columns, then `_file`, `_line` and, where declared, `_occurrence`.
     A control has its grain, `_count` where declared, its sums, `_file` and `_line`.
+    Both also have their fields' `parts`.
     After a failure the tables are not to be used.
     """
     filler = Filler(db, dataset)
     names = [file.name for file in files]
     with session(db, timezone):
-        rows = _create(db, identifier(schema, table), fields.of_dataset(dataset))
+        rows = _create(db, identifier(schema, table), fields.of_dataset(dataset, places))
         controls = [
-            _create(db, identifier(schema, f"{table}_c{index}"), fields.of_control(dataset, control, names))
+            _create(db, identifier(schema, f"{table}_c{index}"), fields.of_control(dataset, control, names, places))
             for index, control in enumerate(dataset.controls)
         ]
         among_rows = {index: controls[index] for index, control in enumerate(dataset.controls) if control.is_among_rows}
@@ -68,6 +71,8 @@ def read(
 
 
 def _create(db: DuckDBPyConnection, name: str, wanted: Sequence[Wanted]) -> Table:
-    columns = "".join(f"{identifier(one.field.name)} {one.field.column.data_type}, " for one in wanted)
+    types = {one.field.name: one.field.column.data_type for one in wanted}
+    types |= {name: one.field.column.data_type for one in wanted for _, name in one.field.parts}
+    columns = "".join(f"{identifier(name)} {data_type}, " for name, data_type in types.items())
     db.execute(f"create or replace table {name} ({columns}_file varchar, _line bigint)")
     return Table(name, wanted)

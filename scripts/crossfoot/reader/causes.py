@@ -1,7 +1,5 @@
 """For each fault that the conversions find, the cause and the setting that settles it."""
 
-from babel.numbers import get_currency_precision
-
 from crossfoot.reader.conventions import Convention
 from crossfoot.reader.fields import Field
 from crossfoot.reader.wording import listed, quoted
@@ -44,7 +42,7 @@ CAUSES = {
 def explain(fault: str, field: Field, convention: Convention, written: str | None, beside: str | None) -> str:
     column = field.column
     is_major = column.units == "major"
-    places = get_currency_precision(beside) if is_major and beside else field.scale
+    places = field.places.of(beside) if is_major and beside else field.scale
     holder = beside if is_major else "a column in minor units" if column.units else column.data_type
     return CAUSES[fault].format(
         value="an empty cell" if written is None else quoted(written),

@@ -88,7 +88,7 @@ class Conversion:
             chosen=self.chosen,
             parts=[self._part(index, field, careful.get(field.name)) for index, field in enumerate(self.fields)],
             is_bare=self.lines.grid.is_bare,
-            currencies=currencies.by_exponent,
+            currencies=lambda: currencies.by_exponent(self.fields[0].places),
             # Semicolons separate cells where the comma marks decimals, so `1.234` is in doubt there.
             point_is_usual=self.lines.grid.delimiter != ";",
             **context,

@@ -1,21 +1,22 @@
-"""What Babel knows of currencies: their exponents, and the symbols that may stand beside an amount."""
+"""Currencies as the reader needs them: their exponents, and the symbols that may stand beside an amount."""
 
 import unicodedata
 from contextlib import suppress
 from functools import cache
 
 from babel import Locale, UnknownLocaleError
-from babel.numbers import get_currency_precision, get_currency_symbol, list_currencies
+from babel.numbers import get_currency_symbol, list_currencies
+
+from crossfoot.money import Places
 
 CUSTOMARY = {"INR": "RS", "PKR": "RS", "LKR": "RS", "NPR": "RS", "CHF": "FR", "JPY": "円", "CNY": "元", "USD": "US$"}
 
 
-@cache
-def by_exponent() -> dict[int, list[str]]:
+def by_exponent(places: Places) -> dict[int, list[str]]:
     """The codes under each exponent, the commonest exponent first."""
     groups: dict[int, list[str]] = {}
     for code in sorted(list_currencies()):
-        groups.setdefault(get_currency_precision(code), []).append(code)
+        groups.setdefault(places.of(code), []).append(code)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from babel.numbers import get_currency_precision
-
 from crossfoot.declarations.columns import DECIMAL, Column
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.money import Places
 from crossfoot.reader.headers import POSITION, Header
 from crossfoot.reader.wording import listed, quoted
 
@@ -29,17 +28,20 @@ class Cell:
 class Field:
     name: str
     column: Column
+    places: Places
     cells: tuple[Cell, ...] = ()
     """Empty for an expression."""
     direction: Cell | None = None
     is_control: bool = False
     is_currency: bool = False
+    parts: tuple[tuple[str, str], ...] = ()
+    """Each side that the gate needs apart from the amount, and the column to put it in."""
 
     @property
     def scale(self) -> int | None:
         """The decimal places that the written number may have; None where the row's currency decides."""
         if self.column.units == "major":
-            return get_currency_precision(self.column.currency) if self.column.currency else None
+            return self.places.of(self.column.currency) if self.column.currency else None
         return int(match[2]) if (match := DECIMAL.fullmatch(self.column.data_type)) else 0
 
 
@@ -137,20 +139,22 @@ def lacking(wanted: Sequence[Wanted], header: Header, file_name: str) -> int:
     return count
 
 
-def of_dataset(dataset: Dataset) -> list[Wanted]:
-    wanted = [Wanted(_field(dataset, column, dataset.decimal_mark), column.header) for column in dataset.columns]
+def of_dataset(dataset: Dataset, places: Places) -> list[Wanted]:
+    wanted = [
+        Wanted(_field(dataset, column, dataset.decimal_mark, places), column.header) for column in dataset.columns
+    ]
     if any(one.positions or one.field.column.debit or one.field.column.direction for one in wanted):
         return wanted
     read = [c.name for c in dataset.columns if c.constant is None and not c.from_file_name and not c.expression]
     return [replace(one, position=read.index(one.field.name)) if one.field.name in read else one for one in wanted]
 
 
-def of_control(dataset: Dataset, control: Control, row_files: Sequence[str]) -> list[Wanted]:
+def of_control(dataset: Dataset, control: Control, row_files: Sequence[str], places: Places) -> list[Wanted]:
     def inherited(names: list[str]) -> list[str]:
         # A place in the dataset's lines means nothing in another file, or in a title.
         return names if control.trailer or control.closing_line else [n for n in names if not POSITION.fullmatch(n)]
 
-    places = {one.field.name: one.position for one in of_dataset(dataset)}
+    positions = {one.field.name: one.position for one in of_dataset(dataset, places)}
 
     def want(name: str) -> Wanted:
         column = dataset.column(name)
@@ -164,12 +168,15 @@ def of_control(dataset: Dataset, control: Control, row_files: Sequence[str]) -> 
             update["units"] = control.units
         if name in control.headers:
             update |= {"debit": [], "credit": [], "direction": [], "constant": None, "from_file_name": None}
-        field = _field(dataset, column.model_copy(update=update), dataset.decimal_mark)
+        field = _field(dataset, column.model_copy(update=update), dataset.decimal_mark, places)
+        parts = field.parts if name in dataset.sided(control) else ()
+        if control.opening and name in control.sums:
+            parts = (("opening", "_opening"), ("closing", "_closing"))
         return Wanted(
-            replace(field, is_control=True),
+            replace(field, is_control=True, parts=parts),
             control.headers.get(name, inherited(column.header)),
             (control.opening, control.closing) if control.opening and name in control.sums else None,
-            places[name] if (control.trailer or control.closing_line) and name not in control.headers else None,
+            positions[name] if (control.trailer or control.closing_line) and name not in control.headers else None,
             row_files,
         )
 
@@ -178,11 +185,18 @@ def of_control(dataset: Dataset, control: Control, row_files: Sequence[str]) -> 
         marks = [control.decimal_mark, dataset.decimal_mark, *(column.decimal_mark for column in dataset.columns)]
         column = Column(name="count", data_type="bigint", decimal_mark=next(filter(None, marks), None))
         column = column.model_copy(update={"name": control.count})
-        count = [Wanted(Field("_count", column, is_control=True), control.headers.get(control.count, [control.count]))]
+        count = [
+            Wanted(
+                Field("_count", column, places, is_control=True), control.headers.get(control.count, [control.count])
+            )
+        ]
     return [*map(want, dataset.grain(control)), *count, *map(want, control.sums)]
 
 
-def _field(dataset: Dataset, column: Column, decimal_mark: str | None) -> Field:
+def _field(dataset: Dataset, column: Column, decimal_mark: str | None, places: Places) -> Field:
     if column.is_number and decimal_mark and not column.decimal_mark:
         column = column.model_copy(update={"decimal_mark": decimal_mark})
-    return Field(column.name, column, is_currency=any(c.currency_column == column.name for c in dataset.columns))
+    is_currency = any(other.currency_column == column.name for other in dataset.columns)
+    is_sided = any(column.name in dataset.sided(control) for control in dataset.controls)
+    parts = (("debit", f"_dr_{column.name}"),) if is_sided else ()
+    return Field(column.name, column, places, is_currency=is_currency, parts=parts)

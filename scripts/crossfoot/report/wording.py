@@ -11,7 +11,7 @@ from babel import Locale, UnknownLocaleError
 
 from crossfoot.declarations.roles import Holder, Roles
 from crossfoot.local import Row
-from crossfoot.money import localized_amount
+from crossfoot.money import Places
 
 Figure = int | Decimal | str
 DEFAULT_LOCALE = "en"
@@ -24,6 +24,7 @@ class Wording:
     def __init__(self, settings: Row) -> None:
         self.zone = ZoneInfo(settings.get("timezone") or "UTC")
         self.roles = Roles(tuple(Holder(**holder) for holder in settings.get("roles") or []))
+        self._places = Places(settings.get("places") or {})
         self._arguments = settings.get("arguments") or []
         self.problem = None
         try:
@@ -34,7 +35,7 @@ class Wording:
 
     def figure(self, value: Figure | None, currency: str | None = None) -> str:
         """Give a currency only for a figure that is money, in minor units."""
-        return "" if value is None else localized_amount(value, currency, self._locale)
+        return "" if value is None else self._places.localize(value, currency, self._locale)
 
     def change(self, value: Figure | None, currency: str | None = None) -> str:
         return "" if value is None else "+" * (Decimal(value) > 0) + self.figure(value, currency)

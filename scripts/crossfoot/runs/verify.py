@@ -22,7 +22,7 @@ def verify(ledger: Ledger, catalogue: Catalogue, head: str | None, progress: Pro
     engine, history = ledger.engine, History(ledger)
     engine.use_timezone(catalogue.timezone)
     shapes = check_shapes(catalogue, history, looks_back=True)
-    landing = Landing(engine.place(*engine.project.target.place)[1], history, shapes=shapes)
+    landing = Landing(engine.place(*engine.project.target.place)[1], history, history.places, shapes=shapes)
     desk = open_desk(engine, landing, now(), progress)
     archived: list[str] = []
     answers = {

@@ -161,6 +161,12 @@ select
     {% for part in parts %}
     _v{{ part.index }},
     {% endfor %}
+    {% for part in parts %}
+    {% for side, _ in part.field.parts %}
+    {% set cells = part.cells | selectattr("side", "eq", side) | list %}
+    {{ "coalesce(" ~ numbers.total(part.field, cells) ~ ", 0)" if cells else "null" }},
+    {% endfor %}
+    {% endfor %}
     {{ file | literal }},
     case when coalesce({{ verdicts }}) is null then _line else error('a value is not valid') end
 from judged

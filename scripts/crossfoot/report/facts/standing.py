@@ -11,6 +11,7 @@ def run(reading: Reading, delayed: str | None) -> Row:
     settings = reading.rows(
         "select * exclude (entry, line, run_id, recorded_at) from run_settings order by entry desc limit 1"
     )
+    shown = settings[0] if settings else {"project": reading.ledger.engine.project.name}
     # An entry that the ledger never took is no part of its chain.
     head = reading.rows("select entry, hash from seals where entry = ?", this["last_entry"] - (not recorded))
     return {
@@ -25,7 +26,7 @@ def run(reading: Reading, delayed: str | None) -> Row:
         "delayed": delayed,
         "release": live and {"run_id": live["run_id"], "published_at": live["finished_at"]},
         "ledger_head": head[0] if head else None,
-        "settings": settings[0] if settings else {"project": reading.ledger.engine.project.name},
+        "settings": shown | {"places": reading.ledger.places().stored},
     }
 
 

@@ -1,0 +1,20 @@
+"""What proves a statement's lines: their running balance, and their agreement with the statements before."""
+
+from crossfoot.declarations.settings import Names, Settings
+
+
+class Balance(Settings):
+    column: str
+    of: str
+    """The amount that moves it."""
+    by: Names = []
+    date: str | None = None
+
+
+class Overlap(Settings):
+    """How a delivery is compared with the stored lines of the days that it spans."""
+
+    date: str | None = None
+    by: Names = []
+    whole_days: bool = True
+    """Whether a file holds all the lines, so far, of each day that it spans."""
