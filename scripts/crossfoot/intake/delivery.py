@@ -37,22 +37,22 @@ def _take_copies(
     files: dict[str, DeliveredFile] = {}
     facts: dict[str, dict[str, str]] = {}
     for index, resource in enumerate(manifest.resources):
-        copy = copies / f"file{index}"
         wanted = resource.path in owners or resource.rows is not None or manifest.count_of_rows is not None
-        verified = transfer.verify_file(folder, resource, copy if wanted else None)
+        verified = transfer.receive(folder, resource, copies / f"file{index}" if wanted else None)
         if isinstance(verified, Failure):
             receipt.fail(name, verified, owners.get(resource.path))
         else:
-            facts[resource.path] = verified | {"resource": resource.name}
-            if wanted:
-                files[resource.path] = DeliveredFile(
-                    copy, resource.path, resource.format, resource.encoding, resource.dialect
-                )
+            facts |= verified.facts
+            if verified.file:
+                files[resource.path] = verified.file
     if len(receipt.failures) > known:
         return None
 
     created = manifest.created_in(feed.zone)
-    data = [sorted(facts[r.path]["sha256"] for r in manifest.matching(d.name, d.files)) for d in feed.datasets]
+    data = [
+        sorted(facts[path]["sha256"] for resource in manifest.matching(d.name, d.files) for path in resource.paths)
+        for d in feed.datasets
+    ]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
     delivery = Delivery(
         feed.name, name, number, manifest.digest, data_digest, created, created or desk.clock,
@@ -143,7 +143,7 @@ def _check_counts(
 
 def _note_the_unread(receipt: Receipt, folder: Path, manifest: Manifest, owners: dict[str, Dataset]) -> None:
     listed = {resource.path for resource in manifest.resources}
-    if unlisted := [name for name in transfer.data_files(folder) if name not in listed]:
+    if unlisted := [name for name in transfer.data_files(folder) if name not in manifest.paths]:
         receipt.note("unlisted", f"delivery {folder.name} holds {some(unlisted)}, which its manifest does not list")
     if unused := sorted(listed - owners.keys()):
         receipt.note("unused", f"{some(unused)} arrived intact, and no dataset reads it")

@@ -54,6 +54,11 @@ class Resource(BaseModel):
             raise ValueError(f"`{given}` is not a digest such as sha256:<64 hex digits>; with no prefix it is MD5")
         return f"{algorithm}:{digest}"
 
+    @property
+    def paths(self) -> list[str]:
+        """Every file that holds a part of it. The first is `path`, which stands for the whole."""
+        return [self.path]
+
 
 class Manifest(BaseModel):
     resources: list[Resource] = Field(min_length=1)
@@ -78,6 +83,11 @@ class Manifest(BaseModel):
                 raise ValueError(f"`{resource.path}` is listed twice")
             seen.add(resource.path)
         return self
+
+    @property
+    def paths(self) -> set[str]:
+        """Every file that is listed."""
+        return {path for resource in self.resources for path in resource.paths}
 
     @property
     def packed(self) -> bool:

@@ -3,11 +3,32 @@
 import hashlib
 import re
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from crossfoot.failures import Failure
 from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Resource, read_manifest
+from crossfoot.reader import DeliveredFile
+
+
+@dataclass(frozen=True)
+class Received:
+    """A resource that arrived as its manifest describes it."""
+
+    facts: dict[str, dict[str, str]]
+    """What the ledger keeps of each of its files, by path."""
+    file: DeliveredFile | None
+    """The copy to read, where one was asked for."""
+
+
+def receive(folder: Path, resource: Resource, copy: Path | None) -> Received | Failure:
+    """Verify one resource and, given a path for the copy, make it ready for the reader."""
+    verified = verify_file(folder, resource, copy)
+    if isinstance(verified, Failure):
+        return verified
+    file = DeliveredFile(copy, resource.path, resource.format, resource.encoding, resource.dialect) if copy else None
+    return Received({resource.path: verified | {"resource": resource.name}}, file)
 
 
 def digests(path: Path, algorithms: set[str], copy: Path | None = None) -> dict[str, str]:
