@@ -1,7 +1,10 @@
 """Workbooks, Parquet and JSON Lines. All data is made up."""
 
+import base64
 import gzip
 import io
+import re
+import zipfile
 from datetime import date, datetime
 
 import pytest
@@ -66,13 +69,75 @@ def test_a_large_amount_is_not_rounded_to_fifteen_digits():
     assert "lost digits" in load(declare(), book).refusal("VALUE_INVALID")
 
 
-def test_a_formula_that_was_never_computed_is_not_an_empty_cell():
-    stream = io.BytesIO()
+def with_formula(result, calculation=None, cell=None):
+    """A workbook whose B2 is a formula. `calculation` and `cell` replace what XlsxWriter wrote."""
+    stream, changed = io.BytesIO(), io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        book.add_worksheet("Empty")
         sheet = book.add_worksheet()
-        sheet.write_row("A1", ["id", "amount"])
-        sheet.write_formula("B2", "=1+1", None, "")
-    assert "cell B2 has no stored result" in load(declare(), {"a.xlsx": stream.getvalue()}).refusal("SCHEMA_MISMATCH")
+        sheet.write_row("A1", ["id", "amount", "fee"])
+        sheet.write_row("A2", ["a", None, 1])
+        sheet.write_formula("B2", "=C2+1", None, result)
+    with zipfile.ZipFile(stream) as source, zipfile.ZipFile(changed, "w") as target:
+        for name in source.namelist():
+            part = source.read(name).decode()
+            for pattern, replacement in (("<calcPr.*?>", calculation), ('<c r="B2".*?</c>', cell)):
+                part = part if replacement is None else re.sub(pattern, replacement, part)
+            target.writestr(name, part)
+    return {"a.xlsx": changed.getvalue()}
+
+
+CALCULATED = '<calcPr calcId="191029"/>'
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        (0,),
+        ("",),
+        (0, ""),
+        (0, '<calcPr calcId="124519" calcMode="manual" calcOnSave="0"/>'),
+        (7, '<calcPr calcId="191029" fullCalcOnLoad="true"/>'),
+        (7, '<calcPr calcId="191029" calcCompleted="0"/>'),
+        (7, CALCULATED, '<c t="str" s="0" r="B2"><f>C2+1</f></c>'),
+        (7, CALCULATED, "<c><f>C2+1</f><v/></c>"),
+        (7, None, '<c r="B2"><f t="array" ref="B2:B3">C2:C3</f><v>0</v></c>'),
+    ],
+)
+def test_a_formula_that_was_never_computed_is_refused(book):
+    message = load(declare(), with_formula(*book)).refusal("SCHEMA_MISMATCH")
+    assert message.startswith("a.xlsx, line 2: `a | (formula) | 1` has a formula whose result was never computed")
+
+
+def test_a_formulas_true_result_is_read():
+    assert load(declare(), with_formula(2)).values("amount") == [200]
+    assert load(declare(), with_formula(0, CALCULATED)).values("amount") == [0]
+    assert load(declare(), with_formula(0, CALCULATED, '<c r="B2" t="str"><f>""</f><v></v></c>')).values("amount") == [
+        None
+    ]
+    assert load(declare(trust_formulas=True), with_formula(0)).values("amount") == [0]
+
+
+def test_an_uncomputed_formula_matters_only_where_it_is_read():
+    columns = text("id"), money("fee")
+    assert load(declare(*columns), with_formula(0)).values("fee") == [100]
+    assert "never computed" in load(declare(*columns, pass_over="amount = '0'"), with_formula(0)).refusal(
+        "SCHEMA_MISMATCH"
+    )
+    book = workbook(Data=[["id", "amount"], ["a", 1], ["Total", "=SUM(B2:B2)"]])
+    assert load(declare(pass_over="id = 'Total'"), book).values("amount") == [100]
+    totalled = declare(controls=[{"trailer": "id = 'Total'", "sums": "amount"}])
+    assert "line 3" in load(totalled, book).refusal("SCHEMA_MISMATCH")
+
+
+def test_balances_above_and_below_a_sheets_table():
+    control = {"sums": "amount", "opening": "column3", "closing": "column3"}
+    control |= {"opening_line": "column1 = 'Opening'", "closing_line": "column1 = 'Closing'"}
+    book = workbook(
+        Data=[["Closing", None, "160,00"], ["id", "amount", "note"], ["a", "60,00"], ["Opening", None, 100]]
+    )
+    result = load(declare(controls=[control]), book)
+    assert (result.values("amount"), result.values("amount", control=0)) == ([6000], [6000])
 
 
 def test_choosing_a_sheet():
@@ -114,6 +179,28 @@ def test_parquet_types(parquet):
         ("7", 150, 1234, date(2024, 12, 31), datetime(2024, 1, 31, 10), 1)
     ]
     assert result.reading.ignored_columns == ["nested"]
+
+
+# pyarrow wrote this: `id` is a, and `at` is 2026-09-14 20:00:00.123 UTC as INT96, which DuckDB cannot write.
+INT96 = base64.b64decode(
+    "UEFSMRUGFQ4VDlwVAhUAFQIVABUEFQASHAAAAAIBAQAAAGEVBhUcFRxcFQIVABUCFQAVBBUAEhwAAAACAcBUwdV7QQAAco4lABUEGTw1ABgGc2"
+    "NoZW1hFQQAFQwlAhgCaWQlAEwcAAAAFQYlAhgCYXQAFgIZHBksJgAcFQwZJQYAGRgCaWQVABYCFj4WPiYISRwVABUAFQIAPBYCGQYZJgACAAAA"
+    "JgAcFQYZJQYAGRgCYXQVABYCFkwWTCZGSRwVABUAFQIAPCkGGSYAAgAAABaKARYCJggWigEAKCBwYXJxdWV0LWNwcC1hcnJvdyB2ZXJzaW9uID"
+    "I3LjAuMBksHAAAHAAAAL0AAABQQVIx"
+)
+
+
+def test_a_parquet_instant_is_in_utc_and_a_local_time_is_not(parquet):
+    dataset = declare(text("id"), typed("at", "timestamp"), typed("day", "date", header="at"))
+    in_kolkata = [(datetime(2026, 9, 15, 1, 30, 0, 123000), date(2026, 9, 15))]
+    assert load(dataset, {"rows.parquet": INT96}, zone="Asia/Kolkata").values("at", "day") == in_kolkata
+    for value in (
+        "'2026-09-14 20:00:00.123Z'::timestamptz_ns",
+        "'2026-09-15 01:30:00.123'::timestamp_ns",
+        "'2026-09-15 01:30:00.123'::timestamp_ms",
+    ):
+        file = parquet(f"""select 'a' as id, {value} as "at" """)
+        assert load(dataset, file, zone="Asia/Kolkata").values("at", "day") == in_kolkata
 
 
 @pytest.mark.parametrize(

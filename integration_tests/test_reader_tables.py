@@ -50,6 +50,8 @@ BROKEN = {
     "shift into an empty column": ("id,amount,note\na,1,\nb,1,234,\nc,2,x\n", "line 3"),
     "open quote": ('id,amount\na,1\n"b,2\nc,3\n', "line 3: a quote is never closed"),
     "text after a quote": ('id,amount\n"a"b,1\n', '`quote: ""`'),
+    "cut within quotes": ('id,amount\n"a","1"\n"b","2\n', "line 3: a quote is never closed, and the line has no one"),
+    "inner quotes and a cell too many": ('id,amount\n"a "x"","1","2"\n', "has 3 cells"),
     "missing column": ("Title\nid,total\na,1\n", "line 2, column `amount`: no column is headed `amount`"),
     "column twice": ("id,Amount,amount\na,1,2\n", "`header: column2`"),
     "totals row": ("id,amount\na,1\nTotal,1\n,\n", "line 3: `Total | 1` looks like a totals row"),
@@ -68,6 +70,58 @@ def test_a_broken_table_is_refused_with_its_cause(form):
     result = load(declare(), content)
     assert cause in result.refusal("SCHEMA_MISMATCH")
     assert len(result.reading.failures) == 1
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        'Units "A" at market',
+        'Units "B"',
+        '"A" units',
+        '12" pipe',
+        'Pipe 12"',
+        'Fund "A", class "B"',
+        '"A","B" or "C", "D"',
+    ],
+)
+@pytest.mark.parametrize("layout", ['"{id}","{note}","{amount}"', '{id},"{note}",{amount}', '{id},{amount},"{note}"'])
+def test_quotes_that_were_not_doubled(note, layout):
+    rows = [("id", "note", "amount"), ("a", note, 1), ("b", 'x\n""y""', 2), ("c", note, 3)]
+    content = "".join(layout.format(id=key, note=written, amount=amount) + "\n" for key, written, amount in rows)
+    result = load(declare(text("id"), text("note"), money()), content)
+    assert result.values("note", "amount", "_line") == [(note, 100, 2), ('x\n"y"', 200, 3), (note, 300, 5)]
+
+
+def test_undoubled_quotes_with_no_header_to_settle_them():
+    dataset = declare(text("id", header="column1"), has_header=False)
+    assert load(dataset, '"a \\"b\\" c",1\n').values("id") == ['a "b" c']
+    assert "no one reading" in load(dataset, '"x","a "b","c" d",1\n').refusal("SCHEMA_MISMATCH")
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_total"),
+    [
+        ("R1,2026-01-05,10\nR2,2026-01-06,20\n,,30", True),
+        ("R1,,10\nR2,,20\nYekun,,30", True),
+        ("a,2026-01-05,10\nb,2026-01-06,20\nYekun,,30", True),
+        ("a,2026-01-05,10\n合計:,2026-01-31,10", True),
+        ("a,,1\nb,,2\nc,,3\nd,,4\ne,,5\nYekun,,15", True),
+        ("R1,2026-01-05,10\nR2,2026-01-06,20\nR3,2026-01-07,30", False),
+        ("R1,,10\nR2,,20\nR3,,30", False),
+        ("a,,10\nb,,20\nc,,30", False),
+        ("a,2026-01-05,10\nb,,10", False),
+        ("R1,,10\nR2,,20\nSoma,,31", False),
+    ],
+)
+def test_a_last_line_that_is_only_the_total_in_any_language(lines, is_total):
+    columns = text("id"), typed("day", "date"), money()
+    content = f"id,day,amount\n{lines}\n"
+    count = lines.count("\n") + 1
+    if is_total:
+        message = load(declare(*columns), content).refusal("SCHEMA_MISMATCH")
+        assert message.startswith(f"rows.csv, line {count + 1}: ")
+        assert "looks like a totals row" in message
+    assert len(load(declare(*columns, records="true" if is_total else None), content).values("id")) == count
 
 
 def test_one_column_is_not_split_at_a_stray_separator():

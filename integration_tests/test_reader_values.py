@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from crossfoot.declarations.columns import Column
+from crossfoot.intake import readings
 from reader_cases import DB, declare, load, money, one_column, text, typed
 
 AMOUNTS = [
@@ -32,6 +34,15 @@ AMOUNTS = [
     (money(decimal_mark="."), ["1,234", "1.000"], [123400, 100]),
     (money(decimal_mark=","), ["1.234", "1,5"], [123400, 150]),
     (money(), ["92233720368547758.07", "90071992547409.93"], [2**63 - 1, 9007199254740993]),
+    (money(), ["$+1400", "($850.25)", "USD +1.00"], [140000, -85025, 100]),
+    (money(), ["'120,50 USD", "'-30,00 $", "`7,5", "'1'000,00'", "\u20195"], [12050, -3000, 750, 100000, 500]),
+    (money(reversals=True), ["-$19.40", "--$19.40"], [-1940, 1940]),
+    (money(currency="IDR"), ["15000.50"], [1500050]),
+    (money(currency="IQD"), ["10.250"], [10250]),
+    (money(currency="JPY", units="minor", decimals=2), ["125000", "-100", "0"], [1250, -1, 0]),
+    (money(currency="JPY", units="minor", decimals=2), ["(1,250,000)", "9" * 18 + "00"], [-12500, 10**18 - 1]),
+    (money(currency="KWD", units="minor", decimals=2), ["1250"], [12500]),
+    (money(currency="KWD", units="minor", decimals=0), ["12.0", "3 DR"], [12000, -3000]),
     (money(units="minor"), ["1250", "135.0"], [1250, 135]),
     (typed("n", "integer"), ["135.0", "007", "1,000,000", "1.2E3"], [135, 7, 1000000, 1200]),
     (typed("n", "decimal(6,3)"), ["1.234", "-999.999"], [Decimal("1.234"), Decimal("-999.999")]),
@@ -55,6 +66,10 @@ BAD_VALUES = [
     (money(currency="INR"), ["1.50", "10.005"], "more decimal places than INR"),
     (money(currency="JPY"), ["10.5"], "more decimal places than JPY"),
     (money(units="minor"), ["12.50"], "`units: major`"),
+    (money(), ["--$19.40"], "`reversals: true`"),
+    (money(currency="JPY", units="minor", decimals=2), ["100", "1250"], "has more than `JPY` has"),
+    (money(currency="KWD", units="minor", decimals=2), ["12.5"], "`units: major`"),
+    (money(currency="KWD", units="minor", decimals=0), ["9" * 17], "too large"),
     (money(units="minor"), ["$12"], "`units: minor`"),
     (money(), ["1.50", "2.50", "3,50"], "`decimal_mark`, which is `.`"),
     (money(decimal_mark=","), ["1.5"], "`decimal_mark`, which is `,`"),
@@ -73,7 +88,7 @@ BAD_VALUES = [
     (money(), ["5.00 CR", "6.00"], "`positive: debit`"),
     *(
         (money(), [cell], "not a number")
-        for cell in ["NaN", "inf", "#REF!", "-", "1,2,3", "12 34", "(5", "--5", "-(5)"]
+        for cell in ["NaN", "inf", "#REF!", "-", "1,2,3", "12 34", "(5", "---5", "-(5)"]
     ),
     *((money(), [cell], "not a number") for cell in ["1.2.3", "1,23.00", "5-5", "1_000", "0x10", "#5", "1 234,567.8"]),
     (typed("day", "date"), ["01/02/2024"], "`format`"),
@@ -122,6 +137,48 @@ def test_each_row_has_its_own_currency():
     assert "line 5, column `amount`: `£2` has a symbol" in message
 
 
+@pytest.mark.parametrize("declared", [{}, {"units": "minor"}, {"units": "minor", "decimals": 2}])
+def test_zero_alone_needs_no_currency(declared):
+    amount = money(currency=None, currency_column="currency", debit="out", credit="in", **declared)
+    dataset = declare(text("id"), text("currency"), amount)
+    assert load(dataset, "id,currency,out,in\na,,0,\nb,,0.00,-0\n").values("currency", "amount") == [(None, 0)] * 2
+    for line in ("a,,5,0", "a,,5,5", "a,XYZ,0,"):
+        assert "ISO 4217" in load(dataset, f"id,currency,out,in\n{line}\n").refusal("VALUE_INVALID")
+    assert "not a number" in load(dataset, "id,currency,out,in\na,,x,\n").refusal("VALUE_INVALID")
+
+
+@pytest.mark.parametrize(
+    ("decimals", "expected"),
+    [
+        (2, [1200, 12, 12, 12000]),
+        ({"ISK": 2}, [1200, 1200, 12, 1200]),
+        ({"default": 2, "JPY": 0}, [1200, 1200, 12, 12000]),
+    ],
+)
+@pytest.mark.parametrize("written", ["1200", "1200.0"])
+def test_a_senders_own_decimals_by_currency(decimals, expected, written):
+    amount = money(currency=None, currency_column="currency", units="minor", decimals=decimals)
+    lines = "".join(f"a,{code},{written}\n" for code in ("USD", "jpy", "ISK", "KWD"))
+    assert (
+        load(declare(text("id"), text("currency"), amount), f"id,currency,amount\n{lines}").values("amount") == expected
+    )
+
+
+@pytest.mark.parametrize(("units", "total"), [(None, "1200"), ("major", "12")])
+def test_a_control_inherits_decimals_unless_it_is_in_major_units(units, total):
+    amount = money(currency="JPY", units="minor", decimals=2)
+    dataset = declare(text("id"), amount, controls=[{"resource": "c", "sums": "amount", "units": units}])
+    assert load(dataset, "id,amount\na,1200\n", f"amount\n{total}\n").values("amount", control=0) == [12]
+
+
+def test_decimals_are_part_of_what_a_file_means():
+    before, after = (
+        readings.of_column(Column(**money(units="minor", **given)), "UTC") for given in ({}, {"decimals": 0})
+    )
+    assert list(readings.differences(before, after)) == ["`decimals` was not set and is now 0"]
+    assert list(readings.differences(after, before)) == ["`decimals` was 0 and is now not set"]
+
+
 SIDES = {"debit": "out", "credit": "in"}
 
 
@@ -161,6 +218,8 @@ MOMENTS = [
     ("date", [], ["31.01.2024", "31 Jan 2024", "31-JAN-2024", "January 31, 2024", "31JAN2024"], [JANUARY_31] * 5),
     ("date", [], ["07 Nov 2013", "05/05/2024"], [date(2013, 11, 7), date(2024, 5, 5)]),
     ("date", "%d/%m/%y", ["01/02/24", "2024-01-31"], [date(2024, 2, 1), JANUARY_31]),
+    ("date", [], ["'31/01/2024", "`2024-01-31"], [JANUARY_31] * 2),
+    ("date", "%d/%m/%y", ["'31/01/24"], [JANUARY_31]),
     ("date", "serial", ["367"], [date(1901, 1, 1)]),
     ("date", [], ["2025-01-01T02:00:00+08:00", "2024-12-31T18:30:00Z"], [date(2024, 12, 31), date(2025, 1, 1)]),
     ("date", [], ["2025-01-01 02:00 +0800", "2024-12-31 18:30 UTC"], [date(2024, 12, 31), date(2025, 1, 1)]),
@@ -256,6 +315,8 @@ def test_an_expression_is_never_rounded_or_silently_null(expression, code, cause
         (money(debit="out"), "go together"),
         (money(header="x", constant="1"), "not both"),
         (money(expression="1"), "`units: minor`"),
+        (money(decimals=2), "`decimals` is for money read from the file with `units: minor`"),
+        (money(units="minor", decimals={"YEN": 2}), "`YEN` is neither"),
         (money(debits="signed"), "`debits` is for"),
         (text("x", format="%Y-%m-%d"), "`format` is for"),
         (text("x", decimal_mark=","), "`decimal_mark` is for"),

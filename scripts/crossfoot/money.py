@@ -15,6 +15,29 @@ UNUSUAL_PLACES = {
 }
 ISO_4217 = {code: places for places, codes in UNUSUAL_PLACES.items() for code in codes.split()}
 
+CURRENT_CODES = """
+    AED AFN ALL AMD AOA ARS AUD AWG AZN BAM BBD BDT BHD BIF BMD BND BOB BOV BRL BSD BTN BWP BYN BZD CAD CDF CHE CHF
+    CHW CLF CLP CNY COP COU CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD
+    HKD HNL HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD
+    MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MXV MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN
+    PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD
+    TWD TZS UAH UGX USD USN UYI UYU UYW UZS VED VES VND VUV WST XAD XAF XAG XAU XBA XBB XBC XBD XCD XCG XDR XOF XPD
+    XPF XPT XSU XTS XUA XXX YER ZAR ZMW ZWG
+"""
+# Withdrawn codes, and a few that the Unicode CLDR adds, such as CNH for the offshore yuan.
+OTHER_CODES = """
+    ADP AFA ALK ANG AOK AON AOR ARA ARL ARM ARP ATS AZM BAD BAN BEC BEF BEL BGL BGM BGN BGO BOL BOP BRB BRC BRE BRN
+    BRR BRZ BUK BYB BYR CLE CNH CSD CSK CUC CYP DDM DEM ECS ECV EEK ESA ESB ESP FIM FRF GEK GHC GNS GQE GRD GWE GWP
+    HRD HRK IEP ILP ILR ISJ ITL KRH KRO LTL LTT LUC LUF LUL LVL LVR MAF MCF MDC MGF MKN MLF MRO MTL MTP MVP MXP MZE
+    MZM NIC NLG PEI PES PLZ PTE RHD ROL RUR SDD SDP SIT SKK SLL SRG STD SUR TJR TMM TPE TRL UAK UGS USS UYP VEB VEF
+    VNN XEU XFO XFU XRE YDD YUD YUM YUN YUR ZAL ZMK ZRN ZRZ ZWD ZWL ZWR
+"""
+CODES = frozenset((CURRENT_CODES + OTHER_CODES).split())
+
+
+def is_currency(code: str) -> bool:
+    return code in CODES
+
 
 @dataclass(frozen=True)
 class Places:
@@ -24,6 +47,9 @@ class Places:
 
     def of(self, currency: str) -> int:
         return self.stored.get(currency, ISO_4217.get(currency, 2))
+
+    def differs_from_iso(self, currency: str) -> bool:
+        return self.of(currency) != Places().of(currency)
 
     def format(self, minor: int | Decimal | str | None, currency: str | None) -> str:
         """`INR 12,500.00` from 1250000. With no currency the number is shown as it is."""

@@ -2,13 +2,13 @@
 
 import re
 from datetime import date
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from babel.numbers import is_currency
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from crossfoot.declarations.layouts import DecimalMark, Expression
 from crossfoot.declarations.settings import Names, Settings
+from crossfoot.money import is_currency
 
 TYPES = {
     "varchar": ("varchar", "text", "string"),
@@ -23,6 +23,9 @@ TYPES = {
 DECIMAL = re.compile(r"(?:decimal|numeric)\s*\(\s*(\d+)\s*,\s*(\d+)\s*\)")
 NAME = re.compile(r"[a-z][a-z0-9_]{0,54}")
 COUNTED_FORMATS = ("serial", "unix", "unix_ms")
+OTHER_CURRENCIES = "default"
+
+Decimals = Annotated[int, Field(ge=0, le=18, strict=True)]
 
 
 class Column(Settings):
@@ -32,6 +35,8 @@ class Column(Settings):
     currency: str | None = None
     currency_column: str | None = None
     units: Literal["major", "minor"] | None = None
+    decimals: Decimals | dict[str, Decimals] | None = None
+    """The places that the sender's whole numbers imply, for every currency or for those named."""
     format: Names = []
     decimal_mark: DecimalMark | None = None
     debit: Names = []
@@ -42,7 +47,7 @@ class Column(Settings):
     credit_values: Names = ["CR", "C", "CREDIT", "CRDT"]
     debits: Literal["unsigned", "signed"] = "unsigned"
     reversals: bool = False
-    """Whether a debit or a credit may have the sign opposite to its usual one."""
+    """Whether a debit or a credit may have the sign opposite to its usual one, and two minus signs cancel."""
     positive: Literal["credit", "debit"] | None = None
     constant: str | None = None
     from_file_name: str | None = None
@@ -77,6 +82,14 @@ class Column(Settings):
     @classmethod
     def _as_written(cls, given: object) -> object:
         return str(given) if type(given) in (int, date) else given
+
+    @field_validator("decimals")
+    @classmethod
+    def _names_currencies(cls, given: int | dict[str, int] | None) -> int | dict[str, int] | None:
+        for code in given if isinstance(given, dict) else ():
+            if code != OTHER_CURRENCIES and not is_currency(code):
+                raise ValueError(f"`{code}` is neither an ISO 4217 code such as JPY nor `{OTHER_CURRENCIES}`")
+        return given
 
     @field_validator("from_file_name")
     @classmethod
@@ -124,11 +137,15 @@ class Column(Settings):
         needs = {
             "a date or a timestamp read from the file": (("format",), self.is_moment and not self.expression),
             "a number read from the file": (
-                ("decimal_mark", "debit", "direction", "positive"),
+                ("decimal_mark", "debit", "direction", "positive", "reversals"),
                 self.is_number and not self.expression,
             ),
             "a column with `direction`": (("debit_values", "credit_values"), bool(self.direction)),
-            "a column with `debit` or `direction`": (("debits", "reversals"), bool(self.debit or self.direction)),
+            "a column with `debit` or `direction`": (("debits",), bool(self.debit or self.direction)),
+            "money read from the file with `units: minor`": (
+                ("decimals",),
+                self.units == "minor" and not self.expression,
+            ),
         }
         for what, (settings, applies) in needs.items():
             for name in settings:
@@ -149,6 +166,12 @@ class Column(Settings):
         if self.is_money and self.data_type != "bigint":
             raise ValueError("money is kept in whole minor units, so its `data_type` is bigint")
         return self
+
+    def implied_places(self, currency: str) -> int | None:
+        """What `decimals` says of a currency, if anything."""
+        if isinstance(self.decimals, dict):
+            return self.decimals.get(currency, self.decimals.get(OTHER_CURRENCIES))
+        return self.decimals
 
     @property
     def is_money(self) -> bool:

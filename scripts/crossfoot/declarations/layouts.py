@@ -52,5 +52,7 @@ class Layout(Settings):
     skip_lines: int = Field(0, ge=0, lt=1000)
     """Title lines at the top, where they cannot be told from records."""
     sheet: str | None = None
+    trust_formulas: bool = False
+    """Take formulas' stored results from a workbook that asks to be recalculated."""
     empty_values: Names = []
     decimal_mark: DecimalMark | None = None

@@ -20,6 +20,9 @@ def of_column(column: Column, timezone: str) -> Reading:
     reading = column.model_dump(include={*EXACT, *HEADERS, *LISTS})
     is_worked_out = column.debit or column.constant is not None or column.from_file_name or column.expression
     reading["header"] = [] if is_worked_out else column.header or [column.name]
+    # Left out when unset, as it is from the shapes that format 1 stored.
+    if column.decimals is not None:
+        reading["decimals"] = column.decimals
     return reading | {"timezone": timezone if column.is_moment else None}
 
 
@@ -43,8 +46,8 @@ def shares_a_source(one: Reading, other: Reading) -> bool:
 
 def differences(before: Reading, after: Reading, known: Set[str] = frozenset()) -> Iterator[str]:
     """`known` are the headers of the files read so far. One that they never had can only match later files."""
-    for name, old in before.items():
-        new = after[name]
+    for name in before | after:
+        old, new = before.get(name), after.get(name)
         if name in HEADERS and old and new:
             is_kept = known.isdisjoint(spelled(new) - spelled(old))
         elif name in LISTS and old and new:
@@ -56,4 +59,6 @@ def differences(before: Reading, after: Reading, known: Set[str] = frozenset()) 
 
 
 def _shown(value: Any) -> str:
-    return (" or ".join(value) if isinstance(value, list) else value) or "not set"
+    if value in (None, "", []):
+        return "not set"
+    return " or ".join(value) if isinstance(value, list) else str(value)

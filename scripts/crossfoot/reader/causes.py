@@ -1,5 +1,8 @@
 """For each fault that the conversions find, the cause and the setting that settles it."""
 
+import re
+
+from crossfoot.money import Places
 from crossfoot.reader.conventions import Convention
 from crossfoot.reader.fields import Field
 from crossfoot.reader.wording import listed, quoted
@@ -7,7 +10,8 @@ from crossfoot.reader.wording import listed, quoted
 IF_EMPTY = "if it stands for no value, list it in `empty_values`"
 IF_REVERSAL = "if it is a reversal, declare `reversals: true`"
 CAUSES = {
-    "not_number": "{value} is not a number; " + IF_EMPTY,
+    "not_number": "{value} is not a number{if_empty}",
+    "two_minuses": "{value} has two minus signs; if they cancel, as on a reversal, declare `reversals: true`",
     "not_boolean": "{value} is none of true, false, yes, no, t, f, y, n, 1 and 0; " + IF_EMPTY,
     "not_date": "{value} is not a {moment} in a known form; declare its `format`, such as `%d/%m/%y`, `unix` or "
     "`serial`; " + IF_EMPTY,
@@ -20,7 +24,10 @@ CAUSES = {
     "either_mark": "{value} is ambiguous: the separator could mark thousands or decimals{if_decimals}, and no other "
     'value settles it; declare `decimal_mark: "."` or `decimal_mark: ","`',
     "other_mark": "{value} does not fit the column's `decimal_mark`, which is `{mark}`",
-    "too_precise": "{value} has more decimal places than {holder} has ({places}), and nothing is rounded{if_minor}",
+    "too_precise": "{value} has more decimal places than {holder} has ({places}), and nothing is rounded{if_minor}"
+    "{if_kept}",
+    "too_fine": "{value}, with the places that `decimals` implies, has more than {beside} has, and nothing is rounded"
+    "{if_kept}",
     "overflow": "{value} is too large for {data_type}",
     "rounded": "{value} was stored as a floating-point number that may have lost digits; send it as text or a decimal",
     "currency": "{value} is not an ISO 4217 code, and the line has an amount whose `currency_column` this is",
@@ -44,6 +51,9 @@ def explain(fault: str, field: Field, convention: Convention, written: str | Non
     is_major = column.units == "major"
     places = field.places.of(beside) if is_major and beside else field.scale
     holder = beside if is_major else "a column in minor units" if column.units else column.data_type
+    is_kept = column.is_money and beside and field.places.differs_from_iso(beside)
+    # Advice to read it as empty would lose an amount.
+    has_amount = re.search("[1-9]", written or "")
     return CAUSES[fault].format(
         value="an empty cell" if written is None else quoted(written),
         beside="empty" if beside is None else quoted(beside),
@@ -56,4 +66,14 @@ def explain(fault: str, field: Field, convention: Convention, written: str | Non
         places=places,
         if_decimals=f" ({holder} has {places} decimal places)" if column.is_exact_number else "",
         if_minor="; if the amounts are in major units, declare `units: major`" if column.units == "minor" else "",
+        if_empty="" if has_amount else f"; {IF_EMPTY}",
+        if_kept=_why_kept(beside, field.places) if beside and is_kept else "",
+    )
+
+
+def _why_kept(currency: str, places: Places) -> str:
+    return (
+        f". ISO 4217 gives {currency} {Places().of(currency)} places, but this project first stored it with "
+        f"{places.of(currency)} and keeps those, so that no stored amount changes its value. To hold finer amounts, "
+        "publish the deliveries afresh into an empty warehouse"
     )

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from babel.numbers import is_currency
-
 from crossfoot.declarations.columns import Column
+from crossfoot.money import is_currency
 from crossfoot.reader import currencies
 
 

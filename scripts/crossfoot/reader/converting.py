@@ -88,7 +88,7 @@ class Conversion:
             chosen=self.chosen,
             parts=[self._part(index, field, careful.get(field.name)) for index, field in enumerate(self.fields)],
             is_bare=self.lines.grid.is_bare,
-            currencies=lambda: currencies.by_exponent(self.fields[0].places),
+            grouped=currencies.grouped,
             # Semicolons separate cells where the comma marks decimals, so `1.234` is in doubt there.
             point_is_usual=self.lines.grid.delimiter != ";",
             **context,
@@ -101,6 +101,9 @@ class Conversion:
             if other.name == field.column.currency_column:
                 currency = f"upper({self._text(other.cells[0])})"
                 scale = f"_exponent{place}" if field.scale is None else scale
+        shift = None
+        if field.column.decimals is not None and field.cells:
+            shift = f"({field.shift(field.column.currency)})" if field.column.currency else f"_shift{index}"
         cells = [
             {
                 "key": f"_f{index}_{number}",
@@ -112,6 +115,7 @@ class Conversion:
                 "direction": field.direction and self._text(field.direction),
                 "currency": currency,
                 "scale": scale,
+                "shift": shift,
                 "convention": convention,
             }
             for number, cell in enumerate(field.cells)

@@ -1,22 +1,23 @@
 """Currencies as the reader needs them: their exponents, and the symbols that may stand beside an amount."""
 
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 from babel import Locale, UnknownLocaleError
-from babel.numbers import get_currency_symbol, list_currencies
+from babel.numbers import get_currency_symbol
 
-from crossfoot.money import Places
+from crossfoot.money import CODES
 
 CUSTOMARY = {"INR": "RS", "PKR": "RS", "LKR": "RS", "NPR": "RS", "CHF": "FR", "JPY": "円", "CNY": "元", "USD": "US$"}
 
 
-def by_exponent(places: Places) -> dict[int, list[str]]:
-    """The codes under each exponent, the commonest exponent first."""
+def grouped(power: Callable[[str], int]) -> dict[int, list[str]]:
+    """The codes under each power of ten that `power` gives them, the commonest first."""
     groups: dict[int, list[str]] = {}
-    for code in sorted(list_currencies()):
-        groups.setdefault(places.of(code), []).append(code)
+    for code in sorted(CODES):
+        groups.setdefault(power(code), []).append(code)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from crossfoot.reader import headers, limits
+from crossfoot.reader import headers, limits, quotes
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file
 from crossfoot.reader.files import UnreadableError
@@ -50,7 +51,7 @@ def split(request: Request) -> Grid:
             break
     if not _split_directly(request, text, grid, titles):
         with text.open() as stream:
-            rows = _rows(islice(stream, header_end, None), header_end, dialect, delimiter)
+            rows = _rows(islice(stream, header_end, None), header_end, dialect, delimiter, len(header.names) or None)
             grid.width = spool(request, (row for part in (titles, rows) for row in part), len(header.names))
     return grid
 
@@ -156,36 +157,55 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
     return True
 
 
-def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str) -> Iterator[Row]:
-    start = number = offset
-    length = 0
+def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str, width: int | None) -> Iterator[Row]:
+    numbered = enumerate(lines, offset + 1)
+    # The lines of the record being read, and those to read again because they proved to be no part of one.
+    record: list[tuple[int, str]] = []
+    again: deque[tuple[int, str]] = deque()
     # DuckDB allows spaces after a closing quote, and csv does not.
     gap = re.escape(delimiter)
     quoted_cell = re.compile(rf'(?:^|(?<={gap}))( *"(?:[^"]|"")*+"?)(?: +(?={gap}|$))?')
-    can_be_padded = dialect.quote == '"' and dialect.double_quote and not dialect.escape and delimiter != " "
+    doubles_quotes = dialect.quote == '"' and dialect.double_quote and not dialect.escape and delimiter != " "
 
     def measured() -> Iterator[str]:
-        nonlocal start, number, length
-        for line in lines:
-            number += 1
-            if not length:
+        length = 0
+        while entry := again.popleft() if again else next(numbered, None):
+            line = entry[1]
+            if not record:
                 if _is_comment(line, dialect):
                     continue
-                start = number
-                if can_be_padded and '" ' in line:
+                length = 0
+                if doubles_quotes and '" ' in line:
                     line = quoted_cell.sub(r"\1", line)
+            record.append(entry)
             length += len(line)
             if length > limits.LINE_CHARACTERS + 1:
+                start = record[0][0]
                 raise UnreadableError(f"{too_long(start)}, or a quote that opens on it is never closed", start)
             yield line
 
-    try:
-        for cells in _reader(measured(), dialect, delimiter, strict=True):
-            length = 0
-            if cells:
-                yield start, cells, ""
-    except csv.Error as error:
-        cause = "a quote is never closed" if "end of data" in str(error) else "text follows a closing quote"
-        raise UnreadableError(
-            f'{cause}; if quotes in this file are ordinary text, declare `quote: ""`', start
-        ) from None
+    while True:
+        try:
+            for cells in _reader(measured(), dialect, delimiter, strict=True):
+                if cells:
+                    yield record[0][0], cells, ""
+                record.clear()
+            return
+        except csv.Error as error:
+            start, line = record[0]
+            can_be_split = dialect.quote and not dialect.escape and delimiter != " "
+            undoubled = quotes.split(line, delimiter, dialect.quote, width) if can_be_split else None
+            if undoubled is None:
+                raise UnreadableError(_quote_fault(error, line, dialect, delimiter, width), start) from None
+            yield start, undoubled, ""
+            again.extendleft(reversed(record[1:]))
+            record.clear()
+
+
+def _quote_fault(error: csv.Error, line: str, dialect: Dialect, delimiter: str, width: int | None) -> str:
+    cause = "a quote is never closed" if "end of data" in str(error) else "text follows a closing quote"
+    cells = [cell.strip() for cell in line.split(delimiter)]
+    quotes_cells = any(len(cell) > 1 and cell[0] == cell[-1] == dialect.quote for cell in cells)
+    if width in (None, len(cells)) and not quotes_cells:
+        return f'{cause}; if quotes in this file are ordinary text, declare `quote: ""`'
+    return f"{cause}, and the line has no one reading; the file is cut short, or its sender must double inner quotes"

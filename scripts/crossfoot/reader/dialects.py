@@ -44,6 +44,7 @@ class Dialect:
     skip_lines: int
     sheet: str | int | None
     empty_values: tuple[str, ...]
+    trust_formulas: bool = False
 
 
 def settle(file: DeliveredFile, layout: Layout, usual_encoding: str | None = None) -> Dialect:
@@ -70,6 +71,7 @@ def settle(file: DeliveredFile, layout: Layout, usual_encoding: str | None = Non
         skip_lines=_agreed("skip_lines", layout.skip_lines or None, title_lines) or 0,
         sheet=_agreed("sheet", layout.sheet, stated.sheet_name) or stated.sheet_number,
         empty_values=tuple(filter(None, (*layout.empty_values, stated.null_sequence))),
+        trust_formulas=layout.trust_formulas,
     )
     if dialect.delimiter and dialect.delimiter in (dialect.quote, dialect.escape):
         raise UnreadableError(f"`{dialect.delimiter}` cannot be the delimiter and also quote or escape")

@@ -44,6 +44,11 @@ class Field:
             return self.places.of(self.column.currency) if self.column.currency else None
         return int(match[2]) if (match := DECIMAL.fullmatch(self.column.data_type)) else 0
 
+    def shift(self, currency: str) -> int:
+        """The power of ten that turns the sender's whole numbers into the stored minor units."""
+        implied = self.column.implied_places(currency)
+        return 0 if implied is None else self.places.of(currency) - implied
+
 
 class UnplacedError(Exception):
     """A column that the header does not settle."""
@@ -166,6 +171,8 @@ def of_control(dataset: Dataset, control: Control, row_files: Sequence[str], pla
             update["decimal_mark"] = control.decimal_mark
         if control.units and column.is_money:
             update["units"] = control.units
+        if control.units == "major":
+            update["decimals"] = None
         if name in control.headers:
             update |= {"debit": [], "credit": [], "direction": [], "constant": None, "from_file_name": None}
         field = _field(dataset, column.model_copy(update=update), dataset.decimal_mark, places)

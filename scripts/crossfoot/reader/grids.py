@@ -20,6 +20,7 @@ CELLS = "temp.main._crossfoot_cells"
 # A cell's kind. A number or a date that the format itself typed has no local convention to settle.
 # A DOUBLE is sure of 15 digits; a ROUNDED number may already have lost some.
 TEXT, TYPED, DOUBLE, ROUNDED = "t", "n", "d", "r"
+UNCOMPUTED = "u"
 
 Row = tuple[int, Sequence[str], str]
 """A line number, the cells, and their kinds, which may be left empty for text."""
@@ -54,6 +55,8 @@ class Grid:
     """Each column's kind, or None where it varies by row."""
     delimiter: str | None = None
     is_sheet: bool = False
+    has_uncomputed: bool = False
+    """Whether some cell is a formula with no true result."""
     is_bare: bool = False
     """Whether the cells are ASCII with nothing but spaces to trim, which saves a fifth of the time."""
     totals_line: int | None = None

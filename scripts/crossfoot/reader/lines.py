@@ -26,6 +26,8 @@ MISFITS = {
     "totals": "{text} looks like a totals row; declare it as a control's `trailer`, or name it in `pass_over` "
     '(if it is a record, declare `records: "true"`)',
     "header": "the header is repeated; if files were joined on purpose, name this line in `pass_over`",
+    "uncomputed": "{text} has a formula whose result was never computed; recalculate the workbook in a spreadsheet "
+    "and save it. If the program that wrote it does store true results, declare `trust_formulas: true`",
 }
 
 
@@ -76,13 +78,17 @@ class Lines:
         self._least_width = max(own, default=-1) + 1
         self._has_width = bool(grid.delimiter) or (grid.is_sheet and not header.exists)
         names = self._names(fields)
+        tested = {cell.index for cell in names.values() if cell.index is not None}
         is_titled = header.exists and bool(grid.delimiter or grid.is_sheet)
         context = {
             "table": CELLS,
             "grid": grid,
             "rules": rules,
             "names": names,
-            "used": sorted(own | cells_of(control_fields) | {c.index for c in names.values() if c.index is not None}),
+            "used": sorted(own | cells_of(control_fields) | tested),
+            "tested": sorted(tested),
+            "of_records": sorted(own),
+            "of_controls": sorted(cells_of(control_fields)),
             "width": self._width,
             "has_width": self._has_width,
             "skip_lines": dialect.skip_lines,
@@ -144,7 +150,12 @@ class Lines:
                 message = MISFITS[role].format(text=quoted(text))
             findings.add("SCHEMA_MISMATCH", file, message, line)
         findings.add_unlisted(file, total - len(misfits))
-        return not ragged
+        return not ragged and not self.roles["uncomputed"]
+
+    def cells_at(self, line: int) -> list[str]:
+        cells = ", ".join(f"_c{index}" for index in range(self.grid.width))
+        found = self.db.execute(f"with {self.body_sql} select {cells} from lines where _line = {line}").fetchall()
+        return [cell for cell in found[0] if cell is not None]
 
     def _names(self, fields: Sequence[Field]) -> dict[str, Cell]:
         """What a condition may call each cell: a declared name first, then a header, then a position."""

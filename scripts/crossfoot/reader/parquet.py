@@ -9,6 +9,15 @@ from crossfoot.reader.headers import Header
 from crossfoot.sql import render
 
 KINDS = {"VARCHAR": TEXT, "DOUBLE": DOUBLE, "FLOAT": ROUNDED}
+# Spark and Hive write INT96 in UTC, and the format defines a timestamp with no logical type as UTC.
+SCHEMA = """
+    select
+        name,
+        num_children,
+        type = 'INT96'
+        or coalesce(contains(logical_type, 'isAdjustedToUTC=1'), starts_with(converted_type, 'TIMESTAMP'))
+    from parquet_schema(?)
+"""
 
 
 def split(request: Request) -> Grid:
@@ -17,19 +26,21 @@ def split(request: Request) -> Grid:
     if rows > limits.PARQUET_ROWS:
         raise UnreadableError(f"{rows:,} rows are more than the limit of {limits.PARQUET_ROWS:,}")
     # The schema has the file's own names: a scan would rename the second of two that differ only in case.
-    names = list(_top_level(db.execute("select name, num_children from parquet_schema(?)", [path]).fetchall()[1:]))
-    check_width(len(names))
+    columns = list(_top_level(db.execute(SCHEMA, [path]).fetchall()[1:]))
+    check_width(len(columns))
+    names = [name for name, _ in columns]
     scan = "describe from read_parquet(?, binary_as_string = true, hive_partitioning = false)"
     types = [column[1] for column in db.execute(scan, [path]).fetchall()]
-    db.execute(render("reader/sql/split_parquet.sql", table=CELLS, path=path, types=types))
+    in_utc = [is_instant for _, is_instant in columns]
+    db.execute(render("reader/sql/split_parquet.sql", table=CELLS, path=path, types=types, in_utc=in_utc))
     return Grid(Header(names), len(types), first_line=1, kinds="".join(KINDS.get(name, TYPED) for name in types))
 
 
-def _top_level(schema: list[tuple[str, int | None]]) -> Iterator[str]:
+def _top_level(schema: list[tuple[str, int | None, bool | None]]) -> Iterator[tuple[str, bool]]:
     nested = 0
-    for name, children in schema:
+    for name, children, is_instant in schema:
         if nested:
             nested -= 1
         else:
-            yield name
+            yield name, bool(is_instant)
         nested += children or 0

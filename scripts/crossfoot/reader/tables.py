@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.reader import dialects, fields, limits
+from crossfoot.reader import dialects, fields, limits, totals
 from crossfoot.reader.converting import Conventions, Conversion
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
@@ -18,7 +18,7 @@ from crossfoot.reader.fields import Field, UnplacedError, Wanted
 from crossfoot.reader.files import DeliveredFile, UnreadableError
 from crossfoot.reader.findings import Findings
 from crossfoot.reader.grids import Grid
-from crossfoot.reader.lines import Lines, Mark, Rules, cells_of
+from crossfoot.reader.lines import MISFITS, Lines, Mark, Rules, cells_of
 from crossfoot.reader.splitting import split
 from crossfoot.reader.wording import quoted
 from crossfoot.sql import render
@@ -53,8 +53,8 @@ class Filler:
             with self._split(file, dialect, table, [*rules.positions, *positions]) as grid:
                 if (placed := self._place(file, grid, dialect, table)) is None:
                     return
-                totals = {index: self._place(file, grid, dialect, other) for index, other in controls.items()}
-                control_fields = [one for placed_ones in totals.values() for one in placed_ones or ()]
+                claims = {index: self._place(file, grid, dialect, other) for index, other in controls.items()}
+                control_fields = [one for placed_ones in claims.values() for one in placed_ones or ()]
                 in_order = sum(one.position is not None for one in table.wanted)
                 lines = Lines(self.db, grid, dialect, rules, placed, control_fields, in_order)
                 self._count(file, lines)
@@ -63,7 +63,8 @@ class Filler:
                 if not lines.check(file.name, self.findings):
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
-                for index, placed_ones in totals.items():
+                self._refuse_a_total(file, lines, table, placed)
+                for index, placed_ones in claims.items():
                     if placed_ones is not None:
                         self._add_control_lines(
                             file, lines, placed, dataset.controls[index], controls[index], placed_ones
@@ -71,7 +72,10 @@ class Filler:
 
     def add_control_file(self, file: DeliveredFile, control: Control, table: Table) -> None:
         rules = Rules(pass_over=control.where and f"({control.where}\n) is false")
-        layout = control.model_copy(update={"empty_values": control.empty_values or self.dataset.empty_values})
+        inherited = {
+            name: getattr(control, name) or getattr(self.dataset, name) for name in ("empty_values", "trust_formulas")
+        }
+        layout = control.model_copy(update=inherited)
         with self._reporting(file):
             dialect = dialects.settle(file, layout, self.dataset.encoding)
             with self._split(file, dialect, table, rules.positions) as grid:
@@ -82,6 +86,14 @@ class Filler:
                     self._count(file, lines)
                 if lines.check(file.name, self.findings):
                     Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
+
+    def _refuse_a_total(self, file: DeliveredFile, lines: Lines, table: Table, placed: Sequence[Field]) -> None:
+        # `records` says which lines are records, and a control among the rows is held to every one of them.
+        if self.dataset.records or lines.marked.total():
+            return
+        if found := totals.find(lines, table.name, file.name, placed, self.dataset.key):
+            line, text = found
+            self.findings.add("SCHEMA_MISMATCH", file.name, MISFITS["totals"].format(text=quoted(text)), line)
 
     def _add_control_lines(
         self,

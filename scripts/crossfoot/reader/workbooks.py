@@ -1,34 +1,37 @@
 """Excel workbooks: one sheet, with each cell as the text that stands for it exactly."""
 
+import heapq
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from crossfoot.reader import headers, limits
+from crossfoot.reader import formulas, headers, limits
 from crossfoot.reader.faults import first_line
 from crossfoot.reader.files import UnreadableError
-from crossfoot.reader.grids import ROUNDED, TEXT, TYPED, Grid, Request, Row, check_width, is_totals, spool
+from crossfoot.reader.grids import ROUNDED, TEXT, TYPED, UNCOMPUTED, Grid, Request, Row, check_width, is_totals, spool
 from crossfoot.reader.headers import Header
 from crossfoot.reader.wording import listed
 
 FILLED_CELL = re.compile(rb"""<(?:\w{1,20}:)?c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
-UNCOMPUTED = re.compile(rb"""<c r="(\w+)"(?: s="\d+")?(?: t="n")?><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>""")
+UNCOMPUTED_TEXT = "(formula)"
 
 
 def split(request: Request) -> Grid:
     with opened(request.path) as book:
         name = _choose(book, request)
         header_line, header = _header(book, name, request)
-        grid = Grid(header, 0, header_line, kinds=None, is_sheet=True)
+        uncomputed = formulas.uncomputed(request.path, name, trust_results=request.dialect.trust_formulas)
+        grid = Grid(header, 0, header_line, kinds=None, is_sheet=True, has_uncomputed=bool(uncomputed))
 
         def body() -> Iterator[Row]:
-            for row in rows(book, name):
+            for row in _marking(rows(book, name), uncomputed):
                 grid.totals_line = row[0] if is_totals(row[1]) else None
                 if row[0] != header_line or not header.exists:
                     yield row
@@ -65,6 +68,23 @@ def rows(book: Any, name: str) -> Iterator[Row]:
         cells = [("", TEXT)] * (sheet.end[1] + 1 - len(values)) + [_cell(value) for value in values]
         if any(text.strip() for text, _ in cells):
             yield number, [text for text, _ in cells], "".join(kind for _, kind in cells)
+
+
+def _marking(found: Iterator[Row], uncomputed: set[formulas.Place]) -> Iterator[Row]:
+    """The rows with those cells marked. A row of nothing but formulas with no result is not among `found`."""
+    columns: dict[int, list[int]] = {}
+    for number, column in uncomputed:
+        columns.setdefault(number, []).append(column)
+    unseen: list[Row] = [(number, [], "") for number in sorted(columns)]
+    for number, same in groupby(heapq.merge(found, unseen, key=itemgetter(0)), key=itemgetter(0)):
+        row = next(same)
+        if number in columns:
+            padding = max(columns[number]) - len(row[1])
+            cells, kinds = [*row[1], *[""] * padding], list(row[2] + TEXT * padding)
+            for column in columns[number]:
+                cells[column - 1], kinds[column - 1] = UNCOMPUTED_TEXT, UNCOMPUTED
+            row = number, cells, "".join(kinds)
+        yield row
 
 
 def _cell(value: Any) -> tuple[str, str]:
@@ -122,7 +142,7 @@ def _choose(book: Any, request: Request) -> str:
 
 
 def _check_cells(path: Path) -> None:
-    """Calamine holds a sheet as one rectangle, so two far-apart cells would exhaust the memory; nor does it compute."""
+    """Calamine holds a sheet as one rectangle, so two far-apart cells would exhaust the memory."""
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in (name.lower().replace("\\", "/") for name in archive.namelist()):
             raise zipfile.BadZipFile("it has no workbook part")
@@ -136,11 +156,8 @@ def _check_cells(path: Path) -> None:
                 while block := stream.read(limits.MEGABYTE):
                     if places := FILLED_CELL.findall(carried + block):
                         height = max(height, *(int(row) for row in {row for _, row in places}))
-                        width = max(width, *(_column_number(name) for name in {name for name, _ in places}))
-                    if formula := UNCOMPUTED.search(carried + block):
-                        raise UnreadableError(
-                            f"the formula in cell {formula[1].decode()[:20]} has no stored result, and would read as "
-                            "empty; open the workbook in a spreadsheet and save it"
+                        width = max(
+                            width, *(formulas.column_number(name.decode()) for name in {name for name, _ in places})
                         )
                     carried = block[-1000:]
                     if height * width > limits.SHEET_CELLS:
@@ -148,7 +165,3 @@ def _check_cells(path: Path) -> None:
                             f"a sheet spans {height:,} rows by {width:,} columns, "
                             f"more than the limit of {limits.SHEET_CELLS:,} cells; send it as CSV"
                         )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters.upper()[:8])))

@@ -2,6 +2,14 @@
 {% import "reader/sql/numbers.sql" as numbers %}
 {% import "reader/sql/moments.sql" as moments %}
 
+{% macro by_currency(code, power) -%}
+    case
+        {% for value, codes in grouped(power).items() %}
+        when regexp_full_match({{ code }}, '{{ codes | join("|") }}') then {{ value }}
+        {% endfor %}
+    end
+{%- endmacro %}
+
 with {{ lines }},
 
 chosen as ({{ chosen }}),
@@ -9,12 +17,10 @@ chosen as ({{ chosen }}),
 scaled as (
     select
         {% for part in parts if part.field.is_currency %}
-        {% set code = "upper(" ~ part.cells[0].text ~ ")" %}
-        case
-            {% for exponent, codes in currencies().items() %}
-            when regexp_full_match({{ code }}, '{{ codes | join("|") }}') then {{ exponent }}
-            {% endfor %}
-        end as _exponent{{ part.index }},
+        {{ by_currency("upper(" ~ part.cells[0].text ~ ")", part.field.places.of) }} as _exponent{{ part.index }},
+        {% endfor %}
+        {% for part in parts if part.cells and part.cells[0].shift and part.field.column.currency_column %}
+        {{ by_currency(part.cells[0].currency, part.field.shift) }} as _shift{{ part.index }},
         {% endfor %}
         *
     from chosen
@@ -113,7 +119,11 @@ judged as (
             {% if part.field.is_currency %}
             when _exponent{{ part.index }} is null and (false
                 {% for other in parts if other.field.column.currency_column == part.field.name %}
-                or _v{{ other.index }} is not null{% for amount in other.cells %} or {{ amount.text }} is not null{% endfor %}
+                -- Zero is the same in every currency, so it may do without one.
+                or _v{{ other.index }} <> 0 or (_v{{ other.index }} = 0 and {{ cell.text }} is not null)
+                {% for amount in other.cells %}
+                or regexp_matches({{ amount.text }}, if({{ cell.text }} is null, '[1-9]', '.'))
+                {% endfor %}
                 {% endfor %}
             ) then 'currency'
             {% endif %}
@@ -124,7 +134,7 @@ judged as (
             {% endif %}
             when {{ cell.kind }} = 'r' or {{ value }} is null then 'rounded'
             {% elif column.is_number and part.is_careful %}
-            when {{ cell.scale }} is null then null
+            when {{ cell.shift or cell.scale }} is null then null
             when {{ cell.key }}_amount is null then 'overflow'
             when {{ value }} is null {% for other in part.cells %}and {{ other.key }}_amount is not null {% endfor %}then 'overflow'
             {% if part.cells | length > 1 and cell.side in ("credit", "debit") %}

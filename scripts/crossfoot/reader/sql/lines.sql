@@ -25,6 +25,10 @@
     ) is true)
 {%- endmacro %}
 
+{% macro any_uncomputed(indexes) -%}
+    'u' in (''{% for index in indexes %}, _kinds[{{ index + 1 }}]{% endfor %})
+{%- endmacro %}
+
 cells as (
     {% if grid.first_line %}
     select *, rowid + {{ grid.first_line }} as _line from {{ table }}
@@ -74,7 +78,8 @@ marked as (
             {% elif mark.among == "rows" %}
             when _line <= {{ grid.header_line }} then false
             {% endif %}
-            else {{ holds(mark.condition) }}
+            when {{ holds(mark.condition) }} then true
+            else false
         end as _m{{ loop.index0 }},
         {% endfor %}
         *
@@ -95,7 +100,13 @@ lines as (
             {% if grid.delimiter %}
             when not (_c0 >= '!' and _c0 < '~') and {{ are_blank(range(grid.width)) }} then 'blank'
             {% endif %}
+            {% if grid.has_uncomputed %}
+            when _line > {{ grid.header_line }} and {{ any_uncomputed(tested) }} then 'uncomputed'
+            {% endif %}
             {% for mark in rules.marks %}
+            {% if grid.has_uncomputed %}
+            when _m{{ loop.index0 }} and {{ any_uncomputed(of_controls) }} then 'uncomputed'
+            {% endif %}
             when _m{{ loop.index0 }} then if(_line <= {{ grid.header_line }}, 'title', 'control')
             {% endfor %}
             when _line <= {{ skip_lines }} then 'title'
@@ -122,6 +133,9 @@ lines as (
             {% if repeats %}
             when {% for index in repeats %}_c{{ index }} = {{ grid.header.names[index] | literal }}{{ " and " if not loop.last }}{% endfor %} then 'header'
             {% endif %}
+            {% endif %}
+            {% if grid.has_uncomputed %}
+            when {{ any_uncomputed(of_records) }} then 'uncomputed'
             {% endif %}
             else 'record'
         end as _role

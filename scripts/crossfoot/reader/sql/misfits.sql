@@ -2,7 +2,7 @@ with {{ lines }}
 
 select _line, _role, _width, _overflows, left(concat_ws(' | '{% for index in range(shown) %}, _c{{ index }}{% endfor %}), 100)
 from lines
-where _role in ('stray', 'unmatched', 'totals', 'header')
+where _role in ('stray', 'unmatched', 'totals', 'header', 'uncomputed')
     or _role = 'record' and (_overflows or _width in (-1{% for width in wrong_widths %}, {{ width }}{% endfor %}))
 order by _line
 limit {{ limit }}

@@ -1,5 +1,10 @@
 {#- Text to a date or a timestamp. The session's zone is the feed's. -#}
 
+{#- A leading apostrophe or backtick tells a spreadsheet to keep the cell as text. -#}
+{% macro unmarked(text) -%}
+    ltrim({{ text }}, '''`')
+{%- endmacro %}
+
 {#- From wall-clock time. A time that the clocks skipped is null. -#}
 {% macro from_local(value, type) -%}
     {% if type == "timestamptz" %}
@@ -58,10 +63,10 @@
     {% if formats %}
         {% set declared %}
             {% if formats | length == 1 %}
-            {{ formatted(cell.text, formats[0], type) }}
+            {{ formatted(unmarked(cell.text), formats[0], type) }}
             {% else %}
             list_transform(
-                [list_distinct([{% for format in formats %}{{ formatted(cell.text, format, type) }},{% endfor %}])],
+                [list_distinct([{% for format in formats %}{{ formatted(unmarked(cell.text), format, type) }},{% endfor %}])],
                 lambda found: if(len(found) = 1, found[1], null)
             )[1]
             {% endif %}
@@ -80,7 +85,7 @@
     {% set k = cell.key %}
     {% set type = field.column.data_type %}
     {% if number == 1 %}
-        regexp_replace(upper({{ cell.text }}), '[\s\x{a0}\x{202f}]+', ' ', 'g') as {{ k }}_text,
+        regexp_replace(upper({{ unmarked(cell.text) }}), '[\s\x{a0}\x{202f}]+', ' ', 'g') as {{ k }}_text,
     {% elif number == 2 %}
         if(contains({{ k }}_text, ':'), regexp_extract(
             {{ k }}_text,

@@ -21,6 +21,12 @@
     {% if column.data_type == "double" %}
         {% set places = "\\d+" if is_settled or point_is_usual else "\\d\\d?|\\d{4,}" %}
         case when regexp_full_match({{ text }}, '-?\d{1,99}([{{ mark }}]({{ places }}))?') then try_cast({{ number }} as double) end
+    {% elif cell.shift %}
+        case
+            when not regexp_full_match({{ text }}, '-?\d{1,14}') then null
+            when {{ cell.shift }} >= 0 then {{ text }}::bigint * (10 ** {{ cell.shift }})::bigint
+            when {{ text }}::bigint % (10 ** -{{ cell.shift }})::bigint = 0 then {{ text }}::bigint // (10 ** -{{ cell.shift }})::bigint
+        end
     {% elif field.scale == 0 %}
         case when regexp_full_match({{ text }}, '-?\d{1,{{ digits }}}') then try_cast({{ text }} as {{ column.data_type }}) end
     {% elif field.scale is none %}
@@ -52,7 +58,11 @@
         case
             when regexp_full_match({{ cell.text }}, '-?[\d.,]+') then {{ cell.text }}
             else regexp_replace(
-                upper(translate({{ cell.text }}, {{ "\u00a0\u202f\u2009\u2212\u2013\u2019" | literal }}, '   --''')),
+                -- A leading apostrophe or backtick tells a spreadsheet to keep the cell as text.
+                regexp_replace(
+                    upper(translate({{ cell.text }}, {{ "\u00a0\u202f\u2009\u2212\u2013\u2019" | literal }}, '   --''')),
+                    '^[''`](.+?)''?$', '\1'
+                ),
                 '(^|[^A-Z])(RS|FR|KR|CR|DR)\.', '\1\2 ', 'g'
             )
         end as {{ k }}_text,
@@ -90,7 +100,7 @@
     {% elif number == 5 %}
         -- The amount is its digits times a power of ten; a negative power is precision that the column lacks.
         trim(replace(split_part({{ k }}_plain, 'E', 1), '.', ''), '0') as {{ k }}_digits,
-        {{ cell.scale }}
+        {{ cell.scale }}{{ " + " ~ cell.shift if cell.shift }}
             + coalesce(try_cast(split_part({{ k }}_plain, 'E', 2) as integer), 0)
             + strlen(split_part(split_part({{ k }}_plain, 'E', 1), '.', 1))
             - strlen(rtrim(replace(split_part({{ k }}_plain, 'E', 1), '.', ''), '0')) as {{ k }}_power,
@@ -117,9 +127,12 @@
             when {{ k }}_text is null then null
             when not ({{ k }}_fits_point or {{ k }}_fits_comma) then 'not_number'
             when {{ k }}_symbol <> '' and regexp_matches({{ k }}_symbol, '\d') then 'not_number'
-            when {{ k }}_marker = '' and {{ k }}_sign not in ('#', '+#', '#+', '-#', '#-', '(#)') then 'not_number'
+            {% if not column.reversals %}
+            when {{ k }}_marker = '' and {{ k }}_sign = '--#' then 'two_minuses'
+            {% endif %}
+            when {{ k }}_marker = '' and {{ k }}_sign not in ('#', '+#', '#+', '-#', '#-', '(#)', '--#') then 'not_number'
             when {{ k }}_marker <> '' and {{ k }}_sign not in ('#', '#()') then 'two_signs'
-            when {{ cell.scale }} is null then null
+            when {{ cell.shift or cell.scale }} is null then null
             when {{ k }}_symbol <> ''
                 and concat({{ cell.currency }}, ' ', {{ k }}_symbol) not in (''{% for one in convention.symbols %}, {{ one | literal }}{% endfor %})
                 then '{{ "symbol" if column.units == "major" else "symbol_on_minor" if column.units else "not_number" }}'
@@ -132,8 +145,11 @@
             {% endif %}
             {% if column.data_type != "double" %}
             when {{ cell.kind }} = 'r' then 'rounded'
-            when {{ k }}_digits <> '' and {{ k }}_power < 0 then 'too_precise'
-            when {{ cell.kind }} = 'd' and {{ k }}_digits <> '' and strlen({{ k }}_digits) + {{ k }}_power - {{ cell.scale }} > 15 then 'rounded'
+            when {{ k }}_digits <> '' and {{ k }}_power < {{ cell.shift or 0 }} then 'too_precise'
+            {% if cell.shift %}
+            when {{ k }}_digits <> '' and {{ k }}_power < 0 then 'too_fine'
+            {% endif %}
+            when {{ cell.kind }} = 'd' and {{ k }}_digits <> '' and strlen({{ k }}_digits) + {{ k }}_power - {{ cell.shift or cell.scale }} > 15 then 'rounded'
             when {{ cell.kind }} = 'd' and strlen({{ k }}_digits) > 15 then 'rounded'
             {% endif %}
             when {{ k }}_digits = '' then null
