@@ -4,13 +4,13 @@
     {%- set sums = crossfoot.quoted_names(control.sums) -%}
     {%- set measures = [{'name': '_count', 'kind': 'count'}] if control.count else [] -%}
     {%- for name in control.sums -%}
-        {%- set column = dataset.columns | selectattr('name', 'eq', name) | first -%}
+        {%- set column = crossfoot.declared_column(dataset, name[4:] if name.startswith('_') else name) -%}
         {%- do measures.append({
             'name': name,
             'kind': 'sum',
             'minor': column.units is not none,
-            'tolerance': control.tolerance.get(name),
-            'currency': crossfoot.quoted_text(column.currency) if column.currency else column.currency_column and crossfoot.quoted_name(column.currency_column),
+            'tolerance': control.tolerance.get(column.name),
+            'currency': crossfoot.declared_currency(column),
         }) -%}
     {%- endfor -%}
     {%- do measures.append({'name': '_repeats', 'kind': 'sum', 'minor': false}) %}
@@ -22,7 +22,7 @@
                 {{ crossfoot.sum_or_unknown(figure) }} as {{ figure }},
             {%- endfor %}
             {{ 'count(*) - 1' if control.lines == 'single' else '0' }} as _repeats
-        from {{ crossfoot.landing(control.table) }}
+        from {{ crossfoot.with_sides(crossfoot.landing(control.table), control) }}
         group by {{ groups }}
     ),
 
@@ -56,6 +56,38 @@
     where _measure <> '_repeats' or source_value <> '0'
 {% endmacro %}
 
+{# A debit and a credit that are both lost leave the net as it was, so a control that totals each side is held to each. #}
+{% macro side_comparison(dataset, control) %}
+    {%- set sums = [] -%}
+    {%- for name in control.sided -%}
+        {%- do sums.extend(['_dr_' ~ name, '_cr_' ~ name]) -%}
+    {%- endfor %}
+    select
+        feed, dataset, _delivery_number, control, control_group,
+        case substr(measure, 1, 4) when '_dr_' then 'debits of ' else 'credits of ' end || substr(measure, 5) as measure,
+        source_value, target_value, delta_count, delta_minor, currency, verdict, failed
+    from ({{ crossfoot.control_comparison(dataset, dict(control, sums=sums, count=none, lines='summed', by_side=true)) }}) as sides
+    where source_value is not null
+{% endmacro %}
+
+{# The reader gives the debit side. Stored versions have only the amount, whose sign then tells. #}
+{% macro with_sides(relation, control, stored_in=none) -%}
+    (
+        select
+            lines.*
+            {%- for name in control.sided if control.by_side %}
+                {%- set amount, debit = crossfoot.quoted_name(name), crossfoot.quoted_name('_dr_' ~ name) -%}
+                {%- if stored_in -%}
+                    {%- set side = 'greatest' if crossfoot.declared_column(stored_in, name).positive == 'debit' else 'least' -%}
+                    {%- set debit = side ~ '(' ~ amount ~ ', 0)' %},
+                    {{ debit }} as {{ crossfoot.quoted_name('_dr_' ~ name) }}
+                {%- endif %},
+                {{ amount }} - {{ debit }} as {{ crossfoot.quoted_name('_cr_' ~ name) }}
+            {%- endfor %}
+        from {{ relation }} as lines
+    ) as lines
+{%- endmacro %}
+
 {% macro partial_totals(control) -%}
     {%- for name in crossfoot.quoted_names(control.grain) %}
         {{ name }},
@@ -74,7 +106,7 @@
 
 {% macro delivery_parts(dataset, control) %}
     select _delivery_number, {{ crossfoot.partial_totals(control) }}
-    from {{ crossfoot.landing(dataset.table) }}
+    from {{ crossfoot.with_sides(crossfoot.landing(dataset.table), control) }}
     where {{ crossfoot.covered(control) }}
     group by {{ (['_delivery_number'] + crossfoot.quoted_names(control.grain)) | join(', ') }}
 {% endmacro %}
@@ -85,17 +117,9 @@
     from {{ crossfoot.arrivals(dataset) }}
     inner join (
         select _from, _until, {{ crossfoot.partial_totals(control) }}
-        from (
-            select
-                versions.*,
-                greatest(versions._delivery_number, {{ dataset.checkpoint }}) as _from,
-                successors._delivery_number as _until
-            from {{ dataset.versions }} as versions
-            left join (select * from {{ dataset.versions }} where _revision > 1) as successors
-                on versions._key = successors._key and versions._revision + 1 = successors._revision
-        ) as versions
-        where not _deleted and (_until is null or _until > {{ dataset.checkpoint }}) and {{ crossfoot.covered(control) }}
+        from {{ crossfoot.with_sides(crossfoot.spans(dataset), control, dataset) }}
+        where {{ crossfoot.covered(control) }}
         group by {{ (['_from', '_until'] + crossfoot.quoted_names(control.grain)) | join(', ') }}
     ) as spans
-        on arrivals._delivery_number >= spans._from and (spans._until is null or arrivals._delivery_number < spans._until)
+        on {{ crossfoot.is_current_after('spans', 'arrivals._delivery_number') }}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{% macro control_findings(totals) %}
+{% macro control_findings(datasets, totals) %}
     {%- set figures -%}
         measure || case when currency is null then '' else ' (' || currency || ' minor units)' end
         || case when verdict = 'extra' then '' else ' claimed ' || coalesce(source_value, 'an empty figure') end
@@ -6,9 +6,10 @@
             when verdict = 'missing' then ''
             when verdict = 'extra' then ' found ' || coalesce(target_value, 'an empty value')
             when measure = 'repeated lines' then ' (if the control is finer than `by`, set `lines: summed`)'
-            else ', found ' || coalesce(target_value, 'an empty value among the rows')
+            else ', found ' || coalesce(target_value, 'an empty value among the rows' || coalesce(', at ' || _first_empty, ''))
         end
-    {%- endset %}
+    {%- endset -%}
+    {%- set delta = "case when measure not like '%s of %' then delta_minor end" %}
     select
         feed,
         dataset,
@@ -28,9 +29,26 @@
         {{ dbt.listagg('target_value', "'; '", 'order by measure') }} as target_value,
         max(delta_count) as delta_count,
         {#- Two sums may be of two currencies, or count the same money twice. #}
-        case when count(delta_minor) = 1 then max(delta_minor) end as delta_minor,
-        case when count(delta_minor) = 1 then max(currency) end as currency
+        case when count({{ delta }}) = 1 then max({{ delta }}) end as delta_minor,
+        case when count({{ delta }}) = 1 then max(case when {{ delta }} is not null then currency end) end as currency
     from {{ totals }}
+    left join ({{ crossfoot.empty_amounts(datasets) }}) as empties (_feed, _dataset, _number, _measure, _first_empty)
+        on feed = _feed and dataset = _dataset and _delivery_number = _number and measure = _measure
     where failed
     group by feed, dataset, _delivery_number, control, control_group
+{% endmacro %}
+
+{% macro empty_amounts(datasets) %}
+    select '', '', 0, '', ''
+    {%- for dataset in datasets %}
+        {%- for name in dataset.controls | map(attribute='sums') | sum(start=[]) | unique %}
+            union all
+            select
+                {{ crossfoot.quoted_text(dataset.feed) }}, {{ crossfoot.quoted_text(dataset.name) }}, _delivery_number, '{{ name }}',
+                case when min(_file) = max(_file) then min(_file) || ' line ' || cast(min(_line) as varchar) else min({{ crossfoot.place() }}) end
+            from {{ crossfoot.landing(dataset.table) }}
+            where {{ crossfoot.quoted_name(name) }} is null
+            group by _delivery_number
+        {%- endfor %}
+    {%- endfor %}
 {% endmacro %}

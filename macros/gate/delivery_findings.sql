@@ -1,8 +1,17 @@
-{% macro delivery_findings(datasets, totals) %}
+{% macro delivery_findings(datasets, totals, rolled, balances) %}
+    {%- set arrived = datasets | selectattr('arrived') | list -%}
     {%- set no_delta = 'cast(null as bigint) as delta_count, cast(null as bigint) as delta_minor, cast(null as varchar) as currency' %}
     with checked as (
-        {{ crossfoot.control_findings(totals) }}
-        {%- for dataset in datasets if dataset.arrived %}
+        {{ crossfoot.control_findings(arrived, totals) }}
+        {%- if arrived %}
+            union all
+            {{ crossfoot.roll_findings(rolled) }}
+        {%- endif %}
+        {%- if arrived | selectattr('proofs') | list %}
+            union all
+            {{ crossfoot.balance_findings(balances) }}
+        {%- endif %}
+        {%- for dataset in arrived %}
             {%- for check in crossfoot.checks_for(dataset) %}
                 union all
                 select found.*, {{ no_delta }} from ({{ check }}) as found
@@ -14,12 +23,14 @@
         select
             checked.*,
             max(case when code = 'DUPLICATE_KEY' then 1 else 0 end)
-                over (partition by feed, dataset, _delivery_number, subject) as is_duplicated
+                over (partition by feed, dataset, _delivery_number, subject) as is_duplicated,
+            max(case when code in ('DUPLICATE_KEY', 'KEY_MISSING') then 1 else 0 end)
+                over (partition by feed, dataset order by _delivery_number) as has_unplaced_rows
         from checked
     )
 
     select
-        'data' as failure_class,
+        case when ranked.code = 'ROLL_FORWARD_BREAK' then 'pipeline' else 'data' end as failure_class,
         ranked.code,
         ranked.feed,
         deliveries.delivery,
@@ -34,8 +45,10 @@
     from ranked
     left join {{ crossfoot.deliveries() }} as deliveries
         on ranked.feed = deliveries.feed and ranked._delivery_number = deliveries.number
-    {#- A key held twice has no one version to judge. #}
-    where ranked.is_duplicated = 0 or ranked.code = 'DUPLICATE_KEY'
+    {#- A key held twice has no one version to judge, and rows that cannot be placed leave no position to prove. #}
+    where
+        (ranked.is_duplicated = 0 or ranked.code = 'DUPLICATE_KEY')
+        and (ranked.has_unplaced_rows = 0 or ranked.code not in ('ROLL_FORWARD_BREAK', 'BALANCE_BREAK', 'OVERLAP_MISMATCH'))
 
     union all
 

@@ -1,5 +1,5 @@
 {% macro arrivals(dataset) -%}
-    (select * from {{ crossfoot.landing('arrivals') }} where dataset_table = '{{ dataset.table }}') as arrivals
+    (select * from {{ crossfoot.landing('arrivals') }} where feed = {{ crossfoot.quoted_text(dataset.feed) }} and dataset = {{ crossfoot.quoted_text(dataset.name) }}) as arrivals
 {%- endmacro %}
 
 {% macro empty_deliveries(dataset) %}
@@ -12,8 +12,8 @@
         and _delivery_number > (select min(versions._delivery_number) from {{ dataset.versions }} as versions)
 {% endmacro %}
 
-{% macro rows_out_of_band(dataset) %}
-    {%- set band = dataset.row_count_band -%}
+{% macro broken_limit(dataset) %}
+    {%- set band = dataset.row_count_band or {'min': none, 'max': none, 'max_change_percent': none} -%}
     {%- set limits = [] -%}
     {%- if band.min is not none -%}
         {%- do limits.append(('row_count < ' ~ band.min, "'at least " ~ band.min ~ "'")) -%}
@@ -27,12 +27,16 @@
             "'within " ~ band.max_change_percent ~ "% of the previous ' || cast(previous_rows as varchar)",
         )) -%}
     {%- endif -%}
+    case {% for condition, wording in limits %} when {{ condition }} then {{ wording }} {% endfor %} when false then '' end
+{%- endmacro %}
+
+{% macro rows_out_of_band(dataset) %}
     {%- set message = "'it holds ' || cast(row_count as varchar) || ' rows, and the agreed band is ' || broken" %}
     select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'all rows'", message, 'broken', 'row_count') }}
     from (
         select
             arrivals.*,
-            case {% for condition, wording in limits %} when {{ condition }} then {{ wording }} {% endfor %} end as broken
+            {{ crossfoot.broken_limit(dataset) }} as broken
         from {{ crossfoot.arrivals(dataset) }}
     ) as banded
     {#- No rows at all is the emptiness check's to judge, unless the band is all there is. #}
@@ -50,8 +54,10 @@
 {% macro mass_deletions(dataset) %}
     {%- set message -%}
         'this snapshot would delete ' || cast(deleted as varchar) || ' of ' || cast(held as varchar)
-        || ' records, which is over a tenth, and no control or row_count_band vouches for it'
-    {%- endset %}
+        || ' records, which is over a tenth, and nothing vouches for the whole of it: neither a control of all its'
+        || ' files, nor a row_count_band that would keep half of the records'
+    {%- endset -%}
+    {%- set band = dataset.row_count_band or {} %}
     select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'all rows'", message, 'held', 'row_count') }}
     from (
         select arrivals.*, changes.deleted, arrivals.row_count - changes.added + changes.deleted as held
@@ -65,7 +71,24 @@
             group by _delivery_number
         ) as changes on arrivals._delivery_number = changes._delivery_number
     ) as snapshots
-    where deleted * 10 > held and not band_allowed and (row_count > 0 or {{ dataset.allow_empty }})
+    where
+        deleted * 10 > held
+        and not band_allowed
+        and (row_count > 0 or {{ dataset.allow_empty }})
+        and {{ crossfoot.broken_limit(dataset) }} is null
+        {%- if band.get('min') %}
+            and {{ band.min }} * 2 < held
+        {%- endif %}
+        {%- if band.get('max_change_percent') is not none %}
+            and {{ band.max_change_percent }} > 50
+        {%- endif %}
+        {%- for control in dataset.controls if control.speaks_for_all_of %}
+            {#- A control with no line is what a failed export leaves. #}
+            and _delivery_number not in (
+                select _delivery_number from {{ crossfoot.landing(control.table) }}
+                where _delivery_number in ({{ control.speaks_for_all_of | join(', ') }})
+            )
+        {%- endfor %}
 {% endmacro %}
 
 {# A control line of zeros may withdraw a whole group, or only say that there is no news of it. A person must tell. #}

@@ -10,7 +10,7 @@
     {%- endif -%}
 
     {%- set lookup -%}
-        select coalesce(max(number), 0)
+        select coalesce(max(number), 0), coalesce(max(place), -1)
         from {{ crossfoot.deliveries() }}
         where
             feed = {{ crossfoot.quoted_text(dataset.source_name) }}
@@ -20,11 +20,26 @@
                 and delivery = {{ crossfoot.quoted_text(as_of_delivery) }}
             {%- endif %}
     {%- endset -%}
-    {%- set number = run_query(lookup).rows[0][0] | int -%}
+    {%- set number, place = run_query(lookup).rows[0] | map('int') -%}
     {%- if as_of_delivery and number == 0 -%}
         {%- do exceptions.raise_compiler_error(
             "current_version: feed " ~ dataset.source_name ~ " has no delivery named " ~ as_of_delivery
         ) -%}
     {%- endif -%}
+    {#- Format 1 applied a late delivery last, so the state just after it was never stored. -#}
+    {%- set newer -%}
+        select min(delivery)
+        from {{ crossfoot.deliveries() }}
+        where
+            feed = {{ crossfoot.quoted_text(dataset.source_name) }}
+            and number <= {{ number }}
+            and (place > {{ place }}{% if as_of %} or (is_dated and as_of_day > cast({{ crossfoot.quoted_text(as_of) }} as date)){% endif %})
+    {%- endset -%}
+    {%- for name in run_query(newer).rows[0] if name is not none -%}
+        {%- do exceptions.raise_compiler_error(
+            "current_version: feed " ~ dataset.source_name ~ " applied delivery " ~ name ~ " before an older one, so it has no "
+            ~ "state as of " ~ (as_of or as_of_delivery) ~ ". Declare the source under a new name to read it again in order"
+        ) -%}
+    {%- endfor -%}
     {{- return('_delivery_number <= ' ~ number) -}}
 {% endmacro %}

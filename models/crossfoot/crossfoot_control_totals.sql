@@ -24,6 +24,10 @@ with compared as (
         {% for control in dataset.controls %}
             union all
             select * from ({{ crossfoot.control_comparison(dataset, control) }}) as totals
+            {% if control.sided %}
+                union all
+                select * from ({{ crossfoot.side_comparison(dataset, control) }}) as totals
+            {% endif %}
         {% endfor %}
     {% endfor %}
 )

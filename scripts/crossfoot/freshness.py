@@ -32,7 +32,6 @@ def stale_at(feed: Feed, as_of: datetime) -> datetime | None:
 def feed_state(feed: Feed, deliveries: list[Delivery]) -> dict[str, Any]:
     """Where a feed stands once these deliveries are in."""
     last = checkpoint(deliveries)
-    # No data is newer than its import. A mistyped year must not silence the alarm.
     as_of = last and min(last.as_of, last.recorded_at)
     return {
         "feed": feed.name,

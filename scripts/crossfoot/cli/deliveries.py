@@ -53,7 +53,7 @@ def _confirm(waiver: Row, text: str, as_json: bool) -> None:
         return
     output.say(text)
     if waiver["hole"]:
-        output.say(f"The missing changes stay open as exception {waiver['hole']}.")
+        output.say(f"What is missing stays open as exception {waiver['hole']}.")
 
 
 @click.command()
@@ -83,7 +83,8 @@ def skip(project: Project, feed: str, delivery: str, person: str, reason: str, a
 def allow(project: Project, feed: str, delivery: str, code: str, person: str, reason: str, as_json: bool) -> None:
     """Let a delivery's exact bytes past one failure, on the record.
 
-    CODE is DELIVERY_OUT_OF_ORDER, SEQUENCE_GAP, ROW_COUNT_OUT_OF_BAND or EMPTY_DATASET.
+    CODE is DELIVERY_OUT_OF_ORDER, SEQUENCE_GAP, ROW_COUNT_OUT_OF_BAND, EMPTY_DATASET, BALANCE_BREAK or
+    OVERLAP_MISMATCH.
     """
     with for_writing(project) as ledger:
         waiver = waivers.allow(ledger, _feed(ledger, feed), delivery, code.upper(), person, reason)

@@ -228,6 +228,11 @@ class Dataset(Layout):
         in_key = [name for name in (self.event_time, *self.key) if name in moments and name in self.key]
         return next(filter(None, [*stated, *in_key, self.event_time, *moments[:1]]), None)
 
+    @property
+    def rolled(self) -> list[str]:
+        """The money that adds up to a position, which a running balance does not."""
+        return [c.name for c in self.columns if c.is_money and not (self.balance and c.name == self.balance.column)]
+
     def sided(self, control: Control) -> list[str]:
         """The amounts whose debits and credits a control may total apart."""
         if control.opening or control.sides == "net":

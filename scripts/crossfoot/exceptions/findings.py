@@ -8,7 +8,7 @@ import duckdb
 
 from crossfoot import local
 from crossfoot.build import verdict
-from crossfoot.declarations.catalogue import FINDINGS_MODEL, TOTALS_MODEL, Catalogue
+from crossfoot.declarations.catalogue import BALANCES_MODEL, FINDINGS_MODEL, ROLL_FORWARD_MODEL, TOTALS_MODEL, Catalogue
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.rules import Rule
 from crossfoot.exceptions.events import describe_rules
@@ -53,7 +53,7 @@ def record_findings(
     }
     describe_rules(ledger, catalogue, landing, roles, clock, outcomes, checked)
     if gate_ran and any(receipt.landed for receipt in landing.receipts):
-        _take_control_totals(ledger, catalogue, landing)
+        _take_proofs(ledger, catalogue, landing)
 
     ledger.add_query("totals", render("exceptions/rule_totals.sql"))
     ledger.add_query("bridges", render("exceptions/bridges.sql"))
@@ -117,15 +117,26 @@ def _take_delivery_findings(ledger: Ledger, catalogue: Catalogue) -> set[str]:
     return {row["feed"] for row in ledger.rows("select distinct feed from result")}
 
 
-def _take_control_totals(ledger: Ledger, catalogue: Catalogue, landing: Landing) -> None:
-    totals, deliveries = catalogue.nodes[TOTALS_MODEL].relation_name, landing.relation("deliveries")
-    ledger.engine.fetch(
-        f"select totals.*, deliveries.delivery from {totals} as totals inner join {deliveries} as deliveries "
-        "on totals.feed = deliveries.feed and totals._delivery_number = deliveries.number",
-        ledger.db,
-        "result",
-    )
+def _take_proofs(ledger: Ledger, catalogue: Catalogue, landing: Landing) -> None:
+    """The gate's own workings, whether they agree or not."""
+
+    def fetch(model: str) -> None:
+        ledger.engine.fetch(
+            "select proofs.*, deliveries.delivery, deliveries.number "
+            f"from {catalogue.nodes[model].relation_name} as proofs "
+            f"inner join {landing.relation('deliveries')} as deliveries "
+            "on proofs.feed = deliveries.feed and proofs._delivery_number = deliveries.number",
+            ledger.db,
+            "result",
+        )
+
+    fetch(TOTALS_MODEL)
     ledger.add_query("totals", render("exceptions/control_totals.sql"))
+    fetch(ROLL_FORWARD_MODEL)
+    ledger.add_query("roll_forwards", "from result order by feed, dataset, number, measure, currency")
+    if landing.has_balances:
+        fetch(BALANCES_MODEL)
+        ledger.add_query("balances", "from result order by feed, dataset, number, proof, balance_group")
 
 
 def _judge(

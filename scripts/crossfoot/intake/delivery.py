@@ -1,29 +1,33 @@
 """Verify and read one delivery."""
 
 import hashlib
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crossfoot import reader
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.failures import Failure
-from crossfoot.intake import order, transfer
-from crossfoot.intake.history import Delivery
+from crossfoot.intake import order, transfer, unread
+from crossfoot.intake.history import CLOCK_DRIFT, Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
+from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.receipt import Desk, Receipt, read_table, some
 from crossfoot.reader import DeliveredFile
 
 
-def take(desk: Desk, receipt: Receipt, folder: Path, earlier: list[Delivery], number: int) -> Delivery | None:
+def take(desk: Desk, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int) -> Delivery | None:
     """Read one delivery. None means that it did not arrive as sent, so nothing after it can be placed."""
     with TemporaryDirectory(dir=desk.scratch) as copies:
-        return _take_copies(desk, receipt, folder, earlier, number, Path(copies))
+        return _take_copies(desk, receipt, slot, earlier, number, Path(copies))
 
 
 def _take_copies(
-    desk: Desk, receipt: Receipt, folder: Path, earlier: list[Delivery], number: int, copies: Path
+    desk: Desk, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int, copies: Path
 ) -> Delivery | None:
-    feed, name, known = receipt.feed, folder.name, len(receipt.failures)
+    feed, name, known = receipt.feed, slot.name, len(receipt.failures)
+    folder = desk.folder(feed) / name
     if not (folder / MANIFEST).exists():
         problem = f"it has no {MANIFEST}, yet a later delivery is complete. Complete it, or `crossfoot skip` it"
         receipt.fail(name, Failure("SEQUENCE_GAP", problem))
@@ -33,11 +37,18 @@ def _take_copies(
     except InvalidManifestError as error:
         receipt.fail(name, Failure("MANIFEST_INVALID", str(error)))
         return None
+    created = manifest.created_in(feed.zone)
+    if fault := _unsound(desk, slot, manifest, created):
+        receipt.fail(name, Failure("MANIFEST_INVALID", fault))
+        return None
     owners = _owners(receipt, name, manifest)
+    listed = [] if slot.imported else [resource.path for resource in manifest.resources]
+    unclaimed = [path for path in listed if path not in owners and not unread.is_ignored(feed, path)]
     files: dict[str, DeliveredFile] = {}
     facts: dict[str, dict[str, str]] = {}
     for index, resource in enumerate(manifest.resources):
-        wanted = resource.path in owners or resource.rows is not None or manifest.count_of_rows is not None
+        is_counted = resource.rows is not None or manifest.count_of_rows is not None
+        wanted = is_counted or resource.path in owners or resource.path in unclaimed
         verified = transfer.receive(folder, resource, copies / f"file{index}" if wanted else None)
         if isinstance(verified, Failure):
             receipt.fail(name, verified, owners.get(resource.path))
@@ -48,25 +59,46 @@ def _take_copies(
     if len(receipt.failures) > known:
         return None
 
-    created = manifest.created_in(feed.zone)
     data = [
         sorted(facts[path]["sha256"] for resource in manifest.matching(d.name, d.files) for path in resource.paths)
         for d in feed.datasets
     ]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
+    as_of = slot.imported.time if slot.imported else created or desk.clock
     delivery = Delivery(
-        feed.name, name, number, manifest.digest, data_digest, created, created or desk.clock,
+        feed.name, name, number, manifest.digest, data_digest, created, as_of,
         manifest.sequence, manifest.packed, facts,
     )  # fmt: skip
-    if delivery.is_dated_ahead:
-        receipt.note("future", f"delivery {name} says that it was created {created}, which is yet to come")
-    for failure in order.order_failures(feed, delivery, earlier, desk.history):
-        receipt.fail(name, failure)
+    if not slot.imported:
+        _check_place(desk, receipt, slot, delivery, earlier)
     if len(receipt.failures) == known:
         counts = _read(desk, receipt, delivery, manifest, files)
         _check_counts(receipt, name, manifest, counts, owners)
-        _note_the_unread(receipt, folder, manifest, owners)
+        if not slot.imported:
+            _account_for_the_rest(desk, receipt, delivery, [files[path] for path in unclaimed])
     return None if any(failure.failure_class == "transfer" for failure in receipt.failures[known:]) else delivery
+
+
+def _unsound(desk: Desk, slot: Slot, manifest: Manifest, created: datetime | None) -> str | None:
+    if manifest.digest != slot.digest:
+        return f"{MANIFEST} changed while the run was reading the feed; run again"
+    if created and created > desk.clock + CLOCK_DRIFT and not slot.imported:
+        return f"its `created`, {created.isoformat()}, is yet to come. Have that corrected, or give the time its offset"
+    return None
+
+
+def _check_place(desk: Desk, receipt: Receipt, slot: Slot, delivery: Delivery, earlier: list[Delivery]) -> None:
+    feed, name = delivery.feed, delivery.delivery
+    if not slot.is_placed:
+        receipt.fail(name, Failure(OUT_OF_ORDER, str(slot.doubt)))
+        return
+    allowed = desk.history.allowed(feed, name, delivery.digest)
+    # What it follows is not known until its place is agreed.
+    doubted = [Failure(OUT_OF_ORDER, slot.doubt)] if slot.doubt else []
+    for failure in doubted or order.failures_in_sequence(delivery, earlier, desk.history.skips(feed)):
+        if failure.code not in allowed:
+            remedy = f"If it is right, run `crossfoot allow {feed} {name} {failure.code}`"
+            receipt.fail(name, replace(failure, message=f"{failure.message}. {remedy}"))
 
 
 def _control_resources(manifest: Manifest, dataset: Dataset) -> dict[int, list[Resource]]:
@@ -118,7 +150,8 @@ def _read(
             delivery.unread[dataset.name] = reading.ignored_columns
             receipt.note("undeclared", f"{dataset.name} has columns that are not declared, and are left out: "
                          + ", ".join(reading.ignored_columns))  # fmt: skip
-    for path in files.keys() - used:
+    counted = {r.path for r in manifest.resources if r.rows is not None or manifest.count_of_rows is not None}
+    for path in counted - used:
         counts[path] = reader.count_rows(desk.db, files[path]) or set()
     return counts
 
@@ -141,14 +174,13 @@ def _check_counts(
             receipt.fail(delivery, Failure("ROW_COUNT_MISMATCH", problem))
 
 
-def _note_the_unread(receipt: Receipt, folder: Path, manifest: Manifest, owners: dict[str, Dataset]) -> None:
-    listed = {resource.path for resource in manifest.resources}
-    if unlisted := [name for name in transfer.data_files(folder) if name not in manifest.paths]:
-        receipt.note("unlisted", f"delivery {folder.name} holds {some(unlisted)}, which its manifest does not list")
-    if unused := sorted(listed - owners.keys()):
-        receipt.note("unused", f"{some(unused)} arrived intact, and no dataset reads it")
-    if manifest.packed:
+def _account_for_the_rest(desk: Desk, receipt: Receipt, delivery: Delivery, unclaimed: list[DeliveredFile]) -> None:
+    name = delivery.delivery
+    folder = desk.folder(receipt.feed) / name
+    unread.check_unclaimed_files(desk, receipt, name, unclaimed)
+    if unlisted := unread.check_unlisted_files(desk, receipt, folder, delivery):
+        receipt.note("unlisted", f"delivery {name} holds {some(unlisted)}, which its manifest does not list")
+    if delivery.packed:
         receipt.note(
-            "packed",
-            f"the manifest of {folder.name} was made by `crossfoot pack`, so it proves nothing about the transfer",
+            "packed", f"the manifest of {name} was made by `crossfoot pack`, so it proves nothing about the transfer"
         )

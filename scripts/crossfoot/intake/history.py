@@ -2,21 +2,18 @@
 
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
-
-from natsort import natsort_keygen
+from pathlib import Path
 
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake.manifest import belongs
+from crossfoot.engines.base import Engine
+from crossfoot.intake.manifest import MANIFEST, belongs
+from crossfoot.intake.names import natural_order
 from crossfoot.ledger.ledger import Ledger, now
+from crossfoot.ledger.schema import FORMAT
 from crossfoot.local import Row
+from crossfoot.sql import render
 
 CLOCK_DRIFT = timedelta(hours=1)
-_natural = natsort_keygen()
-
-
-def place_in_order(name: str) -> tuple[object, str]:
-    """Natural order: day-9 comes before day-10."""
-    return _natural(name), name
 
 
 @dataclass
@@ -24,7 +21,7 @@ class Delivery:
     feed: str
     delivery: str
     number: int
-    """Its place in the order of import, from 1."""
+    """Its place in the order, from 1."""
     digest: str
     data_digest: str
     """Stands for its datasets' files alone, whatever the manifest says of them."""
@@ -37,31 +34,56 @@ class Delivery:
     unread: dict[str, list[str]] = field(default_factory=dict)
     """The headers that each dataset left out."""
     recorded_at: datetime = field(default_factory=now)
+    format: int = FORMAT
+    """That of the ledger entry which imported it."""
 
-    def count_files(self, dataset: Dataset) -> int:
-        return sum(belongs(facts["resource"], path, dataset.name, dataset.files) for path, facts in self.files.items())
+    def paths_named(self, name: str, pattern: str | None) -> set[str]:
+        return {path for path, facts in self.files.items() if belongs(facts["resource"], path, name, pattern)}
+
+    def paths_of(self, dataset: Dataset) -> set[str]:
+        """The files of its rows. A pattern such as *.csv takes in the control's file too."""
+        own = self.paths_named(dataset.name, dataset.files)
+        return own.difference(*(self.paths_named(c.resource, c.files) for c in dataset.controls if c.resource)) or own
+
+    def is_in(self, folder: Path) -> bool:
+        return all((folder / name).exists() for name in (MANIFEST, *self.files))
+
+    @property
+    def time(self) -> datetime:
+        """No data is newer than its import, and format 1 imported a `created` in the future."""
+        return self.recorded_at if self.is_dated_ahead else self.as_of
 
     @property
     def is_dated_ahead(self) -> bool:
         return self.as_of > self.recorded_at + CLOCK_DRIFT
 
 
+def in_true_order(deliveries: list[Delivery]) -> list[Delivery]:
+    """That is the order of their numbers, except that format 1 went by names and numbered a late delivery last."""
+    by_name = sorted((each for each in deliveries if each.format == 1), key=lambda each: natural_order(each.delivery))
+    return by_name + [each for each in deliveries if each.format > 1]
+
+
 def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
-    return max(deliveries, key=lambda delivery: place_in_order(delivery.delivery), default=None)
+    return in_true_order(deliveries)[-1] if deliveries else None
 
 
 class History:
     def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
         names = ", ".join(field.name for field in fields(Delivery))
-        rows = ledger.rows(f"select {names}, entry from deliveries order by number")
+        formats = "inner join (select entry, format from seals) using (entry)"
+        rows = ledger.rows(f"select {names}, entry, run_id from deliveries {formats} order by number")
         self._entries = {(row["feed"], row["number"]): row.pop("entry") for row in rows}
+        self._runs = {(row["feed"], row["number"]): row.pop("run_id") for row in rows}
         self._deliveries = [Delivery(**row) for row in rows]
         self.places = ledger.places()
         self._waivers = ledger.rows("from waivers order by entry")
         self._shapes = ledger.rows("select dataset, shape, entry from shapes order by entry")
         self.shapes = {row["dataset"]: row["shape"] for row in self._shapes}
         self._counts = ledger.rows(
-            "select feed, dataset, run_id, bool_or(change <> 'new') as revised from version_counts "
+            "select feed, dataset, run_id, bool_or(change <> 'new') as revised, max(number) as last_number "
+            "from version_counts inner join offers using (run_id, entry, feed, delivery) "
             "semi join (from runs where outcome = 'published') using (run_id) group by all order by min(entry)"
         )
 
@@ -74,19 +96,14 @@ class History:
         shapes: list[Row] = [r["shape"] for r in self._shapes if r["dataset"] == dataset.label and r["entry"] <= entry]
         return shapes[-1]
 
-    def place_elsewhere(self, delivery: Delivery) -> Delivery | None:
-        """The same delivery, as another feed imported it."""
-        same = (
-            other
-            for other in self._deliveries
-            if (other.delivery, other.digest) == (delivery.delivery, delivery.digest)
-        )
-        return next(same, None)
+    def feeds(self) -> list[str]:
+        """Each that has imported anything, whether or not it is still declared."""
+        return sorted({delivery.feed for delivery in self._deliveries})
 
     def skips(self, feed: str) -> dict[str, Row]:
         return {row["delivery"]: row for row in self._waivers if row["feed"] == feed and row["action"] == "skip"}
 
-    def allowed(self, feed: str, delivery: str, digest: str) -> set[str]:
+    def allowed(self, feed: str, delivery: str, digest: str | None) -> set[str]:
         """The failure codes that these exact bytes may pass."""
         wanted = ("allow", feed, delivery, digest)
         # A skip withdraws what was allowed before it. Otherwise that would read as taking the delivery back.
@@ -97,6 +114,29 @@ class History:
     def runs(self, dataset: Dataset) -> list[str]:
         """The runs that committed versions of it."""
         return [row["run_id"] for row in self._of(dataset)]
+
+    def versions(self, engine: Engine, dataset: Dataset, through: int | None = None) -> str | None:
+        """A query for its committed versions, up to a delivery, without those that a late delivery has superseded."""
+        standing = {
+            run: number
+            for (feed, number), run in self._runs.items()
+            if feed == dataset.feed and (through is None or number <= through)
+        }
+        stored = [row for row in self._of(dataset) if row["run_id"] in standing]
+        whole = [row["run_id"] for row in stored if row["last_number"] <= standing[row["run_id"]]]
+        parts = [engine.replica(dataset, whole)] if whole else []
+        parts += [
+            f"select * from ({engine.replica(dataset, [run])}) as stored where _delivery_number <= {standing[run]}"
+            for run in sorted({row["run_id"] for row in stored}.difference(whole))
+        ]
+        return " union all ".join(parts) or None
+
+    def positions(self, dataset: Dataset, through: int) -> list[Row]:
+        return self._ledger.rows(render("intake/recorded_positions.sql"), dataset.feed, dataset.name, through)
+
+    def balances(self, dataset: Dataset, proof: str, through: int, statements: int) -> list[Row]:
+        query = render("intake/recorded_balances.sql", statements=statements)
+        return self._ledger.rows(query, dataset.feed, dataset.name, proof, through)
 
     def has_second_versions(self, dataset: Dataset) -> bool:
         return any(row["revised"] for row in self._of(dataset))

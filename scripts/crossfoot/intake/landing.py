@@ -2,22 +2,27 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from crossfoot import local
 from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.engines.base import Engine
 from crossfoot.failures import Failure
-from crossfoot.intake.history import Delivery, History, place_in_order
-from crossfoot.intake.order import Selection
+from crossfoot.intake.gate_terms import gate_terms
+from crossfoot.intake.history import Delivery, History, in_true_order
 from crossfoot.intake.places import places_to_read_with
+from crossfoot.intake.proofs import RECORDED_BALANCE_COLUMNS, RECORDED_POSITION_COLUMNS, Proof, proofs_of
 from crossfoot.intake.receipt import Desk, Receipt, read_table
 from crossfoot.intake.receiving import receive
-from crossfoot.intake.shapes import Shape, next_shape, require_same_meaning, require_whole_history
+from crossfoot.intake.rereading import read_again
+from crossfoot.intake.selection import Selection
+from crossfoot.intake.shapes import Shape, next_shape, require_same_files, require_same_meaning, require_whole_history
 from crossfoot.ledger.ledger import Ledger, now
+from crossfoot.local import Row
 from crossfoot.money import Places
 from crossfoot.progress import Progress, silent
 from crossfoot.sql import identifier, render
@@ -30,15 +35,24 @@ DELIVERY_COLUMNS = {
     "as_of_day": "date",
     "pending": "boolean",
     "place": "integer",
+    "is_dated": "boolean",
+}
+ALLOWANCES = {
+    "emptiness_allowed": "EMPTY_DATASET",
+    "band_allowed": "ROW_COUNT_OUT_OF_BAND",
+    "break_allowed": "BALANCE_BREAK",
+    "overlap_allowed": "OVERLAP_MISMATCH",
 }
 ARRIVAL_COLUMNS = {
-    "dataset_table": "varchar",
+    "feed": "varchar",
+    "dataset": "varchar",
     "_delivery_number": "integer",
     "row_count": "bigint",
     "previous_rows": "bigint",
-    "emptiness_allowed": "boolean",
-    "band_allowed": "boolean",
+    **dict.fromkeys(ALLOWANCES, "boolean"),
 }
+# A statement that is sent again is known by its balances, for so long.
+STATEMENTS_RECALLED = 100
 FAILURE_COLUMNS = dict.fromkeys(
     ("failure_class", "code", "feed", "delivery", "dataset", "subject", "message"), "varchar"
 )
@@ -55,6 +69,13 @@ class Landing:
     @property
     def failures(self) -> list[Failure]:
         return [failure for receipt in self.receipts for failure in receipt.failures]
+
+    @property
+    def has_balances(self) -> bool:
+        return any(proofs_of(dataset) for each in self.receipts if each.landed for dataset in each.feed.datasets)
+
+    def receipt(self, feed: str) -> Receipt:
+        return next(receipt for receipt in self.receipts if receipt.feed.name == feed)
 
     def relation(self, table: str) -> str:
         return identifier(self.schema, table)
@@ -82,6 +103,7 @@ def check_shapes(catalogue: Catalogue, history: History, looks_back: bool = Fals
             shapes[dataset.label] = next_shape(dataset, feed, history)
             if not looks_back:
                 require_same_meaning(dataset, shapes[dataset.label], history)
+                require_same_files(dataset, feed, history)
     return shapes
 
 
@@ -102,12 +124,12 @@ def land(
     clock: datetime,
     progress: Progress,
 ) -> Landing:
-    shapes = check_shapes(catalogue, history, selection.only is not None)
+    shapes = check_shapes(catalogue, history, selection.is_replay)
     landing = Landing(schema, history, places_to_read_with(engine, catalogue, history), shapes=shapes)
     if not catalogue.feeds:
         return landing
     engine.reset_schema(schema)
-    desk = open_desk(engine, landing, clock, progress)
+    desk = replace(open_desk(engine, landing, clock, progress), declared_feeds=tuple(f.name for f in catalogue.feeds))
     landing.receipts = [receive(desk, feed, selection) for feed in catalogue.feeds]
 
     progress("Working out new versions")
@@ -115,13 +137,24 @@ def land(
     _load(engine, landing, "arrivals", ARRIVAL_COLUMNS, _arrivals(landing))
     failures = ({**asdict(failure), "failure_class": failure.failure_class} for failure in landing.failures)
     _load(engine, landing, "intake_failures", FAILURE_COLUMNS, failures)
-    declarations = []
+    declarations: list[Row] = []
+    positions: list[Row] = []
+    balances: list[Row] = []
     for receipt in landing.receipts:
         for dataset in receipt.feed.datasets:
             source = catalogue.sources[dataset.label]
+            for column in landing.shapes[dataset.label]["columns"].values() if receipt.applied_again else []:
+                column["since"] = column["since"] and min(column["since"], len(receipt.imported) + 1)
             land_rows(engine, landing, desk, receipt, dataset, controls=bool(receipt.landed))
             _create_source(engine, landing, receipt, dataset, source)
-            declarations.append({"declaration": _for_the_gate(receipt, dataset, source.relation_name)})
+            proofs = proofs_of(dataset) if receipt.landed else []
+            balances += [row for proof in proofs for row in _closings(engine, landing, desk, receipt, dataset, proof)]
+            positions += _positions(landing, receipt, dataset) if receipt.landed else []
+            declarations.append({"declaration": json.dumps(gate_terms(receipt, dataset, source.relation_name, proofs))})
+    if any(receipt.landed for receipt in landing.receipts):
+        _load(engine, landing, "recorded_positions", RECORDED_POSITION_COLUMNS, positions)
+    if landing.has_balances:
+        _load(engine, landing, "recorded_balances", RECORDED_BALANCE_COLUMNS, balances)
     # Last, because the gate takes this table for proof that the landing is whole.
     _load(engine, landing, "datasets", {"declaration": "varchar"}, declarations)
     return landing
@@ -138,14 +171,12 @@ def _load(
 
 def _deliveries(landing: Landing) -> Iterable[dict[str, object]]:
     for receipt in landing.receipts:
-        for place, delivery in enumerate(_by_name(receipt)):
-            day = delivery.as_of.astimezone(receipt.feed.zone).date()
+        for place, delivery in enumerate(in_true_order(receipt.imported + receipt.landed)):
+            day = delivery.time.astimezone(receipt.feed.zone).date()
             is_pending = delivery.number > len(receipt.imported)
-            yield {**vars(delivery), "as_of_day": day, "pending": is_pending, "place": place}
-
-
-def _by_name(receipt: Receipt) -> list[Delivery]:
-    return sorted(receipt.imported + receipt.landed, key=lambda delivery: place_in_order(delivery.delivery))
+            is_dated = bool(delivery.created) and not delivery.is_dated_ahead
+            facts = {"as_of": delivery.time, "as_of_day": day, "pending": is_pending, "is_dated": is_dated}
+            yield {**vars(delivery), **facts, "place": place}
 
 
 def _arrivals(landing: Landing) -> Iterable[dict[str, object]]:
@@ -156,35 +187,88 @@ def _arrivals(landing: Landing) -> Iterable[dict[str, object]]:
                 rows = delivery.row_counts.get(dataset.name)
                 if delivery.number > len(receipt.imported):
                     allowed = landing.history.allowed(delivery.feed, delivery.delivery, delivery.digest)
-                    waived = ("EMPTY_DATASET" in allowed, "ROW_COUNT_OUT_OF_BAND" in allowed)
-                    yield dict(
-                        zip(ARRIVAL_COLUMNS, (dataset.table, delivery.number, rows, previous, *waived), strict=True)
-                    )
+                    yield {
+                        "feed": dataset.feed,
+                        "dataset": dataset.name,
+                        "_delivery_number": delivery.number,
+                        "row_count": rows,
+                        "previous_rows": previous,
+                        **{name: code in allowed for name, code in ALLOWANCES.items()},
+                    }
                 previous = rows or previous
 
 
-def land_rows(engine: Engine, landing: Landing, desk: Desk, receipt: Receipt, dataset: Dataset, controls: bool) -> None:
-    def landed(suffix: str, columns: Mapping[str, str], key_parts: Mapping[str, str]) -> None:
-        tables = {
-            d.number: identifier(desk.schema, read_table(dataset, d) + suffix)
-            for d in receipt.landed
-            if dataset.name in d.row_counts
-        }
-        select = render("intake/landed.sql", columns=columns, key_parts=key_parts, tables=tables)
-        engine.load(landing.relation(dataset.table + suffix), select)
+def _positions(landing: Landing, receipt: Receipt, dataset: Dataset) -> Iterable[Row]:
+    """What the ledger closed with, as the opening of the first pending delivery."""
+    since, checkpoint = landing.since(dataset), len(receipt.imported)
+    for row in landing.history.positions(dataset, checkpoint):
+        # A column that was left undeclared for a time was not totalled meanwhile.
+        if row["measure"] == "row count" or (
+            row["measure"] in dataset.rolled and row["number"] >= since[row["measure"]]
+        ):
+            yield row | {"feed": dataset.feed, "dataset": dataset.name, "_delivery_number": checkpoint + 1}
 
+
+def _closings(
+    engine: Engine, landing: Landing, desk: Desk, receipt: Receipt, dataset: Dataset, proof: Proof
+) -> list[Row]:
+    """The ledger's closing balances. Where it has none, the proof is pointed at the checkpoint's own."""
+    recalled = 1 if proof.column else STATEMENTS_RECALLED
+    recorded = landing.history.balances(dataset, proof.name, len(receipt.imported), recalled)
+    proof.follows_checkpoint = not recorded and any(each.row_counts.get(dataset.name) for each in receipt.imported)
+    if proof.follows_checkpoint and proof.control is not None:
+        last = replace(in_true_order(receipt.imported)[-1], number=len(receipt.imported))
+        if read_again(desk, receipt.feed.model_copy(update={"datasets": [dataset]}), last).landed:
+            table = f"{proof.tables[0]}_before"
+            _land(engine, landing, desk, dataset, [last], table, proof.control)
+            proof.tables.append(table)
+        else:
+            cause = f"delivery {last.delivery} cannot be read again for its closing balance"
+            receipt.note("balances", f"{cause}, so the balances of {dataset.name} are followed from the next one on")
+    return recorded
+
+
+def land_rows(engine: Engine, landing: Landing, desk: Desk, receipt: Receipt, dataset: Dataset, controls: bool) -> None:
+    deliveries = [delivery for delivery in receipt.landed if dataset.name in delivery.row_counts]
+    _land(engine, landing, desk, dataset, deliveries, dataset.table, None)
+    for index in range(len(dataset.controls)) if controls else []:
+        _land(engine, landing, desk, dataset, deliveries, f"{dataset.table}_c{index}", index)
+
+
+def _land(
+    engine: Engine,
+    landing: Landing,
+    desk: Desk,
+    dataset: Dataset,
+    deliveries: list[Delivery],
+    table: str,
+    control: int | None,
+) -> None:
+    """Bring together what was read of these deliveries: their rows, or the lines of one control."""
     types = {name: kind for name, kind in dataset.record_columns.items() if name != "_key"}
-    landed("", types, {name: types[name] for name in dataset.identity if dataset.key_column == "_key"})
-    for index, control in enumerate(dataset.controls if controls else []):
-        columns = {name: types[name] for name in (*dataset.grain(control), *control.sums)}
-        landed(f"_c{index}", columns | ({"_count": "bigint"} if control.count else {}), {})
+    key_parts = {name: types[name] for name in dataset.identity if dataset.key_column == "_key" and control is None}
+    controls = dataset.controls if control is None else [dataset.controls[control]]
+    columns = types if control is None else _control_columns(dataset, dataset.controls[control])
+    debits = {f"_dr_{name}": types[name] for each in controls for name in dataset.sided(each)}
+    suffix = "" if control is None else f"_c{control}"
+    tables = {each.number: identifier(desk.schema, read_table(dataset, each) + suffix) for each in deliveries}
+    select = render("intake/landed.sql", columns=columns | debits, key_parts=key_parts, tables=tables)
+    engine.load(landing.relation(table), select)
+
+
+def _control_columns(dataset: Dataset, control: Control) -> dict[str, str]:
+    columns = {name: dataset.column(name).data_type for name in (*dataset.grain(control), *control.sums)}
+    if control.count:
+        columns["_count"] = "bigint"
+    if control.opening:
+        columns |= dict.fromkeys(("_opening", "_closing"), columns[control.sums[0]])
+    return columns
 
 
 def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: Dataset, source: Any) -> None:
-    runs = landing.history.runs(dataset)
     stored = identifier_list(dataset.stored_columns)
     landed, pending = landing.relation(dataset.table), landing.pending(dataset)
-    committed = engine.replica(dataset, runs) if runs else None
+    committed = landing.history.versions(engine, dataset, len(receipt.imported))
     if not receipt.landed or (len(receipt.landed) == 1 and not committed):
         delivery = receipt.landed[0] if receipt.landed else None
         as_of = delivery and delivery.as_of.astimezone(UTC).isoformat(" ")
@@ -217,27 +301,6 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
         source.identifier,
         f"select {stored}{alias} from ({' union all '.join(map(str, parts))}) as versions",
     )
-
-
-def _for_the_gate(receipt: Receipt, dataset: Dataset, versions: str) -> str:
-    """The declaration with its defaults filled in, so that the macros repeat none of them."""
-    declaration = dataset.model_dump(mode="json")
-    names = [
-        f"{control.resource or 'trailer'}" + " (position)" * (control.scope == "position")
-        for control in dataset.controls
-    ]
-    has_several_files = any(delivery.count_files(dataset) > 1 for delivery in receipt.landed)
-    for index, (control, settings) in enumerate(zip(dataset.controls, declaration["controls"], strict=True)):
-        # A control inside a file speaks for that file, so two files' errors cannot cancel.
-        by_file = ["_file"] * (has_several_files and not control.resource and control.scope == "delivery")
-        name = names[index] + (f" #{index + 1}" if names.count(names[index]) > 1 else "")
-        settings.update(name=name, table=f"{dataset.table}_c{index}", grain=by_file + dataset.grain(control))
-    derived = {
-        name: getattr(dataset, name) for name in ("table", "identity", "key_column", "required", "group_listings")
-    }
-    state = {"versions": versions, "arrived": bool(receipt.landed), "checkpoint": len(receipt.imported)}
-    state["has_late"] = receipt.landed != _by_name(receipt)[len(receipt.imported) :]
-    return json.dumps(declaration | derived | state)
 
 
 def land_for_development(engine: Engine, catalogue: Catalogue, progress: Progress = silent) -> Landing:

@@ -1,37 +1,38 @@
-"""Which of a feed's folders are pending, and whether each may follow the one before."""
+"""A feed's one order: where each pending delivery goes among the others, and what is doubtful about its place."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
-from crossfoot.intake.history import Delivery, History, checkpoint, place_in_order
-from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, read_manifest
+from crossfoot.intake.history import Delivery, checkpoint
+from crossfoot.intake.manifest import InvalidManifestError, read_manifest
+from crossfoot.intake.names import Names, are_alike, natural_order
+
+OUT_OF_ORDER = "DELIVERY_OUT_OF_ORDER"
 
 
 @dataclass(frozen=True)
-class Selection:
-    """Which deliveries a run takes. By default, all."""
+class Slot:
+    """A delivery's place in the order, and the three things that tell it: its name, `created` and `sequence`."""
 
-    through: Mapping[str, str] = field(default_factory=dict)
-    hold: Collection[str] = ()
-    only: Mapping[str, Collection[str]] | None = None
-
-    def takes(self, feed: str, name: str) -> bool:
-        in_time = feed not in self.through or place_in_order(name) <= place_in_order(self.through[feed])
-        return in_time and (self.only is None or name in self.only.get(feed, ()))
+    name: str
+    created: datetime | None = None
+    sequence: int | None = None
+    digest: str | None = None
+    """None where there is no sound manifest."""
+    imported: Delivery | None = None
+    doubt: str | None = None
+    """Why a person must agree to its place."""
+    is_placed: bool = True
+    """False where nothing tells its place, so that there is none to agree to."""
 
 
 def folders(directory: Path) -> list[Path]:
     found = (path for path in directory.iterdir() if path.is_dir() and not path.name.startswith("."))
-    return sorted(found, key=lambda path: place_in_order(path.name))
-
-
-def split_waiting(pending: list[Path]) -> tuple[list[Path], list[Path]]:
-    """The folders up to the last complete one, and those after it, which are still arriving."""
-    end = max((index + 1 for index, folder in enumerate(pending) if (folder / MANIFEST).exists()), default=0)
-    return pending[:end], pending[end:]
+    return sorted(found, key=lambda path: natural_order(path.name))
 
 
 def manifest_digest(folder: Path) -> str | None:
@@ -41,48 +42,104 @@ def manifest_digest(folder: Path) -> str | None:
         return None
 
 
-def order_failures(feed: Feed, delivery: Delivery, earlier: list[Delivery], history: History) -> list[Failure]:
-    last = checkpoint(earlier)
-    allowed = history.allowed(feed.name, delivery.delivery, delivery.digest)
-    found = {
-        "DELIVERY_OUT_OF_ORDER": last and _going_backwards(delivery, last, earlier),
-        "SEQUENCE_GAP": _gap(delivery, earlier, history.skips(feed.name)) if last else _late_start(delivery, history),
-    }
+def slot_of(folder: Path, feed: Feed) -> Slot:
+    try:
+        manifest = read_manifest(folder)
+    except InvalidManifestError:
+        return Slot(folder.name)
+    return Slot(folder.name, manifest.created_in(feed.zone), manifest.sequence, manifest.digest)
+
+
+def imported_slots(deliveries: Iterable[Delivery]) -> list[Slot]:
     return [
-        Failure(code, f"{problem}. If it is right, run `crossfoot allow {feed.name} {delivery.delivery} {code}`")
-        for code, problem in found.items()
-        if problem and code not in allowed
+        Slot(each.delivery, None if each.is_dated_ahead else each.created, each.sequence, each.digest, each)
+        for each in deliveries
     ]
 
 
-def _going_backwards(delivery: Delivery, last: Delivery, earlier: list[Delivery]) -> str | None:
-    if place_in_order(delivery.delivery) < place_in_order(last.delivery):
-        return f"its name sorts before the checkpoint, {last.delivery}, and it was never imported"
+def place(slot: Slot, order: list[Slot], names: Names) -> tuple[int, Slot]:
+    """Where a pending delivery goes, and the same slot with any doubt about that."""
+    # A number that was used before, or that starts again, says nothing of where it belongs.
+    is_renumbered = slot.sequence in (0, 1) or any(other.sequence == slot.sequence for other in order)
+    index, doubt = len(order), None
+    for at in reversed(range(len(order))):
+        other = order[at]
+        by_name, by_time, by_sequence = _votes(slot, other, names)
+        if by_name * by_time < 0 or by_name * by_sequence < 0 or by_time * by_sequence < 0:
+            doubt = doubt or _disagreement(slot, other, by_name, by_time, by_sequence)
+        has_own_word = bool(by_time or by_sequence)
+        if not has_own_word and not _name_tells(slot, other, by_name, names):
+            return len(order), replace(slot, doubt=_unplaced(other), is_placed=False)
+        verdict = by_name + by_time + by_sequence or by_time or (by_name if is_renumbered else by_sequence)
+        if verdict < 0 and (has_own_word or index == at + 1):
+            index = at
+        elif has_own_word or (slot.created is None and slot.sequence is None):
+            break
+    if later := next((other for other in reversed(order[index:]) if other.imported), None):
+        doubt = doubt or f"it comes before the checkpoint, {later.name}, and was never imported"
+    if doubt:
+        where = f"before {order[index].name}" if index < len(order) else "last"
+        doubt += f". It would be applied {where}"
+    return index, replace(slot, doubt=doubt)
+
+
+def _votes(slot: Slot, other: Slot, names: Names) -> tuple[int, int, int]:
+    """By name, time and sequence: -1 where `slot` comes first, 1 where it comes after, and 0 for no word."""
+    by_time = by_sequence = 0
+    if slot.created and other.created:
+        by_time = (slot.created > other.created) - (slot.created < other.created)
+    elif slot.created and other.imported and slot.created > other.imported.time:
+        by_time = 1
+    if slot.sequence is not None and other.sequence is not None:
+        by_sequence = (slot.sequence > other.sequence) - (slot.sequence < other.sequence)
+    return names.compare(slot.name, other.name), by_time, by_sequence
+
+
+def _name_tells(slot: Slot, other: Slot, by_name: int, names: Names) -> bool:
+    """A name that sorts first may be a late delivery's, or only that of a new scheme."""
+    if by_name < 0 and slot.digest:
+        return are_alike(slot.name, other.name) or names.are_dated(slot.name, other.name)
+    # Of two readings of a date, the one that has it follow what came before is believed.
+    return by_name != 0 or other.imported is not None or not slot.digest
+
+
+def _unplaced(other: Slot) -> str:
+    return (
+        f"nothing tells whether it comes before or after {other.name}. Give its manifest the data's own time as "
+        "`created` (`crossfoot pack --created`), or rename its folder"
+    )
+
+
+def _disagreement(slot: Slot, other: Slot, by_name: int, by_time: int, by_sequence: int) -> str:
+    if by_time < 0 and slot.created and other.created:
+        return f"it was created {slot.created.isoformat()}, before {other.name} ({other.created.isoformat()})"
+    if by_sequence < 0:
+        return f"it has sequence {slot.sequence}, and {other.name} already had {other.sequence}"
+    return f"its name sorts before {other.name}, and its `{'created' if by_time > 0 else 'sequence'}` is later"
+
+
+def failures_in_sequence(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) -> list[Failure]:
+    """What is wrong with a delivery, in its place, as the successor of those before it."""
+    found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": _gap(delivery, earlier, skips)}
+    return [Failure(code, problem) for code, problem in found.items() if problem]
+
+
+def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
+    if not (last := checkpoint(earlier)):
+        return None
     dated = checkpoint([other for other in earlier if other.created])
     numbered = checkpoint([other for other in earlier if other.sequence is not None])
-    newer = bool(delivery.created and delivery.created > (dated or last).as_of)
-    if delivery.created and dated and delivery.created < dated.as_of:
-        return f"it was created {delivery.created.isoformat()}, before {dated.delivery} ({dated.as_of.isoformat()})"
+    is_newer = bool(delivery.created and delivery.created > (dated or last).time)
     if delivery.sequence is not None and numbered and numbered.sequence is not None:
-        if delivery.sequence < numbered.sequence or (
-            delivery.sequence == numbered.sequence and delivery.data_digest != numbered.data_digest
-        ):
+        if delivery.sequence == numbered.sequence and delivery.data_digest != numbered.data_digest:
             return f"it has sequence {delivery.sequence}, and {numbered.delivery} already had {numbered.sequence}"
-        newer = newer or delivery.sequence > numbered.sequence
+        is_newer = is_newer or delivery.sequence > numbered.sequence
     # The latest rows sent again change nothing, and neither does a quiet day.
     with_rows = [other for other in earlier if any(other.row_counts.values())]
     twin = next((other for other in with_rows if other.data_digest == delivery.data_digest), None)
-    if twin and not newer and with_rows[-1].data_digest != delivery.data_digest:
+    if twin and not is_newer and with_rows[-1].data_digest != delivery.data_digest:
         return f"its files are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
     return None
-
-
-def _late_start(first: Delivery, history: History) -> str | None:
-    """A source declared under a new name reads its folder afresh, and the oldest deliveries may have been archived."""
-    before = history.place_elsewhere(first)
-    if before is None or before.number == 1 or history.deliveries(first.feed):
-        return None
-    return f"it would be this feed's first, and {before.feed} imported {before.number - 1} before it. Put those back"
 
 
 def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) -> str | None:
@@ -90,8 +147,13 @@ def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) ->
     if delivery.sequence is None or numbered is None or numbered.sequence is None:
         return None
     # Each delivery between the two, skipped or taken with no sequence, accounts for one number.
-    first, last = place_in_order(numbered.delivery), place_in_order(delivery.delivery)
-    between = {name for name in (*skips, *(other.delivery for other in earlier)) if first < place_in_order(name) < last}
+    names = Names([*skips, numbered.delivery, delivery.delivery])
+    between = {other.delivery for other in earlier if other.number > numbered.number}
+    between |= {
+        name
+        for name in {*skips} - {numbered.delivery, delivery.delivery}
+        if names.compare(numbered.delivery, name) < 0 < names.compare(delivery.delivery, name)
+    }
     expected = numbered.sequence + len(between) + 1
     if delivery.sequence <= expected:
         return None

@@ -26,6 +26,10 @@ class Desk:
     places: Places
     clock: datetime
     progress: Progress
+    declared_feeds: tuple[str, ...] = ()
+
+    def folder(self, feed: Feed) -> Path:
+        return self.root / feed.deliveries
 
 
 def read_table(dataset: Dataset, delivery: Delivery) -> str:
@@ -38,10 +42,13 @@ class Receipt:
 
     feed: Feed
     imported: list[Delivery]
+    """The committed deliveries that the landed ones follow."""
     held: bool = False
     left_out: bool = False
     """Whether the run's selection passed over any pending folder."""
     landed: list[Delivery] = field(default_factory=list)
+    applied_again: list[str] = field(default_factory=list)
+    """Committed deliveries that are landed again, after a late one."""
     considered: list[str] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)

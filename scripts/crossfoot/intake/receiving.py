@@ -1,108 +1,164 @@
-"""Walk one feed's folders, in order."""
+"""Walk one feed's folders, in their true order."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
 
-from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
-from crossfoot.intake import order, transfer
+from crossfoot.intake import order, renaming, transfer, unread
 from crossfoot.intake.delivery import take
-from crossfoot.intake.history import Delivery, History, checkpoint
+from crossfoot.intake.history import CLOCK_DRIFT, Delivery, checkpoint
 from crossfoot.intake.manifest import MANIFEST
-from crossfoot.intake.order import Selection
+from crossfoot.intake.names import Names
+from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.receipt import Desk, Receipt, some
+from crossfoot.intake.selection import Selection
+from crossfoot.intake.shapes import changes_since
 
 
 def receive(desk: Desk, feed: Feed, selection: Selection) -> Receipt:
     receipt = Receipt(feed, desk.history.deliveries(feed.name), held=feed.name in selection.hold)
+    pending = [] if receipt.held else _pending(desk, receipt, selection)
+    renaming.require_old_history(desk, receipt, pending)
     if receipt.held:
         last = checkpoint(receipt.imported)
         receipt.note("held", f"held at {last.delivery if last else 'its start'}; nothing newer was looked at")
         return receipt
-    complete, waiting = order.split_waiting(_pending(desk, receipt, selection))
-    receipt.waiting = [folder.name for folder in waiting]
-    for name in receipt.waiting:
-        receipt.note("waiting", f"delivery {name} has no {MANIFEST} yet, so it is still arriving and waits")
-    earlier = list(receipt.imported)
-    for folder in complete:
-        desk.progress(f"Reading {feed.name} delivery {folder.name}")
-        receipt.considered.append(folder.name)
-        delivery = take(desk, receipt, folder, earlier, len(earlier) + 1)
-        if delivery is None:
-            break
-        earlier.append(delivery)
-        # What follows bad data is still read, so that one run shows all that is wrong, but it cannot be applied.
-        if all(failure.code == "DELIVERY_CHANGED" for failure in receipt.failures):
-            receipt.landed.append(delivery)
+
+    slots = _without_the_waiting(desk, receipt, _in_order(desk, receipt, pending, selection))
+    kept = next((index for index, slot in enumerate(slots) if not slot.imported), len(slots))
+    if _can_apply_again(desk, receipt, slots[kept:]):
+        _take_all(desk, receipt, receipt.imported[:kept], slots[kept:])
     return receipt
 
 
-def _pending(desk: Desk, receipt: Receipt, selection: Selection) -> list[Path]:
+def _pending(desk: Desk, receipt: Receipt, selection: Selection) -> list[Slot]:
     feed = receipt.feed
-    directory = desk.root / feed.deliveries
     try:
-        folders = order.folders(directory)
+        folders = order.folders(desk.folder(feed))
     except OSError as error:
         receipt.fail(None, Failure("FILE_MISSING", f"its folder {feed.deliveries} cannot be read: {error.strerror}"))
         return []
-    if loose := sorted(path.name for path in directory.iterdir() if path.is_file() and not path.name.startswith(".")):
-        receipt.note("unlisted", f"{some(loose)} in {feed.deliveries} belongs to no delivery's folder, and is not read")
+    if not selection.is_replay:
+        unread.check_loose_files(desk, receipt)
     imported = {delivery.delivery: delivery for delivery in receipt.imported}
     skips = desk.history.skips(feed.name)
     pending = []
     for folder in folders:
         name = folder.name
         if name in imported:
-            if name not in skips and (change := transfer.change_since_import(folder, imported[name], thorough=False)):
-                remedy = "Put it back, archive it, or `crossfoot skip` it; a correction comes as a new delivery"
-                receipt.fail(name, Failure("DELIVERY_CHANGED", f"{change}. {remedy}"))
-        elif not selection.takes(feed.name, name):
+            if name not in skips:
+                _check_imported(desk, receipt, folder, imported[name], selection)
+        elif selection.only is not None and name not in selection.only.get(feed.name, ()):
             receipt.left_out |= name not in skips
+        elif (legible := os.fsencode(name).decode(errors="backslashreplace")) != name:
+            receipt.fail(legible, Failure("MANIFEST_INVALID", "its folder's name is not UTF-8 text; rename it"))
         elif name not in skips or _is_taken_back(desk, receipt, folder):
-            pending.append(folder)
+            pending.append(order.slot_of(folder, feed))
     return pending
+
+
+def _check_imported(desk: Desk, receipt: Receipt, folder: Path, delivery: Delivery, selection: Selection) -> None:
+    if change := transfer.change_since_import(folder, delivery, thorough=False):
+        remedy = "Put it back, archive it, or `crossfoot skip` it; a correction comes as a new delivery"
+        receipt.fail(folder.name, Failure("DELIVERY_CHANGED", f"{change}. {remedy}"))
+    elif not selection.is_replay:
+        unread.check_unlisted_files(desk, receipt, folder, delivery)
 
 
 def _is_taken_back(desk: Desk, receipt: Receipt, skipped: Path) -> bool:
     feed, digest = receipt.feed.name, order.manifest_digest(skipped)
-    if digest and "DELIVERY_OUT_OF_ORDER" in desk.history.allowed(feed, skipped.name, digest):
+    if OUT_OF_ORDER in desk.history.allowed(feed, skipped.name, digest):
         return True
     if digest not in (None, desk.history.skips(feed)[skipped.name]["digest"]):
-        command = f"crossfoot allow {feed} {skipped.name} DELIVERY_OUT_OF_ORDER"
+        command = f"crossfoot allow {feed} {skipped.name} {OUT_OF_ORDER}"
         receipt.note(
             "skipped", f"delivery {skipped.name} has arrived since it was skipped. To take it, run `{command}`"
         )
     return False
 
 
-def _as_declared_for(delivery: Delivery, feed: Feed, history: History) -> Feed:
-    shapes = [history.shape_at(delivery, each) for each in feed.datasets if each.name in delivery.row_counts]
-    datasets = [Dataset.model_validate(shape["declaration"]) for shape in shapes]
-    for index, dataset in enumerate(datasets):
-        controls = [control for control in dataset.controls if not control.resource]
-        datasets[index] = dataset.model_copy(update={"controls": controls})
-    return feed.model_copy(
-        update={"datasets": datasets, "timezone": shapes[0]["timezone"] if shapes else feed.timezone}
-    )
+def _in_order(desk: Desk, receipt: Receipt, pending: list[Slot], selection: Selection) -> list[Slot]:
+    """The imported deliveries and the chosen pending ones. One whose place nobody has agreed to displaces none."""
+    feed, last = receipt.feed.name, selection.through.get(receipt.feed.name)
+    slots = order.imported_slots(receipt.imported)
+    names = Names([*(slot.name for slot in (*slots, *pending)), *filter(None, [last])])
+    for slot in pending:
+        # A mistyped year is refused when its turn comes, and must not decide when that is.
+        is_ahead = slot.created is not None and slot.created > desk.clock + CLOCK_DRIFT
+        index, slot = order.place(replace(slot, created=None) if is_ahead else slot, slots, names)
+        if slot.is_placed and OUT_OF_ORDER in desk.history.allowed(feed, slot.name, slot.digest):
+            slot = replace(slot, doubt=None)
+        elif slot.doubt:
+            slot = replace(slot, created=None, sequence=None)
+            index = max([index, *(at + 1 for at, other in enumerate(slots) if not _is_later(other, slot, names))])
+        slots.insert(index, slot)
+    if last is None:
+        return slots
+    places = {slot.name: index for index, slot in enumerate(slots)}
+    chosen = [
+        slot
+        for index, slot in enumerate(slots)
+        if slot.imported or (index <= places[last] if last in places else names.compare(slot.name, last) <= 0)
+    ]
+    receipt.left_out |= len(chosen) < len(slots)
+    return chosen
 
 
-def reread(desk: Desk, feed: Feed) -> Receipt:
-    """Read again the imported deliveries that are still there, each as it was declared at the time."""
-    receipt = Receipt(feed, desk.history.deliveries(feed.name))
-    skipped = desk.history.skips(feed.name)
-    for delivery in receipt.imported:
-        folder = desk.root / feed.deliveries / delivery.delivery
-        if not all((folder / name).exists() for name in (MANIFEST, *delivery.files)):
-            continue
-        if change := transfer.change_since_import(folder, delivery, thorough=True):
-            if delivery.delivery not in skipped:
-                receipt.considered.append(delivery.delivery)
-                receipt.fail(delivery.delivery, Failure("DELIVERY_CHANGED", change))
-            continue
-        desk.progress(f"Reading {feed.name} delivery {folder.name} again")
-        then = Receipt(_as_declared_for(delivery, feed, desk.history), [])
-        again = take(desk, then, folder, [], delivery.number)
-        receipt.considered.append(delivery.delivery)
-        receipt.failures += then.failures
-        receipt.landed += [again] if again and not then.failures else []
-    return receipt
+def _is_later(other: Slot, slot: Slot, names: Names) -> bool:
+    return not other.imported and names.compare(other.name, slot.name) > 0
+
+
+def _without_the_waiting(desk: Desk, receipt: Receipt, slots: list[Slot]) -> list[Slot]:
+    """Folders with no manifest, and no complete pending one after them, are still arriving."""
+    folder = desk.folder(receipt.feed)
+    for slot in reversed([slot for slot in slots if not slot.imported]):
+        if (folder / slot.name / MANIFEST).exists():
+            break
+        receipt.waiting.insert(0, slot.name)
+    for name in receipt.waiting:
+        receipt.note("waiting", f"delivery {name} has no {MANIFEST} yet, so it is still arriving and waits")
+    return [slot for slot in slots if slot.name not in receipt.waiting]
+
+
+def _can_apply_again(desk: Desk, receipt: Receipt, slots: list[Slot]) -> bool:
+    """The replica keeps no repeats, so only the deliveries themselves can say what follows a late one."""
+    again = [slot.imported for slot in slots if slot.imported]
+    folder = desk.folder(receipt.feed)
+    problem = None
+    if gone := [each.delivery for each in again if not _is_whole(folder / each.delivery, each)]:
+        problem = f"Put {some(gone)} back, as imported"
+    elif change := next((found for each in again for found in changes_since(each, receipt.feed, desk.history)), None):
+        problem = f"That cannot be done, since {change}. Have what is still true of it sent as a new delivery"
+    if problem:
+        receipt.considered.append(slots[0].name)
+        cause = f"it comes before {again[0].delivery}, and the deliveries from there on must be read again after it"
+        receipt.fail(slots[0].name, Failure(OUT_OF_ORDER, f"{cause}. {problem}, or `crossfoot skip` it"))
+    return not problem
+
+
+def _is_whole(folder: Path, delivery: Delivery) -> bool:
+    return delivery.is_in(folder) and not transfer.change_since_import(folder, delivery, thorough=False)
+
+
+def _take_all(desk: Desk, receipt: Receipt, kept: list[Delivery], slots: list[Slot]) -> None:
+    earlier, faults_before = list(kept), len(receipt.failures)
+    for index, slot in enumerate(slots):
+        desk.progress(f"Reading {receipt.feed.name} delivery {slot.name}")
+        if not slot.imported:
+            receipt.considered.append(slot.name)
+        delivery = take(desk, receipt, slot, earlier, len(earlier) + 1)
+        if delivery is None:
+            break
+        if not delivery.created and (successor := next((s.imported for s in slots[index:] if s.imported), None)):
+            delivery.as_of = min(delivery.as_of, successor.time)
+        earlier.append(delivery)
+        # What follows bad data is still read, so that one run shows all that is wrong, but it cannot be applied.
+        if len(receipt.failures) == faults_before:
+            receipt.landed.append(delivery)
+    if receipt.landed and len(kept) < len(receipt.imported):
+        receipt.applied_again = [delivery.delivery for delivery in receipt.imported[len(kept) :]]
+        receipt.imported = kept
+        late = receipt.landed[0].delivery
+        receipt.note("late", f"delivery {late} came late, so {some(receipt.applied_again)} is applied again after it")

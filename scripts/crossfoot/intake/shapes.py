@@ -8,7 +8,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import UsageError
 from crossfoot.intake import readings
-from crossfoot.intake.history import History, checkpoint
+from crossfoot.intake.history import Delivery, History, checkpoint
 
 Shape = dict[str, Any]
 AFRESH = (
@@ -30,7 +30,7 @@ def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> Non
         return
     if dataset.mode == "snapshot" and unread[-1].number < len(deliveries):
         return
-    passed_over = any(delivery.count_files(dataset) for delivery in unread)
+    passed_over = any(delivery.paths_of(dataset) for delivery in unread)
     gone = sorted(deliveries[-1].row_counts.keys() - {each.name for each in feed.datasets})
     if passed_over or (gone and not history.runs(dataset)):
         renamed = f"If it is `{gone[0]}` renamed, put that name back and set `files`. " if gone else ""
@@ -51,6 +51,7 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
         "replaces_by": dataset.replaces_by,
         "reading": readings.of_dataset(dataset),
         "timezone": feed.timezone,
+        "folder": feed.deliveries,
         "declaration": dataset.model_dump(mode="json", exclude_defaults=True),
         "columns": {name: column | {"since": None} for name, column in (stored or {}).get("columns", {}).items()},
     }
@@ -83,6 +84,40 @@ def require_same_meaning(dataset: Dataset, shape: Shape, history: History) -> No
             f"{AFRESH}. If all files after delivery {last.delivery} differ, set `changed_after: {last.delivery!r}` on "
             "the dataset. If some pending ones do not, first publish `--through` them with the old settings"
         )
+
+
+def require_same_files(dataset: Dataset, feed: Feed, history: History) -> None:
+    """A wider `files` reads only deliveries to come, so what it matches in imported ones would stay unread."""
+    deliveries, stored = history.deliveries(feed.name), history.shapes.get(dataset.label)
+    if not stored or not (last := checkpoint(deliveries)) or dataset.changed_after == last.delivery:
+        return
+    before = dataset.model_copy(update={"files": stored["declaration"].get("files")})
+    for delivery in deliveries if before.files != dataset.files else []:
+        if dataset.name in delivery.row_counts:
+            then = dataset.model_copy(update={"files": history.shape_at(delivery, dataset)["declaration"].get("files")})
+            if unread := sorted(delivery.paths_of(dataset) - delivery.paths_of(then)):
+                raise UsageError(
+                    f"{dataset.label}: `files` now matches {unread[0]}, which was not read when delivery "
+                    f"{delivery.delivery} was imported. To take its rows, {AFRESH}. To do without them, set "
+                    f"`changed_after: {last.delivery!r}` on the dataset"
+                )
+
+
+def changes_since(delivery: Delivery, feed: Feed, history: History) -> Iterator[str]:
+    """Why today's declaration would not read or apply an imported delivery as it was then."""
+    for dataset in feed.datasets:
+        if dataset.name not in delivery.row_counts:
+            yield f"{dataset.name} was not declared when {delivery.delivery} was imported"
+            continue
+        then = history.shape_at(delivery, dataset)
+        before = Dataset.model_validate(then["declaration"])
+        unread = readings.spelled(delivery.unread.get(dataset.name, []))
+        changes = [*_meaning_changes(then, next_shape(dataset, feed, history), unread)]
+        changes += [f"`{n}` is another" for n in ("mode", "replaces_by") if getattr(before, n) != getattr(dataset, n)]
+        if delivery.paths_of(before) != delivery.paths_of(dataset):
+            changes.append("`files` matches other files")
+        for change in changes:
+            yield f"the declaration of {dataset.name} has changed since {delivery.delivery}: {change}"
 
 
 def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:

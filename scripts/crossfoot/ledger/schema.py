@@ -49,8 +49,8 @@ KINDS = {
         "revised:figure repeated:figure replaced:figure deleted:figure closing:figure failed:boolean"
     ),
     "balances": _fields(
-        "feed dataset delivery number:integer proof balance_group currency opening:figure closing:figure "
-        "is_latest:boolean verdict"
+        "feed dataset delivery number:integer proof balance_group currency closing_before:figure "
+        "opening:figure closing:figure other_closing:figure added:figure is_latest:boolean verdict"
     ),
     "waivers": _fields("action feed delivery code digest person reason login"),
     "feed_states": _fields("feed delivery delivery_time:timestamptz stale_at:timestamptz held:boolean waiting:json"),
@@ -85,7 +85,7 @@ KINDS = {
     "restated_records": _fields("signoff:bigint model side record:json copies:bigint"),
 }
 # Large, and wanted for one run at a time, so they are read where they lie.
-BULKY = ("failures", "totals", "bridges", "reference_files", "restated_records")
+BULKY = ("failures", "totals", "balances", "bridges", "reference_files", "restated_records")
 # True only of a run that published.
 COMMITTED = (
     "shapes",

@@ -8,8 +8,9 @@ from pathlib import Path
 from crossfoot.declarations.feeds import Feed
 from crossfoot.freshness import due_times, earliest_for, stale_at
 from crossfoot.intake import order
-from crossfoot.intake.history import Delivery, History, place_in_order
+from crossfoot.intake.history import Delivery, History, in_true_order
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
+from crossfoot.intake.names import Names
 from crossfoot.ledger.ledger import Ledger, now
 
 # A day's last delivery may be made in the small hours of the next.
@@ -19,7 +20,7 @@ OVERNIGHT = timedelta(hours=12)
 def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date, newest: date | None) -> list[str]:
     """`newest` is the period's last day with rows. If that is not its last day, the next delivery may bring more."""
     history = History(ledger)
-    deliveries = sorted(history.deliveries(feed.name), key=lambda delivery: place_in_order(delivery.delivery))
+    deliveries = in_true_order(history.deliveries(feed.name))
     if not deliveries:
         return [f"{feed.name} has delivered nothing"]
     start, end = (datetime.combine(day, time(), feed.zone) for day in (first, last + timedelta(1)))
@@ -77,8 +78,9 @@ def _created(folder: Path, feed: Feed) -> datetime | None:
 
 def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:
     """A delivery that was never read is placed in time by those of its neighbours that have a date."""
+    names = Names([name, *(delivery.delivery for delivery in deliveries)])
     for delivery in deliveries:
-        is_before = place_in_order(delivery.delivery) < place_in_order(name)
+        is_before = names.compare(delivery.delivery, name) < 0
         if delivery.created and (delivery.created >= end if is_before else delivery.created < start):
             return False
     return True

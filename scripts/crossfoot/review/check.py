@@ -6,7 +6,7 @@ from crossfoot import engines
 from crossfoot.failures import Failure, RefusedError, UsageError
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import check_shapes
-from crossfoot.intake.order import Selection
+from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.outcome import Outcome

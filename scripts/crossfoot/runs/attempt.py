@@ -13,7 +13,7 @@ from crossfoot.build.guard import unguarded_reads
 from crossfoot.build.isolation import Isolation, isolate
 from crossfoot.build.readback import read_back
 from crossfoot.credentials import scrubbed
-from crossfoot.declarations.catalogue import READ_GUARD
+from crossfoot.declarations.catalogue import READ_GUARD, Catalogue
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.exceptions.events import record_events
 from crossfoot.exceptions.findings import record_findings
@@ -21,8 +21,8 @@ from crossfoot.exceptions.rule_history import record_rules
 from crossfoot.failures import EngineError, Failure
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, land
-from crossfoot.intake.order import Selection
 from crossfoot.intake.record import record_landing
+from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger, login, now
 from crossfoot.ledger.schema import COMMITTED
 from crossfoot.progress import Progress, silent
@@ -36,6 +36,15 @@ TROUBLE = (EngineError, OSError, duckdb.OperationalError, duckdb.FatalException)
 
 def new_run_id() -> str:
     return f"{now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def _outdated_increments(catalogue: Catalogue, landing: Landing) -> Iterable[Failure]:
+    """An incremental model looks for what is new, and a late delivery changes what is old."""
+    for node in catalogue.of_type("model"):
+        feeds = catalogue.feeds_behind(node.unique_id) if node.config.materialized == "incremental" else []
+        if late := [feed.name for feed in feeds if landing.receipt(feed.name).applied_again]:
+            problem = f"a late delivery of {late[0]} changes history that the incremental model {node.name} has taken"
+            yield Failure("BUILD_INCOMPLETE", f"{problem}. Run once with --full-refresh")
 
 
 @dataclass
@@ -81,6 +90,8 @@ class Attempt:
             engine, catalogue, History(ledger), isolation.landing_schema, selection, self.clock, self.progress
         )
         self.added = record_landing(ledger, self.landing)
+        if not full_refresh:
+            self.fail(_outdated_increments(catalogue, self.landing))
 
         environment = {"CROSSFOOT_LANDING": isolation.landing_schema, "CROSSFOOT_CLOCK": self.clock.isoformat()}
         environment |= engine.build_environment()

@@ -10,7 +10,7 @@ from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.failures import EngineError, Failure
 from crossfoot.freshness import feed_state
 from crossfoot.intake.history import History
-from crossfoot.intake.order import Selection
+from crossfoot.intake.selection import Selection
 from crossfoot.ledger.schema import KINDS
 from crossfoot.outcome import Outcome
 from crossfoot.report import deliver_report

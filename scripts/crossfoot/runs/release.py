@@ -31,8 +31,9 @@ def stage(attempt: Attempt, catalogue: Catalogue) -> Release:
     replicas = {}
     for label in {tie.dataset for ties in attempt.outputs.ties.values() for tie in ties}:
         dataset = catalogue.datasets[label]
-        runs = landing.history.runs(dataset) + [attempt.run_id] * (dataset in grown)
-        replicas[label] = engine.replica(dataset, runs) if runs else landing.new_versions(dataset)
+        parts = [landing.history.versions(engine, dataset, len(landing.receipt(dataset.feed).imported))]
+        parts.append(engine.replica(dataset, [attempt.run_id]) if dataset in grown else None)
+        replicas[label] = " union all ".join(filter(None, parts)) or landing.new_versions(dataset)
     attempt.read_back(catalogue.datasets, staged, replicas)
     ledger.add("feed_states", states)
     return release

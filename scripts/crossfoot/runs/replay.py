@@ -4,7 +4,8 @@ from typing import TypeVar
 
 from crossfoot.build import inputs
 from crossfoot.failures import RefusedError
-from crossfoot.intake.order import Selection, manifest_digest
+from crossfoot.intake.order import manifest_digest
+from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.progress import Progress

@@ -7,7 +7,7 @@ from pathlib import Path
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.failures import UsageError
 from crossfoot.intake.history import History
-from crossfoot.intake.order import Selection
+from crossfoot.intake.selection import Selection
 
 
 @dataclass(frozen=True)

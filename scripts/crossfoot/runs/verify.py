@@ -11,7 +11,7 @@ from crossfoot.failures import EngineError, LockHeldError
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, check_shapes, land_rows, open_desk
 from crossfoot.intake.receipt import Desk
-from crossfoot.intake.receiving import reread
+from crossfoot.intake.rereading import reread
 from crossfoot.ledger.ledger import Ledger, chained, now
 from crossfoot.local import Row
 from crossfoot.progress import Progress
@@ -56,13 +56,12 @@ def _deliveries(ledger: Ledger, desk: Desk, landing: Landing, feed: Feed, archiv
     for dataset in feed.datasets:
         if not (runs := history.runs(dataset)):
             continue
-        replica = engine.replica(dataset, runs)
-        yield from _lost_versions(ledger, dataset, replica)
+        yield from _lost_versions(ledger, dataset, engine.replica(dataset, runs))
         land_rows(engine, landing, desk, receipt, dataset, controls=False)
         sql = render(
             "runs/reread.sql",
             dataset=dataset,
-            replica=replica,
+            replica=history.versions(engine, dataset),
             landed=landing.relation(dataset.table),
             since=landing.since(dataset),
         )
@@ -95,16 +94,8 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
         tie = Tie.model_validate(row["tie"])
         if (dataset := catalogue.datasets.get(tie.dataset)) is None:
             yield f"{row['model']} ties to {tie.dataset}, which is no longer declared"
-        elif runs := history.runs(dataset):
-            result = read_back(
-                engine,
-                row["model"],
-                engine.live(row["model"]),
-                tie,
-                dataset,
-                engine.replica(dataset, runs),
-                rank_all=True,
-            )
+        elif versions := history.versions(engine, dataset):
+            result = read_back(engine, row["model"], engine.live(row["model"]), tie, dataset, versions, rank_all=True)
             yield from (failure.message for failure in result.failures)
     for output in ledger.rows("from outputs where run_id = ?", live["run_id"]):
         if engine.fingerprint(engine.live(output["model"])) != output["fingerprint"]:

@@ -7,8 +7,9 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.exceptions.decisions import event
 from crossfoot.failures import ALLOWABLE, Failure, RefusedError, UsageError
 from crossfoot.intake import order, transfer
-from crossfoot.intake.history import History, checkpoint, place_in_order
+from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
+from crossfoot.intake.names import Names
 from crossfoot.ledger.ledger import Ledger, login, now
 from crossfoot.local import Row
 
@@ -21,14 +22,13 @@ def skip(ledger: Ledger, feed: Feed, delivery: str, person: str, reason: str) ->
         raise RefusedError(f"{feed.name} delivery {delivery} is already skipped")
     if delivery in imported and not transfer.change_since_import(folder, imported[delivery], thorough=True):
         raise RefusedError(f"{feed.name} delivery {delivery} is already imported; a correction comes as a new delivery")
-    if last and not folder.is_dir() and place_in_order(delivery) < place_in_order(last.delivery):
+    if last and not folder.is_dir() and Names([delivery, *imported]).compare(delivery, last.delivery) < 0:
         raise UsageError(
             f"{feed.name} has no folder {delivery}, and its checkpoint, {last.delivery}, is already past that name"
         )
     waiver = _record(ledger, feed, "skip", delivery, None, order.manifest_digest(folder), person, reason)
-    hole = (
-        None if delivery in imported else _open_hole(ledger, feed, delivery, f"delivery {delivery} was skipped", waiver)
-    )
+    what = f"delivery {delivery} was skipped, so its changes are missing"
+    hole = None if delivery in imported else _open_hole(ledger, feed, delivery, what, waiver)
     ledger.append()
     return waiver | {"arrived": folder.is_dir(), "hole": hole}
 
@@ -39,7 +39,9 @@ def allow(ledger: Ledger, feed: Feed, delivery: str, code: str, person: str, rea
             f"only {', '.join(ALLOWABLE)} can be allowed. For {code}, have it sent again or `crossfoot skip` it"
         )
     folder = _folder(ledger, feed, delivery)
-    if any(each.delivery == delivery for each in History(ledger).deliveries(feed.name)):
+    is_imported = any(each.delivery == delivery for each in History(ledger).deliveries(feed.name))
+    # An imported delivery is judged again when a late one goes before it.
+    if is_imported and not _raised_by(ledger, feed, delivery, code):
         raise RefusedError(f"{feed.name} delivery {delivery} is already imported")
     try:
         manifest = read_manifest(folder)
@@ -51,13 +53,11 @@ def allow(ledger: Ledger, feed: Feed, delivery: str, code: str, person: str, rea
     waiver = _record(ledger, feed, "allow", delivery, code, manifest.digest, person, reason)
     hole = None
     if code == "SEQUENCE_GAP":
-        hole = _open_hole(
-            ledger,
-            feed,
-            f"{delivery} (the gap before it)",
-            f"what came before delivery {delivery} never arrived",
-            waiver,
-        )
+        what = f"what came before delivery {delivery} never arrived, so its changes are missing"
+        hole = _open_hole(ledger, feed, f"{delivery} (the gap before it)", what, waiver)
+    elif code == "BALANCE_BREAK":
+        what = f"delivery {delivery} broke the balance, so the stored lines do not add up to the sender's"
+        hole = _open_hole(ledger, feed, f"{delivery} (the break in its balance)", what, waiver)
     ledger.append()
     return waiver | {"hole": hole}
 
@@ -82,15 +82,18 @@ def _record(
     waiver |= {"person": person, "reason": reason, "login": login()}
     ledger.add("waivers", [waiver])
     # Nobody fixed these at the source: the waiver takes their place.
-    waived = ledger.rows(
-        "from exceptions where rule = ? and (subject ->> 'delivery') = ? and coalesce(finding = ?, true) and finding "
-        "<> 'hole' "
-        "and status in ('open', 'acknowledged', 'accepted')",
-        feed.rule, delivery, code,
-    )  # fmt: skip
+    waived = _raised_by(ledger, feed, delivery, code)
     changes = {"status": "superseded", "watched": False, "person": person, "reason": f"{action}: {reason}"}
     ledger.add("exception_events", [event(exception, "superseded", **changes) for exception in waived])
     return waiver
+
+
+def _raised_by(ledger: Ledger, feed: Feed, delivery: str, code: str | None) -> list[Row]:
+    return ledger.rows(
+        "from exceptions where rule = ? and (subject ->> 'delivery') = ? and coalesce(finding = ?, true) and finding "
+        "<> 'hole' and status in ('open', 'acknowledged', 'accepted')",
+        feed.rule, delivery, code,
+    )  # fmt: skip
 
 
 def _open_hole(ledger: Ledger, feed: Feed, delivery: str, what: str, waiver: Row) -> str | None:
@@ -101,7 +104,7 @@ def _open_hole(ledger: Ledger, feed: Feed, delivery: str, what: str, waiver: Row
         "key": hashlib.sha256(f"hole {feed.name} {delivery}".encode()).hexdigest()[:16],
         "subject": {"delivery": delivery, "code": "hole"},
         "finding": "hole",
-        "detail": f"{feed.name}: {what}, so its changes are missing",
+        "detail": f"{feed.name}: {what}",
         "domain": feed.domain or feed.name,
         "rule": feed.rule,
         "rule_version": 1,

@@ -1,0 +1,155 @@
+"""Made-up statements, sound and not. Each case is a feed: its first delivery is published, and then the rest come."""
+
+from dataclasses import dataclass, field
+
+from harness import column, dataset, money
+
+HEADER = "day,text,amount,balance,account\n"
+DAY, BALANCE = column("day", "date"), column("balance_minor", "bigint", header="balance", currency="INR", units="major")
+LINES = {"key": ["day", "text", "amount_minor"], "occurrence": True, "files": "lines*"}
+RUNNING = {"balance": {"column": "balance_minor", "of": "amount_minor"}}
+PAIR = {"sums": ["amount_minor"], "opening": "balance", "closing": "balance"}
+PAIR |= {"opening_line": "text = 'Opening'", "closing_line": "text = 'Closing'"}
+PAIRED = {"controls": [PAIR]}
+BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
+
+
+@dataclass
+class Case:
+    """A file is lines of `day text amount [balance [account]]`, parted by `;`. `|` parts a delivery's files."""
+
+    settings: dict
+    deliveries: list
+    outcome: list | tuple
+    """The failure codes, or the count and sum of the lines that are published."""
+    words: list = field(default_factory=list)
+
+
+FIRST = "13 Invoice 1000 1000; 14 ATM -200 800"
+NEWEST_FIRST = "14 ATM -200 800; 13 Invoice 1000 1000"
+IN_AND_OUT = "15 In 50 850; 15 Out -50 800"
+STATEMENT = "- Opening - 0; 13 Invoice 1000; 14 ATM -200; - Closing - 800"
+PLAIN = "13 Invoice 1000; 14 ATM -200; 14 Tea -3"
+
+CASES = {
+    # A running balance.
+    "follows": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700)),
+    "overlaps": Case(RUNNING, [FIRST, "14 ATM -200 800; 14 ATM -200 600; 15 Rent -100 500"], (4, 500)),
+    "newest_first": Case(RUNNING, [NEWEST_FIRST, "15 Tea -3 697; 15 Rent -100 700; 14 ATM -200 800"], (4, 697)),
+    "days_newest_first": Case(RUNNING, [FIRST, "16 Tea -3 677; 15 Rent -100 700; 15 Bus -20 680"], (5, 677)),
+    "day_ends": Case(RUNNING, [FIRST, "15 Rent -100; 15 Bus -20 680; 16 Tea -3", "16 Tea -3; 16 Pen -7 670"], (6, 670)),
+    "day_end_on_each_line": Case(RUNNING, [FIRST, "15 Rent -100 680; 15 Bus -20 680; 16 Tea -3 677"], (5, 677)),
+    "rest_of_the_day": Case(RUNNING, [FIRST, "14 Tea -3 797"], (3, 797)),
+    "dated_out_of_turn": Case(RUNNING, [FIRST, "12 Late -5 795", "15 Rent -100 695; 13 Card -5 690"], (5, 690)),
+    "in_and_out": Case(RUNNING, [FIRST, IN_AND_OUT, "16 Tea -3 797"], (5, 797)),
+    "old_download_again": Case(RUNNING, [FIRST, "15 Rent -100 700", "13 Invoice 1000 1000", "16 Tea -3 697"], (4, 697)),
+    "earlier_history": Case(RUNNING, [FIRST, "10 Gift 70 30; 11 Fee -30 0", "15 Rent -100 700"], (5, 740)),
+    "two_files": Case(RUNNING, [FIRST, "16 Tea -3 697 | 15 Rent -100 700"], (4, 697)),
+    "two_accounts": Case(
+        {"balance": RUNNING["balance"] | {"by": ["account"]}},
+        ["13 Pay 10 10 a; 13 Gift 5 905 b", "14 Tea -3 902 b", "14 Bus -2 8 a"],
+        (4, 10),
+    ),
+    "reworded_and_replaced": Case(
+        RUNNING | {"replaces_by": ["day"]}, [FIRST, "14 Cash -200 800; 15 Rent -100 700"], (3, 700)
+    ),
+    "moving_window": Case(
+        RUNNING | {"mode": "snapshot", "row_count_band": [2, 3]}, [FIRST, "14 Cash -200 800; 15 Bus -9 791"], (2, -209)
+    ),
+    "lost_line": Case(RUNNING, [FIRST, "15 Card -20 780; 15 Card2 -30 250"], BREAK, ["lines0.csv line 3"]),
+    "lost_first_line": Case(RUNNING, [FIRST, "15 Card -20 280"], BREAK, ["opens with 30000", "before it, 80000"]),
+    "other_account": Case(RUNNING, [FIRST, "15 Payroll -48000 912000"], BREAK),
+    "reworded": Case(RUNNING, [FIRST, "14 Cash -200 800; 15 Rent -100 700"], BREAK),
+    "equal_payment": Case(RUNNING, [FIRST, "14 ATM -200 600; 15 Rent -100 500"], BREAK),
+    "equal_payment_alone": Case(RUNNING, [FIRST, "14 ATM -200 600"], BREAK),
+    "equal_payment_to_the_same_balance": Case(RUNNING, [f"{FIRST}; {IN_AND_OUT}", "15 In 50 850"], BREAK),
+    "lost_after_in_and_out": Case(RUNNING, [FIRST, IN_AND_OUT, "16 Tea -3 847"], BREAK),
+    "reworded_in_and_out": Case(
+        RUNNING, [f"{FIRST}; {IN_AND_OUT}", "15 Credit 50 850; 15 Debit -50 800; 16 Tea -3 797"], OVERLAP
+    ),
+    "old_download_reworded": Case(RUNNING, [FIRST, "13 Bill 1000 1000"], BREAK, ["ends before the stored lines"]),
+    "file_between_is_lost": Case(RUNNING, [FIRST, "15 Rent -100 700 | 17 Tea -3 600"], BREAK, ["do not join up"]),
+    "no_balance": Case(RUNNING, [FIRST, "15 Rent -100"], BREAK, ["states no balance"]),
+    "wrong_sign": Case(RUNNING, [FIRST, "15 Rent 100 700"], BREAK),
+    "other_account_withdrawn": Case(
+        {"balance": RUNNING["balance"] | {"by": ["account"]}, "replaces_by": ["day"]},
+        ["13 Pay 10 10 a; 13 Gift 5 905 b", "13 Pay 10 10 a"],
+        BREAK,
+        ["account = 'b'"],
+    ),
+    # Opening and closing balances.
+    "opens_with_the_closing": Case(PAIRED, [STATEMENT, "- Opening - 800; 15 Rent -100; - Closing - 700"], (3, 700)),
+    "opens_a_day_back": Case(
+        PAIRED, [STATEMENT, "- Opening - 1000; 14 ATM -200; 15 Rent -100; - Closing - 700"], (3, 700)
+    ),
+    "quiet_day": Case(PAIRED | {"allow_empty": True}, [STATEMENT, "- Opening - 800; - Closing - 800"], (2, 800)),
+    "does_not_continue": Case(
+        {"controls": [PAIR | {"continues": False}]}, [STATEMENT, "- Opening - 5; 15 Rent -1; - Closing - 4"], (3, 799)
+    ),
+    "statement_skipped": Case(PAIRED, [STATEMENT, "- Opening - 900; 16 Tea -3; - Closing - 897"], BREAK),
+    "skipped_before_a_quiet_day": Case(
+        PAIRED | {"allow_empty": True}, [STATEMENT, "- Opening - 0; - Closing - 0"], BREAK
+    ),
+    "equal_payment_in_the_next": Case(PAIRED, [STATEMENT, "- Opening - 800; 14 ATM -200; - Closing - 600"], BREAK),
+    # No balances.
+    "whole_days": Case({}, [PLAIN, "14 Tea -3; 14 ATM -200; 14 Tea -3; 15 Rent -100"], (5, 694)),
+    "days_in_parts": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 Bus -2; 15 Rent -100"], (5, 695)),
+    "accounts_apart": Case({"overlap": {"by": ["account"]}}, ["14 Pay 10 - a", "14 Gift 5 - b"], (2, 15)),
+    "around_a_stored_day": Case({}, ["14 Tea -3", "13 Pay 10 | 15 Bus -2"], (3, 5)),
+    "reworded_with_no_balance": Case({}, [PLAIN, "14 Cash -200; 14 Tea -3"], OVERLAP, ["1 stored line", "'ATM'"]),
+    "day_left_out": Case({}, [PLAIN, "13 Invoice 1000; 15 Rent -100"], OVERLAP, ["2 stored lines"]),
+    "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 ATM -200"], OVERLAP),
+    # Records that never change.
+    "immutable_repeats": Case({"key": ["text"], "occurrence": False, "immutable": True}, [PLAIN, "14 Tea -3"], (3, 797)),
+    "immutable_changes": Case(
+        {"key": ["text"], "occurrence": False, "immutable": True}, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]
+    ),
+    "immutable_is_withdrawn": Case(
+        {"immutable": True, "replaces_by": ["day"]}, [PLAIN, "14 Tea -3"], ["VERSION_CONFLICT"], ["would delete"]
+    ),
+}  # fmt: skip
+
+
+def as_file(lines):
+    rows = []
+    for line in lines.split(";"):
+        day, *cells = ["" if cell == "-" else cell for cell in line.split()]
+        rows.append(",".join([day and f"2026-09-{day}", *cells, "", ""][:5]))
+    return HEADER + "\n".join(rows) + "\n"
+
+
+def declare(box, feed, settings):
+    box.feed(feed, dataset("lines", [DAY, "text", money(), BALANCE, "account"], **LINES | settings))
+
+
+def deliver(box, feed, number, files):
+    box.deliver(feed, f"d{number}", {f"lines{n}": as_file(lines) for n, lines in enumerate(files.split("|"))})
+
+
+def play(box, cases):
+    """Returns each feed's failures once all its deliveries have come, and then publishes the sound feeds."""
+    totals = (
+        f"select '{feed}' as feed, count(*) as n, sum(amount_minor) as total "
+        f"from {{{{ crossfoot.current_version(source('{feed}', 'lines')) }}}}"
+        for feed in cases
+    )
+    box.model("totals", " union all ".join(totals), publish=True)
+    for feed, case in cases.items():
+        declare(box, feed, case.settings)
+        deliver(box, feed, 0, case.deliveries[0])
+    box.publish().ok()
+    for feed, case in cases.items():
+        for number, files in enumerate(case.deliveries[1:], 1):
+            deliver(box, feed, number, files)
+    failures = box.publish().json["failures"]
+    box.publish(*(f"--hold={feed}" for feed in {failure["feed"] for failure in failures} - {None})).ok()
+    return {feed: [failure for failure in failures if failure["feed"] == feed] for feed in cases}
+
+
+def check(case, failures, published):
+    if isinstance(case.outcome, tuple):
+        assert (failures, published) == ([], (case.outcome[0], case.outcome[1] * 100))
+        return
+    assert [failure["code"] for failure in failures] == case.outcome, failures
+    assert failures[0]["message"].count(f"delivery d{len(case.deliveries) - 1}, lines: ") == 1
+    assert [word for word in case.words if word not in failures[0]["message"]] == [], failures

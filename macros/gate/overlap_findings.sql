@@ -1,0 +1,68 @@
+{# A line that is known only by its content counts twice once it is reworded. Its old self is then missing from its day. #}
+{% macro overlap_mismatches(dataset) %}
+    {%- set overlap = dataset.overlap_check -%}
+    {%- set group = crossfoot.group_text(overlap.by) -%}
+    {%- set day = crossfoot.day_of_line(dataset) -%}
+    {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set pending = crossfoot.landing(dataset.table ~ '_pending') -%}
+    {%- set message -%}
+        'it lacks ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
+        || ' of the days that it covers, such as ' || min(_described)
+        || '. If each file is the whole truth for its days, set `replaces_by: [{{ dataset.dated_by }}]`. If the stored lines'
+        || ' stand beside these, `crossfoot allow` it or, where that is usual, see `overlap`'
+    {%- endset %}
+    with covered as (
+        {%- if overlap.whole_days %}
+            select distinct files._delivery_number, files._group, days._day
+            from (
+                select _delivery_number, {{ group }} as _group, min({{ day }}) as _first_day, max({{ day }}) as _last_day
+                from {{ landed }}
+                group by {{ (['_delivery_number', '_file'] + crossfoot.quoted_names(overlap.by)) | join(', ') }}
+            ) as files
+            inner join (select distinct {{ day }} as _day from {{ dataset.versions }}) as days
+                on days._day between files._first_day and files._last_day
+        {%- else %}
+            {#- A day that is repeated only in part may hold a second, equal payment. #}
+            select distinct _delivery_number, {{ group }} as _group, {{ day }} as _day
+            from {{ landed }} as landed
+            where not exists (
+                select 1 from {{ pending }} as pending
+                where {{ crossfoot.same_key(['_delivery_number', key], 'pending', 'landed') }} and _change in ('new', 'returned')
+            )
+        {%- endif %}
+    ),
+
+    absent as (
+        select covered._delivery_number, covered._group, stored._described, stored._amount
+        from covered
+        inner join (
+            select
+                _key, _from, _until, {{ group }} as _group, {{ day }} as _day,
+                {{ crossfoot.group_text(dataset.key) }} as _described,
+                {{ crossfoot.quoted_name(overlap.proved) if overlap.proved else '0' }} as _amount
+            from {{ crossfoot.spans(dataset) }} as spans
+            where {{ day }} >= (select min({{ day }}) from {{ landed }})
+        ) as stored
+            on covered._group = stored._group
+            and covered._day = stored._day
+            and stored._from < covered._delivery_number
+            and {{ crossfoot.is_current_after('stored', 'covered._delivery_number') }}
+        where not exists (
+            select 1 from {{ landed }} as landed
+            where landed._delivery_number = covered._delivery_number and landed.{{ key }} = stored._key
+        )
+    )
+
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', '_group', message, none, 'count(*)') }}
+    from absent
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    {%- if overlap.proved %}
+        and _delivery_number in (select _delivery_number from {{ pending }} where _change = 'new')
+    {%- endif %}
+    group by _delivery_number, _group
+    {%- if overlap.proved %}
+        {#- The balance judges the rest, and cannot see lines that cancel. #}
+        having {{ crossfoot.exact_sum('_amount') }} = 0 and count(nullif(_amount, 0)) > 0
+    {%- endif %}
+{% endmacro %}

@@ -1,0 +1,10 @@
+{{ config(full_refresh=true) }}
+{% set datasets = crossfoot.landed_datasets() | selectattr('proofs') | list %}
+
+{% if datasets %}
+    {{ crossfoot.balances(datasets) }}
+{% else %}
+    select false as pending
+    from (select 1 as one) as shape
+    where shape.one = 0
+{% endif %}

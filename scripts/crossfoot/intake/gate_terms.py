@@ -1,0 +1,82 @@
+"""A dataset's declaration as the gate's macros get it: with its defaults filled in, so that they repeat none."""
+
+from itertools import pairwise
+from typing import Any
+
+from crossfoot.declarations.controls import Control
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.proofs import Proof
+from crossfoot.intake.receipt import Receipt
+
+
+def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
+    terms = dataset.model_dump(mode="json")
+    derived = ("table", "identity", "key_column", "required", "group_listings", "dated_by", "rolled")
+    return {
+        **terms,
+        **{name: getattr(dataset, name) for name in derived},
+        "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
+        "proofs": [vars(proof) for proof in proofs],
+        "overlap_check": _overlap_check(dataset, proofs),
+        "timezone": receipt.feed.timezone,
+        "versions": versions,
+        "arrived": bool(receipt.landed),
+        "checkpoint": len(receipt.imported),
+        "is_first": not receipt.imported and len(receipt.landed) == 1,
+    }
+
+
+def _control(receipt: Receipt, dataset: Dataset, index: int) -> dict[str, Any]:
+    control, names = dataset.controls[index], list(map(_name, dataset.controls))
+    has_several_files = any(len(delivery.paths_of(dataset)) > 1 for delivery in receipt.landed)
+    # A control inside a file speaks for that file, so two files' errors cannot cancel.
+    by_file = ["_file"] if has_several_files and not control.resource and control.scope == "delivery" else []
+    # Stored versions have no sides but their signs, which a reversal contradicts.
+    sided = [n for n in dataset.sided(control) if control.scope == "delivery" or not dataset.column(n).reversals]
+    return {
+        "name": f"{names[index]} #{index + 1}" if names.count(names[index]) > 1 else names[index],
+        "table": f"{dataset.table}_c{index}",
+        "grain": by_file + dataset.grain(control),
+        "sided": sided,
+        "speaks_for_all_of": _spoken_for(receipt, dataset, control),
+    }
+
+
+def _name(control: Control) -> str:
+    name = control.resource or "trailer"
+    return f"{name} (position)" if control.scope == "position" else name
+
+
+def _spoken_for(receipt: Receipt, dataset: Dataset, control: Control) -> list[int]:
+    """The pending deliveries that a control covers whole. One of several parts cannot tell that another is lost."""
+    if control.covers:
+        return []
+    return [
+        delivery.number
+        for before, delivery in pairwise(receipt.imported[-1:] + receipt.landed)
+        if control.scope == "position"
+        or all(
+            len(each.paths_named(control.resource, control.files) if control.resource else each.paths_of(dataset)) <= 1
+            for each in (before, delivery)
+        )
+    ]
+
+
+def _overlap_check(dataset: Dataset, proofs: list[Proof]) -> dict[str, Any] | None:
+    key = [dataset.column(name) for name in dataset.key]
+    is_keyed_by_content = dataset.occurrence or any(column.is_money for column in key)
+    is_dated = dataset.dated_by in dataset.key or (dataset.occurrence and dataset.dated_by)
+    if dataset.mode == "snapshot" or not (dataset.overlap or (is_keyed_by_content and is_dated)):
+        return None
+    proof = next((proof for proof in proofs if not proof.covers), None)
+    whole_days = not dataset.overlap or dataset.overlap.whole_days
+    if proof and not whole_days:
+        return None
+    by = [*(dataset.overlap.by if dataset.overlap else []), *(proof.grain if proof else []), *dataset.replaces_by]
+    by += [column.name for column in key if column.is_given_by_file]
+    by += [column.currency_column for column in key if column.currency_column]
+    return {
+        "by": [name for name in dict.fromkeys(by) if name != dataset.dated_by],
+        "whole_days": whole_days,
+        "proved": proof and proof.amount,
+    }

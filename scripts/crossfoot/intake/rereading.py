@@ -1,0 +1,48 @@
+"""Read imported deliveries again, each as it was declared at the time."""
+
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
+from crossfoot.failures import Failure
+from crossfoot.intake import transfer
+from crossfoot.intake.delivery import take
+from crossfoot.intake.history import Delivery, History
+from crossfoot.intake.order import imported_slots
+from crossfoot.intake.receipt import Desk, Receipt
+
+
+def reread(desk: Desk, feed: Feed) -> Receipt:
+    """All that are still there."""
+    receipt = Receipt(feed, desk.history.deliveries(feed.name))
+    skipped = desk.history.skips(feed.name)
+    for delivery in receipt.imported:
+        folder = desk.folder(feed) / delivery.delivery
+        if not delivery.is_in(folder):
+            continue
+        if change := transfer.change_since_import(folder, delivery, thorough=True):
+            if delivery.delivery not in skipped:
+                receipt.considered.append(delivery.delivery)
+                receipt.fail(delivery.delivery, Failure("DELIVERY_CHANGED", change))
+            continue
+        desk.progress(f"Reading {feed.name} delivery {folder.name} again")
+        then = read_again(desk, _as_declared_for(delivery, feed, desk.history), delivery)
+        receipt.considered.append(delivery.delivery)
+        receipt.failures += then.failures
+        receipt.landed += then.landed
+    return receipt
+
+
+def read_again(desk: Desk, feed: Feed, delivery: Delivery) -> Receipt:
+    """Its rows and controls go to the tables of its own number."""
+    receipt = Receipt(feed, [])
+    again = take(desk, receipt, imported_slots([delivery])[0], [], delivery.number)
+    if again and not receipt.failures:
+        receipt.landed.append(again)
+    return receipt
+
+
+def _as_declared_for(delivery: Delivery, feed: Feed, history: History) -> Feed:
+    shapes = [history.shape_at(delivery, each) for each in feed.datasets if each.name in delivery.row_counts]
+    datasets = [Dataset.model_validate(shape["declaration"]) for shape in shapes]
+    return feed.model_copy(
+        update={"datasets": datasets, "timezone": shapes[0]["timezone"] if shapes else feed.timezone}
+    )
