@@ -1,5 +1,6 @@
 """Reading made-up files straight through the reader, for its tests."""
 
+import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
+import xlsxwriter
 
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.money import Places
@@ -84,3 +86,18 @@ def load(
 def one_column(column: dict[str, Any], cells: list[str], zone: str = "UTC", delimiter: str = ",") -> Result:
     lines = "".join(f'{number}{delimiter}"{cell}"\n' for number, cell in enumerate(cells))
     return load(declare(text("id"), column), f"id{delimiter}{column['name']}\n{lines}", zone=zone)
+
+
+def workbook(corner="A1", **sheets):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"default_date_format": "dd/mm/yyyy hh:mm", "in_memory": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            top, left = xlsxwriter.utility.xl_cell_to_rowcol(corner)
+            for number, row in enumerate(rows):
+                for place, value in enumerate(row):
+                    if value == "#REF!":
+                        sheet.write_formula(top + number, left + place, "=#REF!", None, value)
+                    else:
+                        sheet.write(top + number, left + place, value)
+    return {"rows.XLSX": stream.getvalue()}

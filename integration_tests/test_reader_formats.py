@@ -10,22 +10,7 @@ from datetime import date, datetime
 import pytest
 import xlsxwriter
 
-from reader_cases import DB, declare, load, money, text, typed
-
-
-def workbook(corner="A1", **sheets):
-    stream = io.BytesIO()
-    with xlsxwriter.Workbook(stream, {"default_date_format": "dd/mm/yyyy hh:mm", "in_memory": True}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            top, left = xlsxwriter.utility.xl_cell_to_rowcol(corner)
-            for number, row in enumerate(rows):
-                for place, value in enumerate(row):
-                    if value == "#REF!":
-                        sheet.write_formula(top + number, left + place, "=#REF!", None, value)
-                    else:
-                        sheet.write(top + number, left + place, value)
-    return {"rows.XLSX": stream.getvalue()}
+from reader_cases import DB, declare, load, money, text, typed, workbook
 
 
 def test_a_sheet_with_titles_date_cells_and_float_residue():

@@ -183,7 +183,7 @@ def test_the_manifests_word_is_honoured(content, manifest, expected):
         ({"encoding": "utf-8"}, {"encoding": "cp1252"}, "`encoding`"),
         ({"delimiter": ","}, {"dialect": {"delimiter": ";"}}, "`delimiter`"),
         ({"has_header": True}, {"dialect": {"header": False}}, "`has_header`"),
-        ({}, {"dialect": {"commentRows": [2]}}, "commentRows"),
+        ({}, {"dialect": {"json": {"property": "rows"}}}, "property"),
         ({}, {"dialect": {"delimiter": 5}}, "delimiter"),
         ({}, {"encoding": "rot13"}, "not a known encoding"),
         ({}, {"format": "xls"}, "xls files are not read"),

@@ -28,6 +28,19 @@ OTHER_CURRENCIES = "default"
 Decimals = Annotated[int, Field(ge=0, le=18, strict=True)]
 
 
+def check_format(pattern: str) -> None:
+    codes = set(re.findall(r"%-?(.?)", pattern))
+    if unknown := sorted(codes - set("YymbBdjaAHIMSfgnpz%")):
+        raise ValueError(f"`%{unknown[0]}` in `{pattern}` is not a supported strptime code")
+    if not (codes & set("Yy") and ("j" in codes or ("d" in codes and codes & set("mbB")))):
+        raise ValueError(
+            f"`{pattern}` lacks a year, month or day; write a strptime pattern such as %d/%m/%Y, "
+            f"or one of {', '.join(COUNTED_FORMATS)}"
+        )
+    if "I" in codes and "p" not in codes:
+        raise ValueError(f"`{pattern}` has the 12-hour `%I` without `%p` (AM or PM)")
+
+
 class Column(Settings):
     name: str
     data_type: str
@@ -105,16 +118,7 @@ class Column(Settings):
     @classmethod
     def _names_a_day(cls, formats: list[str]) -> list[str]:
         for pattern in set(formats) - set(COUNTED_FORMATS):
-            codes = set(re.findall(r"%-?(.?)", pattern))
-            if unknown := sorted(codes - set("YymbBdjaAHIMSfgnpz%")):
-                raise ValueError(f"`%{unknown[0]}` in `{pattern}` is not a supported strptime code")
-            if not (codes & set("Yy") and ("j" in codes or ("d" in codes and codes & set("mbB")))):
-                raise ValueError(
-                    f"`{pattern}` lacks a year, month or day; write a strptime pattern such as %d/%m/%Y, "
-                    f"or one of {', '.join(COUNTED_FORMATS)}"
-                )
-            if "I" in codes and "p" not in codes:
-                raise ValueError(f"`{pattern}` has the 12-hour `%I` without `%p` (AM or PM)")
+            check_format(pattern)
         return formats
 
     @model_validator(mode="after")

@@ -15,7 +15,7 @@ from crossfoot.declarations.settings import describe
 
 MANIFEST = "datapackage.json"
 MAX_MANIFEST_BYTES = 8 * 2**20
-DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha256": 64, "sha512": 128}
+DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha224": 56, "sha256": 64, "sha384": 96, "sha512": 128}
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -28,6 +28,10 @@ def plain_name(name: str) -> str:
     return name.strip().lower().replace("-", "_")
 
 
+def is_inside(path: str) -> bool:
+    return bool(path) and not re.search(r"^[/~]|^\w+:|[*?\\\x00]", path) and ".." not in PurePosixPath(path).parts
+
+
 class Resource(BaseModel):
     name: str
     path: str
@@ -36,14 +40,32 @@ class Resource(BaseModel):
     bytes: Count | None = None
     format: str | None = None
     encoding: str | None = None
-    dialect: dict[str, Any] = {}
+    dialect: dict[str, Any] | str = {}
+    table_schema: Any = Field(None, alias="schema")
+    """Judged only when the file is read. This and `dialect` may be the name of a JSON file."""
+    extrapaths: list[str] = []
+    """The parts after the first, under the name that frictionless-py gives them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path_array(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(paths := given.get("path"), list) and paths:
+            if given.get("extrapaths"):
+                raise ValueError("give a `path` array or `extrapaths`, not both")
+            return given | {"path": paths[0], "extrapaths": paths[1:]}
+        return given
 
     @field_validator("path")
     @classmethod
     def _stays_inside(cls, path: str) -> str:
-        if not path or re.search(r"^[/~]|^\w+:|[*?\\\x00]", path) or ".." in PurePosixPath(path).parts:
+        if not is_inside(path):
             raise ValueError(f"`{path}` must name one file inside the delivery's folder, and no URL or pattern")
         return str(PurePosixPath(path))
+
+    @field_validator("extrapaths")
+    @classmethod
+    def _all_stay_inside(cls, paths: list[str]) -> list[str]:
+        return [cls._stays_inside(path) for path in paths]
 
     @field_validator("hash")
     @classmethod
@@ -55,9 +77,13 @@ class Resource(BaseModel):
         return f"{algorithm}:{digest}"
 
     @property
+    def algorithm(self) -> str:
+        return self.hash.partition(":")[0]
+
+    @property
     def paths(self) -> list[str]:
         """Every file that holds a part of it. The first is `path`, which stands for the whole."""
-        return [self.path]
+        return [self.path, *self.extrapaths]
 
 
 class Manifest(BaseModel):
@@ -78,16 +104,18 @@ class Manifest(BaseModel):
     @model_validator(mode="after")
     def _lists_each_file_once(self) -> Self:
         seen: set[str] = set()
-        for resource in self.resources:
-            if resource.path in seen:
-                raise ValueError(f"`{resource.path}` is listed twice")
-            seen.add(resource.path)
+        for path in (path for resource in self.resources for path in resource.paths):
+            if path in seen:
+                raise ValueError(f"`{path}` is listed twice")
+            seen.add(path)
         return self
 
     @property
     def paths(self) -> set[str]:
-        """Every file that is listed."""
-        return {path for resource in self.resources for path in resource.paths}
+        """Every file that is listed, or that holds a listed file's dialect or schema."""
+        described = [given for resource in self.resources for given in (resource.dialect, resource.table_schema)]
+        named = {str(PurePosixPath(given)) for given in described if isinstance(given, str)}
+        return named.union(*(resource.paths for resource in self.resources))
 
     @property
     def packed(self) -> bool:
@@ -124,6 +152,24 @@ def read_manifest(folder: Path) -> Manifest:
         raise InvalidManifestError(f"{MANIFEST}: {describe(error)[:2000]}") from None
     except (OSError, ValueError, RecursionError) as error:
         raise InvalidManifestError(f"{MANIFEST} cannot be read as JSON: {error}") from None
+
+
+def read_descriptor(folder: Path, given: Any) -> Any:
+    """A dialect or a schema, from the JSON file that it names. A name that leads to none is returned as it is."""
+    if not isinstance(given, str) or not is_inside(given):
+        return given
+    path = folder / given
+    try:
+        if (
+            path.is_file()
+            and path.resolve().is_relative_to(folder.resolve())
+            and path.stat().st_size <= MAX_MANIFEST_BYTES
+        ):
+            found = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+            return found if isinstance(found, dict) else given
+    except (OSError, ValueError, RecursionError):
+        return given
+    return given
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

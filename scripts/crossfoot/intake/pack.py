@@ -2,23 +2,17 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import webencodings
 from pydantic import ValidationError
 
 from crossfoot.declarations.settings import describe
 from crossfoot.failures import UsageError
 from crossfoot.intake import transfer
+from crossfoot.intake.checksums import read_listing
 from crossfoot.intake.manifest import DIGEST_LENGTHS, MANIFEST, InvalidManifestError, Manifest, read_manifest
-
-ALGORITHMS = {length: name for name, length in DIGEST_LENGTHS.items()}
-CHECKSUM_LINE = re.compile(
-    r"(?P<digest>[0-9a-fA-F]{32,128})(?:\s+\*?(?P<name>.+))?|\w+ ?\((?P<tagged>.+)\) ?= (?P<tagged_digest>[0-9a-fA-F]+)"
-)
 
 
 def pack(folder: Path, created: str | None, sequence: int | None, names: Mapping[str, str]) -> dict[str, Any]:
@@ -64,26 +58,21 @@ def _refuse_to_replace_a_senders(folder: Path) -> None:
 
 def _senders_claims(folder: Path) -> dict[str, str]:
     claims: dict[str, str] = {}
-    for listing in filter(transfer.is_checksum_file, transfer.folder_files(folder)):
-        text, _ = webencodings.decode((folder / listing).read_bytes(), "utf-8")
-        for number, line in enumerate(text.splitlines(), 1):
-            if not line.strip() or line.startswith("#"):
-                continue
-            match = CHECKSUM_LINE.fullmatch(line.strip())
-            digest = match and (match["digest"] or match["tagged_digest"]).lower()
-            if not match or not digest or len(digest) not in ALGORITHMS:
-                raise UsageError(f"{listing} line {number} is not a line that sha256sum or md5sum writes")
-            named = PurePosixPath((match["name"] or match["tagged"] or PurePosixPath(listing).stem).replace("\\", "/"))
-            beside = PurePosixPath(listing).parent
-            # The sender's own folders mean nothing here.
-            name = str(
-                beside / (named if not named.is_absolute() and (folder / beside / named).is_file() else named.name)
-            )
-            if name == listing:
+    files = transfer.folder_files(folder)
+    for listing in files:
+        for line in read_listing(folder, listing, files) or ():
+            place = f"{listing} line {line.number}"
+            if not line.digest:
+                raise UsageError(f"{place} is not a line that sha256sum, md5sum or `openssl dgst` writes")
+            if not line.algorithm:
+                raise UsageError(f"{place} has a digest that is none of {', '.join(DIGEST_LENGTHS)}")
+            if not line.path:
+                raise UsageError(f"{place} does not say which file its digest is of")
+            if line.path == listing:
                 # `sha256sum * > SHA256SUMS` lists itself, as it was before it was written.
                 continue
-            claim = f"{ALGORITHMS[len(digest)]}:{digest}"
-            if len(claim) == len(claims.get(name, "")) and claim != claims[name]:
-                raise UsageError(f"{listing} line {number} gives {name} a second, different digest")
-            claims[name] = max(claim, claims.get(name, ""), key=len)
+            claim, earlier = f"{line.algorithm}:{line.digest}", claims.get(line.path, "")
+            if len(claim) == len(earlier) and claim != earlier:
+                raise UsageError(f"{place} gives {line.path} a second, different digest")
+            claims[line.path] = max(claim, earlier, key=len)
     return claims

@@ -2,14 +2,18 @@
 
 import hashlib
 import re
+import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from crossfoot.failures import Failure
+from crossfoot.intake.checksums import read_listing
 from crossfoot.intake.history import Delivery
-from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Resource, read_manifest
+from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Resource, read_descriptor, read_manifest
 from crossfoot.reader import DeliveredFile
+from crossfoot.reader.parts import with_one_header
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,32 @@ class Received:
     """The copy to read, where one was asked for."""
 
 
+@dataclass(frozen=True)
+class Hashed:
+    found: dict[str, str]
+    """Its digest by each algorithm."""
+    size: int
+    signature: str
+
+
 def receive(folder: Path, resource: Resource, copy: Path | None) -> Received | Failure:
     """Verify one resource and, given a path for the copy, make it ready for the reader."""
-    verified = verify_file(folder, resource, copy)
+    verified = _verify_parts(folder, resource, copy) if resource.extrapaths else _verify_whole(folder, resource, copy)
     if isinstance(verified, Failure):
         return verified
-    file = DeliveredFile(copy, resource.path, resource.format, resource.encoding, resource.dialect) if copy else None
-    return Received({resource.path: verified | {"resource": resource.name}}, file)
+    facts = {
+        name: {"sha256": part.found["sha256"], "signature": part.signature, "resource": resource.name}
+        for name, part in zip(resource.paths, verified, strict=True)
+    }
+    if copy is None:
+        return Received(facts, None)
+    dialect, schema = (read_descriptor(folder, given) for given in (resource.dialect, resource.table_schema))
+    if isinstance(dialect, str):
+        problem = f"the `dialect` of {resource.path}, `{dialect}`, is no JSON file in the delivery's folder"
+        return Failure("MANIFEST_INVALID", problem, subject=resource.path)
+    sizes = [part.size for part in verified] if resource.extrapaths else []
+    file = DeliveredFile(copy, resource.path, resource.format, resource.encoding, dialect, schema, sizes)
+    return Received(facts, file)
 
 
 def digests(path: Path, algorithms: set[str], copy: Path | None = None) -> dict[str, str]:
@@ -53,29 +76,67 @@ def signature(path: Path) -> str:
 
 def verify_file(folder: Path, resource: Resource, copy: Path | None) -> dict[str, str] | Failure:
     """What the ledger keeps of a sound file, or why it is not one."""
-    path = folder / resource.path
+    received = receive(folder, resource, copy)
+    return received if isinstance(received, Failure) else received.facts[resource.path]
+
+
+def _verify_whole(folder: Path, resource: Resource, copy: Path | None) -> list[Hashed] | Failure:
+    hashed = _hash(folder, resource.path, resource.algorithm, copy)
+    if isinstance(hashed, Failure):
+        return hashed
+    return _mismatch(resource, hashed.found, hashed.size) or [hashed]
+
+
+def _verify_parts(folder: Path, resource: Resource, copy: Path | None) -> list[Hashed] | Failure:
+    """The claims are of the parts end to end, as in the standard, or with one header, as in frictionless-py."""
+    with TemporaryDirectory(dir=copy.parent if copy else None) as name:
+        scratch = Path(name)
+        joined, parts = copy or scratch / "whole", []
+        with joined.open("wb") as sink:
+            for path in resource.paths:
+                hashed = _hash(folder, path, "sha256", scratch / "part")
+                if isinstance(hashed, Failure):
+                    return hashed
+                parts.append(hashed)
+                with (scratch / "part").open("rb") as source:
+                    shutil.copyfileobj(source, sink)
+
+        def mismatch(whole: Path) -> Failure | None:
+            return _mismatch(resource, digests(whole, {resource.algorithm}), whole.stat().st_size)
+
+        failure = mismatch(joined)
+        if failure and mismatch(with_one_header(joined, [part.size for part in parts], scratch)):
+            return failure
+    return parts
+
+
+def _hash(folder: Path, name: str, algorithm: str, copy: Path | None) -> Hashed | Failure:
+    path = folder / name
     if not path.is_file():
-        return Failure("FILE_MISSING", f"the manifest lists {resource.path}, which is not there", subject=resource.path)
+        return Failure("FILE_MISSING", f"the manifest lists {name}, which is not there", subject=name)
     if not path.resolve().is_relative_to(folder.resolve()):
-        return Failure(
-            "MANIFEST_INVALID", f"{resource.path} is a link out of the delivery's folder", subject=resource.path
-        )
-    algorithm, _, claimed = resource.hash.partition(":")
+        return Failure("MANIFEST_INVALID", f"{name} is a link out of the delivery's folder", subject=name)
     try:
         before = signature(path)
         found = digests(path, {algorithm, "sha256"}, copy)
-        size = (copy or path).stat().st_size
+        return Hashed(found, (copy or path).stat().st_size, before)
     except (PermissionError, FileNotFoundError) as error:
         if error.filename != str(path):
             raise
-        return Failure("FILE_MISSING", f"{resource.path} cannot be read: {error.strerror}", subject=resource.path)
-    wrong = [f"{algorithm} {claimed}, and the file has {found[algorithm]}"] * (found[algorithm] != claimed)
-    wrong += [f"{resource.bytes} bytes, and the file has {size}"] * (resource.bytes not in (None, size))
-    if wrong:
-        return Failure(
-            "DIGEST_MISMATCH", f"for {resource.path} the manifest claims {'; '.join(wrong)}", subject=resource.path
-        )
-    return {"sha256": found["sha256"], "signature": before}
+        return Failure("FILE_MISSING", f"{name} cannot be read: {error.strerror}", subject=name)
+
+
+def _mismatch(resource: Resource, found: dict[str, str], size: int) -> Failure | None:
+    algorithm, _, claimed = resource.hash.partition(":")
+    checks = {
+        f"{algorithm} {claimed}, and the file has {found[algorithm]}": (found[algorithm] != claimed),
+        f"{resource.bytes} bytes, and the file has {size}": (resource.bytes not in (None, size)),
+    }
+    wrong = [claim for claim, fails in checks.items() if fails]
+    if not wrong:
+        return None
+    problem = f"for {' + '.join(resource.paths)} the manifest claims {'; '.join(wrong)}"
+    return Failure("DIGEST_MISMATCH", problem, subject=resource.path)
 
 
 def change_since_import(folder: Path, delivery: Delivery, thorough: bool) -> str | None:
@@ -94,10 +155,6 @@ def change_since_import(folder: Path, delivery: Delivery, thorough: bool) -> str
     return None
 
 
-def is_checksum_file(name: str) -> bool:
-    return bool(re.search(r"(^|[./])(md5|sha1|sha256|sha512)(sums?)?(\.txt)?$|(^|/)checksums?(\.txt)?$", name.lower()))
-
-
 def folder_files(folder: Path) -> list[str]:
     """A delivery's files by relative path, without the manifest or what file managers and spreadsheets leave behind."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
@@ -105,4 +162,5 @@ def folder_files(folder: Path) -> list[str]:
 
 
 def data_files(folder: Path) -> list[str]:
-    return [name for name in folder_files(folder) if not is_checksum_file(name)]
+    files = folder_files(folder)
+    return [name for name in files if read_listing(folder, name, files) is None]

@@ -13,6 +13,9 @@ CAUSES = {
     "not_number": "{value} is not a number{if_empty}",
     "two_minuses": "{value} has two minus signs; if they cancel, as on a reversal, declare `reversals: true`",
     "not_boolean": "{value} is none of true, false, yes, no, t, f, y, n, 1 and 0; " + IF_EMPTY,
+    "not_stated": "{value} is in neither `trueValues` nor `falseValues` of the manifest's `schema`",
+    "against_schema": "{value} has a decimal point by the manifest's `schema`, which gives the number no other "
+    "`decimalChar`, but the column's `decimal_mark` is `,`; correct one of them",
     "not_date": "{value} is not a {moment} in a known form; declare its `format`, such as `%d/%m/%y`, `unix` or "
     "`serial`; " + IF_EMPTY,
     "not_format": "{value} is not one {moment} under its `format`, {formats}; " + IF_EMPTY,

@@ -42,7 +42,7 @@ def split(request: Request) -> Grid:
     titles = [
         (number, loose_row(line, dialect, delimiter), "")
         for number, line in enumerate(text.head[:header_start], 1)
-        if line.strip() and not _is_comment(line, dialect) and not (number == 1 and SEP_LINE.fullmatch(line))
+        if line.strip() and not dialect.is_comment(number, line) and not (number == 1 and SEP_LINE.fullmatch(line))
     ]
     grid = Grid(header, 0, header_end, delimiter=delimiter)
     for back, line in enumerate(reversed(text.tail)):
@@ -75,10 +75,6 @@ def loose_row(line: str, dialect: Dialect, delimiter: str) -> list[str]:
     return next(loose_rows([line], dialect, delimiter), [])
 
 
-def _is_comment(line: str, dialect: Dialect) -> bool:
-    return dialect.comment is not None and line.startswith(dialect.comment)
-
-
 def _reader(lines: Iterable[str], dialect: Dialect, delimiter: str, *, strict: bool) -> Any:
     return csv.reader(
         lines,
@@ -98,7 +94,7 @@ def _first_rows(
     """Each line as the start of a header, under each delimiter."""
     for start in range(skipped, min(len(text.head), limits.TITLE_LINES + 1)):
         line = text.head[start]
-        if _is_comment(line, dialect):
+        if dialect.is_comment(start + 1, line):
             continue
         for delimiter in delimiters:
             if delimiter in line or delimiter == delimiters[0]:
@@ -127,7 +123,7 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
     # DuckDB reads spaces around quotes in its own way.
     if text.has_nul or text.has_spaced_quote or dialect.comment or dialect.escape or not dialect.double_quote:
         return False
-    if text.lines <= grid.header_line or delimiter == " ":
+    if text.lines <= grid.header_line or delimiter == " " or dialect.comment_rows:
         return False
     sample = [*text.head[grid.header_line : grid.header_line + 100], *text.tail[1:][-5:]]
     widths = [len(row) for row in loose_rows(sample, dialect, delimiter)]
@@ -144,13 +140,13 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
         quote=dialect.quote,
     )
     try:
-        (count,) = request.db.execute(sql).fetchall()[0]
+        (rows,) = request.db.execute(sql).fetchall()[0]
     except duckdb.Error as error:
         if not blames_the_file(error):
             raise
         return False
     # It does not number lines either, so the rows must be exactly the lines.
-    if count != text.lines - grid.header_line:
+    if rows != text.lines - grid.header_line:
         return False
     grid.width, grid.first_line, grid.titles = width, grid.header_line + 1, titles
     grid.is_bare = text.is_bare and not text.has_tab
@@ -159,6 +155,7 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
 
 def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str, width: int | None) -> Iterator[Row]:
     numbered = enumerate(lines, offset + 1)
+    row_number = offset
     # The lines of the record being read, and those to read again because they proved to be no part of one.
     record: list[tuple[int, str]] = []
     again: deque[tuple[int, str]] = deque()
@@ -168,11 +165,14 @@ def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str, w
     doubles_quotes = dialect.quote == '"' and dialect.double_quote and not dialect.escape and delimiter != " "
 
     def measured() -> Iterator[str]:
+        nonlocal row_number
         length = 0
         while entry := again.popleft() if again else next(numbered, None):
             line = entry[1]
             if not record:
-                if _is_comment(line, dialect):
+                row_number += 1
+                # Not parsed, since a comment may hold a stray quote.
+                if dialect.comment and line.startswith(dialect.comment):
                     continue
                 length = 0
                 if doubles_quotes and '" ' in line:
@@ -187,7 +187,7 @@ def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str, w
     while True:
         try:
             for cells in _reader(measured(), dialect, delimiter, strict=True):
-                if cells:
+                if cells and row_number not in dialect.comment_rows:
                     yield record[0][0], cells, ""
                 record.clear()
             return
@@ -197,7 +197,8 @@ def _rows(lines: Iterable[str], offset: int, dialect: Dialect, delimiter: str, w
             undoubled = quotes.split(line, delimiter, dialect.quote, width) if can_be_split else None
             if undoubled is None:
                 raise UnreadableError(_quote_fault(error, line, dialect, delimiter, width), start) from None
-            yield start, undoubled, ""
+            if row_number not in dialect.comment_rows:
+                yield start, undoubled, ""
             again.extendleft(reversed(record[1:]))
             record.clear()
 

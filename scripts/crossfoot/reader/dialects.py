@@ -1,7 +1,8 @@
 """How one file is to be split: the declaration and the manifest's `dialect`, which must agree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -26,10 +27,20 @@ class Stated(BaseModel):
     header_rows: list[int] = Field([], max_length=1)
     sheet_name: str | None = None
     sheet_number: int | None = Field(None, ge=1)
+    comment_rows: list[int] = []
+    fill_merged_cells: Literal[False] = False
+    preserve_formatting: Literal[False] = False
 
 
-# Line ends, spacing and case are taken as they come.
-IMMATERIAL = ("lineTerminator", "skipInitialSpace", "caseSensitiveHeader", "csvddfVersion", "headerJoin", "$schema")
+IMMATERIAL = (
+    # Line ends, spacing, case and blank rows are taken as they come.
+    *("lineTerminator", "skipInitialSpace", "caseSensitiveHeader", "headerCase", "headerJoin", "skipBlankRows"),
+    # Each line shows whether it is an object, and columns are found by name.
+    *("keyed", "itemType", "columns"),
+    *("adjustFloatingPointError", "stringified", "csvddfVersion", "$schema", "name", "title", "description"),
+)
+# frictionless-py puts each format's own keys in a section.
+SECTIONS = ("csv", "excel", "json", "parquet")
 
 
 @dataclass(frozen=True)
@@ -45,14 +56,16 @@ class Dialect:
     sheet: str | int | None
     empty_values: tuple[str, ...]
     trust_formulas: bool = False
+    comment_rows: frozenset[int] = frozenset()
+
+    def is_comment(self, row: int, start: str) -> bool:
+        """`row` counts a file's rows from 1, and `start` is the row's line or its first cell."""
+        return row in self.comment_rows or (self.comment is not None and start.startswith(self.comment))
 
 
 def settle(file: DeliveredFile, layout: Layout, usual_encoding: str | None = None) -> Dialect:
-    given = {key: value for key, value in file.dialect.items() if key not in IMMATERIAL}
-    if isinstance(nested := given.get("csv"), dict):
-        given = {key: value for key, value in (given | nested).items() if key not in (*IMMATERIAL, "csv")}
     try:
-        stated = Stated.model_validate(given)
+        stated = Stated.model_validate(_flattened(file.dialect))
         encoding = encoding_name(file.encoding) if file.encoding else None
     except ValidationError as error:
         raise UnreadableError(f"the manifest's `dialect` cannot be honoured: {describe(error)}") from None
@@ -72,10 +85,23 @@ def settle(file: DeliveredFile, layout: Layout, usual_encoding: str | None = Non
         sheet=_agreed("sheet", layout.sheet, stated.sheet_name) or stated.sheet_number,
         empty_values=tuple(filter(None, (*layout.empty_values, stated.null_sequence))),
         trust_formulas=layout.trust_formulas,
+        comment_rows=frozenset(stated.comment_rows),
     )
     if dialect.delimiter and dialect.delimiter in (dialect.quote, dialect.escape):
         raise UnreadableError(f"`{dialect.delimiter}` cannot be the delimiter and also quote or escape")
     return dialect
+
+
+def _flattened(dialect: Mapping[str, Any]) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for key, value in dialect.items():
+        given |= value if key in SECTIONS and isinstance(value, dict) else {key: value}
+    if "sheet" in given:
+        sheet = given.pop("sheet")
+        given["sheetNumber" if isinstance(sheet, int) else "sheetName"] = sheet
+    if given.get("keyed") is True or given.get("itemType") == "object":
+        given = {key: value for key, value in given.items() if key not in ("keys", "itemKeys")}
+    return {key: value for key, value in given.items() if key not in IMMATERIAL}
 
 
 def _agreed(setting: str, declared: Any, stated: Any) -> Any:

@@ -25,6 +25,18 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Notation:
+    """What a manifest's schema says of a column that no setting does."""
+
+    is_bare: bool = True
+    """False where a number may have other text around it, as in `95%`."""
+    implies_point: bool = False
+    """Whether it is a number with no `decimalChar`, which makes the point its decimal mark."""
+    true_values: Sequence[str] | None = None
+    false_values: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
 class Field:
     name: str
     column: Column
@@ -36,6 +48,7 @@ class Field:
     is_currency: bool = False
     parts: tuple[tuple[str, str], ...] = ()
     """Each side that the gate needs apart from the amount, and the column to put it in."""
+    notation: Notation = Notation()
 
     @property
     def scale(self) -> int | None:

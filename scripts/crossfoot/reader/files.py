@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -26,6 +26,10 @@ class DeliveredFile:
     format: str | None = None
     encoding: str | None = None
     dialect: Mapping[str, object] = field(default_factory=dict)
+    schema: object = None
+    """Its Table Schema as the manifest gives it."""
+    part_sizes: Sequence[int] = ()
+    """Where it came in several files, the size of each in the copy."""
 
     @property
     def extension(self) -> str:

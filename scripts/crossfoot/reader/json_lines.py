@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from crossfoot.reader.files import UnreadableError
 from crossfoot.reader.grids import TEXT, TYPED, Grid, Request, Row, check_width, spool
@@ -25,8 +26,19 @@ def split(request: Request) -> Grid:
     ).decode
     places: dict[str, int] = {}
 
-    def row(number: int, line: str) -> Row:
-        members = parse(line)
+    # frictionless-py writes an array of names, and then an array for each row.
+    names: list[str] = []
+
+    def row(number: int, members: object) -> Row:
+        if names:
+            if (
+                not isinstance(members, list)
+                or isinstance(members, Members)
+                or len(members) != len(names)
+                or members == names
+            ):
+                raise UnreadableError(f"not an array of {len(names)} values, as the first line promises", number)
+            members = Members(zip(names, members, strict=True))
         if not isinstance(members, Members):
             raise UnreadableError("not a JSON object; JSON Lines has one object on each line", number)
         indexes = [places.setdefault(key, len(places)) for key, _ in members]
@@ -49,16 +61,30 @@ def split(request: Request) -> Grid:
         with text.open() as stream:
             for number, line in enumerate(stream, 1):
                 try:
-                    if line.strip():
-                        yield row(number, line)
+                    if not line.strip() or request.dialect.is_comment(number, line):
+                        continue
+                    value = parse(line)
+                    if not places and request.dialect.has_header and _is_header(value):
+                        names.extend(value)
+                        places.update({name: index for index, name in enumerate(dict.fromkeys(names))})
+                    else:
+                        yield row(number, value)
                 except json.JSONDecodeError as error:
                     cause = f"not JSON ({error.msg}: character {error.pos + 1})"
                     raise UnreadableError(f"{cause}; JSON Lines has one object on each line", number) from None
                 except RecursionError:
                     raise UnreadableError("the JSON is nested too deeply", number) from None
 
-    width = spool(request, rows())
+    # The names must be known before the table is made, even if no row follows them.
+    found = rows()
+    first = list(islice(found, 1))
+    check_width(len(places))
+    width = spool(request, chain(first, found), len(places))
     return Grid(Header(list(places)), width, kinds=None)
+
+
+def _is_header(value: object) -> bool:
+    return type(value) is list and bool(value) and all(type(name) is str for name in value)
 
 
 def _written(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -70,6 +70,7 @@ class Lines:
         fields: Sequence[Field],
         control_fields: Sequence[Field] = (),
         exact_width: int = 0,
+        missing_values: Callable[[int], Sequence[str]] = lambda index: (),
     ) -> None:
         """`exact_width` is for a file with no header whose columns are taken in their declared order."""
         self.db, self.grid, self.rules = db, grid, rules
@@ -92,7 +93,7 @@ class Lines:
             "width": self._width,
             "has_width": self._has_width,
             "skip_lines": dialect.skip_lines,
-            "empty_values": dialect.empty_values,
+            "empty_values": lambda index: [*dialect.empty_values, *missing_values(index)],
             "repeats": sorted(own) if is_titled else [],
         }
         has_titles = is_titled and grid.header_line > 1

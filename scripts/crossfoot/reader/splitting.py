@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from crossfoot.reader import delimited, json_lines, parquet, workbooks
+from crossfoot.reader import delimited, json_lines, parquet, parts, workbooks
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
 from crossfoot.reader.files import FOREIGN_FORMATS, FORMATS, DeliveredFile, UnreadableError, unpacked
@@ -36,13 +36,17 @@ def split(
     db: DuckDBPyConnection, file: DeliveredFile, dialect: Dialect, lacking: Lacking, least_width: int = 0
 ) -> Iterator[Grid]:
     kind = format_of(file)
+    if file.part_sizes and kind in ("parquet", "workbook"):
+        raise UnreadableError(f"{file.extension} files cannot be joined; list each as a resource of its own")
+    if (dialect.comment_rows or dialect.comment) and kind == "parquet":
+        raise UnreadableError("the manifest's `dialect` cannot be honoured: Parquet has no comments")
     try:
         with TemporaryDirectory(dir=file.path.parent) as folder:
             scratch = Path(folder)
+            has_headers = file.part_sizes and kind == "delimited" and dialect.has_header
+            path = parts.with_one_header(file.path, file.part_sizes, scratch) if has_headers else file.path
             try:
-                grid = SPLITTERS[kind](
-                    Request(db, unpacked(file.path, scratch), scratch, dialect, lacking, least_width)
-                )
+                grid = SPLITTERS[kind](Request(db, unpacked(path, scratch), scratch, dialect, lacking, least_width))
             except duckdb.Error as error:
                 if not blames_the_file(error):
                     raise

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.reader import dialects, fields, limits, totals
+from crossfoot.reader import dialects, fields, limits, schemas, totals
 from crossfoot.reader.converting import Conventions, Conversion
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
@@ -56,7 +56,8 @@ class Filler:
                 claims = {index: self._place(file, grid, dialect, other) for index, other in controls.items()}
                 control_fields = [one for placed_ones in claims.values() for one in placed_ones or ()]
                 in_order = sum(one.position is not None for one in table.wanted)
-                lines = Lines(self.db, grid, dialect, rules, placed, control_fields, in_order)
+                missing = schemas.describe_columns(file, grid.header).missing_values
+                lines = Lines(self.db, grid, dialect, rules, placed, control_fields, in_order, missing)
                 self._count(file, lines)
                 self.rows += lines.roles["record"]
                 self._note_ignored(grid, cells_of([*placed, *control_fields]))
@@ -81,7 +82,8 @@ class Filler:
             with self._split(file, dialect, table, rules.positions) as grid:
                 if (placed := self._place(file, grid, dialect, table)) is None:
                     return
-                lines = Lines(self.db, grid, dialect, rules, placed)
+                missing = schemas.describe_columns(file, grid.header).missing_values
+                lines = Lines(self.db, grid, dialect, rules, placed, missing_values=missing)
                 if control.resource:
                     self._count(file, lines)
                 if lines.check(file.name, self.findings):
@@ -164,7 +166,7 @@ class Filler:
                 line = grid.header_line if grid.header.exists else None
                 self.findings.add("SCHEMA_MISMATCH", file.name, f"{error}{advice}", line, one.field.column.name)
         if len(placed) == len(table.wanted):
-            return placed
+            return list(map(schemas.describe_columns(file, grid.header).apply, placed))
         # Without the columns a condition cannot be applied, and a wrong count would blame the transfer.
         has_conditions = self.dataset.records or self.dataset.pass_over or any(map(_is_filtered, self.dataset.controls))
         if not has_conditions and len(placed) * 2 >= len(table.wanted):

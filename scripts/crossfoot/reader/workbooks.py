@@ -32,6 +32,8 @@ def split(request: Request) -> Grid:
 
         def body() -> Iterator[Row]:
             for row in _marking(rows(book, name), uncomputed):
+                if request.dialect.is_comment(row[0], row[1][0]):
+                    continue
                 grid.totals_line = row[0] if is_totals(row[1]) else None
                 if row[0] != header_line or not header.exists:
                     yield row

@@ -55,8 +55,18 @@ typed0 as (
         {{ cell.key ~ "_moment" if part.is_careful else moments.plain(part.field, cell) }}
         {% elif column.data_type == "boolean" %}
         case
+            {% set notation = part.field.notation %}
+            {% for stated, meaning in ((notation.true_values, "true"), (notation.false_values, "false")) if stated %}
+            when {{ cell.text }} in ({{ stated | map("literal") | join(", ") }}) then {{ meaning }}
+            {% endfor %}
+            -- A cell that the format itself typed is written as one of these two.
+            when {{ cell.text }} in ('true', 'false') then {{ cell.text }} = 'true'
+            {% if notation.true_values is none %}
             when lower({{ cell.text }}) in ('true', 't', 'yes', 'y', '1') then true
+            {% endif %}
+            {% if notation.false_values is none %}
             when lower({{ cell.text }}) in ('false', 'f', 'no', 'n', '0') then false
+            {% endif %}
         end
         {% elif cell.kind == "'d'" %}
         case when abs({{ cell.text }}::double) < 1e15 then regexp_replace({{ cell.text }}, '\.0$', '') end
@@ -146,7 +156,7 @@ judged as (
             {% if column.is_exact_number %}
             when {{ cell.kind }} = 'r' then 'rounded'
             {% endif %}
-            when {{ value }} is null then '{{ "not_number" if column.is_number else "not_boolean" }}'
+            when {{ value }} is null then '{{ "not_number" if column.is_number else "not_stated" if part.field.notation.true_values or part.field.notation.false_values else "not_boolean" }}'
             {% endif %}
         end as {{ cell.key }}_verdict,
         {% else %}

@@ -47,8 +47,8 @@ cells as (
 trimmed as (
     select
         {% for index in used %}
-        {% if empty_values %}
-        {% for _ in empty_values %}nullif({% endfor %}{{ trimmed("_c" ~ index) }}{% for value in empty_values %}, {{ value | literal }}){% endfor %}
+        {% if empty_values(index) %}
+        case when {{ trimmed("_c" ~ index) }} not in ({{ empty_values(index) | map("literal") | join(", ") }}) then {{ trimmed("_c" ~ index) }} end
         {% else %}
         {{ trimmed("_c" ~ index) }}
         {% endif %} as _t{{ index }},

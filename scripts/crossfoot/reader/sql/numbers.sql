@@ -133,7 +133,10 @@
             when {{ k }}_marker = '' and {{ k }}_sign not in ('#', '+#', '#+', '-#', '#-', '(#)', '--#') then 'not_number'
             when {{ k }}_marker <> '' and {{ k }}_sign not in ('#', '#()') then 'two_signs'
             when {{ cell.shift or cell.scale }} is null then null
-            when {{ k }}_symbol <> ''
+            {% if field.notation.implies_point and convention.mark == "," %}
+            when not {{ k }}_is_typed and {{ k }}_fits_point and contains({{ k }}_core, '.') then 'against_schema'
+            {% endif %}
+            when {{ k }}_symbol <> '' and {{ "true" if field.notation.is_bare or column.is_money else "false" }}
                 and concat({{ cell.currency }}, ' ', {{ k }}_symbol) not in (''{% for one in convention.symbols %}, {{ one | literal }}{% endfor %})
                 then '{{ "symbol" if column.units == "major" else "symbol_on_minor" if column.units else "not_number" }}'
             {% if convention.mark %}
