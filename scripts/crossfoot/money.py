@@ -44,6 +44,10 @@ class Places:
     """A project's decimal places: ISO 4217's, except that a currency keeps those that it was first stored with."""
 
     stored: Mapping[str, int] = field(default_factory=dict)
+    is_provisional: bool = False
+    """Whether these are format 1's for every currency, because no run has yet looked which of them it stored."""
+    assumed: frozenset[str] = frozenset()
+    """The stored currencies whose places could not be proved."""
 
     def of(self, currency: str) -> int:
         return self.stored.get(currency, ISO_4217.get(currency, 2))

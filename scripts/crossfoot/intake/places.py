@@ -2,9 +2,50 @@
 
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.engines.base import Engine
+from crossfoot.intake import stored_money
 from crossfoot.intake.history import History
-from crossfoot.money import Places
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.places import CHANGED_IN_BABEL, currencies_of_format_1, format_1_places, recorded
+from crossfoot.money import CODES, Places
 
 
 def places_to_read_with(engine: Engine, catalogue: Catalogue, history: History) -> Places:
-    return history.places
+    """Format 1's places stay for the currencies that it stored, so that no stored amount changes its value."""
+    if not history.places.is_provisional:
+        return history.places
+    # The whole ledger, since a replay's ends before the run that first stored a currency.
+    ledger = Ledger(engine)
+    if not (settled := ledger.places()).is_provisional:
+        return settled
+    columns = stored_money.money_columns(ledger)
+    held = currencies_of_format_1(ledger.db).union(*(column.currencies for column in columns))
+    places = {code: count for code, count in format_1_places().items() if code in held}
+    assumed = set()
+    for code in held.intersection(CHANGED_IN_BABEL):
+        proved = stored_money.proved_places(ledger, catalogue, columns, code)
+        if proved is None:
+            assumed.add(code)
+        else:
+            places[code] = proved
+    return Places(places, assumed=frozenset(assumed))
+
+
+def record_places(ledger: Ledger, places: Places) -> None:
+    """Every currency at once, since a rule or a position can store amounts in one that no delivery brings."""
+    new = sorted(CODES - recorded(ledger.db).keys())
+    ledger.add("currencies", [{"currency": code, "places": places.of(code)} for code in new])
+    notices = [_notice(places, code) for code in new if code in places.assumed or places.differs_from_iso(code)]
+    ledger.add("notices", [{"topic": "places", "message": message} for message in notices])
+
+
+def _notice(places: Places, code: str) -> str:
+    if code in places.assumed:
+        return (
+            f"stored {code} amounts are taken to have {places.of(code)} decimal places, as the installed Babel says. "
+            "Babel changed them in 2.19, and no imported delivery is left to show which version read them. "
+            f"Compare one stored {code} amount with its source"
+        )
+    return (
+        f"{code} keeps the {places.of(code)} decimal places that its amounts are stored with, "
+        f"where ISO 4217 gives {Places().of(code)}"
+    )

@@ -3,11 +3,13 @@
 from dataclasses import asdict
 
 from crossfoot.intake.landing import Landing
+from crossfoot.intake.places import record_places
 from crossfoot.ledger.ledger import Ledger
 
 
 def record_landing(ledger: Ledger, landing: Landing) -> dict[str, int]:
     """Draft the deliveries and what they would change. Returns how many versions each dataset would gain."""
+    record_places(ledger, landing.places)
     added, counts, notices = {}, [], []
     for receipt in landing.receipts:
         ledger.add("offers", map(asdict, receipt.landed))
