@@ -56,7 +56,7 @@ def explain(fault: str, field: Field, convention: Convention, written: str | Non
     holder = beside if is_major else "a column in minor units" if column.units else column.data_type
     is_kept = column.is_money and beside and field.places.differs_from_iso(beside)
     # Advice to read it as empty would lose an amount.
-    has_amount = re.search("[1-9]", written or "")
+    has_amount = re.search(r"[^\D0]", written or "")
     return CAUSES[fault].format(
         value="an empty cell" if written is None else quoted(written),
         beside="empty" if beside is None else quoted(beside),

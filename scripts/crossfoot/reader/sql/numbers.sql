@@ -1,5 +1,9 @@
 {#- Text to an exact number. Casts round, so only text that is known to fit is ever cast. -#}
 
+{#- Typographic spaces, dashes and apostrophes, then the full-width forms of East Asian files. -#}
+{% set LOOKALIKES = "\u00a0\u202f\u2009\u2212\u2013\u2019" ~ "０１２３４５６７８９．，－＋（）" %}
+{% set THEIR_ASCII = "   --'" ~ "0123456789.,-+()" %}
+
 {#- Digits, with the thousands grouped in one way throughout, or an exponent. -#}
 {% macro written_with(mark) -%}
     {% set group = "[,]" if mark == "." else "[.]" %}
@@ -60,7 +64,7 @@
             else regexp_replace(
                 -- A leading apostrophe or backtick tells a spreadsheet to keep the cell as text.
                 regexp_replace(
-                    upper(translate({{ cell.text }}, {{ "\u00a0\u202f\u2009\u2212\u2013\u2019" | literal }}, '   --''')),
+                    upper(translate({{ cell.text }}, {{ LOOKALIKES | literal }}, {{ THEIR_ASCII | literal }})),
                     '^[''`](.+?)''?$', '\1'
                 ),
                 '(^|[^A-Z])(RS|FR|KR|CR|DR)\.', '\1\2 ', 'g'
