@@ -1,6 +1,7 @@
 """Drive the real commands on small projects, without paying for dbt's imports each time."""
 
 import csv
+import functools
 import hashlib
 import io
 import json
@@ -101,6 +102,20 @@ def dbt(*arguments, cwd, env=None):
     return Running("dbt", arguments, cwd, env).result()
 
 
+def _waive(waivers):
+    """What `skip` and `allow` do, with one parse of the project for all of them."""
+    from crossfoot.ledger.ledger import for_writing
+    from crossfoot.project.dbt import Dbt
+    from crossfoot.project.project import Project
+    from crossfoot.runs.waivers import allow, skip
+
+    project = Project(Path())
+    with for_writing(project) as ledger:
+        catalogue = Dbt(project, project.home / "dbt").catalogue
+        for feed, delivery, code in waivers:
+            (allow if code else skip)(ledger, catalogue.feed(feed), delivery, *filter(None, [code]), "asha", "agreed")
+
+
 def as_csv(rows):
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
@@ -177,6 +192,10 @@ class Sandbox:
         self.write(f"{folder}/datapackage.json", json.dumps({**manifest, "resources": resources}))
         return self.root / folder
 
+    def waive(self, waivers):
+        """Each is a feed, a delivery, and the code to allow or None to skip it."""
+        self.run("runs", before=functools.partial(_waive, waivers)).ok()
+
     def start(self, *arguments, env=None, before=None):
         return Running("crossfoot", [*arguments, *self.options], self.root, {**self.env, **(env or {})}, before)
 
@@ -217,12 +236,15 @@ class Sandbox:
         return self._query("evidence.duckdb", sql)
 
     def replica(self, feed, name, columns):
-        """The stored versions of a dataset, in order."""
+        """The stored versions of a dataset, in order, without those that a late delivery has superseded."""
         files = f"{self.home}/replica/{feed}_{name}_????????/*.parquet"
+        standing = self.evidence(f"select run_id || ' ' || delivery from deliveries where feed = '{feed}'")
+        stored = (
+            f"select * exclude (filename) from read_parquet('{files}', union_by_name = true, filename = true) "
+            "where list_contains(?, parse_filename(filename, true) || ' ' || _delivery)"
+        )
         with duckdb.connect() as db:
-            return db.execute(
-                f"select {columns} from read_parquet('{files}', union_by_name = true) order by all"
-            ).fetchall()
+            return db.execute(f"select {columns} from ({stored}) order by all", [[n for (n,) in standing]]).fetchall()
 
     def committed(self):
         """The bytes of the replica, the release and kept tables, and the checkpoints."""

@@ -1,6 +1,5 @@
 """What a feed's deliveries should come to, worked out one row at a time. It shares no code with Crossfoot."""
 
-import copy
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -57,6 +56,8 @@ class Delivery:
     created: int | None
     sequence: int | None
     damage: str | None = None
+    is_mislabelled: bool = False
+    """Its `created` or `sequence` is not its true one."""
 
     @property
     def exact_bytes(self):
@@ -80,6 +81,12 @@ class Replica:
     imported: list = field(default_factory=list)
     lacked_note: bool = False
     """Whether some version was stored before the note was declared."""
+    before: "Replica | None" = None
+    """As it stood before the last delivery."""
+
+    def next(self):
+        versions = {key: list(history) for key, history in self.versions.items()}
+        return Replica(versions, list(self.imported), self.lacked_note, self)
 
     def current(self):
         return {key: history[-1].row for key, history in self.versions.items() if not history[-1].deleted}
@@ -125,6 +132,9 @@ class Verdict:
     """With every sound delivery before the first bad one."""
     delivery: str | None = None
     codes: set = field(default_factory=set)
+    added: int = 0
+    late: str | None = None
+    """The first delivery that goes before an imported one."""
 
     @property
     def is_exact(self):
@@ -153,12 +163,23 @@ class Feed:
         pending = self.pending(through)
         while pending and pending[-1].damage == "no manifest":
             pending.pop()
-        for delivery in pending:
-            after = copy.deepcopy(replica)
+        late = [each for each in pending if replica.imported and place(each.name) < place(replica.imported[-1].name)]
+        agreed = [each for each in late if (each.exact_bytes, "DELIVERY_OUT_OF_ORDER") in self.allowed]
+        again = [each for each in replica.imported if agreed and place(each.name) > place(agreed[0].name)]
+        if any(self.folders.get(each.name) != each for each in again):
+            return Verdict(replica, agreed[0].name, {"DELIVERY_OUT_OF_ORDER"}, late=agreed[0].name)
+        for _ in again:
+            replica = replica.before
+        # One that nobody has let in is met after all that is imported.
+        queue = sorted([*again, *agreed], key=lambda each: place(each.name))
+        queue += [each for each in pending if each not in agreed]
+        kept, first_late = replica.size(), agreed[0].name if agreed else None
+        for delivery in queue:
+            after = replica.next()
             if codes := self._faults(delivery, replica, after):
-                return Verdict(replica, delivery.name, codes)
+                return Verdict(replica, delivery.name, codes, late=first_late)
             replica = after
-        return Verdict(replica)
+        return Verdict(replica, added=replica.size() - kept, late=first_late)
 
     def _faults(self, delivery, before, after):
         waived = {code for exact_bytes, code in self.allowed if exact_bytes == delivery.exact_bytes}
@@ -166,14 +187,13 @@ class Feed:
             return {"SEQUENCE_GAP"}
         if delivery.damage in BROKEN:
             return {BROKEN[delivery.damage]}
-        if codes := self._order(delivery, before.imported) - waived:
+        if delivery not in self.replica.imported and (codes := self._order(delivery, before.imported, waived)):
             return codes
         if delivery.damage:
             return {UNREADABLE[delivery.damage]}
         if codes := self._keys(delivery.rows):
             return codes
         codes = after.apply(self.declared, delivery) | self._size(delivery, before, after)
-        codes |= {"VERSION_REGRESSION"} if self._undoes_a_later_one(delivery, before, after) else set()
         for scope, claimed in delivery.claims.items():
             found = totals(delivery.rows if scope == "delivery" else after.current().values())
             codes |= {"CONTROL_WITHOUT_DATA" for branch in claimed.keys() - found.keys()}
@@ -183,36 +203,31 @@ class Feed:
             }
         return codes - waived
 
-    def _undoes_a_later_one(self, delivery, before, after):
-        later = {each.name for each in before.imported if place(each.name) > place(delivery.name)}
-        if self.declared.mode == "snapshot":
-            return bool(later) and after.size() > before.size()
-        harmless = {"filled", "changed"} if self.declared.versioned else {"filled"}
-        return any(
-            history[-1].delivery in later and added.change not in harmless
-            for key, history in before.versions.items()
-            for added in after.versions[key][len(history) :]
-        )
-
-    def _order(self, delivery, earlier):
+    def _order(self, delivery, earlier, waived):
         if not earlier:
             return set()
-        last = max(earlier, key=lambda each: place(each.name))
-        backwards, newer, gap = place(delivery.name) < place(last.name), False, False
-        if delivery.created is not None:
-            backwards |= delivery.created < last.created
-            newer |= delivery.created > last.created
-        if delivery.sequence is not None:
-            backwards |= delivery.sequence < last.sequence
-            backwards |= delivery.sequence == last.sequence and delivery.rows != last.rows
-            newer |= delivery.sequence > last.sequence
-            passed_over = sum(place(last.name) < place(name) < place(delivery.name) for name in self.skipped)
-            gap = delivery.sequence > last.sequence + passed_over + 1
+        last = earlier[-1]
+        numbered = next((each for each in reversed(earlier) if each.sequence is not None), None)
+        has_sequence = delivery.sequence is not None and numbered is not None
+        if (
+            place(delivery.name) < place(last.name)
+            or (delivery.created is not None and delivery.created < last.created)
+            or (has_sequence and delivery.sequence < numbered.sequence)
+        ):
+            return {"DELIVERY_OUT_OF_ORDER"}
+        again, gap = False, False
+        newer = delivery.created is not None and delivery.created > last.created
+        if has_sequence:
+            again = delivery.sequence == numbered.sequence and delivery.rows != numbered.rows
+            newer |= delivery.sequence > numbered.sequence
+            names = self.skipped | {each.name for each in earlier}
+            between = sum(place(numbered.name) < place(name) < place(delivery.name) for name in names)
+            gap = delivery.sequence > numbered.sequence + between + 1
         files = [each.rows for each in earlier if each.rows]
         # A file that is damaged is not the same file, unless only its manifest is wrong.
         if delivery.damage in (None, "row count") and not newer:
-            backwards |= delivery.rows in files and delivery.rows != files[-1]
-        return {code for code, found in (("DELIVERY_OUT_OF_ORDER", backwards), ("SEQUENCE_GAP", gap)) if found}
+            again |= delivery.rows in files and delivery.rows != files[-1]
+        return {code for code, found in (("DELIVERY_OUT_OF_ORDER", again), ("SEQUENCE_GAP", gap)) if found} - waived
 
     def _keys(self, rows):
         keys = [self.declared.key_of(row) for row in rows if self.declared.can_place(row)]
@@ -223,11 +238,11 @@ class Feed:
         declared, count = self.declared, len(delivery.rows)
         if not count and not declared.allow_empty and before.versions:
             return {"EMPTY_DATASET"}
-        if declared.band:
-            wipes = declared.mode == "snapshot" and any(each.rows for each in before.imported)
-            is_odd = not declared.band[0] <= count <= declared.band[1] and (count or wipes or not declared.allow_empty)
-        else:
-            held = before.current().keys()
-            unvouched = declared.mode == "snapshot" and not declared.scopes
-            is_odd = unvouched and len(held - after.current().keys()) * 10 > len(held)
+        is_outside = bool(declared.band) and not declared.band[0] <= count <= declared.band[1]
+        wipes = declared.mode == "snapshot" and any(each.rows for each in before.imported)
+        is_odd = is_outside and bool(count or wipes or not declared.allow_empty)
+        held = before.current().keys()
+        is_vouched = any(delivery.claims.values()) or (declared.band and declared.band[0] * 2 >= len(held))
+        if declared.mode == "snapshot" and not is_vouched:
+            is_odd |= len(held - after.current().keys()) * 10 > len(held)
         return {"ROW_COUNT_OUT_OF_BAND"} if is_odd else set()

@@ -1,6 +1,5 @@
 """Random senders, careless now and then, and an operator who clears what they block."""
 
-import copy
 import itertools
 import random
 from dataclasses import dataclass, field, replace
@@ -15,8 +14,8 @@ SHAPES = list(
 )
 MISHAPS = [
     *BROKEN, *UNREADABLE, "no manifest", "no key", "twice", "older version", "same version", "empty", "wrong total",
-    "extra total", "lost total", "replay", "old file", "dated earlier", "sequence gap", "sequence back", "slipped in",
-    "changed since",
+    "extra total", "lost total", "replay", "old file", "dated earlier", "sequence gap", "sequence back",
+    "changed since", "late", "late", "late", "late",
 ]  # fmt: skip
 ALLOWABLE = {"DELIVERY_OUT_OF_ORDER", "SEQUENCE_GAP", "ROW_COUNT_OUT_OF_BAND", "EMPTY_DATASET"}
 
@@ -28,8 +27,9 @@ class Sender:
         band = chance.choice([None, None, None, (2, 6)])
         self.feed = Feed(Declaration(key, versioned, mode, scopes, chance.random() < 0.3, band))
         self.is_dated, self.is_numbered = chance.random() < 0.4, chance.random() < 0.4
-        # From 8, so that d10 has to come after d9.
-        self.numbers = itertools.count(8)
+        # From 8, so that d10 has to come after d8. The odd numbers are for deliveries that come late.
+        self.numbers = itertools.count(8, 2)
+        self.used = set()
 
     def send(self, mishap=None, name=None):
         """Put a delivery in the feed's folder, which would follow the sound ones so far but for the mishap."""
@@ -39,18 +39,31 @@ class Sender:
             victim = chance.choice(there)
             feed.folders[victim.name] = replace(victim, rows=[*victim.rows, self._new_row()])
             return
-        name = name or f"{'c' if mishap == 'slipped in' else 'd'}{next(self.numbers)}"
+        gaps = [f"d{place(each.name)[1] + 1}" for each in feed.replica.imported[:-1] if place(each.name)[1] % 2 == 0]
+        if mishap == "late" and (
+            free := [gap for gap in gaps if gap not in {*feed.folders, *feed.skipped, *self.used}]
+        ):
+            name = chance.choice(free)
+        name = name or f"d{next(self.numbers)}"
+        self.used.add(name)
+        while known.imported and place(known.imported[-1].name) > place(name):
+            known = known.before
         earlier = [d.sequence for d in (*known.imported, *feed.folders.values()) if place(d.name) < place(name)]
         step = {"sequence gap": 3, "sequence back": -1, "replay": 0}.get(mishap, 1)
+        created = place(name)[1] - 5 * (mishap == "dated earlier")
+        sequence = max(filter(None, earlier), default=10) + step
+        if place(name)[1] % 2:
+            created, sequence = known.imported[-1].created, None
         delivery = Delivery(
             name,
             self._spoil(self._rows(known), mishap, known),
             {},
-            place(name)[1] - 5 * (mishap == "dated earlier") if self.is_dated else None,
-            max(earlier, default=10) + step if self.is_numbered else None,
+            created if self.is_dated else None,
+            sequence if self.is_numbered else None,
             mishap if mishap in (*BROKEN, *UNREADABLE, "no manifest") else None,
+            mishap in ("dated earlier", "sequence back"),
         )
-        after = copy.deepcopy(known)
+        after = known.next()
         after.apply(feed.declared, delivery)
         for scope in feed.declared.scopes:
             delivery.claims[scope] = totals(delivery.rows if scope == "delivery" else after.current().values())
@@ -129,13 +142,20 @@ def _clear(chance, run, name, sender):
     """Take one way out after another until the feed would pass."""
     feed = sender.feed
     while name not in run.hold and (verdict := feed.judge(run.through.get(name))).codes:
+        if verdict.late and (
+            verdict.delivery == verdict.late or verdict.delivery not in (d.name for d in feed.pending())
+        ):
+            # It cannot be let in, or what follows it no longer holds.
+            feed.skipped.add(verdict.late)
+            run.waivers.append((name, verdict.late, None))
+            continue
         bad, ways = feed.folders[verdict.delivery], ["skip", "skip", "hold"]
         sound = [d.name for d in feed.pending() if place(d.name) < place(bad.name)]
         if verdict.codes == {"DELIVERY_CHANGED"}:
             ways += ["archive"]
         elif all(waiver[:2] != (name, bad.name) for waiver in run.waivers):
             ways += ["send again"] * 3 + ["through"] * 2 * bool(sound)
-        if verdict.codes & ALLOWABLE and not bad.damage:
+        if verdict.codes & ALLOWABLE and not bad.damage and not bad.is_mislabelled:
             ways += ["allow"] * 8
         match chance.choice(ways):
             case "hold":

@@ -11,6 +11,7 @@ RUNNING = {"balance": {"column": "balance_minor", "of": "amount_minor"}}
 PAIR = {"sums": ["amount_minor"], "opening": "balance", "closing": "balance"}
 PAIR |= {"opening_line": "text = 'Opening'", "closing_line": "text = 'Closing'"}
 PAIRED = {"controls": [PAIR]}
+FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
 
 
@@ -100,10 +101,8 @@ CASES = {
     "day_left_out": Case({}, [PLAIN, "13 Invoice 1000; 15 Rent -100"], OVERLAP, ["2 stored lines"]),
     "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 ATM -200"], OVERLAP),
     # Records that never change.
-    "immutable_repeats": Case({"key": ["text"], "occurrence": False, "immutable": True}, [PLAIN, "14 Tea -3"], (3, 797)),
-    "immutable_changes": Case(
-        {"key": ["text"], "occurrence": False, "immutable": True}, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]
-    ),
+    "immutable_repeats": Case(FIXED, [PLAIN, "14 Tea -3"], (3, 797)),
+    "immutable_changes": Case(FIXED, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]),
     "immutable_is_withdrawn": Case(
         {"immutable": True, "replaces_by": ["day"]}, [PLAIN, "14 Tea -3"], ["VERSION_CONFLICT"], ["would delete"]
     ),
@@ -126,7 +125,7 @@ def deliver(box, feed, number, files):
     box.deliver(feed, f"d{number}", {f"lines{n}": as_file(lines) for n, lines in enumerate(files.split("|"))})
 
 
-def play(box, cases):
+def play(box, cases, meanwhile=lambda: None):
     """Returns each feed's failures once all its deliveries have come, and then publishes the sound feeds."""
     totals = (
         f"select '{feed}' as feed, count(*) as n, sum(amount_minor) as total "
@@ -141,9 +140,12 @@ def play(box, cases):
     for feed, case in cases.items():
         for number, files in enumerate(case.deliveries[1:], 1):
             deliver(box, feed, number, files)
-    failures = box.publish().json["failures"]
-    box.publish(*(f"--hold={feed}" for feed in {failure["feed"] for failure in failures} - {None})).ok()
-    return {feed: [failure for failure in failures if failure["feed"] == feed] for feed in cases}
+    meanwhile()
+    failures = {}
+    for failure in box.publish().json["failures"]:
+        failures.setdefault(failure["feed"], []).append(failure)
+    box.publish(*(f"--hold={feed}" for feed in failures if feed)).ok()
+    return failures
 
 
 def check(case, failures, published):

@@ -11,6 +11,7 @@ HEADER, TOTALS = "id,agent,version,amount\n", "agent,n,amount\n"
 FIRST, FIRST_TOTALS = "1,x,2,10.00\n2,y,1,20.00\n", "x,1,10.00\ny,1,20.00\n"
 BY_AGENT = {"resource": "totals", "by": ["agent"], "count": "n", "sums": ["amount_minor"]}
 CONTROLLED = {"controls": [BY_AGENT]}
+SNAPSHOT = {"mode": "snapshot"}
 VERSIONED = {"version": "version"}
 
 
@@ -60,6 +61,15 @@ CASES = {
         {"mode": "snapshot", "controls": [BY_AGENT | {"covers": "agent = 'x'", "where": "agent = 'x'"}]},
         "x,1,10.00\n",
     ),
+    "shrunk_in_a_wide_band": Case(
+        "", ["ROW_COUNT_OUT_OF_BAND"], ["delete 2 of 2"], SNAPSHOT | {"allow_empty": True, "row_count_band": [0, 999]}
+    ),
+    "shrunk_by_any_share": Case(
+        "1,x,2,10.00\n", ["ROW_COUNT_OUT_OF_BAND"], settings=SNAPSHOT | {"row_count_band": {"max_change_percent": 99}}
+    ),
+    "emptied_with_its_control": Case(
+        "", ["ROW_COUNT_OUT_OF_BAND"], settings=SNAPSHOT | CONTROLLED | {"allow_empty": True}
+    ),
     "below_band": Case("3,x,1,1.00\n", ["ROW_COUNT_OUT_OF_BAND"], ["1 rows", "at least 2"], {"row_count_band": [2, 9]}),
     "jump": Case(
         "3,x,1,1\n4,x,1,1\n5,x,1,1\n",
@@ -85,7 +95,9 @@ CASES = {
         "x,1,5.00\ny,1,1.00\n",
     ),
     "empty_figure": Case("3,x,1,0.00\n", ["CONTROL_MISMATCH"], ["an empty figure"], CONTROLLED, "x,1,\n"),
-    "empty_amount": Case("3,x,1,5.00\n4,x,1,\n", ["CONTROL_MISMATCH"], ["an empty value"], CONTROLLED, "x,2,5.00\n"),
+    "empty_amount": Case(
+        "3,x,1,5.00\n4,x,1,\n", ["CONTROL_MISMATCH"], ["an empty value", "sales.csv line 3"], CONTROLLED, "x,2,5.00\n"
+    ),
     "empty_group_differs": Case("3,,1,5.00\n", ["CONTROL_MISMATCH"], ["agent is empty"], CONTROLLED, ",1,6.00\n"),
     "repeated_line": Case(
         "3,x,1,5.00\n4,x,1,5.00\n", ["CONTROL_MISMATCH"], ["lines: summed"], CONTROLLED, "x,1,5.00\nx,1,5.00\n"
@@ -119,6 +131,8 @@ CASES = {
     # Sound, however they look.
     "quiet_day": Case("", [], settings={"allow_empty": True, **CONTROLLED}),
     "quiet_day_in_a_band": Case("", [], settings={"allow_empty": True, "row_count_band": [2, 9]}),
+    "shrunk_under_a_control": Case("1,x,2,10.00\n", [], settings=SNAPSHOT | CONTROLLED, totals="x,1,10.00\n"),
+    "shrunk_in_a_narrow_band": Case("1,x,2,10.00\n", [], settings=SNAPSHOT | {"row_count_band": [1, 3]}),
     "empty_groups_meet": Case("3,,1,5.00\n", [], settings=CONTROLLED, totals=",1,5.00\n"),
     "padded_group": Case("3,B,1,5.00\n", [], settings=CONTROLLED, totals="B ,1,5.00\n"),
     "idle_group": Case("3,x,1,5.00\n", [], settings=CONTROLLED, totals="x,1,5.00\ny,0,0.00\n"),

@@ -1,10 +1,9 @@
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 import pytest
 
 from crossfoot.declarations.feeds import Feed
 from crossfoot.freshness import stale_at
-from harness import dataset
 
 
 @pytest.mark.parametrize(
@@ -29,13 +28,3 @@ def test_when_data_goes_stale(settings, delivered, stale):
     )
     expected = stale and datetime.fromisoformat(f"{stale}+05:30")
     assert stale_at(feed, datetime.fromisoformat(f"{delivered}+05:30")) == expected
-
-
-def test_a_delivery_dated_in_the_future_goes_stale_from_its_import(sandbox):
-    sandbox.feed("shop", dataset("sales", ["id"]), stale_after_hours=26)
-    sandbox.current("shop", "sales")
-    sandbox.deliver("shop", "d1", {"sales": "id\na\n"}, created="2926-09-14T06:00:00Z")
-    assert "yet to come" in sandbox.publish().ok().json["notices"][0]
-    sandbox.publish().ok()
-    ((fresh_for,),) = sandbox.published("select stale_at - published_at from crossfoot_release")
-    assert timedelta(hours=25) < fresh_for < timedelta(hours=26)

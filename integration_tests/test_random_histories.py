@@ -1,10 +1,8 @@
 """Random histories against the oracle. Each history is a feed of one project, so that one build judges them all."""
 
-import functools
 import shutil
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +12,7 @@ from history_oracle import place
 from history_senders import runs
 
 QUICK, LONG = (1, 12, 3), [(2, 27, 6), (3, 27, 6)]
+NOT_OF_THESE_FEEDS = {"GATE_FAILED", "FILE_UNREAD", "BALANCE_BREAK", "OVERLAP_MISMATCH"}
 FIELDS = "id, part, version, branch, amount_minor"
 
 
@@ -71,20 +70,6 @@ def lay_out(box, feeds, written):
     return wanted
 
 
-def waive(waivers):
-    """What `skip` and `allow` do, with one parse of the project for all of them."""
-    from crossfoot.ledger.ledger import for_writing
-    from crossfoot.project.dbt import Dbt
-    from crossfoot.project.project import Project
-    from crossfoot.runs.waivers import allow, skip
-
-    project = Project(Path())
-    with for_writing(project) as ledger:
-        catalogue = Dbt(project, project.home / "dbt").catalogue
-        for feed, delivery, code in waivers:
-            (allow if code else skip)(ledger, catalogue.feed(feed), delivery, *filter(None, [code]), "asha", "agreed")
-
-
 def compare_failures(box, result, verdicts):
     found = box.evidence(f"select feed, delivery, code from failures where run_id = '{result.json['run_id']}'")
     assert {feed for feed, _, _ in found} == {name for name, verdict in verdicts.items() if verdict.codes}, result.out
@@ -120,7 +105,7 @@ def test_crossfoot_agrees_with_the_oracle(sandbox, size):
     for run in runs(*size):
         written = lay_out(sandbox, run.feeds, written)
         if run.waivers:
-            sandbox.run("runs", before=functools.partial(waive, run.waivers)).ok()
+            sandbox.waive(run.waivers)
         options = [f"--hold={name}" for name in run.hold] + [f"--through={f}={d}" for f, d in run.through.items()]
         verdicts, before = run.verdicts(), sandbox.committed()
         result = sandbox.publish(*options)
@@ -132,23 +117,23 @@ def test_crossfoot_agrees_with_the_oracle(sandbox, size):
         replicas = {name: verdicts[name].replica if name in verdicts else f.replica for name, f in run.feeds.items()}
         for name, replica in replicas.items():
             compare_rows(sandbox, name, run.feeds[name].declared, replica)
-        assert result.json["rows_added"] == sum(
-            r.size() - run.feeds[name].replica.size() for name, r in replicas.items()
-        )
+        assert result.json["rows_added"] == sum(verdict.added for verdict in verdicts.values())
         imported = sorted((name, each.name) for name, replica in replicas.items() for each in replica.imported)
         assert sandbox.evidence("select feed, delivery from deliveries order by all") == imported
 
 
 def test_the_long_histories_hold_every_failure_change_and_way_out():
-    codes, changes, waived, limits = set(), set(), set(), set()
+    codes, changes, waived, limits, late = set(), set(), set(), set(), set()
     for size in LONG:
         for run in runs(*size):
             codes |= {code for verdict in run.verdicts().values() for code in verdict.codes}
+            late |= {run.feeds[name].declared.mode for name, v in run.verdicts().items() if v.late and not v.codes}
             waived |= {code for _, _, code in run.waivers}
             limits |= {name for name in ("hold", "through") if getattr(run, name)}
         histories = [history for feed in run.feeds.values() for history in feed.replica.versions.values()]
         changes |= {version.change for history in histories for version in history}
-    assert codes == {*CLASSES["transfer"], *CLASSES["data"]} - {"GATE_FAILED"}
+    assert codes == {*CLASSES["transfer"], *CLASSES["data"]} - NOT_OF_THESE_FEEDS
     assert changes == {"new", "changed", "filled", "deleted", "returned"}
     assert waived == {None, "DELIVERY_OUT_OF_ORDER", "SEQUENCE_GAP", "ROW_COUNT_OUT_OF_BAND", "EMPTY_DATASET"}
     assert limits == {"hold", "through"}
+    assert late == {"changes", "snapshot", "replaces_by"}

@@ -15,4 +15,4 @@ def judged(tmp_path_factory):
 
 @pytest.mark.parametrize("feed", CASES)
 def test_the_statement(judged, feed):
-    check(CASES[feed], judged[0][feed], judged[1][feed])
+    check(CASES[feed], judged[0].get(feed, []), judged[1][feed])

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 
 import pytest
@@ -112,6 +113,46 @@ def slipped_in_behind(box, feed):
     box.deliver(feed, "d1b", {"people": WEDNESDAY})
 
 
+@case("DELIVERY_OUT_OF_ORDER", "nothing tells whether it comes before or after d2", "--created")
+def named_another_way(box, feed):
+    box.deliver(feed, "batch-1", {"people": WEDNESDAY})
+
+
+@case("MANIFEST_INVALID", "2962-09-16", "yet to come")
+def created_in_the_future(box, feed):
+    box.deliver(feed, "d3", {"people": WEDNESDAY}, created="2962-09-16T00:00:00Z")
+
+
+@case("MANIFEST_INVALID", "d3-f\\xe9v", "rename it")
+def name_is_not_text(box, feed):
+    box.deliver(feed, os.fsdecode(b"d3-f\xe9v"), {"people": WEDNESDAY})
+
+
+@case("FILE_UNREAD", "wednesday.dat lies in", "`ignore`")
+def beside_the_folders(box, feed):
+    box.write(f"deliveries/{feed}/wednesday.dat", "2;Ben\n")
+
+
+@case("FILE_UNREAD", "export.txt lies in")
+def beside_the_folders_as_text(box, feed):
+    box.write(f"deliveries/{feed}/export.txt", WEDNESDAY)
+
+
+@case("FILE_UNREAD", "more.csv has the columns of people", "no dataset claims it")
+def listed_and_unclaimed(box, feed):
+    box.deliver(feed, "d3", {"people": WEDNESDAY, "more": "Name;ID;Town\nCy;3;Pune\n"})
+
+
+@case("FILE_UNREAD", "rest.zip is a zip file")
+def listed_archive(box, feed):
+    box.deliver(feed, "d3", {"people": WEDNESDAY, "rest.zip": "PK"})
+
+
+@case("FILE_UNREAD", "delivery d2", "late.csv has the columns of people", "does not list it")
+def dropped_into_an_imported_folder(box, feed):
+    box.write(f"deliveries/{feed}/d2/late.csv", WEDNESDAY)
+
+
 @case("FILE_MISSING", "cannot be read")
 def folder_unmounted(box, feed):
     shutil.rmtree(box.root / "deliveries" / feed)
@@ -165,7 +206,9 @@ def test_a_bare_build_fails_too_and_says_why(spoiled):
 def test_what_is_not_a_fault(sandbox):
     for feed in ("resent", "reverted", "archived", "arriving", "md5", "patterned"):
         start(sandbox, feed)
-    sandbox.feed("patterned", dataset("people", ["id", "name"], files="Staff_*.csv"))
+    sandbox.feed("patterned", dataset("people", ["id", "name"], files="Staff_*.csv"), ignore=["old_*"])
+    for name in ("README.md", ".gitkeep", "old_staff.csv", "staff_0917.csv.part"):
+        sandbox.write(f"deliveries/patterned/{name}", "Read me\n" if name == "README.md" else WEDNESDAY)
     sandbox.current("reverted", "people")
     sandbox.publish().ok()
 
@@ -184,7 +227,14 @@ def test_what_is_not_a_fault(sandbox):
         json.dumps(json.loads((folder / "datapackage.json").read_text())), encoding="utf-8-sig"
     )
     sandbox.deliver(
-        "patterned", "d3", {"staff_0916_a.csv": WEDNESDAY, "staff_0916_b.csv": "Name,ID,Shoe size\nCy,3,9\n"}
+        "patterned",
+        "d3",
+        {
+            "staff_0916_a.csv": WEDNESDAY,
+            "staff_0916_b.csv": "Name,ID,Shoe size\nCy,3,9\n",
+            "old_staff": MONDAY,
+            "towns": "id,town\n1,Pune\n",
+        },
     )
 
     result = sandbox.publish().ok().json

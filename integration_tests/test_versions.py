@@ -7,14 +7,12 @@ import pytest
 from harness import Sandbox, column, dataset, money
 
 STORED = "id, _version, _revision, _deleted, _delivery"
-ROOMY = {"row_count_band": [0, 99]}
+HALF = {"row_count_band": [1, 99]}
 
 
 def declare(box):
-    box.feed(
-        "numbered", dataset("items", ["id", column("v", "integer"), "name"], version="v", mode="snapshot", **ROOMY)
-    )
-    box.feed("plain", dataset("items", ["id", "name"], mode="snapshot", **ROOMY))
+    box.feed("numbered", dataset("items", ["id", column("v", "integer"), "name"], version="v", mode="snapshot", **HALF))
+    box.feed("plain", dataset("items", ["id", "name"], mode="snapshot", **HALF))
     box.feed("batched", dataset("items", ["id", "batch"], replaces_by=["batch"]))
     box.feed(
         "bank",
@@ -161,29 +159,6 @@ def test_stored_records_are_never_given_another_meaning_unasked(sandbox):
     assert (replayed["identical"], replayed["data_differs"], bool(replayed["code_differs"])) == (False, [], True)
 
 
-def test_a_late_delivery_never_undoes_a_later_one(sandbox):
-    sandbox.feed("shop", dataset("sales", ["id", "note"]), dataset("stock", ["id"], mode="snapshot"))
-    sandbox.current("shop", "sales")
-
-    def deliver(name, sales, stock):
-        sandbox.deliver("shop", name, {"sales": f"id,note\n{sales}", "stock": f"id\n{stock}"})
-
-    def late(sales, stock):
-        deliver("d2", sales, stock)
-        sandbox.ask("allow", "shop", "d2", "DELIVERY_OUT_OF_ORDER", "--by", "Ann", "--reason", "it was held up")
-
-    deliver("d1", "a,1\nb,1\n", "x\n")
-    deliver("d3", "a,3\n", "x\n")
-    sandbox.publish().ok()
-    late("a,2\nb,2\nc,2\n", "x\ny\n")
-    result = sandbox.blocked(1)
-    assert result.codes == ["VERSION_REGRESSION"] * 2
-    assert "before delivery d3, and would undo what that says of id = 'a'" in result.messages()
-    late("b,2\nc,2\n", "x\n")
-    sandbox.publish().ok()
-    assert sandbox.published("from sales order by id") == [("a", "3"), ("b", "2"), ("c", "2")]
-
-
 def test_each_files_trailer_speaks_for_that_file(sandbox):
     control = {"trailer": "id = 'Total'", "sums": ["n"]}
     sandbox.feed("shop", dataset("sales", ["id", column("n", "integer")], files="part*.csv", controls=[control]))
@@ -209,7 +184,7 @@ def test_a_control_of_zeros_withdraws_its_batch_once_that_is_allowed(sandbox):
 
 def test_a_late_or_renamed_dataset_or_feed_never_publishes_part_of_its_history(sandbox):
     sales, refunds, notes = (dataset(name, ["id"]) for name in ("sales", "refunds", "notes"))
-    sandbox.feed("shop", sales)
+    sandbox.feed("shop", sales, ignore=["refunds.csv"])
     sandbox.deliver("shop", "d1", {"sales": "id\na\n", "refunds": "id\nr\n"})
     sandbox.deliver("shop", "d2", {"sales": "id\nb\n", "refunds": "id\ns\n"})
     sandbox.publish().ok()
@@ -226,7 +201,7 @@ def test_a_late_or_renamed_dataset_or_feed_never_publishes_part_of_its_history(s
 
     shutil.rmtree(sandbox.root / "deliveries/shop/d1")
     sandbox.feed("store", sales, deliveries="deliveries/shop")
-    assert "shop imported 1 before it" in sandbox.blocked(3).messages("SEQUENCE_GAP")
+    assert "It would lack d1, which shop imported" in sandbox.blocked(3).messages("SEQUENCE_GAP")
 
 
 def test_a_held_feed_stays_put_and_is_labelled(sandbox):

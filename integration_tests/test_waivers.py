@@ -67,7 +67,8 @@ def test_skip_passes_over_a_delivery_and_leaves_the_hole_open(sandbox):
     assert "d3 has arrived since it was skipped" in sandbox.publish().ok().json["notices"][0]
     sandbox.ask("allow", "crm", "d3", "DELIVERY_OUT_OF_ORDER", *WHO)
     sandbox.deliver("crm", "d5", {"items": "id\ne\n"}, sequence=5)
-    assert sandbox.publish().ok().json["rows_added"] == 2
+    sandbox.publish().ok()
+    assert sandbox.published("from items order by 1") == [("a",), ("c",), ("d",), ("e",)]
     assert [each["subject"]["delivery"] for each in sandbox.ask("exceptions", "list")] == ["d2"]
 
 

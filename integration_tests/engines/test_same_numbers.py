@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+import statement_cases
 from crossfoot.intake.pack import pack
 from crossfoot.samples import fees
 from harness import column, dataset, public_data
@@ -21,6 +22,9 @@ EVIDENCE = {
     "versions": "select feed, dataset, delivery, change, versions from {ledger}.version_counts",
     "positions": 'select domain, model, "day", currency, measure, "value" from {ledger}.positions',
     "restatements": 'select domain, period, measure, signed, "current", delta from {ledger}.restatements',
+    "rolled": "select feed, delivery, measure, currency, opening, delivered, repeated, replaced, deleted, closing, "
+    "failed from {ledger}.roll_forwards",
+    "balances": "select feed, delivery, closing_before, opening, closing, added, verdict from {ledger}.balances",
     "checkpoints": "select feed, delivery, number from {ledger}.deliveries",
 }
 
@@ -183,10 +187,46 @@ def late_and_withdrawn(site):
     deliver("2", "X,2\nZ,0", "a,X,2\nTotal,,1", "b,X,1\nTotal,,2")
     site.ask("allow", "erp", "2", "DELIVERY_OUT_OF_ORDER", "--by", "Ann", "--reason", "it was held up")
     yield "late", verdict(site.publish())
+    then = "crossfoot.current_version(source('erp', 'lines'), as_of_delivery='2')"
+    site.model("earlier", f"select * from {{{{ {then} }}}}", publish=True)
+    deliver("2", "X,2", "a,X,2\nTotal,,2", "b,X,1\nTotal,,1")
+    site.ask("allow", "erp", "2", "DELIVERY_OUT_OF_ORDER", "--by", "Ann", "--reason", "it was held up")
+    yield "in its place", verdict(site.publish())
+    yield from state(site).items()
+    yield "verified", site.ask("verify")["ok"]
 
 
 def test_a_late_delivery_a_withdrawn_batch_and_trailers_that_cancel(play):
     found = play(late_and_withdrawn)
     assert found["first"] == (0, 2, [])
-    codes = sorted(code for code, _ in found["late"][2])
-    assert codes == ["CONTROL_MISMATCH", "CONTROL_MISMATCH", "EMPTY_DATASET", "VERSION_REGRESSION"]
+    assert sorted(code for code, _ in found["late"][2]) == ["CONTROL_MISMATCH", "CONTROL_MISMATCH", "EMPTY_DATASET"]
+    assert (found["published lines"], found["verified"]) == ([("a", "X", 3), ("z", "Z", 1)], True)
+    assert found["published earlier"] == [("a", "X", 2), ("b", "X", 1), ("z", "Z", 1)]
+
+
+STATEMENTS = ("newest_first", "lost_line", "statement_skipped", "reworded_with_no_balance", "immutable_changes")
+
+
+def statements(site):
+    sided = column("amount_minor", "bigint", debit="out", credit="in", currency="GBP", units="major")
+    site.feed("sides", dataset("lines", ["id", sided], controls=[{"trailer": "id = 'T'", "sums": ["amount_minor"]}]))
+    site.feed("shrunk", dataset("lines", ["id"], mode="snapshot", row_count_band=[0, 99]))
+    site.deliver("shrunk", "d0", {"lines": "id\na\nb\n"})
+
+    def spoil():
+        site.deliver("sides", "d1", {"lines": "id,out,in\na,,10\nT,5,15\n"})
+        site.deliver("shrunk", "d1", {"lines": "id\na\n"})
+
+    failures = statement_cases.play(site, {name: statement_cases.CASES[name] for name in STATEMENTS}, spoil)
+    yield "failures", failures
+    yield from state(site).items()
+
+
+def test_the_proofs_of_statements(play):
+    found = play(statements)
+    published = {feed: (n, total) for feed, n, total in found["published totals"]}
+    for name in STATEMENTS:
+        statement_cases.check(statement_cases.CASES[name], found["failures"].get(name, []), published[name])
+    assert "debits of amount_minor" in found["failures"]["sides"][0]["message"]
+    assert "would delete 1 of 2" in found["failures"]["shrunk"][0]["message"]
+    assert any(row[0] == "newest_first" and row[-2:] == (69700, False) for row in found["rolled"])

@@ -83,9 +83,12 @@ balance. That one sum holds however statements overlap, and fails for a line tha
         select
             narrowed.*,
             case
+                when was_latest is not null then 'stored'
                 when problem is not null then 'broken'
                 when _before_2 is null then 'first'
-                when is_resent and not (opening = _before_2 and _closing_2 <> opening and _closing_2 <> _other_before_2) then 'resent'
+                when is_resent and is_earlier then 'resent'
+                {#- Lines that carry on from the closing are new, however like the stored ones they look. #}
+                when is_resent and (opening <> _before_2 or _closing_2 in (_before_2, _other_before_2)) then 'resent'
                 when not is_earlier and _closing_2 - added in (_before_2, _other_before_2) then 'follows'
                 when is_earlier and _closing_2 + later in (_before_2, _other_before_2) and (added = 0 or starts_history) then 'precedes'
                 else 'broken'
@@ -99,7 +102,7 @@ balance. That one sum holds however statements overlap, and fails for a line tha
         opening + _closing_2 - closing as opening,
         _closing_2 as closing,
         _other_2 as other_closing,
-        added, is_latest, verdict, problem, was_latest is null as pending
+        added, is_latest, verdict, problem
     from judged
     {#- A closing that was read from the checkpoint is returned too, so that the ledger has it from now on. #}
     where added is not null

@@ -4,7 +4,7 @@
 {% if datasets %}
     {{ crossfoot.balances(datasets) }}
 {% else %}
-    select false as pending
+    select false as is_latest
     from (select 1 as one) as shape
     where shape.one = 0
 {% endif %}

@@ -12,50 +12,31 @@ from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.engines.base import Engine
 from crossfoot.failures import Failure
+from crossfoot.intake import gate_tables
 from crossfoot.intake.gate_terms import gate_terms
 from crossfoot.intake.history import Delivery, History, in_true_order
 from crossfoot.intake.places import places_to_read_with
-from crossfoot.intake.proofs import RECORDED_BALANCE_COLUMNS, RECORDED_POSITION_COLUMNS, Proof, proofs_of
+from crossfoot.intake.proofs import Proof, proofs_of
 from crossfoot.intake.receipt import Desk, Receipt, read_table
 from crossfoot.intake.receiving import receive
 from crossfoot.intake.rereading import read_again
 from crossfoot.intake.selection import Selection
-from crossfoot.intake.shapes import Shape, next_shape, require_same_files, require_same_meaning, require_whole_history
+from crossfoot.intake.shapes import (
+    Shape,
+    next_shape,
+    read_from,
+    require_same_files,
+    require_same_meaning,
+    require_whole_history,
+)
 from crossfoot.ledger.ledger import Ledger, now
 from crossfoot.local import Row
 from crossfoot.money import Places
 from crossfoot.progress import Progress, silent
 from crossfoot.sql import identifier, render
 
-DELIVERY_COLUMNS = {
-    "feed": "varchar",
-    "delivery": "varchar",
-    "number": "integer",
-    "as_of": "timestamptz",
-    "as_of_day": "date",
-    "pending": "boolean",
-    "place": "integer",
-    "is_dated": "boolean",
-}
-ALLOWANCES = {
-    "emptiness_allowed": "EMPTY_DATASET",
-    "band_allowed": "ROW_COUNT_OUT_OF_BAND",
-    "break_allowed": "BALANCE_BREAK",
-    "overlap_allowed": "OVERLAP_MISMATCH",
-}
-ARRIVAL_COLUMNS = {
-    "feed": "varchar",
-    "dataset": "varchar",
-    "_delivery_number": "integer",
-    "row_count": "bigint",
-    "previous_rows": "bigint",
-    **dict.fromkeys(ALLOWANCES, "boolean"),
-}
 # A statement that is sent again is known by its balances, for so long.
 STATEMENTS_RECALLED = 100
-FAILURE_COLUMNS = dict.fromkeys(
-    ("failure_class", "code", "feed", "delivery", "dataset", "subject", "message"), "varchar"
-)
 
 
 @dataclass
@@ -129,35 +110,43 @@ def land(
     if not catalogue.feeds:
         return landing
     engine.reset_schema(schema)
-    desk = replace(open_desk(engine, landing, clock, progress), declared_feeds=tuple(f.name for f in catalogue.feeds))
-    landing.receipts = [receive(desk, feed, selection) for feed in catalogue.feeds]
+    desk = open_desk(engine, landing, clock, progress)
+    declared = [feed.name for feed in catalogue.feeds]
+    landing.receipts = [receive(desk, feed, selection, declared) for feed in catalogue.feeds]
 
     progress("Working out new versions")
-    _load(engine, landing, "deliveries", DELIVERY_COLUMNS, _deliveries(landing))
-    _load(engine, landing, "arrivals", ARRIVAL_COLUMNS, _arrivals(landing))
-    failures = ({**asdict(failure), "failure_class": failure.failure_class} for failure in landing.failures)
-    _load(engine, landing, "intake_failures", FAILURE_COLUMNS, failures)
+    _load_deliveries(engine, landing)
     declarations: list[Row] = []
     positions: list[Row] = []
     balances: list[Row] = []
     for receipt in landing.receipts:
         for dataset in receipt.feed.datasets:
-            source = catalogue.sources[dataset.label]
-            for column in landing.shapes[dataset.label]["columns"].values() if receipt.applied_again else []:
-                column["since"] = column["since"] and min(column["since"], len(receipt.imported) + 1)
+            source, proofs = catalogue.sources[dataset.label], proofs_of(dataset) if receipt.landed else []
+            if receipt.applied_again:
+                read_from(shapes[dataset.label], len(receipt.imported) + 1)
             land_rows(engine, landing, desk, receipt, dataset, controls=bool(receipt.landed))
             _create_source(engine, landing, receipt, dataset, source)
-            proofs = proofs_of(dataset) if receipt.landed else []
-            balances += [row for proof in proofs for row in _closings(engine, landing, desk, receipt, dataset, proof)]
-            positions += _positions(landing, receipt, dataset) if receipt.landed else []
+            if receipt.landed:
+                positions += gate_tables.positions(receipt, dataset, history, landing.since(dataset))
+            for proof in proofs:
+                balances += _closings(engine, landing, desk, receipt, dataset, proof)
             declarations.append({"declaration": json.dumps(gate_terms(receipt, dataset, source.relation_name, proofs))})
     if any(receipt.landed for receipt in landing.receipts):
-        _load(engine, landing, "recorded_positions", RECORDED_POSITION_COLUMNS, positions)
+        _load(engine, landing, "recorded_positions", gate_tables.RECORDED_POSITION_COLUMNS, positions)
     if landing.has_balances:
-        _load(engine, landing, "recorded_balances", RECORDED_BALANCE_COLUMNS, balances)
+        _load(engine, landing, "recorded_balances", gate_tables.RECORDED_BALANCE_COLUMNS, balances)
     # Last, because the gate takes this table for proof that the landing is whole.
     _load(engine, landing, "datasets", {"declaration": "varchar"}, declarations)
     return landing
+
+
+def _load_deliveries(engine: Engine, landing: Landing) -> None:
+    deliveries = (row for receipt in landing.receipts for row in gate_tables.deliveries(receipt))
+    _load(engine, landing, "deliveries", gate_tables.DELIVERY_COLUMNS, deliveries)
+    arrivals = (row for receipt in landing.receipts for row in gate_tables.arrivals(receipt, landing.history))
+    _load(engine, landing, "arrivals", gate_tables.ARRIVAL_COLUMNS, arrivals)
+    failures = ({**asdict(failure), "failure_class": failure.failure_class} for failure in landing.failures)
+    _load(engine, landing, "intake_failures", gate_tables.FAILURE_COLUMNS, failures)
 
 
 def _load(
@@ -167,46 +156,6 @@ def _load(
         f"create table {identifier(f'{landing.schema}_files', table)} as {local.as_select(types, rows)}"
     )
     engine.load(landing.relation(table), f"select * from {identifier(f'{landing.schema}_files', table)}")
-
-
-def _deliveries(landing: Landing) -> Iterable[dict[str, object]]:
-    for receipt in landing.receipts:
-        for place, delivery in enumerate(in_true_order(receipt.imported + receipt.landed)):
-            day = delivery.time.astimezone(receipt.feed.zone).date()
-            is_pending = delivery.number > len(receipt.imported)
-            is_dated = bool(delivery.created) and not delivery.is_dated_ahead
-            facts = {"as_of": delivery.time, "as_of_day": day, "pending": is_pending, "is_dated": is_dated}
-            yield {**vars(delivery), **facts, "place": place}
-
-
-def _arrivals(landing: Landing) -> Iterable[dict[str, object]]:
-    for receipt in landing.receipts:
-        for dataset in receipt.feed.datasets:
-            previous = None
-            for delivery in receipt.imported + receipt.landed:
-                rows = delivery.row_counts.get(dataset.name)
-                if delivery.number > len(receipt.imported):
-                    allowed = landing.history.allowed(delivery.feed, delivery.delivery, delivery.digest)
-                    yield {
-                        "feed": dataset.feed,
-                        "dataset": dataset.name,
-                        "_delivery_number": delivery.number,
-                        "row_count": rows,
-                        "previous_rows": previous,
-                        **{name: code in allowed for name, code in ALLOWANCES.items()},
-                    }
-                previous = rows or previous
-
-
-def _positions(landing: Landing, receipt: Receipt, dataset: Dataset) -> Iterable[Row]:
-    """What the ledger closed with, as the opening of the first pending delivery."""
-    since, checkpoint = landing.since(dataset), len(receipt.imported)
-    for row in landing.history.positions(dataset, checkpoint):
-        # A column that was left undeclared for a time was not totalled meanwhile.
-        if row["measure"] == "row count" or (
-            row["measure"] in dataset.rolled and row["number"] >= since[row["measure"]]
-        ):
-            yield row | {"feed": dataset.feed, "dataset": dataset.name, "_delivery_number": checkpoint + 1}
 
 
 def _closings(

@@ -4,18 +4,6 @@ from dataclasses import dataclass, field
 
 from crossfoot.declarations.datasets import Dataset
 
-RECORDED_POSITION_COLUMNS = {
-    **dict.fromkeys(("feed", "dataset", "measure", "currency"), "varchar"),
-    "_delivery_number": "integer",
-    "closing": "decimal(38,0)",
-}
-RECORDED_BALANCE_COLUMNS = {
-    **dict.fromkeys(("feed", "dataset", "proof", "balance_group", "currency"), "varchar"),
-    "_delivery_number": "integer",
-    **dict.fromkeys(("opening", "closing", "other_closing"), "decimal(38,9)"),
-    "is_latest": "boolean",
-}
-
 
 @dataclass
 class Proof:

@@ -26,7 +26,6 @@ class Desk:
     places: Places
     clock: datetime
     progress: Progress
-    declared_feeds: tuple[str, ...] = ()
 
     def folder(self, feed: Feed) -> Path:
         return self.root / feed.deliveries

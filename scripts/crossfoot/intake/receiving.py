@@ -17,10 +17,11 @@ from crossfoot.intake.selection import Selection
 from crossfoot.intake.shapes import changes_since
 
 
-def receive(desk: Desk, feed: Feed, selection: Selection) -> Receipt:
+def receive(desk: Desk, feed: Feed, selection: Selection, declared: list[str]) -> Receipt:
+    """`declared` names all the project's feeds."""
     receipt = Receipt(feed, desk.history.deliveries(feed.name), held=feed.name in selection.hold)
     pending = [] if receipt.held else _pending(desk, receipt, selection)
-    renaming.require_old_history(desk, receipt, pending)
+    renaming.require_old_history(desk.history, receipt, pending, declared)
     if receipt.held:
         last = checkpoint(receipt.imported)
         receipt.note("held", f"held at {last.delivery if last else 'its start'}; nothing newer was looked at")

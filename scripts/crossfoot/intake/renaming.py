@@ -6,11 +6,11 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
 from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
-from crossfoot.intake.receipt import Desk, Receipt, some
+from crossfoot.intake.receipt import Receipt, some
 
 
-def require_old_history(desk: Desk, receipt: Receipt, pending: list[Slot]) -> None:
-    feed, history = receipt.feed, desk.history
+def require_old_history(history: History, receipt: Receipt, pending: list[Slot], declared: list[str]) -> None:
+    feed = receipt.feed
     if receipt.imported:
         return
     there = {(slot.name, slot.digest) for slot in pending}
@@ -18,11 +18,12 @@ def require_old_history(desk: Desk, receipt: Receipt, pending: list[Slot]) -> No
     is_allowed = first and "SEQUENCE_GAP" in history.allowed(feed.name, first.name, first.digest)
     for old in history.feeds():
         deliveries = history.deliveries(old)
-        lost = [each.delivery for each in deliveries if (each.delivery, each.digest) not in there]
-        if len(lost) == len(deliveries) and not _may_be_renamed(old, feed, desk):
+        with_rows = {(each.delivery, each.digest) for each in deliveries if any(each.row_counts.values())}
+        if with_rows.isdisjoint(there) and not _may_be_renamed(old, feed, history, declared):
             continue
         last = checkpoint(deliveries)
         assert last
+        lost = [each.delivery for each in deliveries if (each.delivery, each.digest) not in there]
         lost = [name for name in lost if name not in history.skips(feed.name)]
         if lost and not is_allowed and any(dataset.starts_after != last.delivery for dataset in feed.datasets):
             problem = (
@@ -34,15 +35,14 @@ def require_old_history(desk: Desk, receipt: Receipt, pending: list[Slot]) -> No
         _refuse_the_skipped(receipt, old, pending, history)
 
 
-def _may_be_renamed(old: str, feed: Feed, desk: Desk) -> bool:
-    history = desk.history
+def _may_be_renamed(old: str, feed: Feed, history: History, declared: list[str]) -> bool:
     shapes = [shape for shape in history.shapes.values() if shape["declaration"]["feed"] == old]
     if any(PurePath(shape.get("folder", "")) == PurePath(feed.deliveries) for shape in shapes):
         return True
     last = history.deliveries(old)[-1]
     has_successor = any(
         (other.delivery, other.digest) == (last.delivery, last.digest)
-        for name in desk.declared_feeds
+        for name in declared
         for other in history.deliveries(name)
     )
     return not has_successor and any(

@@ -70,6 +70,12 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
     return shape
 
 
+def read_from(shape: Shape, number: int) -> None:
+    """The deliveries from this one on are read again, with all of today's columns."""
+    for column in shape["columns"].values():
+        column["since"] = column["since"] and min(column["since"], number)
+
+
 def require_same_meaning(dataset: Dataset, shape: Shape, history: History) -> None:
     """The declaration reads every pending delivery, so another meaning can start only at the checkpoint."""
     deliveries = history.deliveries(dataset.feed)

@@ -5,7 +5,7 @@ Every list that can grow is cut in SQL and carries its true count.
 
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
-from crossfoot.report.facts import backlog, comparisons, signing, standing
+from crossfoot.report.facts import backlog, comparisons, proofs, signing, standing
 from crossfoot.report.facts.reading import Reading
 
 FORMAT = 1
@@ -22,6 +22,8 @@ def gather(ledger: Ledger, run_id: str, delayed: str | None = None) -> Row:
         "waivers": standing.waivers(reading),
         "feeds": standing.feeds(reading),
         "rules": standing.rules(reading),
+        "roll_forwards": proofs.roll_forwards(reading),
+        "balances": proofs.balances(reading),
         "totals": comparisons.totals(reading),
         "bridges": comparisons.bridges(reading),
         "readbacks": comparisons.readbacks(reading),

@@ -2,7 +2,7 @@
 
 from crossfoot.local import Row
 from crossfoot.report.document import Document
-from crossfoot.report.sections import backlog, comparisons, evidence, signing, verdict
+from crossfoot.report.sections import backlog, comparisons, evidence, proofs, signing, verdict
 from crossfoot.report.wording import Wording
 
 SECTIONS = (
@@ -10,6 +10,7 @@ SECTIONS = (
     comparisons.bridges,
     comparisons.totals,
     backlog.exceptions,
+    proofs.roll_forward,
     evidence.freshness,
     signing.signoffs,
     evidence.rules,

@@ -1,0 +1,172 @@
+"""What is published is what the deliveries give in their true order, whenever they came."""
+
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from crossfoot.intake.names import Names
+from crossfoot.intake.order import Slot, place
+from harness import Sandbox, column, dataset
+
+LATE = "DELIVERY_OUT_OF_ORDER"
+MODES = {
+    "changes": {},
+    "snapshot": {"mode": "snapshot", "row_count_band": {"max_change_percent": 50}},
+    "batches": {"replaces_by": ["batch"]},
+}
+# The third repeats a record that the second changes, and the fourth one that the second withdraws.
+DAYS = {1: "a,X,1\nb,X,1\n", 2: "a,X,2\nc,Y,2\nd,Y,2\n", 3: "a,X,1\nc,Y,3\n", 4: "a,X,1\nb,X,1\n", 5: "a,X,5\nb,X,1\n"}
+READS = {
+    "now": "current_version({}, metadata=true)",
+    "day 1": "current_version({}, metadata=true, as_of='2026-09-01')",
+    "day 2": "current_version({}, metadata=true, as_of='2026-09-02')",
+    "delivery 3": "current_version({}, metadata=true, as_of_delivery='d3')",
+    "history": "history({}, reason='to compare')",
+}
+COLUMNS = "id, batch, n, _version, _revision, _delivery, _delivery_number, _as_of"
+
+
+def deliver(box, feed, *days):
+    for day in days:
+        box.deliver(feed, f"d{day}", {"items": "id,batch,n\n" + DAYS[day]}, created=f"2026-09-0{day}T10:00:00Z")
+
+
+@pytest.fixture(scope="module")
+def reordered(tmp_path_factory):
+    """Each mode has a feed whose second delivery comes after its fourth, and one whose deliveries come in turn."""
+    box, reads = Sandbox(tmp_path_factory.mktemp("order")), []
+    for mode, settings in MODES.items():
+        for feed in (f"{mode}_late", f"{mode}_prompt"):
+            box.feed(feed, dataset("items", ["id", "batch", column("n", "integer")], **settings))
+            deliver(box, feed, *((1, 3, 4) if feed.endswith("late") else (1, 2, 3, 4)))
+            source = f"source('{feed}', 'items')"
+            reads += [
+                f"select '{feed}' as feed, '{name}' as reading, {COLUMNS} "
+                f"from {{{{ crossfoot.{read.format(source)} }}}}"
+                for name, read in READS.items()
+            ]
+    box.model("readings", " union all ".join(reads), publish=True)
+    box.current("changes_late", "items")
+    box.model("kept", "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('items') }}")
+    box.publish().ok()
+    for mode in MODES:
+        deliver(box, f"{mode}_late", 2)
+    box.waive([(f"{mode}_late", "d2", LATE) for mode in MODES])
+    archived = (box.root / "deliveries/snapshot_late/d4").rename(box.root / "d4")
+    refused = box.blocked(3)
+    archived.rename(box.root / "deliveries/snapshot_late/d4")
+    published = box.publish("--full-refresh").ok().json
+    return box, refused, published, box.published("from readings order by all")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_late_delivery_leaves_what_a_prompt_one_would(reordered, mode):
+    late, prompt = ([row[1:] for row in reordered[3] if row[0] == f"{mode}_{when}"] for when in ("late", "prompt"))
+    assert late == prompt
+    assert {row[1]: row[3] for row in late if row[0] == "now"}["a"] == 1
+    assert {row[1]: row[3] for row in late if row[0] == "day 2"}.items() >= {"a": 2, "c": 2, "d": 2}.items()
+
+
+def test_it_waits_for_the_deliveries_that_follow_it(reordered):
+    assert "comes before d3" in reordered[1].messages(LATE)
+    assert "Put d4 back" in reordered[1].messages(LATE)
+
+
+def test_an_incremental_model_must_be_built_again(reordered):
+    assert "incremental model kept has taken. Run once with --full-refresh" in reordered[1].messages("BUILD_INCOMPLETE")
+
+
+def test_the_reordered_history_verifies_and_goes_on(reordered):
+    box, _, published, _ = reordered
+    assert [each["id"] for each in published["deliveries"]] == ["d2"] * len(MODES)
+    assert box.ask("verify")["ok"]
+    for mode in MODES:
+        deliver(box, f"{mode}_late", 5)
+    box.publish().ok()
+    assert box.published("select id, n from items order by id") == [("a", 5), ("b", 1), ("c", 3), ("d", 2)]
+    assert box.evidence("select delivery from deliveries where feed = 'changes_late' order by number") == [
+        (f"d{day}",) for day in DAYS
+    ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["day-9", "day-10"],
+        ["2026-09-13", "20260914", "2026-09-15", "2026_09_15 b"],
+        ["02-01-2026", "01-02-2026", "30-09-2026", "01-10-2026", "01.01.2027"],
+        ["09-30-2026", "10-01-2026", "01-01-2027"],
+        ["30092026", "01102026"],
+        ["Sep-2026", "October 2026", "2026-Nov", "1 Dec 2026", "Jan 5, 2027"],
+        ["12-2026", "01-2027"],
+    ],
+)
+def test_names_that_hold_dates_go_by_them(names):
+    order = Names(names)
+    assert {order.compare(one, other) for at, one in enumerate(names) for other in names[at + 1 :]} == {-1}
+
+
+def slot(text):
+    """A name, then perhaps `@` and the day it was created, and `#` and its sequence."""
+    rest, _, sequence = text.partition("#")
+    name, _, day = rest.partition("@")
+    created = datetime(2026, 9, int(day), tzinfo=UTC) if day else None
+    return Slot(name, created, int(sequence) if sequence else None, "digest")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "new", "index", "doubt"),
+    [
+        ("a1 a2", "a3", 2, None),
+        ("a1@1 zz@2", "a3@3", 2, "its name sorts before zz, and its `created` is later. It would be applied last"),
+        ("a1@1 zz@2 a3@3", "a4@4", 3, None),
+        ("a1@1 a2@3", "a3@2", 1, "before a2"),
+        ("a1@3 a2", "a3@2", 0, "It would be applied before a1"),
+        ("a1#5 a2#7", "a3#6", 1, "already had 7"),
+        ("a1#8 a2#9", "a3#1", 2, "applied last"),
+        ("a1@1#8 a2@2#9", "a3@3#2", 2, "applied last"),
+        ("a1@1#1 a3@2#3", "a2@9#2", 1, "applied before a3"),
+        ("a1 zz", "a3", None, "nothing tells"),
+        ("01-02-2026", "02-01-2026", None, "nothing tells"),
+    ],
+)
+def test_a_deliverys_place(earlier, new, index, doubt):
+    order = [slot(text) for text in earlier.split()]
+    found, placed = place(slot(new), order, Names(each.name for each in (*order, slot(new))))
+    assert (found if placed.is_placed else None) == index
+    assert doubt in placed.doubt if doubt else placed.doubt is None
+
+
+def test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused(sandbox):
+    def declared(feed, **settings):
+        return dataset(feed, ["id", feed], **settings)
+
+    for feed in ("archived", "emptied", "skipping", "widened", "moved"):
+        sandbox.feed(feed, declared(feed), ignore=["more.csv"])
+        for day in ("d1", "d2"):
+            sandbox.deliver(feed, day, {feed: f"id,{feed}\n{day},1\n", "more": f"id,{feed}\nother,1\n"})
+    sandbox.waive([("skipping", "d2", None)])
+    sandbox.publish().ok()
+
+    shutil.rmtree(sandbox.root / "deliveries/archived/d1")
+    shutil.rmtree(sandbox.root / "deliveries/emptied")
+    for feed in ("archived", "emptied", "skipping"):
+        (sandbox.root / f"models/{feed}.yml").unlink()
+        sandbox.feed(f"{feed}_2", declared(feed), deliveries=f"deliveries/{feed}", ignore=["more.csv"])
+    (sandbox.root / "models/moved.yml").unlink()
+    sandbox.feed("moved_2", declared("moved"))
+    (sandbox.root / "deliveries/emptied").mkdir()
+    said = {
+        (failure["feed"], failure["code"], failure["message"].partition("seems to be ")[2].partition(" ")[0])
+        for failure in sandbox.blocked(3).json["failures"]
+    }
+    assert said == {
+        ("archived_2", "SEQUENCE_GAP", "`archived`"),
+        ("emptied_2", "SEQUENCE_GAP", "`emptied`"),
+        ("skipping_2", LATE, ""),
+        ("moved_2", "SEQUENCE_GAP", "`moved`"),
+    }
+
+    sandbox.feed("widened", declared("widened", files="*.csv"))
+    assert "`files` now matches more.csv, which was not read when delivery d1" in sandbox.blocked(2).messages()

@@ -1,0 +1,87 @@
+"""The small tables that tell the gate what has been delivered, allowed and recorded."""
+
+from collections.abc import Iterator, Mapping
+
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.history import History, in_true_order
+from crossfoot.intake.receipt import Receipt
+from crossfoot.local import Row
+
+DELIVERY_COLUMNS = {
+    "feed": "varchar",
+    "delivery": "varchar",
+    "number": "integer",
+    "as_of": "timestamptz",
+    "as_of_day": "date",
+    "pending": "boolean",
+    "place": "integer",
+    "is_dated": "boolean",
+}
+ALLOWANCES = {
+    "emptiness_allowed": "EMPTY_DATASET",
+    "band_allowed": "ROW_COUNT_OUT_OF_BAND",
+    "break_allowed": "BALANCE_BREAK",
+    "overlap_allowed": "OVERLAP_MISMATCH",
+}
+ARRIVAL_COLUMNS = {
+    "feed": "varchar",
+    "dataset": "varchar",
+    "_delivery_number": "integer",
+    "row_count": "bigint",
+    "previous_rows": "bigint",
+    **dict.fromkeys(ALLOWANCES, "boolean"),
+}
+FAILURE_COLUMNS = dict.fromkeys(
+    ("failure_class", "code", "feed", "delivery", "dataset", "subject", "message"), "varchar"
+)
+RECORDED_POSITION_COLUMNS = {
+    **dict.fromkeys(("feed", "dataset", "measure", "currency"), "varchar"),
+    "_delivery_number": "integer",
+    "closing": "decimal(38,0)",
+}
+RECORDED_BALANCE_COLUMNS = {
+    **dict.fromkeys(("feed", "dataset", "proof", "balance_group", "currency"), "varchar"),
+    "_delivery_number": "integer",
+    **dict.fromkeys(("opening", "closing", "other_closing"), "decimal(38,9)"),
+    "is_latest": "boolean",
+}
+
+
+def deliveries(receipt: Receipt) -> Iterator[Row]:
+    for place, delivery in enumerate(in_true_order(receipt.imported + receipt.landed)):
+        yield {
+            **vars(delivery),
+            "as_of": delivery.time,
+            "as_of_day": delivery.time.astimezone(receipt.feed.zone).date(),
+            "pending": delivery.number > len(receipt.imported),
+            "place": place,
+            "is_dated": bool(delivery.created) and not delivery.is_dated_ahead,
+        }
+
+
+def arrivals(receipt: Receipt, history: History) -> Iterator[Row]:
+    for dataset in receipt.feed.datasets:
+        previous = None
+        for delivery in receipt.imported + receipt.landed:
+            rows = delivery.row_counts.get(dataset.name)
+            if delivery.number > len(receipt.imported):
+                allowed = history.allowed(delivery.feed, delivery.delivery, delivery.digest)
+                yield {
+                    "feed": dataset.feed,
+                    "dataset": dataset.name,
+                    "_delivery_number": delivery.number,
+                    "row_count": rows,
+                    "previous_rows": previous,
+                    **{name: code in allowed for name, code in ALLOWANCES.items()},
+                }
+            previous = rows or previous
+
+
+def positions(receipt: Receipt, dataset: Dataset, history: History, since: Mapping[str, int]) -> Iterator[Row]:
+    """What the ledger closed with, as the opening of the first pending delivery."""
+    checkpoint = len(receipt.imported)
+    for row in history.positions(dataset, checkpoint):
+        measure = row["measure"]
+        # A column that was left undeclared for a time was not totalled meanwhile.
+        if measure == "row count" or (measure in dataset.rolled and row["number"] >= since[measure]):
+            yield row | {"feed": dataset.feed, "dataset": dataset.name, "_delivery_number": checkpoint + 1}
