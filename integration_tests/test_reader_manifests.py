@@ -155,7 +155,7 @@ def test_a_schema_or_a_dialect_in_a_file_of_its_own(tmp_path):
     files = {"1.csv": content, "s.json": '{"fields": [], "missingValues": ["NA"]}', "d.json": '{"delimiter": "~"}'}
     received = deliver(tmp_path, files, content, path="1.csv", schema="s.json", dialect="d.json")
     assert read_received(received).values("id", "amount") == [(None, 100)]
-    assert read_manifest(tmp_path).paths == files.keys()
+    assert transfer.data_files(tmp_path) == ["1.csv"]
     remote = deliver(tmp_path, {}, content, path="1.csv", schema="https://example.com/s.json", dialect="d.json")
     assert "no JSON file in the delivery's folder" in read_received(remote).refusal("SCHEMA_MISMATCH")
     assert isinstance(deliver(tmp_path, {}, content, path="1.csv", dialect="../d.json"), Failure)

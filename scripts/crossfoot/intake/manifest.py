@@ -111,11 +111,10 @@ class Manifest(BaseModel):
         return self
 
     @property
-    def paths(self) -> set[str]:
-        """Every file that is listed, or that holds a listed file's dialect or schema."""
+    def descriptors(self) -> set[str]:
+        """The files that hold a listed file's dialect or schema."""
         described = [given for resource in self.resources for given in (resource.dialect, resource.table_schema)]
-        named = {str(PurePosixPath(given)) for given in described if isinstance(given, str)}
-        return named.union(*(resource.paths for resource in self.resources))
+        return {str(PurePosixPath(given)) for given in described if isinstance(given, str)}
 
     @property
     def packed(self) -> bool:

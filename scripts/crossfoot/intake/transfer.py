@@ -162,5 +162,10 @@ def folder_files(folder: Path) -> list[str]:
 
 
 def data_files(folder: Path) -> list[str]:
+    """A delivery's files without those that only speak of the others: checksums, dialects and schemas."""
     files = folder_files(folder)
-    return [name for name in files if read_listing(folder, name, files) is None]
+    try:
+        descriptors = read_manifest(folder).descriptors
+    except InvalidManifestError:
+        descriptors = set()
+    return [name for name in files if name not in descriptors and read_listing(folder, name, files) is None]
