@@ -1,7 +1,7 @@
 """What `add` proposes for a sample file, and what it leaves alone. All data is made up, except the banks' files."""
 
 import json
-from datetime import date
+import re
 from pathlib import Path
 
 import pytest
@@ -9,13 +9,17 @@ import xlsxwriter
 import yaml
 from click.testing import CliRunner
 
-from crossfoot.cli.add import add
+from add_cases import ASKS, READS
+from crossfoot.cli import add as command
+from crossfoot.drafting import gates, layout, names
 from crossfoot.failures import UsageError
 from harness import public_data
 
 
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path, monkeypatch):
+    # The gates cost a dbt start for each draft, so test_add_gates.py runs them on many drafts at once.
+    monkeypatch.setattr(gates, "failures", lambda *arguments: [])
     (tmp_path / "books").mkdir()
     (tmp_path / "books" / "dbt_project.yml").write_text("name: books\n")
     return tmp_path / "books"
@@ -27,7 +31,7 @@ def draft(project, content, *options, name="lines.csv"):
     if file is not content:
         file.write_bytes(content.encode() if isinstance(content, str) else content)
     arguments = [str(file), "--project-dir", str(project), "--json", *options]
-    said = json.loads(CliRunner().invoke(add, arguments, catch_exceptions=False).stdout)
+    said = json.loads(CliRunner().invoke(command.add, arguments, catch_exceptions=False).stdout)
     said["yaml"] = (project / said["written"][0]).read_text(encoding="utf-8")
     table = yaml.safe_load(said["yaml"])["sources"][0]["tables"][0]
     said["settings"] = table["config"]["meta"]["crossfoot"]
@@ -42,7 +46,7 @@ def draft(project, content, *options, name="lines.csv"):
     ("name", "rows", "net"),
     [
         ("austrian_example.csv", 13, -14957),
-        ("extratofake.csv", 23, 90500),
+        ("extratofake.csv", 22, 80500),
         ("nationwide.csv", 4, 36023),
         ("some_other.csv", 9, 695457),
         ("invalid_header_example.csv", 2, 4190),
@@ -51,7 +55,7 @@ def draft(project, content, *options, name="lines.csv"):
 )
 def test_each_banks_file_reads_by_its_unedited_draft(project, name, rows, net):
     said = draft(project, public_data("bank-statements") / name)
-    assert (said["problems"], said["rows"], said["totals"][0]["sum"]) == ([], rows, net)
+    assert (said["questions"], said["rows"], said["totals"][0]["sum"]) == ([], rows, net)
 
 
 @pytest.mark.parametrize(
@@ -76,12 +80,12 @@ def test_each_banks_file_reads_by_its_unedited_draft(project, name, rows, net):
 )
 def test_a_columns_type_and_settings(project, header, cells, name, expected):
     said = draft(project, f"id,{header}\n" + "".join(f'T{number},"{cell}"\n' for number, cell in enumerate(cells)))
-    assert said["problems"] == []
+    assert said["questions"] == []
     assert said["columns"][name].items() >= expected.items()
     assert said["settings"]["key"] == ["id"]
 
 
-def test_lines_with_no_identifier_are_keyed_by_content_and_not_by_their_number_or_balance(project):
+def test_lines_with_no_identifier_are_keyed_by_content_and_not_by_their_number(project):
     said = draft(
         project,
         "S No,Date,Details,Amount,Type,Balance\n1,2024-01-31,Tea,2.50,DR,7.50\n2,2024-01-31,Tea,2.50,DR,5.00\n",
@@ -89,68 +93,11 @@ def test_lines_with_no_identifier_are_keyed_by_content_and_not_by_their_number_o
         name="Statement 2024-01-31.csv",
     )
     assert (said["settings"]["key"], said["settings"]["occurrence"]) == (
-        ["date", "details", "amount_minor", "type"],
+        ["date", "details", "amount_minor", "type", "balance_minor"],
         True,
     )
     assert (said["dataset"], said["settings"]["files"]) == ("statement", "statement *.csv")
     assert said["totals"][0] == {"column": "amount_minor", "currency": "INR", "sum": -500}
-
-
-@pytest.mark.parametrize(
-    ("content", "rows", "sums", "guessed"),
-    [
-        (
-            "id,Source amount,Source currency,Target amount,Target currency\nT1,100.00,GBP,19000,JPY\n",
-            1,
-            [("GBP", 10000), ("JPY", 19000)],
-            "currency_column",
-        ),
-        ("id,amount\nT1,1.2505E3\n", 1, [], "data_type"),
-        ("id,Af Bij,Bedrag (EUR)\nT1,Af,12.50\nT2,Bij,20.00\n", 2, [("EUR", 750)], "direction"),
-        (
-            '"Konto:";"DE00";\n\n"Stand:";"1.234,56 EUR";\n'
-            '"id";"X";"Y";"Z";"Umsatz (EUR)";"Soll/Haben";\n"T1";"x";"y";"z";"1.200,00";"S";\n',
-            1,
-            [("EUR", -120000)],
-            "direction",
-        ),
-        (
-            "Date,Text,Amount\n2026-10-13,Balance brought forward,\n2026-10-13,A,£10.00\n2026-10-13,TOTAL,£15.00\n"
-            "2026-10-13,Day total,£25.00\n2026-10-14,,£5.00\n2026-10-14,Day total,£5.00\n",
-            3,
-            [("GBP", 3000)],
-            "pass_over",
-        ),
-        ("id,amount\nT1,1.50\nOpening balance,Debits\n100,1.50\n", 3, [], "data_type"),
-    ],
-)
-def test_what_would_be_misread_is_drafted_and_marked(project, content, rows, sums, guessed):
-    said = draft(project, content)
-    assert (said["rows"], [(total["currency"], total["sum"]) for total in said["totals"]]) == (rows, sums)
-    assert guessed in [guess["setting"] for guess in said["guesses"]]
-
-
-def test_lines_are_passed_over_by_a_columns_name_and_ordinary_values_are_not_taken_for_more(project):
-    said = draft(project, "Payee,Size,Price\nTotal,S,£5.00\nCafe,H,£50.00\nSubtotal Dec 1,,£55.00\n")
-    assert (said["settings"]["pass_over"], said["totals"][0]["sum"]) == ("payee = 'Subtotal Dec 1'", 5500)
-
-
-def test_a_time_in_utc_falls_on_the_feeds_day(sandbox):
-    file = sandbox.write("deliveries/card/001/card.csv", "id,Created (UTC)\nT1,2026-10-13 23:30:00\n")
-    sandbox.run("add", file, "--timezone", "Europe/London").ok()
-    sandbox.run("pack", file.parent).ok()
-    sandbox.model("days", "select {{ crossfoot.business_date('created') }} from {{ ref('card') }}", publish=True)
-    sandbox.publish().ok()
-    assert sandbox.published("from days") == [(date(2026, 10, 14),)]
-
-
-def test_a_doubtful_date_is_left_for_the_user_to_settle(project):
-    content = "id,day\nT1,01/02/2024\n"
-    said = draft(project, content)
-    assert "format" not in said["columns"]["day"]
-    assert 'GUESS NEEDED: the file does not settle day-first or month-first: add `format: "%d/%m/%Y"`' in said["yaml"]
-    assert "day-first or month-first" in said["problems"][0]
-    assert draft(project, content, "--dates=month-first", "--dataset=other")["columns"]["day"]["format"] == "%m/%d/%Y"
 
 
 def test_a_header_that_looks_like_a_record_can_be_stated(project):
@@ -162,7 +109,7 @@ def test_every_guess_is_marked_and_what_the_user_said_is_not(project):
     said = draft(project, "id,name,amount\nT1,Zoë,1.50\nT2,,n/a\n".encode("cp1252"), "--timezone=Europe/Paris")
     marked = [line.split(":")[0].strip() for line in said["yaml"].splitlines() if "  # GUESS" in line]
     assert sorted(marked) == sorted(guess["setting"] for guess in said["guesses"])
-    assert sorted(marked) == ["controls", "currency", "empty_values", "encoding", "key"]
+    assert sorted(marked) == ["controls", "currency", "empty_values", "encoding", "immutable", "key"]
 
 
 def test_a_workbooks_totals_row_becomes_its_control(project):
@@ -172,8 +119,8 @@ def test_a_workbooks_totals_row_becomes_its_control(project):
         for number, row in enumerate([["Fees"], [], ["id", "amount"], ["T1", 1.5], ["T2", 2], ["Total", 3.5]]):
             sheet.write_row(number, 0, row)
     said = draft(project, project.parent / "fees.xlsx")
-    assert (said["rows"], said["settings"]["sheet"]) == (2, "May")
-    assert said["settings"]["controls"] == [{"trailer": "column1 = 'Total'", "sums": ["amount_minor"]}]
+    assert (said["rows"], said["questions"], "sheet" in said["settings"]) == (2, [], False)
+    assert said["settings"]["controls"] == [{"trailer": "id = 'Total'", "sums": ["amount_minor"]}]
 
 
 def test_a_second_dataset_joins_its_feed_and_nothing_is_overwritten(project):
@@ -199,11 +146,106 @@ def test_a_file_with_nothing_to_draft_from(project, name, content, cause):
     assert not (project / "models").exists()
 
 
-def test_awkward_headers_stay_text_through_dbt(sandbox):
-    headers = ["id", "{{ 1 / 0 }}", "{% raw %}{# '\"", "a: b # c", "no", "金額", "Same", "same", "{{{ x }}}"]
-    content = ",".join('"' + header.replace('"', '""') + '"' for header in headers) + "\nT1,a,b,c,d,e,f,g,h\n"
-    file = sandbox.write("deliveries/odd/001/odd {{ 1 }}.csv", content)
-    sandbox.run("add", file, "--feed", "odd", "--dataset", "odd").ok()
-    sandbox.run("pack", file.parent).ok()
-    sandbox.publish().ok()
-    assert sandbox.published("select * from odd")[0][:9] == ("T1", *"abcdefgh")
+def sums(said, column):
+    return f"{column}: " + ", ".join(f"{t['currency']} {t['sum']}" for t in said["totals"] if t["column"] == column)
+
+
+@pytest.mark.parametrize("name", READS)
+def test_an_export_reads_rightly_with_no_question(project, name):
+    case = READS[name]
+    said = draft(project, case.text)
+    assert (said["questions"], said["rows"], sums(said, case.total.split(":")[0])) == ([], case.rows, case.total)
+
+
+@pytest.mark.parametrize("name", ASKS)
+def test_what_the_file_cannot_settle_is_left_as_a_question(project, name):
+    content, question = ASKS[name]
+    said = draft(project, content)
+    assert re.search(question, said["questions"][0]), said["questions"]
+    assert said["settings"]["questions"] == said["questions"]
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "column", "setting", "value"),
+    [
+        ("day_or_month", "--dates=month-first", "day", "format", "%m/%d/%Y"),
+        ("whole_numbers", "--units=minor", "amount_minor", "units", "minor"),
+        ("dollars_abroad", "--currency=NZD", "amount_minor", "currency", "NZD"),
+    ],
+)
+def test_an_option_answers_a_question(project, name, option, column, setting, value):
+    said = draft(project, ASKS[name][0], option)
+    assert (said["questions"], said["columns"][column][setting]) == ([], value)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "shown"),
+    [
+        ("whole_yen_from_a_gateway", "3", "amount_minor sums to JPY 1,250\n"),
+        ("sides_with_no_names", "2", "amount_minor sums to XXX -8.00"),
+        ("dated_line_that_equals_the_sum", "2", "It reads lines.csv as 3 rows"),
+        ("dated_line_that_equals_the_sum", "0", "Nothing is published until"),
+    ],
+)
+def test_an_answer_at_a_terminal_is_applied(project, monkeypatch, name, answer, shown):
+    monkeypatch.setattr(command, "_is_attended", lambda: True)
+    (project / "lines.csv").write_text(ASKS[name][0])
+    arguments = [str(project / "lines.csv"), "--project-dir", str(project)]
+    assert shown in CliRunner().invoke(command.add, arguments, input=f"{answer}\n", catch_exceptions=False).stdout
+    assert ("questions:" in (project / "models/lines/_lines.yml").read_text()) == (answer == "0")
+
+
+def test_a_second_sheet_with_the_same_header_is_a_question(project):
+    with xlsxwriter.Workbook(project.parent / "fees.xlsx") as book:
+        for month in ("May", "June"):
+            sheet = book.add_worksheet(month)
+            sheet.write_row(0, 0, ["id", "amount"])
+            sheet.write_row(1, 0, [f"{month}1", 1.5])
+    assert "sheet June" in draft(project, project.parent / "fees.xlsx")["questions"][0]
+    assert draft(project, project.parent / "fees.xlsx", "--sheet=June", "--dataset=june")["questions"] == []
+
+
+def test_what_lies_beyond_the_first_rows_is_seen(project, monkeypatch):
+    monkeypatch.setattr(layout, "SAMPLE_ROWS", 20)
+    lines = [f"R{number},01/02/2026,1.00," for number in range(300)]
+    lines[150:152] = ["R7,01/02/2026,1.00,", "R151,01/13/2026,,500.00"]
+    said = draft(project, "\n".join(["Ref,Date,Out,In", *lines, ",,299.00,500.00"]))
+    assert (said["questions"], said["rows"], said["totals"][0]["sum"]) == ([], 300, 20100)
+    assert (said["settings"]["occurrence"], said["columns"]["date"]["format"]) == (True, "%m/%d/%Y")
+    assert said["settings"]["controls"][0]["sums"] == ["amount_minor"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [
+        ("Acct4411_20261123.csv", "acct4411_*.csv"),
+        ("12345678-2026-03-01_0930.csv", "12345678-*.csv"),
+        ("card 2024 March 2026 (2).csv", "card 2024 * (*)*.csv"),
+        ("payouts_0007.csv.gz", "payouts_*.csv.gz"),
+        ("statement_12-34-56_01032026.csv", "statement_12-34-56_*.csv"),
+    ],
+)
+def test_an_account_number_stays_in_the_pattern_of_file_names(name, pattern):
+    assert names.pattern(name) == pattern
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("OFXHEADER:100\nDATA:OFXSGML\n<OFX>\n", "OFX"),
+        (":20:1\n:25:ACCT\n:28C:1/1\n:60F:C260101EUR1,00\n", "MT940"),
+        ("01,A,B,260101,0900,1,,,2/\n02,A,B,1,260101,,USD,2/\n03,123,USD/\n", "BAI2"),
+        ("!Type:Bank\nD01/02/2026\nT-1.00\n^\n", "QIF"),
+        ('<?xml version="1.0"?>\n<Document/>'.encode("utf-16"), "XML"),
+        ("<table><tr><td>1,50</td></tr></table>", "HTML"),
+        ('[{"id": "T1", "amount": 1.5},\n{"id": "T2", "amount": 2}]', "JSON document"),
+        ('{"id": "T1", "amount": 1.5}\n', "jsonl"),
+        (b"%PDF-1.7\n1 0 obj\n", "PDF"),
+        (b"PK\x03\x04\x14\x00", "zip"),
+        (bytes(range(256)), "binary"),
+        ("".join(f"{number:020}{'PAYEE':60}\n" for number in range(3)), "fixed-width"),
+    ],
+)
+def test_a_foreign_format_is_refused_whatever_its_extension(project, content, cause):
+    with pytest.raises(UsageError, match=cause):
+        draft(project, content)

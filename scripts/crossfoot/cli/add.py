@@ -2,6 +2,8 @@ import os
 import re
 import shlex
 import shutil
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,9 +17,10 @@ from crossfoot.cli import output
 from crossfoot.cli.options import with_project
 from crossfoot.declarations.layouts import encoding_name
 from crossfoot.declarations.settings import Zone, describe
-from crossfoot.drafting import writing
+from crossfoot.drafting import gates, writing
 from crossfoot.drafting.drafts import Draft, Hints
 from crossfoot.drafting.proposal import propose
+from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.trial import Trial, try_out
 from crossfoot.failures import UsageError
 from crossfoot.money import Places
@@ -55,22 +58,32 @@ def _checked(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--encoding", callback=_checked, metavar="NAME", help="The file's encoding, if it is not UTF-8.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet.")
 @click.option("--header/--no-header", default=None, help="Whether the file has a header, if the guess is wrong.")
-@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 01/02/2024.")
+@click.option("--dates", type=click.Choice(["day-first", "month-first", "year-first"]), help="How to read 01/02/24.")
+@click.option("--units", type=click.Choice(["major", "minor"]), help="Whether an amount of 1250 is 1250.00 or 12.50.")
 @with_project
 def add(file: Path, project: Project, as_json: bool, **given: Any) -> None:
     """Draft a declaration, a current-version model and a published model from a sample FILE.
 
-    Each guess is marked in the YAML, and nothing is overwritten. FILE is only read: deliver it with `pack`.
+    What the file cannot settle is asked at a terminal, and otherwise left in the draft's `questions`, which block
+    publishing. Nothing is overwritten. FILE is only read: deliver it with `pack`.
     """
     hints = Hints(**given)
+    interview = Interview(_ask) if _is_attended() and not as_json else Interview()
     with TemporaryDirectory() as folder, duckdb.connect(Path(folder, "scratch.duckdb")) as db:
         copy = DeliveredFile(Path(shutil.copyfile(file, Path(folder, "sample"))), file.name)
-        draft = propose(db, copy, hints)
+        draft = propose(db, copy, hints, interview)
         is_known = writing.join_feed(project, draft)
         feed = project.render(draft.feed_block.settings)
         if is_known and hints.timezone not in (None, feed.get("timezone")):
             raise UsageError(f"the feed {draft.feed} already has the zone {feed.get('timezone')}; leave out --timezone")
-        trial = try_out(db, draft, copy, _zone(feed))
+        writing.planned(project, draft)
+        with output.progress() as progress:
+            progress(f"Trying the draft on {file.name}")
+            trial = try_out(db, draft, copy, _zone(feed))
+            if not trial.problems:
+                trial.problems.extend(gates.failures(draft, copy, _zone(feed)))
+    if trial.problems:
+        interview.leave(f"Is the draft wrong, or the sample? {trial.problems[0]}")
     written = writing.write(project, draft)
     deliveries = project.root / str(feed.get("deliveries"))
     if not is_known:
@@ -79,9 +92,22 @@ def add(file: Path, project: Project, as_json: bool, **given: Any) -> None:
     if as_json:
         names = [path.relative_to(project.root).as_posix() for path in written]
         facts = {"rows": trial.rows, "totals": trial.totals, "problems": trial.problems, "next": steps}
+        facts |= {"proofs": [] if trial.problems else draft.proofs, "questions": draft.questions}
         output.emit({"feed": draft.feed, "dataset": draft.name, "written": names, "guesses": draft.guesses(), **facts})
     else:
         _tell(file, draft, trial, written, steps)
+
+
+def _is_attended() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _ask(question: str, choices: Sequence[str]) -> int | None:
+    output.say(f"\n{question}", "yellow")
+    for number, choice in enumerate(choices, 1):
+        output.say(f"  {number}. {choice}")
+    answer = click.prompt("Answer, or 0 to leave it in the draft", default=0, type=click.IntRange(0, len(choices)))
+    return answer - 1 if answer else None
 
 
 def _zone(feed: dict[str, Any]) -> str:
@@ -118,13 +144,20 @@ def _tell(file: Path, draft: Draft, trial: Trial, written: list[Path], steps: li
         if len(trial.problems) > PROBLEMS_SHOWN:
             output.say("  ...")
     else:
-        output.say(f"\nIt reads {file.name} as {output.counted(trial.rows, 'row')}.")
+        subject = "Until its questions are answered, it" if draft.questions else "It"
+        output.say(f"\n{subject} reads {file.name} as {output.counted(trial.rows, 'row')}, and the gates pass them.")
         for total in trial.totals:
             output.say(f"  {total['column']} sums to {Places().format(str(total['sum']), str(total['currency']))}")
+        for proof in draft.proofs:
+            output.say(f"  {proof}")
     output.say(f"\nConfirm these guesses in {_shown(written[0])}:")
     for guess in draft.guesses():
         value = "" if guess["value"] is None else f" = {writing.flow(guess['value'])}"
         output.say(f"  {guess['of']}: {guess['setting']}{value} ({guess['why']})")
+    if draft.questions:
+        output.say("\nNothing is published until you answer these there, and delete them from `questions`:", "yellow")
+        for question in draft.questions:
+            output.say(f"  {question}")
     output.say("\nThen deliver the file:")
     for step in steps:
         output.say(f"  {step}")

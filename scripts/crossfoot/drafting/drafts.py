@@ -1,4 +1,4 @@
-"""A declaration in the making: its settings, and why any of them is only a guess."""
+"""A declaration in the making: its settings, why any of them is only a guess, and what is left to ask."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -15,10 +15,11 @@ class Hints:
     encoding: str | None = None
     sheet: str | None = None
     header: bool | None = None
-    dates: Literal["day-first", "month-first"] | None = None
+    dates: Literal["day-first", "month-first", "year-first"] | None = None
+    units: Literal["major", "minor"] | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     """Settings that stand together in the YAML."""
 
@@ -30,26 +31,16 @@ class Block:
         self.guesses[name] = why
 
 
-@dataclass
+@dataclass(eq=False)
 class DraftColumn(Block):
     name: str = ""
     data_type: str = "varchar"
-    values: list[str] = field(default_factory=list)
-    """The sample's cells, empty ones included."""
-    source: str = ""
-    """How a setting names its column in the file."""
-
-    @property
-    def filled(self) -> list[str]:
-        return [value for value in self.values if value]
+    is_summed: bool = False
+    """Whether it is money whose total means something, as a balance's does not."""
 
     @property
     def is_money(self) -> bool:
         return "units" in self.settings
-
-    @property
-    def is_balance(self) -> bool:
-        return "balance" in self.name or "saldo" in self.name
 
 
 @dataclass
@@ -59,6 +50,9 @@ class Draft:
     feed_block: Block
     dataset_block: Block
     columns: list[DraftColumn]
+    proofs: list[str]
+    """What the sample's own arithmetic showed."""
+    questions: list[str]
 
     def guesses(self) -> list[dict[str, Any]]:
         blocks = [("feed", self.feed_block), ("dataset", self.dataset_block), *((c.name, c) for c in self.columns)]

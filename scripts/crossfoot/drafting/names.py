@@ -8,17 +8,34 @@ from pathlib import PurePath
 
 import duckdb
 
+YEAR = r"(?:19|20)\d\d"
+MONTH, DAY, CLOCK = r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])", r"[0-2]\d[0-5]\d(?:[0-5]\d\d*)?"
+MOMENT = re.compile(
+    rf"{YEAR}(?:{MONTH}(?:{DAY}(?:{CLOCK})?)?)?|(?:{DAY}{MONTH}|{MONTH}{DAY})(?:{YEAR}|\d\d)|\d\d{MONTH}{DAY}|1[5-9]\d{{8}}(?:\d{{3}})?"
+)
+AFTER_A_DAY = re.compile(rf"{YEAR}\W?{MONTH}\W?{DAY}[-_ t]$")
+ACCOUNT = re.compile(r"(?:acct?|account|a_c|card|konto|compte|cuenta|conta|iban|x{2,})[-_ #]*(?:no|nr)?[-_ .]*$")
+MONTH_NAMES = re.compile(
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+
 
 @cache
 def _reserved() -> frozenset[str]:
     with duckdb.connect() as db:
-        words = db.execute("select keyword_name from duckdb_keywords() where keyword_category = 'reserved'").fetchall()
+        query = "select keyword_name from duckdb_keywords() where keyword_category in ('reserved', 'type_function')"
+        words = db.execute(query).fetchall()
     return frozenset({"user", *(word for (word,) in words)})
 
 
-def plain(text: str, otherwise: str, taken: Collection[str] = ()) -> str:
+def latin(text: str) -> str:
     letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    name = re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", letters).lower())[:40].strip("_")
+    return re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", letters).lower())
+
+
+def plain(text: str, otherwise: str, taken: Collection[str] = ()) -> str:
+    name = latin(text)[:40].strip("_")
     if not name[:1].isalpha():
         name = f"{otherwise}_{name}".rstrip("_")
     if name in _reserved():
@@ -36,9 +53,19 @@ def of_file(file_name: str) -> str:
 
 
 def pattern(file_name: str) -> str:
-    """What the names of the file's successors are likely to match."""
-    wild = re.sub(r"[\d{}\[\]?*%#]+", "*", stem(file_name).lower()) + "*"
+    """What the names of the file's successors are likely to match. Another account's file must not."""
+    name = MONTH_NAMES.sub("*", stem(file_name).lower())
+    wild = re.sub(r"[{}\[\]?*%#]+", "*", re.sub(r"\d+(?:-\d\d-\d\d(?!\d))?", _kept, name)) + "*"
     return re.sub(r"\*(?:[-_. ]*\*)+", "*", wild) + re.sub(r"[^\w.]", "*", file_name[len(stem(file_name)) :].lower())
+
+
+def _kept(number: re.Match[str]) -> str:
+    """A date, a time or a short serial number changes from file to file. Any other number may be the account's."""
+    digits, before = number[0].replace("-", ""), number.string[: number.start()]
+    is_moment = bool(MOMENT.fullmatch(digits) or (AFTER_A_DAY.search(before) and re.fullmatch(CLOCK, digits)))
+    if ACCOUNT.search(before) and len(digits) > 2 and not (is_moment and len(digits) > 4):
+        return number[0]
+    return "*" if is_moment or len(digits) < 4 or re.fullmatch(r"00\d{2,4}", digits) else number[0]
 
 
 def inert(header: str) -> str:

@@ -1,26 +1,45 @@
-"""From a sample file to a draft: its layout, columns, key and control."""
+"""From a sample file to a draft. Each setting is proved by the file, is a guess that blocks when wrong, or is asked."""
 
-import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from babel.numbers import is_currency
 from duckdb import DuckDBPyConnection
 
-from crossfoot.declarations.layouts import Layout
-from crossfoot.drafting import amounts, dates, names, summaries
+from crossfoot.drafting import (
+    amounts,
+    balances,
+    cells,
+    currencies,
+    dates,
+    layout,
+    money,
+    names,
+    pending,
+    record_types,
+    table,
+    vocabulary,
+)
+from crossfoot.drafting.asides import Aside, Sorter
+from crossfoot.drafting.balances import Movement, Running
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.columns import Columns
+from crossfoot.drafting.conditions import Conditions
+from crossfoot.drafting.controls import Controls
 from crossfoot.drafting.drafts import Block, Draft, DraftColumn, Hints
+from crossfoot.drafting.keys import Keys
+from crossfoot.drafting.money import Money
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.signs import Signs
+from crossfoot.drafting.table import FileColumn
 from crossfoot.failures import UsageError
-from crossfoot.reader.files import DeliveredFile, UndecodableError, UnreadableError
-from crossfoot.reader.headers import spelling
-from crossfoot.reader.undeclared import Sample, sample
+from crossfoot.reader.files import DeliveredFile
+from crossfoot.reader.undeclared import Sample
+from crossfoot.sql import literal
 
-SAMPLE_ROWS = 5_000
-STAND_INS = ("-", "--", "n/a", "N/A", "NULL", "null", "\\N")
-KEY_WORDS = re.compile(r"(^|_)(id|uuid|key|ref|reference|utr|no|number)$")
-USUAL_LEGACY_ENCODING = "windows-1252"
+FIRST_SETTINGS = ("key", "occurrence", "immutable", "version", "balance", "controls")
 
 
-def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints) -> Draft:
+def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, interview: Interview) -> Draft:
     name = hints.dataset or names.of_file(file.name)
     feed = hints.feed or name
     feed_block, block = Block({"deliveries": f"deliveries/{feed}"}), Block()
@@ -28,166 +47,217 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints) -> Draft:
         feed_block.settings["timezone"] = hints.timezone
     else:
         feed_block.guess("timezone", "UTC", "the sender's zone, in which times become days")
-    found = _sample(db, file, hints, block)
-    rows, totals = (found.rows[:-1], found.rows[-1]) if found.grid.totals_line and found.rows else (found.rows, None)
-    if not rows:
-        raise UsageError(f"{file.name} has no rows to draft from")
-    rows, passed_over = summaries.set_aside(rows)
-    columns = _columns(found, rows, hints, block)
     if names.stem(file.name).lower().replace("-", "_") != name:
         block.guess("files", names.pattern(file.name), "what the names of later files will match")
-    _layout(found, block)
-    _key(columns, block)
-    _control(columns, totals, found, block)
-    if passed_over:
-        conditions = [*filter(None, [block.settings.get("pass_over")])]
-        conditions += [summaries.condition(label, columns, found.grid.header) for label in passed_over]
-        block.guess("pass_over", " or ".join(conditions), "these lines are taken for totals or balances, not records")
-    columns += dates.instants(columns)
-    first = ("key", "occurrence", "version", "controls")
-    block.settings = {
-        setting: block.settings[setting] for setting in first if setting in block.settings
-    } | block.settings
-    return Draft(feed, name, feed_block, block, columns)
+    found = layout.sample(db, file, hints, block, interview)
+    if not found.rows:
+        raise UsageError(f"{file.name} has no rows to draft from")
+    lines = cells.read(db, [*found.guess.titles, *found.rows], file.path.parent)
+    # With no header to end them, titles are told from records like any other line: `skip_lines` could swallow one.
+    above = len(found.guess.titles) if found.grid.header.exists else 0
+    proposal = Proposal(file.name, found, lines[:above], lines[above:], hints, interview, block)
+    columns = proposal.work_out()
+    block.settings = {name: block.settings[name] for name in FIRST_SETTINGS if name in block.settings} | block.settings
+    return Draft(feed, name, feed_block, block, columns, proposal.proofs, interview.open)
 
 
-def _sample(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, block: Block) -> Sample:
-    if hints.encoding:
-        block.settings["encoding"] = hints.encoding
-    try:
-        return sample(
-            db, file, Layout(encoding=hints.encoding, sheet=hints.sheet, has_header=hints.header), SAMPLE_ROWS
+@dataclass
+class Proposal:
+    file_name: str
+    sample: Sample
+    titles: Sequence[Line]
+    lines: Sequence[Line]
+    hints: Hints
+    interview: Interview
+    block: Block
+    proofs: list[str] = field(default_factory=list)
+    guards: list[str] = field(default_factory=list)
+    """Conditions that every record must meet."""
+
+    def work_out(self) -> list[DraftColumn]:
+        header, interview = self.sample.grid.header, self.interview
+        asides: list[Aside] = []
+        if types := record_types.find(header, self.titles, self.lines):
+            records = types.records
+            self.guards.append(f"column1 = {literal(types.code)}")
+        else:
+            layout.ask_about_titles(self.titles, interview)
+            records, asides = Sorter(header, self.lines, self.unseen == 0, interview).sort()
+        found = table.profile(header, records)
+        running = balances.find(found, records)
+        order = dates.settle_order(
+            [one.filled(self.lines) for one in found if one.kind == "date"], self.hints, interview
         )
-    except UnreadableError as error:
-        if hints.encoding or not isinstance(error, UndecodableError):
-            line = f", line {error.line}" if error.line else ""
-            advice = " (here, pass --encoding)" if isinstance(error, UndecodableError) else ""
-            raise UsageError(f"{file.name}{line}: {error}{advice}") from None
-    block.guesses["encoding"] = "the file is not UTF-8; check that accented letters come out right"
-    return _sample(db, file, replace(hints, encoding=USUAL_LEGACY_ENCODING), block)
+        columns = Columns(found, records)
+        columns.declare(Signs(found, records, interview, bool(types)).settle(running), running, order)
+        self._declare_money(columns, running, is_day_first=order == "dmy", is_typed=bool(types))
+        running = running or self._balance_by_name(columns)
+        summed = sorted((one for one in columns.money if one.column.is_summed), key=lambda one: _rank(one, running))
+        date = _date_of(found, records)
+        keys = Keys(columns.declared, records, self.sample.repeating, self.block)
+        has_identifier = keys.declare_identifier()
+        unbooked = pending.find(found, records, running, interview, has_identifier=has_identifier)
+        left_out = {aside.line for aside in unbooked}
+        records, asides = [line for line in records if line not in left_out], [*asides, *unbooked]
+        if not has_identifier:
+            self.guards += pending.guards(columns.declared, records)
+            self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
+        derived = self._declare_balance(running, columns, date) if running else []
+
+        cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
+        amount_places = [column.index for one in summed for column in one.amount.columns]
+        conditions = Conditions(records, cell_names, amount_places, date.index if date else None)
+        controls = Controls(records, len(records) + self.unseen, summed, conditions, interview)
+        if types:
+            controls.add_record_types(types)
+        else:
+            controls.add_asides(asides, self.titles, has_running_balance="balance" in self.block.settings)
+        self._declare_lines(controls, columns)
+        drafted = [*columns.drafted, *derived]
+        return drafted + dates.instants(drafted)
+
+    @property
+    def unseen(self) -> int:
+        """How many of the file's lines the sample lacks."""
+        return self.sample.count - len(self.sample.rows)
+
+    def _declare_money(self, columns: Columns, running: Running | None, *, is_day_first: bool, is_typed: bool) -> None:
+        records, interview = columns.records, self.interview
+        context = " ".join([self.file_name, *(cell.text for line in self.titles for cell in line.cells)])
+        settled = currencies.Currencies(
+            columns.money, columns.found, records, context, is_day_first, self.hints, interview
+        )
+        settled.settle(running)
+        mark = money.settle_mark(columns.money, records, interview)
+        for one in list(columns.money):
+            own_mark = next((column.mark for column in one.amount.columns if column.mark), None)
+            one.column.settings |= one.amount.settings()
+            if (
+                own_mark
+                and amounts.places(one.amount, records) > one.places(records)
+                and not any(c.symbol for c in one.cells(records))
+            ):
+                columns.money.remove(one)
+                columns.declare_decimal(one.column, one.amount)
+                one.column.is_summed = False
+                one.column.guesses = {"data_type": "named like money, but its decimals fit no currency"}
+            elif (own_mark or mark) and any(set(cell.digits) & {".", ","} for cell in one.cells(records)):
+                one.column.settings["decimal_mark"] = own_mark or mark
+        columns.name(currencies.columns_of(columns.found, records))
+        for one in columns.money:
+            if isinstance(one.currency, str):
+                one.column.settings["currency"] = one.currency
+            else:
+                one.column.settings["currency_column"] = columns.declared[one.currency].name
+            self._ask_about_markers(one, records)
+        for left, right in dict.fromkeys(settled.assumed_equal):
+            self.guards.append(f"{columns.declared[left].name} = {columns.declared[right].name}")
+        is_for_people = not is_typed and (
+            self.sample.grid.is_sheet or bool(running and running.is_proved and not running.by)
+        )
+        money.declare_units(columns.money, records, self.hints, interview, is_for_people=is_for_people)
+        columns.ask_about_text_amounts(interview)
+
+    def _ask_about_markers(self, one: Money, records: Sequence[Line]) -> None:
+        markers = {cell.marker for cell in one.cells(records) if cell.by_point or cell.by_comma}
+        if markers == {"CR", ""} and one.amount.is_plain:
+            one.column.guess(
+                "positive", "debit", "only credits are marked, as on a card statement, so they are negative"
+            )
+
+    def _balance_by_name(self, columns: Columns) -> Running | None:
+        """A statement's balance that the sample does not bear out. With one line, that is no fault of the file's."""
+        named = [one for one in columns.money if not one.column.is_summed]
+        summed = [one for one in columns.money if one.column.is_summed and not one.amount.column.says(vocabulary.FEE)]
+        if len(named) != 1 or len(summed) != 1 or not vocabulary.RUNNING_BALANCE.are_all_of(named[0].amount.label):
+            return None
+        values = named[0].amount.column.numbers(columns.records)
+        if len(values) == 1 and named[0].currency == summed[0].currency:
+            return Running(named[0].amount, Movement(summed[0].amount), None, [], 0)
+        if len(set(values)) > 1 and _date_of(columns.found, columns.records):
+            self.interview.leave(
+                f"Why does {named[0].amount} not follow from {summed[0].amount}? The sample may lack lines, or the "
+                "amounts their signs. It is drafted with no `balance`, as if it were not a running one."
+            )
+        return None
+
+    def _declare_content_key(
+        self, keys: Keys, date: FileColumn | None, summed: Sequence[Money], columns: Columns, running: Running | None
+    ) -> None:
+        # Two equal payments on one day differ only in the balance that each leaves.
+        balance = next((one for one in columns.money if running and one.amount == running.balance), None)
+        keys.declare_content(date, next(iter(summed), None), balance)
+        if date and not all(date.texts(keys.records)):
+            self.interview.leave(
+                f"What tells a line with no {date} from an equal one in another file? As drafted, the second is taken "
+                "for a repeat. Ask the sender for a date or an identifier on every line."
+            )
+
+    def _declare_balance(self, running: Running, columns: Columns, date: FileColumn | None) -> list[DraftColumn]:
+        """Returns the column that moves the balance, where the file has none that does so as it stands."""
+        movement = running.movement
+        balance, amount = columns.declared[running.balance.column], columns.declared[movement.amount.column]
+        if not balance.is_money or not amount.is_money:
+            return []
+        derived = []
+        if movement.is_opposite or movement.fee:
+            expression = f"-{amount.name}"
+            if movement.fee:
+                fee = columns.declared[movement.fee.column].name
+                expression = f"{amount.name} {'-' if movement.fee_sign < 0 else '+'} coalesce({fee}, 0)"
+            currency = {name: value for name, value in amount.settings.items() if name.startswith("currency")}
+            name = names.plain("balance_change_minor", "", [one.name for one in columns.drafted])
+            settings = {"expression": expression, **currency, "units": "minor"}
+            derived = [DraftColumn(settings, name=name, data_type="bigint", is_summed=bool(movement.fee))]
+        if movement.is_opposite and movement.amount.is_plain:
+            self.interview.leave(
+                f"Which way does {movement.amount} go? {running.balance} falls as it rises. If the balance is what is "
+                f"owed, {amount.name} is right as written. If it is what is held, sum {derived[0].name} instead."
+            )
+        proof = {"column": balance.name, "of": (derived or [amount])[0].name}
+        declared: dict[str, object] = dict(proof)
+        if running.by and columns.declared[running.by].name != amount.settings.get("currency_column"):
+            declared["by"] = [columns.declared[running.by].name]
+        if date:
+            declared["date"] = columns.declared[date].name
+        if running.is_proved:
+            self.block.settings["balance"] = declared
+            self.proofs.append(f"{proof['column']} is the running balance of {proof['of']}")
+        else:
+            self.block.guess("balance", declared, "taken for a running balance, which the sample does not prove")
+        return derived
+
+    def _declare_lines(self, controls: Controls, columns: Columns) -> None:
+        block = self.block
+        if controls.controls:
+            block.settings["controls"] = controls.controls
+            self.proofs += controls.proofs()
+        else:
+            block.guess("controls", [], "the file carries no totals; if the sender gives any, declare them")
+        if self.guards:
+            block.guess("records", " and ".join(self.guards), "every record of the sample is so; any other line blocks")
+        if controls.passed_over:
+            block.guess("pass_over", " or ".join(controls.passed_over), "these lines are taken not to be records")
+        typed = [column for column, one in columns.declared.items() if one.data_type != "varchar"]
+        # A condition that a cell is empty must see a stand-in as the draft did.
+        places = [column.index for column in (columns.found if controls.passed_over or controls.controls else typed)]
+        if stand_ins := {line[index].written for line in self.lines for index in places} & set(cells.STAND_INS):
+            block.guess("empty_values", sorted(stand_ins), "taken to mean no value, in every column")
 
 
-def _layout(found: Sample, block: Block) -> None:
-    dialect = found.dialect
-    if dialect.sheet:
-        block.guess("sheet", names.inert(str(dialect.sheet)), "the sheet that holds the rows")
-    if not found.grid.header.exists:
-        block.guess("has_header", False, "the first line looks like a record; if it is not, use --header")
-        if found.grid.delimiter:
-            block.settings["delimiter"] = "tab" if found.grid.delimiter == "\t" else found.grid.delimiter
-        if dialect.skip_lines:
-            block.guess("skip_lines", dialect.skip_lines, "the lines above the first record are taken for titles")
+def _rank(one: Money, running: Running | None) -> tuple[bool, bool, bool]:
+    """The main amount is the one that moves the balance, or else the first that is no fee."""
+    is_moving = bool(running and one.amount == running.movement.amount)
+    is_empty = all(column.kind == "empty" for column in one.amount.columns)
+    return not is_moving, is_empty, one.amount.column.says(vocabulary.FEE)
 
 
-def _columns(found: Sample, rows: list[list[str]], hints: Hints, block: Block) -> list[DraftColumn]:
-    header = found.grid.header
-    if found.grid.delimiter:
-        usual = max({len(row) for row in rows}, key=[len(row) for row in rows].count)
-        rows = [row for row in rows if len(row) == usual]
-    columns: list[DraftColumn] = []
-    for index in range(len(header.names) if header.exists else max(map(len, rows))):
-        label, values = header.label(index), [row[index] if index < len(row) else "" for row in rows]
-        is_named = header.named([label]) == [index] and label.replace("\n", "").isprintable() and bool(spelling(label))
-        if is_named or any(values):
-            name = names.plain(label, "field", [column.name for column in columns])
-            source = names.inert(label) if is_named else f"column{index + 1}"
-            columns.append(DraftColumn(name=name, values=values, source=source))
-    currencies = [column for column in columns if _holds_currencies(column, header.exists)]
-    currency = currencies[0] if currencies else None
-    if currency and not header.exists:
-        currency.name = "currency"
-    for column in columns:
-        words = set(column.name.split("_"))
-        nearest = max(currencies, key=lambda other: len(words & set(other.name.split("_"))), default=None)
-        _type(column, hints, nearest.name if nearest else None, header.exists, block)
-        if column.is_money and len(currencies) > 1:
-            column.guesses["currency_column"] = "the file has several currency columns"
-    amounts.join_sides(columns, header.exists)
-    for column in columns:
-        taken = [other.name for other in columns if other is not column]
-        if not header.exists and column.source and column is not currency:
-            is_moment = column.data_type.startswith(("date", "timestamp"))
-            is_first_amount = column is next((other for other in columns if other.is_money), None)
-            column.name = names.plain("amount" if is_first_amount else "date" if is_moment else column.name, "", taken)
-        if column.is_money and not column.name.endswith("_minor"):
-            column.name = names.plain(f"{column.name[:34]}_minor", "", taken)
-        if column.source and (not header.named([column.source]) or spelling(column.source) != spelling(column.name)):
-            column.settings = {"header": column.source} | column.settings
-    return columns
+def _date_of(columns: Sequence[FileColumn], records: Sequence[Line]) -> FileColumn | None:
+    """The date that places a line on a statement's days: one that every line has, and that orders them."""
 
+    def merit(column: FileColumn) -> tuple[int, bool, bool]:
+        days = [day for day in dates.days(column.filled(records)) if day]
+        is_sorted = days in (sorted(days), sorted(days, reverse=True))
+        return len(column.filled(records)), is_sorted, column.says(vocabulary.BOOKING)
 
-def _holds_currencies(column: DraftColumn, has_header: bool) -> bool:
-    codes = {value.upper() for value in column.values}
-    is_named = bool(re.search("curr|ccy|devise|wahrung|moneda|moeda", column.name))
-    return (is_named or not has_header) and bool(codes - {""}) and all(map(is_currency, codes - {""}))
-
-
-def _type(column: DraftColumn, hints: Hints, currency_column: str | None, has_header: bool, block: Block) -> None:
-    written = column.values
-    column.values = ["" if value in STAND_INS else value for value in written]
-    if not column.filled:
-        column.guesses["data_type"] = "the sample has no value for it"
-    elif {value.lower() for value in column.filled} <= {"true", "false"}:
-        column.data_type = "boolean"
-    elif not dates.propose(column, hints) and not amounts.propose(column, hints, currency_column, has_header):
-        has_numbers = any(map(amounts.NUMBER.fullmatch, column.filled))
-        if has_numbers and amounts.MONEY_WORDS.search(column.name):
-            column.guesses["data_type"] = "named like an amount, but some cells are not; `pass_over` any such lines"
-    stand_ins = set(written) & set(STAND_INS)
-    if stand_ins and (column.data_type != "varchar" or amounts.MONEY_WORDS.search(column.name)):
-        known = block.settings.get("empty_values", [])
-        block.guess("empty_values", sorted({*known, *stand_ins}), "taken to mean no value, in every column")
-
-
-def _numbers_the_lines(column: DraftColumn) -> bool:
-    """A serial number starts again in the next file, where as a key it would overwrite these records."""
-    counts_from_one = column.values == [str(number) for number in range(1, len(column.values) + 1)]
-    return counts_from_one and not re.search("(^|_)id$", column.name)
-
-
-def _key(columns: list[DraftColumn], block: Block) -> None:
-    def identifies(column: DraftColumn) -> bool:
-        return all(column.values) and len(set(column.values)) == len(column.values)
-
-    texts = [column for column in columns if column.data_type == "varchar" and column.filled]
-    texts = [column for column in texts if not _numbers_the_lines(column)]
-    moments = [column for column in columns if column.data_type.startswith(("date", "timestamp"))]
-    candidates = [column for column in texts if KEY_WORDS.search(column.name)]
-    if not texts:
-        candidates = moments[:1]
-    elif texts[0] is columns[0] and all(re.fullmatch(r"\S*\d\S*", value) for value in texts[0].values):
-        candidates.append(texts[0])
-    if unique := [column for column in candidates if identifies(column)]:
-        block.guess("key", [unique[0].name], "it is filled and differs on every line of the sample")
-        if any(column.name == "version" and column.data_type == "bigint" and all(column.values) for column in columns):
-            block.guess("version", "version", "from the column's name")
-        return
-    # A running balance is left out, since a line that arrives late changes all those after it.
-    money = [column for column in columns if column.is_money and not column.is_balance]
-    wanted = [*moments[:1], *texts, *money[:1]] or columns
-    parts = [column for column in columns if any(column is one for one in wanted)]
-    required = next((column for column in [*moments[:1], *money[:1], *parts] if all(column.values)), parts[0])
-    for column in parts:
-        if column is not required and (column.data_type == "varchar" or not all(column.values)):
-            column.settings["optional"] = True
-    block.guess("key", [column.name for column in parts], "no column identifies a line, so these do together")
-    block.settings["occurrence"] = True
-
-
-def _control(columns: list[DraftColumn], totals: list[str] | None, found: Sample, block: Block) -> None:
-    if totals is None:
-        block.guess("controls", [], "the file carries no totals; if the sender gives any, declare them")
-        return
-    place, label = next((index + 1, cell) for index, cell in enumerate(totals) if cell)
-    condition = f"column{place} = '{label}'"
-
-    def is_totalled(column: DraftColumn) -> bool:
-        sources = [column.source or column.settings["debit"]]
-        return any(any(totals[index : index + 1]) for index in found.grid.header.find(sources))
-
-    sums = [c.name for c in columns if c.is_money and not c.is_balance and is_totalled(c)]
-    if sums:
-        block.guess("controls", [{"trailer": condition, "sums": sums}], "the last line is taken for the sender's total")
-    else:
-        block.settings["controls"] = []
-        block.guess("pass_over", condition, "the last line is a total, of no money column")
+    return max((column for column in columns if column.kind == "date"), key=merit, default=None)

@@ -28,10 +28,11 @@ def try_out(db: DuckDBPyConnection, draft: Draft, file: DeliveredFile, timezone:
     if reading.failures:
         return Trial(reading.rows, [], [failure.message for failure in reading.failures])
     totals: list[dict[str, object]] = []
-    for column in (dataset.column(one.name) for one in draft.columns if one.is_money and not one.is_balance):
+    for column in (dataset.column(one.name) for one in draft.columns if one.is_summed):
         amount = identifier(column.name)
         currency = identifier(column.currency_column) if column.currency_column else literal(column.currency)
-        query = f"select {currency}, sum({amount}) from trial where {amount} is not null group by 1 order by 1"
+        rows = f"trial where {amount} is not null and {currency} is not null"
+        query = f"select {currency}, sum({amount}) from {rows} group by 1 order by 1"
         totals += [
             {"column": column.name, "currency": code, "sum": sum_} for code, sum_ in db.execute(query).fetchall()
         ]

@@ -35,6 +35,16 @@ def join_feed(project: Project, draft: Draft) -> bool:
 
 def write(project: Project, draft: Draft) -> list[Path]:
     """Returns the files written, the declaration first."""
+    files = planned(project, draft)
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as out:
+            out.write(text.rstrip("\n") + "\n")
+    return list(files)
+
+
+def planned(project: Project, draft: Draft) -> dict[Path, str]:
+    """The files to write. It is an error if one of them is there already."""
     folder = _model_folders(project)[0] / draft.feed
     staging = f"stg_{draft.feed}__{draft.name}"
     if draft.feed == draft.name or len(staging) > LONGEST_NAME:
@@ -56,11 +66,7 @@ def write(project: Project, draft: Draft) -> list[Path]:
     for path in (*files, *namesakes):
         if path.exists() or path.is_symlink():
             raise UsageError(f"{path} exists, and nothing is overwritten. Choose another --dataset")
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, text in files.items():
-        with path.open("x", encoding="utf-8") as out:
-            out.write(text.rstrip("\n") + "\n")
-    return list(files)
+    return files
 
 
 def flow(value: object) -> str:

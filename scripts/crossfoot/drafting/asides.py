@@ -1,0 +1,222 @@
+"""Which of a sample's lines are records, and what each of the others is: a total, a balance, a note."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from crossfoot.drafting import amounts, balances, dates, table, totals, vocabulary
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.table import FileColumn
+from crossfoot.reader.headers import Header
+
+Role = Literal["total", "opening", "closing", "pending", "note"]
+RULED = re.compile(r"[*=_-]{4,}")
+LINKING_WORDS = vocabulary.Words("as of at on per am vom zum au al em el a the in")
+
+
+@dataclass(frozen=True)
+class Aside:
+    line: Line
+    role: Role
+    label: int | None = None
+    """The place of the cell that says what it is, by its text or by being empty."""
+    is_proved: bool = True
+    """False for a total that only its label vouches for."""
+
+
+@dataclass
+class Sorter:
+    header: Header
+    lines: Sequence[Line]
+    is_whole: bool
+    """Whether these are all the file's lines, so that their sums mean something."""
+    interview: Interview
+    asides: dict[Line, Aside] = field(default_factory=dict)
+
+    def sort(self) -> tuple[list[Line], list[Aside]]:
+        doubtful = self._unlike_the_rest()
+        if len(doubtful) == len(self.lines):
+            return list(self.lines), []
+        self._set_aside_pending(doubtful)
+        self._set_aside_balances(doubtful)
+        if self.is_whole:
+            self._set_aside_sums(doubtful)
+        self._explain([line for line in doubtful if line not in self.asides])
+        return self._records(), sorted(self.asides.values(), key=lambda aside: aside.line.number)
+
+    def _records(self, doubtful: Sequence[Line] = ()) -> list[Line]:
+        apart = {*doubtful, *self.asides}
+        return [line for line in self.lines if line not in apart]
+
+    def _set_aside(self, line: Line, role: Role, label: int | None = None, is_proved: bool = True) -> None:
+        if len(self.asides) + 1 < len(self.lines):
+            self.asides[line] = Aside(line, role, label, is_proved)
+
+    def _unlike_the_rest(self) -> list[Line]:
+        """The lines that lack the records' date or width, or that call themselves totals."""
+        width = table.usual_width(self.lines)
+        full = [line for line in self.lines if len(line.cells) >= width]
+        full = [line for line in full if any(cell.is_number for cell in line.cells)] or full
+        columns = table.profile(self.header, full, most=0.5)
+        dated = [column.index for column in columns if column.kind == "date"]
+        dated = dated if any(sum(bool(line[at].text) for line in full) * 2 >= len(full) for at in dated) else []
+        identifiers = [column.index for column in columns if column.says(vocabulary.KEY)]
+
+        def is_unlike(line: Line) -> bool:
+            texts = [line[index].text for index in line.filled]
+            if all(map(RULED.fullmatch, texts)) or (self.header.names and texts == self.header.names):
+                return True
+            has_date = any(dates.is_any_date(line[index]) for index in dated)
+            has_identifier = any(table.shape(line[index].text) == "coded" for index in identifiers)
+            if totals.label(line, is_dated=has_date) is not None and not has_identifier:
+                return True
+            if len(line.cells) < width:
+                # A record that lost a cell stays one, for the reader to refuse.
+                return len(line.cells) < width - 1 or not (has_date or has_identifier) or len(texts) < 3
+            has_bad_date = any(re.match(r"\d+\W\w+\W\d", line[index].text) for index in dated)
+            return bool(dated) and not (has_date or has_identifier or has_bad_date)
+
+        return list(filter(is_unlike, self.lines))
+
+    def _set_aside_pending(self, doubtful: Sequence[Line]) -> None:
+        """Lines that say that they are not booked, and have no date or no balance to say otherwise."""
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records)
+        for line in doubtful:
+            for column in columns:
+                if column.kind == "date" and vocabulary.PENDING.begin(line[column.index].text):
+                    self._set_aside(line, "pending", column.index)
+        balance = next((column for column in columns if column.is_named_balance and column.kind == "number"), None)
+        if balance is None:
+            return
+        bare = [line for line in records if balance.number(line) is None]
+        for line in bare:
+            for column in columns:
+                text = line[column.index].text
+                is_void = column.says(vocabulary.STATUS) and vocabulary.VOID.are_all_of(text)
+                if is_void or vocabulary.PENDING.are_all_of(text):
+                    self._set_aside(line, "pending", column.index)
+
+    def _set_aside_balances(self, doubtful: Sequence[Line]) -> None:
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records)
+        identifiers = [column for column in columns if column.says(vocabulary.KEY)]
+        for line in (*records, *doubtful):
+            # A journal entry may be called "Opening balance", but it has a number.
+            is_entry = line not in doubtful and any(re.search("[1-9]", line[one.index].text) for one in identifiers)
+            # With no figure or date of its own it heads a block, whose figures must be accounted for.
+            if not is_entry and any(re.search(r"\d", cell.text) for cell in line.cells):
+                for index in line.filled:
+                    if role := _balance_role(line[index].text):
+                        self._set_aside(line, role, index)
+        records = self._records(doubtful)
+        if len(records) < 2:
+            return
+        running = balances.find(columns, records)
+        moving = _moving(columns, records, running)
+        for line in (records[0], records[-1]):
+            has_amount = any(column.number(line) is not None for column in moving)
+            label = next((at for at in line.filled if _mentions_balance(line[at].text)), None)
+            side: Role = "opening" if line is records[0] else "closing"
+            if (not has_amount and (label is not None or (running and running.balance.value(line) is not None))) or (
+                label is not None and not (running and running.counts(line)) and self._is_no_record(line, "a balance")
+            ):
+                self._set_aside(line, side, label)
+
+    def _set_aside_sums(self, doubtful: Sequence[Line]) -> None:
+        """Totals that look like records, in whatever language."""
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records, most=0.5)
+        running = balances.find(columns, records)
+        moving = _moving(columns, records, running)
+        if running and running.is_proved and running.balance.value(records[-1]) is not None:
+            return
+        for line in totals.subtotals(records, columns, moving) or totals.subtotals(records[:-1], columns, moving):
+            self._set_aside(line, "total")
+        for end in (-1, 0):
+            if len(records := self._records(doubtful)) < 2:
+                return
+            line, rest = records[end], records[:-1] if end else records[1:]
+            verdict = totals.judge(line, rest, columns, moving, is_last=bool(end))
+            if verdict == "total" or (verdict == "doubtful" and self._is_no_record(line, "a total")):
+                self._set_aside(line, "total", is_proved=totals.adds_up(line, rest, moving))
+
+    def _is_no_record(self, line: Line, what: str) -> bool:
+        return not self.interview.ask(
+            f"Is line {line} {what} or a record?",
+            [what, "a record"],
+            "delete its condition from `controls` or `pass_over`",
+        )
+
+    def _explain(self, doubtful: Sequence[Line]) -> None:
+        """A line with an amount is left out only where arithmetic or its label accounts for it."""
+        if not doubtful:
+            return
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records)
+        running = balances.find(columns, records)
+        moving = _moving(columns, records, running)
+        with_them = balances.find(columns, self._records())
+        sums = totals.Sums(records, columns, moving)
+        width = table.usual_width(records)
+        figures: dict[Line, list[Decimal]] = defaultdict(list)
+        for line in doubtful:
+            figures[line] = totals.figures(line, moving, is_narrow=len(line.cells) < width)
+        unexplained = []
+        for line in doubtful:
+            is_before, is_after = line.number < records[0].number, line.number > records[-1].number
+            label = totals.label(line, is_dated=False)
+            balance = next((at for at in line.filled if vocabulary.END_BALANCE.occur_in(line[at].text)), None)
+            has_balance = bool(running and running.balance.value(line) is not None)
+            if not figures[line]:
+                self._set_aside(line, ("opening" if is_before else "closing") if has_balance else "note", balance)
+            elif with_them and with_them.counts(line) and with_them.balance.value(line) is not None:
+                continue
+            elif balance is not None and (is_before or is_after):
+                self._set_aside(line, "opening" if is_before else "closing", balance)
+            elif not self.is_whole and is_after:
+                self._set_aside(line, "total", label, is_proved=False)
+            elif sums.explain(line, figures[line], is_labelled=label is not None):
+                self._set_aside(line, "total", label)
+            elif label is not None:
+                self._set_aside(line, "total", label, is_proved=False)
+            elif (is_before or is_after) and sums.bridge(line, figures):
+                self._set_aside(line, "opening" if is_before else "closing")
+            elif (is_before or is_after) and running and running.is_proved:
+                self._set_aside(line, "note")
+            else:
+                unexplained.append(line)
+        if unexplained:
+            others = f", as do {len(unexplained) - 1} more" if len(unexplained) > 1 else ""
+            question = f"Line {unexplained[0]} has an amount but is unlike the records{others}. Is it one?"
+            if not self.interview.ask(question, ["no, pass over it", "yes"], "delete its condition from `pass_over`"):
+                for line in unexplained:
+                    self._set_aside(line, "note")
+
+
+def _moving(
+    columns: Sequence[FileColumn], records: Sequence[Line], running: balances.Running | None
+) -> list[FileColumn]:
+    """The columns whose sums mean something."""
+    found = [amount for amount in amounts.as_named(columns, records) if not amount.column.is_named_balance]
+    found = [amount for amount in found if not running or amount.column is not running.balance.column]
+    money = [amount for amount in found if amounts.looks_like_money(amount, records)]
+    return [column for amount in money or found for column in amount.columns]
+
+
+def _balance_role(text: str) -> Role | None:
+    if len(text) > 50:
+        return None
+    label = LINKING_WORDS.removed_from(text)
+    if vocabulary.OPENING.are_all_of(text) or vocabulary.OPENING.are_all_of(label):
+        return "opening"
+    return "closing" if vocabulary.CLOSING.are_all_of(text) or vocabulary.CLOSING.are_all_of(label) else None
+
+
+def _mentions_balance(text: str) -> bool:
+    is_named = any(words.occur_in(text) for words in (vocabulary.BALANCE, vocabulary.OPENING))
+    return is_named and len(vocabulary.fold(re.sub(r"\d", "", text)).split()) <= 4

@@ -1,0 +1,102 @@
+"""The file's columns and amounts become declared columns, with names, types and settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from crossfoot.drafting import amounts, dates, keys, names, vocabulary
+from crossfoot.drafting.amounts import Amount
+from crossfoot.drafting.balances import Running
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.drafts import DraftColumn
+from crossfoot.drafting.money import Money
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.table import FileColumn
+from crossfoot.reader.headers import spelling
+
+
+@dataclass
+class Columns:
+    found: Sequence[FileColumn]
+    records: Sequence[Line]
+    declared: dict[FileColumn, DraftColumn] = field(default_factory=dict)
+    """Both sides of an amount have the one declared column."""
+    money: list[Money] = field(default_factory=list)
+
+    @property
+    def drafted(self) -> list[DraftColumn]:
+        return list(dict.fromkeys(self.declared.values()))
+
+    def declare(self, signed: Sequence[Amount], running: Running | None, order: dates.Order | None) -> None:
+        amount_of = {column: amount for amount in signed for column in amount.columns}
+        proved = [running.movement.amount, running.balance] if running else []
+        for column in self.found:
+            amount = amount_of.get(column)
+            is_blank = column.kind == "empty" and not column.label and not amount
+            if column in self.declared or is_blank or keys.numbers_the_lines(column, self.records):
+                continue
+            one = DraftColumn()
+            self.declared |= dict.fromkeys(amount.columns if amount else [column], one)
+            is_money = bool(amount and (amount in proved or amounts.looks_like_money(amount, self.records)))
+            if is_money or (column.kind == "empty" and column.is_named_money):
+                self.money.append(Money(amount or Amount(column), one))
+                one.data_type = "bigint"
+                one.is_summed = not column.is_named_balance and amount not in proved[1:]
+            elif column.kind == "date":
+                dates.declare(one, column.filled(self.records), order)
+            elif amount:
+                self._declare_number(one, amount)
+            elif column.kind == "empty":
+                one.guesses["data_type"] = "the sample has no value for it"
+            elif {cell.text.lower() for cell in column.filled(self.records)} <= {"true", "false"}:
+                one.data_type = "boolean"
+
+    def _declare_number(self, one: DraftColumn, amount: Amount) -> None:
+        column = amount.column
+        cells = column.filled(self.records)
+        if all(cell.text.lstrip("-").isdigit() for cell in cells):
+            one.data_type = "bigint" if column.label else "varchar"
+        elif all(cell.is_number for cell in cells) and (column.mark or all(cell.is_typed for cell in cells)):
+            self.declare_decimal(one, amount)
+
+    def declare_decimal(self, one: DraftColumn, amount: Amount) -> None:
+        places = amounts.places(amount, self.records)
+        one.data_type = f"decimal({18 if places <= 6 else 38},{6 if places <= 6 else 18})"
+        if amount.column.mark:
+            one.settings["decimal_mark"] = amount.column.mark
+
+    def name(self, currencies: Sequence[FileColumn]) -> None:
+        """By its header where that has Latin letters, and otherwise by what it holds."""
+        money = {one.column: one for one in self.money}
+        for column, one in self.declared.items():
+            if one.name:
+                continue
+            taken = [other.name for other in self.declared.values()]
+            own = money.get(one)
+            wording = column.label if any(map(str.isalpha, names.latin(column.label))) else ""
+            if own and own.amount.debit:
+                wording = vocabulary.OUT.removed_from(own.amount.debit.label)
+                is_alike = wording == vocabulary.IN.removed_from(own.amount.column.label)
+                has_amount = any(vocabulary.fold(other.label) == "amount" for other in self.found)
+                if not is_alike or sum(bool(other.amount.debit) for other in self.money) == 1:
+                    wording = "net" if has_amount else "amount"
+            role = "date" if column.kind == "date" else "currency" if column in currencies else ""
+            if own:
+                role = "amount" if one.is_summed else "balance"
+            name = names.plain(wording or role or column.label or column.place, "field", () if own else taken)
+            one.name = names.plain(f"{name.removesuffix('_minor')[:34]}_minor", "", taken) if own else name
+            if not (own and own.amount.debit) and (
+                column.source == column.place or spelling(column.source) != spelling(one.name)
+            ):
+                one.settings = {"header": column.source} | one.settings
+
+    def ask_about_text_amounts(self, interview: Interview) -> None:
+        for column, one in self.declared.items():
+            cells = [cell for cell in column.filled(self.records) if any(map(str.isdigit, cell.text))]
+            is_only_amount = not self.money and column.says(vocabulary.AMOUNT)
+            is_named = vocabulary.MONEY.are_all_of(column.label) or is_only_amount
+            if column.kind == "text" and is_named and column.is_named_money and cells:
+                odd = next((cell for cell in cells if not cell.is_number), cells[0])
+                interview.leave(
+                    f"Is {column} money? A cell such as `{odd.text[:40]}` is not read as a number, so `{one.name}` is "
+                    "drafted as text. Ask the sender for plain numbers, or work the amount out in an `expression`."
+                )

@@ -1,0 +1,91 @@
+"""Conditions that pick out a kind of line in later files, and hold for no record of this one."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from crossfoot.drafting import vocabulary
+from crossfoot.drafting.asides import Aside
+from crossfoot.drafting.cells import Line
+from crossfoot.sql import literal
+
+
+@dataclass(frozen=True)
+class Test:
+    index: int
+    kind: Literal["is", "starts", "empty", "undated"]
+    text: str = ""
+
+    def holds(self, line: Line) -> bool:
+        text = line[self.index].text
+        if self.kind == "undated":
+            return not re.match(r"\d", text)
+        return text.startswith(self.text) if self.kind == "starts" else text == self.text
+
+    def sql(self, name: str) -> str:
+        return {
+            "is": f"{name} = {literal(self.text)}",
+            "starts": f"starts_with({name}, {literal(self.text)})",
+            "empty": f"{name} is null",
+            "undated": f"coalesce({name}, '') !~ '[0-9].*'",
+        }[self.kind]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    records: Sequence[Line]
+    names: Mapping[int, str]
+    """The declared name of each cell that has one, since the next file may order its columns another way."""
+    amounts: Sequence[int]
+    date: int | None
+
+    def name(self, index: int) -> str:
+        return self.names.get(index, f"column{index + 1}")
+
+    def of(self, aside: Aside) -> str | None:
+        line = aside.line
+        for tests in self._candidates(aside):
+            holds = tests and all(test.holds(line) for test in tests)
+            if holds and not any(all(test.holds(record) for test in tests) for record in self.records):
+                return " and ".join(test.sql(self.name(test.index)) for test in tests)
+        return None
+
+    def of_title(self, line: Line, others: Sequence[Line]) -> str | None:
+        """A title's cells have nothing to do with the columns, so they go by place."""
+        for test in _labels(line, None):
+            if not any(test.holds(other) for other in (*others, *self.records) if other is not line):
+                return test.sql(f"column{test.index + 1}")
+        return None
+
+    def _candidates(self, aside: Aside) -> Iterator[list[Test]]:
+        line, label = aside.line, aside.label
+        if label is not None and not line[label].text:
+            yield [Test(label, "empty")]
+        no_amount = [Test(index, "empty") for index in self.amounts]
+        if aside.role == "note" and no_amount and self.date is not None:
+            yield [Test(self.date, "empty"), *no_amount]
+            yield [Test(self.date, "undated"), *no_amount]
+        usual = [index for index in self.records[0].filled if all(record[index].text for record in self.records)]
+        gaps = [Test(index, "empty") for index in usual if not line[index].text][:3]
+        for test in _labels(line, label):
+            # A payee may begin with the same word, so the start of a label is not left to decide alone.
+            if test.kind == "is" and (label is not None or aside.role == "total"):
+                yield [test]
+            yield [test, *gaps]
+        yield gaps
+
+
+def _labels(line: Line, label: int | None) -> Iterator[Test]:
+    """Each label of the line, without the part that will differ in the next file."""
+    for index in line.filled if label is None else [label]:
+        text = line[index].text
+        # dbt would take a brace for the start of Jinja.
+        fixed = re.split(r"[\d{\n]", text)[0].rstrip(" -:(/") if re.search(r"[\d{\n]", text) else text
+        words = fixed.split(" ")
+        for count in range(1, len(words)):
+            start = " ".join(words[:count])
+            if vocabulary.SUBTOTAL.are_all_of(start) or vocabulary.PENDING.are_all_of(start):
+                yield Test(index, "starts", start)
+        if fixed and not line[index].is_number and not line[index].day:
+            yield Test(index, "is" if fixed == text else "starts", fixed)

@@ -1,0 +1,191 @@
+"""The lines that are not records become controls where they can, and are passed over where they cannot."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import product
+from typing import Any
+
+from crossfoot.drafting import dates, table, vocabulary
+from crossfoot.drafting.amounts import ZERO
+from crossfoot.drafting.asides import Aside
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.conditions import Conditions
+from crossfoot.drafting.money import Money
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.record_types import RecordTypes
+from crossfoot.sql import literal
+
+Control = dict[str, Any]
+
+
+@dataclass
+class Controls:
+    records: Sequence[Line]
+    count: int
+    """The number of records in the whole file."""
+    money: Sequence[Money]
+    """The amounts that can be summed, the main one first."""
+    conditions: Conditions
+    interview: Interview
+    controls: list[Control] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+
+    def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> None:
+        used = self._add_balances(asides, titles, has_running_balance)
+        groups: dict[str, list[Aside]] = defaultdict(list)
+        for aside in asides:
+            if aside.line in used:
+                continue
+            if condition := self.conditions.of(aside):
+                groups[condition].append(aside)
+            else:
+                self.interview.leave(f"What tells line {aside.line} from the records? Say so in `pass_over`.")
+        for condition, group in groups.items():
+            lines = [aside.line for aside in group if aside.role == "total"]
+            is_claim = not all(aside.is_proved for aside in group)
+            if len(lines) == len(group) and self._add_totals({"trailer": condition}, lines, is_claim=is_claim):
+                continue
+            self.passed_over.append(condition)
+            if is_claim:
+                self.interview.leave(
+                    f"What is line {lines[0]} a total of? No column sums to it, so the sample may lack a line. "
+                    "It is drafted in `pass_over`."
+                )
+        for title in titles:
+            is_total = any(
+                vocabulary.TOTAL.occur_in(cell.text) or vocabulary.COUNT.occur_in(cell.text) for cell in title.cells
+            )
+            if is_total and title not in used and (condition := self.conditions.of_title(title, titles)):
+                self._add_totals({"title": condition}, [title])
+
+    def proofs(self) -> list[str]:
+        """What the controls claim, which holds once the gates have passed the sample."""
+        said = []
+        for control in self.controls:
+            what = " and ".join(control.get("sums", [])) or "the number of rows"
+            if "opening" in control:
+                said.append(f"{what} leads from the opening balance to the closing one")
+            else:
+                said.append(f"the line where {control.get('trailer') or control['title']} gives the total of {what}")
+        return said
+
+    def add_record_types(self, types: RecordTypes) -> None:
+        passed = []
+        for code, lines in types.others.items():
+            is_trailer = lines[0].number > self.records[-1].number
+            if is_trailer and self._add_totals({"trailer": f"column1 = {literal(code)}"}, lines, may_count=True):
+                continue
+            passed.append(literal(code))
+            has_amounts = any(re.search(r"[.,]", cell.digits) and cell.is_number for cell in lines[0].cells)
+            if has_amounts and (len(lines) > 1 or lines[0].number > self.records[0].number):
+                self.interview.leave(
+                    f"What are the amounts on line {lines[0]}? They are no sum of the {types.code} lines. Lines of "
+                    f"type {code} are drafted in `pass_over`; if they are records, declare a second dataset for them."
+                )
+        if passed:
+            self.passed_over.append(f"column1 in ({', '.join(passed)})")
+
+    def _add_totals(
+        self, place: Control, lines: Sequence[Line], *, is_claim: bool = False, may_count: bool = False
+    ) -> bool:
+        """A claim is drafted although it does not add up, so that the gates say by how much."""
+        summable = [money for money in self.money if all(money.currency_of(line) for line in lines)]
+        in_place = [
+            money for money in summable if "trailer" in place and any(money.amount.value(x) is not None for x in lines)
+        ]
+        agreeing = [money for money in in_place if self._agrees(money, lines)]
+        if is_claim or agreeing:
+            # A total without its sign is no claim against the rows.
+            agreeing = [m for m in in_place if m in agreeing or m.amount.total(lines) != -m.amount.total(self.records)]
+        found: dict[str | None, Control] = defaultdict(lambda: {**place, "sums": []})
+        for money in summable:
+            elsewhere = None if money in agreeing else self._place_of(money.amount.total(self.records), lines, money)
+            if money in agreeing or (elsewhere and not agreeing and not found):
+                # An empty amount fails a control, unless the control leaves its line out.
+                has_gaps = any(money.amount.value(record) is None for record in self.records)
+                control = found[f"{money.name} is not null" if has_gaps else None]
+                control["sums"].append(money.name)
+                if elsewhere:
+                    control["headers"] = {money.name: elsewhere}
+                elif self._gives_net(money, lines):
+                    control["sides"] = "net"
+                if len(lines) > len({money.currency_of(line) for line in lines}):
+                    control["lines"] = "summed"
+        self.controls += [control | ({"covers": covers} if covers else {}) for covers, control in found.items()]
+        may_count = may_count or any(vocabulary.COUNT.occur_in(cell.text) for cell in lines[0].cells)
+        counts = [at for at in lines[0].filled[1:] if lines[0][at].text.lstrip("0") == str(self.count)]
+        if may_count and len(lines) == 1 and counts and not any("count" in control for control in self.controls):
+            self.controls.append({**place, "count": f"column{counts[0] + 1}"})
+            return True
+        return bool(found)
+
+    def _agrees(self, money: Money, lines: Sequence[Line]) -> bool:
+        differences: dict[str, Decimal] = defaultdict(Decimal)
+        for sign, group in ((1, self.records), (-1, lines)):
+            for line in group:
+                differences[money.currency_of(line)] += sign * (money.amount.value(line) or ZERO)
+        return not any(differences.values())
+
+    def _gives_net(self, money: Money, lines: Sequence[Line]) -> bool:
+        debit = money.amount.debit
+        if not debit or not self._agrees(money, lines):
+            return False
+        is_one_sided = not all(any(side.numbers(lines)) for side in money.amount.columns)
+        return is_one_sided and sum(debit.numbers(lines)) != sum(debit.numbers(self.records))
+
+    def _place_of(self, total: Decimal, lines: Sequence[Line], money: Money) -> str | None:
+        places = [at for at, value in _figures(lines[0], money) if value == total]
+        return f"column{places[-1] + 1}" if total and places and len(lines) == 1 else None
+
+    def _add_balances(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> set[Line]:
+        """An opening and a closing balance that the records lead between. Returns their lines."""
+        if not self.money:
+            return set()
+        money = self.money[0]
+        below = {aside.line: aside for aside in asides if aside.role in ("opening", "closing")}
+        if len(below) > 2:
+            return set()
+        ends = [*below, *(title for title in titles if _figures(title, money))]
+        total = money.amount.total(self.records)
+        pairs = [
+            (first, at, last, to, closing - opening)
+            for first, last in product(ends, repeat=2)
+            if first is not last
+            and not _says(first, vocabulary.CLOSING, vocabulary.OPENING)
+            and not _says(last, vocabulary.OPENING)
+            for (at, opening), (to, closing) in product(_figures(first, money), _figures(last, money))
+        ]
+        named = [pair for pair in pairs if _says(pair[0], vocabulary.OPENING) and _says(pair[2], vocabulary.CLOSING)]
+        agreeing = [pair for pair in (*named, *pairs) if pair[4] == total and (total or pair in named)]
+        if not agreeing and any(pair[4] == -total for pair in named):
+            return set()
+        # Balances that call themselves so are drafted even where they do not agree, so that the gates say so.
+        for first, at, last, to, _ in (agreeing or named[-1:])[:1]:
+            opening, closing = (
+                self.conditions.of_title(line, titles) if line in titles else self.conditions.of(below[line])
+                for line in (first, last)
+            )
+            if opening and closing and opening != closing and money.currency_of(last):
+                control = {"sums": [money.name], "opening": f"column{at + 1}", "closing": f"column{to + 1}"}
+                self.controls.append(control | {"opening_line": opening, "closing_line": closing})
+                if has_running_balance:
+                    # The running balance ties one statement to the next, and allows for downloads that overlap.
+                    self.controls[-1]["continues"] = False
+                return {first, last}
+            if not agreeing and len(self.records) == self.count:
+                self.interview.leave(f"Why do the records not lead from line {first} to line {last}? One may be lost.")
+        return set()
+
+
+def _says(line: Line, words: vocabulary.Words, unless: vocabulary.Words | None = None) -> bool:
+    return any(words.occur_in(cell.text) and not (unless and unless.begin(cell.text)) for cell in line.cells)
+
+
+def _figures(line: Line, money: Money) -> list[tuple[int, Decimal]]:
+    found = [
+        (at, table.number(line[at], money.amount.column.mark)) for at in line.filled if not dates.is_compact(line[at])
+    ]
+    return [(at, value) for at, value in found if value is not None]

@@ -1,0 +1,170 @@
+"""Each amount's currency: from a column of the file, from a symbol or a code, or from the user."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from babel.numbers import is_currency
+
+from crossfoot.drafting import amounts, symbols, vocabulary
+from crossfoot.drafting.balances import Running
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.drafts import Hints
+from crossfoot.drafting.money import Money
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.table import FileColumn
+
+NO_CURRENCY = "XXX"
+US_ZONES = re.compile(r"UTC|US/.*|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Detroit|Anchorage)")
+
+
+def columns_of(columns: Sequence[FileColumn], records: Sequence[Line]) -> list[FileColumn]:
+    found = []
+    for column in columns:
+        codes = set(column.texts(records)) - {""} if column.kind == "text" else set()
+        if column.says(vocabulary.CURRENCY):
+            # One bad code is for the reader to refuse. It must not leave several currencies summed as one.
+            if any(is_currency(code.upper()) for code in codes):
+                found.append(column)
+        elif codes and {code.upper() for code in codes} <= symbols.TRADED_CODES:
+            found.append(column)
+    return found
+
+
+@dataclass
+class Currencies:
+    money: Sequence[Money]
+    columns: Sequence[FileColumn]
+    records: Sequence[Line]
+    context: str
+    """The file's name and titles, which may name its currency."""
+    is_day_first: bool
+    hints: Hints
+    interview: Interview
+    assumed_equal: list[tuple[FileColumn, FileColumn]] = field(default_factory=list)
+    """Currency columns that agree in the sample. A later line on which they differ must block."""
+    _symbols: dict[str, str] = field(default_factory=dict)
+
+    def settle(self, running: Running | None) -> None:
+        moved = [running.movement.amount, running.balance, running.movement.fee] if running else []
+        currency_columns = columns_of(self.columns, self.records)
+        given = dict.fromkeys(self.money, currency_columns)
+        for one in self.money:
+            # One balance runs in one currency, so a column that varies gives something else's.
+            if running and running.is_proved and not running.by and one.amount in moved:
+                given[one] = [column for column in currency_columns if len(self._codes(column, one)) <= 1]
+            self._from_its_own_words(one, given[one])
+        groups = amounts.adding_up([one.amount for one in self.money], self.records)
+        groups.append(set(filter(None, moved)))
+        for one in sorted(self.money, key=lambda one: one.amount not in moved[:1]):
+            if one.currency:
+                continue
+            together = {amount for group in groups if one.amount in group for amount in group}
+            partners = [other for other in self.money if other.amount in together or _tags(one) & _tags(other)]
+            if partner := next((other for other in partners if other.currency), None):
+                self._copy(partner, one)
+            else:
+                self._from_the_file(one, given[one])
+        if running:
+            self._copy(*(next(one for one in self.money if one.amount == amount) for amount in moved[:2]))
+
+    def _copy(self, source: Money, target: Money) -> None:
+        target.currency = source.currency
+        target.column.guesses.pop("currency", None)
+
+    def _codes(self, column: FileColumn, one: Money) -> set[str]:
+        return {line[column.index].text.upper() for line in self.records if one.amount.value(line)}
+
+    def _from_its_own_words(self, one: Money, given: Sequence[FileColumn]) -> None:
+        written = {cell.symbol for cell in one.cells(self.records)} - {""}
+        in_header = symbols.codes_in(one.amount.label) | set(re.findall("[$£€₹¥₩円]", one.amount.label))
+        if written:
+            possible = {code for symbol in written for code in symbols.currencies_of(symbol)}
+            given = [column for column in given if self._codes(column, one) <= possible]
+        words = set(vocabulary.fold(one.amount.label).split())
+        shared = {column: len(words & _qualifiers(column)) for column in given}
+        named = [column for column in given if shared[column] == max(shared.values()) > 0]
+        if len(in_header) == 1 and not written:
+            one.currency = self._of_symbols(in_header, one)
+        elif len(named) == 1:
+            one.currency = named[0]
+        elif written and not given:
+            one.currency = self._of_symbols(written, one)
+
+    def _of_symbols(self, written: set[str], one: Money) -> str:
+        symbol = min(written, key=lambda symbol: (len(symbols.currencies_of(symbol)), symbol))
+        possible = symbols.currencies_of(symbol)
+        if self.hints.currency in possible:
+            return str(self.hints.currency)
+        if symbol not in self._symbols:
+            self._symbols[symbol] = self._of_symbol(symbol, possible, one)
+        one.column.guesses["currency"] = "from the symbol or code in the file"
+        return self._symbols[symbol]
+
+    def _of_symbol(self, symbol: str, possible: Sequence[str], one: Money) -> str:
+        named = symbols.codes_in(self.context) & set(possible)
+        if len(possible) == 1 or len(named) == 1:
+            return min(named or possible)
+        if symbol == "¥":
+            return "CNY" if amounts.has_decimals(one.amount.column, self.records) else "JPY"
+        is_abroad = (
+            self.is_day_first or one.amount.column.mark == "," or not US_ZONES.fullmatch(self.hints.timezone or "UTC")
+        )
+        if symbol in symbols.USUAL and not named and not (symbol == "$" and is_abroad):
+            return possible[0]
+        return possible[self.interview.ask(f"Which currency is `{symbol}`?", possible, "correct each `currency`")]
+
+    def _from_the_file(self, one: Money, given: Sequence[FileColumn]) -> None:
+        is_foreign = vocabulary.FOREIGN.occur_in(one.amount.label) and len(self.money) > 1
+        possible = [column for column in given if is_foreign or not column.says(vocabulary.FOREIGN)]
+        whole = [column for column in possible if "" not in self._codes(column, one)]
+        beside = [column for column in whole if column.index == one.amount.column.index + 1 and not _qualifiers(column)]
+        unqualified = [column for column in whole if not _qualifiers(column)]
+        rivals = [column for column in given if "" not in self._codes(column, one)]
+        is_first = not any(other.currency in unqualified for other in self.money)
+        if not possible:
+            self._without_a_column(one, is_foreign)
+        elif beside and not (is_foreign and len(given) == 1):
+            one.currency = beside[0]
+        elif not is_foreign and len(unqualified) == 1 and (is_first or len(rivals) == 1):
+            one.currency = unqualified[0]
+        elif not is_foreign and len(rivals) == 1 and whole:
+            one.currency = whole[0]
+        elif len(rivals) > 1 and len({tuple(column.texts(self.records)) for column in rivals}) == 1:
+            one.currency = (unqualified or rivals)[0]
+            self.assumed_equal += [(one.currency, other) for other in rivals if other is not one.currency]
+        else:
+            choices = rivals or possible
+            answer = self.interview.ask(
+                f"What gives the currency of {one.amount}?",
+                [*map(str, choices), "no column does"],
+                "correct its `currency_column`, or give it a `currency`",
+            )
+            if answer < len(choices):
+                one.currency = choices[answer]
+            else:
+                self._without_a_column(one, is_foreign=False)
+
+    def _without_a_column(self, one: Money, is_foreign: bool) -> None:
+        beside = {other.currency for other in self.money if isinstance(other.currency, str)} - {"", NO_CURRENCY}
+        stated = beside or symbols.codes_in(self.context)
+        if self.hints.currency and not is_foreign:
+            one.currency = self.hints.currency
+        elif len(stated) == 1 and not is_foreign:
+            one.currency = min(stated)
+            one.column.guesses["currency"] = "the only one that the file names"
+        else:
+            one.currency = NO_CURRENCY
+            one.column.guesses["currency"] = "the file names no currency, and XXX means none: write its code"
+
+
+def _qualifiers(column: FileColumn) -> set[str]:
+    """`gross`, of `Gross currency code`."""
+    if not column.says(vocabulary.CURRENCY):
+        return set()
+    return set(vocabulary.CURRENCY.removed_from(column.label).split()) - {"code", "iso", "of", "the", "amount"}
+
+
+def _tags(one: Money) -> set[str]:
+    """`NC`, of `Scheme Fees (NC)`."""
+    return set(re.findall(r"\(([A-Z]{2,3})\)", one.amount.label))

@@ -1,0 +1,121 @@
+"""The key. It is always a guess, so its records are immutable: a wrong key then blocks, and replaces nothing."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from crossfoot.drafting import table, vocabulary
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.drafts import Block, DraftColumn
+from crossfoot.drafting.money import Money
+from crossfoot.drafting.table import FileColumn
+
+
+def numbers_the_lines(column: FileColumn, records: Sequence[Line]) -> bool:
+    """A serial number starts again in the next file, where it is another line's."""
+    texts = column.texts(records[:1000])
+    counts_from_one = texts == [str(number) for number in range(1, len(texts) + 1)]
+    is_named = vocabulary.SERIAL.are_all_of(column.label) if vocabulary.fold(column.label) else len(texts) > 1
+    return counts_from_one and column.index == 0 and is_named
+
+
+@dataclass(frozen=True)
+class Keys:
+    declared: Mapping[FileColumn, DraftColumn]
+    records: Sequence[Line]
+    repeating: Collection[int]
+    block: Block
+
+    def declare_identifier(self) -> bool:
+        """Whether some column, or a document's number and its line's, tells the records apart."""
+        named = sorted(filter(self._could_identify, self.declared), key=self._unlikeliness)
+        lines = [column for column in self.declared if self._numbers_a_documents_lines(column)]
+        candidates = [[column, line] for column in named for line in lines if line is not column]
+        candidates += [[column] for column in named if column.index not in self.repeating and column not in lines]
+        for parts in candidates:
+            if len({tuple(line[part.index].text for part in parts) for line in self.records}) == len(self.records):
+                why = "it is filled and differs on every line of the sample"
+                self.block.guess("key", [self.declared[part].name for part in parts], why)
+                self._declare_changes()
+                return True
+        return False
+
+    def declare_content(self, date: FileColumn | None, amount: Money | None, balance: Money | None) -> None:
+        texts = [column for column, one in self.declared.items() if one.data_type == "varchar"]
+        texts = [column for column in texts if column.filled(self.records)]
+        undeclared_date = next(filter(self._is_like_a_date, texts), None)
+        if not date and undeclared_date and amount:
+            # No gate can compare the days of two statements, so a reworded line must meet its old self and conflict.
+            date, texts = undeclared_date, []
+        others = [column for column, one in self.declared.items() if not (date and amount) and not one.is_money]
+        is_filled = {
+            self.declared[column].name: all(column.texts(self.records)) for column in (date, *texts, *others) if column
+        }
+        for money in filter(None, (amount, balance)):
+            is_filled[money.name] = all(money.amount.value(line) is not None for line in self.records)
+        if balance and not is_filled[balance.name]:
+            del is_filled[balance.name]
+        parts = [one for one in dict.fromkeys(self.declared.values()) if one.name in is_filled]
+        parts = parts or list(self.declared.values())
+        for part in parts:
+            # With no date to be missed, it is a missing label that stops a later total from passing for a record.
+            is_label = part.data_type == "varchar" and date is not None and part is not self.declared[date]
+            if is_label or not is_filled.get(part.name):
+                part.settings["optional"] = True
+        if all(part.settings.get("optional") for part in parts):
+            del parts[0].settings["optional"]
+        self.block.guess("key", [part.name for part in parts], "no column identifies a line, so these do together")
+        self.block.settings |= {"occurrence": True, "immutable": True}
+
+    def _declare_changes(self) -> None:
+        for column, one in self.declared.items():
+            if one.name == "version" and one.data_type == "bigint" and all(column.texts(self.records)):
+                self.block.guess("version", "version", "from the column's name")
+                return
+        self.block.guess(
+            "immutable", True, "a key that comes again with other content blocks; delete this if records change"
+        )
+
+    def _could_identify(self, column: FileColumn) -> bool:
+        texts = column.texts(self.records)
+        if self.declared[column].data_type != "varchar" or not all(texts) or self._is_like_a_date(column):
+            return False
+        words = vocabulary.fold(column.label).split()
+        if (
+            column.says(vocabulary.PARTY)
+            and len(self.declared) > 1
+            and self._has_dates
+            and not column.says(vocabulary.EVENT)
+        ):
+            return False
+        if words[-1:] in (["id"], ["uuid"]):
+            return True
+        # A reference such as HOLD or RENT FLAT 2 is one that comes again.
+        is_coded = all(table.shape(text) == "coded" and text.strip("0") for text in texts)
+        is_first = column is next(iter(self.declared))
+        return is_coded and (is_first or any(map(vocabulary.KEY.occur_in, words[-1:])))
+
+    @property
+    def _has_dates(self) -> bool:
+        return any(column.kind == "date" for column in self.declared)
+
+    def _unlikeliness(self, column: FileColumn) -> tuple[bool, bool, int]:
+        """In a small sample many columns are unique. The record's own is named for what the other columns describe."""
+        words = set(vocabulary.KEY.removed_from(column.label).split())
+        described = {
+            word for other in self.declared if other.kind != "text" for word in vocabulary.fold(other.label).split()
+        }
+        is_own = not words or bool(words & described) or column.says(vocabulary.EVENT)
+        return column.says(vocabulary.PARTY), not is_own, column.index
+
+    def _numbers_a_documents_lines(self, column: FileColumn) -> bool:
+        is_named = vocabulary.LINE_NUMBER.are_all_of(vocabulary.KEY.removed_from(column.label))
+        texts = column.texts(self.records)
+        return is_named and all(re.fullmatch(r"\d{1,4}", text) for text in texts) and min(map(int, texts)) <= 10
+
+    def _is_like_a_date(self, column: FileColumn) -> bool:
+        texts = column.texts(self.records)
+        if all(re.fullmatch(r"\d\d?\W+([^\W\d]{3,10}|\d\d?)(\W+\d{4}|\W+\d\d)?\W*", text) for text in texts):
+            return True
+        is_named = column.says(vocabulary.DATE) and not column.says(vocabulary.IDENTIFIER)
+        return is_named and all(re.search(r"\d", text) for text in texts)

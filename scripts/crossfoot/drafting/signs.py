@@ -1,0 +1,139 @@
+"""Which way each amount goes: by the running balance, by the file's own words, or by asking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from crossfoot.drafting import amounts, directions, vocabulary
+from crossfoot.drafting.amounts import Amount, Direction
+from crossfoot.drafting.balances import Running
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.table import FileColumn
+
+MOST_KINDS = 20
+
+
+@dataclass
+class Signs:
+    columns: Sequence[FileColumn]
+    records: Sequence[Line]
+    interview: Interview
+    has_record_types: bool
+
+    def settle(self, running: Running | None) -> list[Amount]:
+        """Every amount of the file, in its order."""
+        found = amounts.as_named(self.columns, self.records)
+        proved = [running.movement.amount, running.balance] if running else []
+        taken = {column for amount in proved for column in amount.columns}
+        others = [amount for amount in found if not taken & set(amount.columns)]
+        money = [amount for amount in others if amounts.looks_like_money(amount, self.records)]
+        moving = [amount for amount in money if not amount.column.is_named_balance]
+        settled = {amount: self._directed(amount, moving) for amount in moving if amount.is_plain and not running}
+        others = [settled.get(amount, amount) for amount in others]
+        moving = [settled.get(amount, amount) for amount in moving]
+        is_open = not running and moving and all(amount.is_plain for amount in moving)
+        if is_open and (doubtful := self._unnamed_pair(moving) or self._unsigned(moving)):
+            others = [amount for amount in others if not set(amount.columns) & set(doubtful.columns)] + [doubtful]
+        return sorted([*proved, *others], key=lambda amount: min(column.index for column in amount.columns))
+
+    def _directed(self, amount: Amount, moving: Sequence[Amount]) -> Amount:
+        # The D of a detail record is no debit.
+        columns = self.columns[1:] if self.has_record_types else self.columns
+        found = directions.known(columns, amount, self.records)
+        # A fee is charged whichever way its line goes, unless it has a side of its own.
+        if not found or (amount.column.says(vocabulary.FEE) and len(moving) > 1 and len(found) == 1):
+            return amount
+        direction, column = found[0], found[0].column
+        directed = directions.applied(amount, direction, self.records)
+        if directed is amount:
+            return amount
+        values = directions.said(column, amount, self.records)
+        is_named = directions.is_named(column, [direction.debits[0], direction.credits[0]])
+        is_kind = not column.label or column.says(vocabulary.KIND)
+        is_letter = max(map(len, values)) == 1 and values != {"-", "+"}
+        if is_letter and not is_named and not is_kind and not values <= {"D", "C"}:
+            return amount
+        if not directed.is_inverted:
+            could_be_cards = values <= {"DEBIT", "CREDIT"} and (
+                not is_kind
+                or bool(amounts.adding_up(moving, self.records))
+                or any(other.says(vocabulary.CARD) for other in self.columns)
+            )
+            could_be_codes = is_letter and (not is_kind or (len(values) == 1 and not column.label))
+            if is_named or not (could_be_cards or could_be_codes):
+                return directed
+            if not values & set(direction.debits):
+                self.interview.leave(
+                    f"Does {column} say which way {amount} goes? The sample has only credits. "
+                    f"If it does, add `direction: {column.source}` to that column."
+                )
+                return amount
+        answer = self.interview.ask(
+            f"Does {column} say which way {amount} goes?",
+            ["yes, and debits are negative", "no, take the amounts as written"],
+            "delete `direction` and the settings that follow it",
+        )
+        return amount if answer else directed
+
+    def _unnamed_pair(self, moving: Sequence[Amount]) -> Amount | None:
+        """Two columns that share the lines between them are a debit and a credit, but nothing says which is which."""
+        sides = [amount.column for amount in moving if not amount.column.says(vocabulary.FEE)]
+        sides += [column for column in self.columns if column.kind == "empty" and not column.label]
+        for left, right in pairwise(sorted(sides, key=lambda column: column.index)):
+            values = [list(filter(None, side.numbers(self.records))) for side in (left, right)]
+            is_shared = len(values[0]) + len(values[1]) == len(self.records)
+            if right.index != left.index + 1 or not is_shared or not amounts.alternate(left, right, self.records):
+                continue
+            signs = [{value > 0 for value in side} for side in values]
+            if signs == [{False}, {True}]:
+                return amounts.paired(left, right, self.records)
+            if signs == [{True}, {False}]:
+                return amounts.paired(right, left, self.records)
+            if False in signs[0] | signs[1]:
+                continue
+            answer = self.interview.ask(
+                f"No line has an amount in both {left} and {right}. Which is money out?",
+                [str(left), str(right), "neither, they are separate amounts"],
+                "swap `debit` and `credit`, or declare two columns",
+            )
+            return [amounts.paired(left, right, self.records), amounts.paired(right, left, self.records), None][answer]
+        return None
+
+    def _unsigned(self, moving: Sequence[Amount]) -> Amount | None:
+        """Amounts that are all positive, though some lines are of a kind that goes the other way."""
+        if any(value < 0 for amount in moving for value in amount.column.numbers(self.records)):
+            return None
+        amount = next((amount for amount in moving if not amount.column.says(vocabulary.FEE)), moving[0])
+        for column in self.columns:
+            if column.kind == "text" and (debits := self._against(column, amount)):
+                credits = directions.said(column, amount, self.records) - debits
+                answer = self.interview.ask(
+                    f"No {amount} is negative. Is a line whose {column} is {' or '.join(sorted(debits))} money out?",
+                    ["yes", "no, the others are", "no, take the amounts as written"],
+                    "swap `debit_values` and `credit_values`, or delete them and `direction`",
+                )
+                sides = tuple(sorted(debits)), tuple(sorted(credits))
+                if answer < 2:
+                    return replace(amount, direction=Direction(column, *(sides[::-1] if answer else sides)))
+                break
+        return None
+
+    def _against(self, column: FileColumn, amount: Amount) -> set[str]:
+        values = directions.said(column, amount, self.records)
+        if not 1 < len(values) <= MOST_KINDS or "" in values or any("{" in value for value in values):
+            return set()
+        if column.says(vocabulary.CARD):
+            return set()
+        if column.says(vocabulary.KIND) or column.says(vocabulary.SIDE_HEADER) or not column.label:
+            against = set(filter(vocabulary.AGAINST.begin, values))
+        else:
+            is_repeated = len(values) < len(self.records) or any(map(vocabulary.WITH.are_all_of, values))
+            against = set(filter(vocabulary.AGAINST.are_all_of, values)) if is_repeated else set()
+        if against:
+            return against if against != values else set()
+        is_code = max(map(len, values)) <= 2 and abs(column.index - amount.column.index) == 1
+        is_code = is_code and all(map(str.isalpha, values)) and len(self.records) > 2
+        is_spelt = all(vocabulary.fold(value) in vocabulary.fold(column.label).split() for value in values)
+        is_side = is_code or is_spelt or directions.is_named(column, sorted(values))
+        return {min(values)} if len(values) == 2 and is_side else set()

@@ -1,0 +1,39 @@
+"""The currencies that a symbol or a code could stand for."""
+
+import re
+from functools import cache
+
+from babel.numbers import is_currency, list_currencies
+
+from crossfoot.reader import currencies
+
+USUAL = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "RS": "INR", "¥": "JPY", "R$": "BRL", "₩": "KRW", "円": "JPY"}
+# Many codes are also words, such as ALL and TOP, so only these are believed where no header says "currency".
+TRADED = (
+    "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR ISK JOD JPY KES KRW "
+    "KWD KZT LKR MXN MYR NGN NOK NPR NZD OMR PHP PKR PLN QAR RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
+)
+TRADED_CODES = frozenset(TRADED.split())
+
+
+@cache
+def currencies_of(symbol: str) -> tuple[str, ...]:
+    """The usual one first. Empty for text that is no symbol."""
+    symbol = symbol.upper().rstrip(".")
+    if symbol in USUAL and symbol not in ("$", "¥", "RS"):
+        return (USUAL[symbol],)
+    if is_currency(symbol):
+        return (symbol,)
+    # A letter or two before digits is far more often an identifier's prefix.
+    if re.fullmatch(r"[A-Z]+", symbol) and symbol not in ("RS", "KR", "FR", "RM", "RP", "FT", "LEI", "KSH"):
+        return ()
+    if len(symbol) > 4 or " " in symbol:
+        return ()
+    found = [code for code in sorted(TRADED_CODES) if symbol in currencies.symbols(code)]
+    if not found and len(symbol) == 1:
+        found = [code for code in sorted(list_currencies()) if symbol in currencies.symbols(code)]
+    return tuple(sorted(found, key=lambda code: code != USUAL.get(symbol)))
+
+
+def codes_in(text: str) -> set[str]:
+    return set(re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", text)) & TRADED_CODES

@@ -1,0 +1,156 @@
+"""What headers and labels say, in the languages of banks' exports. Words only suggest; arithmetic proves."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# From here on, scripts put no spaces between words.
+UNSPACED = "\u0e00"
+
+
+@lru_cache(maxsize=50_000)
+def fold(text: str) -> str:
+    """Lower-case words with single spaces, and no accents or punctuation."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", letters)
+    return " ".join(re.findall(r"[^\W_]+", parted.casefold().replace("\u0131", "i")))
+
+
+class Words:
+    """Words separated by spaces. `_` joins the words of a phrase, and `*` stands for the rest of a word."""
+
+    def __init__(self, listing: str) -> None:
+        spaced: list[str] = []
+        unspaced = ["(?!)"]
+        for word in listing.split():
+            pattern = r"\w*".join(re.escape(fold(part)) for part in word.split("*"))
+            (unspaced if word[0] >= UNSPACED else spaced).append(pattern)
+        self._pattern = re.compile(rf"\b(?:{'|'.join(spaced)})\b|{'|'.join(unspaced)}")
+
+    def occur_in(self, text: str) -> bool:
+        return bool(self._pattern.search(fold(text)))
+
+    def are_all_of(self, text: str) -> bool:
+        """Whether the text is one of them, apart from any figures or dates."""
+        return bool(self._pattern.fullmatch(" ".join(re.sub(r"\d+", " ", fold(text)).split())))
+
+    def begin(self, text: str) -> bool:
+        return bool(self._pattern.match(fold(text)))
+
+    def removed_from(self, text: str) -> str:
+        return " ".join(self._pattern.sub(" ", fold(text)).split())
+
+
+_BALANCE = (
+    "balance bal *saldo* solde kontostand guthaben bakiye* egyenleg zůstatek zostatok sold остаток залишок баланс "
+    "υπόλοιπο số_dư יתרה الرصيد 残高 余额 餘額 잔액 คงเหลือ"
+)
+_OUT = (
+    "debit debits debited debet* debito* débit* debe dr withdraw* out outflow* outgoing spent soll belastung* "
+    "lastschrift ausgang ausgabe* af uit uscit* addebit* dare cargo cargos retiro* egreso* saída* uttag ut hævet "
+    "obciążeni* wypłat* borç terhelés výdaj* расход* дебет списание χρέωση חובה مدين 出金 支払 引出 "
+    "支出 借方 출금"
+)
+_IN = (
+    "credit credits credited kredit* credito* crédit* haber cr deposit* in inflow* incoming received haben gutschrift* "
+    "eingang einnahme* bij entrat* accredit* avere abono* ingreso* entrada* insättning inn indsat uznani* wpłat* "
+    "alacak jóváírás příjem приход* кредит зачисление поступлени* πίστωση זכות دائن 入金 預入 預り 預かり 收入 存入 贷方 입금"
+)
+_FEE = "fee fees commission* charges gebühr* frais comision* comissão commissioni tarifa kosten комиссия 手数料 手续费"
+_AMOUNT = (
+    "amount* amt gross net total price cost paid tax vat premium money sum value *betrag* umsatz brutto netto montant* "
+    "valor importe importo monto bedrag belopp beløp beløb kwota částka suma summa määrä összeg tutar* jumlah сумма "
+    "сума ποσό số_tiền סכום المبلغ 金額 金额 금액"
+)
+
+BALANCE = Words(_BALANCE)
+END_BALANCE = Words(f"{_BALANCE} opening closing")
+OUT = Words(_OUT)
+IN = Words(_IN)
+FEE = Words(_FEE)
+AMOUNT = Words(_AMOUNT)
+MONEY = Words(f"{_AMOUNT} {_FEE} {_BALANCE} debit debits credit credits withdrawal* deposit deposits soll haben")
+MINOR_UNITS = Words("minor cents paise pence subunits centavos centimes")
+MEASURE = Words("rate percent* pct qty quantity count weight ratio score hours lat lon shares *kurs taux points days")
+IDENTIFIER = Words(
+    "id ref refno reference no nr num number numero code key uuid utr rrn arn account acct phone zip iban cheque check "
+    "chq referenz* *nummer referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
+)
+KEY = Words("id uuid key ref reference utr no number fitid referenz referencia riferimento 单号 流水号")
+PARTY = Words(
+    "account acct client customer merchant entity user card payer payee vendor supplier store terminal branch phone "
+    "member employee batch cheque check chq konto* compte cuenta conta"
+)
+EVENT = Words("transaction txn trans entry payment psp record movement")
+SERIAL = Words("s_no sno sl sl_no sr sr_no serial serial_no row row_no line line_no seq no nr n lp stt index")
+LINE_NUMBER = Words("line item position pos seq sequence split zeile ligne linea")
+DATE = Words(
+    "*date* *datum time created day at on data fecha dato tarih* päivä* *tag buchung valuta дата "
+    "tanggal ngày 日 时间 일자"
+)
+CURRENCY = Words("curr* ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* валюта 通貨 币种 货币")
+FOREIGN = Words(
+    "foreign original orig local converted presentment facing instructed fx source target fremd* origine originale"
+)
+
+SIDE_HEADER = Words("direction sign side indicator ind dc cd drcr crdr sens signo segno kennzeichen 收支")
+CARD = Words("card funding method instrument brand scheme network karte carte tarjeta cartão")
+SIDES = (
+    (("DR", "D", "DB", "DEBIT", "DBIT"), ("CR", "C", "CREDIT", "CRDT")),
+    (("S", "SOLL"), ("H", "HABEN")),
+    (("AF",), ("BIJ",)),
+    (("OUT", "OUTGOING", "OUTFLOW"), ("IN", "INCOMING", "INFLOW")),
+    (("WITHDRAWAL",), ("DEPOSIT",)),
+    (("EXPENSE",), ("INCOME",)),
+    (("DEBET",), ("CREDIT", "KREDIT")),
+    (("DÉBIT",), ("CRÉDIT",)),
+    (("DÉBITO", "DEBITO"), ("CRÉDITO", "CREDITO")),
+    (("CARGO",), ("ABONO",)),
+    (("AUSGABE", "AUSGANG", "BELASTUNG"), ("EINNAHME", "EINGANG", "GUTSCHRIFT")),
+    (("支出", "出金"), ("收入", "収入", "入金")),
+    (("-",), ("+",)),
+)
+"""The values of a column that gives an amount's side: money out, then money in."""
+KIND = Words("*type* kind category action activity operation *typ *art tipo tur тип 类型 種別 区分")
+AGAINST = Words(
+    f"{_OUT} refund* chargeback* reversal* return* expense* payout* sent sell credit_note *erstattung remboursement "
+    "reembolso estorno rimborso возврат 退款 返金"
+)
+"""Kinds of line that go the other way from a sale or a receipt."""
+WITH = Words(f"{_IN} payment")
+
+STATUS = Words("*status* state statut état estado stato situação статус 状态")
+PENDING = Words(
+    "pending processing hold authorized authorised authorisation authorization uncleared unposted reserved vorgemerkt "
+    "vormerkung en_attente pendiente pendente in_attesa reserverat reservert в_обработке"
+)
+VOID = Words("reverted declined failed cancelled canceled denied rejected void* expired abgelehnt storniert")
+BOOKED = Words("posted cleared booked completed gebucht comptabilisé contabilizado")
+
+TOTAL = Words(
+    "total totals totale totali totaal totalt totaux total_général total_geral sum summe gesamt* *summe soma suma "
+    "somme summa razem celkem spolu összesen toplam yhteensä i_alt jumlah итого всего разом σύνολο "
+    "合計 合计 总计 總計 합계"
+)
+SUBTOTAL = Words(
+    "subtotal* sub_total* grand_total* day_total* daily_total* page_total* batch_total* month_total* monthly_total* "
+    "total_for zwischensumme tagessumme sous_total 小計 小计"
+)
+OPENING = Words(
+    "opening_balance beginning_balance starting_balance previous_balance initial_balance balance_forward b_f b_fwd "
+    "balance_b_f balance_b_fwd brought_forward balance_brought_forward anfangssaldo anfangsbestand alter_saldo "
+    "alter_kontostand saldovortrag eröffnungssaldo saldo_anterior saldo_inicial saldo_iniziale solde_initial "
+    "ancien_solde solde_précédent beginsaldo ingående_saldo saldo_początkowe saldo_awal входящий_остаток 繰越 前月繰越 "
+    "前日繰越 期初余额"
+)
+CLOSING = Words(
+    "closing_balance ending_balance final_balance c_f c_fwd balance_c_f balance_c_fwd carried_forward "
+    "balance_carried_forward endsaldo schlusssaldo endbestand neuer_saldo neuer_kontostand tagessaldo kontostand saldo "
+    "s_a_l_d_o saldo_final saldo_finale saldo_do_dia saldo_atual solde solde_final nouveau_solde eindsaldo "
+    "utgående_saldo saldo_końcowe saldo_akhir исходящий_остаток 期末余额"
+)
+COUNT = Words("count records rows lines transactions items entries anzahl nombre 件数 笔数")
+ACCOUNT = Words("account acct iban wallet product konto* compte cuenta conta conto rekening счет 口座 账号")
+UNBOOKED = Words("pending vorgemerkt vormerkung umsatz_vorgemerkt en_attente pendiente pendente reserverat reservert")
+BOOKING = Words("post posted posting booked booking cleared clearing buchung* bokför* bokført")
+RUNNING_BALANCE = Words(f"{_BALANCE} running_balance running_bal account_balance closing_balance available_balance")
