@@ -36,6 +36,8 @@ class Sorter:
     """Whether these are all the file's lines, so that their sums mean something."""
     interview: Interview
     asides: dict[Line, Aside] = field(default_factory=dict)
+    has_lookalike: bool = False
+    """Whether the user said that a line which looks like a total is a record."""
 
     def sort(self) -> tuple[list[Line], list[Aside]]:
         doubtful = self._unlike_the_rest()
@@ -144,6 +146,8 @@ class Sorter:
             verdict = totals.judge(line, rest, columns, moving, is_last=bool(end))
             if verdict == "total" or (verdict == "doubtful" and self._is_no_record(line, "a total")):
                 self._set_aside(line, "total", is_proved=totals.adds_up(line, rest, moving))
+            elif verdict == "doubtful":
+                self.has_lookalike = True
 
     def _is_no_record(self, line: Line, what: str) -> bool:
         return not self.interview.ask(
@@ -196,6 +200,8 @@ class Sorter:
             if not self.interview.ask(question, ["no, pass over it", "yes"], "delete its condition from `pass_over`"):
                 for line in unexplained:
                     self._set_aside(line, "note")
+            else:
+                self.has_lookalike = True
 
 
 def _moving(

@@ -82,7 +82,10 @@ class Proposal:
             self.guards.append(f"column1 = {literal(types.code)}")
         else:
             layout.ask_about_titles(self.titles, interview)
-            records, asides = Sorter(header, self.lines, self.unseen == 0, interview).sort()
+            sorter = Sorter(header, self.lines, self.unseen == 0, interview)
+            records, asides = sorter.sort()
+            if sorter.has_lookalike:
+                self.block.settings["records"] = "true"
         found = table.profile(header, records)
         running = balances.find(found, records)
         order = dates.settle_order(

@@ -54,7 +54,8 @@ _OUT = (
 _IN = (
     "credit credits credited kredit* credito* crédit* haber cr deposit* in inflow* incoming received haben gutschrift* "
     "eingang einnahme* bij entrat* accredit* avere abono* ingreso* entrada* insättning inn indsat uznani* wpłat* "
-    "alacak jóváírás příjem приход* кредит зачисление поступлени* πίστωση זכות دائن 入金 預入 預り 預かり 收入 存入 贷方 입금"
+    "alacak jóváírás příjem приход* кредит зачисление поступлени* πίστωση זכות دائن "
+    "入金 預入 預り 預かり 收入 存入 贷方 입금"
 )
 _FEE = "fee fees commission* charges gebühr* frais comision* comissão commissioni tarifa kosten комиссия 手数料 手续费"
 _AMOUNT = (
