@@ -225,5 +225,7 @@ def test_currencies_are_never_added_and_a_long_list_keeps_its_count(sandbox):
     ]
 
     sandbox.deliver("shop", "d1", {"sales": rows, "totals": rows})
-    assert sandbox.publish().ok().json["rows_added"] == 60
+    sandbox.feed("zero", dataset("sales", ["id", "currency", amount], controls=[control | {"by": []}]))
+    sandbox.deliver("zero", "d1", {"sales": [*rows[:2], ["z", "", "0"]], "totals": rows[:2]})
+    assert sandbox.publish().ok().json["rows_added"] == 62
     assert sandbox.evidence("select distinct status from exceptions") == [("resolved_at_source",)]

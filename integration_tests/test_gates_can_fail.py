@@ -1,7 +1,7 @@
 """Take each gate out of a scratch copy of the repository, and see the test that names it fail.
 
-Gates whose tests are separate feeds of one build are taken out several at a time. The other half's tests run
-beside them and must still pass, which shows that each failure is its own gate's doing.
+Those in `ALONE` are taken out one at a time. Others, whose tests are separate feeds of one build, go several at a time.
+The other half's tests run beside them and must still pass, which shows that each failure is its own gate's doing.
 """
 
 import os
@@ -57,9 +57,12 @@ GROUPS = {
         in_sql("checks_for", ", crossfoot.duplicate_keys(dataset)", "", "twice"),
         in_sql("version_findings", "and _differs is not null", "and false", "same_version"),
         in_sql("size_findings", "'abs(row_count - previous_rows) * 100", "'0", "jump"),
-        in_sql("size_findings", "where deleted * 10 > held", "where false", "shrunk_snapshot"),
+        in_sql("size_findings", "deleted * 10 > held", "false", "shrunk_snapshot"),
         in_sql(
-            "control_comparison", "control.tolerance.get(name)", "control.tolerance.get(name) and 999", "past_tolerance"
+            "control_comparison",
+            "control.tolerance.get(column.name)",
+            "control.tolerance.get(column.name) and 999",
+            "past_tolerance",
         ),
         in_sql("control_comparison", "when sum(_filled_{{ loop.index }}) = sum(_rows)", "when true", "empty_amount"),
         in_sql("control_comparison", "if control.scope == 'position'", "if false", "position_counts_a_record_twice"),
@@ -69,13 +72,13 @@ GROUPS = {
         in_intake("transfer", "not path.resolve().is_relative_to(folder.resolve())", "False", "linked_out"),
         in_intake("transfer", 'found != known["sha256"]', "False", "imported_file_changed"),
         in_intake("delivery", "resource.rows not in found", "False", "wrong_rows"),
-        in_intake("order", "delivery.created < dated.as_of", "False", "created_goes_back"),
-        in_intake("order", "if twin and not newer", "if False", "monday_sent_again"),
+        in_intake("order", "(slot.created < other.created)", "0", "created_goes_back"),
+        in_intake("order", "if twin and not is_newer", "if False", "monday_sent_again"),
         in_intake("order", "delivery.sequence <= expected", "True", "sequence_gap"),
     ],
     "transfer, second half": [
         in_intake("transfer", "(resource.bytes not in (None, size))", "False", "wrong_size"),
-        in_intake("manifest", ' or ".." in PurePosixPath(path).parts', "", "parent_path"),
+        in_intake("manifest", ' and ".." not in PurePosixPath(path).parts', "", "parent_path"),
         in_intake("delivery", "manifest.count_of_rows not in totals", "False", "wrong_package_rows"),
         in_intake(
             "delivery", 'receipt.fail(name, Failure("SEQUENCE_GAP", problem))', "pass", "incomplete_then_complete"
@@ -86,10 +89,8 @@ GROUPS = {
             "pass",
             "absent_dataset",
         ),
-        in_intake(
-            "order", "place_in_order(delivery.delivery) < place_in_order(last.delivery)", "False", "slipped_in_behind"
-        ),
-        in_intake("order", "delivery.sequence < numbered.sequence", "False", "sequence_goes_back"),
+        in_intake("order", "if other.imported), None)", "if False), None)", "slipped_in_behind"),
+        in_intake("order", "(slot.sequence < other.sequence)", "0", "sequence_goes_back"),
     ],
     "verdict": [
         in_verdict(
@@ -118,9 +119,6 @@ GROUPS = {
         ),
         in_intake("shapes", "dataset.changed_after != last.delivery", "False", "")._replace(
             test="test_versions.py::test_stored_records_are_never_given_another_meaning_unasked"
-        ),
-        in_sql("checks_for", "if dataset.has_late", "if false", "")._replace(
-            test="test_versions.py::test_a_late_delivery_never_undoes_a_later_one"
         ),
         in_intake("transfer", "read_manifest(folder).digest != delivery.digest", "False", "")._replace(
             test=f"{HERE}::test_an_imported_manifest_that_is_dated_again"
@@ -153,6 +151,56 @@ GROUPS = {
         ),
     ],
 }
+
+
+def statement(file, gate, without, case):
+    return Cut(f"macros/gate/{file}.sql", gate, without, f"test_statements.py::test_the_statement[{case}]")
+
+
+ROLL = "test_roll_forward.py::test_a_lost_version_and_an_altered_replica_each_break_the_roll"
+SIDES = "test_roll_forward.py::test_debits_and_credits_are_each_compared_and_a_part_does_not_vouch_for_a_snapshot"
+RENAMED = "test_order.py::test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused"
+INTAKE = "scripts/crossfoot/intake"
+ALONE = {
+    "roll-forward": Cut(
+        "macros/gate/roll_forward.sql", "- _replaced - _deleted <> closing", "<> opening + _delivered - _repeated", ROLL
+    ),
+    "recorded opening": Cut("macros/gate/roll_forward.sql", "coalesce(_recorded, ", "coalesce(null, ", ROLL),
+    "balance in a file": statement(
+        "stated_balances", "case when _breaks > 0 then\n", "case when false then\n", "lost_line"
+    ),
+    "balance before": statement("balances", "when _before_2 is null", "when true", "statement_skipped"),
+    "balance of a repeat": statement(
+        "balances", "opening <> _before_2 or", "true or", "equal_payment_to_the_same_balance"
+    ),
+    "earlier statement": statement("balances", "(added = 0 or starts_history)", "true", "old_download_reworded"),
+    "statements join up": statement("statements", "sum(greatest(_surplus, 0)) > 1", "false", "file_between_is_lost"),
+    "overlap": statement("checks_for", "if dataset.overlap_check", "if false", "reworded_with_no_balance"),
+    "immutable": statement("checks_for", "if dataset.immutable", "if false", "immutable_changes"),
+    "each side": Cut("models/crossfoot/crossfoot_control_totals.sql", "if control.sided", "if false", SIDES),
+    "wide band": in_sql("size_findings", "and {{ band.max_change_percent }} > 50", "and false", "shrunk_by_any_share"),
+    "one of several trailers": Cut(f"{INTAKE}/gate_terms.py", "<= 1", ">= 0", SIDES),
+    "loose file": in_intake("receiving", "unread.check_loose_files(desk, receipt)", "pass", "beside_the_folders"),
+    "unclaimed file": in_intake(
+        "delivery", "unread.check_unclaimed_files(desk, receipt, name, unclaimed)", "pass", "listed_and_unclaimed"
+    ),
+    "unlisted file": in_intake(
+        "receiving",
+        "unread.check_unlisted_files(desk, receipt, folder, delivery)",
+        "pass",
+        "dropped_into_an_imported_folder",
+    ),
+    "future": in_intake("delivery", "created > desk.clock + CLOCK_DRIFT", "False", "created_in_the_future"),
+    "renamed feed": Cut(f"{INTAKE}/renaming.py", "if lost and not is_allowed", "if False and not is_allowed", RENAMED),
+    "widened files": Cut(f"{INTAKE}/landing.py", "    require_same_files(dataset, feed, history)", "    pass", RENAMED),
+    "outdated increments": Cut(
+        "scripts/crossfoot/runs/attempt.py",
+        "if not full_refresh:",
+        "if False:",
+        "test_order.py::test_an_incremental_model_must_be_built_again",
+    ),
+}
+GROUPS |= {f"alone: {name}.": [cut] for name, cut in ALONE.items()}
 
 
 @pytest.fixture
@@ -189,7 +237,9 @@ def test_each_gate_is_where_it_is_cut(group):
     assert [cut for cut in GROUPS[group] if (REPO / cut.file).read_text().count(cut.gate) != 1] == []
     for cut in GROUPS[group]:
         file, _, test = cut.test.partition("::")
-        source = (REPO / "integration_tests" / file).read_text()
+        source = (REPO / "integration_tests" / file).read_text() + (
+            REPO / "integration_tests/statement_cases.py"
+        ).read_text()
         assert all(name in source for name in test.rstrip("]").split("[")), cut.test
 
 

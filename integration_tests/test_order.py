@@ -100,6 +100,8 @@ def test_the_reordered_history_verifies_and_goes_on(reordered):
         ["30092026", "01102026"],
         ["Sep-2026", "October 2026", "2026-Nov", "1 Dec 2026", "Jan 5, 2027"],
         ["12-2026", "01-2027"],
+        ["30-09-26", "30-10-26"],
+        ["market-1", "marketing-2"],
     ],
 )
 def test_names_that_hold_dates_go_by_them(names):
@@ -128,6 +130,8 @@ def slot(text):
         ("a1@1#8 a2@2#9", "a3@3#2", 2, "applied last"),
         ("a1@1#1 a3@2#3", "a2@9#2", 1, "applied before a3"),
         ("a1 zz", "a3", None, "nothing tells"),
+        ("feb", "jan", None, "nothing tells"),
+        ("01-10-26", "30-09-26", None, "nothing tells"),
         ("01-02-2026", "02-01-2026", None, "nothing tells"),
     ],
 )

@@ -68,3 +68,12 @@ def test_with_no_delivery_left_the_installed_babel_is_taken_and_that_is_said(upg
     upgraded.publish().ok()
     assert upgraded.published(AMOUNTS) == STORED
     assert f"stored IDR amounts are taken to have {get_currency_precision('IDR')} decimal places" in notices(upgraded)
+
+
+@pytest.mark.soak
+def test_the_places_are_right_before_the_first_run_that_publishes(upgraded):
+    assert upgraded.ask("verify")["ok"]
+    upgraded.deliver("shop", "d2", {"sales": HEADER + "5,AFN,many\n"})
+    assert upgraded.publish().code == 1
+    recorded = "select currency, places from currencies where currency in ('AFN', 'IDR', 'RSD') order by 1"
+    assert upgraded.evidence(recorded) == [("AFN", 2), ("IDR", 2), ("RSD", 0)]

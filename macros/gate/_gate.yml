@@ -3,8 +3,8 @@ macros:
   description: A table of the schema into which the pending deliveries were landed.
 
 - name: deliveries
-  description: 'A relation of every committed and pending delivery: `feed`, `delivery`, `number`, `as_of`, `as_of_day`
-    and `pending`.'
+  description: 'A relation of every committed and pending delivery: `feed`, `delivery`, `number`, `as_of`, `as_of_day`,
+    `is_dated`, `place` and `pending`.'
 
 - name: landed_datasets
   description: Each dataset's declaration as intake checked it, with its defaults and its landing tables.
@@ -47,10 +47,13 @@ macros:
   description: 'ROW_COUNT_OUT_OF_BAND: deliveries outside the declared band.'
 
 - name: mass_deletions
-  description: 'ROW_COUNT_OUT_OF_BAND: snapshots with no control or floor that delete over a tenth of the records.'
+  description: 'ROW_COUNT_OUT_OF_BAND: snapshots that delete over a tenth of the records, with nothing to vouch for them.'
 
-- name: late_reversions
-  description: 'VERSION_REGRESSION: records that a late delivery would take back to an older state.'
+- name: changed_records
+  description: 'VERSION_CONFLICT: records of an `immutable` dataset that would be changed or deleted.'
+
+- name: overlap_mismatches
+  description: 'OVERLAP_MISMATCH: stored lines that a delivery lacks, of the days that it covers.'
 
 - name: emptied_groups
   description: 'EMPTY_DATASET: groups of `replaces_by` that a control line of zeros would withdraw.'
@@ -75,6 +78,63 @@ macros:
 
 - name: covered
   description: A condition for the rows that a control is a total of.
+
+- name: side_comparison
+  description: A control's debit and credit totals beside those of the rows.
+
+- name: with_sides
+  description: A relation with the debit and the credit side of each amount that a control totals apart.
+
+- name: empty_amounts
+  description: The first line of each delivery on which a totalled amount is empty.
+
+- name: broken_limit
+  description: SQL that says which limit of the band a delivery breaks, or NULL.
+
+- name: spans
+  description: Each live version, with the delivery `_from` which it is current and the one `_until` which it is.
+
+- name: is_current_after
+  description: A condition for the spans that are current once a delivery is applied.
+
+- name: declared_column
+  description: A column's declaration, by its name.
+
+- name: declared_currency
+  description: SQL for the currency of a declared column, or NULL.
+
+- name: day_of_line
+  description: SQL for the day of a statement's line, in the feed's zone.
+
+- name: roll_forward
+  description: Each pending delivery's opening, movements and closing, by measure and currency.
+
+- name: roll_entries
+  description: One dataset's figures for `roll_forward`, a row for each step.
+
+- name: fates
+  description: Each delivered row as new, revised or repeated, and each version that one replaces.
+
+- name: roll_findings
+  description: 'ROLL_FORWARD_BREAK: positions that do not roll forward.'
+
+- name: stated_balances
+  description: The openings and closings that the pending deliveries state.
+
+- name: running_balances
+  description: Each file's opening and closing, from its running balance, and where that breaks.
+
+- name: statements
+  description: Each delivery's closing balance for each account, and what it adds to the stored lines.
+
+- name: balance_figure
+  description: A figure in the one type that all balances share.
+
+- name: balances
+  description: Whether each statement follows from the closing balance before it.
+
+- name: balance_findings
+  description: 'BALANCE_BREAK: statements that do not, and have not been allowed.'
 
 - name: unguarded_reads
   description: The nodes that depend on a dataset and not on the gate.

@@ -53,7 +53,12 @@
         _kind as verdict,
         _failed as failed
     from ({{ crossfoot.compare_totals('claimed', 'counted', ['_delivery_number'] + control.grain, measures) }}) as compared
-    where _measure <> '_repeats' or source_value <> '0'
+    where
+        (_measure <> '_repeats' or source_value <> '0')
+        {%- for measure in measures if measure.get('minor') %}
+            {#- A zero with no currency is in no currency's total. #}
+            and not coalesce(_measure = '{{ measure.name }}' and _kind = 'extra' and currency is null and target_value = '0', false)
+        {%- endfor %}
 {% endmacro %}
 
 {# A debit and a credit that are both lost leave the net as it was, so a control that totals each side is held to each. #}

@@ -3,6 +3,7 @@
     {%- set overlap = dataset.overlap_check -%}
     {%- set group = crossfoot.group_text(overlap.by) -%}
     {%- set day = crossfoot.day_of_line(dataset) -%}
+    {%- set moment = crossfoot.quoted_name(dataset.dated_by) -%}
     {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
     {%- set landed = crossfoot.landing(dataset.table) -%}
     {%- set pending = crossfoot.landing(dataset.table ~ '_pending') -%}
@@ -14,9 +15,11 @@
     {%- endset %}
     with covered as (
         {%- if overlap.whole_days %}
-            select distinct files._delivery_number, files._group, days._day
+            select distinct files._delivery_number, files._group, files._first, files._last, days._day
             from (
-                select _delivery_number, {{ group }} as _group, min({{ day }}) as _first_day, max({{ day }}) as _last_day
+                select
+                    _delivery_number, {{ group }} as _group,
+                    min({{ moment }}) as _first, max({{ moment }}) as _last, min({{ day }}) as _first_day, max({{ day }}) as _last_day
                 from {{ landed }}
                 group by {{ (['_delivery_number', '_file'] + crossfoot.quoted_names(overlap.by)) | join(', ') }}
             ) as files
@@ -34,11 +37,11 @@
     ),
 
     absent as (
-        select covered._delivery_number, covered._group, stored._described, stored._amount
+        select distinct covered._delivery_number, covered._group, stored._key, stored._described, stored._amount
         from covered
         inner join (
             select
-                _key, _from, _until, {{ group }} as _group, {{ day }} as _day,
+                _key, _from, _until, {{ group }} as _group, {{ day }} as _day, {{ moment }} as _moment,
                 {{ crossfoot.group_text(dataset.key) }} as _described,
                 {{ crossfoot.quoted_name(overlap.proved) if overlap.proved else '0' }} as _amount
             from {{ crossfoot.spans(dataset) }} as spans
@@ -46,6 +49,9 @@
         ) as stored
             on covered._group = stored._group
             and covered._day = stored._day
+            {%- if overlap.whole_days %}
+                and stored._moment between covered._first and covered._last
+            {%- endif %}
             and stored._from < covered._delivery_number
             and {{ crossfoot.is_current_after('stored', 'covered._delivery_number') }}
         where not exists (

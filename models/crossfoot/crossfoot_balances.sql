@@ -2,7 +2,7 @@
 {% set datasets = crossfoot.landed_datasets() | selectattr('proofs') | list %}
 
 {% if datasets %}
-    {{ crossfoot.balances(datasets) }}
+    select * from ({{ crossfoot.balances(datasets) }}) as balances
 {% else %}
     select false as is_latest
     from (select 1 as one) as shape

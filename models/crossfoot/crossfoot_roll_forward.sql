@@ -2,7 +2,7 @@
 {% set datasets = crossfoot.landed_datasets() | selectattr('arrived') | list %}
 
 {% if datasets %}
-    {{ crossfoot.roll_forward(datasets) }}
+    select * from ({{ crossfoot.roll_forward(datasets) }}) as rolled
 {% else %}
     select false as failed
     from (select 1 as one) as shape

@@ -8,15 +8,20 @@ from datetime import date, datetime
 from natsort import natsort_keygen
 
 YEAR, GAP = r"((?:19|20)\d\d)", r"[-_. ]"
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# The patterns for a day or a month in a name, each with its strptime codes when the day is written first.
+MONTH = (
+    r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
+)
+NAMED_MONTH = re.compile(MONTH)
+# The patterns for a day or a month in a name, each with the strptime codes that it may stand for.
 DATES = (
     (rf"{YEAR}{GAP}?(\d\d){GAP}?(\d\d)", "%Y %m %d"),
-    (rf"(\d\d?){GAP}(\d\d?){GAP}{YEAR}", "%d %m %Y"),
-    (rf"(\d\d)(\d\d){YEAR}(?!\d)", "%d %m %Y"),
+    (rf"(\d\d?){GAP}(\d\d?){GAP}{YEAR}", "%d %m %Y", "%m %d %Y"),
+    (rf"(\d\d)(\d\d){YEAR}(?!\d)", "%d %m %Y", "%m %d %Y"),
     (rf"(\d\d?){GAP}?{MONTH}{GAP}?{YEAR}", "%d %b %Y"),
     (rf"{MONTH}{GAP}?(\d\d?),?{GAP}{YEAR}", "%b %d %Y"),
     (rf"{YEAR}{GAP}?{MONTH}{GAP}?(\d\d?)(?!\d)", "%Y %b %d"),
+    (rf"(\d\d){GAP}(\d\d){GAP}(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
     (rf"{MONTH}{GAP}?{YEAR}", "%b %Y"),
     (rf"{YEAR}{GAP}?{MONTH}", "%Y %b"),
     (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
@@ -39,12 +44,15 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         given = set(names)
-        readings = [{name: _day_in(name, day_first) for name in given} for day_first in (True, False)]
+        readings = [{name: _day_in(name, reading) for name in given} for reading in range(3)]
         dated = [sum(day is not None for day in days.values()) for days in readings]
         self._readings = [days for days, count in zip(readings, dated, strict=True) if count == max(dated)]
 
     def compare(self, one: str, other: str) -> int:
-        """-1 if `one` comes first, 1 if `other` does, and 0 if that hangs on whether days or months come first."""
+        """-1 if `one` comes first, 1 if `other` does, and 0 if their dates do not settle it."""
+        months = [match[0][:3] for name in (one, other) if (match := NAMED_MONTH.search(name.lower()))]
+        if len(set(months)) == 2 and not self.are_dated(one, other):
+            return 0
         verdicts = set()
         for days in self._readings:
             first, second = days.get(one), days.get(other)
@@ -58,10 +66,9 @@ class Names:
         return all(self._readings[0].get(name) for name in names)
 
 
-def _day_in(name: str, day_first: bool) -> date | None:
-    for pattern, codes in DATES:
+def _day_in(name: str, reading: int) -> date | None:
+    for pattern, *codes in DATES:
         if match := re.search(rf"(?<!\d){pattern}", name.lower()):
             with suppress(ValueError):
-                written = codes if day_first else codes.replace("%d %m", "%m %d")
-                return datetime.strptime(" ".join(match.groups()), written).date()
+                return datetime.strptime(" ".join(match.groups()), codes[reading % len(codes)]).date()
     return None

@@ -70,6 +70,8 @@ def place(slot: Slot, order: list[Slot], names: Names) -> tuple[int, Slot]:
         has_own_word = bool(by_time or by_sequence)
         if not has_own_word and not _name_tells(slot, other, by_name, names):
             return len(order), replace(slot, doubt=_unplaced(other), is_placed=False)
+        if not has_own_word and not by_name and slot.digest:
+            doubt = doubt or f"its name does not settle whether it comes before or after {other.name}"
         verdict = by_name + by_time + by_sequence or by_time or (by_name if is_renumbered else by_sequence)
         if verdict < 0 and (has_own_word or index == at + 1):
             index = at
@@ -99,7 +101,7 @@ def _name_tells(slot: Slot, other: Slot, by_name: int, names: Names) -> bool:
     """A name that sorts first may be a late delivery's, or only that of a new scheme."""
     if by_name < 0 and slot.digest:
         return are_alike(slot.name, other.name) or names.are_dated(slot.name, other.name)
-    # Of two readings of a date, the one that has it follow what came before is believed.
+    # Where a name has two readings, that it came after the other was imported is something to go by.
     return by_name != 0 or other.imported is not None or not slot.digest
 
 

@@ -89,7 +89,6 @@ BULKY = ("failures", "totals", "balances", "bridges", "reference_files", "restat
 # True only of a run that published.
 COMMITTED = (
     "shapes",
-    "currencies",
     "release_tables",
     "carried",
     "position_changes",

@@ -10,6 +10,7 @@ from crossfoot.declarations.publishing import Tie
 from crossfoot.failures import EngineError, LockHeldError
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, check_shapes, land_rows, open_desk
+from crossfoot.intake.places import places_to_read_with
 from crossfoot.intake.receipt import Desk
 from crossfoot.intake.rereading import reread
 from crossfoot.ledger.ledger import Ledger, chained, now
@@ -22,7 +23,8 @@ def verify(ledger: Ledger, catalogue: Catalogue, head: str | None, progress: Pro
     engine, history = ledger.engine, History(ledger)
     engine.use_timezone(catalogue.timezone)
     shapes = check_shapes(catalogue, history, looks_back=True)
-    landing = Landing(engine.place(*engine.project.target.place)[1], history, history.places, shapes=shapes)
+    places = places_to_read_with(engine, catalogue, history)
+    landing = Landing(engine.place(*engine.project.target.place)[1], history, places, shapes=shapes)
     desk = open_desk(engine, landing, now(), progress)
     archived: list[str] = []
     answers = {
