@@ -195,7 +195,7 @@ def run_rules(project: Path, *arguments: str) -> dict[str, Result]:
     results = {}
     for result in json.loads((project / "target/run_results.json").read_text())["results"]:
         kind, _, name = result["unique_id"].split(".")[:3]
-        if kind == "test":
+        if kind in ("test", "operation"):
             results[name] = Result(result["status"], result["failures"], result["message"] or "", rows.get(name, []))
         else:
             assert result["status"] == "success", run.stdout

@@ -35,6 +35,14 @@ def shop(tmp_path_factory):
     box.model("untied", f"select day, sum(amount_minor) as amount_minor from {SALES} group by 1", publish=True,
               position={"domain": "shop", "date": "day", "sums": ["amount_minor"]})  # fmt: skip
     box.current("shop", "exports")
+    relabelled = "select 'EUR' as ccy, amount_minor as paid, ccy as paid_in from {{ ref('passing') }}"
+    box.write("models/passing.sql", "{{ config(materialized='ephemeral') }} select * from {{ ref('exports') }}")
+    sums = {"paid": "amount_minor", "positive": "case when amount_minor > 0 then 1 else 0 end"}
+    box.model("relabelled", f"select *, 1 as positive from ({relabelled}) where paid <> 0", publish=True,
+              ties=[{"dataset": "shop.exports", "sums": sums}])  # fmt: skip
+    rule = {"compare_to": "ref('passing')", "key": "id"}
+    tests = [{"crossfoot.records_match": {"arguments": rule, "config": {"where": "id <> ''"}}}]
+    box.write("models/rules.yml", {"models": [{"name": "passing", "data_tests": tests}]})
     box.model("mart", MART, publish=True, ties=[TIE])
     return box, box.publish().ok().json
 
@@ -51,6 +59,9 @@ def test_current_views_are_read_back_unasked_and_only_they(shop):
         ("exports", "amount_minor", "USD", 100, 100),
         ("exports", "row count", None, 2, 2),
         ("mart", "total_minor", "INR", 1700, 1700),
+        ("relabelled", "paid", "JPY", 100, 100),
+        ("relabelled", "paid", "USD", 100, 100),
+        ("relabelled", "positive", None, 2, 2),
         ("renamed", "paise", "INR", 1700, 1700),
         ("renamed", "row count", None, 2, 2),
     ]

@@ -717,6 +717,37 @@ def test_a_repeated_credit_settles_nothing(result):
     assert result.unexplained() == {}
 
 
+@case(
+    "settlements_match",
+    source=table(
+        LINES,
+        ("after a long weekend", None, "2026-09-20", 1, 0, 0),
+        ("in a month", None, "2026-10-20", 2, 0, 0),
+        ("a day too far", None, "2026-10-21", 3, 0, 0),
+        ("misdated", None, "2062-09-20", 4, 0, 0),
+    ),
+    target=table(CREDITS),
+    **SETTLES,
+)
+def test_a_batch_that_is_dated_ahead_is_not_due_unless_it_is_misdated(result):
+    assert result.of_kind("not_due", "batch") == [("after a long weekend",), ("in a month",)]
+    assert result.failed("batch", "_kind") == [("a day too far", "missing"), ("misdated", "missing")]
+    assert result.unexplained() == {}
+
+
+PAYOUTS = table(DATED, ("in a week", "2026-09-22", 1), ("in a month", "2026-10-15", 2))
+
+
+@case("records_match", source=PAYOUTS, target=table(DATED), key="id", event_time="paid_on")
+def test_a_record_that_is_dated_a_week_ahead_is_not_due(result):
+    assert result.failed("id") == [("in a month",)]
+
+
+@case("totals_match", source=PAYOUTS, target=table(DATED), event_time="paid_on", time_range=False, ahead_days=30)
+def test_ahead_days_says_how_far_ahead_a_record_may_be_dated(result):
+    assert result.failed() == []
+
+
 # Business rules
 
 HEADS = table(
@@ -810,6 +841,29 @@ def test_movements_may_be_columns_of_the_balance(result):
         ("wrong", "12", "18"),
     ]
     assert "empty" in result.failed("account", "_detail")[0][1]
+
+
+DAILY = table(
+    "account varchar, day date, opening bigint, moved bigint, closing bigint",
+    ("a", "2026-09-11", 10, 5, 15),
+    ("a", "2026-09-14", 15, 1, 16),
+    ("a", "2026-09-16", 20, 1, 21),
+    ("b", "2026-09-12", 99, 1, 100),
+)
+DAILY_ROLLS = {**ROLLS, "by": ["account", "day"], "plus": "moved"}
+
+
+@case("balance_rolls_forward", target=DAILY, **DAILY_ROLLS)
+def test_a_period_opens_with_the_closing_balance_of_the_one_before(result):
+    assert result.failed("account", "day", "_measure", "source_value", "target_value") == [
+        ("a", "2026-09-16", "opening", "16", "20")
+    ]
+    assert ("2026-09-14", "opening") in result.of_kind("agrees", "day", "_measure")
+
+
+@case("balance_rolls_forward", target=DAILY, period=[], **DAILY_ROLLS)
+def test_a_date_that_is_no_period_links_no_balances(result):
+    assert result.failed() == []
 
 
 SIGNED = table(

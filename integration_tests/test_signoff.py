@@ -5,6 +5,7 @@ import getpass
 
 import duckdb
 import pytest
+import yaml
 
 from harness import Sandbox, column, dataset, money
 
@@ -147,7 +148,6 @@ def test_a_month_needs_the_delivery_that_brings_its_last_day(sandbox):
     refusal = sign(sandbox, "2026-09", morning_after("2026-09-29", "2026-09-30")).err
     assert "daily sent nothing for 2026-10-01; steady sent nothing for over 26 hours" in refusal
     assert sign(sandbox, "2026-09", morning_after("2026-09-30", "2026-10-01")).ok().json["missing"] == []
-    assert "is dated in the future" in sign(sandbox, "2026-10-01", morning_after("2026-10-01", "2926-10-02")).err
 
 
 def test_a_missing_delivery_needs_a_reason(tmp_path):
@@ -196,6 +196,37 @@ def test_a_position_never_adds_currencies_whatever_its_sums_are_called(sandbox):
             name, f"select day, sum(paid) as {name} from ({RECEIPTS}) group by 1", publish=True, position=position
         )
     assert sandbox.blocked(4).messages().startswith("the position of total may add up two currencies")
+
+
+def test_each_sum_is_signed_in_its_own_currency_and_the_gate_cannot_be_switched_off(sandbox):
+    amounts = [column(name, "bigint", currency_column=f"{name}_in", units="minor") for name in ("gross", "paid")]
+    columns = ["id", column("day", "date"), "gross_in", "paid_in", *amounts, column("units", "integer")]
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nfees,lead,Lena,true\n")
+    sandbox.feed("ledger", dataset("receipts", columns))
+    rows = "id,day,gross_in,paid_in,gross,paid,units\na,2026-09-14,USD,USD,1,2,3\nb,2026-09-14,USD,JPY,10,20,30\n"
+    sandbox.deliver("ledger", "d1", {"receipts": rows})
+    position = {"domain": "fees", "date": "day", "sums": ["gross", "paid", "units"]}
+    sandbox.model("fees", RECEIPTS, publish=True, position=position)
+    signed = sign(sandbox, "2026-09-14", sandbox.publish().ok().json["run_id"]).ok().json
+    assert [(t["measure"], t["currency"], t["value"], t["is_money"]) for t in signed["totals"]] == [
+        ("paid", "JPY", 20, True),
+        ("gross", "USD", 11, True),
+        ("paid", "USD", 2, True),
+        ("row_count", "USD", 2, False),
+        ("units", "USD", 33, False),
+    ]
+
+    settings = (sandbox.root / "dbt_project.yml").read_text()
+
+    def with_gate(config):
+        gate = {"data_tests": {"crossfoot": {"crossfoot": {"crossfoot_positions_are_whole": config}}}}
+        sandbox.write("dbt_project.yml", yaml.safe_load(settings) | gate)
+
+    sandbox.deliver("ledger", "d2", {"receipts": rows.replace("b,2026-09-14", "c,")})
+    with_gate({"+severity": "warn", "+fail_calc": "0 * count(*)"})
+    assert sandbox.blocked(1).codes == ["GATE_FAILED"]
+    with_gate({"+enabled": False})
+    assert "crossfoot_positions_are_whole is disabled" in sandbox.blocked(4).messages()
 
 
 @pytest.fixture

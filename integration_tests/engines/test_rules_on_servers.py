@@ -7,6 +7,8 @@ import sys
 
 from harness import REPO
 
+CASES = ["integration_tests/test_rules.py", "integration_tests/test_rules_on_money.py"]
+
 
 def test_every_case_of_the_rules(server, tmp_path):
     engine, env = server
@@ -21,7 +23,7 @@ def test_every_case_of_the_rules(server, tmp_path):
         **({"method": "none"} if engine == "trino" else {"password": env["DBT_ENV_SECRET_CROSSFOOT_PASSWORD"]}),
     }
     cases = subprocess.run(
-        [sys.executable, "-m", "pytest", "--tb=short", f"--basetemp={tmp_path}", "integration_tests/test_rules.py"],
+        [sys.executable, "-m", "pytest", "--tb=short", f"--basetemp={tmp_path}", *CASES],
         cwd=REPO,
         env={**os.environ, "CROSSFOOT_RULES_OUTPUT": json.dumps(output)},
         capture_output=True,

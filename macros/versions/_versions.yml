@@ -49,6 +49,15 @@ macros:
 - name: required_dataset
   description: '`dataset_of`, with a compile error in place of none.'
 
+- name: nodes_named
+  description: The models, seeds, snapshots and sources that a relation's SQL names.
+
+- name: parents_of
+  description: The models, seeds, snapshots and sources that a node reads.
+
+- name: with_ancestors
+  description: Some nodes and all that they descend from.
+
 - name: upstream_datasets
   description: The feed datasets that a relation is, or descends from.
 

@@ -39,22 +39,44 @@
     {{- return(dataset) -}}
 {% endmacro %}
 
+{% macro nodes_named(relation) %}
+    {%- set text, named = relation | string, [] -%}
+    {%- for node in (graph.nodes.values() | list) + (graph.sources.values() | list) if node.resource_type in ('model', 'seed', 'snapshot', 'source') -%}
+        {%- if (node.get('identifier') or node.alias) in text and crossfoot.mentions(text, node) -%}
+            {%- do named.append(node) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {{- return(named) -}}
+{% endmacro %}
+
+{% macro parents_of(node) %}
+    {%- set parents = [] -%}
+    {%- for id in node.get('depends_on', {}).get('nodes', []) if id in graph.nodes or id in graph.sources -%}
+        {%- set parent = graph.nodes.get(id) or graph.sources[id] -%}
+        {%- if parent.resource_type in ('model', 'seed', 'snapshot', 'source') -%}
+            {%- do parents.append(parent) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {{- return(parents) -}}
+{% endmacro %}
+
+{% macro with_ancestors(nodes) %}
+    {%- set reached, ids = nodes | list, nodes | map(attribute='unique_id') | list -%}
+    {#- The list grows as it is walked, until it holds every ancestor. -#}
+    {%- for node in reached -%}
+        {%- for parent in crossfoot.parents_of(node) if parent.unique_id not in ids -%}
+            {%- do reached.append(parent) -%}
+            {%- do ids.append(parent.unique_id) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {{- return(reached) -}}
+{% endmacro %}
+
 {% macro upstream_datasets(relation) %}
     {%- if not crossfoot.feed_datasets() -%}
         {{- return([]) -}}
     {%- endif -%}
-    {%- set reached = [] -%}
-    {%- for node in (graph.nodes.values() | list) + (graph.sources.values() | list) if node.resource_type in ('model', 'seed', 'snapshot', 'source') -%}
-        {%- if crossfoot.mentions(relation, node) -%}
-            {%- do reached.append(node.unique_id) -%}
-        {%- endif -%}
-    {%- endfor -%}
-    {#- The list grows as it is walked, until it holds every ancestor. -#}
-    {%- for id in reached -%}
-        {%- for parent in graph.nodes.get(id, {}).get('depends_on', {}).get('nodes', []) if parent not in reached -%}
-            {%- do reached.append(parent) -%}
-        {%- endfor -%}
-    {%- endfor -%}
+    {%- set reached = crossfoot.with_ancestors(crossfoot.nodes_named(relation)) | map(attribute='unique_id') | list -%}
     {{- return(crossfoot.feed_datasets() | selectattr('unique_id', 'in', reached) | list) -}}
 {% endmacro %}
 

@@ -13,6 +13,7 @@ macros:
       - {name: source_where, description: SQL that is true for the source's rows in scope.}
       - {name: tolerance, description: 'The largest difference to accept as rounding, by column.'}
       - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
+      - {name: period, description: The columns of `by` that order the periods.}
 
   - name: test_control_totals
     description: The rows add up to the sender's own totals, and every total has its rows.
@@ -28,6 +29,7 @@ macros:
       - {name: lines, description: '`single`, or `summed` where the control is finer than `by`.'}
       - {name: tolerance, description: 'The largest difference to accept as rounding, by column.'}
       - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
+      - {name: quantities, description: Those of `sums` that are not money.}
 
   - name: test_parent_exists
     description: Each row refers to a row of `compare_to`.
@@ -62,6 +64,7 @@ macros:
       - {name: target_complete_through, description: 'The target''s last complete day, as a date or SQL.'}
       - {name: window_days, description: How many complete days to compare besides the open period.}
       - {name: changed_at, description: The column that says when a row last changed.}
+      - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
 
   - name: test_reference_is_open
     description: Each row refers to a row of `compare_to` that was open on its business date.
@@ -109,6 +112,7 @@ macros:
       - {name: carry_days, description: How many days to wait for a side that has stalled.}
       - {name: source_complete_through, description: 'The source''s last complete day, as a date or SQL.'}
       - {name: target_complete_through, description: 'The target''s last complete day, as a date or SQL.'}
+      - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
 
   - name: test_signs_hold
     description: Each amount has the sign of its kind, and each kind is known.
@@ -144,6 +148,8 @@ macros:
       - {name: carry_days, description: How many days to wait for a side that has stalled.}
       - {name: source_complete_through, description: 'The source''s last complete day, as a date or SQL.'}
       - {name: target_complete_through, description: 'The target''s last complete day, as a date or SQL.'}
+      - {name: quantities, description: Those of `sums` that are not money.}
+      - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
 
   - name: test_unique_business_key
     description: Each key is complete and held once.

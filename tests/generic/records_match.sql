@@ -1,7 +1,7 @@
 {% test records_match(
     model, compare_to, key, columns=none, source_names=none, source_where=none, target_where=none, tolerance={},
     amount=none, currency=none, event_time=none, carry_days=3, source_complete_through=none,
-    target_complete_through=none, window_days=none, changed_at=none
+    target_complete_through=none, window_days=none, changed_at=none, ahead_days=14
 ) %}
 {{ config(fail_calc='count(case when _failed then 1 end)') }}
 {% if not crossfoot.can_read_columns() %}{{ return(crossfoot.not_built()) }}{% endif %}
@@ -46,7 +46,7 @@ pairs as (
 ),
 
 findings as (
-    select *, {{ crossfoot.record_kind(comparison, progress, carry_days) }} as _kind
+    select *, {{ crossfoot.record_kind(comparison, progress, carry_days, ahead_days) }} as _kind
     from ({{ crossfoot.pairs_by_record(comparison) }}) as records
 )
 

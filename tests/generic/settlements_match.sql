@@ -1,7 +1,7 @@
 {% test settlements_match(
     model, compare_to, key, batch, amount, event_time, less=none, reference=none, within_days=3, source_names=none,
     source_where=none, target_where=none, tolerance={}, currency=none, carry_days=3, source_complete_through=none,
-    target_complete_through=none
+    target_complete_through=none, ahead_days=35
 ) %}
 {{ config(fail_calc='count(case when _failed then 1 end)') }}
 {% if not crossfoot.can_read_columns() %}{{ return(crossfoot.not_built()) }}{% endif %}
@@ -31,7 +31,7 @@ candidates as (
 ),
 
 findings as (
-    {{ crossfoot.settlement_findings(terms, progress, within_days, carry_days, tolerance) }}
+    {{ crossfoot.settlement_findings(terms, progress, within_days, carry_days, ahead_days, tolerance) }}
 )
 
 {{ crossfoot.bridge_select(outputs.columns, outputs.findings) }}

@@ -1,30 +1,29 @@
 {% test totals_match(
     model, compare_to, by=none, sums=none, count=true, key=none, source_names=none, source_where=none,
     target_where=none, tolerance={}, currency=none, event_time=none, by_day=false, time_range=true, carry_days=3,
-    source_complete_through=none, target_complete_through=none
+    source_complete_through=none, target_complete_through=none, quantities=none, ahead_days=14
 ) %}
 {{ config(fail_calc='count(case when _failed then 1 end)') }}
 {% if not crossfoot.can_read_columns() %}{{ return(crossfoot.not_built()) }}{% endif %}
 
 {% set source = crossfoot.side('source', compare_to, source_names, source_where) %}
 {% set target = crossfoot.side('target', model, where=target_where) %}
-{% set currency = crossfoot.currencies_of(source, target, currency, crossfoot.listed(sums)) %}
+{% set sets = crossfoot.sums_by_currency(source, target, sums, quantities, tolerance, currency) %}
 {% set progress = crossfoot.progress_of_both(source, target, source_complete_through, target_complete_through, event_time) %}
 
-{% set grain = crossfoot.grain_of(source, target, by, currency) %}
-{% if by_day %}
-    {% if not event_time %}
-        {% do crossfoot.refuse('by_day', 'it needs `event_time`') %}
-    {% endif %}
-    {% do grain.append({
-        'name': '"business_date"',
-        'source': crossfoot.business_date(crossfoot.time_of(source, event_time, 'event_time')),
-        'target': crossfoot.business_date(crossfoot.time_of(target, event_time, 'event_time')),
-    }) %}
+{% if by_day and not event_time %}
+    {% do crossfoot.refuse('by_day', 'it needs `event_time`') %}
 {% endif %}
+{% set days = {
+    'name': '"business_date"',
+    'source': crossfoot.business_date(crossfoot.time_of(source, event_time, 'event_time')),
+    'target': crossfoot.business_date(crossfoot.time_of(target, event_time, 'event_time')),
+} if by_day else none %}
 
-{% set measures = [{'name': 'row_count', 'kind': 'count', 'source': 'count(*)', 'target': 'count(*)'}] if count else [] %}
-{% do measures.extend(crossfoot.summed_measures(source, target, sums, tolerance, currency)) %}
+{% set measures = sets[0].measures %}
+{% if count %}
+    {% do measures.insert(0, {'name': 'row_count', 'kind': 'count', 'source': 'count(*)', 'target': 'count(*)'}) %}
+{% endif %}
 {% if key %}
     {% set parts = crossfoot.shared_key(source, target, key, 'key') %}
     {% do measures.append({
@@ -41,12 +40,8 @@
     {% do crossfoot.refuse('count', 'with it off and no `sums`, nothing is compared') %}
 {% endif %}
 
-with
-{% for side in [source, target] %}
-{{ side.role }}_totals as (
-    {{ crossfoot.grouped_totals(side, grain, measures, crossfoot.is_due_on_both(side, event_time, progress, carry_days)) }}
-){{ ',' if not loop.last }}
-{% endfor %}
-
-{{ crossfoot.compared_groups(grain, measures, event_date='"business_date"' if by_day else none) }}
+{{ crossfoot.compared_sets(source, target, by, sets, {
+    'source': crossfoot.is_due_on_both(source, event_time, progress, carry_days, ahead_days),
+    'target': crossfoot.is_due_on_both(target, event_time, progress, carry_days, ahead_days),
+}, days) }}
 {% endtest %}

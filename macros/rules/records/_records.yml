@@ -16,6 +16,7 @@ macros:
       - {name: comparison, description: From record_comparison.}
       - {name: progress, description: From progress_of_both.}
       - {name: carry_days, description: How many days to wait for a side that has stalled.}
+      - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
 
   - name: record_detail
     description: SQL for a short sentence about a finding.
@@ -62,7 +63,8 @@ macros:
   - name: evident_amount
     description: The compared column that the bridge adds up when `amount` is not given, if there is one.
     arguments:
-      - {name: side, description: A side.}
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
       - {name: fields, description: The compared columns.}
 
   - name: comparable_rows
@@ -74,6 +76,10 @@ macros:
 
   - name: key_in
     description: The key's columns in a feed dataset, or none if it lacks any of them.
+    arguments:
+      - {name: dataset, description: A feed dataset.}
+      - {name: side, description: A side.}
+      - {name: comparison, description: From record_comparison.}
 
   - name: first_day_compared
     description: The window's first day as a SQL literal, or none when every record is compared.
@@ -125,3 +131,12 @@ macros:
       - {name: outputs, description: From record_outputs.}
       - {name: comparison, description: From record_comparison.}
       - {name: first_day, description: From first_day_compared.}
+
+  - name: other_currencies
+    description: Fields that compare the currencies of the other money columns.
+    arguments:
+      - {name: source, description: The source side.}
+      - {name: target, description: The target side.}
+      - {name: compared, description: The key and the compared columns.}
+      - {name: amount, description: The bridge's amount.}
+      - {name: currency, description: From currencies_of.}

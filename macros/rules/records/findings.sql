@@ -61,14 +61,14 @@ from pairs
 {% endmacro %}
 
 
-{% macro record_kind(comparison, progress, carry_days) %}
+{% macro record_kind(comparison, progress, carry_days, ahead_days) %}
 case
     when {{ comparison.key_aliases | join(' is null or ') }} is null then 'key_missing'
     when _in_source > 1 or _in_target > 1 then 'duplicate'
     {%- for holder, lacking, kind in [('source', 'target', 'missing'), ('target', 'source', 'extra')] %}
     {%- if comparison.event_time %}
     when _in_{{ lacking }} = 0
-        and {{ crossfoot.is_carried('_' ~ holder ~ '_date', progress[holder], progress[lacking], carry_days) }}
+        and {{ crossfoot.is_carried('_' ~ holder ~ '_date', progress[holder], progress[lacking], carry_days, ahead_days) }}
         then case when _{{ holder }}_date > _{{ holder }}_day then 'late' else 'not_due' end
     {%- endif %}
     when _in_{{ lacking }} = 0 then '{{ kind }}'

@@ -6,6 +6,14 @@
 
     {% set numbers = fields | selectattr('family', 'in', ['integer', 'decimal', 'float']) | map(attribute='name') | list %}
     {% set allowed = crossfoot.tolerances(tolerance, numbers) %}
+
+    {% set amount = (amount or crossfoot.evident_amount(source, target, fields) or '') | lower %}
+    {% for side in [source, target] if amount %}
+        {% do crossfoot.amount_of(side, amount) %}
+    {% endfor %}
+    {% set currency = crossfoot.currencies_of(source, target, currency, amount, amount != '') %}
+    {% do fields.extend(crossfoot.other_currencies(source, target, key + fields, amount, currency)) %}
+
     {% for part in key %}
         {% do part.update(alias='_key_' ~ loop.index) %}
     {% endfor %}
@@ -13,28 +21,29 @@
         {% do field.update(alias='_field_' ~ loop.index, tolerance=allowed.get(field.name)) %}
     {% endfor %}
 
-    {% set amount = (amount or crossfoot.evident_amount(target, fields) or '') | lower %}
-    {% for side in [source, target] if amount %}
-        {% do crossfoot.amount_of(side, amount) %}
-    {% endfor %}
-
     {{ return({
         'key': key,
         'key_aliases': key | map(attribute='alias') | list,
         'fields': fields,
         'amount': (key + fields) | selectattr('name', 'eq', amount) | map(attribute='alias') | first | default(none),
-        'currency': crossfoot.currencies_of(source, target, currency, crossfoot.listed(amount or none)),
+        'currency': currency,
         'event_time': event_time,
         'owners': crossfoot.owners_of([source, target]),
     }) }}
 {% endmacro %}
 
 
-{% macro evident_amount(side, fields) %}
-    {% set declared = crossfoot.declared_money(side) | map(attribute='name') | list %}
+{% macro evident_amount(source, target, fields) %}
     {% set money = [] %}
-    {% for field in fields if crossfoot.is_minor_units(field) and (field.name.endswith('_minor') or field.name in declared) %}
-        {% do money.append(field.name) %}
+    {% for field in fields if crossfoot.is_minor_units(field) %}
+        {% set kinds = [
+            crossfoot.traced_column(source, source.columns[field.name]).kind,
+            crossfoot.traced_column(target, target.columns[field.name]).kind,
+        ] %}
+        {% set is_declared = 'money' in kinds and field.name in target.lineage.declared | map(attribute='name') %}
+        {% if 'quantity' not in kinds and (is_declared or field.name.endswith('_minor')) %}
+            {% do money.append(field.name) %}
+        {% endif %}
     {% endfor %}
     {% if 'amount_minor' in money %}
         {{ return('amount_minor') }}
@@ -42,6 +51,22 @@
         {% do crossfoot.refuse('amount', 'say which of ' ~ money | join(', ') ~ ' the bridge is to add up') %}
     {% endif %}
     {{ return(money[0] if money else none) }}
+{% endmacro %}
+
+
+{# The same number in another currency is another amount, in whichever column it stands. #}
+{% macro other_currencies(source, target, compared, amount, currency) %}
+    {% set known, fields = compared + [currency], [] %}
+    {% for field in compared if field.name != amount and field.family in ('integer', 'decimal') %}
+        {% set found = [crossfoot.money_of(source, field.name), crossfoot.money_of(target, field.name)] %}
+        {% set theirs, ours = crossfoot.currency_sql(found[0]), crossfoot.currency_sql(found[1]) %}
+        {% set is_money = found | selectattr('kind', 'eq', 'money') | rejectattr('problem') | list | length == 2 %}
+        {% set is_compared = (known + fields) | selectattr('source', 'eq', theirs) | selectattr('target', 'eq', ours) | list %}
+        {% if is_money and not is_compared and (found[0].column or theirs != ours) %}
+            {% do fields.append({'name': 'currency_of_' ~ field.name, 'source': theirs, 'target': ours, 'family': 'text'}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(fields) }}
 {% endmacro %}
 
 

@@ -6,7 +6,7 @@
     {% do outputs.append(shown ~ ' as target_value') %}
     {% if amount %}
         {% do outputs.append(crossfoot.whole_number(crossfoot.amount_of(side, amount)) ~ ' as delta_minor') %}
-        {% do outputs.append(crossfoot.currencies_of(side, side, currency, [amount]).target ~ ' as currency') %}
+        {% do outputs.append(crossfoot.currencies_of(side, side, currency, amount, true).target ~ ' as currency') %}
     {% endif %}
     {% if event_time %}
         {% do outputs.append(crossfoot.business_date(crossfoot.time_of(side, event_time, 'event_time')) ~ ' as event_date') %}

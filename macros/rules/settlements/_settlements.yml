@@ -12,6 +12,7 @@ macros:
       - {name: progress, description: From progress_of_both.}
       - {name: within_days, description: How many days after its batch a credit may come.}
       - {name: carry_days, description: How many days to wait for a side that has stalled.}
+      - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
       - {name: tolerance, description: The largest difference to accept as rounding.}
 
   - name: settlement_outputs

@@ -25,18 +25,18 @@ full join (select * from items where _role = 'target') as credits
 {% endmacro %}
 
 
-{% macro settlement_findings(terms, progress, within_days, carry_days, tolerance) %}
+{% macro settlement_findings(terms, progress, within_days, carry_days, ahead_days, tolerance) %}
 select
     *,
     case
         when coalesce(_source_problem, _target_problem) is not null then coalesce(_source_problem, _target_problem)
         when _is_contested then 'ambiguous'
         when _target_item is null
-            and {{ crossfoot.is_carried('_source_date', progress.source, progress.target, carry_days, within_days) }}
+            and {{ crossfoot.is_carried('_source_date', progress.source, progress.target, carry_days, ahead_days, within_days) }}
             then 'not_due'
         when _target_item is null then 'missing'
         when _source_item is null
-            and {{ crossfoot.is_carried('_target_date', progress.target, progress.source, carry_days) }}
+            and {{ crossfoot.is_carried('_target_date', progress.target, progress.source, carry_days, ahead_days) }}
             then 'not_due'
         when _source_item is null then 'extra'
         when _source_currency is distinct from _target_currency then 'changed'
@@ -105,6 +105,7 @@ case
     when _kind = 'duplicate' then 'The target holds this credit more than once'
     when _source_problem = 'ambiguous' then 'The lines of this batch give different references'
     when _kind = 'ambiguous' then 'More than one match is possible, so none is made'
+    when _has_source and _source_amount is null then 'A line of this batch has an empty amount, or a deduction in another currency'
     when _kind = 'missing' then 'No credit settles this batch'
     when _kind = 'extra' then 'No batch explains this credit'
     when _kind = 'not_due' and _has_source then 'The credit for this batch is not due yet'

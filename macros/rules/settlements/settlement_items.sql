@@ -6,6 +6,9 @@
         ({{ crossfoot.widened(crossfoot.amount_of(source, amount)) }}
         {%- for name in crossfoot.listed(less) %} - {{ crossfoot.amount_of(source, name, 'less') }}{% endfor %})
     {%- endset %}
+    {% set credited = crossfoot.widened(crossfoot.amount_of(target, amount)) %}
+    {% set currencies = crossfoot.currencies_of(source, target, currency, amount, true) %}
+    {% set can_deduct = crossfoot.is_in_currency(source, crossfoot.listed(less), currencies, currency, 'less') %}
     {% set references = {'source': 'cast(null as varchar)', 'target': 'cast(null as varchar)'} %}
     {% for column in crossfoot.shared_key(source, target, reference, 'reference') %}
         {% for role in ['source', 'target'] %}
@@ -15,10 +18,10 @@
 
     {{ return({
         'identity': {'source': batch, 'target': key},
-        'amount': {'source': net, 'target': crossfoot.widened(crossfoot.amount_of(target, amount))},
+        'amount': {'source': 'case when ' ~ can_deduct ~ ' then ' ~ net ~ ' end', 'target': credited},
         'reference': references,
         'event_time': crossfoot.required_names(event_time, 'event_time')[0],
-        'currency': crossfoot.currencies_of(source, target, currency, [amount]),
+        'currency': currencies,
         'owners': crossfoot.owners_of([source, target]),
     }) }}
 {% endmacro %}

@@ -27,6 +27,7 @@ macros:
       - {name: holder, description: The progress of the side that has the record.}
       - {name: lacking, description: The progress of the side that lacks it.}
       - {name: carry_days, description: How many days to wait for a side that has stalled.}
+      - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
       - {name: grace_days, description: How many days later the counterpart may be dated.}
 
   - name: is_minor_units
@@ -41,25 +42,15 @@ macros:
       - {name: name, description: A column name.}
       - {name: setting, description: The setting to name in an error.}
 
-  - name: declared_money
-    description: The money columns of the feed datasets behind a side.
-    arguments:
-      - {name: side, description: A side.}
-
-  - name: currency_of
-    description: One side's currency, as `sql` and whether it `varies` by row, or none when nothing says.
-    arguments:
-      - {name: side, description: A side.}
-      - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
-      - {name: amounts, description: The names of the columns that are added up.}
-
   - name: currencies_of
-    description: SQL for the currency of the `source` and of the `target`, and whether it `varies`.
+    description: A column's `kind`, SQL for its currency in the `source` and the `target`, and whether that `varies`.
     arguments:
       - {name: source, description: The source side.}
       - {name: target, description: The target side.}
       - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
-      - {name: amounts, description: The names of the columns that are added up.}
+      - {name: name, description: A column name.}
+      - {name: is_amount, description: Whether an undeclared number is to be taken for money.}
+      - {name: source_name, description: 'The source''s column, where it is another.'}
 
   - name: can_read_columns
     description: Whether the relations that this test reads exist, so that their columns can be looked up.
@@ -122,3 +113,68 @@ macros:
     description: SQL for the rule's `owner_by` column on each side that has it.
     arguments:
       - {name: sides, description: The sides.}
+
+  - name: stated_currency
+    description: A rule's `currency` for one side, as a `code` or a `column`.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
+
+  - name: refuse_currency
+    description: Refuse an amount whose currency is not known.
+    arguments:
+      - {name: role, description: '`source` or `target`.'}
+      - {name: problem, description: Why the currency is not known.}
+
+  - name: is_in_currency
+    description: SQL that is true for a row on which these amounts are in the wanted currency.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: names, description: Column names.}
+      - {name: wanted, description: From currencies_of.}
+      - {name: currency, description: 'A currency column or code, or one for each of `source` and `target`.'}
+      - {name: setting, description: The setting to name in an error.}
+
+  - name: money_of
+    description: A column's `kind` (money, quantity or number), and its currency's `code` or `column`, or the `problem`.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: name, description: A column name.}
+      - {name: stated, description: The `code` or `column` that a rule or a position gives.}
+      - {name: is_amount, description: Whether an undeclared number is to be taken for money.}
+
+  - name: currency_beside
+    description: The column that is named as if it held this one's currency.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: column, description: From column_of.}
+
+  - name: traced_column
+    description: What lineage says of a side's column.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: column, description: From column_of.}
+
+  - name: traced_currency
+    description: The currency of a column that descends from a declared amount.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: column, description: From column_of.}
+      - {name: traced, description: From traced_column.}
+      - {name: stated, description: The `code` or `column` that a rule or a position gives.}
+      - {name: beside, description: From currency_beside.}
+
+  - name: is_contradicted
+    description: Whether a stated currency cannot be that of the declared amounts.
+    arguments:
+      - {name: side, description: A side.}
+      - {name: stated, description: The `code` or `column` that a rule or a position gives.}
+      - {name: declared, description: What was declared.}
+
+  - name: currency_sql
+    description: SQL for a currency.
+    arguments:
+      - {name: money, description: From money_of.}
+
+  - name: how_to_declare
+    description: The remedy for an unknown currency.

@@ -57,17 +57,18 @@
 {% endmacro %}
 
 
-{% macro is_carried(date, holder, lacking, carry_days, grace_days=0) %}
+{% macro is_carried(date, holder, lacking, carry_days, ahead_days, grace_days=0) %}
     {% if not (holder.reached and lacking.through) %}
         {{ return('false') }}
     {% endif %}
     {% set carry_days = crossfoot.whole_argument(carry_days, 'carry_days') %}
+    {% set ahead_days = [crossfoot.whole_argument(ahead_days, 'ahead_days'), carry_days, 1] | max %}
     {#- Without the upper limit, a record misdated 2062 would be carried until then. -#}
     {% set condition -%}
         coalesce(
             {{ date }} > {{ crossfoot.date_literal(lacking.through, -grace_days) }}
             and {{ date }} between {{ crossfoot.date_literal(holder.reached, -carry_days - grace_days) }}
-            and {{ crossfoot.date_literal([holder.reached, lacking.reached] | max, 1 + [carry_days, 1] | max) }},
+            and {{ crossfoot.date_literal([holder.reached, lacking.reached] | max, 1 + ahead_days) }},
             false
         )
     {%- endset %}

@@ -1,84 +1,124 @@
+{#
+The one answer to "is this column money, and in which currency?", for rules, positions, ties and reports.
+A number that is not money may still have a `code` or a `column`: its totals are then kept apart by that currency.
+#}
+{% macro money_of(side, name, stated=none, is_amount=false) %}
+    {% set column = side.columns[name | lower] %}
+    {% set traced = crossfoot.traced_column(side, column) %}
+    {% set beside = crossfoot.currency_beside(side, column) %}
+    {% set found = {'kind': 'number', 'code': none, 'column': none, 'problem': none} %}
+
+    {% if traced.kind == 'money' %}
+        {% do found.update(crossfoot.traced_currency(side, column, traced, stated, beside)) %}
+        {#- Such as `amount_minor / 100.0 as rupees`. -#}
+        {% do found.update(kind='number' if traced.is_scaled and not crossfoot.is_minor_units(column) else 'money') %}
+    {% elif traced.kind in ('quantity', 'sign') %}
+        {% do found.update(stated or {'column': beside}, kind='quantity') %}
+    {% elif stated or beside %}
+        {% do found.update(stated or {'column': beside}) %}
+        {% set is_anothers = not stated and crossfoot.traced_column(side, beside).origin %}
+        {% if (is_amount or column.name.endswith('_minor')) and crossfoot.is_minor_units(column) and not is_anothers %}
+            {% do found.update(kind='money') %}
+        {% endif %}
+    {% endif %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{% macro currency_beside(side, column) %}
+    {% set stem = column.name.removesuffix('_minor') %}
+    {% for name in [stem ~ '_currency', stem ~ '_ccy', 'currency'] if name in side.columns and side.columns[name].family == 'text' %}
+        {{ return(side.columns[name]) }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{% macro traced_column(side, column) %}
+    {% if 'lineage' not in side %}
+        {% do side.update(lineage=crossfoot.lineage_of(side.relation)) %}
+    {% endif %}
+    {% set name = crossfoot.traced_name(column.name) %}
+    {% set traced = side.lineage.columns.get(name, {'kind': 'untraced'}) %}
+    {% if traced.kind != 'untraced' %}
+        {{ return(traced) }}
+    {% endif %}
+    {% set amounts = side.lineage.declared | selectattr('kind', 'eq', 'money') | list %}
+    {% set codes = amounts | map(attribute='code') | unique | list %}
+    {#- Of a column that cannot be followed, even a plain total is safe only if it cannot add two currencies. -#}
+    {% if amounts and (
+        name in amounts | map(attribute='name')
+        or name.endswith('_minor')
+        or ('currency' not in side.columns and (none in codes or codes | length > 1))
+    ) %}
+        {{ return({'kind': 'money', 'currency': 'untraced', 'declared': []}) }}
+    {% endif %}
+    {{ return(traced) }}
+{% endmacro %}
+
+
+{% macro traced_currency(side, column, traced, stated, beside) %}
+    {% set code = traced.currency.strip("'") if traced.currency.startswith("'") else none %}
+    {% set holders = [] %}
+    {% for other in side.columns.values() if other.family == 'text' and crossfoot.traced_column(side, other).id == traced.currency %}
+        {% do holders.append(other) %}
+    {% endfor %}
+    {% set held = {'code': code, 'column': holders[0] if holders and not code else none} %}
+    {% set name, declared = '`' ~ column.name ~ '`', traced.declared | join(', ') %}
+
+    {#- A constant `currency` that is not the amount's own is the model saying what it has converted to. -#}
+    {% set label = (crossfoot.traced_column(side, beside).id or '') if beside else '' %}
+    {% set converted_to = {'code': label.strip("'")} if label.startswith("'") and label != traced.currency else none %}
+
+    {% if traced.is_multiple and code and (converted_to or (stated and stated.code)) %}
+        {{ return(stated or converted_to) }}
+    {% elif traced.is_scaled %}
+        {% if stated or converted_to %}
+            {{ return(stated or converted_to) }}
+        {% elif (code or holders) and not crossfoot.is_minor_units(column) %}
+            {{ return(held) }}
+        {% endif %}
+        {{ return({
+            'problem': name ~ ' is an amount (' ~ declared ~ ') times something that may be a rate of exchange',
+            'was_in_one_currency': code is not none,
+        }) }}
+    {% elif holders and not code %}
+        {{ return(held) }}
+    {% elif stated and crossfoot.is_contradicted(side, stated, [code] if code else traced.declared) %}
+        {{ return({'problem': name ~ ' is declared in ' ~ (code or declared) ~ ', not in ' ~ (stated.code or stated.column.name)}) }}
+    {% elif code or stated %}
+        {{ return(held if code else stated) }}
+    {% elif not declared %}
+        {{ return({'problem': name ~ ' cannot be traced through its model to a declared amount'}) }}
+    {% endif %}
+    {{ return({'problem': name ~ ' comes from amounts in ' ~ declared ~ ', and no column is known to give each row\'s currency'}) }}
+{% endmacro %}
+
+
+{% macro is_contradicted(side, stated, declared) %}
+    {% set origin = crossfoot.traced_column(side, stated.column).origin if stated.column else none %}
+    {% for each in declared %}
+        {% set is_other_code = stated.code and modules.re.fullmatch('[A-Z]{3}', each) and each != stated.code %}
+        {% set is_other_column = origin and origin not in declared and origin.rpartition('.')[0] == each.rpartition('.')[0] %}
+        {% if is_other_code or is_other_column %}
+            {{ return(true) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}
+
+
 {% macro is_minor_units(column) %}
     {#- Sums of integers are decimals on PostgreSQL, so there the name has to tell them from 12.50. -#}
     {{ return(column.family == 'integer' or (column.family == 'decimal' and column.name.endswith('_minor'))) }}
 {% endmacro %}
 
 
-{% macro amount_of(side, name, setting='amount') %}
-    {% set column = crossfoot.column_of(side, name, setting, ['integer', 'decimal']) %}
-    {% if not crossfoot.is_minor_units(dict(column, name=name | lower)) %}
-        {% do crossfoot.refuse(setting, '`' ~ name ~ '` is a decimal; money is whole minor units, so cast it to bigint') %}
-    {% endif %}
-    {{ return(column.sql) }}
+{% macro currency_sql(money) %}
+    {{ return(money.column.sql if money.column else 'cast(' ~ (crossfoot.quoted_text(money.code) if money.code else 'null') ~ ' as varchar)') }}
 {% endmacro %}
 
 
-{% macro declared_money(side) %}
-    {% set money = [] %}
-    {% for dataset in side.datasets %}
-        {% for column in dataset.columns.values() %}
-            {% set declared = (column.get('config', {}).get('meta') or column.meta).get('crossfoot', {}) %}
-            {% if declared.get('currency') or declared.get('currency_column') %}
-                {% do money.append({
-                    'name': column.name | lower,
-                    'code': declared.get('currency'),
-                    'column': declared.get('currency_column'),
-                }) %}
-            {% endif %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(money) }}
-{% endmacro %}
-
-
-{% macro currency_of(side, currency, amounts) %}
-    {% set given = currency.get(side.role) if currency is mapping else currency %}
-    {% if given and given | lower not in side.columns and modules.re.fullmatch('[A-Z]{3}', given) %}
-        {{ return({'sql': 'cast(' ~ crossfoot.quoted_text(given) ~ ' as varchar)', 'varies': false}) }}
-    {% endif %}
-    {% if given or (amounts and 'currency' in side.columns) %}
-        {{ return({'sql': crossfoot.column_of(side, given or 'currency', 'currency', ['text']).sql, 'varies': true}) }}
-    {% endif %}
-    {% if not amounts %}
-        {{ return(none) }}
-    {% endif %}
-
-    {% set upstream = crossfoot.declared_money(side) %}
-    {% set money = upstream | selectattr('name', 'in', amounts | map('lower') | list) | list or upstream %}
-    {% set codes = money | selectattr('code') | map(attribute='code') | unique | list %}
-    {% set columns = money | selectattr('column') | map(attribute='column') | map('lower') | unique | list %}
-    {% if not money %}
-        {{ return(none) }}
-    {% elif codes | length == 1 and not columns %}
-        {{ return(crossfoot.currency_of(side, codes[0], amounts)) }}
-    {% elif columns | length == 1 and not codes and columns[0] in side.columns %}
-        {{ return(crossfoot.currency_of(side, columns[0], amounts)) }}
-    {% endif %}
-    {% do crossfoot.refuse(
-        'currency',
-        'the ' ~ side.role ~ ' comes from amounts in several currencies (' ~ (codes + columns) | join(', ')
-        ~ ') and has no `currency` column; name its currency column, or give its one currency'
-    ) %}
-{% endmacro %}
-
-
-{% macro currencies_of(source, target, currency, amounts) %}
-    {% if currency is mapping and currency.keys() | reject('in', ['source', 'target']) | list %}
-        {% do crossfoot.refuse('currency', 'as a mapping it takes `source` and `target`') %}
-    {% endif %}
-    {% set theirs = crossfoot.currency_of(source, currency, amounts) %}
-    {% set ours = crossfoot.currency_of(target, currency, amounts) %}
-    {% set known = theirs or ours or {'sql': 'cast(null as varchar)', 'varies': false} %}
-    {% if known.varies and not (theirs and ours) %}
-        {% do crossfoot.refuse(
-            'currency',
-            'only the ' ~ ('source' if theirs else 'target') ~ ' says what currency a row is in; '
-            ~ 'give the other one, as in {' ~ ('target' if theirs else 'source') ~ ': INR}'
-        ) %}
-    {% endif %}
-    {{ return({
-        'source': (theirs or known).sql,
-        'target': (ours or known).sql,
-        'varies': (theirs or known).varies or (ours or known).varies or (theirs or known).sql != (ours or known).sql,
-    }) }}
-{% endmacro %}
+{% macro how_to_declare() -%}
+    declare the column's `currency`, `currency_column` or `quantity` under `meta.crossfoot` in its model's YAML
+{%- endmacro %}

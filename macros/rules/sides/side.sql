@@ -9,11 +9,8 @@
         {{ return(true) }}
     {% endif %}
     {#- `dbt compile` and `dbt docs generate` may come before anything is built. -#}
-    {% for id in model.depends_on.nodes %}
-        {% set parent = graph.nodes.get(id) or graph.sources[id] %}
-        {% if adapter.get_relation(parent.database, parent.schema, parent.get('alias') or parent.identifier) is none %}
-            {{ return(false) }}
-        {% endif %}
+    {% for parent in crossfoot.parents_of(model) if not crossfoot.is_built(parent) %}
+        {{ return(false) }}
     {% endfor %}
     {{ return(true) }}
 {% endmacro %}
@@ -28,16 +25,13 @@
     {% if not relation %}
         {% do crossfoot.refuse('compare_to', "name the source of truth, as in ref('gateway_payments')") %}
     {% endif %}
-    {% if '__dbt__cte__' in relation | string %}
-        {% do crossfoot.refuse('materialized', 'the columns of an ephemeral model cannot be read; make it a view') %}
-    {% endif %}
 
     {% set rows = crossfoot.rows_of(relation) %}
     {% set columns = {} %}
-    {% for name, type in crossfoot.column_types(rows).items() %}
-        {% do columns.update({
-            name | lower: {'name': name | lower, 'sql': crossfoot.quoted_name(name), 'family': crossfoot.type_family(type)}
-        }) %}
+    {% for name, type in crossfoot.column_types(crossfoot.standalone(rows)).items() %}
+        {% do columns.update({name | lower: {
+            'name': name | lower, 'spelled': name, 'sql': crossfoot.quoted_name(name), 'family': crossfoot.type_family(type)
+        }}) %}
     {% endfor %}
     {% for name, own_name in (names or {}).items() %}
         {% if own_name | lower not in columns %}
@@ -52,6 +46,7 @@
 
     {{ return({
         'role': role,
+        'relation': relation,
         'rows': rows,
         'columns': dict(columns, **renamed),
         'datasets': crossfoot.upstream_datasets(relation),

@@ -20,10 +20,11 @@
     {% endif %}
 
     {% set amount = crossfoot.column_of(side, signs.amount, 'amount', ['integer', 'decimal']) %}
+    {% set is_quantity = crossfoot.traced_column(side, amount).kind in ('quantity', 'sign') %}
     {{ return(dict(
         signs,
         kind=crossfoot.column_of(side, signs.kind, 'kind', ['text']).sql,
         amount=amount.sql,
-        money=amount.name if crossfoot.is_minor_units(amount) else none
+        money=amount.name if crossfoot.is_minor_units(amount) and not is_quantity else none
     )) }}
 {% endmacro %}

@@ -27,7 +27,7 @@
 {% endmacro %}
 
 
-{% macro is_due_on_both(side, event_time, progress, carry_days) %}
+{% macro is_due_on_both(side, event_time, progress, carry_days, ahead_days) %}
     {% if not event_time %}
         {{ return('true') }}
     {% endif %}
@@ -38,5 +38,5 @@
     {% endif %}
     {% set slower = progress.values() | min(attribute='through') %}
     {% set faster = progress.values() | max(attribute='reached') %}
-    {{ return('not ' ~ crossfoot.is_carried(date, faster, slower, carry_days)) }}
+    {{ return('not ' ~ crossfoot.is_carried(date, faster, slower, carry_days, ahead_days)) }}
 {% endmacro %}

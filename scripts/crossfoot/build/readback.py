@@ -1,11 +1,10 @@
 """Read figures back from a release, and compare them with a second path from the replica."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
 
-from crossfoot.declarations.columns import Column
+from crossfoot.build.tied_currencies import Group, tied_currencies
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
 from crossfoot.engines.base import Engine
@@ -24,10 +23,6 @@ class Readback:
     failures: list[Failure] = field(default_factory=list)
 
 
-def money_in(dataset: Dataset, expression: str) -> Column | None:
-    return next((c for c in dataset.columns if c.is_money and re.search(rf"\b{c.name}\b", expression.lower())), None)
-
-
 def read_back(
     engine: Engine, model: str, relation: str, tie: Tie, dataset: Dataset, replica: str, rank_all: bool = False
 ) -> Readback:
@@ -37,13 +32,11 @@ def read_back(
         return Failure("READBACK_MISMATCH", f"{model} against {dataset.label}: {problem}", dataset.name, dataset.feed)
 
     columns = {name.lower(): identifier(name) for name in engine.columns(relation)}
-    money = {name: money_in(dataset, expression) for name, expression in tie.sums.items()}
-    by = dict(tie.by)
-    for column in filter(None, money.values()):
-        if column.currency_column and column.currency_column not in by.values():
-            by[column.currency_column] = column.currency_column
+    currencies = tied_currencies(tie, dataset, set(columns))
+    by = list(dict.fromkeys([*(Group(name, origin) for name, origin in tie.by.items()), *currencies.groups]))
     counter = [tie.count] if isinstance(tie.count, str) else []
-    if absent := [name for name in (*by, *tie.sums, *counter) if name.lower() not in columns]:
+    named = [group.name for group in by if not group.constant]
+    if absent := [name for name in (*named, *tie.sums, *counter) if name.lower() not in columns]:
         return Readback(
             [], [failure(f"the tie needs a column `{absent[0]}`, which the model lacks (a currency is always a group)")]
         )
@@ -52,7 +45,7 @@ def read_back(
         return identifier(expression) if expression in dataset.record_columns else expression
 
     measures = [COUNT] * bool(tie.count) + list(tie.sums)
-    selected = [f"{columns[name.lower()]} as group_{n}" for n, name in enumerate(by, 1)]
+    selected = [f"{group.constant or columns[group.name.lower()]} as group_{n}" for n, group in enumerate(by, 1)]
     totals = ["count(*)"] * (tie.count is True) + [
         engine.total(columns[name.lower()]) for name in (*counter, *tie.sums)
     ]
@@ -66,7 +59,7 @@ def read_back(
         dataset=dataset,
         replica=replica,
         where=tie.where,
-        groups=[own(expression) for expression in by.values()],
+        groups=[own(group.origin) for group in by],
         sums=["1"] * bool(tie.count) + [own(expression) for expression in tie.sums.values()],
         total=engine.total,
         rank_all=rank_all,
@@ -80,19 +73,19 @@ def read_back(
     )
     for group in sorted(released.keys() | stored.keys(), key=repr) or [(None,) * len(by)]:
         differences = []
-        origins = dict(zip(by.values(), group, strict=True))
+        values = dict(zip(by, group, strict=True))
         for measure, ours, theirs in zip(
             measures, released.get(group, nothing), stored.get(group, nothing), strict=True
         ):
-            summed = money.get(measure)
-            line = overall[measure, (summed.currency or origins[str(summed.currency_column)]) if summed else None]
+            currency = currencies.of_sum.get(measure)
+            line = overall[measure, values[currency] if isinstance(currency, Group) else currency]
             line["release_value"] = WIDE.add(line["release_value"], ours)
             line["replica_value"] = WIDE.add(line["replica_value"], theirs)
             if ours != theirs:
                 line["mismatches"] += 1
                 differences.append(f"{measure} is {ours:f} in the release and {theirs:f} in the replica")
         if differences:
-            where = "".join(f"for {name} = {value!r}, " for name, value in zip(by, group, strict=True))
+            where = "".join(f"for {each.name} = {value!r}, " for each, value in values.items())
             result.failures.append(failure(where + "; ".join(differences)))
     shared = {"model": model, "dataset": dataset.label, "tie": tie.model_dump()}
     result.lines = [

@@ -22,7 +22,8 @@ BALANCES_MODEL = "model.crossfoot.crossfoot_balances"
 GATE_MODELS = (FINDINGS_MODEL, TOTALS_MODEL, ROLL_FORWARD_MODEL, BALANCES_MODEL)
 DELIVERY_GATE = "test.crossfoot.crossfoot_deliveries_reconcile"
 READ_GUARD = "test.crossfoot.crossfoot_reads_are_guarded"
-GATES = (DELIVERY_GATE, READ_GUARD)
+POSITION_GATE = "test.crossfoot.crossfoot_positions_are_whole"
+GATES = (DELIVERY_GATE, READ_GUARD, POSITION_GATE)
 
 
 class Catalogue:
@@ -45,6 +46,7 @@ class Catalogue:
         self.timezone = day.timezone or (zones.pop() if len(zones) == 1 else "UTC")
         self._project_name = project.name
         self._check_event_times(day)
+        self._put_position_gate_last()
 
     def check(self) -> None:
         """Raise for any wrong declaration now, before a run has begun."""
@@ -114,6 +116,14 @@ class Catalogue:
                     raise UsageError(f"{where}: the published name `{node.alias}` is taken; give the model an alias")
                 published[node.alias.lower()] = publication
         return list(published.values())
+
+    def _put_position_gate_last(self) -> None:
+        """A package's test cannot name the project's models, so dbt is told here that this one reads them."""
+        if gate := self.nodes.get(POSITION_GATE):
+            for node in self.of_type("model", "seed", "snapshot"):
+                settings = {**node.meta, **(node.config.meta or {})}.get("crossfoot")
+                if isinstance(settings, dict) and settings.get("publish"):
+                    gate.depends_on.add_node(node.unique_id)
 
     def _with_holidays(self, feed: Feed) -> Feed:
         if not feed.calendar or not feed.calendar.holidays:

@@ -27,6 +27,16 @@ class Position(Settings):
     currency_column: str | None = None
 
 
+class Money(Settings):
+    """What the macro `money_of` says of a column. One that is not money may still be grouped by currency."""
+
+    is_money: bool = False
+    currency: str | None = None
+    currency_column: str | None = None
+    problem: str | None = None
+    """Why the currency of an amount is not known."""
+
+
 class Tie(Settings):
     dataset: str
     sums: Pairs = {}
@@ -36,6 +46,8 @@ class Tie(Settings):
     """True when the model has a row for each record, or the model's column that counts them."""
     where: str | None = None
     model_where: str | None = None
+    money: dict[str, Money] = {}
+    """For each sum. A run works it out, and the ledger keeps it for `verify`."""
 
     @model_validator(mode="after")
     def _ties_something(self) -> Self:
@@ -55,4 +67,6 @@ class Publication(Settings):
     def _is_published(self) -> Self:
         if (self.position or self.ties) and not self.publish:
             raise ValueError("`position` and `ties` need `publish: true`")
+        if any(tie.money for tie in self.ties):
+            raise ValueError("a tie takes no `money`; declare a currency on the model's column")
         return self

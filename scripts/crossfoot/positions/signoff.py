@@ -105,10 +105,7 @@ def _keep_rows(ledger: Ledger, positions: dict[str, Row], period: Period, number
     for model, name in kept.items():
         position = positions[model]["position"]
         engine.keep(name, totals.period_rows(engine.live(model), position, period.first, period.last))
-        try:
-            totals.add_cells(ledger, model, engine.kept(name), position)
-        except totals.PositionError as error:
-            raise RefusedError(error.failure.message) from None
+        totals.add_cells(ledger, model, engine.kept(name), position)
     return kept
 
 

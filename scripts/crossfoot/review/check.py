@@ -71,7 +71,7 @@ def check(project: Project, options: Options, code_only: bool = False, progress:
         if live:
             progress("Comparing with the release")
             review.changes = safeguards.changes(attempt, live)
-            review.moved = figures.moved(attempt, dbt.catalogue, live)
+            review.moved = figures.moved(attempt, live)
         return review
 
 

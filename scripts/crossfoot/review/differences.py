@@ -17,7 +17,7 @@ EXCUSED = ("values", "exclude_columns", "optional", "either", "combination_of_co
 # Limits that are no limit when absent, and allowances whose default is the test's own business.
 CEILINGS = ("max", "max_value", "percent", "max_change_percent")
 FLOORS = ("min", "min_value", "window_days")
-ALLOWANCES = ("carry_days", "within_days")
+ALLOWANCES = ("carry_days", "within_days", "ahead_days")
 FILTERS = ("where", "source_where", "target_where", "model_where", "covers", "records", "pass_over", "from_condition")
 # Each switch's default, and the value at which it checks more.
 SWITCHES = {"allow_empty": (False, False), "by_day": (False, True), "time_range": (True, True)}

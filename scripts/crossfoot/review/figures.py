@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from crossfoot import local
 from crossfoot.build.readback import WIDE
-from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.declarations.publishing import Money
 from crossfoot.failures import EngineError
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
@@ -30,19 +30,19 @@ CURRENCY = re.compile(r"(^|_)(currency|ccy)(_code)?$")
 Totals = dict[tuple[str, str | None], Decimal]
 
 
-def moved(attempt: Attempt, catalogue: Catalogue, live: Row) -> Row:
+def moved(attempt: Attempt, live: Row) -> Row:
     ledger = attempt.ledger
     passed = ledger.run(attempt.run_id)["outcome"] == "published"
     found: Row = {}
     if passed or attempt.outputs.tables:
-        found["tables"] = _tables(attempt, catalogue, live)
+        found["tables"] = _tables(attempt, live)
     if passed:
         found["positions"] = ledger.rows(render("review/positions.sql"), ledger.head()[0])
         found["signed"] = ledger.rows(render("review/signed.sql"), ledger.head()[0])
     return found
 
 
-def _tables(attempt: Attempt, catalogue: Catalogue, live: Row) -> list[Row]:
+def _tables(attempt: Attempt, live: Row) -> list[Row]:
     ledger = attempt.ledger
     before, after = (
         {row["model"]: row for row in ledger.rows("from outputs where run_id = ?", run_id)}
@@ -58,9 +58,7 @@ def _tables(attempt: Attempt, catalogue: Catalogue, live: Row) -> list[Row]:
                 attempt.outputs.tables[name] if name in after else None,
             )
             same_rows = state == "changed" and before[name]["fingerprint"] == after[name]["fingerprint"]
-            _compare(
-                table, ledger, relations, same_rows, _money(ledger, catalogue, name, after.get(name) or before[name])
-            )
+            _compare(table, ledger, relations, same_rows, attempt.outputs.money.get(name))
         except (EngineError, OSError) as error:
             table |= {"state": "not compared", "figures": [], "notes": [str(error)]}
         tables.append(table)
@@ -74,24 +72,14 @@ def _released(ledger: Ledger, name: str, live: Row) -> str:
     return engine.live(name)
 
 
-def _money(ledger: Ledger, catalogue: Catalogue, model: str, output: Row) -> Row:
-    """Which columns are known to be money, and where a row's currency is to be found."""
-    position = output["position"] or {}
-    node = next((each.node for each in catalogue.publications if each.name == model), None)
-    datasets = catalogue.datasets_behind(node) if node else []
-    sources = [column for dataset in datasets for column in dataset.columns if column.is_money]
-    constants = {position["currency"]} if position.get("currency") else {column.currency for column in sources}
-    tied = ledger.rows("select distinct measure from readbacks where model = ? and currency is not null", model)
-    return {
-        "columns": {*position.get("money", []), *(row["measure"] for row in tied)},
-        "currency_columns": [position.get("currency_column"), *(c.currency_column for c in sources), "currency"],
-        "currency": next(iter(constants)) if len(constants) == 1 else None,
-        # Of a model that is gone, nothing says any longer what it was made from.
-        "may_mix": len(constants) > 1 or None in constants or not (node or constants),
-    }
-
-
-def _compare(table: Row, ledger: Ledger, relations: tuple[str | None, str | None], same_rows: bool, money: Row) -> None:
+def _compare(
+    table: Row,
+    ledger: Ledger,
+    relations: tuple[str | None, str | None],
+    same_rows: bool,
+    money: dict[str, Money] | None,
+) -> None:
+    """Of a model that is gone, nothing says any longer which numbers are `money`."""
     old, new = (_types(ledger, relation) if relation else {} for relation in relations)
     if same_rows and old == new:
         table["state"] = "unchanged"
@@ -112,7 +100,7 @@ def _compare(table: Row, ledger: Ledger, relations: tuple[str | None, str | None
             figure = {
                 "measure": measure,
                 "currency": currency,
-                "is_money": bool(currency) and measure in money["columns"],
+                "is_money": bool(currency) and (money or {}).get(measure.lower(), Money()).is_money,
             }
             delta = WIDE.subtract(after or Decimal(0), before or Decimal(0))
             table["figures"].append(figure | {"before": before, "after": after, "delta": delta})
@@ -124,7 +112,9 @@ def _types(ledger: Ledger, relation: str) -> dict[str, str]:
     return local.column_types(ledger.db, "shape")
 
 
-def _totals(ledger: Ledger, relation: str, types: dict[str, str], money: Row) -> tuple[Totals, list[str]]:
+def _totals(
+    ledger: Ledger, relation: str, types: dict[str, str], money: dict[str, Money] | None
+) -> tuple[Totals, list[str]]:
     """The row count and each numeric column's sum by currency, and the columns that cannot safely be summed."""
     engine = ledger.engine
     numeric = {
@@ -133,16 +123,26 @@ def _totals(ledger: Ledger, relation: str, types: dict[str, str], money: Row) ->
         if kind.partition("(")[0] in (*EXACT, *FLOATING) and name[0] != "_" and name.lower().split("_")[-1] != "id"
     }
     spelled = {name.lower(): name for name in types}
-    likely = [*money["currency_columns"], *(name for name in spelled if CURRENCY.search(name))]
-    by = next((spelled[name.lower()] for name in likely if name and name.lower() in spelled), None)
-    left_out = list(numeric) if money["may_mix"] and not by else []
-    summed = [name for name in numeric if name not in left_out]
-    selected = [f"{identifier(by) if by else 'null'} as currency", "count(*) as row_count"]
-    selected += [f"{engine.total(numeric[name])} as sum_{index}" for index, name in enumerate(summed)]
-    rows = engine.query(f"select {', '.join(selected)} from {relation}" + " group by 1 order by 1" * bool(by))
-    totals: Totals = {(ROWS, None): Decimal(sum(row["row_count"] for row in rows))}
-    for index, name in enumerate(summed):
-        for row in rows:
-            currency = row["currency"] if by else money["currency"] if name in money["columns"] else None
-            totals[f"{name} (sum)" if name == ROWS else name, currency] = Decimal(row[f"sum_{index}"] or 0)
+    # A number that nothing declares is not shown as money, but is still kept apart by what looks like a currency.
+    likely = next((name for name in types if CURRENCY.search(name.lower())), None)
+    left_out = []
+    by_column: dict[str | None, dict[str, Money]] = {None: {}}
+    for name in numeric:
+        own = (money or {}).get(name.lower(), Money())
+        column = own.currency_column or (None if own.is_money else likely)
+        if own.problem or (column and column.lower() not in spelled) or (money is None and not column):
+            left_out.append(name)
+        else:
+            by_column.setdefault(column and spelled[column.lower()], {})[name] = own
+
+    totals: Totals = {}
+    for by, summed in by_column.items():
+        selected = [f"{identifier(by) if by else 'null'} as currency", "count(*) as row_count"]
+        selected += [f"{engine.total(numeric[name])} as sum_{index}" for index, name in enumerate(summed)]
+        rows = engine.query(f"select {', '.join(selected)} from {relation}" + (" group by 1 order by 1" if by else ""))
+        totals[ROWS, None] = Decimal(sum(row["row_count"] for row in rows))
+        for index, (name, own) in enumerate(summed.items()):
+            for row in rows:
+                currency = row["currency"] if by else own.currency if own.is_money else None
+                totals[f"{name} (sum)" if name == ROWS else name, currency] = Decimal(row[f"sum_{index}"] or 0)
     return totals, left_out

@@ -9,6 +9,8 @@ from crossfoot.review.differences import EFFECTS, Change, Effect, differences
 from crossfoot.runs.attempt import Attempt
 
 Found = Iterator[tuple[Effect, str]]
+# A run resolves these. They are not settings that a change could weaken.
+WORKED_OUT = {"money": None, "currencies": None}
 CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "scope")
 
 
@@ -99,8 +101,8 @@ def _matched(kind: str, before: list[Row], after: list[Row], identity: tuple[str
 def _ties(attempt: Attempt, then: int) -> Iterator[Change]:
     rows = attempt.ledger.rows("select distinct model, tie from readbacks where entry = ? order by all", then)
     for model, ties in attempt.outputs.ties.items():
-        before = [row["tie"] for row in rows if row["model"] == model]
-        found = _matched("tie to", before, [tie.model_dump() for tie in ties], ("dataset",))
+        before = [row["tie"] | WORKED_OUT for row in rows if row["model"] == model]
+        found = _matched("tie to", before, [tie.model_dump() | WORKED_OUT for tie in ties], ("dataset",))
         yield from (Change(model, effect, what) for effect, what in found)
 
 
@@ -111,7 +113,7 @@ def _positions(ledger: Ledger, then: int, now: int) -> Iterator[Change]:
         if model not in after:
             yield Change(model, "removed", f"its position, which is signed in {old['domain']}")
         else:
-            found = differences(old | {"money": None}, after[model] | {"money": None})
+            found = differences(old | WORKED_OUT, after[model] | WORKED_OUT)
             yield from (Change(model, effect, f"position, {what}") for effect, what in found)
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from crossfoot.build.current_views import default_tie
 from crossfoot.declarations.catalogue import Catalogue
-from crossfoot.declarations.publishing import Tie
+from crossfoot.declarations.publishing import Money, Tie
 from crossfoot.failures import Failure
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.positions import totals
+from crossfoot.positions.gate import read_gate
 from crossfoot.positions.restatements import record_restatements
 
 
@@ -16,11 +17,14 @@ class Outputs:
     tables: dict[str, str] = field(default_factory=dict)
     """Each name to publish, and its built relation."""
     ties: dict[str, list[Tie]] = field(default_factory=dict)
+    money: dict[str, dict[str, Money]] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
 
 def record_outputs(ledger: Ledger, catalogue: Catalogue) -> Outputs:
-    engine, outputs = ledger.engine, Outputs()
+    engine = ledger.engine
+    resolved = read_gate(engine, catalogue)
+    outputs = Outputs(money=resolved.money, failures=resolved.failures)
     positions, lines, notices = {}, [], []
     totals.new_cells(ledger)
     for publication in catalogue.publications:
@@ -28,15 +32,14 @@ def record_outputs(ledger: Ledger, catalogue: Catalogue) -> Outputs:
         relation = outputs.tables[name] = catalogue.nodes[node].relation_name
         upstream = catalogue.datasets_behind(node)
         default = default_tie(catalogue, node, engine.project.target.adapter) if upstream else None
-        ties = outputs.ties[name] = [*publication.ties, *filter(None, [default])]
-        position = None
-        if publication.position:
-            try:
-                position = totals.resolve(publication, engine.columns(relation), upstream)
-                totals.add_cells(ledger, name, relation, position)
-                positions[name] = relation, position
-            except totals.PositionError as error:
-                outputs.failures.append(error.failure)
+        money = resolved.money.get(name, {})
+        ties = outputs.ties[name] = [
+            tie.model_copy(update={"money": {column: money.get(column.lower(), Money()) for column in tie.sums}})
+            for tie in (*publication.ties, *filter(None, [default]))
+        ]
+        if position := resolved.positions.get(name):
+            totals.add_cells(ledger, name, relation, position)
+            positions[name] = relation, position
         signed_sums = {column.lower() for column in (position or {}).get("sums", [])}
         tied = bool(ties) and signed_sums <= {column.lower() for tie in ties for column in tie.sums}
         if position and not tied:

@@ -1,0 +1,72 @@
+{% macro declared_columns(node) %}
+    {% set is_dataset = node.resource_type == 'source' and node.unique_id in crossfoot.feed_datasets() | map(attribute='unique_id') %}
+    {% set declared = {} %}
+    {% for column in node.columns.values() %}
+        {% set given = ((column.get('config') or {}).get('meta') or column.meta or {}).get('crossfoot') or {} %}
+        {% if given and not is_dataset %}
+            {% do crossfoot.check_column_declaration(node, column.name, given) %}
+        {% endif %}
+        {% if given.get('currency') or given.get('currency_column') or given.get('quantity') %}
+            {% set name = crossfoot.traced_name(column.name) %}
+            {% do declared.update({name: {
+                'name': name,
+                'kind': 'quantity' if given.get('quantity') else 'money',
+                'code': given.get('currency'),
+                'column': given.get('currency_column') and crossfoot.traced_name(given.currency_column),
+            }}) %}
+        {% endif %}
+    {% endfor %}
+
+    {#- A dataset that says which of its numbers are money has said that the rest are not. -#}
+    {% set names_money = is_dataset and declared | length > 0 %}
+    {% for column in node.columns.values() if names_money and column.name | lower not in declared %}
+        {% set family = crossfoot.type_family(modules.re.sub('^int\\d$', 'int', column.data_type | lower)) %}
+        {% if family in ('integer', 'decimal', 'float') and not (column.name | lower).endswith('_minor') %}
+            {% do declared.update({column.name | lower: {'name': column.name | lower, 'kind': 'quantity', 'is_whole': family == 'integer'}}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(declared) }}
+{% endmacro %}
+
+
+{% macro check_column_declaration(node, name, given) %}
+    {% set setting, value = given.items() | first if given is mapping and given | length == 1 else (none, none) %}
+    {% if not (
+        (setting == 'currency' and modules.re.fullmatch('[A-Z]{3}', value | string))
+        or (setting == 'currency_column' and value is string)
+        or (setting == 'quantity' and value is true)
+    ) %}
+        {{ exceptions.raise_compiler_error(
+            'column `' ~ name ~ '` of ' ~ node.name ~ ': under `meta.crossfoot`, write one of `currency: INR`, '
+            ~ '`currency_column: <column>` and `quantity: true`; found ' ~ given
+        ) }}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro with_declarations(node, traced, declared) %}
+    {% set columns = [] %}
+    {% for column in traced %}
+        {% do columns.append(dict(column, id=column.id or node.unique_id ~ '.' ~ column.name)) %}
+    {% endfor %}
+    {% set names = declared | list + declared.values() | map(attribute='column') | select | list %}
+    {% for name in names | unique | reject('in', traced | map(attribute='name') | list) %}
+        {% do columns.append({'name': name, 'kind': 'undeclared', 'id': node.unique_id ~ '.' ~ name}) %}
+    {% endfor %}
+
+    {% set named = crossfoot.by_reference(columns) %}
+    {% set table = (node.source_name ~ '.' if node.source_name else '') ~ node.name %}
+    {% for name, given in declared.items() %}
+        {% set money = {'kind': 'money', 'is_scaled': false, 'is_multiple': false, 'names': [name], 'factors': 0} %}
+        {% if given.column %}
+            {% set origin = table ~ '.' ~ given.column %}
+            {% do named[given.column].update(origin=origin) %}
+            {% do named[name].update(money, currency=named[given.column].id, declared=[origin]) %}
+        {% elif given.code %}
+            {% do named[name].update(money, currency="'" ~ given.code ~ "'", declared=[given.code]) %}
+        {% else %}
+            {% do named[name].update(kind='quantity', is_whole=given.get('is_whole', true)) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}

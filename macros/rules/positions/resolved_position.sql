@@ -1,0 +1,88 @@
+{% macro money_columns(side, position) %}
+    {% set sums = crossfoot.listed(position.get('sums')) | map('lower') | list %}
+    {% set quantities = crossfoot.listed(position.get('quantities')) | map('lower') | list %}
+    {% set stated = crossfoot.currency_of_position(side, position) %}
+    {% set money = {} %}
+    {% for name, column in side.columns.items() if column.family in ('integer', 'decimal', 'float') %}
+        {% set given = stated if name in sums else none %}
+        {% set found = {'kind': 'quantity'} if name in quantities else crossfoot.money_of(side, name, given, given is not none) %}
+        {% do money.update({name: {
+            'is_money': found.kind == 'money' and not found.problem,
+            'currency': found.code or none,
+            'currency_column': found.column.spelled if found.column else none,
+            'problem': found.problem or none,
+        }}) %}
+    {% endfor %}
+    {{ return(money) }}
+{% endmacro %}
+
+
+{% macro currency_of_position(side, position) %}
+    {% set column = side.columns.get(position.get('currency_column') | lower) if position.get('currency_column') else none %}
+    {{ return({'column': column} if column else {'code': position.currency} if position.get('currency') else none) }}
+{% endmacro %}
+
+
+{% macro resolved_position(side, position, money) %}
+    {% set named = {} %}
+    {% for setting in ['date', 'by', 'sums', 'currency_column'] %}
+        {% do named.update({setting: []}) %}
+        {% for name in crossfoot.listed(position.get(setting)) %}
+            {% if name | lower not in side.columns %}
+                {{ return({'problem': 'names `' ~ name ~ '`, and the model has ' ~ side.columns | join(', ')}) }}
+            {% endif %}
+            {% do named[setting].append(side.columns[name | lower]) %}
+        {% endfor %}
+    {% endfor %}
+    {% if named.date | map(attribute='family') | list != ['date'] %}
+        {{ return({'problem': 'needs `' ~ position.get('date', 'date') ~ '` to be a date; use crossfoot.business_date()'}) }}
+    {% endif %}
+
+    {% set currencies, amounts = {}, [] %}
+    {% for column in named.sums %}
+        {% if column.family not in ('integer', 'decimal') %}
+            {% set family = 'floating-point' if column.family == 'float' else column.family %}
+            {{ return({'problem': 'sums a ' ~ family ~ ' column, `' ~ column.name ~ '`; keep money in whole minor units'}) }}
+        {% endif %}
+        {% set found = money[column.name] %}
+        {% if found.problem %}
+            {{ return({
+                'problem': 'may add up two currencies, or name the wrong one: ' ~ found.problem ~ '. Give the position '
+                ~ '`currency` or `currency_column`, list the sum in `quantities`, or ' ~ crossfoot.how_to_declare()
+            }) }}
+        {% elif found.is_money or (crossfoot.traced_column(side, column).kind == 'money' and (found.currency or found.currency_column)) %}
+            {% do currencies.update({column.spelled: {'currency': found.currency, 'currency_column': found.currency_column}}) %}
+        {% endif %}
+        {% if found.is_money %}
+            {% do amounts.append(column.spelled) %}
+        {% endif %}
+    {% endfor %}
+
+    {{ return(dict(
+        currencies[amounts[0]] if amounts else crossfoot.currency_of_rows(side, position),
+        domain=position.get('domain'),
+        date=named.date[0].spelled,
+        by=named.by | map(attribute='spelled') | list,
+        sums=named.sums | map(attribute='spelled') | list,
+        money=amounts,
+        currencies=currencies
+    )) }}
+{% endmacro %}
+
+
+{# Counts are stored and signed under a currency even where nothing is money, so this choice can never change. #}
+{% macro currency_of_rows(side, position) %}
+    {% set stated = crossfoot.currency_of_position(side, position) %}
+    {% if stated %}
+        {{ return({'currency': stated.code or none, 'currency_column': stated.column.spelled if stated.column else none}) }}
+    {% endif %}
+    {% set declared = [] %}
+    {% for dataset in side.datasets %}
+        {% do declared.extend(crossfoot.declared_columns(dataset).values() | selectattr('kind', 'eq', 'money')) %}
+    {% endfor %}
+    {% for name in declared | map(attribute='column') | list + ['currency'] if name in side.columns %}
+        {{ return({'currency': none, 'currency_column': side.columns[name].spelled}) }}
+    {% endfor %}
+    {% set codes = declared | map(attribute='code') | unique | list %}
+    {{ return({'currency': codes[0] if codes | length == 1 else none, 'currency_column': none}) }}
+{% endmacro %}
