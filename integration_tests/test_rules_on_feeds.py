@@ -73,7 +73,7 @@ def write_feeds(project: Path) -> None:
     properties = {
         "sources": [
             feed("theirs"),
-            feed("ours", mode="snapshot", row_count_band={"min": 1}),
+            feed("ours", mode="snapshot", row_count_band={"min": 2}),
             feed("dollars", "USD", signs={**signs, "written": "unsigned"}),
         ],
         "models": [{"name": name, "data_tests": tests} for name, (_, tests) in models.items()],
