@@ -13,6 +13,7 @@
     {%- endif -%}
     {#- The gate has no parents of its own, so this is what puts it before every reader. -#}
     {%- do ref('crossfoot', 'crossfoot_delivery_findings') -%}
+    {%- do crossfoot.refuse_raw_reads_beside() -%}
     {{- return(crossfoot.current_rows(relation, as_of, as_of_delivery, metadata)) -}}
 {% endmacro %}
 
@@ -28,7 +29,8 @@
         {#- Most records have one version, so only the others take part in the join. #}
         left join (
             select _key, max(_revision) as _revision
-            from {{ relation }}
+            {#- A microbatch model's relation holds one batch, and a correction may have moved a record to another. #}
+            from {{ crossfoot.mentions(relation, dataset) }}
             where _revision > 1 and {{ in_time }}
             group by _key
         ) as revised on versions._key = revised._key

@@ -9,7 +9,8 @@
             from (select * from {{ relation }}) as versions
             where not exists (
                 select 1
-                from (select * from {{ relation }}) as later
+                {#- A microbatch model's relation holds one batch, and a later version may be in another. #}
+                from (select * from {{ relation.render() if relation.event_time_filter else relation }}) as later
                 where
                     {%- for column in key %}
                         later.{{ column }} = versions.{{ column }} and

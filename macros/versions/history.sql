@@ -6,6 +6,7 @@
         {{- return(relation) -}}
     {%- endif -%}
     {%- do ref('crossfoot', 'crossfoot_delivery_findings') -%}
+    {%- do crossfoot.refuse_raw_reads_beside() -%}
     {%- if not execute -%}
         {{- return(relation) -}}
     {%- endif -%}
