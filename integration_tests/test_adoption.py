@@ -132,7 +132,8 @@ def test_publish_from_python_in_any_directory(sandbox, tmp_path, monkeypatch):
 
     outcome = library.publish("books", through="d1")
     assert (outcome.ok, outcome.rows_added, outcome.deliveries[0].id) == (True, 1, "d1")
-    outcome = library.publish(sandbox.root)
+    monkeypatch.setenv("DBT_ENGINE_PROJECT_DIR", str(sandbox.root))
+    outcome = library.publish()
     assert (outcome.ok, outcome.exit_code, outcome.failures[0].failure_class) == (False, 1, "data")
     with pytest.raises(library.UsageError, match="no target `nope`"):
         library.publish("books", target="nope")

@@ -1,5 +1,8 @@
 """dbt's exit code is not the verdict."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from harness import Sandbox, dataset
@@ -99,16 +102,47 @@ def test_a_broken_model_is_our_fault_and_skips_are_not_counted_again(plain):
     assert plain.evidence("select result from rule_results where rule = 'a_matches_b'") == [("not_evaluated",)]
 
 
-def test_flags_in_the_environment_cannot_empty_a_release(plain):
-    flags = {
-        "DBT_EMPTY": "true",
-        "DBT_ENGINE_EMPTY": "true",
-        "DBT_SAMPLE": "1 day",
-        "DBT_DEFER": "true",
-        "DBT_STATE": ".",
-    }
-    plain.publish(env=flags).ok()
-    assert plain.published("from c") == [(1,)]
+def load_dot_env_at_each_invocation():
+    """As dbt does from 1.12 on."""
+    from dbt.cli.main import dbtRunner
+
+    invoke = dbtRunner.invoke
+
+    def load_then_invoke(self, arguments):
+        os.environ.update(line.split("=") for line in Path(".env").read_text().splitlines())
+        return invoke(self, arguments)
+
+    dbtRunner.invoke = load_then_invoke
+
+
+def test_variables_choose_the_target_and_reach_models_but_cannot_empty_a_release(plain):
+    plain.write(".env", "DBT_EMPTY=true\nDBT_ENGINE_SAMPLE=1 day\nDBT_FULL_REFRESH=true\nDBT_DEFER_TO_STATE=true\n")
+    outputs = {name: {"type": "duckdb", "path": f"{name}.duckdb"} for name in ("dev", "prod")}
+    plain.write("profiles.yml", {"other": {"target": "dev", "outputs": outputs}})
+    plain.model("seen", "select '{{ target.name }}' as target, '{{ env_var('DBT_STATE', '') }}' as state", publish=True)
+    flags = {"DBT_ENGINE_EMPTY": "true", "DBT_DEFER": "true", "DBT_STATE": ".", "DBT_RECORDER_MODE": "record"}
+    choices = {"DBT_ENGINE_PROFILE": "other", "DBT_PROFILE": "no", "DBT_ENGINE_TARGET": "prod", "DBT_TARGET": "dev"}
+    plain.home = plain.root / "warehouse" / "prod"
+    plain.publish(env=flags | choices, before=load_dot_env_at_each_invocation).ok()
+    assert plain.published("from c, seen") == [(1, "prod", ".")]
+
+
+def empty_the_build_by_another_route():
+    from dbt.cli.flags import Flags
+
+    read = Flags.__init__
+
+    def read_then_empty(self, *arguments):
+        read(self, *arguments)
+        object.__setattr__(self, "EMPTY", True)
+
+    Flags.__init__ = read_then_empty
+
+
+def test_what_dbt_really_ran_with_is_checked(plain):
+    result = plain.publish(before=empty_the_build_by_another_route)
+    assert (result.code, result.codes) == (4, ["BUILD_INCOMPLETE"])
+    assert "it ran with --empty" in result.messages()
 
 
 def test_a_damaged_replica_is_an_engine_error(sandbox):

@@ -12,7 +12,7 @@ from crossfoot.outcome import Outcome
 
 
 def publish(
-    project_dir: str | PathLike[str] = ".",
+    project_dir: str | PathLike[str] | None = None,
     *,
     profiles_dir: str | PathLike[str] | None = None,
     target: str | None = None,
@@ -23,6 +23,7 @@ def publish(
 ) -> Outcome:
     """Run `crossfoot publish` and return its outcome, whether published or blocked.
 
+    As on the command line, what is not given comes from dbt's environment variables, such as `DBT_ENGINE_TARGET`.
     Raises `LockHeldError` if another run is under way, `UsageError` for a wrong call, and `EngineError` if the run
     ended with no outcome. It runs in a process of its own, because dbt keeps global state and changes directory.
     That process stops when the caller does.
@@ -46,8 +47,9 @@ def publish(
         "publish",
         "--json",
         *arguments,
-        *["--full-refresh"] * full_refresh,
     ]
+    if full_refresh:
+        command.append("--full-refresh")
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as done:
         try:
             out, err = done.communicate()

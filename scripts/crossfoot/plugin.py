@@ -32,9 +32,8 @@ class Plugin(BasePlugin):
             return
         config = adapter.config
         try:
-            project = Project(
-                Path(config.project_root), Path(get_flags().PROFILES_DIR), config.target_name, config.cli_vars
-            )
+            root, profiles_dir = Path(config.project_root), Path(get_flags().PROFILES_DIR)
+            project = Project(root, profiles_dir, config.target_name, config.cli_vars, config.profile_name)
             catalogue = Catalogue(manifest, project)
             if catalogue.feeds:
                 package.require_matching(project)

@@ -1,6 +1,8 @@
 """Snapshots and incremental models remember. Each build starts from what they held at the last commit."""
 
 import hashlib
+import re
+import secrets
 from typing import Any
 
 from crossfoot.build.isolation import Isolation
@@ -10,14 +12,22 @@ from crossfoot.failures import RefusedError
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.project.dbt import Dbt
-from crossfoot.sql import identifier
+from crossfoot.sql import identifier, literal
 
 # How many states of each are kept, for `replay`.
 KEPT_STATES = 14
+START_AFRESH = ("table", "view", "materialized_view", "ephemeral", "external", "table_function")
+LOOKS_FOR_ITSELF = re.compile(r"(load_relation|load_cached_relation|get_relation)\([^)]*\bthis\b")
 
 
 def _nodes(catalogue: Catalogue) -> list[Any]:
-    return [n for n in catalogue.of_type("model", "snapshot") if n.config.materialized in ("snapshot", "incremental")]
+    """A project's own materialization may remember too, and so may a table that reads its last self."""
+    return [
+        node
+        for node in catalogue.of_type("model", "snapshot")
+        if node.config.materialized not in START_AFRESH
+        or (node.config.materialized == "table" and LOOKS_FOR_ITSELF.search(node.raw_code))
+    ]
 
 
 def _latest(ledger: Ledger) -> dict[str, Row]:
@@ -36,12 +46,33 @@ def _name(node: Any) -> str:
 def restore(ledger: Ledger, dbt: Dbt, isolation: Isolation) -> None:
     engine, latest, catalogue = ledger.engine, _latest(ledger), dbt.catalogue
     for node in _nodes(catalogue):
+        if node.config.materialized == "incremental" and node.config.incremental_strategy == "microbatch":
+            _require_rebuildable(catalogue, node, isolation)
+            continue
         if state := latest.get(_name(node)):
             if state["kept_as"] not in engine.kept_names():
                 raise RefusedError(f"what {node.name} held after run {state['run_id']} is no longer stored")
             _recreate(engine, dbt, node, engine.kept(state["kept_as"]))
         elif _predates_crossfoot(catalogue, node) and engine.exists(*isolation.originals[node.unique_id]):
             engine.freeze({node.relation_name: identifier(*isolation.originals[node.unique_id])})
+        else:
+            continue
+        # dbt makes these only along with the table, and a unique one is a check on each later run's rows.
+        for index in node.config.get("indexes") or []:
+            engine.create_index(node.relation_name, index["columns"], index.get("unique", False), index.get("type"))
+
+
+def _require_rebuildable(catalogue: Catalogue, node: Any, isolation: Isolation) -> None:
+    """Given its old table, a microbatch model would redo only its last batches, and miss late and corrected rows."""
+    sources = (catalogue.manifest.sources.get(parent) for parent in sorted(catalogue.ancestors(node.unique_id)))
+    labels = (f"{source.source_name}.{source.name}" for source in sources if source)
+    others = [label for label in labels if label in isolation.frozen]
+    if others and node.config.full_refresh is False:
+        raise RefusedError(
+            f"microbatch model {node.name} is rebuilt from `begin` in each run, so that no late row is missed, but it "
+            f"has `full_refresh: false`. Remove that if {', '.join(others)} keeps all its history; if not, use "
+            "another `incremental_strategy`"
+        )
 
 
 def _recreate(engine: Engine, dbt: Dbt, node: Any, kept: str) -> None:
@@ -51,8 +82,16 @@ def _recreate(engine: Engine, dbt: Dbt, node: Any, kept: str) -> None:
     # A plain copy would lose the contract's constraints.
     declared = {name.lower() for name in node.columns}
     columns = ", ".join(identifier(name) for name in engine.columns(kept) if name.lower() in declared)
-    engine.execute(f"create table {node.relation_name} ({dbt.contracted_columns(node)})")
+    engine.execute(f"create table {node.relation_name} ({dbt.contracted_columns(node, foreign_keys=False)})")
     engine.execute(f"insert into {node.relation_name} ({columns}) select {columns} from {kept}")
+    # The tables that its foreign keys name are not built yet, so the keys are tried afterwards, on a copy.
+    if any(constraint.type == "foreign_key" for constraint in node.all_constraints):
+        trial = identifier(node.database, node.schema, f"keys_{secrets.token_hex(8)}")
+        dbt.run_after(
+            node,
+            f"create table {trial} ({dbt.contracted_columns(node, foreign_keys=True)}); "
+            f"insert into {trial} ({columns}) select {columns} from {node.relation_name}",
+        )
 
 
 def _predates_crossfoot(catalogue: Catalogue, node: Any) -> bool:
@@ -68,11 +107,18 @@ def keep(ledger: Ledger, catalogue: Catalogue, run_id: str) -> None:
         message = f"{', '.join(new)} starts with no history, and {', '.join(old)} is no longer built"
         ledger.add("notices", [{"topic": "history", "message": f"{message}; if renamed, give it the old `alias`"}])
     for node in _nodes(catalogue):
+        if node.config.materialized not in ("snapshot", "incremental") and not _is_a_table(engine, node):
+            continue
         fingerprint = engine.fingerprint(node.relation_name)
         if fingerprint != latest.get(_name(node), {}).get("fingerprint"):
             name = _run_prefix(run_id) + hashlib.sha256(node.unique_id.encode()).hexdigest()[:12]
             engine.keep(name, f"select * from {node.relation_name}")
             ledger.add("carried", [{"node": _name(node), "kept_as": name, "fingerprint": fingerprint}])
+
+
+def _is_a_table(engine: Engine, node: Any) -> bool:
+    name = f"table_schema = {literal(node.schema)} and lower(table_name) = {literal(node.alias.lower())}"
+    return bool(engine.query(f"select 1 from information_schema.tables where table_type = 'BASE TABLE' and {name}"))
 
 
 def prune(ledger: Ledger) -> None:

@@ -15,7 +15,8 @@ OWN_NODES = (*GATE_MODELS, "model.crossfoot.crossfoot_lateness")
 def unguarded_reads(
     catalogue: Catalogue, statements: Mapping[str, list[str]], isolation: Isolation, dialect: str
 ) -> Iterator[tuple[str, Failure]]:
-    for node in catalogue.of_type("model", "seed", "snapshot", "test", "operation"):
+    nodes = catalogue.of_type("model", "seed", "snapshot", "test", "operation")
+    for node in (*nodes, *catalogue.manifest.functions.values()):
         if node.unique_id in OWN_NODES or getattr(node, "test_metadata", None):
             continue
         sql = compiled = getattr(node, "compiled_code", None) or ""

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import os
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,7 +21,7 @@ def _digest(value: object) -> str:
 def code_inputs(catalogue: Catalogue, variables: object) -> Inputs:
     """To be read before the project is isolated, which rewrites parts of it."""
     found = {("code", f"declaration of {label}"): _digest(d.model_dump()) for label, d in catalogue.datasets.items()}
-    for node in catalogue.of_type("model", "snapshot", "test", "operation"):
+    for node in (*catalogue.of_type("model", "snapshot", "test", "operation"), *catalogue.manifest.functions.values()):
         arguments = getattr(getattr(node, "test_metadata", None), "kwargs", None)
         found["code", f"{node.resource_type} {node.name}"] = _digest([node.raw_code, node.config.to_dict(), arguments])
     macros: dict[str, list[str]] = {}
@@ -28,6 +29,8 @@ def code_inputs(catalogue: Catalogue, variables: object) -> Inputs:
         macros.setdefault(macro.package_name, []).append(macro.macro_sql)
     found |= {("code", f"macros of {package}"): _digest(texts) for package, texts in macros.items()}
     found |= {("code", f"version of {name}"): version(name) for name in ("crossfoot", "dbt-core", "duckdb")}
+    read = (name for name in catalogue.manifest.env_vars if not name.startswith("CROSSFOOT_"))
+    found |= {("code", f"environment variable {name}"): _digest(os.environ.get(name)) for name in read}
     found["code", "vars"] = _digest(variables)
     return found
 

@@ -4,6 +4,10 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
+from crossfoot.build.boundary import Boundary
+from crossfoot.build.held import HeldWrites
+from crossfoot.build.sql_statements import split
+from crossfoot.build.stand_ins import Name, StandIn, StandIns
 from crossfoot.declarations.catalogue import GATE_MODELS, GATES, Catalogue
 from crossfoot.engines.base import Engine
 from crossfoot.failures import RefusedError, UsageError
@@ -25,28 +29,36 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
     catalogue = dbt.catalogue
     own = engine.project.target.place
     isolation = Isolation(engine.place(own[0], f"{own[1]}_landing")[1])
-    places: dict[tuple[str, str], tuple[str, str]] = {}
+    stand_ins, held = StandIns(engine), HeldWrites(engine)
 
     def move(node: Any) -> None:
-        place = (node.database, node.schema)
-        if place not in places:
-            places[place] = engine.place(*place)
-        node.database, node.schema = places[place]
+        original = Name(*isolation.originals.get(node.unique_id, (node.database, node.schema, node.identifier)))
+        node.database, node.schema = stand_ins.place(node.database, node.schema)
         node.relation_name = dbt.relation_name(node)
+        builder = None if node.resource_type == "source" else node.unique_id
+        private = Name(node.database, node.schema, node.identifier)
+        stand_ins.add(original, StandIn(private, builder), is_function=node.resource_type == "function")
 
     published = {publication.node for publication in catalogue.publications}
     for node in catalogue.of_type("model", "seed", "snapshot", "test"):
         isolation.originals[node.unique_id] = (node.database, node.schema, node.alias)
         _require_unreserved(engine, node)
+        if node.config.materialized == "external":
+            held.add_files([_external_file(engine, node)], node.unique_id)
         if node.resource_type == "test":
             _store_every_failure(node)
         elif _must_be_a_table(node, node.unique_id in published):
             node.config.materialized = "table"
+        _forget_location(node)
         if not node.is_ephemeral_model:
             move(node)
+    for function in catalogue.manifest.functions.values():
+        _require_unreserved(engine, function)
+        move(function)
 
     built = {name: node for node, name in isolation.originals.items()}
-    read = {parent for node in catalogue.nodes.values() for parent in getattr(node.depends_on, "nodes", [])}
+    readers = (*catalogue.nodes.values(), *catalogue.manifest.functions.values())
+    read = {parent for node in readers for parent in getattr(node.depends_on, "nodes", [])}
     copies: dict[str, str] = {}
     for source in catalogue.manifest.sources.values():
         label = f"{source.source_name}.{source.name}"
@@ -62,17 +74,35 @@ def isolate(dbt: Dbt, engine: Engine) -> Isolation:
                 settings.pop("external_location", None)
             move(source)
             copies[source.relation_name] = original
+            held.add_source(label, next(split(f"from {original}")).files)
             isolation.frozen[label] = source.relation_name
+        elif source.unique_id in read:
+            # Its plugin loads it into scratch space, under its own name.
+            stand_ins.add(Name(*name), StandIn(Name(*name)))
     if copies:
         engine.freeze(copies)
+    dbt.screen = Boundary(catalogue, engine, stand_ins, held, isolation.landing_schema)
     return isolation
 
 
 def _must_be_a_table(node: Any, is_published: bool) -> bool:
     # A view would be worked out once for its tests and again for the release.
-    is_unsettled = is_published and node.config.materialized in ("view", "ephemeral")
+    is_unsettled = is_published and node.config.materialized in ("view", "materialized_view", "ephemeral")
     # An external model's file would be out before the verdict is.
     return is_unsettled or node.config.materialized == "external" or node.unique_id in GATE_MODELS
+
+
+def _external_file(engine: Engine, node: Any) -> str:
+    folder, config = engine.project.target.settings.get("external_root", "."), node.config
+    is_partitioned = "partition_by" in (config.get("options") or {})
+    extension = "" if is_partitioned else f".{config.get('format') or 'parquet'}"
+    return str(config.get("location") or f"{folder}/{node.alias}{extension}")
+
+
+def _forget_location(node: Any) -> None:
+    """On Trino, a table in scratch space would be written to the real table's folder, and dropped from it."""
+    if isinstance(properties := node.config.get("properties"), dict):
+        node.config["properties"] = {name: value for name, value in properties.items() if not name.endswith("location")}
 
 
 def _build_first(catalogue: Catalogue, producer: str, source: str) -> None:

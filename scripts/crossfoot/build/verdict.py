@@ -33,6 +33,7 @@ def incomplete(
         yield broken("dbt stopped before it finished", stopped_by)
         return
     expected = [node for node in catalogue.of_type("model", "seed", "snapshot", "test") if not node.is_ephemeral_model]
+    expected += catalogue.manifest.functions.values()
     expected += [test for test in catalogue.manifest.unit_tests.values() if test.config.enabled]
     for node, result in results.items():
         is_broken = status(results, node) not in (*RAN, "skipped") or (

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import yaml
 
-from crossfoot.project.project import Project
+from crossfoot.project.project import Project, dbt_variables
 
 Command = Callable[..., Any]
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -36,9 +36,11 @@ by_option = click.option(
 )
 reason_option = click.option("--reason", required=True, callback=not_blank, help="Why, for the record.")
 _PROJECT_OPTIONS = (
-    click.option("--project-dir", type=FOLDER, default=".", envvar="DBT_PROJECT_DIR", help="The dbt project."),
-    click.option("--profiles-dir", type=FOLDER, envvar="DBT_PROFILES_DIR", help="Where profiles.yml is."),
-    click.option("--target", "-t", envvar="DBT_TARGET", help="The profile's target."),
+    click.option(
+        "--project-dir", type=FOLDER, default=".", envvar=dbt_variables("PROJECT_DIR"), help="The dbt project."
+    ),
+    click.option("--profiles-dir", type=FOLDER, envvar=dbt_variables("PROFILES_DIR"), help="Where profiles.yml is."),
+    click.option("--target", "-t", envvar=dbt_variables("TARGET"), help="The profile's target."),
     click.option("--vars", "variables", callback=_variables, metavar="YAML", help="dbt vars."),
     json_option,
 )

@@ -53,4 +53,6 @@ def writing(project: Project) -> Iterator[Engine]:
         rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         stack.callback(rmtree, scratch, ignore_errors=True)
-        yield stack.enter_context(closing(kind(project, scratch)))
+        engine = stack.enter_context(closing(kind(project, scratch)))
+        engine.may_commit = True
+        yield engine

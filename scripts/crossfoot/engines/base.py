@@ -1,5 +1,6 @@
 """What the wrapper asks of an engine."""
 
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,22 @@ RELEASE_COLUMNS = {
     "held": "boolean",
     "stale_at": "timestamptz",
 }
+# A function that has one of these in its text is taken to write.
+WRITING_WORDS = (
+    "insert",
+    "update",
+    "delete",
+    "merge",
+    "truncate",
+    "create",
+    "drop",
+    "alter",
+    "grant",
+    "refresh",
+    "copy",
+    "call",
+    "execute",
+)
 
 
 @dataclass(frozen=True)
@@ -47,10 +64,14 @@ class Entry:
 class Engine(ABC):
     """A connection to one target. It connects on first use, and raises `EngineError` when the database fails."""
 
+    shares_its_database = False
+    """Whether scratch space is some schemas beside everyone else's, or a whole database."""
+
     def __init__(self, project: Project, scratch: Path) -> None:
         self.project = project
         self.scratch = scratch
         self.ledger_folder = project.home / "ledger"
+        self.may_commit = False
 
     @abstractmethod
     def close(self) -> None:
@@ -136,6 +157,27 @@ class Engine(ABC):
     def build_environment(self) -> dict[str, str]:
         """Environment variables for the wrapper's `dbt build`."""
         return {}
+
+    @abstractmethod
+    def search_path(self) -> list[str]:
+        """The schemas in which dbt's SQL finds a name that has none, in order."""
+
+    def attached(self) -> set[str]:
+        """The other databases that a build reaches, where it has one of its own."""
+        return set()
+
+    def left_behind(self) -> set[tuple[str, str]]:
+        """The schema and name of each table of the target's database, where a build cannot see that database."""
+        return set()
+
+    def writing_functions(self) -> set[str]:
+        """The names of the functions by which a query might write."""
+        return set()
+
+    def create_index(self, relation: str, columns: Sequence[str], unique: bool, method: str | None) -> None:
+        """Columns and method are SQL, as in dbt's `indexes`."""
+        kind, using = "unique index" if unique else "index", f"using {method}" if method else ""
+        self.execute(f"create {kind} index_{secrets.token_hex(8)} on {relation} {using} ({', '.join(columns)})")
 
     # Committed state
 

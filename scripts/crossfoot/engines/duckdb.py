@@ -106,7 +106,9 @@ class DuckDBEngine(Engine):
         """The profile's database, read-only, with its attachments, secrets and extensions."""
         from dbt.adapters.duckdb.environments import Environment
 
-        credentials = replace(self.project.target.credentials(), path=":memory:", plugins=None)
+        target = self.project.target
+        target = replace(target, settings=target.settings | {"attach": self._attachments()})
+        credentials = replace(target.credentials(), path=":memory:", plugins=None)
         with _engine_errors(), chdir(self.project.root), closing(Environment.initialize_db(credentials)) as db:
             Environment.initialize_cursor(credentials, db)
             if Path(self._path).is_file():
@@ -137,7 +139,44 @@ class DuckDBEngine(Engine):
 
     def build_target(self, settings: dict[str, Any]) -> dict[str, Any]:
         plugins = [plugin for plugin in settings.get("plugins") or [] if plugin.get("module") != "crossfoot.plugin"]
-        return {**settings, "path": str(self._build_file), "database": self._database, "plugins": plugins}
+        own = {"path": str(self._build_file), "database": self._database, "plugins": plugins}
+        return settings | own | {"attach": self._attachments()}
+
+    def _attachments(self) -> list[dict[str, Any]]:
+        """The profile's. Where nothing is to be committed, none is opened for writing, and none is created."""
+        given = self.project.target.settings.get("attach") or []
+        return given if self.may_commit else [self._only_read(attachment) for attachment in given]
+
+    def _only_read(self, attachment: dict[str, Any]) -> dict[str, Any]:
+        path = str(attachment["path"])
+        options = {name: value for name, value in (attachment.get("options") or {}).items() if name != "read_only"}
+        is_file = ":" not in path and attachment.get("type", options.get("type", "duckdb")) in ("duckdb", "sqlite")
+        if path == ":memory:" or (is_file and not (self.project.root / Path(path).expanduser()).exists()):
+            return {"path": ":memory:", "alias": _alias(attachment)}
+        return attachment | {"options": options, "read_only": True}
+
+    def search_path(self) -> list[str]:
+        return ["main"]
+
+    def attached(self) -> set[str]:
+        given = self.project.target.settings.get("attach") or []
+        return {_alias(attachment).strip('"').lower() for attachment in given if attachment["path"] != ":memory:"}
+
+    def left_behind(self) -> set[tuple[str, str]]:
+        file = self.project.root / self._path
+        if not file.is_file():
+            return set()
+        with _engine_errors(), closing(duckdb.connect(file, read_only=True)) as db:
+            return set(
+                db.execute("select lower(table_schema), lower(table_name) from information_schema.tables").fetchall()
+            )
+
+    def writing_functions(self) -> set[str]:
+        return {"postgres_execute", "mysql_execute"}
+
+    def create_index(self, relation: str, columns: Sequence[str], unique: bool, method: str | None) -> None:
+        # dbt-duckdb ignores an index's `type`.
+        super().create_index(relation, columns, unique, None)
 
     @property
     def published(self) -> str:
@@ -278,6 +317,10 @@ class DuckDBEngine(Engine):
         yield
         self.execute("checkpoint crossfoot_new; detach crossfoot_new")
         _flush(file, file.parent)
+
+
+def _alias(attachment: Mapping[str, Any]) -> str:
+    return str(attachment.get("alias") or Path(attachment["path"].rpartition(":")[2]).stem or "memory")
 
 
 def _run_of(release: Path | str) -> str:

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot import local
 from crossfoot.engines import LOCK_WAIT_SECONDS, spool
-from crossfoot.engines.base import Entry, Release
+from crossfoot.engines.base import WRITING_WORDS, Entry, Release
 from crossfoot.engines.postgres_session import Session, failed_with, lock_key
 from crossfoot.engines.server import PRIVATE_SCHEMA, RUN, ServerEngine
 from crossfoot.engines.server_settings import seconds
@@ -189,6 +189,14 @@ class PostgresEngine(ServerEngine):
     def build_environment(self) -> dict[str, str]:
         options = f"{os.environ.get('PGOPTIONS', '')} -c extra_float_digits=1"
         return {"PGTZ": self._session.zone, "PGDATESTYLE": "ISO, YMD", "PGOPTIONS": options}
+
+    def search_path(self) -> list[str]:
+        return [row["name"] for row in self.query("select cast(unnest(current_schemas(false)) as text) as name")]
+
+    def writing_functions(self) -> set[str]:
+        return {
+            row["name"] for row in self.query(render("engines/sql/postgres_writing_functions.sql", words=WRITING_WORDS))
+        }
 
     # Committed state
 

@@ -50,6 +50,8 @@ def run_suffix(run_id: str) -> str:
 
 
 class ServerEngine(Engine):
+    shares_its_database = True
+
     def __init__(self, project: Project, scratch: Path) -> None:
         super().__init__(project, scratch)
         self.schemas = schemas_of(project)

@@ -4,7 +4,7 @@ import re
 import secrets
 import socket
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -172,6 +172,12 @@ class TrinoEngine(ServerEngine):
 
     def build_target(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {**settings, "timezone": self._zone}
+
+    def search_path(self) -> list[str]:
+        return [self.project.target.place[1]]
+
+    def create_index(self, relation: str, columns: Sequence[str], unique: bool, method: str | None) -> None:
+        """Trino has none, and dbt ignores `indexes` there."""
 
     # Committed state
 

@@ -3,30 +3,24 @@
 import contextlib
 import json
 import logging
-import os
-import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from dbt.adapters.factory import FACTORY
+from dbt.artifacts.resources.v1.config import Hook
 from dbt.cli.main import dbtRunner
-from dbt.cli.params import KNOWN_ENV_VARS
 from dbt.config.profile import read_profile
 
 from crossfoot import stopping
 from crossfoot.declarations.catalogue import Catalogue
-from crossfoot.failures import UsageError
+from crossfoot.failures import RefusedError, UsageError
 from crossfoot.progress import Progress
-from crossfoot.project import package
+from crossfoot.project import flags, package, parse_cache
+from crossfoot.project.interception import Screen, screened
 from crossfoot.project.project import Project
-
-# Every other flag that dbt takes from the environment is dropped: an empty, sampled or deferred build passes its tests.
-# A choice of resource types is left in, and the run then blocks on what it left out.
-KEPT_VARIABLES = ("HOST", "PROFILE", "TARGET", "RESOURCE_TYPES", "EXCLUDE_RESOURCE_TYPES")
-PARSE_CACHE = "partial_parse.msgpack"
 
 
 class Dbt:
@@ -36,14 +30,15 @@ class Dbt:
         self._folder = folder
         self.statements: dict[str, list[str]] = {}
         """What each node ran in the build, with its hooks and `run_query` calls."""
+        self.screen: Screen
+        """What the build may ask of the database. There is no build until the project is isolated."""
         package.require_matching(project)
         folder.mkdir(parents=True, exist_ok=True)
         for log in folder.glob("dbt.log*"):
             log.unlink()
-        if not (folder / PARSE_CACHE).exists():
-            with contextlib.suppress(OSError):
-                shutil.copy(project.home / "dbt" / PARSE_CACHE, folder)
-        result = self._invoke(dbtRunner(), ["parse"], {})
+        parse_cache.borrow(project.home / "dbt", folder)
+        with parse_cache.kept_current():
+            result = self._invoke(dbtRunner(), ["parse"], {})
         if isinstance(result.exception, OSError):
             raise result.exception
         if not result.success:
@@ -54,13 +49,21 @@ class Dbt:
     def relation_name(self, node: Any) -> str:
         return str(self._adapter.Relation.create_from(self._adapter.config, node))
 
-    def contracted_columns(self, node: Any) -> str:
-        """The column list with which dbt creates a model under contract, but for keys into tables not yet built."""
+    def contracted_columns(self, node: Any, foreign_keys: bool) -> str:
+        """The column list with which dbt creates a model under contract: with its foreign keys, or with all else."""
         model = node.to_dict(omit_none=True)
         for part in (model, *model["columns"].values()):
-            part["constraints"] = [each for each in part.get("constraints", []) if each["type"] != "foreign_key"]
+            given = part.get("constraints", [])
+            part["constraints"] = [each for each in given if (each["type"] == "foreign_key") == foreign_keys]
+            for constraint in part["constraints"]:
+                if to := constraint.get("to"):
+                    constraint["to"] = self.catalogue.manifest.find_node_from_ref_or_source(to).relation_name
         columns = self._adapter.render_raw_columns_constraints(model["columns"])
         return ", ".join([*columns, *self._adapter.render_raw_model_constraints(model["constraints"])])
+
+    def run_after(self, node: Any, sql: str) -> None:
+        """Give a node one more post-hook. Its SQL is not read as Jinja."""
+        node.config.post_hook.append(Hook("{{ " + json.dumps(sql, ensure_ascii=False) + " }}"))
 
     def build(
         self,
@@ -77,28 +80,37 @@ class Dbt:
         manifest = self.catalogue.manifest
         manifest.build_flat_graph()
 
+        batch_errors: dict[str, str] = {}
+
         def on_event(event: Any) -> None:
             if event.info.name == "LogStartLine":
                 progress(f"dbt build: {event.data.index} of {event.data.total}")
-            elif event.info.name == "SQLQuery":
-                self.statements.setdefault(event.data.node_info.unique_id, []).append(event.data.sql)
+            elif event.info.name == "GenericExceptionOnRun":
+                batch_errors.setdefault(event.data.unique_id, event.data.exc)
 
         progress("dbt build")
         runner = dbtRunner(manifest, [on_event])
-        arguments = ["build", "--no-fail-fast", "--indirect-selection", "eager", *["--full-refresh"] * full_refresh]
         # Handing dbt the changed profile in memory keeps its credentials off the disk.
         with (
             patch("dbt.config.profile.read_profile", return_value=profiles),
             stopping.cancelling(lambda: _adapter(target.adapter).cancel_open_connections()),
+            screened(self.screen, self.statements),
         ):
-            result = self._invoke(runner, arguments, environment)
-        return {item.node.unique_id: item for item in getattr(result.result, "results", [])}, result.exception
+            result = self._invoke(runner, flags.build_arguments(full_refresh), environment)
+        results = {item.node.unique_id: item for item in getattr(result.result, "results", [])}
+        # Of a microbatch model, dbt's result says only how many batches failed.
+        for node in batch_errors.keys() & results.keys():
+            results[node].message = batch_errors[node]
+        if not result.exception and (unasked := flags.unasked_for(full_refresh)):
+            return results, RefusedError(f"it ran with {', '.join(unasked)}, which a release may not be built with")
+        return results, result.exception
 
     def _invoke(self, runner: dbtRunner, arguments: list[str], environment: Mapping[str, str]) -> Any:
         project = self._project
         options = {
             "--project-dir": project.root,
             "--profiles-dir": project.profiles_dir,
+            "--profile": project.target.profile,
             "--target": project.target.name,
             "--vars": json.dumps(project.cli_vars, default=str),
             "--target-path": self._folder,
@@ -110,7 +122,11 @@ class Dbt:
         arguments += ["--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors", "--no-use-colors-file"]
         # Otherwise each line that a full disk keeps out of dbt's log prints a traceback.
         logging.raiseExceptions = False
-        with _own_environment(environment), contextlib.chdir(project.root), contextlib.redirect_stdout(sys.stderr):
+        with (
+            flags.deaf_to_environment(environment),
+            contextlib.chdir(project.root),
+            contextlib.redirect_stdout(sys.stderr),
+        ):
             result = runner.invoke(arguments)
         if isinstance(result.exception, KeyboardInterrupt):
             raise result.exception
@@ -121,13 +137,3 @@ class Dbt:
 def _adapter(name: str) -> Any:
     """Each invocation of dbt registers a new one."""
     return FACTORY.lookup_adapter(name)
-
-
-@contextlib.contextmanager
-def _own_environment(additions: Mapping[str, str]) -> Iterator[None]:
-    with patch.dict(os.environ, additions):
-        for variable in KNOWN_ENV_VARS:
-            if variable.name.removeprefix("DBT_ENGINE_") not in KEPT_VARIABLES:
-                os.environ.pop(variable.name, None)
-                os.environ.pop(variable.old_name or "", None)
-        yield

@@ -13,12 +13,18 @@ from crossfoot.declarations.roles import Roles, read_roles
 from crossfoot.failures import UsageError
 
 
+def dbt_variables(setting: str) -> list[str]:
+    """The environment variables from which dbt takes a setting, the one that it prefers first."""
+    return [f"DBT_ENGINE_{setting}", f"DBT_{setting}"]
+
+
 @dataclass
 class Project:
     root: Path
     profiles_dir: Path | None = None
     target_name: str | None = None
     cli_vars: Mapping[str, Any] = field(default_factory=dict)
+    profile_name: str | None = None
 
     def __post_init__(self) -> None:
         self.root = self.root.resolve()
@@ -53,7 +59,8 @@ class Project:
     def target(self) -> "Target":
         assert self.profiles_dir
         path = self.profiles_dir / "profiles.yml"
-        name = os.environ.get("DBT_PROFILE") or str(self.render(self.settings.get("profile")))
+        from_environment = next(filter(None, map(os.environ.get, dbt_variables("PROFILE"))), None)
+        name = self.profile_name or from_environment or str(self.render(self.settings.get("profile")))
         profile = read_yaml(path).get(name)
         if not isinstance(profile, dict) or not isinstance(profile.get("outputs"), dict):
             raise UsageError(f"{path} has no profile `{name}` with `outputs`")
