@@ -67,4 +67,5 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
         attempt.fail([Failure("ENGINE_ERROR", str(error))])
     if attempt.blocked:
         return endings.blocked(attempt, dbt.catalogue)
-    return endings.reported(attempt, unfinished)
+    unsent = dbt.screen.send_held()
+    return endings.reported(attempt, unfinished or unsent)
