@@ -157,10 +157,17 @@ def statement(file, gate, without, case):
     return Cut(f"macros/gate/{file}.sql", gate, without, f"test_statements.py::test_the_statement[{case}]")
 
 
+def refusal(file, gate, without, case):
+    return Cut(
+        f"{BUILD}/{file}.py", gate, without, f"test_boundary.py::test_what_cannot_be_right_is_refused_by_name[{case}]"
+    )
+
+
 ROLL = "test_roll_forward.py::test_a_lost_version_and_an_altered_replica_each_break_the_roll"
 SIDES = "test_roll_forward.py::test_debits_and_credits_are_each_compared_and_a_part_does_not_vouch_for_a_snapshot"
 RENAMED = "test_order.py::test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused"
-INTAKE = "scripts/crossfoot/intake"
+INTAKE, BUILD = "scripts/crossfoot/intake", "scripts/crossfoot/build"
+REMEMBERING = "test_remembering_models.py"
 ALONE = {
     "roll-forward": Cut(
         "macros/gate/roll_forward.sql", "- _replaced - _deleted <> closing", "<> opening + _delivered - _repeated", ROLL
@@ -198,6 +205,49 @@ ALONE = {
         "if not full_refresh:",
         "if False:",
         "test_order.py::test_an_incremental_model_must_be_built_again",
+    ),
+    "a name with no ref": refusal(
+        "reads_by_name",
+        "if other not in self._ancestors(node) and node not in self._ancestors(other):",
+        "if False:",
+        "names_a_stranger",
+    ),
+    "a search": refusal("reads_by_name", "if lookup.finds(schema, name):", "if False:", "searches_the_undeclared"),
+    "a hook on another's table": refusal(
+        "boundary", "if is_anothers and token", "if False and token", "changes_what_was_tested"
+    ),
+    "a read of a held write": refusal("held", "reads & self.writers.keys()", "()", "reads_a_held_write"),
+    "a change to a held read": refusal("held", "changes & self.readers.keys()", "()", "changes_a_held_read"),
+    "a read of a held file": refusal("held", "product(paths, self.files.items())", "()", "reads_a_held_file"),
+    "writes wait": Cut(
+        f"{BUILD}/boundary.py",
+        "elif self._writes_outside(statement):",
+        "elif False:",
+        "test_boundary.py::test_a_blocked_run_lets_no_figure_out",
+    ),
+    "microbatch": Cut(
+        f"{BUILD}/carried.py",
+        'node.config.incremental_strategy == "microbatch"',
+        "False",
+        f"{REMEMBERING}::test_a_microbatch_model_has_late_rows_and_one_that_moved_to_another_batch_once",
+    ),
+    "indexes": Cut(
+        f"{BUILD}/carried.py",
+        'node.config.get("indexes") or []',
+        "[]",
+        f"{REMEMBERING}::test_a_restored_table_has_its_unique_index",
+    ),
+    "flags": Cut(
+        "scripts/crossfoot/project/dbt.py",
+        "flags.unasked_for(full_refresh)",
+        "[]",
+        "test_build_verdict.py::test_what_dbt_really_ran_with_is_checked",
+    ),
+    "a raw read beside": Cut(
+        "macros/versions/current_version.sql",
+        "{%- do crossfoot.refuse_raw_reads_beside() -%}",
+        "",
+        "test_guard.py::test_a_bare_build_fails_a_raw_read_beside_a_guarded_one",
     ),
 }
 GROUPS |= {f"alone: {name}.": [cut] for name, cut in ALONE.items()}
