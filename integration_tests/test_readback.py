@@ -42,6 +42,7 @@ def shop(tmp_path_factory):
               ties=[{"dataset": "shop.exports", "sums": sums}])  # fmt: skip
     rule = {"compare_to": "ref('passing')", "key": "id"}
     tests = [{"crossfoot.records_match": {"arguments": rule, "config": {"where": "id <> ''"}}}]
+    tests.append({"crossfoot.row_count_within": {"arguments": {"min": 1, "max": 600}}})
     box.write("models/rules.yml", {"models": [{"name": "passing", "data_tests": tests}]})
     box.model("mart", MART, publish=True, ties=[TIE])
     return box, box.publish().ok().json
@@ -65,6 +66,14 @@ def test_current_views_are_read_back_unasked_and_only_they(shop):
         ("renamed", "paise", "INR", 1700, 1700),
         ("renamed", "row count", None, 2, 2),
     ]
+
+
+def test_the_report_shows_a_band_of_rows_and_each_tie_in_its_currency(shop):
+    box, first = shop
+    report = (box.home / "reports" / first["run_id"] / "report.md").read_text()
+    assert "| 1 to 600 | 2 |" in report
+    assert "| paid | ¥100 | ¥100 |" in report
+    assert "| positive | 2 | 2 |" in report
 
 
 def test_untied_positions_and_first_corrections_are_called_out(shop):

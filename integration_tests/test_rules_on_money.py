@@ -61,6 +61,7 @@ LINEAGE = {
     "select amount_minor as x, 'INR' as c from @dollars union all select amount_minor, 'USD' from @rupees": REFUSED,
     "select amount_minor as x, 'USD' as c from @dollars union all select amount_minor, currency from @plain": "c",
     "select x from (select amount_minor * rate as x from @dollars join @rates using (id)) as converted": REFUSED,
+    "select amount_minor as x from @dollars union all select amount_minor from @plain": REFUSED,
     "select amount_minor * 83 as x from @dollars": REFUSED,
     "select amount_minor * 83 as x, 'INR' as currency from @dollars": "INR",
     "select amount_minor * 7 as x, 'CNY' as currency from @dollars": "CNY",

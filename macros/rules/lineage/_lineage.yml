@@ -26,6 +26,18 @@ macros:
       - {name: name, description: A column name.}
       - {name: given, description: The column's `meta.crossfoot`.}
 
+  - name: traced_amount
+    description: An amount as it is where lineage starts.
+    arguments:
+      - {name: name, description: A column name.}
+      - {name: currency, description: The id of its currency.}
+      - {name: declared, description: Its code or its currency column as a message names it.}
+
+  - name: currency_names
+    description: The columns that may give an undeclared amount's currency, the likeliest first.
+    arguments:
+      - {name: name, description: A column name.}
+
   - name: with_declarations
     description: Traced columns, overruled by the node's own declarations.
     arguments:
@@ -90,7 +102,7 @@ macros:
       - {name: traced, description: What has been traced so far.}
 
   - name: undeclared_columns
-    description: A node's columns, with nothing known of them.
+    description: A node's columns, with no more known of them than their names say.
     arguments:
       - {name: node, description: A node of `graph`.}
 

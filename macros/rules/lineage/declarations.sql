@@ -44,6 +44,19 @@
 {% endmacro %}
 
 
+{% macro traced_amount(name, currency, declared) %}
+    {{ return({
+        'kind': 'money', 'currency': currency, 'declared': [declared], 'is_scaled': false, 'is_multiple': false, 'names': [name], 'factors': 0
+    }) }}
+{% endmacro %}
+
+
+{% macro currency_names(name) %}
+    {% set stem = name.removesuffix('_minor') %}
+    {{ return([stem ~ '_currency', stem ~ '_ccy', 'currency']) }}
+{% endmacro %}
+
+
 {% macro with_declarations(node, traced, declared) %}
     {% set columns = [] %}
     {% for column in traced %}
@@ -57,13 +70,12 @@
     {% set named = crossfoot.by_reference(columns) %}
     {% set table = (node.source_name ~ '.' if node.source_name else '') ~ node.name %}
     {% for name, given in declared.items() %}
-        {% set money = {'kind': 'money', 'is_scaled': false, 'is_multiple': false, 'names': [name], 'factors': 0} %}
         {% if given.column %}
             {% set origin = table ~ '.' ~ given.column %}
             {% do named[given.column].update(origin=origin) %}
-            {% do named[name].update(money, currency=named[given.column].id, declared=[origin]) %}
+            {% do named[name].update(crossfoot.traced_amount(name, named[given.column].id, origin)) %}
         {% elif given.code %}
-            {% do named[name].update(money, currency="'" ~ given.code ~ "'", declared=[given.code]) %}
+            {% do named[name].update(crossfoot.traced_amount(name, "'" ~ given.code ~ "'", given.code)) %}
         {% else %}
             {% do named[name].update(kind='quantity', is_whole=given.get('is_whole', true)) %}
         {% endif %}

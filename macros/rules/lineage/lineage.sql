@@ -71,9 +71,15 @@
     {% else %}
         {% set names = adapter.get_columns_in_relation(crossfoot.relation_of(node)) | map(attribute='name') | list %}
     {% endif %}
-    {% set columns = [] %}
+    {% set columns, names = [], names | map('lower') | list %}
     {% for name in names %}
-        {% do columns.append({'name': crossfoot.traced_name(name), 'kind': 'undeclared', 'id': node.unique_id ~ '.' ~ name | lower}) %}
+        {% set column = {'name': crossfoot.traced_name(name), 'kind': 'undeclared', 'id': node.unique_id ~ '.' ~ name} %}
+        {#- Once it is joined or added to declared money, it must not pass for being in that money's currency. -#}
+        {% for holder in crossfoot.currency_names(name) if name.endswith('_minor') and holder in names %}
+            {% do column.update(crossfoot.traced_amount(name, node.unique_id ~ '.' ~ holder, node.name ~ '.' ~ holder)) %}
+            {% break %}
+        {% endfor %}
+        {% do columns.append(column) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

@@ -26,8 +26,7 @@ A number that is not money may still have a `code` or a `column`: its totals are
 
 
 {% macro currency_beside(side, column) %}
-    {% set stem = column.name.removesuffix('_minor') %}
-    {% for name in [stem ~ '_currency', stem ~ '_ccy', 'currency'] if name in side.columns and side.columns[name].family == 'text' %}
+    {% for name in crossfoot.currency_names(column.name) if name in side.columns and side.columns[name].family == 'text' %}
         {{ return(side.columns[name]) }}
     {% endfor %}
     {{ return(none) }}

@@ -99,7 +99,10 @@ def _total(line: Row, words: Wording) -> list[Cell]:
     is_figure = line["delta_count"] is not None or line["delta_minor"] is not None
 
     def side(value: str | None) -> str:
-        return "none" if value is None else words.figure(value, currency) if is_figure else value
+        if value is None:
+            return "none"
+        # The source of `row_count_within` is a band, such as "1 to 600".
+        return words.figure(value, currency) if is_figure and " " not in value else value
 
     delta = line["delta_count"] if line["delta_minor"] is None else line["delta_minor"]
     return [
