@@ -198,7 +198,7 @@ def test_a_position_never_adds_currencies_whatever_its_sums_are_called(sandbox):
     assert sandbox.blocked(4).messages().startswith("the position of total may add up two currencies")
 
 
-def test_each_sum_is_signed_in_its_own_currency_and_the_gate_cannot_be_switched_off(sandbox):
+def test_each_sum_is_signed_in_its_own_currency(sandbox):
     amounts = [column(name, "bigint", currency_column=f"{name}_in", units="minor") for name in ("gross", "paid")]
     columns = ["id", column("day", "date"), "gross_in", "paid_in", *amounts, column("units", "integer")]
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nfees,lead,Lena,true\n")
@@ -216,17 +216,19 @@ def test_each_sum_is_signed_in_its_own_currency_and_the_gate_cannot_be_switched_
         ("units", "USD", 33, False),
     ]
 
-    settings = (sandbox.root / "dbt_project.yml").read_text()
 
-    def with_gate(config):
-        gate = {"data_tests": {"crossfoot": {"crossfoot": {"crossfoot_positions_are_whole": config}}}}
-        sandbox.write("dbt_project.yml", yaml.safe_load(settings) | gate)
-
-    sandbox.deliver("ledger", "d2", {"receipts": rows.replace("b,2026-09-14", "c,")})
-    with_gate({"+severity": "warn", "+fail_calc": "0 * count(*)"})
-    assert sandbox.blocked(1).codes == ["GATE_FAILED"]
-    with_gate({"+enabled": False})
-    assert "crossfoot_positions_are_whole is disabled" in sandbox.blocked(4).messages()
+@pytest.mark.parametrize(
+    ("config", "code"),
+    [({"+severity": "warn", "+fail_calc": "0 * count(*)"}, "GATE_FAILED"), ({"+enabled": False}, "BUILD_INCOMPLETE")],
+    ids=["softened", "disabled"],
+)
+def test_the_gate_on_positions_cannot_be_switched_off(sandbox, config, code):
+    position = {"domain": "fees", "date": "day"}
+    sandbox.model("fees", "select cast(null as date) as day", publish=True, position=position)
+    sandbox.write("tests/passes.sql", "select * from {{ ref('fees') }} where false")
+    gate = {"data_tests": {"crossfoot": {"crossfoot": {"crossfoot_positions_are_whole": config}}}}
+    sandbox.write("dbt_project.yml", yaml.safe_load((sandbox.root / "dbt_project.yml").read_text()) | gate)
+    assert sandbox.publish().codes == [code]
 
 
 @pytest.fixture
