@@ -144,6 +144,33 @@ READS = {
         "Invoice,Amount\nF-1,10.00\nF-2,20.50\nYekun,30.50\n", 2, "amount_minor: XXX 3050"
     ),
     "record_that_equals_the_sum": Reads("id,amount\nT1,10.00\nT2,20.00\nT3,30.00\n", 3, "amount_minor: XXX 6000"),
+    "total_above_a_footer": Reads(
+        "Ref,Label,Amount\nR1,A,1.50\nR2,B,2.50\n,Yekun,4.00\nPrinted by A. Clerk,,\n", 2, "amount_minor: XXX 400"
+    ),
+    "dated_balances_of_one_name": Reads(
+        "Date,Text,Amount\n2026-03-01,Algsaldo,100.00\n2026-03-02,B,-2.50\n2026-03-31,Lõppsaldo,97.50\n",
+        1,
+        "amount_minor: XXX -250",
+    ),
+    "summary_block_below": Reads(
+        "Date,Text,Withdrawal,Deposit,Balance\n14/03/26,A,20.00,,980.00\n15/03/26,B,,100.00,1080.00\n"
+        "Opening Balance,,Debits,Credits,Closing Bal\n1000.00,,20.00,100.00,1080.00\n",
+        2,
+        "amount_minor: XXX 8000",
+    ),
+    "balance_before_and_after": Reads(
+        "1234\tEUR\t20260301\t100,00\t90,00\t-10,00\n1234\tEUR\t20260302\t90,00\t140,00\t50,00\n"
+        "1234\tEUR\t20260303\t140,00\t135,50\t-4,50\n",
+        3,
+        "amount_minor: EUR 3550",
+    ),
+    "sales_before_the_first_refund": Reads(
+        "id,type,amount\nT1,Sale,10.00\nT2,Sale,4.00\n",
+        2,
+        "amount_minor: XXX 1400",
+        "T3,Refund,4.00\n",
+        "SCHEMA_MISMATCH",
+    ),
     "short_trailer": Reads(
         "id,date,payee,amount\nT1,2026-03-01,A,1.50\nT2,2026-03-01,B,2.25\nTOTAL,3.75\n",
         2,
@@ -330,6 +357,15 @@ ASKS = {
         "Line 4 .* unlike the records",
     ),
     "bare_line_that_is_no_sum": ("Ref,Text,Amount\nR1,A,1.25\nR2,B,2.50\n,,9.75\n", "line 4 .* a total or a record"),
+    "tax_below_the_total": (
+        "Ref,Text,Amount\nR1,A,1.50\nR2,B,2.50\n,Neto,4.00\n,IVA,0.84\n",
+        "Line 5 .* unlike the records",
+    ),
+    "opening_named_like_the_closing": (
+        "Date,Text,Amount\n2026-03-01,Alkujäännös,100.00\n2026-03-02,B,-2.50\n,Loppujäännös,97.50\n",
+        "line 2 .* an opening balance or a record",
+    ),
+    "cut_short": ("Date,Text,Amount\n2026-03-01,A,1.25\n2026-03-02,B,2.50\n2026-03-03,Sho", "line 4: .* has 2 cells"),
     "balance_in_other_words": (
         "Date,Text,Amount\n2026-03-01,Saldo overgedragen,100.00\n2026-03-02,B,-2.50\n",
         "line 2 .* a balance or a record",

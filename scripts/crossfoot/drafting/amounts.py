@@ -128,7 +128,7 @@ def looks_like_money(amount: Amount, records: Sequence[Line]) -> bool:
     column = amount.column
     if not amount.is_plain or column.is_named_money or any(cell.symbol for cell in column.filled(records)):
         return True
-    return has_decimals(column, records) and places(amount, records) <= 2 and not column.says(vocabulary.MEASURE)
+    return has_decimals(column, records) and places(amount, records) <= 2 and not column.is_named_measure
 
 
 def places(amount: Amount, records: Sequence[Line]) -> int:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from difflib import SequenceMatcher
 from typing import Literal
 
 from crossfoot.drafting import amounts, balances, dates, table, totals, vocabulary
@@ -15,6 +16,8 @@ from crossfoot.reader.headers import Header
 
 Role = Literal["total", "opening", "closing", "pending", "note"]
 RULED = re.compile(r"[*=_-]{4,}")
+FOOT_LINES = 20
+STEM_LETTERS = 5
 LINKING_WORDS = vocabulary.Words("as of at on per am vom zum au al em el a the in")
 
 
@@ -46,6 +49,10 @@ class Sorter:
         self._set_aside_pending(doubtful)
         self._set_aside_balances(doubtful)
         if self.is_whole:
+            self._set_aside_ends(doubtful)
+        self._ask_about_ends(doubtful)
+        if self.is_whole:
+            doubtful += self._set_aside_foot(doubtful)
             self._set_aside_sums(doubtful)
         self._explain([line for line in doubtful if line not in self.asides])
         return self._records(), sorted(self.asides.values(), key=lambda aside: aside.line.number)
@@ -78,7 +85,8 @@ class Sorter:
                 return True
             if len(line.cells) < width:
                 # A record that lost a cell stays one, for the reader to refuse.
-                return len(line.cells) < width - 1 or not (has_date or has_identifier) or len(texts) < 3
+                is_first = line.number < full[0].number
+                return not (has_date or has_identifier) or (is_first and len(texts) < width - 1)
             has_bad_date = any(re.match(r"\d+\W\w+\W\d", line[index].text) for index in dated)
             return bool(dated) and not (has_date or has_identifier or has_bad_date)
 
@@ -115,19 +123,44 @@ class Sorter:
                 for index in line.filled:
                     if role := _balance_role(line[index].text):
                         self._set_aside(line, role, index)
+
+    def _set_aside_ends(self, doubtful: Sequence[Line]) -> None:
+        """A last line that equals the sum is a closing balance, and no total, where the first is named like it."""
         records = self._records(doubtful)
-        if len(records) < 2:
+        columns = table.profile(self.header, records)
+        moving = _moving(columns, records, None)
+        with_amounts = [line for line in self.lines if any(column.number(line) for column in moving)]
+        if len(with_amounts) < 3 or with_amounts[0] is not records[0]:
             return
+        first, *between, last = with_amounts
+        if not totals.adds_up(last, [first, *between], moving):
+            return
+        for at in (column.index for column in columns if column.kind == "text"):
+            labels = first[at].text, last[at].text
+            stem = _common_part(*labels)
+            is_alike = len(stem) >= STEM_LETTERS and not any(stem in line[at].text.casefold() for line in between)
+            is_doubtful = is_alike and last not in records and totals.label(last, is_dated=False) is None
+            if all(map(_mentions_balance, labels)) or (is_doubtful and self._is_no_record(first, "an opening balance")):
+                self._set_aside(first, "opening", at)
+                self._set_aside(last, "closing", at)
+                return
+
+    def _ask_about_ends(self, doubtful: Sequence[Line]) -> None:
+        """A first or last line that has only a balance is no record. One that speaks of a balance may be none."""
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records)
         running = balances.find(columns, records)
         moving = _moving(columns, records, running)
-        for line in (records[0], records[-1]):
-            has_amount = any(column.number(line) is not None for column in moving)
+        ends: dict[Role, Line] = {"opening": records[0], "closing": records[-1]} if len(records) > 1 else {}
+        for role, line in ends.items():
             label = next((at for at in line.filled if _mentions_balance(line[at].text)), None)
-            side: Role = "opening" if line is records[0] else "closing"
-            if (not has_amount and (label is not None or (running and running.balance.value(line) is not None))) or (
-                label is not None and not (running and running.counts(line)) and self._is_no_record(line, "a balance")
-            ):
-                self._set_aside(line, side, label)
+            if not any(column.number(line) is not None for column in moving):
+                is_balance = label is not None or bool(running and running.balance.value(line) is not None)
+            else:
+                is_doubtful = label is not None and not (running and running.counts(line))
+                is_balance = is_doubtful and self._is_no_record(line, "a balance")
+            if is_balance:
+                self._set_aside(line, role, label)
 
     def _set_aside_sums(self, doubtful: Sequence[Line]) -> None:
         """Totals that look like records, in whatever language."""
@@ -137,17 +170,39 @@ class Sorter:
         moving = _moving(columns, records, running)
         if running and running.is_proved and running.balance.value(records[-1]) is not None:
             return
-        for line in totals.subtotals(records, columns, moving) or totals.subtotals(records[:-1], columns, moving):
+        parts = totals.subtotals(records, columns, moving) or totals.subtotals(records[:-1], columns, moving)
+        for line in parts:
             self._set_aside(line, "total")
         for end in (-1, 0):
             if len(records := self._records(doubtful)) < 2:
                 return
             line, rest = records[end], records[:-1] if end else records[1:]
             verdict = totals.judge(line, rest, columns, moving, is_last=bool(end))
-            if verdict == "total" or (verdict == "doubtful" and self._is_no_record(line, "a total")):
+            is_grand = bool(parts and end) and line.number > parts[-1].number and totals.adds_up(line, rest, moving)
+            if verdict == "total" or is_grand or (verdict == "doubtful" and self._is_no_record(line, "a total")):
                 self._set_aside(line, "total", is_proved=totals.adds_up(line, rest, moving))
             elif verdict == "doubtful":
                 self.has_lookalike = True
+
+    def _set_aside_foot(self, doubtful: Sequence[Line]) -> list[Line]:
+        """A total with more lines below it, such as tax or a note. Returns those that are unlike the records."""
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records, most=0.5)
+        moving = _moving(columns, records, None)
+        if totals.subtotals(records, columns, moving) or totals.subtotals(records[:-1], columns, moving):
+            return []
+        for place in range(max(len(records) - FOOT_LINES, 2), len(records) - 1):
+            line, above = records[place], records[:place]
+            if not totals.adds_up(line, above, moving):
+                continue
+            verdict = totals.judge(line, above, columns, moving, is_last=False)
+            usual = [column.index for column in columns if all(column.texts(above))]
+            unlike = [below for below in records[place + 1 :] if not all(below[at].text for at in usual)]
+            is_sure = verdict == "total" and unlike == records[place + 1 :]
+            if is_sure or (verdict != "record" and self._is_no_record(line, "a total")):
+                self._set_aside(line, "total")
+                return unlike
+        return []
 
     def _is_no_record(self, line: Line, what: str) -> bool:
         return not self.interview.ask(
@@ -176,7 +231,10 @@ class Sorter:
             label = totals.label(line, is_dated=False)
             balance = next((at for at in line.filled if vocabulary.END_BALANCE.occur_in(line[at].text)), None)
             has_balance = bool(running and running.balance.value(line) is not None)
-            if not figures[line]:
+            is_garbled = any(re.search(r"\d", line[one.index].text) and one.number(line) is None for one in moving)
+            if is_garbled and not (is_before or is_after):
+                unexplained.append(line)
+            elif not figures[line]:
                 self._set_aside(line, ("opening" if is_before else "closing") if has_balance else "note", balance)
             elif with_them and with_them.counts(line) and with_them.balance.value(line) is not None:
                 continue
@@ -225,4 +283,11 @@ def _balance_role(text: str) -> Role | None:
 
 def _mentions_balance(text: str) -> bool:
     is_named = any(words.occur_in(text) for words in (vocabulary.BALANCE, vocabulary.OPENING))
+    is_named = is_named or vocabulary.END_BALANCE.are_all_of(text)
     return is_named and len(vocabulary.fold(re.sub(r"\d", "", text)).split()) <= 4
+
+
+def _common_part(one: str, other: str) -> str:
+    one, other = one.casefold()[:60], other.casefold()[:60]
+    match = SequenceMatcher(None, one, other).find_longest_match()
+    return one[match.a : match.a + match.size].strip()

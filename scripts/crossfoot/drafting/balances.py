@@ -60,7 +60,7 @@ def find(columns: Sequence[FileColumn], records: Sequence[Line]) -> Running | No
     named = amounts.as_named(columns, records)
     lines = records[:LINES_SEARCHED]
     orders = _orders(columns, lines)
-    plain = [amount for amount in named if amount.is_plain and not amount.column.says(vocabulary.MEASURE)]
+    plain = [amount for amount in named if amount.is_plain and not amount.column.is_named_measure]
     balances = [amount for amount in plain if amount.column.is_named_balance]
     found = []
     for balance in (balances or plain)[:MOST_COLUMNS]:
@@ -189,5 +189,5 @@ def _learnt(
         credits |= {kind for kind in unseen if vocabulary.IN.occur_in(kind)}
         is_kind = len(kinds[column]) <= 2 or len(kinds[column]) < len(lines) or column.says(vocabulary.KIND)
         is_text = not any("{" in kind for kind in kinds[column])
-        if debits and not debits & credits and len(kinds[column]) <= MOST_KINDS and is_kind and is_text:
+        if debits and debits ^ credits == kinds[column] and len(kinds[column]) <= MOST_KINDS and is_kind and is_text:
             yield Direction(column, tuple(sorted(debits)), tuple(sorted(credits)))

@@ -40,7 +40,7 @@ class Columns:
             if is_money or (column.kind == "empty" and column.is_named_money):
                 self.money.append(Money(amount or Amount(column), one))
                 one.data_type = "bigint"
-                one.is_summed = not column.is_named_balance and amount not in proved[1:]
+                one.is_summed = not column.is_named_balance and not self._is_a_balance(amount, running)
             elif column.kind == "date":
                 dates.declare(one, column.filled(self.records), order)
             elif amount:
@@ -50,19 +50,56 @@ class Columns:
             elif {cell.text.lower() for cell in column.filled(self.records)} <= {"true", "false"}:
                 one.data_type = "boolean"
 
+    def _is_a_balance(self, amount: Amount | None, running: Running | None) -> bool:
+        """The balance after each line, or the one before it."""
+        if not amount or not running or amount == running.movement.amount:
+            return False
+        return amount == running.balance or all(
+            (amount.value(line) or 0) + running.movement.value(line) == running.balance.value(line)
+            for line in self.records
+        )
+
     def _declare_number(self, one: DraftColumn, amount: Amount) -> None:
         column = amount.column
         cells = column.filled(self.records)
         if all(cell.text.lstrip("-").isdigit() for cell in cells):
             one.data_type = "bigint" if column.label else "varchar"
         elif all(cell.is_number for cell in cells) and (column.mark or all(cell.is_typed for cell in cells)):
-            self.declare_decimal(one, amount)
+            self._declare_decimal(one, amount)
 
-    def declare_decimal(self, one: DraftColumn, amount: Amount) -> None:
+    def _declare_decimal(self, one: DraftColumn, amount: Amount) -> None:
         places = amounts.places(amount, self.records)
         one.data_type = f"decimal({18 if places <= 6 else 38},{6 if places <= 6 else 18})"
         if amount.column.mark:
             one.settings["decimal_mark"] = amount.column.mark
+
+    def declare_amounts(self, usual_mark: str | None) -> None:
+        """Once currencies are known: how each amount is written, and whether its decimals let it be money at all."""
+        for one in list(self.money):
+            column, cells = one.column, one.cells(self.records)
+            mark = next((side.mark for side in one.amount.columns if side.mark), None)
+            is_typed = all(cell.is_typed for cell in cells)
+            is_too_fine = (mark or is_typed) and amounts.places(one.amount, self.records) > one.places(self.records)
+            has_symbols = any(cell.symbol for cell in cells)
+            if is_too_fine and has_symbols and one.amount.column.says(vocabulary.PRICE) and one.amount.is_plain:
+                self._unmake_money(one)
+                column.data_type = "varchar"
+                continue
+            column.settings |= one.amount.settings()
+            if is_too_fine and not has_symbols:
+                self._unmake_money(one)
+                self._declare_decimal(column, one.amount)
+            elif (mark or usual_mark) and any(set(cell.digits) & {".", ","} for cell in cells):
+                column.settings["decimal_mark"] = mark or usual_mark
+            if one.amount.is_plain and {cell.marker for cell in cells if cell.by_point or cell.by_comma} == {"CR", ""}:
+                column.guess(
+                    "positive", "debit", "only credits are marked, as on a card statement, so they are negative"
+                )
+
+    def _unmake_money(self, one: Money) -> None:
+        self.money.remove(one)
+        one.column.is_summed = False
+        one.column.guesses = {"data_type": "named like money, but its decimals fit no currency"}
 
     def name(self, currencies: Sequence[FileColumn]) -> None:
         """By its header where that has Latin letters, and otherwise by what it holds."""

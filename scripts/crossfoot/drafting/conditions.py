@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from crossfoot.drafting import vocabulary
@@ -39,17 +40,24 @@ class Conditions:
     """The declared name of each cell that has one, since the next file may order its columns another way."""
     amounts: Sequence[int]
     date: int | None
+    _spare_the_records: dict[tuple[Test, ...], bool] = field(default_factory=dict)
 
     def name(self, index: int) -> str:
         return self.names.get(index, f"column{index + 1}")
 
-    def of(self, aside: Aside) -> str | None:
-        line = aside.line
+    def of(self, aside: Aside, others: Sequence[Line] = ()) -> str | None:
+        """`others` are further lines for which it must not hold."""
         for tests in self._candidates(aside):
-            holds = tests and all(test.holds(line) for test in tests)
-            if holds and not any(all(test.holds(record) for test in tests) for record in self.records):
-                return " and ".join(test.sql(self.name(test.index)) for test in tests)
+            if tests and _hold(tests, aside.line) and not any(_hold(tests, line) for line in others):
+                if tests not in self._spare_the_records:
+                    self._spare_the_records[tests] = not any(_hold(tests, record) for record in self.records)
+                if self._spare_the_records[tests]:
+                    return " and ".join(test.sql(self.name(test.index)) for test in tests)
         return None
+
+    @cached_property
+    def _always_filled(self) -> list[int]:
+        return [index for index in self.records[0].filled if all(record[index].text for record in self.records)]
 
     def of_title(self, line: Line, others: Sequence[Line]) -> str | None:
         """A title's cells have nothing to do with the columns, so they go by place."""
@@ -58,22 +66,25 @@ class Conditions:
                 return test.sql(f"column{test.index + 1}")
         return None
 
-    def _candidates(self, aside: Aside) -> Iterator[list[Test]]:
+    def _candidates(self, aside: Aside) -> Iterator[tuple[Test, ...]]:
         line, label = aside.line, aside.label
         if label is not None and not line[label].text:
-            yield [Test(label, "empty")]
+            yield (Test(label, "empty"),)
         no_amount = [Test(index, "empty") for index in self.amounts]
         if aside.role == "note" and no_amount and self.date is not None:
-            yield [Test(self.date, "empty"), *no_amount]
-            yield [Test(self.date, "undated"), *no_amount]
-        usual = [index for index in self.records[0].filled if all(record[index].text for record in self.records)]
-        gaps = [Test(index, "empty") for index in usual if not line[index].text][:3]
+            yield (Test(self.date, "empty"), *no_amount)
+            yield (Test(self.date, "undated"), *no_amount)
+        gaps = [Test(index, "empty") for index in self._always_filled if not line[index].text][:3]
         for test in _labels(line, label):
             # A payee may begin with the same word, so the start of a label is not left to decide alone.
             if test.kind == "is" and (label is not None or aside.role == "total"):
-                yield [test]
-            yield [test, *gaps]
-        yield gaps
+                yield (test,)
+            yield (test, *gaps)
+        yield tuple(gaps)
+
+
+def _hold(tests: Sequence[Test], line: Line) -> bool:
+    return all(test.holds(line) for test in tests)
 
 
 def _labels(line: Line, label: int | None) -> Iterator[Test]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import product
 from typing import Any
@@ -36,11 +36,14 @@ class Controls:
     def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> None:
         used = self._add_balances(asides, titles, has_running_balance)
         groups: dict[str, list[Aside]] = defaultdict(list)
+        not_totals = [aside.line for aside in asides if aside.role != "total"]
         for aside in asides:
             if aside.line in used:
                 continue
-            if condition := self.conditions.of(aside):
+            if aside.role == "total" and (condition := self.conditions.of(aside, not_totals)):
                 groups[condition].append(aside)
+            elif condition := self.conditions.of(aside):
+                groups[condition].append(replace(aside, role="note"))
             else:
                 self.interview.leave(f"What tells line {aside.line} from the records? Say so in `pass_over`.")
         for condition, group in groups.items():
@@ -51,7 +54,7 @@ class Controls:
             self.passed_over.append(condition)
             if is_claim:
                 self.interview.leave(
-                    f"What is line {lines[0]} a total of? No column sums to it, so the sample may lack a line. "
+                    f"What is line {group[0].line} a total of? No column sums to it, so the sample may lack a line. "
                     "It is drafted in `pass_over`."
                 )
         for title in titles:

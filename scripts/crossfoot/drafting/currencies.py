@@ -36,6 +36,7 @@ class Currencies:
     money: Sequence[Money]
     columns: Sequence[FileColumn]
     records: Sequence[Line]
+    totals: Sequence[Line]
     context: str
     """The file's name and titles, which may name its currency."""
     is_day_first: bool
@@ -76,7 +77,7 @@ class Currencies:
         return {line[column.index].text.upper() for line in self.records if one.amount.value(line)}
 
     def _from_its_own_words(self, one: Money, given: Sequence[FileColumn]) -> None:
-        written = {cell.symbol for cell in one.cells(self.records)} - {""}
+        written = {cell.symbol for cell in one.cells([*self.records, *self.totals])} - {""}
         in_header = symbols.codes_in(one.amount.label) | set(re.findall("[$£€₹¥₩円]", one.amount.label))
         if written:
             possible = {code for symbol in written for code in symbols.currencies_of(symbol)}
@@ -115,26 +116,27 @@ class Currencies:
         return possible[self.interview.ask(f"Which currency is `{symbol}`?", possible, "correct each `currency`")]
 
     def _from_the_file(self, one: Money, given: Sequence[FileColumn]) -> None:
-        is_foreign = vocabulary.FOREIGN.occur_in(one.amount.label) and len(self.money) > 1
+        is_foreign = vocabulary.CONVERTED.occur_in(one.amount.label) and len(self.money) > 1
         possible = [column for column in given if is_foreign or not column.says(vocabulary.FOREIGN)]
         whole = [column for column in possible if "" not in self._codes(column, one)]
         beside = [column for column in whole if column.index == one.amount.column.index + 1 and not _qualifiers(column)]
         unqualified = [column for column in whole if not _qualifiers(column)]
-        rivals = [column for column in given if "" not in self._codes(column, one)]
         is_first = not any(other.currency in unqualified for other in self.money)
         if not possible:
             self._without_a_column(one, is_foreign)
-        elif beside and not (is_foreign and len(given) == 1):
+        elif beside and not (
+            is_foreign and len(given) == 1 and any(other.currency is beside[0] for other in self.money)
+        ):
             one.currency = beside[0]
-        elif not is_foreign and len(unqualified) == 1 and (is_first or len(rivals) == 1):
+        elif not is_foreign and len(unqualified) == 1 and (is_first or len(whole) == 1):
             one.currency = unqualified[0]
-        elif not is_foreign and len(rivals) == 1 and whole:
+        elif not is_foreign and len(whole) == 1:
             one.currency = whole[0]
-        elif len(rivals) > 1 and len({tuple(column.texts(self.records)) for column in rivals}) == 1:
-            one.currency = (unqualified or rivals)[0]
-            self.assumed_equal += [(one.currency, other) for other in rivals if other is not one.currency]
+        elif len(whole) > 1 and len({tuple(column.texts(self.records)) for column in whole}) == 1:
+            one.currency = (unqualified or whole)[0]
+            self.assumed_equal += [(one.currency, other) for other in whole if other is not one.currency]
         else:
-            choices = rivals or possible
+            choices = whole or possible
             answer = self.interview.ask(
                 f"What gives the currency of {one.amount}?",
                 [*map(str, choices), "no column does"],
@@ -160,8 +162,6 @@ class Currencies:
 
 def _qualifiers(column: FileColumn) -> set[str]:
     """`gross`, of `Gross currency code`."""
-    if not column.says(vocabulary.CURRENCY):
-        return set()
     return set(vocabulary.CURRENCY.removed_from(column.label).split()) - {"code", "iso", "of", "the", "amount"}
 
 

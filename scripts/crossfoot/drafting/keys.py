@@ -99,14 +99,14 @@ class Keys:
     def _has_dates(self) -> bool:
         return any(column.kind == "date" for column in self.declared)
 
-    def _unlikeliness(self, column: FileColumn) -> tuple[bool, bool, int]:
+    def _unlikeliness(self, column: FileColumn) -> tuple[bool, bool, bool, int]:
         """In a small sample many columns are unique. The record's own is named for what the other columns describe."""
         words = set(vocabulary.KEY.removed_from(column.label).split())
         described = {
             word for other in self.declared if other.kind != "text" for word in vocabulary.fold(other.label).split()
         }
-        is_own = not words or bool(words & described) or column.says(vocabulary.EVENT)
-        return column.says(vocabulary.PARTY), not is_own, column.index
+        is_own = not words or column.says(vocabulary.EVENT)
+        return column.says(vocabulary.PARTY), not is_own, not words & described, column.index
 
     def _numbers_a_documents_lines(self, column: FileColumn) -> bool:
         is_named = vocabulary.LINE_NUMBER.are_all_of(vocabulary.KEY.removed_from(column.label))

@@ -71,9 +71,9 @@ def declare_units(
     is_padded = any(re.match(r"0\d", cell.digits) for one in doubtful for cell in one.cells(records))
     has_own_currency = all(isinstance(one.currency, str) for one in doubtful)
     has_no_minor = all(one.places(records) == 0 for one in doubtful)
-    if not doubtful or (
-        not is_padded and (len(whole) < len(money) or is_for_people or (has_no_minor and has_own_currency))
-    ):
+    is_shown = any(one.amount.column.is_named_money or not one.amount.is_plain for one in money if one not in whole)
+    # A gateway gives each line's currency. A workbook or a statement that does not is written for people to read.
+    if not doubtful or (not is_padded and (is_shown or (has_own_currency and (is_for_people or has_no_minor)))):
         return
     example = next(cell for cell in doubtful[0].cells(records) if cell.by_point)
     value = abs(example.by_point or amounts.ZERO)

@@ -40,7 +40,7 @@ def find(
 
 def _by_their_words(columns: Sequence[FileColumn], records: Sequence[Line], *, has_identifier: bool) -> list[Aside]:
     found: dict[Line, Aside] = {}
-    for column in (column for column in columns if column.kind == "text"):
+    for column in (column for column in columns if column.kind == "text" and not column.says(vocabulary.PAYOUT)):
         texts = set(column.texts(records))
         is_status = column.says(vocabulary.STATUS)
         marked = set(filter(vocabulary.VOID.are_all_of, texts)) if is_status else set()

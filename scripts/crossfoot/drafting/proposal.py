@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from duckdb import DuckDBPyConnection
 
 from crossfoot.drafting import (
-    amounts,
     balances,
     cells,
     currencies,
@@ -92,10 +91,15 @@ class Proposal:
             [one.filled(self.lines) for one in found if one.kind == "date"], self.hints, interview
         )
         columns = Columns(found, records)
-        columns.declare(Signs(found, records, interview, bool(types)).settle(running), running, order)
-        self._declare_money(columns, running, is_day_first=order == "dmy", is_typed=bool(types))
+        signs = Signs(found, records, interview, bool(types))
+        columns.declare(signs.settle(running), running, order)
+        totals = [aside.line for aside in asides if aside.role == "total"]
+        self._declare_money(columns, running, totals, is_day_first=order == "dmy", is_typed=bool(types))
+        self.guards += signs.guards(columns.declared)
         running = running or self._balance_by_name(columns)
-        summed = sorted((one for one in columns.money if one.column.is_summed), key=lambda one: _rank(one, running))
+        summed = sorted(
+            (one for one in columns.money if one.column.is_summed), key=lambda one: _rank(one, running, records)
+        )
         date = _date_of(found, records)
         keys = Keys(columns.declared, records, self.sample.repeating, self.block)
         has_identifier = keys.declare_identifier()
@@ -124,49 +128,27 @@ class Proposal:
         """How many of the file's lines the sample lacks."""
         return self.sample.count - len(self.sample.rows)
 
-    def _declare_money(self, columns: Columns, running: Running | None, *, is_day_first: bool, is_typed: bool) -> None:
+    def _declare_money(
+        self, columns: Columns, running: Running | None, totals: Sequence[Line], *, is_day_first: bool, is_typed: bool
+    ) -> None:
         records, interview = columns.records, self.interview
         context = " ".join([self.file_name, *(cell.text for line in self.titles for cell in line.cells)])
         settled = currencies.Currencies(
-            columns.money, columns.found, records, context, is_day_first, self.hints, interview
+            columns.money, columns.found, records, totals, context, is_day_first, self.hints, interview
         )
         settled.settle(running)
-        mark = money.settle_mark(columns.money, records, interview)
-        for one in list(columns.money):
-            own_mark = next((column.mark for column in one.amount.columns if column.mark), None)
-            one.column.settings |= one.amount.settings()
-            if (
-                own_mark
-                and amounts.places(one.amount, records) > one.places(records)
-                and not any(c.symbol for c in one.cells(records))
-            ):
-                columns.money.remove(one)
-                columns.declare_decimal(one.column, one.amount)
-                one.column.is_summed = False
-                one.column.guesses = {"data_type": "named like money, but its decimals fit no currency"}
-            elif (own_mark or mark) and any(set(cell.digits) & {".", ","} for cell in one.cells(records)):
-                one.column.settings["decimal_mark"] = own_mark or mark
+        columns.declare_amounts(money.settle_mark(columns.money, records, interview))
         columns.name(currencies.columns_of(columns.found, records))
         for one in columns.money:
             if isinstance(one.currency, str):
                 one.column.settings["currency"] = one.currency
             else:
                 one.column.settings["currency_column"] = columns.declared[one.currency].name
-            self._ask_about_markers(one, records)
         for left, right in dict.fromkeys(settled.assumed_equal):
             self.guards.append(f"{columns.declared[left].name} = {columns.declared[right].name}")
-        is_for_people = not is_typed and (
-            self.sample.grid.is_sheet or bool(running and running.is_proved and not running.by)
-        )
+        is_for_people = not is_typed and (self.sample.grid.is_sheet or bool(running and running.is_proved))
         money.declare_units(columns.money, records, self.hints, interview, is_for_people=is_for_people)
         columns.ask_about_text_amounts(interview)
-
-    def _ask_about_markers(self, one: Money, records: Sequence[Line]) -> None:
-        markers = {cell.marker for cell in one.cells(records) if cell.by_point or cell.by_comma}
-        if markers == {"CR", ""} and one.amount.is_plain:
-            one.column.guess(
-                "positive", "debit", "only credits are marked, as on a card statement, so they are negative"
-            )
 
     def _balance_by_name(self, columns: Columns) -> Running | None:
         """A statement's balance that the sample does not bear out. With one line, that is no fault of the file's."""
@@ -248,11 +230,12 @@ class Proposal:
             block.guess("empty_values", sorted(stand_ins), "taken to mean no value, in every column")
 
 
-def _rank(one: Money, running: Running | None) -> tuple[bool, bool, bool]:
-    """The main amount is the one that moves the balance, or else the first that is no fee."""
+def _rank(one: Money, running: Running | None, records: Sequence[Line]) -> tuple[bool, ...]:
+    """The main amount is the one that moves the balance, or else the first that every line has and that is no fee."""
     is_moving = bool(running and one.amount == running.movement.amount)
     is_empty = all(column.kind == "empty" for column in one.amount.columns)
-    return not is_moving, is_empty, one.amount.column.says(vocabulary.FEE)
+    has_gaps = any(one.amount.value(line) is None for line in records)
+    return not is_moving, is_empty, one.amount.column.says(vocabulary.FEE), has_gaps
 
 
 def _date_of(columns: Sequence[FileColumn], records: Sequence[Line]) -> FileColumn | None:

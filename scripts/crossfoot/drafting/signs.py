@@ -1,6 +1,7 @@
 """Which way each amount goes: by the running balance, by the file's own words, or by asking."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -8,10 +9,12 @@ from crossfoot.drafting import amounts, directions, vocabulary
 from crossfoot.drafting.amounts import Amount, Direction
 from crossfoot.drafting.balances import Running
 from crossfoot.drafting.cells import Line
+from crossfoot.drafting.drafts import DraftColumn
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
 
 MOST_KINDS = 20
+RETURNS = "refund|chargeback|reversal|withdrawal"
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Signs:
     records: Sequence[Line]
     interview: Interview
     has_record_types: bool
+    _all_positive: Amount | None = None
 
     def settle(self, running: Running | None) -> list[Amount]:
         """Every amount of the file, in its order."""
@@ -36,6 +40,18 @@ class Signs:
         if is_open and (doubtful := self._unnamed_pair(moving) or self._unsigned(moving)):
             others = [amount for amount in others if not set(amount.columns) & set(doubtful.columns)] + [doubtful]
         return sorted([*proved, *others], key=lambda amount: min(column.index for column in amount.columns))
+
+    def guards(self, declared: Mapping[FileColumn, DraftColumn]) -> list[str]:
+        """A sample with no refund does not show how one is signed, so a later one that has no sign must block."""
+        if self._all_positive is None:
+            return []
+        amount = declared[self._all_positive.column].name
+        return [
+            f"(not regexp_matches({one.name}, '(?i){RETURNS}') or regexp_matches({amount}, '[-(]'))"
+            for column, one in declared.items()
+            if column.kind == "text" and column.says(vocabulary.KIND) and not column.says(vocabulary.CARD)
+            if all(text and not re.search(RETURNS, text.lower()) for text in column.texts(self.records))
+        ]
 
     def _directed(self, amount: Amount, moving: Sequence[Amount]) -> Amount:
         # The D of a detail record is no debit.
@@ -85,6 +101,8 @@ class Signs:
             is_shared = len(values[0]) + len(values[1]) == len(self.records)
             if right.index != left.index + 1 or not is_shared or not amounts.alternate(left, right, self.records):
                 continue
+            if any(side.label and not found for side, found in zip((left, right), values, strict=True)):
+                continue
             signs = [{value > 0 for value in side} for side in values]
             if signs == [{False}, {True}]:
                 return amounts.paired(left, right, self.records)
@@ -116,7 +134,8 @@ class Signs:
                 sides = tuple(sorted(debits)), tuple(sorted(credits))
                 if answer < 2:
                     return replace(amount, direction=Direction(column, *(sides[::-1] if answer else sides)))
-                break
+                return None
+        self._all_positive = amount
         return None
 
     def _against(self, column: FileColumn, amount: Amount) -> set[str]:
@@ -133,7 +152,7 @@ class Signs:
         if against:
             return against if against != values else set()
         is_code = max(map(len, values)) <= 2 and abs(column.index - amount.column.index) == 1
-        is_code = is_code and all(map(str.isalpha, values)) and len(self.records) > 2
+        is_code = is_code and all(map(str.isalpha, values)) and (len(column.label) <= 3 or column.says(vocabulary.KIND))
         is_spelt = all(vocabulary.fold(value) in vocabulary.fold(column.label).split() for value in values)
         is_side = is_code or is_spelt or directions.is_named(column, sorted(values))
         return {min(values)} if len(values) == 2 and is_side else set()

@@ -50,9 +50,13 @@ class FileColumn:
         return words.occur_in(self.label)
 
     @property
+    def is_named_measure(self) -> bool:
+        return self.says(vocabulary.MEASURE) or "%" in self.label
+
+    @property
     def is_named_money(self) -> bool:
         is_named = self.says(vocabulary.MONEY) or self.says(vocabulary.MINOR_UNITS)
-        return is_named and not self.says(vocabulary.MEASURE) and not is_named_identifier(self.label)
+        return is_named and not self.is_named_measure and not is_named_identifier(self.label)
 
     @property
     def is_named_balance(self) -> bool:

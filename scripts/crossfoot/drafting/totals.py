@@ -66,7 +66,9 @@ def judge(
         return "total"
     if not is_dated and (codes or (gaps and summed > 1) or len(gaps) > 1):
         return "total"
-    if gaps and summed >= BEYOND_CHANCE:
+    if (gaps and summed >= BEYOND_CHANCE) or (summed > 1 and set(gaps) & set(codes)):
+        return "total"
+    if is_last and not is_dated and summed > BEYOND_CHANCE:
         return "total"
     is_odd = bool(gaps) and not is_dated
     return "doubtful" if is_odd or summed >= (2 if is_last else BEYOND_CHANCE) else "record"

@@ -71,6 +71,7 @@ IN = Words(_IN)
 FEE = Words(_FEE)
 AMOUNT = Words(_AMOUNT)
 MONEY = Words(f"{_AMOUNT} {_FEE} {_BALANCE} debit debits credit credits withdrawal* deposit deposits soll haben")
+PRICE = Words("price cost")
 MINOR_UNITS = Words("minor cents paise pence subunits centavos centimes")
 MEASURE = Words("rate percent* pct qty quantity count weight ratio score hours lat lon shares *kurs taux points days")
 IDENTIFIER = Words(
@@ -79,7 +80,7 @@ IDENTIFIER = Words(
 )
 KEY = Words("id uuid key ref reference utr no number fitid referenz referencia riferimento 单号 流水号")
 PARTY = Words(
-    "account acct client customer merchant entity user card payer payee vendor supplier store terminal branch phone "
+    "account acct client customer merchant user card payer payee vendor supplier store terminal branch phone "
     "member employee batch cheque check chq konto* compte cuenta conta"
 )
 EVENT = Words("transaction txn trans entry payment psp record movement")
@@ -90,9 +91,10 @@ DATE = Words(
     "tanggal ngày 日 时间 일자"
 )
 CURRENCY = Words("curr* ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* валюта 通貨 币种 货币")
-FOREIGN = Words(
-    "foreign original orig local converted presentment facing instructed fx source target fremd* origine originale"
-)
+_FOREIGN = "foreign original orig local presentment facing instructed fx exchange fremd* origine originale oorspr*"
+FOREIGN = Words(_FOREIGN)
+"""Of the currency in which a purchase was priced, which the account's own amounts are never in."""
+CONVERTED = Words(f"{_FOREIGN} converted source target billing base home reporting functional")
 
 SIDE_HEADER = Words("direction sign side indicator ind dc cd drcr crdr sens signo segno kennzeichen 收支")
 CARD = Words("card funding method instrument brand scheme network karte carte tarjeta cartão")
@@ -121,6 +123,8 @@ AGAINST = Words(
 WITH = Words(f"{_IN} payment")
 
 STATUS = Words("*status* state statut état estado stato situação статус 状态")
+PAYOUT = Words("payout settlement fulfillment fulfilment shipping delivery")
+"""Of a status that is not the line's own."""
 PENDING = Words(
     "pending processing hold authorized authorised authorisation authorization uncleared unposted reserved vorgemerkt "
     "vormerkung en_attente pendiente pendente in_attesa reserverat reservert в_обработке"
