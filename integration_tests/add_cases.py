@@ -259,6 +259,9 @@ READS = {
         "ch_2,10.00,eur,11.00,usd,0.62\n",
         "SCHEMA_MISMATCH",
     ),
+    "currency_not_given_yet": Reads(
+        "id,currency,amount\nT1,,1.50\n", 1, "amount_minor: XXX 150", "T2,JPY,200\n", "SCHEMA_MISMATCH"
+    ),
     "dinars": Reads("id,currency,amount\nT1,KWD,1.250\nT2,KWD,0.075\n", 2, "amount_minor: KWD 1325"),
     "credits_written_negative": Reads(
         "Status,Date,Description,Debit,Credit\nCleared,03/14/2026,Shop,20.00,\nCleared,03/15/2026,Payment,,-50.00\n",
@@ -364,6 +367,27 @@ ASKS = {
     "opening_named_like_the_closing": (
         "Date,Text,Amount\n2026-03-01,Alkujäännös,100.00\n2026-03-02,B,-2.50\n,Loppujäännös,97.50\n",
         "line 2 .* an opening balance or a record",
+    ),
+    "first_amount_lost": (
+        "Date,Text,Amount,Balance\n2026-03-01,Pay,,50.00\n2026-03-02,A,-2.00,48.00\n2026-03-03,B,-1.00,47.00\n",
+        "line 2 .* a balance or a record",
+    ),
+    "first_amount_spoilt": (
+        "Date,Text,Amount,Balance\n2026-03-01,Pay,#REF!,50.00\n2026-03-02,A,-2.00,48.00\n2026-03-03,B,-1.00,47.00\n",
+        "#REF!",
+    ),
+    "currencies_by_name": ("id,currency,amount\nT1,Euro,1.50\nT2,US Dollar,2.00\n", "several currencies"),
+    "symbol_against_the_currency": ("id,currency,amount\nT1,EUR,$1.50\nT2,USD,$2.00\n", "does not agree"),
+    "only_credits_flagged": ("id,Amount,Flag\nT1,5.00,\nT2,16.00,CR\n", "Does `Flag` say which way"),
+    "side_as_a_boolean": ("id,amount,is_debit\nT1,5.00,true\nT2,16.00,false\n", "is TRUE money out"),
+    "side_as_a_number": ("id,amount,debit_credit\nT1,5.00,1\nT2,16.00,2\n", "is 1 money out"),
+    "purchase_and_payment": ("id,Type,Amount\nT1,Purchase,5.00\nT2,Payment,16.00\n", "is PURCHASE money out"),
+    "sections": ("Date,Amount\nDeposits,\n2026-03-03,10.00\nWithdrawals,\n2026-03-01,2.00\n", "under line 4"),
+    "opening_entries": (
+        "Date,Account,Memo,Debit,Credit\n2026-03-01,Cash,Opening balance,5.00,\n"
+        "2026-03-01,Equity,Opening balance,,5.00\n"
+        "2026-03-02,Cash,Sale,2.00,\n2026-03-02,Sales,Sale,,2.00\n",
+        "line 2 .* a balance or a record",
     ),
     "cut_short": ("Date,Text,Amount\n2026-03-01,A,1.25\n2026-03-02,B,2.50\n2026-03-03,Sho", "line 4: .* has 2 cells"),
     "balance_in_other_words": (

@@ -216,6 +216,23 @@ def test_what_lies_beyond_the_first_rows_is_seen(project, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("block", "last", "rows"),
+    [
+        (["2026-03-01,A,1.25", "2026-03-01,B,2.00", "2026-03-01,Yekun,3.25"], [], 200),
+        (["2026-03-01,A,1.25", "2026-03-01,B,2.00"], [",,325.00"], 200),
+        (["2026-03-01,A,1.25", "2026-03-01,B,2.00"], ["2026-03-31,Yekun,325.00"], None),
+    ],
+)
+def test_a_long_files_totals_are_controls_or_a_question(project, monkeypatch, block, last, rows):
+    monkeypatch.setattr(layout, "SAMPLE_ROWS", 20)
+    said = draft(project, "\n".join(["Date,Text,Amount", *block * 100, *last]))
+    if rows:
+        assert (said["questions"], said["rows"], len(said["settings"]["controls"])) == ([], rows, 1)
+    else:
+        assert "line 202" in said["questions"][0]
+
+
+@pytest.mark.parametrize(
     ("name", "pattern"),
     [
         ("Acct4411_20261123.csv", "acct4411_*.csv"),

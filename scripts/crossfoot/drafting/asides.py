@@ -35,12 +35,17 @@ class Aside:
 class Sorter:
     header: Header
     lines: Sequence[Line]
-    is_whole: bool
-    """Whether these are all the file's lines, so that their sums mean something."""
+    unbroken: int
+    """How many of them, from the first, follow one another in the file."""
     interview: Interview
     asides: dict[Line, Aside] = field(default_factory=dict)
+    _kept: set[Line] = field(default_factory=set)
     has_lookalike: bool = False
     """Whether the user said that a line which looks like a total is a record."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.unbroken >= len(self.lines)
 
     def sort(self) -> tuple[list[Line], list[Aside]]:
         doubtful = self._unlike_the_rest()
@@ -51,10 +56,12 @@ class Sorter:
         if self.is_whole:
             self._set_aside_ends(doubtful)
         self._ask_about_ends(doubtful)
-        if self.is_whole:
+        has_subtotals = self._set_aside_subtotals(doubtful)
+        if self.is_whole and not has_subtotals:
             doubtful += self._set_aside_foot(doubtful)
-            self._set_aside_sums(doubtful)
+        self._set_aside_sums(doubtful, has_subtotals)
         self._explain([line for line in doubtful if line not in self.asides])
+        self._ask_about_headings()
         return self._records(), sorted(self.asides.values(), key=lambda aside: aside.line.number)
 
     def _records(self, doubtful: Sequence[Line] = ()) -> list[Line]:
@@ -123,6 +130,15 @@ class Sorter:
                 for index in line.filled:
                     if role := _balance_role(line[index].text):
                         self._set_aside(line, role, index)
+        opening = [line for line, aside in self.asides.items() if aside.role == "opening"]
+        moving = _moving(columns, records, None)
+        opening = [line for line in opening if line not in doubtful and any(one.number(line) for one in moving)]
+        # A statement opens once for each time that it closes. A ledger's opening entries are records.
+        is_ledger = len(opening) > 1 and not any(aside.role == "closing" for aside in self.asides.values())
+        if is_ledger and not self._is_no_record(opening[0], "a balance"):
+            for line in opening:
+                del self.asides[line]
+            self._kept.update(opening)
 
     def _set_aside_ends(self, doubtful: Sequence[Line]) -> None:
         """A last line that equals the sum is a closing balance, and no total, where the first is named like it."""
@@ -153,32 +169,46 @@ class Sorter:
         moving = _moving(columns, records, running)
         ends: dict[Role, Line] = {"opening": records[0], "closing": records[-1]} if len(records) > 1 else {}
         for role, line in ends.items():
+            if line in self._kept:
+                continue
             label = next((at for at in line.filled if _mentions_balance(line[at].text)), None)
-            if not any(column.number(line) is not None for column in moving):
-                is_balance = label is not None or bool(running and running.balance.value(line) is not None)
+            is_bare = not any(line[column.index].text for column in moving)
+            if is_bare and (label is not None or (running and running.stands_still(line))):
+                is_balance = True
             else:
-                is_doubtful = label is not None and not (running and running.counts(line))
-                is_balance = is_doubtful and self._is_no_record(line, "a balance")
+                # A line with only a balance may be an opening one in any language, or may have lost its amount.
+                has_only_balance = is_bare and running and running.is_proved and running.balance.value(line) is not None
+                is_doubtful = has_only_balance or (label is not None and not (running and running.counts(line)))
+                is_balance = bool(is_doubtful) and self._is_no_record(line, "a balance")
             if is_balance:
                 self._set_aside(line, role, label)
 
-    def _set_aside_sums(self, doubtful: Sequence[Line]) -> None:
-        """Totals that look like records, in whatever language."""
+    def _set_aside_subtotals(self, doubtful: Sequence[Line]) -> bool:
+        records = self._records(doubtful)
+        columns = table.profile(self.header, records, most=0.5)
+        running = balances.find(columns, records)
+        unbroken = len(records) if self.is_whole else self.unbroken - len(self.lines) + len(records)
+        found = totals.subtotals(records, columns, _moving(columns, records, running), unbroken)
+        for line in found:
+            self._set_aside(line, "total", is_proved=self.is_whole)
+        return bool(found)
+
+    def _set_aside_sums(self, doubtful: Sequence[Line], has_subtotals: bool) -> None:
+        """A first or last line that is a total and looks like a record, in whatever language."""
         records = self._records(doubtful)
         columns = table.profile(self.header, records, most=0.5)
         running = balances.find(columns, records)
         moving = _moving(columns, records, running)
         if running and running.is_proved and running.balance.value(records[-1]) is not None:
             return
-        parts = totals.subtotals(records, columns, moving) or totals.subtotals(records[:-1], columns, moving)
-        for line in parts:
-            self._set_aside(line, "total")
         for end in (-1, 0):
             if len(records := self._records(doubtful)) < 2:
                 return
             line, rest = records[end], records[:-1] if end else records[1:]
             verdict = totals.judge(line, rest, columns, moving, is_last=bool(end))
-            is_grand = bool(parts and end) and line.number > parts[-1].number and totals.adds_up(line, rest, moving)
+            is_grand = has_subtotals and bool(end) and totals.adds_up(line, rest, moving)
+            # The sample of a long file cannot prove its total, so the gates are left to.
+            is_grand = is_grand or (not self.is_whole and verdict == "doubtful")
             if verdict == "total" or is_grand or (verdict == "doubtful" and self._is_no_record(line, "a total")):
                 self._set_aside(line, "total", is_proved=totals.adds_up(line, rest, moving))
             elif verdict == "doubtful":
@@ -189,8 +219,6 @@ class Sorter:
         records = self._records(doubtful)
         columns = table.profile(self.header, records, most=0.5)
         moving = _moving(columns, records, None)
-        if totals.subtotals(records, columns, moving) or totals.subtotals(records[:-1], columns, moving):
-            return []
         for place in range(max(len(records) - FOOT_LINES, 2), len(records) - 1):
             line, above = records[place], records[:place]
             if not totals.adds_up(line, above, moving):
@@ -203,6 +231,20 @@ class Sorter:
                 self._set_aside(line, "total")
                 return unlike
         return []
+
+    def _ask_about_headings(self) -> None:
+        """A heading such as Withdrawals or Pending changes the meaning of the lines below it, as no setting can."""
+        records = self._records()
+        is_signed = any((cell.by_point or cell.by_comma or 0) < 0 for line in records for cell in line.cells)
+        for line in self.asides:
+            if len(line.filled) == 1 and line.number < records[-1].number:
+                text = line[line.filled[0]].text
+                if vocabulary.UNBOOKED.begin(text) or (vocabulary.OUT.begin(text) and not is_signed):
+                    self.interview.leave(
+                        f"Do the lines under line {line} count as they are written? They are drafted like the rest. "
+                        "If not, have each part sent in a file of its own."
+                    )
+                    return
 
     def _is_no_record(self, line: Line, what: str) -> bool:
         return not self.interview.ask(

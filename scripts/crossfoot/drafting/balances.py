@@ -52,6 +52,9 @@ class Running:
     def is_proved(self) -> bool:
         return 0 < self.held == len(self.steps)
 
+    def stands_still(self, line: Line) -> bool:
+        return any(list(step.lines) == [line] and not step.change for step in self.steps)
+
     def counts(self, line: Line) -> bool:
         return self.is_proved and any(line in step.lines and step.change for step in self.steps)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -60,7 +61,7 @@ class Line:
     def __getitem__(self, index: int) -> Cell:
         return self.cells[index] if index < len(self.cells) else EMPTY
 
-    @property
+    @cached_property
     def filled(self) -> list[int]:
         return [index for index, cell in enumerate(self.cells) if cell.text]
 

@@ -1,7 +1,7 @@
 """Each amount's currency: from a column of the file, from a symbol or a code, or from the user."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from babel.numbers import is_currency
@@ -9,10 +9,11 @@ from babel.numbers import is_currency
 from crossfoot.drafting import amounts, symbols, vocabulary
 from crossfoot.drafting.balances import Running
 from crossfoot.drafting.cells import Line
-from crossfoot.drafting.drafts import Hints
+from crossfoot.drafting.drafts import DraftColumn, Hints
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
+from crossfoot.sql import literal
 
 NO_CURRENCY = "XXX"
 US_ZONES = re.compile(r"UTC|US/.*|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Detroit|Anchorage)")
@@ -69,6 +70,25 @@ class Currencies:
         if running:
             self._copy(*(next(one for one in self.money if one.amount == amount) for amount in moved[:2]))
 
+    def guards(self, declared: Mapping[FileColumn, DraftColumn]) -> list[str]:
+        """Conditions for `records`, so that a later line in another currency blocks."""
+        found = [f"{declared[left].name} = {declared[right].name}" for left, right in dict.fromkeys(self.assumed_equal)]
+        if not self.money or any(isinstance(one.currency, FileColumn) for one in self.money):
+            return found
+        codes = columns_of(self.columns, self.records)
+        for column, one in declared.items():
+            if column in codes or not vocabulary.CURRENCY.are_all_of(column.label) or column.kind == "date":
+                continue
+            values = set(column.texts(self.records))
+            if len(values) > 1 or "{" in min(values):
+                self.interview.leave(
+                    f"Are the amounts in several currencies? {column} varies, but holds no ISO 4217 codes, so they are "
+                    "drafted as of one. If they are not, ask the sender for codes such as EUR."
+                )
+            else:
+                found.append(f"{one.name} = {literal(min(values))}" if min(values) else f"{one.name} is null")
+        return found
+
     def _copy(self, source: Money, target: Money) -> None:
         target.currency = source.currency
         target.column.guesses.pop("currency", None)
@@ -81,7 +101,9 @@ class Currencies:
         in_header = symbols.codes_in(one.amount.label) | set(re.findall("[$£€₹¥₩円]", one.amount.label))
         if written:
             possible = {code for symbol in written for code in symbols.currencies_of(symbol)}
-            given = [column for column in given if self._codes(column, one) <= possible]
+            agreeing = [column for column in given if self._codes(column, one) <= possible]
+            # A currency column that contradicts the first amount's symbol is for the reader to refuse.
+            given = agreeing or [column for column in given if not _qualifiers(column) and one is self.money[0]]
         words = set(vocabulary.fold(one.amount.label).split())
         shared = {column: len(words & _qualifiers(column)) for column in given}
         named = [column for column in given if shared[column] == max(shared.values()) > 0]

@@ -53,6 +53,8 @@ class Draft:
     proofs: list[str]
     """What the sample's own arithmetic showed."""
     questions: list[str]
+    is_from_part: bool
+    """Whether the file was too long for all its lines to be looked at."""
 
     def guesses(self) -> list[dict[str, Any]]:
         blocks = [("feed", self.feed_block), ("dataset", self.dataset_block), *((c.name, c) for c in self.columns)]

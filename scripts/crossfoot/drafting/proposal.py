@@ -57,7 +57,7 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, interview
     proposal = Proposal(file.name, found, lines[:above], lines[above:], hints, interview, block)
     columns = proposal.work_out()
     block.settings = {name: block.settings[name] for name in FIRST_SETTINGS if name in block.settings} | block.settings
-    return Draft(feed, name, feed_block, block, columns, proposal.proofs, interview.open)
+    return Draft(feed, name, feed_block, block, columns, proposal.proofs, interview.open, bool(proposal.unseen))
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Proposal:
             self.guards.append(f"column1 = {literal(types.code)}")
         else:
             layout.ask_about_titles(self.titles, interview)
-            sorter = Sorter(header, self.lines, self.unseen == 0, interview)
+            sorter = Sorter(header, self.lines, layout.SAMPLE_ROWS if self.unseen else len(self.lines), interview)
             records, asides = sorter.sort()
             if sorter.has_lookalike:
                 self.block.settings["records"] = "true"
@@ -144,8 +144,7 @@ class Proposal:
                 one.column.settings["currency"] = one.currency
             else:
                 one.column.settings["currency_column"] = columns.declared[one.currency].name
-        for left, right in dict.fromkeys(settled.assumed_equal):
-            self.guards.append(f"{columns.declared[left].name} = {columns.declared[right].name}")
+        self.guards += settled.guards(columns.declared)
         is_for_people = not is_typed and (self.sample.grid.is_sheet or bool(running and running.is_proved))
         money.declare_units(columns.money, records, self.hints, interview, is_for_people=is_for_people)
         columns.ask_about_text_amounts(interview)
@@ -234,8 +233,9 @@ def _rank(one: Money, running: Running | None, records: Sequence[Line]) -> tuple
     """The main amount is the one that moves the balance, or else the first that every line has and that is no fee."""
     is_moving = bool(running and one.amount == running.movement.amount)
     is_empty = all(column.kind == "empty" for column in one.amount.columns)
+    is_unnamed = one.amount.is_plain and not one.amount.column.is_named_money
     has_gaps = any(one.amount.value(line) is None for line in records)
-    return not is_moving, is_empty, one.amount.column.says(vocabulary.FEE), has_gaps
+    return not is_moving, is_empty, one.amount.column.says(vocabulary.FEE), has_gaps, is_unnamed
 
 
 def _date_of(columns: Sequence[FileColumn], records: Sequence[Line]) -> FileColumn | None:

@@ -140,10 +140,20 @@ class Signs:
 
     def _against(self, column: FileColumn, amount: Amount) -> set[str]:
         values = directions.said(column, amount, self.records)
-        if not 1 < len(values) <= MOST_KINDS or "" in values or any("{" in value for value in values):
+        if len(values) > MOST_KINDS or column.says(vocabulary.CARD) or any("{" in value for value in values):
             return set()
-        if column.says(vocabulary.CARD):
+        if "" in values:
+            if values - {""} and values - {""} <= {*vocabulary.SIDES[0][0], *vocabulary.SIDES[0][1]} - {"C", "D"}:
+                self.interview.leave(
+                    f"Does {column} say which way {amount} goes? It is empty on some lines, so the amounts are drafted "
+                    "as written. If it does, work out a signed amount in an `expression`."
+                )
             return set()
+        names_a_side = column.says(vocabulary.OUT) or column.says(vocabulary.IN)
+        if names_a_side and values and values <= {"TRUE", "FALSE", "YES", "NO", "Y", "N", "1", "0"}:
+            return {max(values) if column.says(vocabulary.OUT) else min(values)}
+        if len(values) <= 1:
+            return values if column.says(vocabulary.OUT) and column.says(vocabulary.IN) else set()
         if column.says(vocabulary.KIND) or column.says(vocabulary.SIDE_HEADER) or not column.label:
             against = set(filter(vocabulary.AGAINST.begin, values))
         else:

@@ -126,7 +126,9 @@ def _kind(label: str, cells: Sequence[Cell], most: float) -> Kind:
     is_timed = vocabulary.DATE.occur_in(label) and (not is_money or bool(re.search("dat", vocabulary.fold(label))))
     if is_timed and not vocabulary.IDENTIFIER.occur_in(label) and _share(cells, dates.is_any_date) >= most:
         return "date"
-    if is_named_identifier(label):
+    names_sides = vocabulary.OUT.occur_in(label) and vocabulary.IN.occur_in(label)
+    is_flag = (names_sides or vocabulary.fold(label).startswith("is ")) and all(len(cell.text) == 1 for cell in cells)
+    if is_flag or is_named_identifier(label) or vocabulary.NO_QUANTITY.are_all_of(label):
         return "text"
     numbers = [cell for cell in cells if cell.is_number]
     if len(numbers) < min(most, 0.5 if is_money else 1) * len(cells):

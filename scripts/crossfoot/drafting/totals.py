@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Literal
 
 from crossfoot.drafting import amounts, dates, table, vocabulary
@@ -19,13 +19,13 @@ BEYOND_CHANCE = 4
 
 def label(line: Line, *, is_dated: bool) -> int | None:
     """The cell that calls the line a total. "Total" is also a payee, so alone it counts only on a line with gaps."""
-    for index in line.filled:
+    has_gaps = len(line.filled) < len(line.cells) or len(line.cells) <= 2
+    worded = [index for index in line.filled if re.search(r"[^\W\d]", line[index].text)]
+    for index in worded:
         text = line[index].text
         if len(text) <= 40 and vocabulary.SUBTOTAL.begin(text):
             return index
-        has_gaps = len(line.filled) < len(line.cells) or len(line.cells) <= 2
-        is_first_text = not any(re.search(r"[^\W\d]", line[at].text) for at in line.filled if at < index)
-        if not is_dated and has_gaps and is_first_text and len(text) <= 40 and vocabulary.TOTAL.begin(text):
+        if not is_dated and has_gaps and index == worded[0] and len(text) <= 40 and vocabulary.TOTAL.begin(text):
             return index
     return None
 
@@ -80,25 +80,30 @@ def _is_a_code(column: FileColumn, lines: Sequence[Line]) -> bool:
     return column.kind == "text" and is_unique and all(table.shape(text) == "coded" for text in texts)
 
 
-def subtotals(lines: Sequence[Line], columns: Sequence[FileColumn], moving: Sequence[FileColumn]) -> list[Line]:
-    """The lines marked as the last is, where each of them is the sum of the lines since the one before."""
-    for column in columns if lines else ():
+def subtotals(
+    lines: Sequence[Line], columns: Sequence[FileColumn], moving: Sequence[FileColumn], unbroken: int
+) -> list[Line]:
+    """The lines marked as one of the last two is, where each is the sum of the lines since the one before.
+
+    Only the first `unbroken` lines are sure to follow one another in the file.
+    """
+    for last, column, mark_of in product(lines[:-3:-1], columns, (_wording, _first_word)):
         if column in moving:
             continue
-        for mark_of in (_wording, _first_word):
-            mark = mark_of(lines[-1][column.index].text)
-            found: list[Line] = []
-            block: list[Line] = []
-            for line in lines:
-                if mark_of(line[column.index].text) != mark:
-                    block.append(line)
-                elif adds_up(line, block, moving):
-                    found, block = [*found, line], []
-                else:
-                    break
+        mark = mark_of(last[column.index].text)
+        marked = {line: None for line in lines if mark_of(line[column.index].text) == mark}
+        proved = 0
+        block: list[Line] = []
+        for line in lines[:unbroken]:
+            if line not in marked:
+                block.append(line)
+            elif adds_up(line, block, moving):
+                proved, block = proved + 1, []
             else:
-                if 1 < len(found) < len(lines) / 2:
-                    return found
+                break
+        else:
+            if proved > 1 and len(marked) < len(lines) / 2:
+                return list(marked)
     return []
 
 

@@ -36,4 +36,17 @@ def try_out(db: DuckDBPyConnection, draft: Draft, file: DeliveredFile, timezone:
         totals += [
             {"column": column.name, "currency": code, "sum": sum_} for code, sum_ in db.execute(query).fetchall()
         ]
+    if draft.is_from_part and (line := _last_line_if_a_sum(db, draft)):
+        return Trial(
+            reading.rows, [], [f"{file.name}, line {line}: it is the sum of the rows above, so it may be a total"]
+        )
     return Trial(reading.rows, totals, [])
+
+
+def _last_line_if_a_sum(db: DuckDBPyConnection, draft: Draft) -> int | None:
+    for amount in (identifier(column.name) for column in draft.columns if column.is_summed):
+        last = f"arg_max_null({amount}, _line)"
+        query = f"select max(_line) from trial having {last} <> 0 and 2 * {last}::hugeint = sum({amount})"
+        if found := db.execute(query).fetchall():
+            return int(found[0][0])
+    return None

@@ -84,7 +84,9 @@ PARTY = Words(
     "member employee batch cheque check chq konto* compte cuenta conta"
 )
 EVENT = Words("transaction txn trans entry payment psp record movement")
-SERIAL = Words("s_no sno sl sl_no sr sr_no serial serial_no row row_no line line_no seq no nr n lp stt index")
+NO_QUANTITY = Words("order invoice document batch item sku version time")
+"""Headers that alone name something which may look like a number, and is none."""
+SERIAL = Words("s_no sno sl sl_no sr sr_no serial serial_no row row_no line line_no seq no nr n lp stt index radnummer")
 LINE_NUMBER = Words("line item position pos seq sequence split zeile ligne linea")
 DATE = Words(
     "*date* *datum time created day at on data fecha dato tarih* päivä* *tag buchung valuta дата "
@@ -116,8 +118,8 @@ SIDES = (
 """The values of a column that gives an amount's side: money out, then money in."""
 KIND = Words("*type* kind category action activity operation *typ *art tipo tur тип 类型 種別 区分")
 AGAINST = Words(
-    f"{_OUT} refund* chargeback* reversal* return* expense* payout* sent sell credit_note *erstattung remboursement "
-    "reembolso estorno rimborso возврат 退款 返金"
+    f"{_OUT} purchase* fee fees refund* chargeback* reversal* return* expense* payout* sent sell credit_note "
+    "*erstattung remboursement reembolso estorno rimborso возврат 退款 返金"
 )
 """Kinds of line that go the other way from a sale or a receipt."""
 WITH = Words(f"{_IN} payment")
