@@ -262,6 +262,9 @@ READS = {
     "currency_not_given_yet": Reads(
         "id,currency,amount\nT1,,1.50\n", 1, "amount_minor: XXX 150", "T2,JPY,200\n", "SCHEMA_MISMATCH"
     ),
+    "footer_with_no_total": Reads(
+        "Shop,Till,Amount\nNorth,One,1.50\nSouth,Two,2.00\nEnd of report,,\n", 2, "amount_minor: XXX 350"
+    ),
     "dinars": Reads("id,currency,amount\nT1,KWD,1.250\nT2,KWD,0.075\n", 2, "amount_minor: KWD 1325"),
     "credits_written_negative": Reads(
         "Status,Date,Description,Debit,Credit\nCleared,03/14/2026,Shop,20.00,\nCleared,03/15/2026,Payment,,-50.00\n",
@@ -388,6 +391,10 @@ ASKS = {
         "2026-03-01,Equity,Opening balance,,5.00\n"
         "2026-03-02,Cash,Sale,2.00,\n2026-03-02,Sales,Sale,,2.00\n",
         "line 2 .* a balance or a record",
+    ),
+    "total_with_a_count_for_its_id": (
+        "id,Text,Amount\n71,A,1.50\n72,B,2.50\n2,,4.00\n",
+        "line 4 .* a total or a record",
     ),
     "cut_short": ("Date,Text,Amount\n2026-03-01,A,1.25\n2026-03-02,B,2.50\n2026-03-03,Sho", "line 4: .* has 2 cells"),
     "balance_in_other_words": (

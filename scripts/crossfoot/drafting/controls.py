@@ -10,12 +10,12 @@ from typing import Any
 
 from crossfoot.drafting import dates, table, vocabulary
 from crossfoot.drafting.amounts import ZERO
-from crossfoot.drafting.asides import Aside
 from crossfoot.drafting.cells import Line
-from crossfoot.drafting.conditions import Conditions
+from crossfoot.drafting.lines.asides import Aside
+from crossfoot.drafting.lines.conditions import Conditions
+from crossfoot.drafting.lines.record_types import RecordTypes
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
-from crossfoot.drafting.record_types import RecordTypes
 from crossfoot.sql import literal
 
 Control = dict[str, Any]

@@ -13,19 +13,19 @@ from crossfoot.drafting import (
     layout,
     money,
     names,
-    pending,
-    record_types,
     table,
     vocabulary,
 )
-from crossfoot.drafting.asides import Aside, Sorter
 from crossfoot.drafting.balances import Movement, Running
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
-from crossfoot.drafting.conditions import Conditions
 from crossfoot.drafting.controls import Controls
 from crossfoot.drafting.drafts import Block, Draft, DraftColumn, Hints
 from crossfoot.drafting.keys import Keys
+from crossfoot.drafting.lines import pending, record_types
+from crossfoot.drafting.lines.asides import Aside, Sorting
+from crossfoot.drafting.lines.conditions import Conditions
+from crossfoot.drafting.lines.sorting import sort
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.signs import Signs
@@ -81,9 +81,10 @@ class Proposal:
             self.guards.append(f"column1 = {literal(types.code)}")
         else:
             layout.ask_about_titles(self.titles, interview)
-            sorter = Sorter(header, self.lines, layout.SAMPLE_ROWS if self.unseen else len(self.lines), interview)
-            records, asides = sorter.sort()
-            if sorter.has_lookalike:
+            sorting = Sorting(header, self.lines, layout.SAMPLE_ROWS if self.unseen else len(self.lines), interview)
+            asides, records = sort(sorting), sorting.records()
+            if sorting.kept:
+                # The reader would take them for totals.
                 self.block.settings["records"] = "true"
         found = table.profile(header, records)
         running = balances.find(found, records)

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Literal
 
 from crossfoot.drafting import vocabulary
-from crossfoot.drafting.asides import Aside
 from crossfoot.drafting.cells import Line
+from crossfoot.drafting.lines.asides import Aside
 from crossfoot.sql import literal
 
 

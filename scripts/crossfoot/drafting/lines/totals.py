@@ -59,9 +59,12 @@ def judge(
             return "record"
         is_bare = not is_dated and len(rest) > 1 and (len(gaps) > 1 or columns[0] in gaps)
         return "doubtful" if is_bare or any(map(vocabulary.TOTAL.are_all_of, texts)) else "record"
-    if has_code:
-        return "record"
     summed = sum(any(column.number(other) for column in moving) for other in rest)
+    if has_code:
+        is_likely = (
+            (bool(gaps) and summed > 1) or summed > BEYOND_CHANCE or any(map(vocabulary.TOTAL.are_all_of, texts))
+        )
+        return "doubtful" if is_last and is_likely else "record"
     if any(map(vocabulary.TOTAL.are_all_of, texts)):
         return "total"
     if not is_dated and (codes or (gaps and summed > 1) or len(gaps) > 1):

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from crossfoot.drafting import vocabulary
-from crossfoot.drafting.asides import Aside
 from crossfoot.drafting.balances import Running
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import DraftColumn
+from crossfoot.drafting.lines.asides import Aside
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
 from crossfoot.sql import literal

@@ -1,0 +1,51 @@
+"""Totals that are shaped like records."""
+
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.lines import totals
+from crossfoot.drafting.lines.asides import Sorting
+
+FOOT_LINES = 20
+
+
+def subtotals(sorting: Sorting) -> bool:
+    records, columns, _, moving = sorting.view()
+    unbroken = len(records) if sorting.is_whole else sorting.unbroken - len(sorting.lines) + len(records)
+    found = totals.subtotals(records, columns, moving, unbroken)
+    for line in found:
+        sorting.set_aside(line, "total", is_proved=sorting.is_whole)
+    return bool(found)
+
+
+def at_the_ends(sorting: Sorting, has_subtotals: bool) -> None:
+    """A first or last line that is a total and looks like a record, in whatever language."""
+    records, columns, running, moving = sorting.view()
+    if running and running.is_proved and running.balance.value(records[-1]) is not None:
+        return
+    for end in (-1, 0):
+        if len(records := sorting.sure()) < 2:
+            return
+        line, rest = records[end], records[:-1] if end else records[1:]
+        verdict = totals.judge(line, rest, columns, moving, is_last=bool(end))
+        adds_up = totals.adds_up(line, rest, moving)
+        # Below subtotals a sum is no chance. The sample of a long file cannot prove one, so the gates are left to.
+        if (has_subtotals and end and adds_up) or (verdict == "doubtful" and not sorting.is_whole):
+            verdict = "total"
+        if verdict == "total" or (verdict == "doubtful" and sorting.is_no_record(line, "a total")):
+            sorting.set_aside(line, "total", is_proved=adds_up)
+
+
+def above_a_footer(sorting: Sorting) -> list[Line]:
+    """A total with more lines below it, such as tax or a note. Returns those that are unlike the records."""
+    records, columns, _, moving = sorting.view()
+    for place in range(max(len(records) - FOOT_LINES, 2), len(records) - 1):
+        line, above = records[place], records[:place]
+        if not totals.adds_up(line, above, moving):
+            continue
+        verdict = totals.judge(line, above, columns, moving, is_last=False)
+        usual = [column.index for column in columns if all(column.texts(above))]
+        unlike = [below for below in records[place + 1 :] if not all(below[at].text for at in usual)]
+        is_sure = verdict == "total" and unlike == records[place + 1 :]
+        if is_sure or (verdict != "record" and sorting.is_no_record(line, "a total")):
+            sorting.set_aside(line, "total")
+            return unlike
+    return []
