@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import shutil
 import sys
+import tarfile
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -157,6 +158,13 @@ class Sandbox:
         text = content if isinstance(content, str | bytes) else yaml.safe_dump(content, sort_keys=False)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
+
+    def restore(self, name):
+        """Become a project that an earlier Crossfoot stored, and then install today's package in it."""
+        with tarfile.open(Path(__file__).parent / "stored_state" / f"{name}.tar.xz") as archive:
+            for member in archive:
+                self.write(member.name, archive.extractfile(member).read())
+        scaffold.init(self.root, example=False)
 
     def feed(self, name, *datasets, **settings):
         meta = {"crossfoot_feed": {"deliveries": f"deliveries/{name}", "timezone": "Asia/Kolkata", **settings}}

@@ -24,6 +24,8 @@ class Case:
     outcome: list | tuple
     """The failure codes, or the count and sum of the lines that are published."""
     words: list = field(default_factory=list)
+    at_first: dict | None = None
+    """The settings that the first delivery is published with, where they are others."""
 
 
 FIRST = "13 Invoice 1000 1000; 14 ATM -200 800"
@@ -57,6 +59,8 @@ CASES = {
     "moving_window": Case(
         RUNNING | {"mode": "snapshot", "row_count_band": [2, 3]}, [FIRST, "14 Cash -200 800; 15 Bus -9 791"], (2, -209)
     ),
+    "declared_later": Case(RUNNING, [f"{FIRST}; 14 Tea -3 797", "15 Rent -100 697"], (4, 697), at_first={}),
+    "declared_later_and_broken": Case(RUNNING, [f"{FIRST}; 14 Tea -3 797", "15 Rent -100 700"], BREAK, at_first={}),
     "lost_line": Case(RUNNING, [FIRST, "15 Card -20 780; 15 Card2 -30 250"], BREAK, ["lines0.csv line 3"]),
     "lost_first_line": Case(RUNNING, [FIRST, "15 Card -20 280"], BREAK, ["opens with 30000", "before it, 80000"]),
     "other_account": Case(RUNNING, [FIRST, "15 Payroll -48000 912000"], BREAK),
@@ -134,10 +138,11 @@ def play(box, cases, meanwhile=lambda: None):
     )
     box.model("totals", " union all ".join(totals), publish=True)
     for feed, case in cases.items():
-        declare(box, feed, case.settings)
+        declare(box, feed, case.settings if case.at_first is None else case.at_first)
         deliver(box, feed, 0, case.deliveries[0])
     box.publish().ok()
     for feed, case in cases.items():
+        declare(box, feed, case.settings)
         for number, files in enumerate(case.deliveries[1:], 1):
             deliver(box, feed, number, files)
     meanwhile()

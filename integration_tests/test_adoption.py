@@ -68,7 +68,7 @@ def test_the_package_alone_needs_no_python_and_brings_no_samples(tmp_path):
     shutil.copy(REPO / "dbt_project.yml", box.root / "dbt_packages/crossfoot")
     result = box.dbt("--warn-error", "build")
     assert result.code == 0, result.out
-    assert "hook" not in result.out
+    assert result.out.count("START hook") == 1
     tables = {
         name for (name,) in box.load("select table_name from information_schema.tables where table_schema = 'main'")
     }

@@ -163,6 +163,11 @@ def refusal(file, gate, without, case):
     )
 
 
+def rule(file, gate, without, test):
+    return Cut(f"macros/rules/{file}.sql", gate, without, test)
+
+
+MONEY = "test_rules_on_money.py"
 ROLL = "test_roll_forward.py::test_a_lost_version_and_an_altered_replica_each_break_the_roll"
 SIDES = "test_roll_forward.py::test_debits_and_credits_are_each_compared_and_a_part_does_not_vouch_for_a_snapshot"
 RENAMED = "test_order.py::test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused"
@@ -184,7 +189,7 @@ ALONE = {
     "statements join up": statement("statements", "sum(greatest(_surplus, 0)) > 1", "false", "file_between_is_lost"),
     "overlap": statement("checks_for", "if dataset.overlap_check", "if false", "reworded_with_no_balance"),
     "immutable": statement("checks_for", "if dataset.immutable", "if false", "immutable_changes"),
-    "each side": Cut("models/crossfoot/crossfoot_control_totals.sql", "if control.sided", "if false", SIDES),
+    "each side": Cut("macros/gate/control_comparison.sql", "if control.sided", "if false", SIDES),
     "wide band": in_sql("size_findings", "and {{ band.max_change_percent }} > 50", "and false", "shrunk_by_any_share"),
     "one of several trailers": Cut(f"{INTAKE}/gate_terms.py", "<= 1", ">= 0", SIDES),
     "loose file": in_intake("receiving", "unread.check_loose_files(desk, receipt)", "pass", "beside_the_folders"),
@@ -248,6 +253,48 @@ ALONE = {
         "{%- do crossfoot.refuse_raw_reads_beside() -%}",
         "",
         "test_guard.py::test_a_bare_build_fails_a_raw_read_beside_a_guarded_one",
+    ),
+    "position rows": rule(
+        "positions/positions",
+        "having count(*) > 0",
+        "having count(*) < 0",
+        f"{MONEY}::test_a_bare_build_fails_a_position_that_no_total_can_hold",
+    ),
+    "position currency": rule(
+        "positions/resolved_position",
+        "{% if found.problem %}",
+        "{% if false %}",
+        "test_signoff.py::test_a_position_never_adds_currencies_whatever_its_sums_are_called",
+    ),
+    "unknown currency": rule(
+        "sides/currencies",
+        "if found[role].problem %}",
+        "if false %}",
+        f"{MONEY}::test_a_converted_amount_is_in_the_currency_that_it_is_compared_with_or_is_refused",
+    ),
+    "deduction": rule(
+        "settlements/settlement_items",
+        "~ can_deduct ~",
+        "~ 'true' ~",
+        f"{MONEY}::test_a_fee_in_another_currency_is_never_deducted",
+    ),
+    "each currency of a record": rule(
+        "records/record_comparison",
+        "if is_money and",
+        "if false and",
+        f"{MONEY}::test_every_money_column_of_a_record_is_compared_with_its_currency",
+    ),
+    "misdated batch": rule(
+        "sides/due",
+        "1 + ahead_days)",
+        "99999)",
+        "test_rules.py::test_a_batch_that_is_dated_ahead_is_not_due_unless_it_is_misdated",
+    ),
+    "period before": Cut(
+        "tests/generic/balance_rolls_forward.sql",
+        "crossfoot.periods_among(grain, period)",
+        "[]",
+        "test_rules.py::test_a_period_opens_with_the_closing_balance_of_the_one_before",
     ),
 }
 GROUPS |= {f"alone: {name}.": [cut] for name, cut in ALONE.items()}

@@ -58,7 +58,7 @@ def test_the_release_is_the_truth_or_the_cause_is_there(sandbox, size):
     for number, style in zip(range(count), itertools.cycle(STYLES)):
         bank = banks[f"bank{number}"] = Bank(chance, *style, chance.choice([["USD"], ["USD", "JPY", "KWD"]]))
         bank.download()
-        is_drafted = bank.balances != "opening and closing" and False
+        is_drafted = bank.balances != "opening and closing" and (number == 1 or number >= len(STYLES) * 2)
         (draft if is_drafted else declare)(sandbox, f"bank{number}", bank)
         bank.send_some()
     totals = (

@@ -1,14 +1,11 @@
 """Decimal places are ISO 4217's, and stored amounts keep the ones that they were stored with."""
 
 import shutil
-import tarfile
 
 import pytest
 from babel.numbers import get_currency_precision
 
 from crossfoot.money import Places
-from crossfoot.project import scaffold
-from write_stored_state import FIXTURES
 
 HEADER = "id,currency,amount\n"
 AMOUNTS = "select currency, amount_minor from sales order by id"
@@ -18,10 +15,7 @@ STORED = [("IDR", 15050), ("RSD", 1200), ("IQD", 10), ("USD", 125)]
 
 @pytest.fixture
 def upgraded(sandbox):
-    with tarfile.open(FIXTURES / "format-1-babel-2.18.tar.xz") as archive:
-        for member in archive:
-            sandbox.write(member.name, archive.extractfile(member).read())
-    scaffold.init(sandbox.root, example=False)
+    sandbox.restore("format-1-babel-2.18")
     return sandbox
 
 

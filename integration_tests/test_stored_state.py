@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 from pathlib import Path
 
 import duckdb
@@ -10,11 +9,9 @@ import pytest
 
 from crossfoot.cli import COMMANDS
 from crossfoot.ledger.schema import FORMAT
-from crossfoot.project import scaffold
 from fault_hooks import Paused, at, pause, quick_and_soak
 from fault_project import HEADER, HISTORY, NEW, TOTALS, copy_of, outcomes, release, state
 from fault_project import at as project_at
-from write_stored_state import FIXTURES
 
 # The order that docs/storage.md gives for a backup.
 BACKUP = ("published.duckdb", "ledger", "replica", "kept", "reports")
@@ -32,10 +29,7 @@ def holds(now, then):
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_state_of_every_format_opens_whole_and_takes_another_delivery(sandbox, number):
     shutil.rmtree(sandbox.root / "seeds")
-    with tarfile.open(FIXTURES / f"format-{number}.tar.xz") as archive:
-        for member in archive:
-            sandbox.write(member.name, archive.extractfile(member).read())
-    scaffold.init(sandbox.root, example=False)
+    sandbox.restore(f"format-{number}")
     for question, then in json.loads((sandbox.root / "answers.json").read_text()).items():
         now = sandbox.ask(*question.split())
         assert then and holds(now, then), (question, now, then)
@@ -56,6 +50,22 @@ def test_state_of_every_format_opens_whole_and_takes_another_delivery(sandbox, n
     ]
     statuses = sandbox.evidence("select status from exceptions where rule = 'sales_are_modest' order by 1")
     assert statuses == [("accepted",), ("resolved_at_source",)]
+
+
+def test_what_format_1_let_in_out_of_order_is_followed_rightly(sandbox):
+    """It has a statement that closed at 100.00, a late d2 applied after d3, and a delivery created in 2962."""
+    sandbox.restore("format-1-out-of-order")
+    sandbox.deliver("bank", "d2", {"lines": "id,amount,balance\nOpening,,900\nc,5,\nClosing,,905\n"})
+    for feed in ("late", "ahead"):
+        sandbox.deliver(feed, "d4", {"items": "id\nd\n"}, created="2026-09-04T10:00:00Z")
+    assert sandbox.publish().codes == ["BALANCE_BREAK"]
+
+    sandbox.deliver("bank", "d2", {"lines": "id,amount,balance\nOpening,,100\nc,5,\nClosing,,105\n"})
+    for day in (1, 2, 3):
+        rows = f"crossfoot.current_version(source('late', 'items'), as_of='2026-09-0{day}')"
+        sandbox.model(f"day_{day}", f"select * from {{{{ {rows} }}}}")
+    (failure,) = sandbox.blocked(4).json["failures"]
+    assert "applied delivery d3 before an older one, so it has no state as of 2026-09-02" in failure["message"]
 
 
 def contents(folder):

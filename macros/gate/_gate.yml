@@ -61,6 +61,9 @@ macros:
 - name: wrong_signs
   description: 'VALUE_INVALID: rows whose kind or sign the declared `signs` do not allow.'
 
+- name: control_comparisons
+  description: A query for each control of these datasets, and another for its debit and credit totals.
+
 - name: control_comparison
   description: One control's figures beside those recomputed from the rows, for each pending delivery.
 

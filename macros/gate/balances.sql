@@ -5,6 +5,12 @@ balance. That one sum holds however statements overlap, and fails for a line tha
 {% macro balances(datasets) %}
     {%- set account = 'feed, dataset, proof, balance_group' -%}
     {%- set in_order = 'over (partition by ' ~ account ~ ' order by _delivery_number)' %}
+    {%- set queries = [] -%}
+    {%- for dataset in datasets -%}
+        {%- for proof in dataset.proofs -%}
+            {%- do queries.append(crossfoot.statements(dataset, proof)) -%}
+        {%- endfor -%}
+    {%- endfor %}
     with statements as (
         select
             {{ account }}, _delivery_number, currency, opening, closing, other_closing,
@@ -16,12 +22,8 @@ balance. That one sum holds however statements overlap, and fails for a line tha
             cast(null as varchar) as problem,
             is_latest as was_latest
         from {{ crossfoot.landing('recorded_balances') }}
-        {%- for dataset in datasets %}
-            {%- for proof in dataset.proofs %}
-                union all
-                select * from ({{ crossfoot.statements(dataset, proof) }}) as statements
-            {%- endfor %}
-        {%- endfor %}
+        union all
+        select * from ({{ crossfoot.union_of(queries) }}) as statements
     ),
 
     {#- A statement that is sent again, or that ends before the stored lines do, is not the latest word. #}

@@ -1,3 +1,16 @@
+{% macro control_comparisons(datasets) %}
+    {%- set queries = [] -%}
+    {%- for dataset in datasets -%}
+        {%- for control in dataset.controls -%}
+            {%- do queries.append(crossfoot.control_comparison(dataset, control)) -%}
+            {%- if control.sided -%}
+                {%- do queries.append(crossfoot.side_comparison(dataset, control)) -%}
+            {%- endif -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {{- return(queries) -}}
+{% endmacro %}
+
 {% macro control_comparison(dataset, control) %}
     {%- set grain = crossfoot.quoted_names(control.grain) -%}
     {%- set groups = (['_delivery_number'] + grain) | join(', ') -%}

@@ -32,23 +32,32 @@
         case when count({{ delta }}) = 1 then max({{ delta }}) end as delta_minor,
         case when count({{ delta }}) = 1 then max(case when {{ delta }} is not null then currency end) end as currency
     from {{ totals }}
-    left join ({{ crossfoot.empty_amounts(datasets) }}) as empties (_feed, _dataset, _number, _measure, _first_empty)
+    left join ({{ crossfoot.empty_amounts(datasets) }}) as empties
         on feed = _feed and dataset = _dataset and _delivery_number = _number and measure = _measure
     where failed
     group by feed, dataset, _delivery_number, control, control_group
 {% endmacro %}
 
 {% macro empty_amounts(datasets) %}
-    select '', '', 0, '', ''
-    {%- for dataset in datasets %}
-        {%- for name in dataset.controls | map(attribute='sums') | sum(start=[]) | unique %}
-            union all
-            select
-                {{ crossfoot.quoted_text(dataset.feed) }}, {{ crossfoot.quoted_text(dataset.name) }}, _delivery_number, '{{ name }}',
-                case when min(_file) = max(_file) then min(_file) || ' line ' || cast(min(_line) as varchar) else min({{ crossfoot.place() }}) end
-            from {{ crossfoot.landing(dataset.table) }}
-            where {{ crossfoot.quoted_name(name) }} is null
-            group by _delivery_number
-        {%- endfor %}
-    {%- endfor %}
+    {%- set queries = ["select '' as _feed, '' as _dataset, 0 as _number, '' as _measure, '' as _first_empty"] -%}
+    {%- for dataset in datasets -%}
+        {%- for name in dataset.controls | map(attribute='sums') | sum(start=[]) | unique -%}
+            {%- set query -%}
+                select
+                    {{ crossfoot.quoted_text(dataset.feed) }} as _feed,
+                    {{ crossfoot.quoted_text(dataset.name) }} as _dataset,
+                    _delivery_number,
+                    '{{ name }}' as _measure,
+                    case
+                        when min(_file) = max(_file) then min(_file) || ' line ' || cast(min(_line) as varchar)
+                        else min({{ crossfoot.place() }})
+                    end as _first_empty
+                from {{ crossfoot.landing(dataset.table) }}
+                where {{ crossfoot.quoted_name(name) }} is null
+                group by _delivery_number
+            {%- endset -%}
+            {%- do queries.append(query) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {{- return(crossfoot.union_of(queries, 'empty')) -}}
 {% endmacro %}

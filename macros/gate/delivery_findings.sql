@@ -1,5 +1,9 @@
 {% macro delivery_findings(datasets, totals, rolled, balances) %}
     {%- set arrived = datasets | selectattr('arrived') | list -%}
+    {%- set checks = [] -%}
+    {%- for dataset in arrived -%}
+        {%- do checks.extend(crossfoot.checks_for(dataset)) -%}
+    {%- endfor -%}
     {%- set no_delta = 'cast(null as bigint) as delta_count, cast(null as bigint) as delta_minor, cast(null as varchar) as currency' %}
     with checked as (
         {{ crossfoot.control_findings(arrived, totals) }}
@@ -11,12 +15,10 @@
             union all
             {{ crossfoot.balance_findings(balances) }}
         {%- endif %}
-        {%- for dataset in arrived %}
-            {%- for check in crossfoot.checks_for(dataset) %}
-                union all
-                select found.*, {{ no_delta }} from ({{ check }}) as found
-            {%- endfor %}
-        {%- endfor %}
+        {%- if checks %}
+            union all
+            select found.*, {{ no_delta }} from ({{ crossfoot.union_of(checks) }}) as found
+        {%- endif %}
     ),
 
     ranked as (

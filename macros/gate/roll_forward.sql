@@ -4,16 +4,18 @@ Neither takes the other's word, so a version that was lost, doubled or misplaced
 #}
 {% macro roll_forward(datasets) %}
     {%- set steps = ['brought', 'recorded', 'started', 'ended', 'delivered', 'new', 'revised', 'repeated', 'replaced', 'deleted'] -%}
+    {%- set queries = [] -%}
+    {%- for dataset in datasets -%}
+        {%- do queries.append(crossfoot.roll_entries(dataset)) -%}
+    {%- endfor %}
     with entries as (
         select
             feed, dataset, _delivery_number, measure, currency,
             cast('recorded' as varchar) as step,
             closing as figure
         from {{ crossfoot.landing('recorded_positions') }}
-        {%- for dataset in datasets %}
-            union all
-            select * from ({{ crossfoot.roll_entries(dataset) }}) as entries
-        {%- endfor %}
+        union all
+        select * from ({{ crossfoot.union_of(queries) }}) as entries
     ),
 
     steps as (

@@ -1,7 +1,7 @@
 {{ config(full_refresh=true) }}
 {% set text = dbt.type_string() %}
 {% set whole = dbt.type_bigint() %}
-{% set datasets = crossfoot.landed_datasets() %}
+{% set comparisons = crossfoot.control_comparisons(crossfoot.landed_datasets() | selectattr('arrived')) %}
 
 with compared as (
     select
@@ -20,16 +20,10 @@ with compared as (
         cast(null as boolean) as failed
     from (select 1 as one) as shape
     where shape.one = 0
-    {% for dataset in datasets if dataset.arrived %}
-        {% for control in dataset.controls %}
-            union all
-            select * from ({{ crossfoot.control_comparison(dataset, control) }}) as totals
-            {% if control.sided %}
-                union all
-                select * from ({{ crossfoot.side_comparison(dataset, control) }}) as totals
-            {% endif %}
-        {% endfor %}
-    {% endfor %}
+    {% if comparisons %}
+        union all
+        select * from ({{ crossfoot.union_of(comparisons) }}) as totals
+    {% endif %}
 )
 
 select * from compared

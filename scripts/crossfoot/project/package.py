@@ -32,7 +32,7 @@ def vendor(root: Path) -> bool:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
     settings = read_yaml(BUNDLED / "dbt_project.yml")
-    kept = {name: settings[name] for name in ("name", "version", "require-dbt-version", "flags")}
+    kept = {name: settings[name] for name in ("name", "version", "require-dbt-version", "flags", "on-run-end")}
     kept["models"] = {"crossfoot": {"crossfoot": settings["models"]["crossfoot"]["crossfoot"]}}
     header = "# This folder is written by `crossfoot init`. Run that again to update it; do not edit it.\n"
     (folder / "dbt_project.yml").write_text(header + yaml.safe_dump(kept, sort_keys=False), encoding="utf-8")
