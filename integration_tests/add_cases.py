@@ -396,6 +396,7 @@ ASKS = {
         "id,Text,Amount\n71,A,1.50\n72,B,2.50\n2,,4.00\n",
         "line 4 .* a total or a record",
     ),
+    "whole_numbers_with_no_header": ("2026-03-01,Pay,1000\n2026-03-02,Tea,-250\n", "What does 1000 mean"),
     "cut_short": ("Date,Text,Amount\n2026-03-01,A,1.25\n2026-03-02,B,2.50\n2026-03-03,Sho", "line 4: .* has 2 cells"),
     "balance_in_other_words": (
         "Date,Text,Amount\n2026-03-01,Saldo overgedragen,100.00\n2026-03-02,B,-2.50\n",

@@ -128,7 +128,9 @@ def looks_like_money(amount: Amount, records: Sequence[Line]) -> bool:
     column = amount.column
     if not amount.is_plain or column.is_named_money or any(cell.symbol for cell in column.filled(records)):
         return True
-    return has_decimals(column, records) and places(amount, records) <= 2 and not column.is_named_measure
+    # With no header to go by, a minus is what tells a whole amount from a cheque's number.
+    is_signed = not column.label and any(value < 0 for value in column.numbers(records))
+    return (is_signed or has_decimals(column, records)) and places(amount, records) <= 2 and not column.is_named_measure
 
 
 def places(amount: Amount, records: Sequence[Line]) -> int:
