@@ -62,9 +62,9 @@ READS = {
         "Date,Merchant,Debit,Credit,Balance\n2026-03-01,Shop,£30.00,,£30.00\n2026-03-02,Fuel,£45.00,,£75.00\n"
         "2026-03-09,Payment,,£60.00,£15.00\n",
         3,
-        "amount_minor: GBP -1500",
+        "amount_minor: GBP 1500",
         "2026-03-10,Shop,£5.00,,£20.00\n",
-        (4, -2000),
+        (4, 2000),
     ),
     "fee_moves_the_balance": Reads(
         "Type,Started Date,Completed Date,Description,Amount,Fee,Currency,State,Balance\n"

@@ -36,6 +36,8 @@ class Amount:
     has_signed_debits: bool = False
     is_inverted: bool = False
     """Whether the file writes debits as positive and credits as negative."""
+    counts_debits: bool = False
+    """Whether debits are to be positive, because the balance rises with them."""
 
     @property
     def columns(self) -> list[FileColumn]:
@@ -53,6 +55,10 @@ class Amount:
         return " and ".join(map(str, self.columns))
 
     def value(self, line: Line) -> Decimal | None:
+        value = self._credit_less_debit(line)
+        return -value if value and self.counts_debits else value
+
+    def _credit_less_debit(self, line: Line) -> Decimal | None:
         written, debit = self.column.number(line), self.debit.number(line) if self.debit else None
         if written is None and debit is None:
             return None
@@ -79,7 +85,9 @@ class Amount:
         if self.has_signed_debits or self.is_inverted:
             settings["debits"] = "signed"
         if self.is_inverted:
-            settings |= {"reversals": True, "positive": "debit"}
+            settings["reversals"] = True
+        if self.is_inverted != self.counts_debits:
+            settings["positive"] = "debit"
         return settings
 
 

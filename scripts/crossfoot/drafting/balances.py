@@ -30,7 +30,7 @@ class Step:
 class Movement:
     amount: Amount
     is_opposite: bool = False
-    """Whether the balance falls as the amount rises, as what is owed on a card does."""
+    """Whether the balance falls as an amount with no sides rises."""
     fee: Amount | None = None
     fee_sign: int = -1
 
@@ -151,7 +151,7 @@ def _movements(
             if (directed := directions.applied(single, direction, lines)) is not single:
                 stated.append(directed)
     yield from map(Movement, stated)
-    yield from (Movement(amount, is_opposite=True) for amount in stated)
+    yield from (Movement(replace(amount, counts_debits=True)) for amount in stated)
     unnamed = [single.column for single in singles if not single.column.says(vocabulary.FEE)]
     unnamed += [column for column in columns if column.kind == "empty" and not column.label]
     for debit, credit in permutations(sorted(unnamed, key=lambda column: column.index), 2):

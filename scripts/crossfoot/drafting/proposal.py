@@ -194,7 +194,7 @@ class Proposal:
             name = names.plain("balance_change_minor", "", [one.name for one in columns.drafted])
             settings = {"expression": expression, **currency, "units": "minor"}
             derived = [DraftColumn(settings, name=name, data_type="bigint", is_summed=bool(movement.fee))]
-        if movement.is_opposite and movement.amount.is_plain:
+        if movement.is_opposite:
             self.interview.leave(
                 f"Which way does {movement.amount} go? {running.balance} falls as it rises. If the balance is what is "
                 f"owed, {amount.name} is right as written. If it is what is held, sum {derived[0].name} instead."
@@ -207,7 +207,8 @@ class Proposal:
             declared["date"] = columns.declared[date].name
         if running.is_proved:
             self.block.settings["balance"] = declared
-            self.proofs.append(f"{proof['column']} is the running balance of {proof['of']}")
+            sign = ", whose debits are therefore positive" if movement.amount.counts_debits else ""
+            self.proofs.append(f"{proof['column']} is the running balance of {proof['of']}{sign}")
         else:
             self.block.guess("balance", declared, "taken for a running balance, which the sample does not prove")
         return derived
