@@ -48,4 +48,6 @@ def _publish(root: Path) -> list[str]:
         raise EngineError(f"the gates could not be run: {done.stderr.decode(errors='replace')[-2000:]}") from None
     if "error" in outcome:
         raise EngineError(f"the gates could not be run: {outcome['error']}")
+    if outcome["exit_code"] == EngineError.exit_code and outcome["failures"][0]["code"] != "READBACK_MISMATCH":
+        raise EngineError(f"the gates could not be run: {outcome['failures'][0]['message']}")
     return [f"{failure['code']}: {failure['message']}" for failure in outcome["failures"]]
