@@ -10,7 +10,7 @@
     {%- set message -%}
         'it lacks ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
         || ' of the days that it covers, such as ' || min(_described)
-        || '. If each file is the whole truth for its days, set `replaces_by: [{{ dataset.dated_by }}]`. If the stored lines'
+        || '. If each file is the whole truth for its days, set `replaces_by: [{{ dataset.dated_by }}]`{{ ' and remove `immutable`' if dataset.immutable }}. If the stored lines'
         || ' stand beside these, `crossfoot allow` it or, where that is usual, see `overlap`'
     {%- endset %}
     with covered as (
