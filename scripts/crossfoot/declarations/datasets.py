@@ -148,6 +148,10 @@ class Dataset(Layout):
                 self._need(f"{setting}: date", [proof.date], "date", "timestamp")
         if self.overlap and not (self.overlap.date or self.dated_by):
             raise ValueError("`overlap` needs `date`")
+        if self.overlap and self.overlap.replaces_days:
+            day = str(self.dated_by)
+            if day not in self.replaces_by or self.column(day).data_type != "date" or not self.overlap.whole_days:
+                raise ValueError(f"`overlap: replaces_days` needs whole days, and `{day}`, a date, in `replaces_by`")
         if self.balance:
             self._need("balance", [self.balance.column, self.balance.of], "integer", "bigint", "decimal")
             balance, amount = self.column(self.balance.column), self.column(self.balance.of)

@@ -18,3 +18,5 @@ class Overlap(Settings):
     by: Names = []
     whole_days: bool = True
     """Whether a file holds all the lines, so far, of each day that it spans."""
+    replaces_days: bool = False
+    """Whether `replaces_by` also withdraws the stored lines of a day within a file on which the file has none."""
