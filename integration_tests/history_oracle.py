@@ -9,6 +9,9 @@ BROKEN = {"digest": "DIGEST_MISMATCH", "lost file": "FILE_MISSING", "cut manifes
 UNREADABLE = {"row count": "ROW_COUNT_MISMATCH", "lost column": "SCHEMA_MISMATCH", "fraction": "VALUE_INVALID"}
 
 
+OUT_OF_ORDER = {"DELIVERY_OUT_OF_ORDER"}
+
+
 class Row(NamedTuple):
     id: str | None
     part: str | None
@@ -68,6 +71,12 @@ def place(name):
     return name[0], int(name[1:])
 
 
+def rows_read(declared, delivery):
+    if delivery.created is None and delivery.sequence is None:
+        return Counter(row if declared.has_note else row[:-1] for row in delivery.rows)
+    return None
+
+
 def totals(rows):
     counts, sums = Counter(row.branch for row in rows), Counter()
     for row in rows:
@@ -83,6 +92,7 @@ class Replica:
     """Whether some version was stored before the note was declared."""
     before: "Replica | None" = None
     """As it stood before the last delivery."""
+    rows_read: Counter | None = None
 
     def next(self):
         versions = {key: list(history) for key, history in self.versions.items()}
@@ -107,6 +117,7 @@ class Replica:
                 number = last.number + (not declared.versioned)
                 self.versions[key].append(Version(row, number, True, delivery.name, self.lacked_note, "deleted"))
         self.imported.append(delivery)
+        self.rows_read = rows_read(declared, delivery)
         return codes
 
     def _receive(self, declared, key, row, name):
@@ -191,6 +202,12 @@ class Feed:
             return codes
         if delivery.damage:
             return {UNREADABLE[delivery.damage]}
+        if (
+            delivery not in self.replica.imported
+            and self._is_saved_again(delivery, before)
+            and not waived & OUT_OF_ORDER
+        ):
+            return OUT_OF_ORDER
         if codes := self._keys(delivery.rows):
             return codes
         codes = after.apply(self.declared, delivery) | self._size(delivery, before, after)
@@ -228,6 +245,15 @@ class Feed:
         if delivery.damage in (None, "row count") and not newer:
             again |= delivery.rows in files and delivery.rows != files[-1]
         return {code for code, found in (("DELIVERY_OUT_OF_ORDER", again), ("SEQUENCE_GAP", gap)) if found} - waived
+
+    def _is_saved_again(self, delivery, before):
+        """Whether it has the rows of a superseded delivery, in any order, and nothing to show that it is newer."""
+        readings = []
+        while before.imported:
+            readings += [before.rows_read] if before.imported[-1].rows else []
+            before = before.before
+        own = rows_read(self.declared, delivery)
+        return own is not None and own in readings[1:] and own != readings[0]
 
     def _keys(self, rows):
         keys = [self.declared.key_of(row) for row in rows if self.declared.can_place(row)]

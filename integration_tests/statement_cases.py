@@ -102,6 +102,13 @@ CASES = {
     "accounts_apart": Case({"overlap": {"by": ["account"]}}, ["14 Pay 10 - a", "14 Gift 5 - b"], (2, 15)),
     "around_a_stored_day": Case({}, ["14 Tea -3", "13 Pay 10 | 15 Bus -2"], (3, 5)),
     "reworded_with_no_balance": Case({}, [PLAIN, "14 Cash -200; 14 Tea -3"], OVERLAP, ["1 stored line", "'ATM'"]),
+    "day_withdrawn": Case(
+        {"replaces_by": ["day"], "overlap": {"replaces_days": True}}, [PLAIN, "13 Invoice 1000; 15 ATM -200"], (2, 800)
+    ),
+    "day_left_standing": Case(
+        {"replaces_by": ["day"]}, [PLAIN, "13 Invoice 1000; 15 ATM -200"], OVERLAP, ["replaces_days"]
+    ),
+    "reworded_in_one_delivery": Case({}, [PLAIN, "15 Pending -50 | 15 Acme -50"], OVERLAP, ["Deliver them apart"]),
     "day_left_out": Case({}, [PLAIN, "13 Invoice 1000; 15 Rent -100"], OVERLAP, ["2 stored lines"]),
     "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 ATM -200"], OVERLAP),
     # Records that never change.

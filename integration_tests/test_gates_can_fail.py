@@ -187,7 +187,11 @@ ALONE = {
     ),
     "earlier statement": statement("balances", "(added = 0 or starts_history)", "true", "old_download_reworded"),
     "statements join up": statement("statements", "sum(greatest(_surplus, 0)) > 1", "false", "file_between_is_lost"),
-    "overlap": statement("checks_for", "if dataset.overlap_check", "if false", "reworded_with_no_balance"),
+    "overlap": statement("checks_for", "if dataset.overlap_check and", "if false and", "reworded_with_no_balance"),
+    "overlap in one delivery": statement(
+        "checks_for", "and dataset.has_several_files", "and false", "reworded_in_one_delivery"
+    ),
+    "rows saved again": in_intake("history", "has_same_rows or ", "", "saved_and_sent_again"),
     "immutable": statement("checks_for", "if dataset.immutable", "if false", "immutable_changes"),
     "each side": Cut("macros/gate/control_comparison.sql", "if control.sided", "if false", SIDES),
     "wide band": in_sql("size_findings", "and {{ band.max_change_percent }} > 50", "and false", "shrunk_by_any_share"),

@@ -32,6 +32,10 @@ def deliver(box, feed, *days):
         box.deliver(feed, f"d{day}", {"items": "id,batch,n\n" + DAYS[day]}, created=f"2026-09-0{day}T10:00:00Z")
 
 
+def as_of(feed, day):
+    return f"select * from {{{{ crossfoot.current_version(source('{feed}', 'items'), as_of='{day}') }}}}"
+
+
 @pytest.fixture(scope="module")
 def reordered(tmp_path_factory):
     """Each mode has a feed whose second delivery comes after its fourth, and one whose deliveries come in turn."""
@@ -46,6 +50,10 @@ def reordered(tmp_path_factory):
                 f"from {{{{ crossfoot.{read.format(source)} }}}}"
                 for name, read in READS.items()
             ]
+    box.feed("named", dataset("items", ["id", "batch"]))
+    for day in (1, 2):
+        box.deliver("named", f"2026-09-0{day}", {"items": f"id,batch\na,{day}\n"})
+    box.model("first_day", as_of("named", "2026-09-01"), publish=True)
     box.model("readings", " union all ".join(reads), publish=True)
     box.current("changes_late", "items")
     box.model("kept", "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('items') }}")
@@ -66,6 +74,10 @@ def test_a_late_delivery_leaves_what_a_prompt_one_would(reordered, mode):
     assert late == prompt
     assert {row[1]: row[3] for row in late if row[0] == "now"}["a"] == 1
     assert {row[1]: row[3] for row in late if row[0] == "day 2"}.items() >= {"a": 2, "c": 2, "d": 2}.items()
+
+
+def test_a_delivery_with_no_created_is_of_the_day_in_its_name(reordered):
+    assert reordered[0].published("from first_day") == [("a", "1")]
 
 
 def test_it_waits_for_the_deliveries_that_follow_it(reordered):
@@ -101,6 +113,8 @@ def test_the_reordered_history_verifies_and_goes_on(reordered):
         ["Sep-2026", "October 2026", "2026-Nov", "1 Dec 2026", "Jan 5, 2027"],
         ["12-2026", "01-2027"],
         ["30-09-26", "30-10-26"],
+        ["Q4-2025", "Q1-2026", "Q2-2026"],
+        ["wk52-2025", "wk01-2026"],
         ["market-1", "marketing-2"],
     ],
 )
@@ -130,6 +144,15 @@ def slot(text):
         ("a1@1#8 a2@2#9", "a3@3#2", 2, "applied last"),
         ("a1@1#1 a3@2#3", "a2@9#2", 1, "applied before a3"),
         ("a1 zz", "a3", None, "nothing tells"),
+        ("001-initial", "002-fix", 1, None),
+        ("2026-09-14", "2026-09-14_v2", 1, None),
+        ("2026-09-14T09-30", "2026-09-14T10-15", 1, None),
+        ("2026-09-14_final", "2026-09-14_prelim", 1, "does not settle"),
+        ("2026-09-14_2pm", "2026-09-14_9am", 1, "does not settle"),
+        ("Dezember_2026", "Oktober_2026", 1, "does not settle"),
+        ("02_Dez_2026", "14_Okt_2026", 1, "does not settle"),
+        ("01-10", "30-09", 1, "does not settle"),
+        ("011026", "300926", None, "nothing tells"),
         ("feb", "jan", None, "nothing tells"),
         ("01-10-26", "30-09-26", None, "nothing tells"),
         ("01-02-2026", "02-01-2026", None, "nothing tells"),

@@ -5,7 +5,10 @@ import shutil
 import pytest
 from babel.numbers import get_currency_precision
 
+from crossfoot.intake.reported_places import reported_places
+from crossfoot.ledger.ledger import for_reading
 from crossfoot.money import Places
+from crossfoot.project.project import Project
 
 HEADER = "id,currency,amount\n"
 AMOUNTS = "select currency, amount_minor from sales order by id"
@@ -44,6 +47,13 @@ def test_format_1_keeps_its_places_for_just_the_currencies_that_it_holds(upgrade
     upgraded.deliver("shop", "d3", {"sales": HEADER + "10,RSD,12.50\n11,IDR,1.50\n12,AFN,1.50\n"})
     (failure,) = upgraded.blocked(1).json["failures"]
     assert "ISO 4217 gives RSD 2 places, but this project first stored it with 0" in failure["message"]
+
+
+@pytest.mark.parametrize(("shown", "places"), [("| IDR150.50 |", 2), ("IDR15,050.", 0), ("IDR15,050.00", None)])
+def test_an_earlier_report_shows_the_places_that_no_delivery_can(upgraded, shown, places):
+    with for_reading(Project(upgraded.root)) as ledger:
+        upgraded.write(f"warehouse/duckdb/reports/{ledger.run(None)['run_id']}/report.md", shown)
+        assert reported_places(ledger, "IDR") == places
 
 
 @pytest.mark.soak

@@ -12,6 +12,7 @@ from crossfoot.ledger.schema import FORMAT
 from fault_hooks import Paused, at, pause, quick_and_soak
 from fault_project import HEADER, HISTORY, NEW, TOTALS, copy_of, outcomes, release, state
 from fault_project import at as project_at
+from harness import dataset
 
 # The order that docs/storage.md gives for a backup.
 BACKUP = ("published.duckdb", "ledger", "replica", "kept", "reports")
@@ -64,8 +65,14 @@ def test_what_format_1_let_in_out_of_order_is_followed_rightly(sandbox):
     for day in (1, 2, 3):
         rows = f"crossfoot.current_version(source('late', 'items'), as_of='2026-09-0{day}')"
         sandbox.model(f"day_{day}", f"select * from {{{{ {rows} }}}}")
-    (failure,) = sandbox.blocked(4).json["failures"]
-    assert "applied delivery d3 before an older one, so it has no state as of 2026-09-02" in failure["message"]
+    sandbox.feed("undated", dataset("notes", ["id", "note"]))
+    sandbox.deliver("undated", "001", {"notes": "id,note\na,x\n"})
+    rows = "crossfoot.current_version(source('undated', 'notes'), as_of='2026-09-01')"
+    sandbox.model("unknown_day", f"select * from {{{{ {rows} }}}}")
+    refusal = sandbox.blocked(4)
+    assert len(refusal.codes) == 2
+    assert "applied delivery d3 before an older one, so it has no state as of 2026-09-02" in refusal.messages()
+    assert "nothing tells whether delivery 001 of feed undated was made by 2026-09-01" in refusal.messages()
 
 
 def contents(folder):

@@ -93,9 +93,16 @@ def imported_delivery_replaced(box, feed):
     box.deliver(feed, "d2", {"people": WEDNESDAY})
 
 
-@case("DELIVERY_OUT_OF_ORDER", "files are those of d1", "d2 has since superseded")
+@case("DELIVERY_OUT_OF_ORDER", "rows are those of d1", "d2 has since superseded")
 def monday_sent_again(box, feed):
     box.deliver(feed, "d3", {"people": MONDAY})
+
+
+@case("DELIVERY_OUT_OF_ORDER", "rows are those of d3", "d4 has since superseded")
+def saved_and_sent_again(box, feed):
+    box.deliver(feed, "d3", {"people": "id,name\n2,Ben\n3,Cy\n"})
+    box.deliver(feed, "d4", {"people": "id,name\n2,Benjamin\n"})
+    box.deliver(feed, "d5", {"people": "name;id\r\nCy;3\r\nBen;2\r\n"})
 
 
 @case("DELIVERY_OUT_OF_ORDER", "2026-09-01", "before d2")

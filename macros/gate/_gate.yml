@@ -4,7 +4,7 @@ macros:
 
 - name: deliveries
   description: 'A relation of every committed and pending delivery: `feed`, `delivery`, `number`, `as_of`, `as_of_day`,
-    `is_dated`, `place` and `pending`.'
+    `imported_on`, `is_dated`, `has_day`, `place` and `pending`.'
 
 - name: landed_datasets
   description: Each dataset's declaration as intake checked it, with its defaults and its landing tables.
@@ -54,6 +54,12 @@ macros:
 
 - name: overlap_mismatches
   description: 'OVERLAP_MISMATCH: stored lines that a delivery lacks, of the days that it covers.'
+
+- name: overlapping_files
+  description: 'OVERLAP_MISMATCH: files of one delivery that cover the same days.'
+
+- name: how_to_replace_days
+  description: The setting by which a dataset's statements would withdraw the lines that they lack.
 
 - name: emptied_groups
   description: 'EMPTY_DATASET: groups of `replaces_by` that a control line of zeros would withdraw.'

@@ -9,6 +9,10 @@
     {%- if dataset.overlap_check and not dataset.is_first -%}
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
     {%- endif -%}
+    {%- set overlap = dataset.overlap_check -%}
+    {%- if overlap and overlap.whole_days and not overlap.proved and dataset.has_several_files -%}
+        {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}
+    {%- endif -%}
     {%- if not dataset.allow_empty -%}
         {%- do checks.append(crossfoot.empty_deliveries(dataset)) -%}
     {%- endif -%}

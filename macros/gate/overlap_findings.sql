@@ -10,8 +10,8 @@
     {%- set message -%}
         'it lacks ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
         || ' of the days that it covers, such as ' || min(_described)
-        || '. If each file is the whole truth for its days, set `replaces_by: [{{ dataset.dated_by }}]`{{ ' and remove `immutable`' if dataset.immutable }}. If the stored lines'
-        || ' stand beside these, `crossfoot allow` it or, where that is usual, see `overlap`'
+        || '. If they are withdrawn, {{ crossfoot.how_to_replace_days(dataset) }}. If they stand beside these, `crossfoot allow`'
+        || ' it or, where that is usual, set `overlap: {by: [...]}` to the account or batch, or `overlap: {whole_days: false}`'
     {%- endset %}
     with covered as (
         {%- if overlap.whole_days %}
@@ -71,4 +71,41 @@
         {#- The balance judges the rest, and cannot see lines that cancel. #}
         having {{ crossfoot.exact_sum('_amount') }} = 0 and count(nullif(_amount, 0)) > 0
     {%- endif %}
+{% endmacro %}
+
+{% macro how_to_replace_days(dataset) -%}
+    {%- if dataset.dated_by in dataset.replaces_by -%}
+        set `overlap: {replaces_days: true}`
+    {%- elif crossfoot.declared_column(dataset, dataset.dated_by).data_type == 'date' -%}
+        set `replaces_by: [{{ dataset.dated_by }}]`{{ ' and remove `immutable`' if dataset.immutable }}
+    {%- else -%}
+        name a column that gives the day of each line in `replaces_by`
+    {%- endif -%}
+{%- endmacro %}
+
+{# Two files of one delivery that share a day and no line cannot both hold all of that day. #}
+{% macro overlapping_files(dataset) %}
+    {%- set by = dataset.overlap_check.by -%}
+    {%- set moment = crossfoot.quoted_name(dataset.dated_by) -%}
+    {%- set message -%}
+        min(_file) || ' covers days that another of its files does, with other lines. Deliver them apart or, if they are'
+        || ' parts of one statement, `crossfoot allow` it or set `overlap: {whole_days: false}`'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', in two files'", message) }}
+    from (
+        select
+            files.*,
+            max(_last) over (
+                partition by _delivery_number, _group order by _first, _file rows between unbounded preceding and 1 preceding
+            ) as _last_before
+        from (
+            select _delivery_number, _file, {{ crossfoot.group_text(by) }} as _group, min({{ moment }}) as _first, max({{ moment }}) as _last
+            from {{ crossfoot.landing(dataset.table) }}
+            group by {{ (['_delivery_number', '_file'] + crossfoot.quoted_names(by)) | join(', ') }}
+        ) as files
+    ) as ordered
+    where
+        _first <= _last_before
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number, _group
 {% endmacro %}

@@ -41,5 +41,18 @@
             ~ "state as of " ~ (as_of or as_of_delivery) ~ ". Declare the source under a new name to read it again in order"
         ) -%}
     {%- endfor -%}
+    {#- The day of import stands for a delivery's own only once the feed is being imported day by day. -#}
+    {%- set undated -%}
+        select min(case when number = {{ number + 1 }} and not has_day then delivery end)
+        from {{ crossfoot.deliveries() }}
+        where feed = {{ crossfoot.quoted_text(dataset.source_name) }}
+        having min(imported_on) > cast({{ crossfoot.quoted_text(as_of) }} as date)
+    {%- endset -%}
+    {%- for row in (run_query(undated).rows if as_of else []) if row[0] is not none -%}
+        {%- do exceptions.raise_compiler_error(
+            "current_version: nothing tells whether delivery " ~ row[0] ~ " of feed " ~ dataset.source_name ~ " was made by "
+            ~ as_of ~ ". Give its manifest a `created` or its folder a date, or use `as_of_delivery`"
+        ) -%}
+    {%- endfor -%}
     {{- return('_delivery_number <= ' ~ number) -}}
 {% endmacro %}

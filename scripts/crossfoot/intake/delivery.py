@@ -15,6 +15,7 @@ from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, 
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.receipt import Desk, Receipt, read_table, some
 from crossfoot.reader import DeliveredFile
+from crossfoot.sql import identifier
 
 
 def take(desk: Desk, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int) -> Delivery | None:
@@ -74,6 +75,10 @@ def _take_copies(
     if len(receipt.failures) == known:
         counts = _read(desk, receipt, delivery, manifest, files)
         _check_counts(receipt, name, manifest, counts, owners)
+        if len(receipt.failures) == known and not created and manifest.sequence is None:
+            delivery.rows_digest = _rows_digest(desk, receipt, delivery)
+            if not slot.imported:
+                _check_place(desk, receipt, slot, delivery, earlier)
         if not slot.imported:
             _account_for_the_rest(desk, receipt, delivery, [files[path] for path in unclaimed])
     return None if any(failure.failure_class == "transfer" for failure in receipt.failures[known:]) else delivery
@@ -154,6 +159,15 @@ def _read(
     for path in counted - used:
         counts[path] = reader.count_rows(desk.db, files[path]) or set()
     return counts
+
+
+def _rows_digest(desk: Desk, receipt: Receipt, delivery: Delivery) -> str:
+    sums = []
+    for dataset in receipt.feed.datasets:
+        columns = ", ".join(identifier(column.name) for column in dataset.columns)
+        table = identifier(desk.schema, read_table(dataset, delivery))
+        sums += desk.db.execute(f"select count(*), sum(hash({columns})) from {table}").fetchall()
+    return hashlib.sha256(repr(sums).encode()).hexdigest()
 
 
 def _check_counts(

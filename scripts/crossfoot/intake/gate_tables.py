@@ -1,9 +1,11 @@
 """The small tables that tell the gate what has been delivered, allowed and recorded."""
 
 from collections.abc import Iterator, Mapping
+from datetime import date
 
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.history import History, in_true_order
+from crossfoot.intake.names import Names
 from crossfoot.intake.receipt import Receipt
 from crossfoot.local import Row
 
@@ -16,6 +18,8 @@ DELIVERY_COLUMNS = {
     "pending": "boolean",
     "place": "integer",
     "is_dated": "boolean",
+    "has_day": "boolean",
+    "imported_on": "date",
 }
 ALLOWANCES = {
     "emptiness_allowed": "EMPTY_DATASET",
@@ -48,11 +52,18 @@ RECORDED_BALANCE_COLUMNS = {
 
 
 def deliveries(receipt: Receipt) -> Iterator[Row]:
-    for place, delivery in enumerate(in_true_order(receipt.imported + receipt.landed)):
+    ordered, zone = in_true_order(receipt.imported + receipt.landed), receipt.feed.zone
+    names = Names(delivery.delivery for delivery in ordered)
+    for place, delivery in enumerate(ordered):
+        day = delivery.time.astimezone(zone).date()
+        # Format 1 went by the day of import, and what it gave for a day must stay.
+        named = names.day_in(delivery.delivery) if not delivery.created and delivery.format > 1 else None
         yield {
             **vars(delivery),
             "as_of": delivery.time,
-            "as_of_day": delivery.time.astimezone(receipt.feed.zone).date(),
+            "as_of_day": min(named or day, day),
+            "imported_on": min(delivery.recorded_at.astimezone(zone).date(), date.max if delivery.created else day),
+            "has_day": bool(delivery.created or named) or delivery.format == 1,
             "pending": delivery.number > len(receipt.imported),
             "place": place,
             "is_dated": bool(delivery.created) and not delivery.is_dated_ahead,

@@ -18,6 +18,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": _overlap_check(dataset, proofs),
+        "has_several_files": _has_several_files(receipt, dataset),
         "timezone": receipt.feed.timezone,
         "versions": versions,
         "arrived": bool(receipt.landed),
@@ -28,9 +29,9 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
 
 def _control(receipt: Receipt, dataset: Dataset, index: int) -> dict[str, Any]:
     control, names = dataset.controls[index], list(map(_name, dataset.controls))
-    has_several_files = any(len(delivery.paths_of(dataset)) > 1 for delivery in receipt.landed)
     # A control inside a file speaks for that file, so two files' errors cannot cancel.
-    by_file = ["_file"] if has_several_files and not control.resource and control.scope == "delivery" else []
+    is_in_each_file = not control.resource and control.scope == "delivery"
+    by_file = ["_file"] if is_in_each_file and _has_several_files(receipt, dataset) else []
     # Stored versions have no sides but their signs, which a reversal contradicts.
     sided = [n for n in dataset.sided(control) if control.scope == "delivery" or not dataset.column(n).reversals]
     return {
@@ -40,6 +41,10 @@ def _control(receipt: Receipt, dataset: Dataset, index: int) -> dict[str, Any]:
         "sided": sided,
         "speaks_for_all_of": _spoken_for(receipt, dataset, control),
     }
+
+
+def _has_several_files(receipt: Receipt, dataset: Dataset) -> bool:
+    return any(len(delivery.paths_of(dataset)) > 1 for delivery in receipt.landed)
 
 
 def _name(control: Control) -> str:

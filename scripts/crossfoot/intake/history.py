@@ -33,6 +33,8 @@ class Delivery:
     row_counts: dict[str, int] = field(default_factory=dict)
     unread: dict[str, list[str]] = field(default_factory=dict)
     """The headers that each dataset left out."""
+    rows_digest: str | None = None
+    """Stands for its rows however they were saved. Kept only where no `created` or `sequence` can tell an old file."""
     recorded_at: datetime = field(default_factory=now)
     format: int = FORMAT
     """That of the ledger entry which imported it."""
@@ -44,6 +46,10 @@ class Delivery:
         """The files of its rows. A pattern such as *.csv takes in the control's file too."""
         own = self.paths_named(dataset.name, dataset.files)
         return own.difference(*(self.paths_named(c.resource, c.files) for c in dataset.controls if c.resource)) or own
+
+    def repeats(self, other: "Delivery") -> bool:
+        has_same_rows = self.rows_digest is not None and self.rows_digest == other.rows_digest
+        return has_same_rows or self.data_digest == other.data_digest
 
     def is_in(self, folder: Path) -> bool:
         return all((folder / name).exists() for name in (MANIFEST, *self.files))

@@ -111,8 +111,7 @@ def land(
         return landing
     engine.reset_schema(schema)
     desk = open_desk(engine, landing, clock, progress)
-    declared = [feed.name for feed in catalogue.feeds]
-    landing.receipts = [receive(desk, feed, selection, declared) for feed in catalogue.feeds]
+    landing.receipts = [receive(desk, feed, selection, catalogue.feeds) for feed in catalogue.feeds]
 
     progress("Working out new versions")
     _load_deliveries(engine, landing)
@@ -234,6 +233,7 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             dataset=dataset,
             landed=landed,
             listings=[landing.relation(f"{dataset.table}_c{index}") for index in dataset.group_listings],
+            spans_days=bool(dataset.overlap and dataset.overlap.replaces_days),
             committed=committed or f"select {nothing} where false",
             deliveries=landing.relation("deliveries"),
             text=engine.text,

@@ -22,10 +22,12 @@ DATES = (
     (rf"{MONTH}{GAP}?(\d\d?),?{GAP}{YEAR}", "%b %d %Y"),
     (rf"{YEAR}{GAP}?{MONTH}{GAP}?(\d\d?)(?!\d)", "%Y %b %d"),
     (rf"(\d\d){GAP}(\d\d){GAP}(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
+    (r"(\d\d)(\d\d)(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
     (rf"{MONTH}{GAP}?{YEAR}", "%b %Y"),
     (rf"{YEAR}{GAP}?{MONTH}", "%Y %b"),
     (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
 )
+A_YEAR = r"(?<!\d)20\d\d(?!\d)"
 _natural = natsort_keygen()
 
 
@@ -53,17 +55,55 @@ class Names:
         months = [match[0][:3] for name in (one, other) if (match := NAMED_MONTH.search(name.lower()))]
         if len(set(months)) == 2 and not self.are_dated(one, other):
             return 0
-        verdicts = set()
+        verdicts, years = set(), [_year_of(one), _year_of(other)]
         for days in self._readings:
             first, second = days.get(one), days.get(other)
             if first and second and first != second:
                 verdicts.add(-1 if first < second else 1)
+            elif all(years) and years[0] != years[1]:
+                verdicts.add(-1 if str(years[0]) < str(years[1]) else 1)
             else:
                 verdicts.add(-1 if natural_order(one) < natural_order(other) else 1)
         return verdicts.pop() if len(verdicts) == 1 else 0
 
+    def plainly_follows(self, one: str, other: str) -> bool:
+        """Whether names that `compare` puts in order mean that order. `prelim` and `final` do not."""
+        days = [self._readings[0].get(name) for name in (one, other)]
+        if any(all(both) and both[0] != both[1] for both in (days, [_year_of(one), _year_of(other)])):
+            return True
+        pairs = list(zip(*(re.findall(r"\d+|[^\W\d_]+", name.lower()) for name in (one, other)), strict=False))
+        differing = [at for at, (left, right) in enumerate(pairs) if left != right]
+        if not differing:
+            return True
+        (left, right), rest = pairs[differing[0]], [pairs[at] for at in differing[1:]]
+        if not (left.isdecimal() and right.isdecimal()):
+            return len(left) == len(right) == 1
+        if any({"am", "pm"} == set(pair) for pair in rest):
+            return False
+        if len(left) > 2 or any(re.match(r"20\d\d", word) for word, _ in pairs[: differing[0]]):
+            return True
+        # A small number may be a day, and the word or the number after it a month.
+        if _year_of(one):
+            return not rest
+        return all((int(a) < int(b)) == (int(left) < int(right)) for a, b in rest if a.isdecimal() and b.isdecimal())
+
+    def day_in(self, name: str) -> date | None:
+        """The day that a name gives in full, if it reads only one way."""
+        days = {reading.get(name) for reading in self._readings}
+        return days.pop() if len(days) == 1 and _names_a_day(name) else None
+
     def are_dated(self, *names: str) -> bool:
         return all(self._readings[0].get(name) for name in names)
+
+
+def _year_of(name: str) -> str | None:
+    years = re.findall(A_YEAR, name)
+    return years[0] if len(years) == 1 else None
+
+
+def _names_a_day(name: str) -> bool:
+    with_year_and_day = (pattern for pattern, codes, *_ in DATES if "%Y" in codes and "%d" in codes)
+    return any(re.search(rf"(?<!\d){pattern}", name.lower()) for pattern in with_year_and_day)
 
 
 def _day_in(name: str, reading: int) -> date | None:

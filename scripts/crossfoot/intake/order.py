@@ -70,7 +70,9 @@ def place(slot: Slot, order: list[Slot], names: Names) -> tuple[int, Slot]:
         has_own_word = bool(by_time or by_sequence)
         if not has_own_word and not _name_tells(slot, other, by_name, names):
             return len(order), replace(slot, doubt=_unplaced(other), is_placed=False)
-        if not has_own_word and not by_name and slot.digest:
+        # One that was imported before this one came has that much to say for its place.
+        is_plain = by_name and (other.imported or not other.digest or names.plainly_follows(slot.name, other.name))
+        if not has_own_word and not is_plain and slot.digest:
             doubt = doubt or f"its name does not settle whether it comes before or after {other.name}"
         verdict = by_name + by_time + by_sequence or by_time or (by_name if is_renumbered else by_sequence)
         if verdict < 0 and (has_own_word or index == at + 1):
@@ -81,7 +83,7 @@ def place(slot: Slot, order: list[Slot], names: Names) -> tuple[int, Slot]:
         doubt = doubt or f"it comes before the checkpoint, {later.name}, and was never imported"
     if doubt:
         where = f"before {order[index].name}" if index < len(order) else "last"
-        doubt += f". It would be applied {where}"
+        doubt += f". It would be applied {where}; a `created` in its manifest can give it another place"
     return index, replace(slot, doubt=doubt)
 
 
@@ -138,9 +140,9 @@ def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
         is_newer = is_newer or delivery.sequence > numbered.sequence
     # The latest rows sent again change nothing, and neither does a quiet day.
     with_rows = [other for other in earlier if any(other.row_counts.values())]
-    twin = next((other for other in with_rows if other.data_digest == delivery.data_digest), None)
-    if twin and not is_newer and with_rows[-1].data_digest != delivery.data_digest:
-        return f"its files are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
+    twin = next((other for other in with_rows if delivery.repeats(other)), None)
+    if twin and not is_newer and not delivery.repeats(with_rows[-1]):
+        return f"its rows are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
     return None
 
 

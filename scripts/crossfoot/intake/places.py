@@ -4,6 +4,7 @@ from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.engines.base import Engine
 from crossfoot.intake import stored_money
 from crossfoot.intake.history import History
+from crossfoot.intake.reported_places import reported_places
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.places import CHANGED_IN_BABEL, currencies_of_format_1, format_1_places, recorded
 from crossfoot.money import CODES, Places
@@ -24,6 +25,8 @@ def places_to_read_with(engine: Engine, catalogue: Catalogue, history: History) 
     for code in held.intersection(CHANGED_IN_BABEL):
         proved = stored_money.proved_places(ledger, catalogue, columns, code)
         if proved is None:
+            proved = reported_places(ledger, code)
+        if proved is None:
             assumed.add(code)
         else:
             places[code] = proved
@@ -42,7 +45,7 @@ def _notice(places: Places, code: str) -> str:
     if code in places.assumed:
         return (
             f"stored {code} amounts are taken to have {places.of(code)} decimal places, as the installed Babel says. "
-            "Babel changed them in 2.19, and no imported delivery is left to show which version read them. "
+            "Babel changed them in 2.19, and neither a delivery nor a report shows which version read them. "
             f"Compare one stored {code} amount with its source"
         )
     return (

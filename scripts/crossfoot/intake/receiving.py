@@ -17,8 +17,8 @@ from crossfoot.intake.selection import Selection
 from crossfoot.intake.shapes import changes_since
 
 
-def receive(desk: Desk, feed: Feed, selection: Selection, declared: list[str]) -> Receipt:
-    """`declared` names all the project's feeds."""
+def receive(desk: Desk, feed: Feed, selection: Selection, declared: list[Feed]) -> Receipt:
+    """`declared` are all the project's feeds."""
     receipt = Receipt(feed, desk.history.deliveries(feed.name), held=feed.name in selection.hold)
     pending = [] if receipt.held else _pending(desk, receipt, selection)
     renaming.require_old_history(desk.history, receipt, pending, declared)

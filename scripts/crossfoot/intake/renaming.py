@@ -2,14 +2,16 @@
 
 from pathlib import PurePath
 
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
 from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.receipt import Receipt, some
+from crossfoot.intake.shapes import Shape
 
 
-def require_old_history(history: History, receipt: Receipt, pending: list[Slot], declared: list[str]) -> None:
+def require_old_history(history: History, receipt: Receipt, pending: list[Slot], declared: list[Feed]) -> None:
     feed = receipt.feed
     if receipt.imported:
         return
@@ -35,21 +37,23 @@ def require_old_history(history: History, receipt: Receipt, pending: list[Slot],
         _refuse_the_skipped(receipt, old, pending, history)
 
 
-def _may_be_renamed(old: str, feed: Feed, history: History, declared: list[str]) -> bool:
+def _may_be_renamed(old: str, feed: Feed, history: History, declared: list[Feed]) -> bool:
     shapes = [shape for shape in history.shapes.values() if shape["declaration"]["feed"] == old]
-    if any(PurePath(shape.get("folder", "")) == PurePath(feed.deliveries) for shape in shapes):
-        return True
+    folders = {PurePath(shape.get("folder", "")) for shape in shapes}
+    if readers := [each.name for each in declared if PurePath(each.deliveries) in folders]:
+        return feed.name in readers
     last = history.deliveries(old)[-1]
     has_successor = any(
         (other.delivery, other.digest) == (last.delivery, last.digest)
-        for name in declared
-        for other in history.deliveries(name)
+        for each in declared
+        for other in history.deliveries(each.name)
     )
-    return not has_successor and any(
-        shape["declaration"]["name"] == dataset.name or shape["columns"].keys() == {c.name for c in dataset.columns}
-        for shape in shapes
-        for dataset in feed.datasets
-    )
+    return not has_successor and any(_is_like(shape, dataset) for shape in shapes for dataset in feed.datasets)
+
+
+def _is_like(shape: Shape, dataset: Dataset) -> bool:
+    before, now = shape["columns"].keys(), {column.name for column in dataset.columns}
+    return bool(before == now or (shape["declaration"]["name"] == dataset.name and before <= now))
 
 
 def _refuse_the_skipped(receipt: Receipt, old: str, pending: list[Slot], history: History) -> None:

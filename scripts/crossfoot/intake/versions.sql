@@ -54,6 +54,18 @@ answerable as (
             union
             select {{ groups | join(', ') }}, _delivery_number from {{ control }}
             {% endfor %}
+            {% if spans_days %}
+            {% set day = dataset.dated_by | identifier %}
+            {% set others = groups | reject('eq', day) | list %}
+            union
+            select {{ groups | join(', ') }}, _delivery_number
+            from (
+                select {% for name in others %}{{ name }}, {% endfor %}_delivery_number, min({{ day }}) as _first, max({{ day }}) as _last
+                from landed
+                group by {% for name in others %}{{ name }}, {% endfor %}_delivery_number, _file
+            ) as files
+            inner join (select distinct {{ day }} from live) as days on {{ day }} between _first and _last
+            {% endif %}
         ) as held
     ) as truths
         on {% for name in groups %}live.{{ name }} = truths.{{ name }} and {% endfor %}
