@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import filelock
 import pytest
 import yaml
+import yaml
 
 from crossfoot.review.differences import differences
 from crossfoot.review.safeguards import rule_changes
@@ -108,6 +109,10 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     declare(branch, CONTROL | {"tolerance": {"amount_minor": 5}, "agreed_by": "bo"})
     sql = SALES.format(amount="amount_minor * 2 as amount_minor", where="where shop <> 'west'")
     branch.model("sales", sql, publish=True, position=POSITION)
+    doubled = {"name": "amount_minor", "config": {"meta": {"crossfoot": {"currency": "INR"}}}}
+    properties = yaml.safe_load((branch.root / "models/sales.yml").read_text())
+    properties["models"][0]["columns"] = [doubled]
+    branch.write("models/sales.yml", properties)
     branch.model("quotes", QUOTES.format(3), publish=True)
     soft = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'engineer'}}) }}"
     branch.write("tests/sale_is_small.sql", soft + RULE + "0")

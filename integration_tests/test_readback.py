@@ -31,6 +31,8 @@ def shop(tmp_path_factory):
     box.model("renamed", "select * from {{ ref('staged') }}", publish=True)
     box.model("filtered", f"select * from {SALES} where agent = 'x'", publish=True)
     box.model("doubled", f"select * replace (amount_minor * 2 as amount_minor) from {SALES}", publish=True)
+    unpivoted = f"(select id, amount_minor as a, amount_minor as b from {SALES}) unpivot (paise for part in (a, b))"
+    box.model("unpivoted", f"select * from {unpivoted}", publish=True)
     box.model("counted", f"select count(*) as n from {SALES}", publish=True)
     box.model("untied", f"select day, sum(amount_minor) as amount_minor from {SALES} group by 1", publish=True,
               position={"domain": "shop", "date": "day", "sums": ["amount_minor"]})  # fmt: skip

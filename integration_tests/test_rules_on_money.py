@@ -24,9 +24,13 @@ TABLES = {
     "rupees": (table(FLAT, ("a", DAY, 7, 3)), {"amount_minor": {"currency": "INR"}, "units": {"quantity": True}}),
     "rates": (table("id varchar, currency varchar, rate int, seats int", ("a", "GBP", 83, 4)), {}),
     "plain": (table("id varchar, currency varchar, amount_minor bigint, seats int", ("a", "INR", 1, 4)), {}),
+    "fx": (table("currency varchar, to_ccy varchar, rate decimal", ("USD", "GBP", "0.8")), {}),
+    "major": (table("x decimal", ("12.50",)), {"x": {"currency": "INR"}}),
     "plainer": (table("id varchar, currency varchar, amount_minor bigint, seats int", ("a", "INR", 2, 9)), {}),
 }
 REFUSED, QUANTITY, NUMBER = "refused", "quantity", "number"
+CONVERTED = "cast(round(gross_minor * rate) as bigint)"
+WITH_FX = "from @sales join @fx as f using (currency)"
 
 # A model, and what its column `x` is: money in a code, money in the currency that a column gives, or something else.
 LINEAGE = {
@@ -67,7 +71,7 @@ LINEAGE = {
     "select amount_minor * 7 as x, 'CNY' as currency from @dollars": "CNY",
     "select amount_minor * units as x from @dollars": "USD",
     "select amount_minor as x from (select amount_minor * units as amount_minor from @dollars) as d": REFUSED,
-    "select tax_minor as x from (select (amount_minor * 18) / 100 as tax_minor from @dollars) as d": "USD",
+    "select tax_minor as x from (select (amount_minor * 18) / 100 as tax_minor from @dollars) as d": REFUSED,
     "select case when id = 'a' then -1 else case when true then 1 end end * amount_minor as x from @dollars": "USD",
     "select sum(case when amount_minor > 0 then 1 else 0 end) as x from @dollars": QUANTITY,
     "select count(amount_minor) as x from @dollars": QUANTITY,
@@ -77,9 +81,53 @@ LINEAGE = {
     "b as (select a.*, ')' as y from a) select \"From\" as x /* from @rupees */ from b": "USD",
     "select {% for name in ['amount_minor'] %}{{ name }} as x{% endfor %} from @third": "INR",
     "select amount_minor as x from @declared": "EUR",
+    # Major units.
+    "select tax as x from (select cast(amount_minor / 100 as decimal(16, 2)) as tax from @dollars) as d": NUMBER,
+    "select x_minor as x from (select amount_minor * 0.01 as x_minor from @dollars) as d": NUMBER,
+    "select cast(amount_minor * 83 / 100 as bigint) as x, 'INR' as currency from @dollars": REFUSED,
+    # Conversions.
+    "select amount_minor * 11 as x from @dollars": REFUSED,
+    f"select fee_minor as x, currency from (select {CONVERTED} as fee_minor, currency {WITH_FX}) as d": REFUSED,
+    f"select fee_minor as x from (select {CONVERTED} as fee_minor, 'GBP' as currency {WITH_FX}) as d": "GBP",
+    f"select {CONVERTED} as x, f.to_ccy as currency {WITH_FX}": "currency",
+    f"select {CONVERTED} as x, paid_currency as currency {WITH_FX}": REFUSED,
+    f"select {CONVERTED} + paid_minor as x, 'GBP' as currency {WITH_FX}": REFUSED,
+    f"select coalesce({CONVERTED}, gross_minor) as x, 'GBP' as currency {WITH_FX}": REFUSED,
+    f"select cast(gross_minor * coalesce(rate, 1) as bigint) as x, 'GBP' as currency {WITH_FX}": REFUSED,
+    f"select cast((gross_minor + paid_minor) * rate as bigint) as x, 'GBP' as currency {WITH_FX}": REFUSED,
+    f"select case when currency = 'GBP' then gross_minor else {CONVERTED} end as x, 'GBP' currency {WITH_FX}": "GBP",
+    "select cast(gross_minor * 0.02 as bigint) as x, 'GBP' as currency from @sales": REFUSED,
+    "select x, currency from "
+    "(select amount_minor * 83 as y, amount_minor * 7 as x, 'INR' as currency from @dollars) as d": REFUSED,
+    "select amount_minor * 83 as y, amount_minor * 7 as x, 'INR' as currency, 'CNY' as x_ccy from @dollars": "CNY",
+    # Amounts that only their names declare.
+    "select paid_minor as x, currency, paid_currency as c from @abroad": "c",
+    "select paid_minor as x, currency from @abroad": REFUSED,
+    "select sum(amount_minor) over () as x, currency from @plain": REFUSED,
+    "select sum(amount_minor) as x from @plain": REFUSED,
+    "select cast(amount_minor * rate as bigint) as x, currency from @plain join @fx using (currency)": REFUSED,
+    # Rows of several currencies.
+    "select currency, sum(gross_minor) as x from @sales group by rollup (currency)": REFUSED,
+    "select currency, sum(gross_minor) as x from @sales group by grouping sets ((currency), ())": REFUSED,
+    "select currency, sum(gross_minor) as x from @sales group by currency, cube (id)": "currency",
+    "select coalesce(currency, 'ALL') as currency, gross_minor as x from @sales": REFUSED,
+    "select nullif(currency, 'EUR') as currency, gross_minor as x from @sales": REFUSED,
+    "select a.gross_minor + b.paid_minor as x, coalesce(a.currency, b.paid_currency) c from @sales a, @sales b": REFUSED,
+    "select sum(paid_minor) filter (where paid_currency = 'EUR') as x from @sales": "EUR",
+    "select sum(case when lower(paid_currency) = 'eur' then paid_minor else 0 end) as x from @sales": "EUR",
+    "select sum(case paid_currency when 'EUR' then paid_minor else gross_minor end) as x from @sales": REFUSED,
+    # Rows that an earlier run may have stored under another filter.
+    "select paid_minor as x from @stored": REFUSED,
+    "select paid_minor as x, paid_currency from @stored": "paid_currency",
+    "select amount_minor as x from @stored": "USD",
 }
 if "CROSSFOOT_RULES_OUTPUT" not in os.environ:
     LINEAGE |= {
+        "select x from @major": NUMBER,
+        "select currency, unnest([gross_minor, paid_minor]) as x from @sales": REFUSED,
+        "select currency, x from @sales, unnest([gross_minor, paid_minor]) as t (x)": REFUSED,
+        "with recursive t as (select id, paid_currency, paid_minor as x from @sales union all "
+        "select s.id, s.paid_currency, t.x + s.paid_minor from t join @sales s on s.id > t.id) from t": REFUSED,
         "select * exclude (currency) rename (paid_minor as x, paid_currency as currency) from @sales": "currency",
         "select * replace (x * 83 as x) from (select amount_minor as x from @dollars)": REFUSED,
         "from @sales select x: paid_minor::bigint, c: paid_currency qualify row_number() over () = 1": "c",
@@ -100,6 +148,7 @@ MODELS = {
     "mixed": "select * from @dollars union all select * from @rupees",
     "stock": "select id, amount_minor, units as opening, units as moved, units as closing from @rupees",
     "both": "select id, day, d.amount_minor, r.amount_minor fee_minor from @dollars d join @rupees r using (id, day)",
+    "dropping": "select id, paid_minor from @sales",
     "credits": "select id, day, currency, gross_minor - 100 as gross_minor from @sales",
 }
 SETTLES = {"key": "id", "batch": "id", "event_time": "day"}
@@ -122,6 +171,7 @@ RULES = {
     "stock_and_money": ("balance_rolls_forward", "stock", None, {**ROLLS, "plus": ["moved", "amount_minor"]}),
     "fee_abroad": ("settlements_match", "both", "both", {**SETTLES, "amount": "amount_minor", "less": "fee_minor"}),
     "fee_by_row": ("settlements_match", "credits", "sales", {**SETTLES, "amount": "gross_minor", "less": "paid_minor"}),
+    "dropped": ("totals_match", "dropping", "dropping", {"sums": "paid_minor", "currency": "USD"}),
     "ephemeral": ("records_match", "second", "first", {"key": "id", "event_time": "day"}),
     "ephemeral_signs": ("signs_hold", "second", None, {"key": "id", "kind": "id", "amount": "units", "outflows": "a"}),
     "filtered": ("records_match", "second", "first", {"key": "id"}),
@@ -159,6 +209,10 @@ def project(tmp_path_factory):
     ephemeral = MODELS | {f"traced_{number}": sql for number, sql in enumerate(LINEAGE)}
     models = {name: "{{ config(materialized='ephemeral') }}" + sql for name, sql in ephemeral.items()}
     models |= {name: sql for name, (sql, _) in TABLES.items()}
+    models["stored"] = (
+        "{{ config(materialized='incremental') }} "
+        "select paid_minor, paid_currency, amount_minor from @sales, @dollars where paid_currency = 'EUR'"
+    )
     for name, (sql, sums) in POSITIONS.items():
         meta = {"crossfoot": {"publish": True, "position": {"domain": "sales", "date": "day", "sums": sums}}}
         models[name] = f"{{{{ config(meta={meta}) }}}} {sql}"
@@ -167,6 +221,7 @@ def project(tmp_path_factory):
 
     properties = {name: declaring(name, columns) for name, (_, columns) in TABLES.items()}
     properties["declared"] = declaring("declared", {"amount_minor": {"currency": "EUR"}})
+    properties["no_currency"] = declaring("no_currency", {"paid_minor": {"currency_column": "c"}})
     for name, (test, target, source, arguments) in RULES.items():
         rule = {"name": name, "arguments": arguments | ({"compare_to": f"ref('{source}')"} if source else {})}
         rule["config"] = {"where": "id <> 'a'"} if name == "filtered" else {}
@@ -220,7 +275,8 @@ def test_a_number_that_nothing_declares_is_not_taken_for_money(results):
 
 
 def test_a_rule_cannot_name_a_currency_that_its_amounts_are_not_in(results):
-    assert results["contradicted"].refused("`currency`", "declared in USD, INR, not in INR")
+    assert results["contradicted"].refused("`currency`", "amounts in USD, INR")
+    assert results["dropped"].refused("`currency`", "Keep the currency column")
 
 
 def test_a_converted_amount_is_in_the_currency_that_it_is_compared_with_or_is_refused(results):

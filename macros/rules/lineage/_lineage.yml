@@ -32,6 +32,7 @@ macros:
       - {name: name, description: A column name.}
       - {name: currency, description: The id of its currency.}
       - {name: declared, description: Its code or its currency column as a message names it.}
+      - {name: is_inferred, description: Whether only names say that it is money.}
 
   - name: currency_names
     description: The columns that may give an undeclared amount's currency, the likeliest first.
@@ -39,7 +40,7 @@ macros:
       - {name: name, description: A column name.}
 
   - name: with_declarations
-    description: Traced columns, overruled by the node's own declarations.
+    description: Traced `columns`, overruled by the node's own declarations, and what it has `declared`.
     arguments:
       - {name: node, description: A node of `graph`.}
       - {name: traced, description: Traced columns.}
@@ -66,7 +67,7 @@ macros:
     description: The ids that a condition makes equal to others.
     arguments:
       - {name: condition, description: A where or on clause.}
-      - {name: columns, description: Traced columns.}
+      - {name: columns, description: From by_reference.}
       - {name: narrowed, description: The columns whose ids may change.}
       - {name: scope, description: 'The `texts`, `parents`, `steps` and `columns` in sight.'}
       - {name: keeps_unmatched, description: Whether rows that fail the condition stay.}
@@ -102,7 +103,7 @@ macros:
       - {name: traced, description: What has been traced so far.}
 
   - name: undeclared_columns
-    description: A node's columns, with no more known of them than their names say.
+    description: A node's columns, with nothing known of them.
     arguments:
       - {name: node, description: A node of `graph`.}
 
@@ -169,10 +170,60 @@ macros:
       - {name: item, description: One item of a select list.}
       - {name: scope, description: 'The `texts`, `parents`, `steps` and `columns` in sight.'}
 
-  - name: named_amount
-    description: An amount, judged again now that it has a name.
+  - name: with_subtotals
+    description: A select's columns, with amounts that a rollup adds across currencies marked as mixed.
     arguments:
-      - {name: column, description: From column_of.}
+      - {name: outputs, description: The columns of a select.}
+      - {name: groups, description: Its group by clause.}
+      - {name: scope, description: 'The `texts`, `parents`, `steps` and `columns` in sight.'}
+
+  - name: with_conversions
+    description: A select's columns, with each converted amount in the currency that the select gives it.
+    arguments:
+      - {name: outputs, description: The columns of a select.}
+      - {name: written, description: Those that no star stands for.}
+      - {name: inputs, description: The columns of the from clause.}
+
+  - name: is_new_currency
+    description: Whether a column may name what an amount was converted to.
+    arguments:
+      - {name: label, description: A traced column.}
+      - {name: amount, description: A traced amount.}
+      - {name: inputs, description: The columns of the from clause.}
+
+  - name: as_stored
+    description: Traced columns, as they hold for rows that earlier runs stored.
+    arguments:
+      - {name: node, description: A node of `graph`.}
+      - {name: columns, description: Traced columns.}
+
+  - name: scope_where
+    description: A scope in which the currencies that a condition fixes are constants.
+    arguments:
+      - {name: condition, description: A filter or a when clause.}
+      - {name: scope, description: 'The `texts`, `parents`, `steps` and `columns` in sight.'}
+
+  - name: traced_case
+    description: What a CASE gives.
+    arguments:
+      - {name: text, description: A text from flattened.}
+      - {name: scope, description: 'The `texts`, `parents`, `steps` and `columns` in sight.'}
+
+  - name: traced_sum
+    description: What a sum or a difference holds.
+    arguments:
+      - {name: values, description: Traced values.}
+
+  - name: not_understood
+    description: What an unknown operation gives.
+    arguments:
+      - {name: values, description: Traced values.}
+      - {name: otherwise, description: Its kind if no money goes into it.}
+
+  - name: constant_code
+    description: The code that an id stands for, if it is a constant.
+    arguments:
+      - {name: id, description: The id of a value.}
 
   - name: traced_star
     description: The columns that a star stands for.
@@ -216,7 +267,7 @@ macros:
       - {name: operators, description: The operator before each value.}
 
   - name: combined
-    description: What the sum of several values, or a choice among them, holds.
+    description: What a choice among several values holds.
     arguments:
       - {name: values, description: Traced values.}
 

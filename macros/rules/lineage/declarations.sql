@@ -44,19 +44,13 @@
 {% endmacro %}
 
 
-{% macro traced_amount(name, currency, declared) %}
-    {{ return({
-        'kind': 'money', 'currency': currency, 'declared': [declared], 'is_scaled': false, 'is_multiple': false, 'names': [name], 'factors': 0
-    }) }}
-{% endmacro %}
-
-
 {% macro currency_names(name) %}
     {% set stem = name.removesuffix('_minor') %}
     {{ return([stem ~ '_currency', stem ~ '_ccy', 'currency']) }}
 {% endmacro %}
 
 
+{# A node's `columns`, and what it adds to all that is `declared`, in its YAML or by its columns' names. #}
 {% macro with_declarations(node, traced, declared) %}
     {% set columns = [] %}
     {% for column in traced %}
@@ -69,6 +63,15 @@
 
     {% set named = crossfoot.by_reference(columns) %}
     {% set table = (node.source_name ~ '.' if node.source_name else '') ~ node.name %}
+    {% set inferred = [] %}
+    {% for column in columns if column.kind in ('undeclared', 'sign') and column.name.endswith('_minor') and column.name not in declared %}
+        {% set holder = named.get(crossfoot.currency_names(column.name) | select('in', named) | first | default('')) %}
+        {% if holder and not holder.origin %}
+            {% do column.update(crossfoot.traced_amount(column.name, holder.id, table ~ '.' ~ holder.name, true)) %}
+            {% do inferred.append({'name': column.name, 'kind': 'money', 'code': none, 'column': holder.name}) %}
+        {% endif %}
+    {% endfor %}
+
     {% for name, given in declared.items() %}
         {% if given.column %}
             {% set origin = table ~ '.' ~ given.column %}
@@ -77,8 +80,8 @@
         {% elif given.code %}
             {% do named[name].update(crossfoot.traced_amount(name, "'" ~ given.code ~ "'", given.code)) %}
         {% else %}
-            {% do named[name].update(kind='quantity', is_whole=given.get('is_whole', true)) %}
+            {% do named[name].update(kind='quantity', is_whole=given.get('is_whole', true), is_scaled=false) %}
         {% endif %}
     {% endfor %}
-    {{ return(columns) }}
+    {{ return({'columns': columns, 'declared': declared.values() | list + inferred}) }}
 {% endmacro %}

@@ -21,8 +21,9 @@
         {% set earlier = crossfoot.by_reference(columns) %}
         {% set shared = earlier if 'natural' in join else
             scope.texts.get(parts and parts.group('using'), '').replace('quoted__', '').split(',') %}
-        {% set equal = crossfoot.equal_ids(parts.group('on') or '', columns + own, own, scope, 'right' in join or 'full' in join)
-            if own else {} %}
+        {% set equal = crossfoot.equal_ids(
+            parts.group('on') or '', crossfoot.by_reference(columns + own), own, scope, 'right' in join or 'full' in join
+        ) if own else {} %}
         {% for column in own if column.name in shared and column.name in earlier %}
             {% do column.update(is_repeat=true) %}
             {% if column.id and column.id[0] != "'" and earlier[column.name].id %}
@@ -77,9 +78,9 @@
     {% if not condition or ' or ' in condition %}
         {{ return(equal) }}
     {% endif %}
-    {% set within = dict(scope, columns=crossfoot.by_reference(columns)) %}
+    {% set within = dict(scope, columns=columns) %}
     {% set changeable = narrowed | map(attribute='id') | select | list %}
-    {% for term in condition.split(' and ') %}
+    {% for term in condition.replace('lower #', 'upper #').split(' and ') %}
         {% set sides = modules.re.fullmatch("([\\w.']+(?: #\\d+)?)(?: ?= ?| in )([\\w.']+(?: #\\d+)?|#\\d+)", term) %}
         {% if term in scope.texts and not crossfoot.is_query(scope.texts[term]) %}
             {% do equal.update(crossfoot.equal_ids(scope.texts[term], columns, narrowed, scope, keeps_unmatched)) %}
@@ -97,6 +98,16 @@
 {% endmacro %}
 
 
+{% macro scope_where(condition, scope) %}
+    {% set columns = scope.columns.values() | list %}
+    {% set codes = {} %}
+    {% for old, new in crossfoot.equal_ids(condition, scope.columns, columns, scope).items() if crossfoot.constant_code(new) %}
+        {% do codes.update({old: new}) %}
+    {% endfor %}
+    {{ return(dict(scope, columns=dict(zip(scope.columns, crossfoot.with_ids(columns, codes)))) if codes else scope) }}
+{% endmacro %}
+
+
 {% macro with_ids(columns, new_ids) %}
     {% if not new_ids %}
         {{ return(columns) }}
@@ -104,7 +115,11 @@
     {% set changed = [] %}
     {% for column in columns %}
         {% set id, currency = column.get('id'), column.get('currency') %}
-        {% do changed.append(dict(column, id=new_ids.get(id, id), currency=new_ids.get(currency, currency))) %}
+        {% set unconverted = [] %}
+        {% for each in column.get('unconverted', []) %}
+            {% do unconverted.append(new_ids.get(each, each)) %}
+        {% endfor %}
+        {% do changed.append(dict(column, id=new_ids.get(id, id), currency=new_ids.get(currency, currency), unconverted=unconverted)) %}
     {% endfor %}
     {{ return(changed) }}
 {% endmacro %}

@@ -23,9 +23,6 @@
     {% for parent in parents %}
         {% set name = crossfoot.traced_name(crossfoot.table_name(parent)) %}
         {% set columns = traced[parent.unique_id].columns %}
-        {% if declared and not traced[parent.unique_id].declared and crossfoot.table_name(parent) | lower in sql | lower %}
-            {% set columns = crossfoot.undeclared_columns(parent) %}
-        {% endif %}
         {% do tables.update({name: columns, crossfoot.traced_name(parent.schema) ~ '.' ~ name: columns}) %}
     {% endfor %}
     {% set texts = crossfoot.flattened(sql) %}
@@ -45,21 +42,38 @@
 {% endmacro %}
 
 
-{# A node's `columns`, and all that it or an ancestor has `declared`. Where nothing is, there is nothing to trace. #}
+{# A node's `columns`, and all that it or an ancestor has `declared`. Where no ancestor has, its SQL has nothing to tell. #}
 {% macro traced_node(node, traced) %}
-    {% set declared = crossfoot.declared_columns(node) %}
     {% set parents = crossfoot.parents_of(node) %}
     {% set inherited = crossfoot.inherited_declarations(parents, traced) %}
-    {% if not declared and not inherited %}
-        {{ return({'columns': [], 'declared': []}) }}
-    {% endif %}
-
     {% if not inherited %}
         {% set columns = crossfoot.undeclared_columns(node) %}
     {% else %}
         {% set columns = crossfoot.traced_sql(crossfoot.model_sql(node), parents, traced).columns if node.language == 'sql' else [] %}
     {% endif %}
-    {{ return({'columns': crossfoot.with_declarations(node, columns, declared), 'declared': inherited + declared.values() | list}) }}
+    {% if node.config.get('materialized') in ('incremental', 'snapshot') %}
+        {% set columns = crossfoot.as_stored(node, columns) %}
+    {% endif %}
+    {% set own = crossfoot.with_declarations(node, columns, crossfoot.declared_columns(node)) %}
+    {{ return(dict(own, declared=inherited + own.declared)) }}
+{% endmacro %}
+
+
+{# Earlier runs stored rows under other SQL, so a code that only today's SQL gives does not hold for them. #}
+{% macro as_stored(node, columns) %}
+    {% set stored, is_declared = {}, [] %}
+    {% for column in columns %}
+        {% set code = crossfoot.constant_code(column.currency) if column.kind == 'money' else none %}
+        {% do is_declared.append(code and column.declared == [code]) %}
+        {% if code and not is_declared[-1] %}
+            {% do stored.update({column.currency: node.unique_id ~ ' under ' ~ code}) %}
+        {% endif %}
+    {% endfor %}
+    {% set result = [] %}
+    {% for changed in crossfoot.with_ids(columns, stored) %}
+        {% do result.append(columns[loop.index0] if is_declared[loop.index0] else changed) %}
+    {% endfor %}
+    {{ return(result) }}
 {% endmacro %}
 
 
@@ -71,15 +85,9 @@
     {% else %}
         {% set names = adapter.get_columns_in_relation(crossfoot.relation_of(node)) | map(attribute='name') | list %}
     {% endif %}
-    {% set columns, names = [], names | map('lower') | list %}
+    {% set columns = [] %}
     {% for name in names %}
-        {% set column = {'name': crossfoot.traced_name(name), 'kind': 'undeclared', 'id': node.unique_id ~ '.' ~ name} %}
-        {#- Once it is joined or added to declared money, it must not pass for being in that money's currency. -#}
-        {% for holder in crossfoot.currency_names(name) if name.endswith('_minor') and holder in names %}
-            {% do column.update(crossfoot.traced_amount(name, node.unique_id ~ '.' ~ holder, node.name ~ '.' ~ holder)) %}
-            {% break %}
-        {% endfor %}
-        {% do columns.append(column) %}
+        {% do columns.append({'name': crossfoot.traced_name(name), 'kind': 'undeclared'}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

@@ -6,6 +6,9 @@
     {% for name, names, body in modules.re.findall(step, steps.group(0) if steps else '') %}
         {#- dbt pastes an ephemeral model in, but its columns' declarations are the model's. -#}
         {% if not name.startswith('__dbt__cte__') %}
+            {% if text.startswith('with recursive ') %}
+                {% do scope.steps.update({name.replace('quoted__', ''): []}) %}
+            {% endif %}
             {% set columns = crossfoot.renamed_in_order(crossfoot.traced_query(scope.texts[body], scope), scope.texts.get(names)) %}
             {% do scope.steps.update({name.replace('quoted__', ''): columns}) %}
         {% endif %}
@@ -45,19 +48,20 @@
     {% endfor %}
 
     {% set joined = crossfoot.traced_joins(clauses.get('from', ''), scope) %}
-    {% set inputs = crossfoot.with_ids(joined, crossfoot.equal_ids(clauses.get('where', ''), joined, joined, scope)) %}
+    {% set inputs = crossfoot.with_ids(joined, crossfoot.equal_ids(clauses.get('where', ''), crossfoot.by_reference(joined), joined, scope)) %}
     {% set scope = dict(scope, columns=crossfoot.by_reference(inputs)) %}
-    {% set outputs = [] %}
+    {% set outputs, written = [], [] %}
     {% for item in modules.re.sub('^(distinct on #\\d+|distinct|all) ', '', clauses.get('select', '*')).split(',') if item %}
         {% set star = modules.re.fullmatch('(?:(?:\\w+\\.)*(\\w+)\\.)?\\*(.*)', item) %}
         {% if star %}
             {% do outputs.extend(crossfoot.traced_star(star.group(1), star.group(2), inputs, scope)) %}
         {% else %}
             {% do outputs.append(crossfoot.traced_item(item, scope)) %}
+            {% do written.append(outputs[-1]) %}
             {% do scope.columns.setdefault(outputs[-1].name, outputs[-1]) %}
         {% endif %}
     {% endfor %}
-    {{ return(outputs) }}
+    {{ return(crossfoot.with_conversions(crossfoot.with_subtotals(outputs, clauses.get('group by', ''), scope), written, inputs)) }}
 {% endmacro %}
 
 
@@ -66,20 +70,23 @@
         or modules.re.fullmatch('(?P<name>\\w+) ?:(?!:) ?(?P<value>.+)', item)
         or modules.re.fullmatch("(?P<value>.*[\\w']) (?P<name>[^\\W\\d]\\w*)", item) %}
     {% set name = (named.group('name') if named else item.split('.')[-1]).replace('quoted__', '') %}
-    {% set column = dict(crossfoot.traced_value(named.group('value') if named else item, scope), name=name) %}
-    {{ return(crossfoot.named_amount(column) if column.kind == 'money' else column) }}
+    {{ return(dict(crossfoot.traced_value(named.group('value') if named else item, scope), name=name)) }}
 {% endmacro %}
 
 
-{# Arithmetic cannot tell a rate of exchange from a rate of tax, or from a count. Only the new column's name can. #}
-{% macro named_amount(column) %}
-    {% set share = modules.re.fullmatch('(tax|vat|gst|fee|commission|discount|interest)(_amount)?(_minor)?', column.name) %}
-    {% if column.is_scaled and column.factors < 2 and share and share.group(1) not in column.names | join(' ') %}
-        {% do column.update(is_scaled=false, is_multiple=true) %}
-    {% elif column.factors and column.name in column.names %}
-        {% do column.update(is_scaled=true) %}
+{# A subtotal's row adds every currency, unless the currency is a group outside the rollup. #}
+{% macro with_subtotals(outputs, groups, scope) %}
+    {% set sets = '\\b(rollup|cube|grouping sets) #\\d+' %}
+    {% if not modules.re.search(sets, groups) %}
+        {{ return(outputs) }}
     {% endif %}
-    {{ return(dict(column, names=[column.name], factors=2 if column.is_scaled else 0)) }}
+    {% set kept = crossfoot.traced_values(modules.re.sub(sets, '', groups).split(',') | select | list, scope) | map(attribute='id') | list %}
+    {% set columns = [] %}
+    {% for column in outputs %}
+        {% set is_across = column.kind == 'money' and column.currency not in kept %}
+        {% do columns.append(dict(crossfoot.from_other_rows(column), name=column.name) if is_across else column) %}
+    {% endfor %}
+    {{ return(columns) }}
 {% endmacro %}
 
 

@@ -46,10 +46,7 @@
         {% endif %}
         {% set found = money[column.name] %}
         {% if found.problem %}
-            {{ return({
-                'problem': 'may add up two currencies, or name the wrong one: ' ~ found.problem ~ '. Give the position '
-                ~ '`currency` or `currency_column`, list the sum in `quantities`, or ' ~ crossfoot.how_to_declare()
-            }) }}
+            {{ return({'problem': 'may add up two currencies, or name the wrong one: ' ~ found.problem}) }}
         {% elif found.is_money or (crossfoot.traced_column(side, column).kind == 'money' and (found.currency or found.currency_column)) %}
             {% do currencies.update({column.spelled: {'currency': found.currency, 'currency_column': found.currency_column}}) %}
         {% endif %}

@@ -162,14 +162,20 @@ macros:
       - {name: column, description: From column_of.}
       - {name: traced, description: From traced_column.}
       - {name: stated, description: The `code` or `column` that a rule or a position gives.}
-      - {name: beside, description: From currency_beside.}
 
-  - name: is_contradicted
-    description: Whether a stated currency cannot be that of the declared amounts.
+  - name: scaled_currency
+    description: The currency of an amount that may have been converted.
     arguments:
       - {name: side, description: A side.}
+      - {name: name, description: The column as a message names it.}
+      - {name: traced, description: From traced_column.}
       - {name: stated, description: The `code` or `column` that a rule or a position gives.}
-      - {name: declared, description: What was declared.}
+
+  - name: holds_minor_units
+    description: Whether a column that comes from money is still in minor units.
+    arguments:
+      - {name: column, description: From column_of.}
+      - {name: traced, description: From traced_column.}
 
   - name: currency_sql
     description: SQL for a currency.

@@ -5,7 +5,9 @@
         {% do crossfoot.refuse(
             setting, '`' ~ name ~ '` is a quantity in the ' ~ side.role ~ '; name an amount of money, or ' ~ crossfoot.how_to_declare()
         ) %}
-    {% elif not crossfoot.is_minor_units(dict(column, name=name | lower)) and (traced.kind != 'money' or traced.is_scaled) %}
+    {% elif not (
+        crossfoot.holds_minor_units(column, traced) if traced.kind == 'money' else crossfoot.is_minor_units(dict(column, name=name | lower))
+    ) %}
         {% do crossfoot.refuse(setting, '`' ~ name ~ '` is a decimal; money is whole minor units, so cast it to bigint') %}
     {% endif %}
     {{ return(column.sql) }}
@@ -63,7 +65,9 @@
     {% set is_known = true if found.target.code or found.target.column else false %}
     {% set is_constant = sql.source == sql.target and not found.target.column %}
     {% if is_amount and is_known and kinds == ['number', 'number'] and crossfoot.is_minor_units(target.columns[name | lower]) %}
-        {% do crossfoot.refuse_currency(target.role, 'the column `currency` is that of another amount than `' ~ name ~ '`') %}
+        {% do crossfoot.refuse_currency(
+            target.role, 'the column `currency` is that of another amount than `' ~ name ~ '`; ' ~ crossfoot.how_to_declare()
+        ) %}
     {% endif %}
     {{ return(dict(
         sql,
@@ -76,9 +80,7 @@
 
 
 {% macro refuse_currency(role, problem) %}
-    {% do crossfoot.refuse(
-        'currency', 'in the ' ~ role ~ ', ' ~ problem ~ '. Give the rule its `currency`, or ' ~ crossfoot.how_to_declare()
-    ) %}
+    {% do crossfoot.refuse('currency', 'in the ' ~ role ~ ', ' ~ problem) %}
 {% endmacro %}
 
 

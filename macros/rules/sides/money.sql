@@ -9,9 +9,8 @@ A number that is not money may still have a `code` or a `column`: its totals are
     {% set found = {'kind': 'number', 'code': none, 'column': none, 'problem': none} %}
 
     {% if traced.kind == 'money' %}
-        {% do found.update(crossfoot.traced_currency(side, column, traced, stated, beside)) %}
-        {#- Such as `amount_minor / 100.0 as rupees`. -#}
-        {% do found.update(kind='number' if traced.is_scaled and not crossfoot.is_minor_units(column) else 'money') %}
+        {% do found.update(crossfoot.traced_currency(side, column, traced, stated)) %}
+        {% do found.update(kind='money' if crossfoot.holds_minor_units(column, traced) else 'number') %}
     {% elif traced.kind in ('quantity', 'sign') %}
         {% do found.update(stated or {'column': beside}, kind='quantity') %}
     {% elif stated or beside %}
@@ -43,67 +42,82 @@ A number that is not money may still have a `code` or a `column`: its totals are
         {{ return(traced) }}
     {% endif %}
     {% set amounts = side.lineage.declared | selectattr('kind', 'eq', 'money') | list %}
-    {% set codes = amounts | map(attribute='code') | unique | list %}
+    {% set codes, holders = amounts | map(attribute='code') | unique | list, amounts | map(attribute='column') | unique | list %}
     {#- Of a column that cannot be followed, even a plain total is safe only if it cannot add two currencies. -#}
-    {% if amounts and (
-        name in amounts | map(attribute='name')
-        or name.endswith('_minor')
-        or ('currency' not in side.columns and (none in codes or codes | length > 1))
-    ) %}
-        {{ return({'kind': 'money', 'currency': 'untraced', 'declared': []}) }}
+    {% set is_kept_apart = codes | length == 1 and (codes[0] or (holders | length == 1 and 'currency' in side.columns)) %}
+    {% if amounts and (name in amounts | map(attribute='name') or name.endswith('_minor') or not is_kept_apart) %}
+        {{ return({'kind': 'money', 'is_untraced': true, 'declared': (codes + holders) | select | list}) }}
     {% endif %}
     {{ return(traced) }}
 {% endmacro %}
 
 
-{% macro traced_currency(side, column, traced, stated, beside) %}
-    {% set code = traced.currency.strip("'") if traced.currency.startswith("'") else none %}
+{# A `code`, a `column`, or a `problem` that ends in its remedy. #}
+{% macro traced_currency(side, column, traced, stated) %}
+    {% set name, declared = '`' ~ column.name ~ '`', traced.declared | join(', ') %}
+    {% set code = crossfoot.constant_code(traced.currency) %}
+    {% if traced.is_mixed %}
+        {{ return({
+            'problem': name ~ ' takes amounts in ' ~ declared ~ ' whose currencies may differ. Total each currency on its own. '
+                ~ 'Only if they never differ, ' ~ crossfoot.how_to_declare()
+        }) }}
+    {% elif traced.is_untraced %}
+        {% if stated and traced.declared | length == 1 and (stated.column or modules.re.fullmatch('[A-Z]{3}', declared)) and not traced.is_divided %}
+            {{ return(stated) }}
+        {% endif %}
+        {{ return({'problem': name ~ ' cannot be traced through its model to a declared amount; ' ~ crossfoot.how_to_declare()}) }}
+    {% elif traced.is_divided and column.family == 'integer' %}
+        {{ return({
+            'problem': name ~ ' is an amount divided by a power of ten, so it may not be in minor units. Major units are a `quantity`; '
+                ~ crossfoot.how_to_declare(),
+            'was_in_one_currency': code and traced.is_scaled and not traced.unconverted,
+        }) }}
+    {% elif traced.is_scaled %}
+        {{ return(crossfoot.scaled_currency(side, name, traced, stated)) }}
+    {% endif %}
+
     {% set holders = [] %}
     {% for other in side.columns.values() if other.family == 'text' and crossfoot.traced_column(side, other).id == traced.currency %}
         {% do holders.append(other) %}
     {% endfor %}
-    {% set held = {'code': code, 'column': holders[0] if holders and not code else none} %}
-    {% set name, declared = '`' ~ column.name ~ '`', traced.declared | join(', ') %}
-
-    {#- A constant `currency` that is not the amount's own is the model saying what it has converted to. -#}
-    {% set label = (crossfoot.traced_column(side, beside).id or '') if beside else '' %}
-    {% set converted_to = {'code': label.strip("'")} if label.startswith("'") and label != traced.currency else none %}
-
-    {% if traced.is_multiple and code and (converted_to or (stated and stated.code)) %}
-        {{ return(stated or converted_to) }}
-    {% elif traced.is_scaled %}
-        {% if stated or converted_to %}
-            {{ return(stated or converted_to) }}
-        {% elif (code or holders) and not crossfoot.is_minor_units(column) %}
-            {{ return(held) }}
-        {% endif %}
+    {% if stated and traced.is_inferred and (stated.column or (holders and not code)) %}
+        {{ return(stated) }}
+    {% elif code and not (stated and stated.code and stated.code != code) %}
+        {{ return({'code': code}) }}
+    {% elif code %}
         {{ return({
-            'problem': name ~ ' is an amount (' ~ declared ~ ') times something that may be a rate of exchange',
-            'was_in_one_currency': code is not none,
+            'problem': name ~ ' is declared in ' ~ code ~ ', not in ' ~ stated.code ~ '. Correct `currency`, or ' ~ crossfoot.how_to_declare()
         }) }}
-    {% elif holders and not code %}
-        {{ return(held) }}
-    {% elif stated and crossfoot.is_contradicted(side, stated, [code] if code else traced.declared) %}
-        {{ return({'problem': name ~ ' is declared in ' ~ (code or declared) ~ ', not in ' ~ (stated.code or stated.column.name)}) }}
-    {% elif code or stated %}
-        {{ return(held if code else stated) }}
-    {% elif not declared %}
-        {{ return({'problem': name ~ ' cannot be traced through its model to a declared amount'}) }}
+    {% elif holders %}
+        {{ return({'column': holders[0]}) }}
     {% endif %}
-    {{ return({'problem': name ~ ' comes from amounts in ' ~ declared ~ ', and no column is known to give each row\'s currency'}) }}
+    {{ return({
+        'problem': name ~ ' comes from amounts in ' ~ declared ~ ', and no column is known to give each row\'s currency. '
+            ~ 'Keep the currency column, unaltered, in each model that the amount passes through, or filter on one currency'
+    }) }}
 {% endmacro %}
 
 
-{% macro is_contradicted(side, stated, declared) %}
-    {% set origin = crossfoot.traced_column(side, stated.column).origin if stated.column else none %}
-    {% for each in declared %}
-        {% set is_other_code = stated.code and modules.re.fullmatch('[A-Z]{3}', each) and each != stated.code %}
-        {% set is_other_column = origin and origin not in declared and origin.rpartition('.')[0] == each.rpartition('.')[0] %}
-        {% if is_other_code or is_other_column %}
-            {{ return(true) }}
-        {% endif %}
-    {% endfor %}
-    {{ return(false) }}
+{% macro scaled_currency(side, name, traced, stated) %}
+    {% set stated_id = stated and (crossfoot.traced_column(side, stated.column).id if stated.column else "'" ~ stated.code ~ "'") %}
+    {% if stated and not traced.unconverted | reject('eq', stated_id) | list %}
+        {{ return(stated) }}
+    {% endif %}
+    {% set subject = name ~ ' is an amount (' ~ traced.declared | join(', ') ~ ') times something that may be a rate of exchange' %}
+    {% if traced.unconverted %}
+        {{ return({
+            'problem': subject ~ ', and some of it may still be in its old currency. '
+                ~ 'Convert all of it or keep the currency column, and ' ~ crossfoot.how_to_declare()
+        }) }}
+    {% endif %}
+    {{ return({'problem': subject ~ '; ' ~ crossfoot.how_to_declare(), 'was_in_one_currency': crossfoot.constant_code(traced.currency)}) }}
+{% endmacro %}
+
+
+{# Sums of integers are decimals on PostgreSQL, so a decimal will do if nothing can have given it a fraction. #}
+{% macro holds_minor_units(column, traced) %}
+    {% set is_whole = not (traced.is_fractional or traced.is_divided) and (column.name.endswith('_minor') or not column.has_places) %}
+    {{ return(column.family == 'integer' or (column.family == 'decimal' and is_whole)) }}
 {% endmacro %}
 
 

@@ -30,7 +30,8 @@
     {% set columns = {} %}
     {% for name, type in crossfoot.column_types(crossfoot.standalone(rows)).items() %}
         {% do columns.update({name | lower: {
-            'name': name | lower, 'spelled': name, 'sql': crossfoot.quoted_name(name), 'family': crossfoot.type_family(type)
+            'name': name | lower, 'spelled': name, 'sql': crossfoot.quoted_name(name), 'family': crossfoot.type_family(type),
+            'has_places': modules.re.search(', ?[1-9]', type) is not none,
         }}) %}
     {% endfor %}
     {% for name, own_name in (names or {}).items() %}

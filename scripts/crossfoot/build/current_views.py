@@ -51,6 +51,8 @@ class _Tracer:
             return None
 
     def _query(self, query: Any, named: Mapping[str, View | None]) -> View | None:
+        if query.args.get("pivots") or query.args.get("sample"):
+            return None
         if isinstance(query, exp.Subquery):
             return self._query(query.this, named)
         if isinstance(query, exp.Table):
@@ -72,8 +74,6 @@ class _Tracer:
         return view[0], _passed_through(query.expressions, view[1])
 
     def _table(self, table: exp.Table, named: Mapping[str, View | None]) -> View | None:
-        if table.args.get("pivots") or table.args.get("sample"):
-            return None
         if dataset := self._datasets.get(table.name):
             return dataset, {column.name: column.name for column in dataset.columns}
         if not table.db:
