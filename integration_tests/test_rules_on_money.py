@@ -25,6 +25,7 @@ TABLES = {
     "rates": (table("id varchar, currency varchar, rate int, seats int", ("a", "GBP", 83, 4)), {}),
     "plain": (table("id varchar, currency varchar, amount_minor bigint, seats int", ("a", "INR", 1, 4)), {}),
     "fx": (table("currency varchar, to_ccy varchar, rate decimal", ("USD", "GBP", "0.8")), {}),
+    "loaded": (table(SALE, ("a", DAY, "USD", 500, "EUR", 100, 1)), {}),
     "major": (table("x decimal", ("12.50",)), {"x": {"currency": "INR"}}),
     "plainer": (table("id varchar, currency varchar, amount_minor bigint, seats int", ("a", "INR", 2, 9)), {}),
 }
@@ -101,8 +102,8 @@ LINEAGE = {
     "(select amount_minor * 83 as y, amount_minor * 7 as x, 'INR' as currency from @dollars) as d": REFUSED,
     "select amount_minor * 83 as y, amount_minor * 7 as x, 'INR' as currency, 'CNY' as x_ccy from @dollars": "CNY",
     # Amounts that only their names declare.
-    "select paid_minor as x, currency, paid_currency as c from @abroad": "c",
-    "select paid_minor as x, currency from @abroad": REFUSED,
+    "select paid_minor as x, currency, paid_currency as c from @loaded": "c",
+    "select paid_minor as x, currency from @loaded": REFUSED,
     "select sum(amount_minor) over () as x, currency from @plain": REFUSED,
     "select sum(amount_minor) as x from @plain": REFUSED,
     "select cast(amount_minor * rate as bigint) as x, currency from @plain join @fx using (currency)": REFUSED,
