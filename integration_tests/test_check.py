@@ -11,7 +11,6 @@ from xml.etree import ElementTree
 import filelock
 import pytest
 import yaml
-import yaml
 
 from crossfoot.review.differences import differences
 from crossfoot.review.safeguards import rule_changes

@@ -113,7 +113,7 @@ LINEAGE = {
     "select currency, sum(gross_minor) as x from @sales group by currency, cube (id)": "currency",
     "select coalesce(currency, 'ALL') as currency, gross_minor as x from @sales": REFUSED,
     "select nullif(currency, 'EUR') as currency, gross_minor as x from @sales": REFUSED,
-    "select a.gross_minor + b.paid_minor as x, coalesce(a.currency, b.paid_currency) c from @sales a, @sales b": REFUSED,
+    "select a.gross_minor + b.gross_minor as x, coalesce(a.currency, b.currency) c from @sales a, @sales b": REFUSED,
     "select sum(paid_minor) filter (where paid_currency = 'EUR') as x from @sales": "EUR",
     "select sum(case when lower(paid_currency) = 'eur' then paid_minor else 0 end) as x from @sales": "EUR",
     "select sum(case paid_currency when 'EUR' then paid_minor else gross_minor end) as x from @sales": REFUSED,
