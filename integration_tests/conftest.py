@@ -1,7 +1,15 @@
+import os
+
 import pytest
 
 import fault_project
+import jinja_cache
 from harness import Sandbox
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_templates(tmp_path_factory):
+    os.environ[jinja_cache.FOLDER] = str(tmp_path_factory.mktemp("jinja"))
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ import pytest
 import yaml
 
 from crossfoot.project import scaffold
+from jinja_cache import share_compiled_templates
 
 REPO = Path(__file__).parents[1]
 _processes = multiprocessing.get_context("forkserver")
@@ -67,6 +68,9 @@ def _child(program, arguments, cwd, environment, folder, before):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), descriptor)
     if before:
         before()
+    else:
+        # Those with a `before` may fill the disk or count its writes.
+        share_compiled_templates()
     if program == "dbt":
         from dbt.cli.main import cli
 

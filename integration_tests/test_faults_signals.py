@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import filelock
@@ -40,12 +41,18 @@ def test_control_c(pending, moment):
 
 
 def never_ends(box):
-    """Give the project a model that runs for ever. Returns a file that appears as it starts."""
-    started = box.root.parent / "started.csv"
-    hook = f"copy (select 1) to '{started}'"
-    config = f'{{{{ config(materialized="table", pre_hook="{hook}") }}}}'
+    """Give the project a model that runs for ever. Returns a function that says whether it has started."""
+    log = box.home / "dbt" / "dbt.log"
+    config = (
+        """{{ config(materialized="table", pre_hook="{{ log('the query begins', true) if execute }} select 1") }}"""
+    )
     box.model("endless", f"{config} select max(hash(range)) as n from range({10**16})")
-    return started
+
+    def has_started():
+        with suppress(FileNotFoundError):
+            return "the query begins" in log.read_text()
+
+    return has_started
 
 
 def own_session():
@@ -56,7 +63,7 @@ def test_sigterm_inside_a_query_leaves_no_process(pending):
     started = never_ends(pending)
     running = pending.start("publish", "--json", before=own_session)
     try:
-        hooks.wait_for(started.exists, running.process.is_alive)
+        hooks.wait_for(started, running.process.is_alive)
         running.process.terminate()
         running.process.join(300)
     finally:
@@ -80,7 +87,7 @@ def test_the_run_does_not_outlive_a_caller_of_the_api(pending, stop):
     script = "import crossfoot, signal; signal.signal(signal.SIGINT, signal.default_int_handler); crossfoot.publish()"
     caller = subprocess.Popen([sys.executable, "-c", script], cwd=pending.root, start_new_session=True)
     try:
-        hooks.wait_for(started.exists, lambda: caller.poll() is None)
+        hooks.wait_for(started, lambda: caller.poll() is None)
         caller.send_signal(stop)
         assert caller.wait(300) == -stop
         hooks.wait_for(lambda: is_free(pending.home / "lock"))
