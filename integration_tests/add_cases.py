@@ -77,6 +77,26 @@ READS = {
         "CARD,2026-03-04 12:00:00,2026-03-05 07:00:00,Cafe,-4.50,0.00,EUR,COMPLETED,44.50\n",
         (3, 4550),
     ),
+    "fee_not_charged_yet": Reads(
+        "Date,Text,Amount,Fee,Balance\n2026-03-01,Top-up,100.00,0.00,100.00\n2026-03-02,Tea,-4.00,0.00,96.00\n",
+        2,
+        "amount_minor: XXX 9600",
+        "2026-03-03,Cash,-50.00,1.00,45.00\n",
+        (3, 4600),
+    ),
+    "batches_whose_days_interleave": Reads(
+        "Date,Type,Amount,Batch Number\n2026-03-01,Settled,9.00,41\n2026-03-03,Fee,-1.00,41\n",
+        2,
+        "amount_minor: XXX 800",
+        "2026-03-02,Settled,5.00,42\n2026-03-04,Refunded,-2.00,42\n",
+        (4, 1100),
+    ),
+    "last_line_timed_in_a_named_zone": Reads(
+        'Time,Type,Order,SKU,Total\n"Mar 1, 2026 1:02:03 AM PST",Order,A1,MUG,17.00\n'
+        '"Mar 2, 2026 1:02:03 AM PST",Order,A2,TEE,42.50\n"Mar 3, 2026 1:02:03 AM PST",Service Fee,,,-39.99\n',
+        3,
+        "total_minor: XXX 1951",
+    ),
     "two_accounts": Reads(
         "Account,Date,Text,Amount,Balance\nA1,2026-03-01,Pay,10.00,10.00\nB2,2026-03-01,Pay,70.00,570.00\n"
         "A1,2026-03-02,Tea,-2.00,8.00\nB2,2026-03-02,Bus,-3.00,567.00\n",
@@ -137,9 +157,7 @@ READS = {
         "2026-03-03,C,4.00\n,Kokku,9.00\n",
         "CONTROL_MISMATCH",
     ),
-    "total_above": Reads(
-        "Shop,Till,Takings\n,,30.75\nNorth,One,10.25\nSouth,Two,20.50\n", 2, "takings_minor: XXX 3075"
-    ),
+    "total_above": Reads("Ref,Till,Takings\n,,30.75\nR1,One,10.25\nR2,Two,20.50\n", 2, "takings_minor: XXX 3075"),
     "total_in_place_of_an_id": Reads(
         "Invoice,Amount\nF-1,10.00\nF-2,20.50\nYekun,30.50\n", 2, "amount_minor: XXX 3050"
     ),
@@ -191,10 +209,10 @@ READS = {
         "amount_minor: GBP 3000",
     ),
     "subtotal_with_a_date_in_its_label": Reads(
-        "Payee,Size,Price\nTotal,S,£5.00\nCafe,H,£50.00\nSubtotal Dec 1,,£55.00\n",
+        "Ref,Payee,Price\nR1,Total,£5.00\nR2,Cafe,£50.00\nSubtotal Dec 1,,£55.00\n",
         2,
         "price_minor: GBP 5500",
-        "Shop,S,£1.00\nSubtotal Jan 4,,£1.00\n",
+        "R3,Shop,£1.00\nSubtotal Jan 4,,£1.00\n",
         (3, 5600),
     ),
     "a_total_for_each_currency": Reads(
@@ -263,7 +281,7 @@ READS = {
         "id,currency,amount\nT1,,1.50\n", 1, "amount_minor: XXX 150", "T2,JPY,200\n", "SCHEMA_MISMATCH"
     ),
     "footer_with_no_total": Reads(
-        "Shop,Till,Amount\nNorth,One,1.50\nSouth,Two,2.00\nEnd of report,,\n", 2, "amount_minor: XXX 350"
+        "Ref,Till,Amount\nR1,One,1.50\nR2,Two,2.00\nEnd of report,,\n", 2, "amount_minor: XXX 350"
     ),
     "dinars": Reads("id,currency,amount\nT1,KWD,1.250\nT2,KWD,0.075\n", 2, "amount_minor: KWD 1325"),
     "credits_written_negative": Reads(
@@ -320,6 +338,9 @@ READS = {
 }
 
 ASKS = {
+    "undated_list": ("Payee,Amount\nAnn,850.50\nBo,9.20\n", "no date of their own"),
+    "open_items": ("Date,Ref,Open Balance\n2026-03-01,F1,5.50\n", "all that stands on its day"),
+    "balances_as_of_a_day": ("Debtors\nAs of 31 March 2026\nName,Amount\nAnn,5.50\n", "all that stands on its day"),
     "day_or_month": ("id,day\nT1,01/02/2024\n", "day-first or month-first"),
     "year_first": ("day,amount\n26/03/14,1.00\n26/03/15,2.50\n", "year-first"),
     "whole_numbers": ("id,currency,amount\nch_1,usd,1250\n", "What does 1250 mean"),

@@ -65,6 +65,7 @@ def test_each_banks_file_reads_by_its_unedited_draft(project, name, rows, net):
         ("Branch", ["007", "12"], "branch", {"type": "varchar"}),
         ("Items", ["1", "12"], "items", {"type": "bigint"}),
         ("Rate", ["1.25", "0.5"], "rate", {"type": "decimal(18,6)"}),
+        ("Exchange Rate", ["1", "1"], "exchange_rate", {"type": "decimal(18,6)"}),
         ("Settled", ["true", "FALSE"], "settled", {"type": "boolean"}),
         ("Order", ["x", "y"], "order_value", {"type": "varchar", "header": "Order"}),
         ("Fee", ["£1,200.50", "(£2)"], "fee_minor", {"currency": "GBP", "units": "major", "decimal_mark": "."}),

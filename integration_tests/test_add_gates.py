@@ -74,6 +74,16 @@ def test_a_sample_that_fails_a_gate_leaves_a_draft_that_does_not_publish(sandbox
 
 
 @pytest.mark.soak
+def test_next_months_equal_lines_are_new_records(sandbox, drafted):
+    orders = "Payee,Amount\nAnn,850.50\nBo,9.20\n"
+    drafted("orders", orders, name="orders_2026-09.csv")
+    sandbox.deliver("orders", "2", {"orders_2026-10.csv": orders})
+    sandbox.deliver("orders", "3", {"orders_2026-10 (1).csv": orders})
+    sandbox.publish().ok()
+    assert sandbox.published("select count(*), sum(amount_minor) from orders") == [(4, 171940)]
+
+
+@pytest.mark.soak
 def test_each_questions_text_passes_through_dbt(sandbox, drafted):
     for name, (content, _) in ASKS.items():
         drafted(name, content)

@@ -68,6 +68,10 @@ class Column(Settings):
     may_be_absent: bool = False
     optional: bool = False
     """A key part that may be empty."""
+    values: Names = []
+    """All that its cell may say on a record's line."""
+    unsigned_values: Names = []
+    """All that it may say where the amount has no minus."""
 
     @field_validator("name")
     @classmethod
@@ -143,6 +147,10 @@ class Column(Settings):
             "a number read from the file": (
                 ("decimal_mark", "debit", "direction", "positive", "reversals"),
                 self.is_number and not self.expression,
+            ),
+            "a column read from one cell": (
+                ("values", "unsigned_values"),
+                not (self.is_given_by_file or self.expression or self.debit),
             ),
             "a column with `direction`": (("debit_values", "credit_values"), bool(self.direction)),
             "a column with `debit` or `direction`": (("debits",), bool(self.debit or self.direction)),

@@ -78,6 +78,10 @@ class Dataset(Layout):
     records: Expression | None = None
     """Which lines are this dataset's, in a file of mixed record types."""
     pass_over: Expression | None = None
+    refuse_summary_lines: bool = False
+    """Whether a record that is labelled only as a balance or a subtotal is a failure."""
+    titles_say: Names = []
+    """Texts that every file's titles must hold."""
     questions: Names = []
     """What a draft could not settle. Nothing is read until they are answered."""
 
@@ -132,6 +136,9 @@ class Dataset(Layout):
                 raise ValueError(
                     f"`currency_column` names `{name}`, an `expression`; a currency is read, not worked out"
                 )
+        has_amount = any(c.is_money and not (c.expression or c.is_given_by_file) for c in self.columns)
+        if not has_amount and any(column.unsigned_values for column in self.columns):
+            raise ValueError("`unsigned_values` needs a money column that is read from the file")
         for control in self.controls:
             known = [*self.grain(control), *control.sums, *filter(None, [control.count])]
             if stray := sorted(control.headers.keys() - set(known)):

@@ -80,7 +80,19 @@ def find(columns: Sequence[FileColumn], records: Sequence[Line]) -> Running | No
                 break
     found = [one for one in found if _is_believable(one, records)]
     # Among equals the first is the plainest reading.
-    return max(found, key=lambda one: (one.is_proved, one.held), default=None)
+    best = max(found, key=lambda one: (one.is_proved, one.held), default=None)
+    return _with_idle_fee(best, plain, records) if best else None
+
+
+def _with_idle_fee(running: Running, plain: Sequence[Amount], records: Sequence[Line]) -> Running:
+    """A `Fee` that is always zero beside a bare `Amount` is taken to be on top. If it is not, the balance breaks."""
+    movement = running.movement
+    if movement.fee or movement.is_opposite or vocabulary.fold(movement.amount.label) != "amount":
+        return running
+    for fee in plain:
+        if vocabulary.fold(fee.label) == "fee" and set(fee.column.numbers(records)) == {ZERO}:
+            return replace(running, movement=replace(movement, fee=fee))
+    return running
 
 
 def _is_believable(running: Running, records: Sequence[Line]) -> bool:

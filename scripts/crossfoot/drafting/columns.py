@@ -63,7 +63,9 @@ class Columns:
         column = amount.column
         cells = column.filled(self.records)
         if all(cell.text.lstrip("-").isdigit() for cell in cells):
-            one.data_type = "bigint" if column.label else "varchar"
+            # A rate or a quantity may be whole in the sample alone.
+            is_count = column.says(vocabulary.WHOLE) or any(len(cell.text) > 12 for cell in cells)
+            one.data_type = "varchar" if not column.label else "bigint" if is_count else "decimal(18,6)"
         elif all(cell.is_number for cell in cells) and (column.mark or all(cell.is_typed for cell in cells)):
             self._declare_decimal(one, amount)
 

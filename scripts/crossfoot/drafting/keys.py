@@ -67,6 +67,24 @@ class Keys:
         self.block.guess("key", [part.name for part in parts], "no column identifies a line, so these do together")
         self.block.settings |= {"occurrence": True, "immutable": True}
 
+    def comes_again_each_period(self) -> bool:
+        """Whether the declared key names no event: it is a party's number, or content with no date of its own."""
+        if self.block.settings.get("occurrence"):
+            dated = [column for column in self.declared if column.kind == "date"]
+            dated += [column for column in self.declared if column.kind == "text" and self._is_like_a_date(column)]
+            return all(column.says(vocabulary.LIFE_EVENT) for column in dated)
+        first = next(column for column, one in self.declared.items() if one.name == self.block.settings["key"][0])
+        return (first.says(vocabulary.PARTY) or first.says(vocabulary.HOLDER)) and not first.says(vocabulary.EVENT)
+
+    def declare_batches(self) -> None:
+        """The days of two batches may interleave, so each is compared only with itself."""
+        for column, one in self.declared.items():
+            values = set(column.texts(self.records))
+            is_batch = vocabulary.BATCH.are_all_of(column.label) and one.name in self.block.settings["key"]
+            if is_batch and len(values) == 1 and "" not in values:
+                self.block.guess("overlap", {"by": [one.name]}, "a line is taken to be in one batch only")
+                return
+
     def _declare_changes(self) -> None:
         for column, one in self.declared.items():
             if one.name == "version" and one.data_type == "bigint" and all(column.texts(self.records)):
@@ -114,6 +132,9 @@ class Keys:
         return is_named and all(re.fullmatch(r"\d{1,4}", text) for text in texts) and min(map(int, texts)) <= 10
 
     def _is_like_a_date(self, column: FileColumn) -> bool:
+        # A sort code is written like one.
+        if column.says(vocabulary.IDENTIFIER) and not column.says(vocabulary.DATE):
+            return False
         texts = column.texts(self.records)
         if all(re.fullmatch(r"\d\d?\W+([^\W\d]{3,10}|\d\d?)(\W+\d{4}|\W+\d\d)?\W*", text) for text in texts):
             return True

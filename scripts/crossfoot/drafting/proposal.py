@@ -13,6 +13,8 @@ from crossfoot.drafting import (
     layout,
     money,
     names,
+    periods,
+    premises,
     table,
     vocabulary,
 )
@@ -110,7 +112,16 @@ class Proposal:
         if not has_identifier:
             self.guards += pending.guards(columns.declared, records)
             self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
+            if date and not running:
+                keys.declare_batches()
         derived = self._declare_balance(running, columns, date) if running else []
+        if columns.money:
+            premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
+            premises.declare_no_summaries(self.block, records)
+            above = [line for line in self.lines if line.number < records[0].number and not header.exists]
+            premises.declare_titles(self.block, [*self.titles, *above], columns.money)
+        if columns.money and not running:
+            derived += self._declare_period(keys, columns)
 
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
         amount_places = [column.index for one in summed for column in one.amount.columns]
@@ -177,6 +188,12 @@ class Proposal:
                 f"What tells a line with no {date} from an equal one in another file? As drafted, the second is taken "
                 "for a repeat. Ask the sender for a date or an identifier on every line."
             )
+
+    def _declare_period(self, keys: Keys, columns: Columns) -> list[DraftColumn]:
+        is_snapshot = periods.declare_snapshot(self.block, self.file_name, self.titles, columns, self.interview)
+        if is_snapshot or not keys.comes_again_each_period():
+            return []
+        return periods.declare_period(self.block, self.file_name, columns, self.interview)
 
     def _declare_balance(self, running: Running, columns: Columns, date: FileColumn | None) -> list[DraftColumn]:
         """Returns the column that moves the balance, where the file has none that does so as it stands."""

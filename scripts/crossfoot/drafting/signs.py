@@ -23,7 +23,8 @@ class Signs:
     records: Sequence[Line]
     interview: Interview
     has_record_types: bool
-    _all_positive: Amount | None = None
+    all_positive: Amount | None = None
+    """The main amount, where nothing in the sample shows how a line that goes the other way is written."""
 
     def settle(self, running: Running | None) -> list[Amount]:
         """Every amount of the file, in its order."""
@@ -42,14 +43,14 @@ class Signs:
         return sorted([*proved, *others], key=lambda amount: min(column.index for column in amount.columns))
 
     def guards(self, declared: Mapping[FileColumn, DraftColumn]) -> list[str]:
-        """A sample with no refund does not show how one is signed, so a later one that has no sign must block."""
-        if self._all_positive is None:
+        """New categories are ordinary, so they are not listed as kinds are. A refund with no sign must still block."""
+        if self.all_positive is None:
             return []
-        amount = declared[self._all_positive.column].name
+        amount = declared[self.all_positive.column].name
         return [
             f"(not regexp_matches({one.name}, '(?i){RETURNS}') or regexp_matches({amount}, '[-(]'))"
             for column, one in declared.items()
-            if column.kind == "text" and column.says(vocabulary.KIND) and not column.says(vocabulary.CARD)
+            if column.kind == "text" and column.says(vocabulary.CATEGORY) and not column.says(vocabulary.CARD)
             if all(text and not re.search(RETURNS, text.lower()) for text in column.texts(self.records))
         ]
 
@@ -135,7 +136,7 @@ class Signs:
                 if answer < 2:
                     return replace(amount, direction=Direction(column, *(sides[::-1] if answer else sides)))
                 return None
-        self._all_positive = amount
+        self.all_positive = amount
         return None
 
     def _against(self, column: FileColumn, amount: Amount) -> set[str]:

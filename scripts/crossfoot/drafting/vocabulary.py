@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from crossfoot.reader import summaries
+
 # From here on, scripts put no spaces between words.
 UNSPACED = "\u0e00"
 
@@ -124,38 +126,56 @@ AGAINST = Words(
 """Kinds of line that go the other way from a sale or a receipt."""
 WITH = Words(f"{_IN} payment")
 
-STATUS = Words("*status* state statut état estado stato situação статус 状态")
+CATEGORY = Words("category")
+"""Of a kind that has no end of values."""
+NO_KIND = Words("start part cart chart smart product item customer client account user vendor device tax vat")
+"""Of a kind that is not the line's own."""
+SALES = Words("sale sales invoice purchase charge venta venda vente vendita verkauf verkoop rechnung factura facture")
+
+STATUS = Words(
+    "*status* state statut état estado stato situação situación result resultado résultat outcome ergebnis esito "
+    "durum* tila stav állapot trạng_thái статус состояние 状态 狀態 状態 状況 ステータス 상태 สถานะ الحالة"
+)
+REGION = Words("state estado stato état")
+ADDRESS = Words("address city zip postcode postal country billing ciudad cidade cep città ville")
 PAYOUT = Words("payout settlement fulfillment fulfilment shipping delivery")
 """Of a status that is not the line's own."""
 PENDING = Words(
     "pending processing hold authorized authorised authorisation authorization uncleared unposted reserved vorgemerkt "
     "vormerkung en_attente pendiente pendente in_attesa reserverat reservert в_обработке"
 )
-VOID = Words("reverted declined failed cancelled canceled denied rejected void* expired abgelehnt storniert")
-BOOKED = Words("posted cleared booked completed gebucht comptabilisé contabilizado")
+VOID = Words(
+    "reverted declined failed failure cancelled canceled denied rejected refused void* expired abgelehnt storniert "
+    "fehlgeschlagen annulé* refusé* échoué* declinad* rechazad* cancelad* anulad* recusad* annullat* rifiutat* "
+    "geannuleerd mislukt отклонен* отменен* 交易关闭 交易失败 失败 失敗"
+)
+BOOKED = Words(
+    "posted cleared booked complete completed paid paid_out settled captured approved accepted confirmed processed "
+    "executed success successful succeeded ok gebucht umsatz_gebucht bezahlt abgeschlossen ausgeführt erfolgreich "
+    "comptabilisé* payé* effectué* validé* contabiliza* aprobad* aprovad* pagad* completad* concluíd* eseguit* "
+    "voltooid betaald geboekt bokförd bokført zaksięgowan* выполнен* успешно 交易成功 支付成功 成功 完了 완료"
+)
 
 TOTAL = Words(
     "total totals totale totali totaal totalt totaux total_général total_geral sum summe gesamt* *summe soma suma "
     "somme summa razem celkem spolu összesen toplam yhteensä i_alt jumlah итого всего разом σύνολο "
     "合計 合计 总计 總計 합계"
 )
-SUBTOTAL = Words(
-    "subtotal* sub_total* grand_total* day_total* daily_total* page_total* batch_total* month_total* monthly_total* "
-    "total_for zwischensumme tagessumme sous_total 小計 小计"
+SUBTOTAL = Words(summaries.SUBTOTAL)
+OPENING = Words(summaries.OPENING)
+CLOSING = Words(summaries.CLOSING)
+WHOLE = Words("count items records rows lines transactions entries anzahl version year month line seq 件数 笔数")
+"""Of a number that never has a fraction."""
+BATCH = Words("batch batch_number batch_no batch_id settlement_id payout_id")
+HOLDER = Words("emp staff worker personnel personalnummer matricule empleado tenant unit student subscriber policy")
+"""Like PARTY, of someone or something that is listed again in each period."""
+LIFE_EVENT = Words("hire* birth* dob joined joining since eintritt* geburt*")
+STANDING = Words(
+    "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "
+    "overdue past_due trial_balance balance_sheet balances holdings snapshot offene_posten saldenliste "
+    "balance_âgée antigüedad_de_saldos"
 )
-OPENING = Words(
-    "opening_balance beginning_balance starting_balance previous_balance initial_balance balance_forward b_f b_fwd "
-    "balance_b_f balance_b_fwd brought_forward balance_brought_forward anfangssaldo anfangsbestand alter_saldo "
-    "alter_kontostand saldovortrag eröffnungssaldo saldo_anterior saldo_inicial saldo_iniziale solde_initial "
-    "ancien_solde solde_précédent beginsaldo ingående_saldo saldo_początkowe saldo_awal входящий_остаток 繰越 前月繰越 "
-    "前日繰越 期初余额"
-)
-CLOSING = Words(
-    "closing_balance ending_balance final_balance c_f c_fwd balance_c_f balance_c_fwd carried_forward "
-    "balance_carried_forward endsaldo schlusssaldo endbestand neuer_saldo neuer_kontostand tagessaldo kontostand saldo "
-    "s_a_l_d_o saldo_final saldo_finale saldo_do_dia saldo_atual solde solde_final nouveau_solde eindsaldo "
-    "utgående_saldo saldo_końcowe saldo_akhir исходящий_остаток 期末余额"
-)
+"""Of a report of how things stand on a day."""
 COUNT = Words("count records rows lines transactions items entries anzahl nombre 件数 笔数")
 ACCOUNT = Words("account acct iban wallet product konto* compte cuenta conta conto rekening счет 口座 账号")
 UNBOOKED = Words("pending vorgemerkt vormerkung umsatz_vorgemerkt en_attente pendiente pendente reserverat reservert")

@@ -8,7 +8,8 @@ from typing import Literal
 
 from duckdb import DuckDBPyConnection
 
-from crossfoot.reader import limits
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.reader import limits, objections
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.fields import Cell, Field
 from crossfoot.reader.findings import Findings
@@ -44,7 +45,8 @@ class Rules:
     records: str | None = None
     pass_over: str | None = None
     marks: Sequence[Mark] = ()
-    is_dataset: bool = False
+    dataset: Dataset | None = None
+    """Left out for a control's own file."""
 
     @property
     def text(self) -> str:
@@ -80,13 +82,17 @@ class Lines:
         self._has_width = bool(grid.delimiter) or (grid.is_sheet and not header.exists)
         names = self._names(fields)
         tested = {cell.index for cell in names.values() if cell.index is not None}
+        declared = own | cells_of(control_fields) | tested
+        found = objections.find(rules.dataset, grid, fields, declared) if rules.dataset else []
+        self._objections = {f"objection{number}": one for number, one in enumerate(found)}
         is_titled = header.exists and bool(grid.delimiter or grid.is_sheet)
         context = {
             "table": CELLS,
             "grid": grid,
             "rules": rules,
             "names": names,
-            "used": sorted(own | cells_of(control_fields) | tested),
+            "used": sorted(declared | {one.index for one in found}),
+            "objections": self._objections,
             "tested": sorted(tested),
             "of_records": sorted(own),
             "of_controls": sorted(cells_of(control_fields)),
@@ -114,8 +120,12 @@ class Lines:
         if self.roles.keys() - {"record"}:
             self.records += " where _role = 'record'"
 
+    @property
+    def _objected(self) -> int:
+        return sum(self.roles[role] for role in self._objections)
+
     def counts(self) -> set[int]:
-        records = self.roles["record"]
+        records = self.roles["record"] + self._objected
         every = self.roles.total() - self.roles["blank"] - self.roles["title"]
         return {records, records + self.roles["control"], every - self.roles["control"], every}
 
@@ -129,24 +139,27 @@ class Lines:
         could_shift = not self._width or any(ends_empty for width, _, ends_empty, _, _ in records if width >= expected)
         wrong = [w for w in widths if self._has_width and (w < expected or (could_shift and w != usual))]
         ragged = sum(count for width, overflows, _, _, count in records if overflows or width in wrong)
-        total = ragged + sum(self.roles[role] for role in MISFITS)
+        total = ragged + self._objected + sum(self.roles[role] for role in MISFITS)
         if not total:
             return True
         sql = render(
             "reader/sql/misfits.sql",
             lines=self.sql,
             wrong_widths=wrong,
+            objections=self._objections,
             shown=min(self.grid.width, 12),
             limit=limits.FAILURES_PER_FILE,
         )
         misfits = self.db.execute(sql).fetchall()
-        for line, role, width, overflows, text in misfits:
+        for line, role, width, overflows, text, value in misfits:
             if role == "record":
                 wanted = expected if overflows or width < expected else usual
                 message = (
                     f"{quoted(text)} has {width} cell{'s' * (width != 1)} where the table has {wanted}; quote any "
                     "value that holds the `delimiter`, or name a line that is no record in `pass_over` or a `trailer`"
                 )
+            elif objection := self._objections.get(role):
+                message = f"{quoted(value or '')} under {self.grid.header.label(objection.index)} {objection.cause}"
             else:
                 message = MISFITS[role].format(text=quoted(text))
             findings.add("SCHEMA_MISMATCH", file, message, line)

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.reader import dialects, fields, limits, schemas, totals
+from crossfoot.reader import dialects, fields, limits, schemas, titles, totals
 from crossfoot.reader.converting import Conventions, Conversion
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
@@ -46,7 +46,7 @@ class Filler:
     def add_rows(self, file: DeliveredFile, table: Table, controls: Mapping[int, Table]) -> None:
         dataset = self.dataset
         marks = [mark for index in controls for mark in _marks(dataset.controls[index])]
-        rules = Rules(dataset.records, dataset.pass_over, marks, is_dataset=True)
+        rules = Rules(dataset.records, dataset.pass_over, marks, dataset)
         with self._reporting(file):
             dialect = dialects.settle(file, dataset)
             positions = [p for other in controls.values() for one in other.wanted for p in one.positions]
@@ -61,6 +61,12 @@ class Filler:
                 self._count(file, lines)
                 self.rows += lines.roles["record"]
                 self._note_ignored(grid, cells_of([*placed, *control_fields]))
+                for text in titles.missing(lines, dataset.titles_say):
+                    message = (
+                        f"no title says {quoted(text)}, so the file may be another account's or in another currency; "
+                        "give it a dataset of its own, or correct `titles_say`"
+                    )
+                    self.findings.add("SCHEMA_MISMATCH", file.name, message)
                 if not lines.check(file.name, self.findings):
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)

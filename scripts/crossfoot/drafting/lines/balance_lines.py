@@ -7,9 +7,10 @@ from crossfoot.drafting import vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines import totals
 from crossfoot.drafting.lines.asides import Role, Sorting
+from crossfoot.reader import summaries
 
 STEM_LETTERS = 5
-LINKING_WORDS = vocabulary.Words("as of at on per am vom zum au al em el a the in")
+LINKING_WORDS = vocabulary.Words(summaries.LINKING)
 
 
 def by_their_labels(sorting: Sorting) -> None:

@@ -11,15 +11,20 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines.asides import Aside
 from crossfoot.sql import literal
 
+# A condition for notes in general must not take in a later file's heading.
+HEADING = r"(?i)(\w+ )?(withdrawals|debits|deposits|credits|payments|checks|refunds|fees|pending)\D*"
+
 
 @dataclass(frozen=True)
 class Test:
     index: int
-    kind: Literal["is", "starts", "empty", "undated"]
+    kind: Literal["is", "starts", "empty", "undated", "no heading"]
     text: str = ""
 
     def holds(self, line: Line) -> bool:
         text = line[self.index].text
+        if self.kind == "no heading":
+            return not re.fullmatch(HEADING, text)
         if self.kind == "undated":
             return not re.match(r"\d", text)
         return text.startswith(self.text) if self.kind == "starts" else text == self.text
@@ -30,6 +35,7 @@ class Test:
             "starts": f"starts_with({name}, {literal(self.text)})",
             "empty": f"{name} is null",
             "undated": f"coalesce({name}, '') !~ '[0-9].*'",
+            "no heading": f"coalesce({name}, '') !~ {literal(HEADING)}",
         }[self.kind]
 
 
@@ -66,14 +72,34 @@ class Conditions:
                 return test.sql(f"column{test.index + 1}")
         return None
 
+    @cached_property
+    def _is_signed(self) -> bool:
+        return any((line[at].by_point or line[at].by_comma or 0) < 0 for line in self.records for at in self.amounts)
+
+    def _may_give_meaning(self, line: Line) -> bool:
+        """Whether it is a heading that may say which way the lines below it go, or whether they count."""
+        if len(line.filled) != 1 or line.number > self.records[-1].number or not any(_labels(line, None)):
+            return False
+        text = line[line.filled[0]].text
+        if re.fullmatch(HEADING, text) or vocabulary.BOOKED.begin(text) or vocabulary.UNBOOKED.begin(text):
+            return True
+        # Text that runs on from the line above is in neither place.
+        is_placed_as_one = line.filled[0] in (0, self.date) or line.number < self.records[0].number
+        return is_placed_as_one and not self._is_signed and any(map(str.isalpha, text))
+
     def _candidates(self, aside: Aside) -> Iterator[tuple[Test, ...]]:
         line, label = aside.line, aside.label
+        if aside.role == "note" and self._may_give_meaning(line):
+            yield from ((test,) for test in _labels(line, None) if test.kind == "is")
+            yield from ((test, *(Test(at, "empty") for at in self.amounts)) for test in _labels(line, None))
+            return
         if label is not None and not line[label].text:
             yield (Test(label, "empty"),)
         no_amount = [Test(index, "empty") for index in self.amounts]
         if aside.role == "note" and no_amount and self.date is not None:
-            yield (Test(self.date, "empty"), *no_amount)
-            yield (Test(self.date, "undated"), *no_amount)
+            no_heading = [Test(index, "no heading") for index in line.filled[:1]]
+            yield (Test(self.date, "empty"), *no_amount, *no_heading)
+            yield (Test(self.date, "undated"), *no_amount, *no_heading)
         gaps = [Test(index, "empty") for index in self._always_filled if not line[index].text][:3]
         for test in _labels(line, label):
             # A payee may begin with the same word, so the start of a label is not left to decide alone.

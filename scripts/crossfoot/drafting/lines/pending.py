@@ -9,7 +9,6 @@ from crossfoot.drafting.drafts import DraftColumn
 from crossfoot.drafting.lines.asides import Aside
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
-from crossfoot.sql import literal
 
 
 def find(
@@ -42,7 +41,7 @@ def _by_their_words(columns: Sequence[FileColumn], records: Sequence[Line], *, h
     found: dict[Line, Aside] = {}
     for column in (column for column in columns if column.kind == "text" and not column.says(vocabulary.PAYOUT)):
         texts = set(column.texts(records))
-        is_status = column.says(vocabulary.STATUS)
+        is_status = column.says(vocabulary.STATUS) or any(map(vocabulary.BOOKED.are_all_of, texts))
         marked = set(filter(vocabulary.VOID.are_all_of, texts)) if is_status else set()
         # A gateway's pending record keeps its identifier, and conflicts when it changes. A bank's may get a new one.
         if not has_identifier or any(map(vocabulary.BOOKING.are_all_of, texts)):
@@ -73,14 +72,9 @@ def guards(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) 
     """Conditions for `records`, so that a later line that is not booked blocks."""
     found = []
     for column, one in declared.items():
-        values = set(column.texts(records))
-        if column.says(vocabulary.STATUS) and all(
-            value.isalpha() and vocabulary.BOOKED.are_all_of(value) for value in values
-        ):
-            found.append(f"{one.name} in ({', '.join(map(literal, sorted(values)))})")
         is_later_date = column.kind == "date" and column is not next(
             other for other in declared if other.kind == "date"
         )
-        if is_later_date and column.says(vocabulary.BOOKING) and "" not in values:
+        if is_later_date and column.says(vocabulary.BOOKING) and all(column.texts(records)):
             found.append(f"{one.name} is not null")
     return found

@@ -51,6 +51,8 @@ def judge(
     described = [column for column in columns if column not in moving and all(column.texts(rest))]
     gaps = [column for column in described if not line[column.index].text]
     is_dated = any(column.kind == "date" and line[column.index].text for column in columns)
+    # A time in a form that is not read, as with `PDT`, dates its line all the same.
+    is_dated = is_dated or any(re.search(r"\d:\d\d", line[column.index].text) for column in described)
     texts = [line[column.index].text for column in columns if column.kind == "text"]
     codes = [column for column in described if _is_a_code(column, rest)]
     has_code = bool(codes) and all(table.shape(line[column.index].text) == "coded" for column in codes)

@@ -127,7 +127,7 @@ lines as (
             {% if rules.records %}
             when not {{ holds(rules.records) }} then 'unmatched'
             {% else %}
-            {% if rules.is_dataset and grid.totals_line %}
+            {% if rules.dataset and grid.totals_line %}
             when _line = {{ grid.totals_line }} then 'totals'
             {% endif %}
             {% if repeats %}
@@ -137,6 +137,9 @@ lines as (
             {% if grid.has_uncomputed %}
             when {{ any_uncomputed(of_records) }} then 'uncomputed'
             {% endif %}
+            {% for role, objection in objections.items() %}
+            when {{ objection.condition }} then '{{ role }}'
+            {% endfor %}
             else 'record'
         end as _role
     from marked

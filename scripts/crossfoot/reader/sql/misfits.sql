@@ -1,8 +1,9 @@
 with {{ lines }}
 
-select _line, _role, _width, _overflows, left(concat_ws(' | '{% for index in range(shown) %}, _c{{ index }}{% endfor %}), 100)
+select _line, _role, _width, _overflows, left(concat_ws(' | '{% for index in range(shown) %}, _c{{ index }}{% endfor %}), 100),
+    case _role when 'record' then null {% for role, one in objections.items() %}when '{{ role }}' then left(_t{{ one.index }}, 100) {% endfor %}end
 from lines
-where _role in ('stray', 'unmatched', 'totals', 'header', 'uncomputed')
+where _role in ('stray', 'unmatched', 'totals', 'header', 'uncomputed'{% for role in objections %}, '{{ role }}'{% endfor %})
     or _role = 'record' and (_overflows or _width in (-1{% for width in wrong_widths %}, {{ width }}{% endfor %}))
 order by _line
 limit {{ limit }}

@@ -1,0 +1,109 @@
+"""A later file that holds something which the sample lacked, read by the unedited draft."""
+
+import duckdb
+import pytest
+
+from crossfoot.drafting.drafts import Hints
+from crossfoot.drafting.proposal import propose
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.trial import try_out
+from crossfoot.reader import DeliveredFile
+
+
+@pytest.fixture
+def drafted(tmp_path):
+    """The draft of a sample, and a function that gives the problems of a later file."""
+
+    def deliver(text, name):
+        (tmp_path / "file").write_text(text, encoding="utf-8")
+        return DeliveredFile(tmp_path / "file", name)
+
+    def drafted(sample, name="lines.csv"):
+        draft = propose(db, deliver(sample, name), Hints(), Interview())
+        return draft, lambda text: " ".join(try_out(db, draft, deliver(text, name), "UTC").problems)
+
+    with duckdb.connect() as db:
+        yield drafted
+
+
+def table(header, *lines):
+    rows = [f"2026-03-{day},T{day},{line}" for day, line in enumerate(lines, 14)]
+    return "\n".join([f"Date,ID,{header},Amount", *rows])
+
+
+@pytest.mark.parametrize(
+    ("header", "known", "new"),
+    [("Status", "shipped", "lost"), ("Info", "Umsatz gebucht", "Umsatz vorgemerkt"), ("Captured", "true", "false")],
+)
+def test_a_new_status_blocks(drafted, header, known, new):
+    _, problems = drafted(table(header, f"{known},1.50", f"{known},-2.25"))
+    assert problems(table(header, f"{known.upper()},4.00")) == ""
+    assert f"line 2: `{new}` under {header} is not among the `values`" in problems(table(header, f"{new},-4.00"))
+    assert "`values`" in problems(table(header, ",4.00"))
+
+
+def test_a_new_kind_blocks_only_where_its_amount_has_no_sign(drafted):
+    _, problems = drafted(table("Tipo", "Venta,1.50", "Venta,2.25"))
+    assert "`unsigned_values`" in problems(table("Tipo", "Contracargo,4.00"))
+    assert problems(table("Tipo", "Contracargo,-4.00", "Venta,1.00")) == ""
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second", "new"),
+    [("Type", "Settled", "Settled,-", "Interest"), ("State", "NY", "CA,", "TX"), ("Category", "Food", "Gas,", "Rent")],
+)
+def test_an_ordinary_new_value_is_read(drafted, header, first, second, new):
+    _, problems = drafted(table(header, f"{first},1.50", f"{second}2.25"))
+    assert problems(table(header, f"{new},4.00")) == ""
+
+
+def test_a_balance_or_subtotal_that_the_sample_lacked_blocks(drafted):
+    _, problems = drafted(table("Text", "Tea,-1.50", "Pay,2.25"))
+    labels = ["Opening balance as of 1 March 2026", "SALDOVORTRAG", "Tagessumme:", "Solde precedent", "Balance b/f"]
+    said = problems(table("Text", *(f"{label},4.00" for label in labels)))
+    assert said.count("labels a balance or a total") == len(labels)
+    payees = ["TOTAL", "New Balance", "CF1001", "Saldo Shoes", "Closing balance fee"]
+    assert problems(table("Text", *(f"{payee},-4.00" for payee in payees))) == ""
+
+
+@pytest.mark.parametrize("sample", ["Deposits,,\n{}", "Sisse,,\n{}", "{}Printed by A. Clerk,,\n"])
+def test_a_heading_that_the_sample_lacked_blocks(drafted, sample):
+    lines = "2026-03-14,A,1.50\n2026-03-15,B,2.25\n"
+    text = f"Date,Text,Amount\n{sample.format(lines)}"
+    _, problems = drafted(text)
+    assert problems(text) == ""
+    assert "Withdrawals" in problems(f"{text}Withdrawals,,\n2026-03-16,C,4.00\n")
+
+
+@pytest.mark.parametrize(
+    ("title", "said", "other"),
+    [
+        ("Valued in:,CHF", "CHF", "Valued in:,EUR"),
+        ("Giro,DE02 1203 0000 0000 2020 51", "DE02 1203 0000 0000 2020 51", "Giro,DE77120300001099887766"),
+        ("Account No: 4411 01/03/2026", "4411", "Account No: 44110 01/03/2026"),
+        ("Owner,Account number\nAnn,12-3456.01", "12-3456.01", "Owner,Account number\nAnn,12-3456.60"),
+    ],
+)
+def test_a_title_of_another_account_or_currency_blocks(drafted, title, said, other):
+    lines = table("Text", "Tea,-1.50", "Pay,2.25")
+    draft, problems = drafted(f"Account statement 2026\n{title}\n{lines}")
+    assert draft.dataset_block.settings["titles_say"] == [said]
+    assert problems(f"Account statement 2027\n{title.replace(' 0', '0')}\n{lines}".replace("441101", "4411 02")) == ""
+    assert f"no title says `{said}`" in problems(f"{other}\n{lines}")
+    assert "no title says" in problems(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "key", "asks"),
+    [
+        ("pay_2026-09.csv", "Employee ID", ["employee_id", "period"], False),
+        ("pay Sep 2026.csv", "Employee ID", ["employee_id", "period"], False),
+        ("pay_2026-09-30.csv", "Employee ID", ["employee_id", "period"], True),
+        ("pay.csv", "Employee ID", ["employee_id"], True),
+        ("pay_2026-09.csv", "Payment ID", ["payment_id"], False),
+    ],
+)
+def test_lines_with_no_date_take_their_period_from_the_files_name(drafted, name, header, key, asks):
+    text = f"{header},Amount\nE1,1.50\nE2,2.25\n"
+    draft, problems = drafted(text, name)
+    assert (draft.dataset_block.settings["key"], bool(draft.questions), problems(text)) == (key, asks, "")

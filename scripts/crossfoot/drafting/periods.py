@@ -1,0 +1,62 @@
+"""Files whose lines do not say when they are of: a list for each period, or a report of how things stand on a day."""
+
+import re
+from collections.abc import Sequence
+
+from crossfoot.drafting import names, vocabulary
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.columns import Columns
+from crossfoot.drafting.drafts import Block, DraftColumn
+from crossfoot.drafting.questions import Interview
+
+MONTHS = (
+    r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)",
+    r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d)",
+    r"(?i)(?<![a-z])(?<!\d[-_. ])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]?20\d\d(?!\d)",
+)
+DAYS = (r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)", r"(?<!\d)[0-3]\d[-_.]?[0-3]\d[-_.]?20\d\d(?!\d)")
+
+
+def declare_snapshot(
+    block: Block, file_name: str, titles: Sequence[Line], columns: Columns, interview: Interview
+) -> bool:
+    """Whether each file replaces the one before. Otherwise an item that has been settled would stay for ever."""
+    headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
+    labels = [one.amount.label for one in columns.money]
+    has_only_balances = all(one.amount.column.is_named_balance for one in columns.money)
+    is_undated = not any(column.kind == "date" for column in columns.found)
+    is_as_of = any(re.match(r"(?i)as (of|at|on)\b", heading) for heading in headings)
+    is_named = any(map(vocabulary.STANDING.occur_in, (file_name, *headings, *labels)))
+    if not (is_named or is_as_of or (is_undated and has_only_balances)):
+        return False
+    if interview.ask(
+        "Does each file list all that stands on its day, so that a line which it lacks is gone?",
+        ["yes, each file replaces the one before", "no, each file adds lines"],
+        "replace `mode: snapshot` with `immutable: true`",
+    ):
+        return False
+    block.settings["mode"] = "snapshot"
+    block.settings.pop("immutable", None)
+    block.guesses.pop("immutable", None)
+    return True
+
+
+def declare_period(block: Block, file_name: str, columns: Columns, interview: Interview) -> list[DraftColumn]:
+    """The column that keeps next month's equal line from being taken for a repeat, where the file's name gives one."""
+    question = "The lines have no date of their own. Is an equal line in a later file a new record?"
+    pattern = next((one for one in (*MONTHS, *DAYS) if len(set(re.findall(one, file_name))) == 1), None)
+    if pattern is None:
+        interview.leave(
+            f"{question} As drafted, it is a repeat and adds nothing. If it is new, put the period in each file's "
+            "name, as in `pay_2026-09.csv`, and draft again."
+        )
+        return []
+    name = names.plain("period", "", [one.name for one in columns.drafted])
+    # A day in a name may be only the day of the download.
+    choices = ["yes, if the file's name has another date", "no, it is a repeat"]
+    if pattern in DAYS and interview.ask(question, choices, f"take `{name}` out of `key`"):
+        return []
+    period = DraftColumn(name=name)
+    period.guess("from_file_name", pattern, "the lines have no date, so the file's period tells them from the next")
+    block.settings["key"] = [*block.settings["key"], name]
+    return [period]

@@ -1,0 +1,101 @@
+"""What is so in the sample, and must be so in a later file for its lines to count in the same way."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from crossfoot.drafting import names, symbols, vocabulary
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.drafts import Block, DraftColumn
+from crossfoot.drafting.money import Money
+from crossfoot.drafting.table import FileColumn
+from crossfoot.reader import summaries
+
+MOST_VALUES = 30
+IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
+ACCOUNT_LABEL = re.compile(
+    r"(?i)(?:\b(?:account|acct|a/c|card|\w*konto|compte|cuenta|conta|conto|rekening|rachunek|сч[её]т)|口座|账号)"
+    r"(?:\W*(?:number|nummer|num|no|nr|n°|id|ending(?: in)?|corrente|courant|番号))?[\s:#.=\-(]*"
+)
+ACCOUNT_NUMBER = re.compile(r"[A-Za-z*]{0,12}[\d*]+(?:[-./ ][\d*Xx]+)*")
+DATE_OR_AMOUNT = re.compile(
+    r"(?<![\d.-])(?:(?:\d\d?[-/.])?\d\d?[-/.](?:19|20)\d\d|(?:19|20)\d\d(?:[-/.]\d\d?){1,2}|\d\d?[/.]\d\d?[/.]\d\d"
+    r"|\d{1,3}(?:[.,]?\d{3})?[.,]\d\d)(?![\d.-])"
+)
+
+
+def declare_values(
+    declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line], *, are_all_positive: bool
+) -> None:
+    """A status says whether a line counts. Where no amount has a sign, its kind may say which way it goes."""
+    has_address = any(column.says(vocabulary.ADDRESS) for column in declared)
+    for column, one in declared.items():
+        texts = set(column.texts(records))
+        # The reader sees a stand-in such as `-` as written, unless it is in `empty_values`.
+        values = sorted(map(_declarable, texts | {line[column.index].written for line in records}))
+        if one.is_money or "debit" in one.settings or column.kind == "date" or len(texts) > MOST_VALUES:
+            continue
+        if _is_status(column, texts - {""}, has_address):
+            one.guess("values", values, "lines with these count; any other blocks")
+        elif are_all_positive and _is_kind(column, texts - {""}):
+            one.guess("unsigned_values", values, "these go one way; another kind with no minus blocks")
+
+
+def _declarable(text: str) -> str:
+    return names.inert(text) if "{" in text else unicodedata.normalize("NFC", text)
+
+
+def _is_status(column: FileColumn, texts: set[str], has_address: bool) -> bool:
+    known = (vocabulary.BOOKED, vocabulary.PENDING, vocabulary.VOID)
+    said = [any(words.are_all_of(text) and not re.search(r"\d", text) for words in known) for text in texts]
+    if column.says(vocabulary.PAYOUT):
+        return False
+    if column.says(vocabulary.REGION) and not any(said):
+        return not has_address and any(len(text) > 2 for text in texts)
+    is_flag = bool(texts) and {text.lower() for text in texts} <= {"true", "false", "yes", "no", "y", "n", "0", "1"}
+    if is_flag and any(map(column.says, known)):
+        return True
+    # A `Type` of `Settled` has `Refunded` for its fellow, which counts.
+    return column.says(vocabulary.STATUS) or (sum(said) * 2 > len(said) and not column.says(vocabulary.KIND))
+
+
+def _is_kind(column: FileColumn, texts: set[str]) -> bool:
+    if any(map(column.says, (vocabulary.CARD, vocabulary.CATEGORY, vocabulary.NO_KIND))):
+        return False
+    is_named = column.says(vocabulary.KIND) or column.says(vocabulary.SIDE_HEADER)
+    return is_named or (bool(texts) and all(text.isalpha() and vocabulary.SALES.are_all_of(text) for text in texts))
+
+
+def declare_no_summaries(block: Block, records: Sequence[Line]) -> None:
+    """Unless such a line is one of the sample's records, as a ledger's opening entry is."""
+    texts = {cell.text for line in records for cell in line.cells if not cell.is_number}
+    if not any(map(re.compile(summaries.PATTERN).fullmatch, texts)):
+        block.settings["refuse_summary_lines"] = True
+
+
+def declare_titles(block: Block, titles: Sequence[Line], money: Sequence[Money]) -> None:
+    said = list(_accounts(titles))
+    if any(isinstance(one.currency, str) for one in money):
+        said += sorted(symbols.codes_in(" ".join(cell.text for line in titles for cell in line.cells)))
+    if said:
+        block.guess("titles_say", list(dict.fromkeys(said)), "a file of another account or currency blocks")
+
+
+def _accounts(titles: Sequence[Line]) -> Iterator[str]:
+    """Each IBAN, and each number that follows a word for an account or stands under one."""
+    candidates = []
+    for line in titles:
+        text = "  ".join(line[index].text for index in line.filled)
+        yield from IBAN.findall(text)
+        candidates += [text[label.end() :] for label in ACCOUNT_LABEL.finditer(text)]
+    for above, line in pairwise(titles):
+        if not any(re.search(r"\d", cell.text) for cell in above.cells):
+            candidates += [line[index].text for index in above.filled if ACCOUNT_LABEL.fullmatch(above[index].text)]
+    for text in candidates:
+        number = ACCOUNT_NUMBER.match(DATE_OR_AMOUNT.sub("|", text.lstrip("'")))
+        if not number or IBAN.match(text):
+            continue
+        is_year = bool(re.fullmatch(r"20\d\d", number[0]))
+        if sum(map(str.isdigit, number[0])) >= 4 and not is_year:
+            yield number[0]
