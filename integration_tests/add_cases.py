@@ -326,7 +326,7 @@ READS = {
         "4 févr. 2026;BUS URBAIN;-2,00\n",
         "VERSION_CONFLICT",
     ),
-    "invoices_outstanding": Reads(
+    "invoices_with_a_balance_due": Reads(
         "Invoice No,Date,Total,Balance Due\n101,2026-03-01,50.00,20.00\n102,2026-03-02,70.00,70.00\n",
         2,
         "total_minor: XXX 12000",

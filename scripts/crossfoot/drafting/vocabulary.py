@@ -172,7 +172,7 @@ HOLDER = Words("emp staff worker personnel personalnummer matricule empleado ten
 LIFE_EVENT = Words("hire* birth* dob joined joining since eintritt* geburt*")
 STANDING = Words(
     "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "
-    "overdue past_due trial_balance balance_sheet balances holdings snapshot offene_posten saldenliste "
+    "overdue past_due trial_balance balance_sheet holdings snapshot offene_posten saldenliste "
     "balance_âgée antigüedad_de_saldos"
 )
 """Of a report of how things stand on a day."""
