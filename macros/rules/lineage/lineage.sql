@@ -81,7 +81,7 @@
     {% if node.unique_id in crossfoot.feed_datasets() | map(attribute='unique_id') %}
         {% set names = node.columns | list %}
     {% elif node.config.get('materialized') == 'ephemeral' %}
-        {% set names = crossfoot.column_types(crossfoot.standalone(crossfoot.relation_of(node))) | list %}
+        {% set names = crossfoot.column_types(crossfoot.standalone(crossfoot.relation_of(node))) | list if crossfoot.is_built(node) else [] %}
     {% else %}
         {% set names = adapter.get_columns_in_relation(crossfoot.relation_of(node)) | map(attribute='name') | list %}
     {% endif %}
