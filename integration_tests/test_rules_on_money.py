@@ -35,6 +35,13 @@ WITH_FX = "from @sales join @fx as f using (currency)"
 
 # A model, and what its column `x` is: money in a code, money in the currency that a column gives, or something else.
 LINEAGE = {
+    "select cast(sum(gross_minor) / count(*) as bigint) as x, 'USD' as currency from @sales": REFUSED,
+    "select cast(sum(gross_minor * (1 - 0.1)) as bigint) as x, 'USD' as currency from @sales": REFUSED,
+    f"select cast(sum(gross_minor) * max(rate) as bigint) as x, 'GBP' as currency {WITH_FX}": REFUSED,
+    f"select cast(paid_minor * rate as bigint) as x, 'GBP' as currency {WITH_FX}": REFUSED,
+    "select cast(gross_minor / (case when currency = 'JPY' then 1 else 100 end) * rate as bigint) as x, "
+    f"'GBP' as x_currency {WITH_FX}": REFUSED,
+    "select gross_minor as x, currency from @sales union all select gross_minor / 100.0, currency from @sales": REFUSED,
     "select paid_minor as x, paid_currency as currency from @sales": "currency",
     "select paid_minor x, currency as paid_currency, paid_currency as currency from @sales": "currency",
     "select gross_minor as x, currency as paid_currency, paid_currency as currency from @sales": "paid_currency",
@@ -149,6 +156,8 @@ MODELS = {
     "mixed": "select * from @dollars union all select * from @rupees",
     "stock": "select id, amount_minor, units as opening, units as moved, units as closing from @rupees",
     "both": "select id, day, d.amount_minor, r.amount_minor fee_minor from @dollars d join @rupees r using (id, day)",
+    "in_major": "select id, cast(amount_minor / 100.0 as decimal(18, 2)) as amount_minor from @dollars",
+    "in_pounds": f"select currency, {CONVERTED} as gross_minor {WITH_FX}",
     "dropping": "select id, paid_minor from @sales",
     "credits": "select id, day, currency, gross_minor - 100 as gross_minor from @sales",
 }
@@ -173,6 +182,8 @@ RULES = {
     "fee_abroad": ("settlements_match", "both", "both", {**SETTLES, "amount": "amount_minor", "less": "fee_minor"}),
     "fee_by_row": ("settlements_match", "credits", "sales", {**SETTLES, "amount": "gross_minor", "less": "paid_minor"}),
     "dropped": ("totals_match", "dropping", "dropping", {"sums": "paid_minor", "currency": "USD"}),
+    "two_scales": ("totals_match", "in_major", "dollars", {"sums": "amount_minor"}),
+    "relabelled": ("totals_match", "in_pounds", "sales", {"sums": "gross_minor", "currency": "currency"}),
     "ephemeral": ("records_match", "second", "first", {"key": "id", "event_time": "day"}),
     "ephemeral_signs": ("signs_hold", "second", None, {"key": "id", "kind": "id", "amount": "units", "outflows": "a"}),
     "filtered": ("records_match", "second", "first", {"key": "id"}),
@@ -278,6 +289,8 @@ def test_a_number_that_nothing_declares_is_not_taken_for_money(results):
 def test_a_rule_cannot_name_a_currency_that_its_amounts_are_not_in(results):
     assert results["contradicted"].refused("`currency`", "amounts in USD, INR")
     assert results["dropped"].refused("`currency`", "Keep the currency column")
+    assert results["relabelled"].refused("`currency`", "rate of exchange")
+    assert results["two_scales"].refused("`currency`", "compare the minor units")
 
 
 def test_a_converted_amount_is_in_the_currency_that_it_is_compared_with_or_is_refused(results):

@@ -30,7 +30,13 @@ And within one select:
     {% if not money %}
         {% set kind = ['untraced', 'undeclared', 'quantity', 'sign'] | select('in', kinds) | first | default('nothing') %}
         {% set fractions = values | selectattr('kind', 'eq', 'quantity') | rejectattr('is_whole') | list %}
-        {{ return({'kind': kind, 'is_whole': kind == 'quantity' and not fractions}) }}
+        {{ return({
+            'kind': kind,
+            'is_whole': kind == 'quantity' and not fractions,
+            'is_power_of_ten': values | selectattr('is_power_of_ten') | list | length > 0,
+            'is_below_one': values | selectattr('is_below_one') | list | length > 0,
+            'varies_with': values | map(attribute='varies_with') | select | sum(start=[]) | unique | list,
+        }) }}
     {% endif %}
     {% set besides = ['a quantity'] if 'quantity' in kinds else [] %}
     {% set value = {
@@ -48,12 +54,13 @@ And within one select:
     {% if value.is_scaled %}
         {% do value.unconverted.extend(money | rejectattr('is_scaled') | map(attribute='currency') | list + besides) %}
     {% endif %}
-    {{ return(dict(value, is_untraced=value.is_untraced or 'untraced' in kinds)) }}
+    {% set has_two_scales = money | map(attribute='is_divided') | unique | list | length > 1 %}
+    {{ return(dict(value, is_untraced=value.is_untraced or 'untraced' in kinds or has_two_scales)) }}
 {% endmacro %}
 
 
 {% macro traced_sum(values) %}
-    {% set total = crossfoot.combined(values) %}
+    {% set total = dict(crossfoot.combined(values), is_power_of_ten=false) %}
     {% set currencies = values | selectattr('kind', 'eq', 'money') | rejectattr('is_scaled') | map(attribute='currency') | unique | list %}
     {{ return(dict(total, is_mixed=true) if currencies | length > 1 else total) }}
 {% endmacro %}
@@ -63,7 +70,8 @@ And within one select:
     {% set money = values | selectattr('kind', 'eq', 'money') | list %}
     {% if not money %}
         {% set is_plain = values | rejectattr('kind', 'eq', 'sign') | list | length < 2 and operators | unique | list == ['*'] %}
-        {{ return(crossfoot.combined(values) if is_plain or 'untraced' in values | map(attribute='kind') else {'kind': 'undeclared'}) }}
+        {% set value = crossfoot.combined(values) %}
+        {{ return(value if is_plain or value.kind == 'untraced' else {'kind': 'undeclared', 'varies_with': value.varies_with}) }}
     {% endif %}
 
     {% set product = crossfoot.combined(money) %}
@@ -80,8 +88,9 @@ And within one select:
         {% endif %}
     {% endfor %}
     {% if rates and not product.is_scaled %}
-        {#- One number for every row cannot bring several currencies into one. -#}
-        {% set may_convert = crossfoot.constant_code(product.currency) or rates | rejectattr('is_literal') | list %}
+        {#- Only a factor that varies with the amount's own currency can bring several currencies into one. -#}
+        {% set looked_up_by = rates | rejectattr('is_whole') | map(attribute='varies_with') | select | sum(start=[]) %}
+        {% set may_convert = crossfoot.constant_code(product.currency) or product.currency in looked_up_by %}
         {% do product.update(
             is_scaled=true,
             unconverted=[] if may_convert else [product.currency],

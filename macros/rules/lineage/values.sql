@@ -3,7 +3,7 @@ What an expression holds:
   kind        money (see amounts.sql), quantity, undeclared, untraced, nothing (0 or NULL) or sign (1 or -1)
   id          the same for two columns that are equal on every row; for a constant, its SQL, as 'INR'
   origin      for a declared currency column, its table and name
-  is_literal  for a number, whether it may be the same whatever the row's currency
+  varies_with for a number, the ids of the columns that it was looked up by or stands beside
 #}
 {% macro traced_value(text, scope) %}
     {% set re = modules.re %}
@@ -19,11 +19,13 @@ What an expression holds:
     {% elif re.fullmatch("'\\w{3}'", text) %}
         {{ return({'kind': 'undeclared', 'id': text | upper}) }}
     {% elif re.fullmatch('[^\\W\\d][\\w.]*', text) %}
-        {{ return(scope.columns.get(text.replace('quoted__', '').split('.')[-2:] | join('.'), {'kind': 'untraced'})) }}
+        {% set column = scope.columns.get(text.replace('quoted__', '').split('.')[-2:] | join('.'), {'kind': 'untraced'}) %}
+        {% set beside = scope.columns.values() | selectattr('table', 'eq', column.table) | map(attribute='id') | list if column.table else [] %}
+        {{ return(column if column.kind == 'money' else dict(column, varies_with=beside or column.get('varies_with', []))) }}
     {% elif re.fullmatch('[\\d._]+(e-?\\d+)?', text) %}
         {% set size = text | float %}
         {{ return({
-            'kind': 'undeclared', 'is_literal': true, 'is_power_of_ten': text.split('e')[0].strip('0._') == '1', 'is_below_one': size < 1
+            'kind': 'undeclared', 'is_power_of_ten': text.split('e')[0].strip('0._') == '1', 'is_below_one': size < 1
         }) }}
     {% elif re.search("''|[<>=|]|\\b(and|or|not|is|in|like|between)\\b", text) %}
         {{ return({'kind': 'undeclared'}) }}
@@ -70,7 +72,7 @@ What an expression holds:
     {% elif name == 'case' %}
         {{ return(crossfoot.traced_case(text, scope)) }}
     {% elif name in ('power', 'pow') and arguments[0] in ('10', '10.0') %}
-        {{ return({'kind': 'undeclared', 'is_literal': true, 'is_power_of_ten': true, 'is_below_one': '-' in arguments[-1]}) }}
+        {{ return({'kind': 'undeclared', 'is_power_of_ten': true, 'is_below_one': '-' in arguments[-1]}) }}
     {% elif name in ('cast', 'try_cast') and modules.re.search(' as (big|huge)?int(eger|\\d)?$', text) %}
         {{ return(dict(crossfoot.traced_value(arguments[0], scope), is_fractional=false)) }}
     {% elif name == 'nullif' %}
@@ -81,18 +83,16 @@ What an expression holds:
 
     {% set values = crossfoot.traced_values(arguments, scope) %}
     {% if name in ('coalesce', 'ifnull') %}
-        {{ return(dict(
-            crossfoot.combined(values),
-            id=crossfoot.either_id(values | map(attribute='id') | list),
-            is_literal=values[-1].kind == 'sign' or values[-1].get('is_literal', false)
-        )) }}
+        {% set value = dict(crossfoot.combined(values), id=crossfoot.either_id(values | map(attribute='id') | list)) %}
+        {#- A rate that falls back on one number leaves some currencies as they were. -#}
+        {{ return(value if value.kind == 'money' or values[-1].varies_with or values[-1].kind == 'nothing' else dict(value, varies_with=[])) }}
     {% elif name in ('greatest', 'least', 'if') %}
         {{ return(crossfoot.combined(values[1:] if name == 'if' else values)) }}
     {% elif name in (
         'sum', 'min', 'max', 'avg', 'any_value', 'arbitrary', 'first', 'last', 'arg_min', 'arg_max', 'min_by', 'max_by',
         'lag', 'lead', 'first_value', 'last_value'
     ) %}
-        {% set value = crossfoot.combined(values[:1]) %}
+        {% set value = dict(crossfoot.combined(values[:1]), varies_with=[]) %}
         {% set partition = modules.re.match('partition by (.*?)( order by | rows | range |$)', scope.texts.get(window, '')) %}
         {% set alike = crossfoot.traced_values(partition.group(1).split(',') if partition else [], scope) %}
         {#- A group that mixes currencies can have no currency column, but a window leaves it standing. -#}
@@ -111,6 +111,11 @@ What an expression holds:
         {% do narrowed.append(plain[-1] if within is sameas scope else crossfoot.traced_value(result, within)) %}
     {% endfor %}
     {% set value = crossfoot.combined(narrowed) %}
+    {% if value.kind != 'money' %}
+        {% set asked = modules.re.findall('[^\\W\\d][\\w.]*', text) | select('in', scope.columns) | list %}
+        {% set ids = crossfoot.traced_values(asked, scope) | map(attribute='id') | list %}
+        {{ return(dict(crossfoot.combined(plain), varies_with=crossfoot.combined(plain).get('varies_with', []) + ids)) }}
+    {% endif %}
     {{ return(value if value.is_scaled or crossfoot.constant_code(value.currency) else crossfoot.combined(plain)) }}
 {% endmacro %}
 

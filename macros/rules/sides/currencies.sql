@@ -45,7 +45,9 @@
         {% endif %}
     {% endfor %}
     {% set kinds = [found.source.kind, found.target.kind] %}
-    {% if 'money' in kinds and 'quantity' in kinds %}
+    {% if 'money' in kinds and (found.source.is_major or found.target.is_major) %}
+        {% do crossfoot.refuse('currency', '`' ~ name ~ '` is in minor units on one side and divided into major ones on the other; compare the minor units') %}
+    {% elif 'money' in kinds and 'quantity' in kinds %}
         {% do crossfoot.refuse('currency', '`' ~ name ~ '` is money on one side and a quantity on the other; ' ~ crossfoot.how_to_declare()) %}
     {% endif %}
 

@@ -11,6 +11,7 @@ A number that is not money may still have a `code` or a `column`: its totals are
     {% if traced.kind == 'money' %}
         {% do found.update(crossfoot.traced_currency(side, column, traced, stated)) %}
         {% do found.update(kind='money' if crossfoot.holds_minor_units(column, traced) else 'number') %}
+        {% do found.update(is_major=found.kind == 'number' and traced.is_divided) %}
     {% elif traced.kind in ('quantity', 'sign') %}
         {% do found.update(stated or {'column': beside}, kind='quantity') %}
     {% elif stated or beside %}
@@ -100,7 +101,9 @@ A number that is not money may still have a `code` or a `column`: its totals are
 
 {% macro scaled_currency(side, name, traced, stated) %}
     {% set stated_id = stated and (crossfoot.traced_column(side, stated.column).id if stated.column else "'" ~ stated.code ~ "'") %}
-    {% if stated and not traced.unconverted | reject('eq', stated_id) | list %}
+    {#- A rate that was looked up by this very column may have taken the amount out of its currency. -#}
+    {% set is_left_behind = stated and stated.column and stated_id == traced.currency and not traced.unconverted %}
+    {% if stated and not is_left_behind and not traced.unconverted | reject('eq', stated_id) | list %}
         {{ return(stated) }}
     {% endif %}
     {% set subject = name ~ ' is an amount (' ~ traced.declared | join(', ') ~ ') times something that may be a rate of exchange' %}
