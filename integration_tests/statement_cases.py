@@ -12,6 +12,7 @@ PAIR = {"sums": ["amount_minor"], "opening": "balance", "closing": "balance"}
 PAIR |= {"opening_line": "text = 'Opening'", "closing_line": "text = 'Closing'"}
 PAIRED = {"controls": [PAIR]}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
+IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
 BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
 
 
@@ -111,6 +112,8 @@ CASES = {
     "reworded_in_one_delivery": Case({}, [PLAIN, "15 Pending -50 | 15 Acme -50"], OVERLAP, ["Deliver them apart"]),
     "day_left_out": Case({}, [PLAIN, "13 Invoice 1000; 15 Rent -100"], OVERLAP, ["2 stored lines"]),
     "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 ATM -200"], OVERLAP),
+    "batches_interleave": Case(IDENTIFIED, [PLAIN, "13 Bus -2; 15 Rent -100"], (5, 695)),
+    "voided_in_a_fresh_download": Case(IDENTIFIED, [PLAIN, "13 Invoice 1000; 14 Tea -3"], OVERLAP, ["'ATM'"]),
     # Records that never change.
     "immutable_repeats": Case(FIXED, [PLAIN, "14 Tea -3"], (3, 797)),
     "immutable_changes": Case(FIXED, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]),

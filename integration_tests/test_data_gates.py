@@ -70,6 +70,9 @@ CASES = {
     "emptied_with_its_control": Case(
         "", ["ROW_COUNT_OUT_OF_BAND"], settings=SNAPSHOT | CONTROLLED | {"allow_empty": True}
     ),
+    "group_sent_again_in_part": Case(
+        "3,x,1,1.00\n", ["OVERLAP_MISMATCH"], ["id = '1'", "replaces_by: [agent]"], {"overlap": {"by": ["agent"]}}
+    ),
     "below_band": Case("3,x,1,1.00\n", ["ROW_COUNT_OUT_OF_BAND"], ["1 rows", "at least 2"], {"row_count_band": [2, 9]}),
     "jump": Case(
         "3,x,1,1\n4,x,1,1\n5,x,1,1\n",

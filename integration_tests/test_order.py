@@ -135,8 +135,9 @@ def slot(text):
     ("earlier", "new", "index", "doubt"),
     [
         ("a1 a2", "a3", 2, None),
-        ("a1@1 zz@2", "a3@3", 2, "its name sorts before zz, and its `created` is later. It would be applied last"),
-        ("a1@1 zz@2 a3@3", "a4@4", 3, None),
+        ("juli@1", "augustus@2", 1, None),
+        ("a1@1 a9@2", "a3@3", 2, "its name sorts before a9, and its `created` is later. It would be applied last"),
+        ("a1@1 a9@2 a3@3", "a4@4", 3, None),
         ("a1@1 a2@3", "a3@2", 1, "before a2"),
         ("a1@3 a2", "a3@2", 0, "It would be applied before a1"),
         ("a1#5 a2#7", "a3#6", 1, "already had 7"),

@@ -58,6 +58,9 @@ macros:
 - name: overlapping_files
   description: 'OVERLAP_MISMATCH: files of one delivery that cover the same days.'
 
+- name: moment_of_line
+  description: SQL for the date or time by which overlaps are compared.
+
 - name: how_to_replace_days
   description: The setting by which a dataset's statements would withdraw the lines that they lack.
 

@@ -10,7 +10,7 @@
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
     {%- endif -%}
     {%- set overlap = dataset.overlap_check -%}
-    {%- if overlap and overlap.whole_days and not overlap.proved and dataset.has_several_files -%}
+    {%- if overlap and overlap.whole_days and overlap.when == 'always' and not overlap.proved and dataset.has_several_files -%}
         {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}
     {%- endif -%}
     {%- if not dataset.allow_empty -%}

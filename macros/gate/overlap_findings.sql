@@ -2,14 +2,14 @@
 {% macro overlap_mismatches(dataset) %}
     {%- set overlap = dataset.overlap_check -%}
     {%- set group = crossfoot.group_text(overlap.by) -%}
-    {%- set day = crossfoot.day_of_line(dataset) -%}
-    {%- set moment = crossfoot.quoted_name(dataset.dated_by) -%}
+    {%- set day = crossfoot.day_of_line(dataset) if dataset.dated_by else crossfoot.moment_of_line(dataset) -%}
+    {%- set moment = crossfoot.moment_of_line(dataset) -%}
     {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
     {%- set landed = crossfoot.landing(dataset.table) -%}
     {%- set pending = crossfoot.landing(dataset.table ~ '_pending') -%}
     {%- set message -%}
         'it lacks ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
-        || ' of the days that it covers, such as ' || min(_described)
+        || ' of {{ 'the days' if dataset.dated_by else 'a group' }} that it covers, such as ' || min(_described)
         || '. If they are withdrawn, {{ crossfoot.how_to_replace_days(dataset) }}. If they stand beside these, `crossfoot allow`'
         || ' it or, where that is usual, set `overlap: {by: [...]}` to the account or batch, or `overlap: {whole_days: false}`'
     {%- endset %}
@@ -63,6 +63,15 @@
     select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', '_group', message, none, 'count(*)') }}
     from absent
     where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    {%- if overlap.when == 'repeating' %}
+        and _delivery_number in (
+            select _delivery_number from {{ landed }} as landed
+            where not exists (
+                select 1 from {{ pending }} as pending
+                where {{ crossfoot.same_key(['_delivery_number', key], 'pending', 'landed') }} and _change in ('new', 'returned')
+            )
+        )
+    {%- endif %}
     {%- if overlap.proved %}
         and _delivery_number in (select _delivery_number from {{ pending }} where _change = 'new')
     {%- endif %}
@@ -73,8 +82,15 @@
     {%- endif %}
 {% endmacro %}
 
+{# Lines with no date are all of one day, so that a file covers the whole of each group that it has. #}
+{% macro moment_of_line(dataset) -%}
+    {{ crossfoot.quoted_name(dataset.dated_by) if dataset.dated_by else "date '2000-01-01'" }}
+{%- endmacro %}
+
 {% macro how_to_replace_days(dataset) -%}
-    {%- if dataset.dated_by in dataset.replaces_by -%}
+    {%- if not dataset.dated_by -%}
+        set `replaces_by: [{{ dataset.overlap_check.by | join(', ') }}]`{{ ' and remove `immutable`' if dataset.immutable }}
+    {%- elif dataset.dated_by in dataset.replaces_by -%}
         set `overlap: {replaces_days: true}`
     {%- elif crossfoot.declared_column(dataset, dataset.dated_by).data_type == 'date' -%}
         set `replaces_by: [{{ dataset.dated_by }}]`{{ ' and remove `immutable`' if dataset.immutable }}
@@ -86,7 +102,7 @@
 {# Two files of one delivery that share a day and no line cannot both hold all of that day. #}
 {% macro overlapping_files(dataset) %}
     {%- set by = dataset.overlap_check.by -%}
-    {%- set moment = crossfoot.quoted_name(dataset.dated_by) -%}
+    {%- set moment = crossfoot.moment_of_line(dataset) -%}
     {%- set message -%}
         min(_file) || ' covers days that another of its files does, with other lines. Deliver them apart or, if they are'
         || ' parts of one statement, `crossfoot allow` it or set `overlap: {whole_days: false}`'

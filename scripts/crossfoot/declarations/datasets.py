@@ -153,8 +153,8 @@ class Dataset(Layout):
             if proof:
                 self._need(f"{setting}: by", [*proof.by])
                 self._need(f"{setting}: date", [proof.date], "date", "timestamp")
-        if self.overlap and not (self.overlap.date or self.dated_by):
-            raise ValueError("`overlap` needs `date`")
+        if self.overlap and not (self.dated_by or self.overlap.by):
+            raise ValueError("`overlap` needs `date` or `by`")
         if self.overlap and self.overlap.replaces_days:
             day = str(self.dated_by)
             if day not in self.replaces_by or self.column(day).data_type != "date" or not self.overlap.whole_days:

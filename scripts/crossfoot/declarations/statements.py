@@ -1,5 +1,7 @@
 """What proves a statement's lines: their running balance, and their agreement with the statements before."""
 
+from typing import Literal
+
 from crossfoot.declarations.settings import Names, Settings
 
 
@@ -18,5 +20,7 @@ class Overlap(Settings):
     by: Names = []
     whole_days: bool = True
     """Whether a file holds all the lines, so far, of each day that it spans."""
+    when: Literal["always", "repeating"] = "always"
+    """With `repeating`, only a delivery that brings some stored record again is taken for a fresh download."""
     replaces_days: bool = False
     """Whether `replaces_by` also withdraws the stored lines of a day within a file on which the file has none."""

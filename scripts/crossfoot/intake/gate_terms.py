@@ -83,5 +83,6 @@ def _overlap_check(dataset: Dataset, proofs: list[Proof]) -> dict[str, Any] | No
     return {
         "by": [name for name in dict.fromkeys(by) if name != dataset.dated_by],
         "whole_days": whole_days,
+        "when": dataset.overlap.when if dataset.overlap else "always",
         "proved": proof and proof.amount,
     }

@@ -96,7 +96,9 @@ def _votes(slot: Slot, other: Slot, names: Names) -> tuple[int, int, int]:
         by_time = 1
     if slot.sequence is not None and other.sequence is not None:
         by_sequence = (slot.sequence > other.sequence) - (slot.sequence < other.sequence)
-    return names.compare(slot.name, other.name), by_time, by_sequence
+    # Names such as `juli` and `augustus` have no word against a time or a number.
+    is_mute = (by_time or by_sequence) and not names.plainly_follows(slot.name, other.name)
+    return 0 if is_mute else names.compare(slot.name, other.name), by_time, by_sequence
 
 
 def _name_tells(slot: Slot, other: Slot, by_name: int, names: Names) -> bool:
