@@ -258,6 +258,9 @@ def test_balances_on_lines_of_their_own_claim_their_difference():
     assert (result.values("id"), result.values("amount", control=0)) == (["a"], [1500])
     assert load(dataset, "Opening,,\nid,amount,balance\nClosing,,5\n").values("amount", control=0) == [None]
     assert "'Closing'" in load(dataset, "id,amount,balance\nOpening,,1\n").refusal("SCHEMA_MISMATCH")
+    days = ["Opening,,1", "a,2,", "Closing,,3", "b,4,", "Closing,,7"]
+    for lines in (days, days[::-1]):
+        assert load(dataset, "\n".join(["id,amount,balance", *lines])).values("amount", control=0) == [600]
     twice = "id,amount,balance\nOpening,,1\nOpening,,1\nClosing,,1\n"
     assert "2 lines match `opening_line`" in load(dataset, twice).refusal("SCHEMA_MISMATCH")
     bad = load(dataset, "id,amount,balance\nOpening,,x\nClosing,,1\n")

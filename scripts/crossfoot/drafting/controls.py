@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import product
 from typing import Any
 
-from crossfoot.drafting import dates, table, vocabulary
+from crossfoot.drafting import ties, vocabulary
 from crossfoot.drafting.amounts import ZERO
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines.asides import Aside
@@ -16,6 +16,7 @@ from crossfoot.drafting.lines.conditions import Conditions
 from crossfoot.drafting.lines.record_types import RecordTypes
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
+from crossfoot.reader.converting import COUNT_LABEL
 from crossfoot.sql import literal
 
 Control = dict[str, Any]
@@ -35,6 +36,9 @@ class Controls:
 
     def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> None:
         used = self._add_balances(asides, titles, has_running_balance)
+        if not used and not has_running_balance:
+            self._ask_about_balances(asides, titles)
+        asides = [replace(one, role="total") if self._gives_the_count(one) else one for one in asides]
         groups: dict[str, list[Aside]] = defaultdict(list)
         not_totals = [aside.line for aside in asides if aside.role != "total"]
         for aside in asides:
@@ -61,8 +65,32 @@ class Controls:
             is_total = any(
                 vocabulary.TOTAL.occur_in(cell.text) or vocabulary.COUNT.occur_in(cell.text) for cell in title.cells
             )
+            is_total = is_total or any(ties.gives_the_sum(title, money, self.records) for money in self.money)
             if is_total and title not in used and (condition := self.conditions.of_title(title, titles)):
                 self._add_totals({"title": condition}, [title])
+
+    def _gives_the_count(self, aside: Aside) -> bool:
+        line = aside.line
+        is_outside = not self.records[0].number < line.number < self.records[-1].number
+        return aside.role == "note" and is_outside and _says(line, vocabulary.COUNT) and bool(self._counts(line))
+
+    def _counts(self, line: Line) -> list[int]:
+        """The places of the cells that hold the number of records, after a label."""
+        places = [at for at in line.filled if at != line.filled[0] or re.match(COUNT_LABEL, line[at].text)]
+        return [at for at in places if re.sub(COUNT_LABEL, "", line[at].text).lstrip("0") == str(self.count)]
+
+    def _ask_about_balances(self, asides: Sequence[Aside], titles: Sequence[Line]) -> None:
+        if not self.money:
+            return
+        stated = [aside.line for aside in asides if aside.role == "closing"]
+        stated = [line for line in stated if ties.figures(line, self.money[0])]
+        stated += [title for title in titles if ties.gives_a_balance(title) and not _says(title, vocabulary.OPENING)]
+        if stated:
+            self.interview.leave(
+                f"Can the balance on line {stated[0]} go unchecked? No control could be drafted from it, so a lost "
+                "line or statement would not show. If not, ask for an export with a running balance, or with one "
+                "opening and one closing balance in cells of their own."
+            )
 
     def proofs(self) -> list[str]:
         """What the controls claim, which holds once the gates have passed the sample."""
@@ -119,7 +147,7 @@ class Controls:
                     control["lines"] = "summed"
         self.controls += [control | ({"covers": covers} if covers else {}) for covers, control in found.items()]
         may_count = may_count or any(vocabulary.COUNT.occur_in(cell.text) for cell in lines[0].cells)
-        counts = [at for at in lines[0].filled[1:] if lines[0][at].text.lstrip("0") == str(self.count)]
+        counts = self._counts(lines[0])
         if may_count and len(lines) == 1 and counts and not any("count" in control for control in self.controls):
             self.controls.append({**place, "count": f"column{counts[0] + 1}"})
             return True
@@ -140,7 +168,7 @@ class Controls:
         return is_one_sided and sum(debit.numbers(lines)) != sum(debit.numbers(self.records))
 
     def _place_of(self, total: Decimal, lines: Sequence[Line], money: Money) -> str | None:
-        places = [at for at, value in _figures(lines[0], money) if value == total]
+        places = [at for at, value in ties.figures(lines[0], money) if value == total]
         return f"column{places[-1] + 1}" if total and places and len(lines) == 1 else None
 
     def _add_balances(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> set[Line]:
@@ -149,9 +177,11 @@ class Controls:
             return set()
         money = self.money[0]
         below = {aside.line: aside for aside in asides if aside.role in ("opening", "closing")}
+        days = ties.earlier_closings(list(below.values()), titles)
+        below = {line: aside for line, aside in below.items() if line not in days}
         if len(below) > 2:
             return set()
-        ends = [*below, *(title for title in titles if _figures(title, money))]
+        ends = [*below, *(title for title in titles if ties.figures(title, money))]
         total = money.amount.total(self.records)
         pairs = [
             (first, at, last, to, closing - opening)
@@ -159,7 +189,7 @@ class Controls:
             if first is not last
             and not _says(first, vocabulary.CLOSING, vocabulary.OPENING)
             and not _says(last, vocabulary.OPENING)
-            for (at, opening), (to, closing) in product(_figures(first, money), _figures(last, money))
+            for (at, opening), (to, closing) in product(ties.figures(first, money), ties.figures(last, money))
         ]
         named = [pair for pair in pairs if _says(pair[0], vocabulary.OPENING) and _says(pair[2], vocabulary.CLOSING)]
         agreeing = [pair for pair in (*named, *pairs) if pair[4] == total and (total or pair in named)]
@@ -171,13 +201,14 @@ class Controls:
                 self.conditions.of_title(line, titles) if line in titles else self.conditions.of(below[line])
                 for line in (first, last)
             )
-            if opening and closing and opening != closing and money.currency_of(last):
+            are_alike = all(self.conditions.of(aside) == closing for aside in asides if aside.line in days)
+            if opening and closing and opening != closing and are_alike and money.currency_of(last):
                 control = {"sums": [money.name], "opening": f"column{at + 1}", "closing": f"column{to + 1}"}
                 self.controls.append(control | {"opening_line": opening, "closing_line": closing})
                 if has_running_balance:
                     # The running balance ties one statement to the next, and allows for downloads that overlap.
                     self.controls[-1]["continues"] = False
-                return {first, last}
+                return {first, last, *days}
             if not agreeing and len(self.records) == self.count:
                 self.interview.leave(f"Why do the records not lead from line {first} to line {last}? One may be lost.")
         return set()
@@ -185,10 +216,3 @@ class Controls:
 
 def _says(line: Line, words: vocabulary.Words, unless: vocabulary.Words | None = None) -> bool:
     return any(words.occur_in(cell.text) and not (unless and unless.begin(cell.text)) for cell in line.cells)
-
-
-def _figures(line: Line, money: Money) -> list[tuple[int, Decimal]]:
-    found = [
-        (at, table.number(line[at], money.amount.column.mark)) for at in line.filled if not dates.is_compact(line[at])
-    ]
-    return [(at, value) for at, value in found if value is not None]

@@ -98,7 +98,7 @@ class Currencies:
 
     def _from_its_own_words(self, one: Money, given: Sequence[FileColumn]) -> None:
         written = {cell.symbol for cell in one.cells([*self.records, *self.totals])} - {""}
-        in_header = symbols.codes_in(one.amount.label) | set(re.findall("[$£€₹¥₩円]", one.amount.label))
+        in_header = symbols.in_header(one.amount.label)
         if written:
             possible = {code for symbol in written for code in symbols.currencies_of(symbol)}
             agreeing = [column for column in given if self._codes(column, one) <= possible]

@@ -85,6 +85,25 @@ class Keys:
                 self.block.guess("overlap", {"by": [one.name]}, "a line is taken to be in one batch only")
                 return
 
+    def declare_downloads(self, date: FileColumn) -> None:
+        """A voided invoice or a lapsed hold shows only by its absence from a fresh download."""
+        # A sender of versions repeats only the records that have changed.
+        if not self.block.settings.get("immutable") or "overlap" in self.block.settings:
+            return
+        if self.declared[date].data_type != "varchar":
+            overlap = {"date": self.declared[date].name, "when": "repeating"}
+            self.block.guess("overlap", overlap, "a file that repeats a stored record must hold all those of its days")
+
+    def guards(self) -> list[str]:
+        """A spreadsheet makes 413 of 000413, which would then be a second record."""
+        found = []
+        for column, one in self.declared.items():
+            texts = column.texts(self.records)
+            is_padded = all(re.fullmatch("[0-9]+", text) for text in texts) and any(text[0] == "0" for text in texts)
+            if one.name in self.block.settings["key"] and is_padded and len(set(map(len, texts))) == 1:
+                found.append(f"{one.name} !~ '[0-9]+' or length({one.name}) >= {len(texts[0])}")
+        return [f"({condition})" for condition in found]
+
     def _declare_changes(self) -> None:
         for column, one in self.declared.items():
             if one.name == "version" and one.data_type == "bigint" and all(column.texts(self.records)):

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from datetime import date
 from functools import cache
 from pathlib import PurePath
 
@@ -52,9 +53,12 @@ def of_file(file_name: str) -> str:
     return plain(re.sub(r"\d+", " ", stem(file_name)), "records")
 
 
-def pattern(file_name: str) -> str:
+def pattern(file_name: str, days: Iterable[date] = ()) -> str:
     """What the names of the file's successors are likely to match. Another account's file must not."""
     name = MONTH_NAMES.sub("*", stem(file_name).lower())
+    # 0726 could be an account, unless the lines are of July 2026.
+    months = {day.strftime(form) for day in days for form in ("%m%y", "%y%m", "%m%Y")}
+    name = re.sub(r"\d+", lambda n: "*" if n[0] in months and not ACCOUNT.search(n.string[: n.start()]) else n[0], name)
     wild = re.sub(r"[{}\[\]?*%#]+", "*", re.sub(r"\d+(?:-\d\d-\d\d(?!\d))?", _kept, name)) + "*"
     return re.sub(r"\*(?:[-_. ]*\*)+", "*", wild) + re.sub(r"[^\w.]", "*", file_name[len(stem(file_name)) :].lower())
 

@@ -27,18 +27,45 @@ def declare_snapshot(
     is_undated = not any(column.kind == "date" for column in columns.found)
     is_as_of = any(re.match(r"(?i)as (of|at|on)\b", heading) for heading in headings)
     is_named = any(map(vocabulary.STANDING.occur_in, (file_name, *headings, *labels)))
-    if not (is_named or is_as_of or (is_undated and has_only_balances)):
+    if is_named or is_as_of or (is_undated and has_only_balances):
+        question = "Does each file list all that stands on its day, so that a line which it lacks is gone?"
+        otherwise = "replace `mode: snapshot` with `immutable: true`"
+    elif _is_cumulative(file_name, titles, columns):
+        question = "Are the figures cumulative, as for the year to date, so that each file includes the one before?"
+        # The lines then need their period in the key.
+        otherwise = "delete the draft, run `add` at a terminal, and answer no"
+    else:
         return False
     if interview.ask(
-        "Does each file list all that stands on its day, so that a line which it lacks is gone?",
+        question,
         ["yes, each file replaces the one before", "no, each file adds lines"],
-        "replace `mode: snapshot` with `immutable: true`",
+        otherwise,
     ):
         return False
     block.settings["mode"] = "snapshot"
     block.settings.pop("immutable", None)
     block.guesses.pop("immutable", None)
     return True
+
+
+def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> bool:
+    if any(column.kind == "date" and not column.says(vocabulary.LIFE_EVENT) for column in columns.found):
+        return False
+    texts = [" ".join(line[at].text for at in line.filled) for line in titles]
+    if any(vocabulary.TO_DATE.occur_in(one.amount.label) for one in columns.money):
+        return True
+    headers = [column.label for column in columns.found]
+    is_named = any(map(vocabulary.CUMULATIVE.occur_in, (file_name, *texts, *headers)))
+    return is_named or any(map(_spans_months, texts)) or _spans_months(file_name)
+
+
+def _spans_months(text: str) -> bool:
+    if len({name[:3] for name in names.MONTH_NAMES.findall(text.lower())}) > 1:
+        return True
+    months = {(year, int(month)) for year, month in re.findall(r"(?<![\d./-])(20\d\d)[-/.](\d\d?)(?!\d)", text)}
+    days = re.findall(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](?:20)?\d\d(?!\d)", text)
+    # Whichever part is the month, the first and last days of one month share it.
+    return len(months) > 1 or (len(days) == 2 and days[0][0] != days[1][0] and days[0][1] != days[1][1])
 
 
 def declare_period(block: Block, file_name: str, columns: Columns, interview: Interview) -> list[DraftColumn]:
@@ -59,4 +86,5 @@ def declare_period(block: Block, file_name: str, columns: Columns, interview: In
     period = DraftColumn(name=name)
     period.guess("from_file_name", pattern, "the lines have no date, so the file's period tells them from the next")
     block.settings["key"] = [*block.settings["key"], name]
+    block.guess("overlap", {"by": [name]}, "a period that is sent again must hold all its stored lines")
     return [period]

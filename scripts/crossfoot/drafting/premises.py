@@ -23,6 +23,10 @@ DATE_OR_AMOUNT = re.compile(
     r"(?<![\d.-])(?:(?:\d\d?[-/.])?\d\d?[-/.](?:19|20)\d\d|(?:19|20)\d\d(?:[-/.]\d\d?){1,2}|\d\d?[/.]\d\d?[/.]\d\d"
     r"|\d{1,3}(?:[.,]?\d{3})?[.,]\d\d)(?![\d.-])"
 )
+LEGAL_FORM = (
+    r"(?i:inc|llc|llp|ltd|limited|plc|corp|corporation|gmbh|ltda|sarl|srl|pty|pvt)|AG|KG|UG|AB|Oy|ApS|SAS|[BN]\.?V|S\.A"
+)
+COMPANY = re.compile(rf"(?<!\w)(?:(?:[A-ZÀ-Þ][\w'.&-]*|&),? )+(?:{LEGAL_FORM})(?!\w)")
 
 
 def declare_values(
@@ -40,6 +44,16 @@ def declare_values(
             one.guess("values", values, "lines with these count; any other blocks")
         elif are_all_positive and _is_kind(column, texts - {""}):
             one.guess("unsigned_values", values, "these go one way; another kind with no minus blocks")
+
+
+def declare_account(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> None:
+    """With no balance to tell, only this column shows that a file is another account's."""
+    for column, one in declared.items():
+        texts = set(column.texts(records))
+        is_named = vocabulary.OWN_ACCOUNT.are_all_of(vocabulary.NUMBER.removed_from(column.label))
+        is_one_number = len(texts) == 1 and sum(map(str.isdigit, min(texts))) >= 4
+        if is_named and is_one_number and one.data_type == "varchar":
+            one.guess("values", [_declarable(min(texts))], "a line of another account blocks")
 
 
 def _declarable(text: str) -> str:
@@ -75,11 +89,21 @@ def declare_no_summaries(block: Block, records: Sequence[Line]) -> None:
 
 
 def declare_titles(block: Block, titles: Sequence[Line], money: Sequence[Money]) -> None:
-    said = list(_accounts(titles))
+    said = [*_accounts(titles), *_companies(titles)]
     if any(isinstance(one.currency, str) for one in money):
         said += sorted(symbols.codes_in(" ".join(cell.text for line in titles for cell in line.cells)))
     if said:
-        block.guess("titles_say", list(dict.fromkeys(said)), "a file of another account or currency blocks")
+        block.guess("titles_say", list(dict.fromkeys(said)), "a file of another company, account or currency blocks")
+
+
+def _companies(titles: Sequence[Line]) -> list[str]:
+    """Names with a legal form, or else the first line of a report's heading: company, report, period."""
+    texts = [line[index].text for line in titles for index in line.filled]
+    found = [name for text in texts for name in COMPANY.findall(text)]
+    headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
+    if not found and len(headings) > 2 and headings[0] == texts[0]:
+        found = headings[:1]
+    return [name for name in found if not re.search(r"[\d{]", name) and not names.MONTH_NAMES.search(name.lower())]
 
 
 def _accounts(titles: Sequence[Line]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from crossfoot.drafting import (
     periods,
     premises,
     table,
+    ties,
     vocabulary,
 )
 from crossfoot.drafting.balances import Movement, Running
@@ -98,6 +99,8 @@ class Proposal:
         columns.declare(signs.settle(running), running, order)
         totals = [aside.line for aside in asides if aside.role == "total"]
         self._declare_money(columns, running, totals, is_day_first=order == "dmy", is_typed=bool(types))
+        if not running:
+            self._fix_currencies(columns, [*self.titles, *(aside.line for aside in asides)])
         self.guards += signs.guards(columns.declared)
         running = running or self._balance_by_name(columns)
         summed = sorted(
@@ -114,6 +117,8 @@ class Proposal:
             self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
             if date and not running:
                 keys.declare_batches()
+        else:
+            self.guards += keys.guards()
         derived = self._declare_balance(running, columns, date) if running else []
         if columns.money:
             premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
@@ -122,6 +127,8 @@ class Proposal:
             premises.declare_titles(self.block, [*self.titles, *above], columns.money)
         if columns.money and not running:
             derived += self._declare_period(keys, columns)
+        if has_identifier and date and columns.money:
+            keys.declare_downloads(date)
 
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
         amount_places = [column.index for one in summed for column in one.amount.columns]
@@ -132,6 +139,10 @@ class Proposal:
         else:
             controls.add_asides(asides, self.titles, has_running_balance="balance" in self.block.settings)
         self._declare_lines(controls, columns)
+        if columns.money and not running and not any("opening" in control for control in controls.controls):
+            premises.declare_account(columns.declared, records)
+        if date and "files" in self.block.settings:
+            self.block.settings["files"] = names.pattern(self.file_name, filter(None, dates.days(date.filled(records))))
         drafted = [*columns.drafted, *derived]
         return drafted + dates.instants(drafted)
 
@@ -160,6 +171,16 @@ class Proposal:
         is_for_people = not is_typed and (self.sample.grid.is_sheet or bool(running and running.is_proved))
         money.declare_units(columns.money, records, self.hints, interview, is_for_people=is_for_people)
         columns.ask_about_text_amounts(interview)
+
+    def _fix_currencies(self, columns: Columns, others: Sequence[Line]) -> None:
+        """A control takes its currency from its own line, so one whose line has none needs the amount's to be fixed."""
+        for one in columns.money:
+            if isinstance(one.currency, FileColumn) and ties.need_one_currency(one, columns.records, others):
+                code = one.currency_of(columns.records[0])
+                why = "the file's totals name no currency, so a line in another blocks"
+                columns.declared[one.currency].guess("values", sorted({*one.currency.texts(columns.records)}), why)
+                del one.column.settings["currency_column"]
+                one.currency = one.column.settings["currency"] = code
 
     def _balance_by_name(self, columns: Columns) -> Running | None:
         """A statement's balance that the sample does not bear out. With one line, that is no fault of the file's."""

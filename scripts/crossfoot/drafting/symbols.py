@@ -37,3 +37,10 @@ def currencies_of(symbol: str) -> tuple[str, ...]:
 
 def codes_in(text: str) -> set[str]:
     return set(re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", text)) & TRADED_CODES
+
+
+def in_header(label: str) -> set[str]:
+    """The codes and symbols in an amount's header. The letters before a dollar sign belong to it, as in `R$`."""
+    found = codes_in(label) | set(re.findall("[£€₹¥₩円]", label))
+    found |= {sign if currencies_of(sign) else "$" for sign in re.findall(r"(?:\b[A-Z]{1,2})?\$", label)}
+    return found or ({"EUR"} if re.search(r"(?i)\beuros?\b", label) else set())

@@ -176,7 +176,23 @@ STANDING = Words(
     "balance_âgée antigüedad_de_saldos"
 )
 """Of a report of how things stand on a day."""
-COUNT = Words("count records rows lines transactions items entries anzahl nombre 件数 笔数")
+_CUMULATIVE = (
+    "ytd qtd mtd fytd itd year_to_date quarter_to_date month_to_date inception_to_date cumulative cumul cumulé* "
+    "kumuliert* aufgelaufen* acumulad* cumulatief progressivo нарастающим 累計 累计 누계"
+)
+CUMULATIVE = Words(_CUMULATIVE)
+TO_DATE = Words(f"{_CUMULATIVE} to_date")
+"""Of an amount. Elsewhere `To date` ends a range."""
+COUNT = Words(
+    "count records rows lines transactions items entries anzahl nombre aantal antal registros movimientos movimenti "
+    "lançamentos opérations buchungen umsätze 件数 笔数"
+)
+OWN_ACCOUNT = Words(
+    "account acct a_c iban iban_bban konto kontonummer kontonr auftragskonto iban_auftragskonto compte cuenta conta "
+    "conto rekening rekeningnummer счет 口座 口座番号 账号"
+)
+"""The whole of a header, but for a word such as `number`. A counterparty's has more to it."""
+NUMBER = Words("number num no nr n id numéro numero de di da my own our bank")
 ACCOUNT = Words("account acct iban wallet product konto* compte cuenta conta conto rekening счет 口座 账号")
 UNBOOKED = Words("pending vorgemerkt vormerkung umsatz_vorgemerkt en_attente pendiente pendente reserverat reservert")
 BOOKING = Words("post posted posting booked booking cleared clearing buchung* bokför* bokført")

@@ -17,6 +17,7 @@ from crossfoot.reader.lines import Lines
 from crossfoot.sql import literal, render
 
 Conventions = Mapping[str, Convention]
+COUNT_LABEL = "^[^0-9]*:[ \u00a0]*"
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Conversion:
         cells = [
             {
                 "key": f"_f{index}_{number}",
-                "text": self._text(cell),
+                "text": _without_label(self._text(cell)) if field.name == "_count" else self._text(cell),
                 "kind": self._kind(cell),
                 "line": "_opening_line" if self._is_opening(cell) else "_line",
                 "is_read": cell.index is not None,
@@ -137,3 +138,8 @@ class Conversion:
         if kinds is not None:
             return literal(kinds[cell.index])
         return f"{'_opening_kinds' if self._is_opening(cell) else '_kinds'}[{cell.index + 1}]"
+
+
+def _without_label(text: str) -> str:
+    """A count may share its cell with a label, as in `Transactions: 4`."""
+    return f"regexp_replace({text}, {literal(COUNT_LABEL)}, '')"

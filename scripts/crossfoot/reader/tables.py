@@ -119,7 +119,8 @@ class Filler:
             for number, mark in marks.items()
             if not lines.marked[number]
         ]
-        if not problems and len({lines.marked[number] for number in marks}) > 1:
+        is_lone = lines.marked[numbers[0]] == 1
+        if not problems and not is_lone and len({lines.marked[number] for number in marks}) > 1:
             found = [lines.marked[number] for number in numbers]
             problems = [f"{found[0]} lines match `opening_line`, but {found[1]} match `closing_line`"]
         if problems:
@@ -131,6 +132,7 @@ class Filler:
                 "reader/sql/balances.sql",
                 opening=numbers[0],
                 closing=numbers[1],
+                is_lone=is_lone,
                 cell=placed[-1].cells[1],
                 has_kinds=lines.grid.kinds is None,
             )

@@ -1,4 +1,5 @@
--- The first opening balance goes with the first closing balance, and so on.
+-- The first opening balance goes with the first closing balance, and so on. A lone one goes with the farthest,
+-- since the others close the days between.
 select closing.*, opening.*
 from (select *, row_number() over (order by _line) as _pair from lines where _m{{ closing }}) as closing
 inner join (
@@ -9,4 +10,11 @@ inner join (
         row_number() over (order by _line) as _opening_pair
     from lines
     where _m{{ opening }}
-) as opening on closing._pair = opening._opening_pair
+) as opening
+{% if is_lone %}
+    on true
+order by abs(closing._line - opening._opening_line) desc, closing._line desc
+limit 1
+{% else %}
+    on closing._pair = opening._opening_pair
+{% endif %}

@@ -1,0 +1,119 @@
+"""A file's own proofs and premises, which its draft must hold later files to."""
+
+import duckdb
+import pytest
+
+from crossfoot.drafting.drafts import Hints
+from crossfoot.drafting.proposal import propose
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.trial import try_out
+from crossfoot.reader import DeliveredFile
+
+LINES = "Date,Text,Currency,Amount\n2026-07-14,Tea,CHF,-1.50\n2026-07-15,Pay,CHF,20.25\n"
+INVOICES = "Invoice No,Date,Amount\n0041,2026-07-14,1.50\n0042,2026-07-15,20.25\n"
+COSTS = "Vendor,Amount\nAsh,1.50\nElm,20.25\n"
+
+
+@pytest.fixture
+def drafted(tmp_path):
+    """The draft of a sample that it reads, and a function that gives the problems of a later file."""
+
+    def deliver(text, name):
+        (tmp_path / "file").write_text(text, encoding="utf-8")
+        return DeliveredFile(tmp_path / "file", name)
+
+    def drafted(sample, name="lines_2026-07.csv"):
+        draft = propose(db, deliver(sample, name), Hints(), Interview())
+
+        def problems(text):
+            return " ".join(try_out(db, draft, deliver(text, name), "UTC").problems)
+
+        assert problems(sample) == ""
+        return draft, problems
+
+    with duckdb.connect() as db:
+        yield drafted
+
+
+@pytest.mark.parametrize(
+    ("sample", "control"),
+    [
+        (f"Opening balance,10.00\nClosing balance,28.75\n\n{LINES}", {"opening": "column2", "closing": "column2"}),
+        (f"Paid out,18.75\n\n{LINES}", {"title": "column1 = 'Paid out'", "sums": ["amount_minor"]}),
+        (f"{LINES}Total_Amount,18.75\n", {"headers": {"amount_minor": "column2"}}),
+        (f"{LINES}Total_Rows,2\n", {"count": "column2"}),
+        (f"Nombre de lignes : 2\n\n{LINES}", {"count": "column1"}),
+        (
+            "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"
+            "2026-07-14,SALDO DO DIA,,8.50\n2026-07-15,Ted,20.25,\n2026-07-15,SALDO DO DIA,,28.75\n",
+            {"closing_line": "texto = 'SALDO DO DIA'"},
+        ),
+    ],
+)
+def test_a_figure_that_ties_becomes_a_control(drafted, sample, control):
+    draft, _ = drafted(sample)
+    (found,) = draft.dataset_block.settings["controls"]
+    assert found.items() >= control.items()
+    assert draft.questions == []
+
+
+def test_a_total_with_no_currency_holds_the_lines_to_one(drafted):
+    sample = f"Paid out,18.75\n\n{LINES}"
+    assert "`values`" in drafted(sample)[1](sample.replace("Pay,CHF", "Pay,EUR"))
+
+
+@pytest.mark.parametrize("title", ["Kontostand vom 31.07.2026:,28.75", "Balance: 28.75"])
+def test_a_balance_that_nothing_checks_is_a_question(drafted, title):
+    (question,) = drafted(f"{title}\n\n{LINES}")[0].questions
+    assert "go unchecked" in question
+
+
+def test_a_fresh_download_or_period_must_hold_the_stored_lines(drafted):
+    assert drafted(INVOICES)[0].dataset_block.settings["overlap"] == {"date": "date", "when": "repeating"}
+    assert drafted(COSTS)[0].dataset_block.settings["overlap"] == {"by": ["period"]}
+
+
+def test_an_identifier_that_lost_its_zeros_blocks(drafted):
+    _, problems = drafted(INVOICES)
+    assert "`records`" in problems(INVOICES.replace("0042", "42"))
+    assert problems(INVOICES.replace("0042", "10042")) == ""
+
+
+@pytest.mark.parametrize(
+    ("sample", "is_asked"),
+    [
+        (COSTS.replace("Amount", "Amount YTD"), True),
+        (f'"January - July, 2026"\n\n{COSTS}', True),
+        (f"01.04.2026 - 31.07.2026\n\n{COSTS}", True),
+        (f"01.07.2026 - 31.07.2026\n\n{COSTS}", False),
+        (f"Year to date\n\n{LINES}", False),
+    ],
+)
+def test_cumulative_figures_are_a_question(drafted, sample, is_asked):
+    draft, _ = drafted(sample)
+    assert ("cumulative" in "".join(draft.questions)) == is_asked
+    assert (draft.dataset_block.settings.get("mode") == "snapshot") == is_asked
+
+
+@pytest.mark.parametrize(("header", "blocks"), [("Rekening", True), ("Account No", True), ("Tegenrekening", False)])
+def test_another_accounts_lines_block(drafted, header, blocks):
+    sample = LINES.replace("Currency", header).replace("CHF", "NL11BANK0000001234")
+    assert ("`values`" in drafted(sample)[1](sample.replace("1234", "5678"))) == blocks
+
+
+@pytest.mark.parametrize("titles", ["Sales of Birch Foods Ltd\n", "Birch Foods\nSales\nJuly 2026\n"])
+def test_another_companys_file_blocks(drafted, titles):
+    _, problems = drafted(f"{titles}\n{LINES}")
+    assert "no title says" in problems(f"{titles}\n{LINES}".replace("Foods", "Freight"))
+    assert problems(f"{titles}\n{LINES}".replace("July", "August")) == ""
+
+
+@pytest.mark.parametrize(("header", "code"), [("Valor (R$)", "BRL"), ("Montant euros", "EUR"), ("Amount ($)", "USD")])
+def test_a_header_gives_its_currency(drafted, header, code):
+    draft, _ = drafted(INVOICES.replace("Amount", header))
+    assert draft.columns[-1].settings["currency"] == code
+
+
+def test_only_the_lines_own_month_is_taken_out_of_a_files_name(drafted):
+    draft, _ = drafted(LINES, "sales_0726_1123.csv")
+    assert draft.dataset_block.settings["files"] == "sales_*_1123*.csv"
