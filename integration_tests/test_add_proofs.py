@@ -117,3 +117,11 @@ def test_a_header_gives_its_currency(drafted, header, code):
 def test_only_the_lines_own_month_is_taken_out_of_a_files_name(drafted):
     draft, _ = drafted(LINES, "sales_0726_1123.csv")
     assert draft.dataset_block.settings["files"] == "sales_*_1123*.csv"
+
+
+def test_an_order_with_one_amount_that_equals_the_sum_is_a_record(drafted):
+    draft, _ = drafted(
+        "Date,Name,Net,Fee,Tax,Total\n2026-07-14,Ash,10.00,2.00,1.00,13.00\n2026-07-15,Elm,30.00,3.00,3.00,36.00\n"
+        "2026-07-16,Oak,20.00,5.00,2.00,27.00\n"
+    )
+    assert (draft.questions, draft.dataset_block.settings["controls"]) == ([], [])

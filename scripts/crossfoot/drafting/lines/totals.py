@@ -61,6 +61,12 @@ def judge(
             return "record"
         is_bare = not is_dated and len(rest) > 1 and (len(gaps) > 1 or columns[0] in gaps)
         return "doubtful" if is_bare or any(map(vocabulary.TOTAL.are_all_of, texts)) else "record"
+    stated = [column for column in moving if column.number(line)]
+    agreeing = [column for column in stated if adds_up(line, rest, [column])]
+    # Among an order's many amounts, one may well equal the sum above it.
+    is_chance = is_dated and not gaps and len(agreeing) * 3 <= len(stated)
+    if is_chance and not any(map(vocabulary.TOTAL.occur_in, texts)):
+        return "record"
     summed = sum(any(column.number(other) for column in moving) for other in rest)
     if has_code:
         is_likely = (
