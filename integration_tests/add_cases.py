@@ -335,6 +335,31 @@ READS = {
         "Everyday account (AUD)\nDate,Details,Amount\n14/03/2026,Tea,-$4.50\n", 1, "amount_minor: AUD -450"
     ),
     "header_over_two_lines": Reads('Date,"Amount\n(CHF)"\n2026-03-01,"1\'200.50"\n', 1, "amount_chf_minor: CHF 120050"),
+    "day_balances": Reads(
+        "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"
+        "2026-07-14,SALDO DO DIA,,8.50\n2026-07-15,Ted,20.25,\n2026-07-15,SALDO DO DIA,,28.75\n",
+        2,
+        "valor_minor: XXX 1875",
+        "2026-07-15,SALDO ANTERIOR,,25.00\n2026-08-14,Pix,-1.00,\n2026-08-14,SALDO DO DIA,,24.00\n"
+        "2026-08-15,Pix,-4.00,\n2026-08-15,SALDO DO DIA,,20.00\n",
+        "BALANCE_BREAK",
+    ),
+    "titles_with_no_currency": Reads(
+        "Opening balance,10.00\nClosing balance,28.75\nTransactions: 2\n\nDate,Text,Currency,Amount\n"
+        "2026-07-14,Tea,CHF,-1.50\n2026-07-15,Pay,CHF,20.25\n",
+        2,
+        "amount_minor: CHF 1875",
+        "Opening balance,20.00\nClosing balance,19.00\nTransactions: 1\n\nDate,Text,Currency,Amount\n"
+        "2026-09-14,Tea,CHF,-1.00\n",
+        "BALANCE_BREAK",
+    ),
+    "voided_invoice": Reads(
+        "Invoice No,Date,Amount\nA1,2026-07-14,1.50\nA2,2026-07-15,20.25\n",
+        2,
+        "amount_minor: XXX 2175",
+        "A1,2026-07-14,1.50\nA3,2026-07-16,4.00\n",
+        "OVERLAP_MISMATCH",
+    ),
 }
 
 ASKS = {
