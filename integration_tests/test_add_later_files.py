@@ -3,24 +3,15 @@
 import duckdb
 import pytest
 
-from crossfoot.drafting.drafts import Hints
-from crossfoot.drafting.proposal import propose
-from crossfoot.drafting.questions import Interview
-from crossfoot.drafting.trial import try_out
-from crossfoot.reader import DeliveredFile
+from drafts import draft_of
 
 
 @pytest.fixture
 def drafted(tmp_path):
     """The draft of a sample, and a function that gives the problems of a later file."""
 
-    def deliver(text, name):
-        (tmp_path / "file").write_text(text, encoding="utf-8")
-        return DeliveredFile(tmp_path / "file", name)
-
     def drafted(sample, name="lines.csv"):
-        draft = propose(db, deliver(sample, name), Hints(), Interview())
-        return draft, lambda text: " ".join(try_out(db, draft, deliver(text, name), "UTC").problems)
+        return draft_of(db, tmp_path, sample, name)
 
     with duckdb.connect() as db:
         yield drafted

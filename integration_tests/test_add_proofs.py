@@ -3,11 +3,7 @@
 import duckdb
 import pytest
 
-from crossfoot.drafting.drafts import Hints
-from crossfoot.drafting.proposal import propose
-from crossfoot.drafting.questions import Interview
-from crossfoot.drafting.trial import try_out
-from crossfoot.reader import DeliveredFile
+from drafts import draft_of
 
 LINES = "Date,Text,Currency,Amount\n2026-07-14,Tea,CHF,-1.50\n2026-07-15,Pay,CHF,20.25\n"
 INVOICES = "Invoice No,Date,Amount\n0041,2026-07-14,1.50\n0042,2026-07-15,20.25\n"
@@ -18,16 +14,8 @@ COSTS = "Vendor,Amount\nAsh,1.50\nElm,20.25\n"
 def drafted(tmp_path):
     """The draft of a sample that it reads, and a function that gives the problems of a later file."""
 
-    def deliver(text, name):
-        (tmp_path / "file").write_text(text, encoding="utf-8")
-        return DeliveredFile(tmp_path / "file", name)
-
     def drafted(sample, name="lines_2026-07.csv"):
-        draft = propose(db, deliver(sample, name), Hints(), Interview())
-
-        def problems(text):
-            return " ".join(try_out(db, draft, deliver(text, name), "UTC").problems)
-
+        draft, problems = draft_of(db, tmp_path, sample, name)
         assert problems(sample) == ""
         return draft, problems
 

@@ -1,0 +1,18 @@
+"""Draft a declaration from a sample, and try later files against it without a dbt build."""
+
+from crossfoot.drafting.drafts import Hints
+from crossfoot.drafting.proposal import propose
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.trial import try_out
+from crossfoot.reader import DeliveredFile
+
+
+def draft_of(db, folder, sample, name):
+    """The draft of a sample, and a function that gives the problems of a later file."""
+
+    def deliver(text):
+        (folder / "file").write_text(text, encoding="utf-8")
+        return DeliveredFile(folder / "file", name)
+
+    draft = propose(db, deliver(sample), Hints(), Interview())
+    return draft, lambda text: " ".join(try_out(db, draft, deliver(text), "UTC").problems)
