@@ -11,6 +11,12 @@ RUNNING = {"balance": {"column": "balance_minor", "of": "amount_minor"}}
 PAIR = {"sums": ["amount_minor"], "opening": "balance", "closing": "balance"}
 PAIR |= {"opening_line": "text = 'Opening'", "closing_line": "text = 'Closing'"}
 PAIRED = {"controls": [PAIR]}
+SIDES = {
+    "controls": [
+        {"trailer": f"text = '{label}'", "sums": ["amount_minor"], "only": only}
+        for label, only in (("In", "positive"), ("Out", "negative"))
+    ]
+}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
 BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
@@ -97,6 +103,11 @@ CASES = {
         PAIRED | {"allow_empty": True}, [STATEMENT, "- Opening - 0; - Closing - 0"], BREAK
     ),
     "equal_payment_in_the_next": Case(PAIRED, [STATEMENT, "- Opening - 800; 14 ATM -200; - Closing - 600"], BREAK),
+    # Totals of money in and money out.
+    "sides_agree": Case(SIDES, [f"{PLAIN}; - In 1000; - Out 203", "15 Rent -100; - In 0; - Out -100"], (4, 697)),
+    "lost_on_one_side": Case(
+        SIDES, [f"{PLAIN}; - In 1000; - Out 203", "15 Rent -100; 15 Gift 7; - In 7; - Out 105"], ["CONTROL_MISMATCH"]
+    ),
     # No balances.
     "whole_days": Case({}, [PLAIN, "14 Tea -3; 14 ATM -200; 14 Tea -3; 15 Rent -100"], (5, 694)),
     "days_in_parts": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 Bus -2; 15 Rent -100"], (5, 695)),

@@ -30,6 +30,10 @@ def drafted(tmp_path):
         (f"Paid out,18.75\n\n{LINES}", {"title": "column1 = 'Paid out'", "sums": ["amount_minor"]}),
         (f"{LINES}Total_Amount,18.75\n", {"headers": {"amount_minor": "column2"}}),
         (f"{LINES}Total_Rows,2\n", {"count": "column2"}),
+        (f"Total: 18.75\n\n{LINES}", {"title": "starts_with(column1, 'Total:')", "sums": ["amount_minor"]}),
+        (f"Opening balance: 10.00\nClosing balance: 28.75\n\n{LINES}", {"opening": "column1", "closing": "column1"}),
+        (f"{LINES}Total debits,,,-1.50\n", {"only": "negative", "headers": {"amount_minor": "column4"}}),
+        ("Total units,7\n\nDate,Qty,Amount\n2026-07-14,3,1.50\n2026-07-15,4,2.25\n", {"sums": ["qty"]}),
         (f"Nombre de lignes : 2\n\n{LINES}", {"count": "column1"}),
         (
             "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"
@@ -43,6 +47,27 @@ def test_a_figure_that_ties_becomes_a_control(drafted, sample, control):
     (found,) = draft.dataset_block.settings["controls"]
     assert found.items() >= control.items()
     assert draft.questions == []
+
+
+@pytest.mark.parametrize(
+    ("titles", "lines"),
+    [("Money in,20.25\nMoney out,1.50", LINES), ("Total credits,21.75\nTotal debits,0.00", INVOICES)],
+)
+def test_totals_of_each_side_are_neither_balances_nor_the_net(drafted, titles, lines):
+    controls = drafted(f"{titles}\n\n{lines}")[0].dataset_block.settings["controls"]
+    assert [control["only"] for control in controls] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("sample", [f"Total,19.75\n\n{LINES}", f"{LINES}Total: 19.75\nPage 1 of 1\n"])
+def test_a_total_that_nothing_sums_to_is_a_question(drafted, sample):
+    (question,) = drafted(sample)[0].questions
+    assert "a total of?" in question
+
+
+def test_a_month_is_not_followed_by_the_year_to_date(drafted):
+    _, problems = drafted(f"January 2026\n\n{COSTS}")
+    assert problems(f"February 2026\n\n{COSTS}") == ""
+    assert "spans several months" in problems(f"January - February 2026\n\n{COSTS}")
 
 
 def test_a_total_with_no_currency_holds_the_lines_to_one(drafted):
@@ -65,6 +90,7 @@ def test_an_identifier_that_lost_its_zeros_blocks(drafted):
     _, problems = drafted(INVOICES)
     assert "`records`" in problems(INVOICES.replace("0042", "42"))
     assert problems(INVOICES.replace("0042", "10042")) == ""
+    assert problems(INVOICES.replace("0042", "A42")) == ""
 
 
 @pytest.mark.parametrize(

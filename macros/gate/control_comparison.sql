@@ -32,7 +32,7 @@
         select
             {{ groups }},
             {%- for figure in (['_count'] if control.count else []) + sums %}
-                {{ crossfoot.sum_or_unknown(figure) }} as {{ figure }},
+                {{ crossfoot.sum_or_unknown(crossfoot.claimed_figure(control, figure)) }} as {{ figure }},
             {%- endfor %}
             {{ 'count(*) - 1' if control.lines == 'single' else '0' }} as _repeats
         from {{ crossfoot.with_sides(crossfoot.landing(control.table), control) }}
@@ -106,12 +106,21 @@
     ) as lines
 {%- endmacro %}
 
+{# Senders write a total of money out with a minus or without. #}
+{% macro claimed_figure(control, figure) -%}
+    {{ {'positive': 'abs(' ~ figure ~ ')', 'negative': '-abs(' ~ figure ~ ')'}.get(control.only, figure) }}
+{%- endmacro %}
+
+{% macro counted_figure(control, figure) -%}
+    {{ {'positive': 'greatest(' ~ figure ~ ', 0)', 'negative': 'least(' ~ figure ~ ', 0)'}.get(control.only, figure) }}
+{%- endmacro %}
+
 {% macro partial_totals(control) -%}
     {%- for name in crossfoot.quoted_names(control.grain) %}
         {{ name }},
     {%- endfor %}
     {%- for figure in crossfoot.quoted_names(control.sums) %}
-        {{ crossfoot.exact_sum(figure) }} as {{ figure }},
+        {{ crossfoot.exact_sum(crossfoot.counted_figure(control, figure)) }} as {{ figure }},
         count({{ figure }}) as _filled_{{ loop.index }},
     {%- endfor %}
     count(*) as _rows

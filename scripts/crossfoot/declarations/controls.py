@@ -35,6 +35,8 @@ class Control(Layout):
     """Where the control's money is in other units than the rows'."""
     covers: str | None = None
     """Which of the dataset's rows the control is a total of."""
+    only: Literal["positive", "negative"] | None = None
+    """The sign of the amounts that it totals, as a line for money in or money out does."""
     lines: Literal["single", "summed"] = "single"
     tolerance: dict[str, Annotated[Decimal, Field(ge=0)]] = {}
     agreed_by: str | None = None
@@ -43,6 +45,8 @@ class Control(Layout):
     def _checks_something(self) -> Self:
         if not self.count and not self.sums:
             raise ValueError("a control needs `count` or `sums`")
+        if self.only and (self.count or self.opening):
+            raise ValueError("`only` is for `sums`; give a count or two balances a control of their own")
         if self.tolerance and not self.agreed_by:
             raise ValueError("`tolerance` needs `agreed_by`")
         if stray := sorted(self.tolerance.keys() - set(self.sums)):
@@ -77,6 +81,10 @@ class Control(Layout):
     @property
     def proves_continuity(self) -> bool:
         return bool(self.opening) and self.continues and self.scope == "delivery"
+
+    @property
+    def is_of_all_rows(self) -> bool:
+        return not self.covers and not self.only
 
     @property
     def is_among_rows(self) -> bool:

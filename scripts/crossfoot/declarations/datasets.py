@@ -80,6 +80,8 @@ class Dataset(Layout):
     pass_over: Expression | None = None
     refuse_summary_lines: bool = False
     """Whether a record that is labelled only as a balance or a subtotal is a failure."""
+    refuse_several_months: bool = False
+    """Whether a file whose name or title spans months is a failure."""
     titles_say: Names = []
     """Texts that every file's titles must hold."""
     questions: Names = []
@@ -208,7 +210,7 @@ class Dataset(Layout):
         return [
             index
             for index, control in enumerate(self.controls if self.replaces_by else [])
-            if control.scope == "delivery" and not control.covers and set(self.replaces_by) <= set(control.by)
+            if control.scope == "delivery" and control.is_of_all_rows and set(self.replaces_by) <= set(control.by)
         ]
 
     @property
@@ -246,7 +248,7 @@ class Dataset(Layout):
 
     def sided(self, control: Control) -> list[str]:
         """The amounts whose debits and credits a control may total apart."""
-        if control.opening or control.sides == "net":
+        if control.opening or control.only or control.sides == "net":
             return []
         return [name for name in control.sums if self.column(name).debit and name not in control.headers]
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -15,6 +15,7 @@ from crossfoot.declarations.columns import Column
 from crossfoot.drafting import symbols
 from crossfoot.money import Places
 from crossfoot.reader.conventions import Convention
+from crossfoot.reader.converting import FIGURE_LABEL
 from crossfoot.reader.fields import Field
 from crossfoot.reader.grids import TEXT, Row, exact_path
 from crossfoot.sql import render
@@ -40,10 +41,17 @@ class Cell:
     """Its date, where the reader needs no format."""
     has_clock: bool = False
     has_zone: bool = False
+    after_label: "Cell | None" = None
+    """The figure in a cell such as `Total: 18.75`."""
 
     @property
     def text(self) -> str:
         return "" if self.written in STAND_INS else self.written
+
+    @property
+    def figure(self) -> "Cell":
+        """What a control would read."""
+        return self.after_label or self
 
     @property
     def is_number(self) -> bool:
@@ -76,6 +84,8 @@ def read(db: DuckDBPyConnection, rows: Sequence[Row], scratch: Path) -> list[Lin
         for number, texts, kinds in rows
     ]
     cells = {key: Cell(*key) for key in {key for _, keys in keyed for key in keys}}
+    labelled = {key: (re.sub(FIGURE_LABEL, "", key[0]), False) for key in cells if re.match(FIGURE_LABEL, key[0])}
+    cells |= {key: Cell(*key) for key in labelled.values()}
     figures = [key for key in cells if len(key[0]) <= LONGEST_VALUE and re.search(r"\d", key[0])]
     path = scratch / "cells.jsonl"
     with path.open("w", encoding="utf-8") as out:
@@ -89,6 +99,9 @@ def read(db: DuckDBPyConnection, rows: Sequence[Row], scratch: Path) -> list[Lin
             by_point = by_comma = None
         values = [None if value is None else Decimal(f"{value}e-{PLACES}") for value in (by_point, by_comma)]
         cells[key] = Cell(key[0], key[1], values[0], values[1], digits, symbol, marker, day, has_clock, has_zone)
+    for key, figure in labelled.items():
+        if cells[figure].is_number:
+            cells[key] = replace(cells[key], after_label=cells[figure])
     return [Line(number, [cells[key] for key in keys]) for number, keys in keyed]
 
 

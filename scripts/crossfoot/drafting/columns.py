@@ -26,6 +26,13 @@ class Columns:
     def drafted(self) -> list[DraftColumn]:
         return list(dict.fromkeys(self.declared.values()))
 
+    @property
+    def quantities(self) -> dict[FileColumn, str]:
+        exact = {
+            column: one for column, one in self.declared.items() if one.data_type.startswith(("decimal", "bigint"))
+        }
+        return {column: one.name for column, one in exact.items() if not one.is_money and "debit" not in one.settings}
+
     def declare(self, signed: Sequence[Amount], running: Running | None, order: dates.Order | None) -> None:
         amount_of = {column: amount for amount in signed for column in amount.columns}
         proved = [running.movement.amount, running.balance] if running else []

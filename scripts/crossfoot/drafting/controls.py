@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import product
@@ -16,7 +16,8 @@ from crossfoot.drafting.lines.conditions import Conditions
 from crossfoot.drafting.lines.record_types import RecordTypes
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
-from crossfoot.reader.converting import COUNT_LABEL
+from crossfoot.drafting.table import FileColumn
+from crossfoot.reader.converting import FIGURE_LABEL
 from crossfoot.sql import literal
 
 Control = dict[str, Any]
@@ -29,6 +30,8 @@ class Controls:
     """The number of records in the whole file."""
     money: Sequence[Money]
     """The amounts that can be summed, the main one first."""
+    quantities: Mapping[FileColumn, str]
+    """The other columns of exact numbers, with their declared names."""
     conditions: Conditions
     interview: Interview
     controls: list[Control] = field(default_factory=list)
@@ -38,7 +41,7 @@ class Controls:
         used = self._add_balances(asides, titles, has_running_balance)
         if not used and not has_running_balance:
             self._ask_about_balances(asides, titles)
-        asides = [replace(one, role="total") if self._gives_the_count(one) else one for one in asides]
+        asides = [replace(one, role="total") if self._is_a_footer_that_ties(one) else one for one in asides]
         groups: dict[str, list[Aside]] = defaultdict(list)
         not_totals = [aside.line for aside in asides if aside.role != "total"]
         for aside in asides:
@@ -61,23 +64,48 @@ class Controls:
                     f"What is line {group[0].line} a total of? No column sums to it, so the sample may lack a line. "
                     "It is drafted in `pass_over`."
                 )
+            else:
+                for aside in group:
+                    if aside.role == "note" and aside.line.number > self.records[-1].number:
+                        self._ask_about_total(aside.line)
         for title in titles:
-            is_total = any(
-                vocabulary.TOTAL.occur_in(cell.text) or vocabulary.COUNT.occur_in(cell.text) for cell in title.cells
-            )
-            is_total = is_total or any(ties.gives_the_sum(title, money, self.records) for money in self.money)
-            if is_total and title not in used and (condition := self.conditions.of_title(title, titles)):
-                self._add_totals({"title": condition}, [title])
+            if title not in used:
+                self._add_title(title, titles)
 
-    def _gives_the_count(self, aside: Aside) -> bool:
+    def _add_title(self, title: Line, titles: Sequence[Line]) -> None:
+        is_total = _says(title, vocabulary.TOTAL) or _says(title, vocabulary.COUNT) or self._ties(title)
+        condition = self.conditions.of_title(title, titles) if is_total else None
+        if not (condition and self._add_totals({"title": condition}, [title])):
+            self._ask_about_total(title)
+
+    def _ask_about_total(self, line: Line) -> None:
+        if self.money and ties.claims_a_total(line) and not self._ties(line):
+            self.interview.leave(
+                f"What is line {line} a total of? No column of the sample sums to it, so the file may lack a line. "
+                "As drafted, nothing checks it. If it is a total, declare it as a control's `title` or `trailer`."
+            )
+
+    def _is_a_footer_that_ties(self, aside: Aside) -> bool:
         line = aside.line
-        is_outside = not self.records[0].number < line.number < self.records[-1].number
-        return aside.role == "note" and is_outside and _says(line, vocabulary.COUNT) and bool(self._counts(line))
+        if aside.role != "note" or self.records[0].number < line.number < self.records[-1].number:
+            return False
+        return self._ties(line) or (_says(line, vocabulary.COUNT) and bool(self._counts(line)))
+
+    def _ties(self, line: Line) -> bool:
+        return any(ties.gives_the_sum(line, money, self.records) for money in self.money) or bool(self._parts(line))
+
+    def _parts(self, line: Line) -> list[ties.Part]:
+        codes = {money: {money.currency_of(record) for record in self.records} for money in self.money[:1]}
+        summable = [money for money in codes if codes[money] == {money.currency_of(line)}]
+        found = [part for money in summable for part in ties.sides(line, money, self.records)]
+        for column, name in self.quantities.items():
+            found += ties.quantity(line, column, name, self.records)
+        return found
 
     def _counts(self, line: Line) -> list[int]:
         """The places of the cells that hold the number of records, after a label."""
-        places = [at for at in line.filled if at != line.filled[0] or re.match(COUNT_LABEL, line[at].text)]
-        return [at for at in places if re.sub(COUNT_LABEL, "", line[at].text).lstrip("0") == str(self.count)]
+        places = [at for at in line.filled if at != line.filled[0] or re.match(FIGURE_LABEL, line[at].text)]
+        return [at for at in places if re.sub(FIGURE_LABEL, "", line[at].text).lstrip("0") == str(self.count)]
 
     def _ask_about_balances(self, asides: Sequence[Aside], titles: Sequence[Line]) -> None:
         if not self.money:
@@ -97,6 +125,8 @@ class Controls:
         said = []
         for control in self.controls:
             what = " and ".join(control.get("sums", [])) or "the number of rows"
+            if "only" in control:
+                what = f"the {control['only']} amounts of {what}"
             if "opening" in control:
                 said.append(f"{what} leads from the opening balance to the closing one")
             else:
@@ -123,7 +153,10 @@ class Controls:
         self, place: Control, lines: Sequence[Line], *, is_claim: bool = False, may_count: bool = False
     ) -> bool:
         """A claim is drafted although it does not add up, so that the gates say by how much."""
+        # A line for money in may equal the net only because the sample has no money out.
+        parts = self._parts(lines[0]) if len(lines) == 1 else []
         summable = [money for money in self.money if all(money.currency_of(line) for line in lines)]
+        summable = [money for money in summable if not self._is_in_parts(money, lines, parts)]
         in_place = [
             money for money in summable if "trailer" in place and any(money.amount.value(x) is not None for x in lines)
         ]
@@ -146,12 +179,22 @@ class Controls:
                 if len(lines) > len({money.currency_of(line) for line in lines}):
                     control["lines"] = "summed"
         self.controls += [control | ({"covers": covers} if covers else {}) for covers, control in found.items()]
+        parts = [part for part in parts if not any(part.name in control["sums"] for control in found.values())]
+        self.controls += [{**place, **part.settings()} for part in parts if part.only or not found]
         may_count = may_count or any(vocabulary.COUNT.occur_in(cell.text) for cell in lines[0].cells)
         counts = self._counts(lines[0])
         if may_count and len(lines) == 1 and counts and not any("count" in control for control in self.controls):
             self.controls.append({**place, "count": f"column{counts[0] + 1}"})
             return True
-        return bool(found)
+        return bool(found or parts)
+
+    def _is_in_parts(self, money: Money, lines: Sequence[Line], parts: Sequence[ties.Part]) -> bool:
+        """Whether a line totals the amount's sides, other than under their own debit and credit columns."""
+        is_in_place = bool(money.amount.debit) and self._agrees(money, lines)
+        is_net = any(value == money.amount.total(self.records) for _, value in ties.figures(lines[0], money))
+        places = {part.place for part in parts if part.name == money.name}
+        has_more = len(ties.figures(lines[0], money)) > len(places)
+        return bool(places) and not is_in_place and not (is_net and has_more)
 
     def _agrees(self, money: Money, lines: Sequence[Line]) -> bool:
         differences: dict[str, Decimal] = defaultdict(Decimal)
@@ -182,6 +225,8 @@ class Controls:
         if len(below) > 2:
             return set()
         ends = [*below, *(title for title in titles if ties.figures(title, money))]
+        # Total debits and total credits also differ by the records' sum.
+        ends = [line for line in ends if line in below or not ties.names_a_side(line)]
         total = money.amount.total(self.records)
         pairs = [
             (first, at, last, to, closing - opening)

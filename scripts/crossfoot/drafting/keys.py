@@ -100,9 +100,10 @@ class Keys:
         for column, one in self.declared.items():
             texts = column.texts(self.records)
             is_padded = all(re.fullmatch("[0-9]+", text) for text in texts) and any(text[0] == "0" for text in texts)
-            if one.name in self.block.settings["key"] and is_padded and len(set(map(len, texts))) == 1:
-                found.append(f"{one.name} !~ '[0-9]+' or length({one.name}) >= {len(texts[0])}")
-        return [f"({condition})" for condition in found]
+            widths = set(map(len, texts))
+            if one.name in self.block.settings["key"] and is_padded and len(widths) == 1 and min(widths) > 1:
+                found.append(f"not regexp_full_match({one.name}, '[0-9]{{1,{min(widths) - 1}}}')")
+        return found
 
     def _declare_changes(self) -> None:
         for column, one in self.declared.items():

@@ -9,6 +9,8 @@ from pathlib import PurePath
 
 import duckdb
 
+from crossfoot.reader.titles import MONTH_NAMES
+
 YEAR = r"(?:19|20)\d\d"
 MONTH, DAY, CLOCK = r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])", r"[0-2]\d[0-5]\d(?:[0-5]\d\d*)?"
 MOMENT = re.compile(
@@ -16,10 +18,6 @@ MOMENT = re.compile(
 )
 AFTER_A_DAY = re.compile(rf"{YEAR}\W?{MONTH}\W?{DAY}[-_ t]$")
 ACCOUNT = re.compile(r"(?:acct?|account|a_c|card|konto|compte|cuenta|conta|iban|x{2,})[-_ #]*(?:no|nr)?[-_ .]*$")
-MONTH_NAMES = re.compile(
-    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
 
 
 @cache

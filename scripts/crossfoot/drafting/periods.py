@@ -8,6 +8,7 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
+from crossfoot.reader.titles import spans_months
 
 MONTHS = (
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)",
@@ -56,16 +57,7 @@ def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> 
         return True
     headers = [column.label for column in columns.found]
     is_named = any(map(vocabulary.CUMULATIVE.occur_in, (file_name, *texts, *headers)))
-    return is_named or any(map(_spans_months, texts)) or _spans_months(file_name)
-
-
-def _spans_months(text: str) -> bool:
-    if len({name[:3] for name in names.MONTH_NAMES.findall(text.lower())}) > 1:
-        return True
-    months = {(year, int(month)) for year, month in re.findall(r"(?<![\d./-])(20\d\d)[-/.](\d\d?)(?!\d)", text)}
-    days = re.findall(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](?:20)?\d\d(?!\d)", text)
-    # Whichever part is the month, the first and last days of one month share it.
-    return len(months) > 1 or (len(days) == 2 and days[0][0] != days[1][0] and days[0][1] != days[1][1])
+    return is_named or any(map(spans_months, texts)) or spans_months(file_name)
 
 
 def declare_period(block: Block, file_name: str, columns: Columns, interview: Interview) -> list[DraftColumn]:
@@ -87,4 +79,6 @@ def declare_period(block: Block, file_name: str, columns: Columns, interview: In
     period.guess("from_file_name", pattern, "the lines have no date, so the file's period tells them from the next")
     block.settings["key"] = [*block.settings["key"], name]
     block.guess("overlap", {"by": [name]}, "a period that is sent again must hold all its stored lines")
+    if pattern in MONTHS:
+        block.guess("refuse_several_months", True, "figures for the year to date would count the earlier months twice")
     return [period]

@@ -11,6 +11,7 @@ from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.table import FileColumn
 from crossfoot.reader import summaries
+from crossfoot.reader.titles import MONTH_NAMES
 
 MOST_VALUES = 30
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
@@ -103,7 +104,7 @@ def _companies(titles: Sequence[Line]) -> list[str]:
     headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
     if not found and len(headings) > 2 and headings[0] == texts[0]:
         found = headings[:1]
-    return [name for name in found if not re.search(r"[\d{]", name) and not names.MONTH_NAMES.search(name.lower())]
+    return [name for name in found if not re.search(r"[\d{]", name) and not MONTH_NAMES.search(name.lower())]
 
 
 def _accounts(titles: Sequence[Line]) -> Iterator[str]:

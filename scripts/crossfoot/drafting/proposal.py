@@ -133,7 +133,7 @@ class Proposal:
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
         amount_places = [column.index for one in summed for column in one.amount.columns]
         conditions = Conditions(records, cell_names, amount_places, date.index if date else None)
-        controls = Controls(records, len(records) + self.unseen, summed, conditions, interview)
+        controls = Controls(records, len(records) + self.unseen, summed, columns.quantities, conditions, interview)
         if types:
             controls.add_record_types(types)
         else:

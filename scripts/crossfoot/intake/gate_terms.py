@@ -54,7 +54,7 @@ def _name(control: Control) -> str:
 
 def _spoken_for(receipt: Receipt, dataset: Dataset, control: Control) -> list[int]:
     """The pending deliveries that a control covers whole. One of several parts cannot tell that another is lost."""
-    if control.covers:
+    if not control.is_of_all_rows:
         return []
     return [
         delivery.number

@@ -17,7 +17,7 @@ from crossfoot.reader.lines import Lines
 from crossfoot.sql import literal, render
 
 Conventions = Mapping[str, Convention]
-COUNT_LABEL = "^[^0-9]*:[ \u00a0]*"
+FIGURE_LABEL = "^[^0-9].*:[ \u00a0]*"
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Conversion:
         cells = [
             {
                 "key": f"_f{index}_{number}",
-                "text": _without_label(self._text(cell)) if field.name == "_count" else self._text(cell),
+                "text": _without_label(self._text(cell)) if self._may_have_label(field) else self._text(cell),
                 "kind": self._kind(cell),
                 "line": "_opening_line" if self._is_opening(cell) else "_line",
                 "is_read": cell.index is not None,
@@ -122,6 +122,9 @@ class Conversion:
             for number, cell in enumerate(field.cells)
         ]
         return {"index": index, "field": field, "cells": cells, "is_careful": convention is not None}
+
+    def _may_have_label(self, field: Field) -> bool:
+        return field.name == "_count" or (self.has_titles and field.column.is_number)
 
     def _is_opening(self, cell: Cell) -> bool:
         return self.is_paired and cell.side == "opening"
@@ -141,5 +144,5 @@ class Conversion:
 
 
 def _without_label(text: str) -> str:
-    """A count may share its cell with a label, as in `Transactions: 4`."""
-    return f"regexp_replace({text}, {literal(COUNT_LABEL)}, '')"
+    """A control's figure may share its cell with a label, as in `Transactions: 4` or `Total: 18.75`."""
+    return f"regexp_replace({text}, {literal(FIGURE_LABEL)}, '')"

@@ -61,11 +61,7 @@ class Filler:
                 self._count(file, lines)
                 self.rows += lines.roles["record"]
                 self._note_ignored(grid, cells_of([*placed, *control_fields]))
-                for text in titles.missing(lines, dataset.titles_say):
-                    message = (
-                        f"no title says {quoted(text)}, so the file may be another account's or in another currency; "
-                        "give it a dataset of its own, or correct `titles_say`"
-                    )
+                for message in titles.problems(lines, dataset, file.name):
                     self.findings.add("SCHEMA_MISMATCH", file.name, message)
                 if not lines.check(file.name, self.findings):
                     return

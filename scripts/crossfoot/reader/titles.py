@@ -1,22 +1,52 @@
-"""What a file's titles must say, such as the account or the currency that its lines do not repeat."""
+"""What a file's titles say that its lines do not repeat: the account, the currency or the period."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.reader import limits
 from crossfoot.reader.lines import Lines
+from crossfoot.reader.wording import quoted
+
+MONTH_NAMES = re.compile(
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
 
 
-def missing(lines: Lines, wanted: Sequence[str]) -> list[str]:
-    if not wanted:
-        return []
+def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
+    if not dataset.titles_say and not dataset.refuse_several_months:
+        return
+    titles = _read(lines)
+    for text in dataset.titles_say:
+        if not _occurs(text, "|".join(titles)):
+            yield (
+                f"no title says {quoted(text)}, so the file may be another account's or in another currency; "
+                "give it a dataset of its own, or correct `titles_say`"
+            )
+    if dataset.refuse_several_months and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
+        yield (
+            f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored; ask "
+            "for one month to a file or, if they do not, remove `refuse_several_months`"
+        )
+
+
+def spans_months(text: str) -> bool:
+    if len({name[:3] for name in MONTH_NAMES.findall(text.lower())}) > 1:
+        return True
+    months = {(year, int(month)) for year, month in re.findall(r"(?<![\d./-])(20\d\d)[-/.](\d\d?)(?!\d)", text)}
+    days = re.findall(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](?:20)?\d\d(?!\d)", text)
+    # Whichever part is the month, the first and last days of one month share it.
+    return len(months) > 1 or (len(days) == 2 and days[0][0] != days[1][0] and days[0][1] != days[1][1])
+
+
+def _read(lines: Lines) -> list[str]:
     grid = lines.grid
     cells = ", ".join(f"_c{index}" for index in range(grid.width))
     # With no header to end them, the titles are the first lines that are no records.
     are_titles = f"_line < {grid.header_line}" if grid.header.exists else "_role in ('title', 'passed', 'control')"
     query = f"select concat_ws('|', {cells}) from lines where {are_titles} order by _line limit {limits.TITLE_LINES}"
-    titles = "|".join(text for (text,) in lines.db.execute(f"with {lines.sql} {query}").fetchall())
-    return [text for text in wanted if not _occurs(text, titles)]
+    return [text for (text,) in lines.db.execute(f"with {lines.sql} {query}").fetchall()]
 
 
 def _occurs(text: str, titles: str) -> bool:

@@ -34,8 +34,8 @@ class Test:
             "is": f"{name} = {literal(self.text)}",
             "starts": f"starts_with({name}, {literal(self.text)})",
             "empty": f"{name} is null",
-            "undated": f"coalesce({name}, '') !~ '[0-9].*'",
-            "no heading": f"coalesce({name}, '') !~ {literal(HEADING)}",
+            "undated": f"not regexp_matches(coalesce({name}, ''), '^[0-9]')",
+            "no heading": f"not regexp_full_match(coalesce({name}, ''), {literal(HEADING)})",
         }[self.kind]
 
 
@@ -119,6 +119,10 @@ def _labels(line: Line, label: int | None) -> Iterator[Test]:
         text = line[index].text
         # dbt would take a brace for the start of Jinja.
         fixed = re.split(r"[\d{\n]", text)[0].rstrip(" -:(/") if re.search(r"[\d{\n]", text) else text
+        if line[index].after_label and ":" in fixed:
+            yield Test(index, "starts", fixed[: fixed.rindex(":") + 1])
+        elif line[index].after_label and text.startswith(f"{fixed}:"):
+            yield Test(index, "starts", f"{fixed}:")
         words = fixed.split(" ")
         for count in range(1, len(words)):
             start = " ".join(words[:count])
