@@ -1,7 +1,7 @@
 """Writes to the world outside scratch space wait for the commit, so a blocked run and `check` make none."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import chdir
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -32,13 +32,17 @@ class HeldWrites:
         self.require_not_stale(paths, f"source {source}")
 
     def add_files(self, paths: Iterable[str], writer: str) -> None:
-        self.files |= dict.fromkeys(paths, writer)
+        added = dict.fromkeys(paths, writer)
+        self.files |= added
         for source, read in self.source_files.items():
-            self.require_not_stale(read, f"source {source}")
+            self._require_apart(read, added, f"source {source}")
 
     def require_not_stale(self, paths: Iterable[str], reader: str = "it") -> None:
+        self._require_apart(paths, self.files, reader)
+
+    def _require_apart(self, paths: Iterable[str], files: Mapping[str, str], reader: str) -> None:
         root = self.engine.project.root
-        for path, (file, writer) in product(paths, self.files.items()):
+        for path, (file, writer) in product(paths, files.items()):
             read, written = os.path.normpath(root / path), os.path.normpath(root / file)
             if fnmatch(written, read) or Path(read).is_relative_to(written):
                 raise RefusedError(
