@@ -46,6 +46,10 @@ def shop(tmp_path_factory):
     tests = [{"crossfoot.records_match": {"arguments": rule, "config": {"where": "id <> ''"}}}]
     tests.append({"crossfoot.row_count_within": {"arguments": {"min": 1, "max": 600}}})
     box.write("models/rules.yml", {"models": [{"name": "passing", "data_tests": tests}]})
+    copy = "{{ config(materialized='incremental', unique_key='%s') }} select * from " + SALES
+    newer = " {% if is_incremental() %} where day > (select max(day) from {{ this }}) {% endif %}"
+    box.model("mirror", copy % "id" + newer, publish=True)
+    box.model("latest_of_agent", copy % "agent" + newer, publish=True)
     box.model("mart", MART, publish=True, ties=[TIE])
     return box, box.publish().ok().json
 
@@ -62,6 +66,8 @@ def test_current_views_are_read_back_unasked_and_only_they(shop):
         ("exports", "amount_minor", "USD", 100, 100),
         ("exports", "row count", None, 2, 2),
         ("mart", "total_minor", "INR", 1700, 1700),
+        ("mirror", "amount_minor", "INR", 1700, 1700),
+        ("mirror", "row count", None, 2, 2),
         ("relabelled", "paid", "JPY", 100, 100),
         ("relabelled", "paid", "USD", 100, 100),
         ("relabelled", "positive", None, 2, 2),
@@ -85,16 +91,21 @@ def test_untied_positions_and_first_corrections_are_called_out(shop):
     assert "shop.exports" not in notices
 
 
-def test_a_fan_out_that_every_test_passes_is_caught(shop):
+def test_a_fan_out_a_missed_correction_and_a_wrong_label_that_every_test_passes_are_caught(shop):
     box, _ = shop
+    both = f"select 1 as part, 'USD' as currency, amount_minor from {SALES} "
+    both += "union all select 2, ccy, amount_minor from {{ ref('exports') }}"
+    box.model("both_shops", both, publish=True,
+              ties=[{"dataset": "shop.sales", "sums": ["amount_minor"], "model_where": "part = 1"}])  # fmt: skip
     box.write("seeds/teams.csv", "agent,team\nx,north\nx,south\n")
-    box.deliver(
-        "shop", "d3", {"sales": "id,agent,day,amount\n3,y,2026-09-15,1.00\n", "exports": "id,ccy,amount\n3,USD,1.00\n"}
-    )
+    sales = "id,agent,day,amount\n2,y,2026-09-14,6.00\n3,y,2026-09-15,1.00\n"
+    box.deliver("shop", "d3", {"sales": sales, "exports": "id,ccy,amount\n3,USD,1.00\n"})
     result = box.blocked(4)
-    assert result.codes == ["READBACK_MISMATCH"]
+    assert set(result.codes) == {"READBACK_MISMATCH"}
     assert (
         "mart against shop.sales: for agent = 'x', total_minor is 2400 in the release and 1200 in the replica"
         in result.messages()
     )
+    assert "mirror against shop.sales: amount_minor is 1800 in the release and 1900 in the replica" in result.messages()
+    assert "both_shops against shop.sales: for currency = 'USD', amount_minor is 1900" in result.messages()
     assert not list(box.home.glob("staged/*"))

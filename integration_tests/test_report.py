@@ -130,6 +130,8 @@ def test_no_digit_of_a_large_amount_is_rounded_away():
     shown = Places().localize(10**33 + 1, "USD", Locale("en"))
     assert shown == "$10,000,000,000,000,000,000,000,000,000,000.01"
     assert Places().localize(Decimal("100.5"), "USD", Locale("en")) == "$1.005"
+    assert Places().localize(3000, "jpy", Locale("en")) == "¥3,000"
+    assert Places().localize(750, "Yen", Locale("en")) == Places().format(750, "Yen") == "750 minor units of Yen"
 
 
 def test_lateness_notices_and_untied_positions_are_named(shop):

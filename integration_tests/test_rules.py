@@ -52,6 +52,12 @@ def test_equal_and_opposite_differences_fail_and_passing_totals_are_kept(result)
     assert result.of_kind("agrees", "campus", "_measure") == [("north", "row_count"), ("south", "row_count")]
 
 
+@case("records_match", source=TWO_CURRENCIES, target=TWO_CURRENCIES.replace("USD", "usd"), key="id")
+def test_a_currency_code_is_the_same_in_any_case(result):
+    assert result.failed() == []
+    assert set(result.of_kind("total", "_target_currency")) - {(None,)} == {("INR",), ("USD",)}
+
+
 @case("totals_match", source=NO_FEES, target=NO_FEES, sums="amount_minor")
 def test_two_empty_sides_agree_on_zero(result):
     assert result.failed() == []

@@ -52,10 +52,26 @@ def write_feeds(project: Path) -> None:
     signs = {"kind": "kind", "amount": "amount_minor", "inflows": ["payment"], "outflows": ["refund"]}
     theirs = {"compare_to": "source('theirs', 'records')"}
     matching = {**theirs, "key": "id", "columns": "amount_minor", "event_time": "paid_on"}
+    by_kind = matching | {"key": "kind", "source_names": {"kind": "id"}, "window_days": 2}
+    tokyo = feed("tokyo", event_time=None)
+    tokyo["config"]["meta"]["crossfoot_feed"]["timezone"] = "Asia/Tokyo"
+    tokyo["tables"][0]["columns"][2]["data_type"] = "timestamp"
     models = {
         "ours": (
             f"select * from {current('ours')}",
             [rule("records_match", "whole", **matching), rule("records_match", "windowed", window_days=2, **matching)],
+        ),
+        "by_kind": (f"select * from {current('entries')}", [rule("records_match", "moved", **by_kind)]),
+        "kind_as_id": (
+            f"select kind as id, paid_on, amount_minor from {current('entries')}",
+            [rule("records_match", "renamed", window_days=2, **matching)],
+        ),
+        "in_tokyo": (
+            f"select *, paid_on as day, paid_on at time zone 'Asia/Tokyo' as instant from {current('tokyo')}",
+            [
+                rule("totals_match", name, compare_to="ref('in_tokyo')", event_time=name, by_day=True)
+                for name in ("day", "instant")
+            ],
         ),
         "mixed": (
             f"select * from {current('ours')} union all select * from {current('dollars')}",
@@ -73,6 +89,8 @@ def write_feeds(project: Path) -> None:
     properties = {
         "sources": [
             feed("theirs"),
+            feed("entries"),
+            tokyo,
             feed("ours", mode="snapshot", row_count_band={"min": 2}),
             feed("dollars", "USD", signs={**signs, "written": "unsigned"}),
         ],
@@ -81,6 +99,13 @@ def write_feeds(project: Path) -> None:
     (project / "models/rules.yml").write_text(json.dumps(properties, indent=1))
     (project / "tests").mkdir()
     (project / "tests/lateness.sql").write_text("select * from {{ ref('crossfoot_lateness') }} where feed = 'theirs'")
+
+    day = "{{ crossfoot.business_date('%s') }}"
+    for name in ("day", "instant"):
+        (project / f"tests/date_of_{name}.sql").write_text(f"select {day % name} as d from {{{{ ref('in_tokyo') }}}}")
+    deliver(project, "tokyo", "2026-09-14", records(("a", "2026-09-14 01:00:00", 1)))
+    deliver(project, "entries", "2026-09-14", records(("e1", OLD, 2), kind="corrected"))
+    deliver(project, "entries", "2026-09-15", records(("e1", OLD, 2), kind="elsewhere"))
 
     past = records(("never sent", OLD, 1), ("corrected", OLD, 2), ("broken", OLD, 3), ("deleted", OLD, 4))
     deliver(project, "theirs", "2026-09-14", past)
@@ -95,7 +120,7 @@ def write_feeds(project: Path) -> None:
 def results(tmp_path_factory: pytest.TempPathFactory) -> dict[str, Result]:
     project = tmp_path_factory.mktemp("feeds")
     write_feeds(project)
-    return run_rules(project)
+    return run_rules(project, "--vars", "{crossfoot_business_day: {timezone: Asia/Kolkata}}")
 
 
 def test_current_versions_are_compared_in_the_feeds_currency_as_far_as_both_have_delivered(results):
@@ -114,6 +139,22 @@ def test_a_window_sees_corrections_deletions_and_late_records_outside_it(results
     assert results["windowed"].failed("id") == [("backdated",), ("broken",), ("deleted",), ("due",)]
     assert results["windowed"].of_kind("agrees", "id") == [("corrected",), ("stray",)]
     assert results["windowed"].unexplained() == {}
+
+
+def test_a_window_sees_the_key_that_a_correction_leaves(results):
+    assert {("corrected", "missing"), ("elsewhere", "extra")} <= set(results["moved"].failed("kind", "_kind"))
+    assert ("never sent",) not in results["moved"].failed("kind")
+
+
+def test_a_window_compares_all_where_the_key_is_not_the_datasets_own(results):
+    assert {("corrected",), ("elsewhere",), ("never sent",)} <= set(results["renamed"].failed("id"))
+
+
+def test_a_time_on_another_feeds_clock_is_not_read_on_the_business_days(results):
+    assert results["day"].refused("`event_time`", "Asia/Tokyo", "timestamptz")
+    assert "feed tokyo keeps its times in Asia/Tokyo" in results["date_of_day"].message
+    assert results["instant"].failed() == []
+    assert results["date_of_instant"].failed("d") == [("2026-09-13",)]
 
 
 def test_a_window_starts_before_the_whole_backlog(results):

@@ -7,6 +7,17 @@ macros:
     arguments:
       - {name: time, description: 'SQL for a date, timestamp or timestamptz.'}
 
+  - name: clock_problem
+    description: Why a timestamp from these datasets may not be on the business day's clock, or none.
+    arguments:
+      - {name: time, description: SQL for the time.}
+      - {name: datasets, description: The feed datasets behind it.}
+
+  - name: date_by_cutoff
+    description: As business_date, for a time whose clock has been checked.
+    arguments:
+      - {name: time, description: 'SQL for a date, timestamp or timestamptz.'}
+
   - name: calendar_date
     description: SQL for the calendar date of a time, whatever the session's zone.
     arguments:

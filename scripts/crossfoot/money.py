@@ -50,7 +50,8 @@ class Places:
     """The stored currencies whose places could not be proved."""
 
     def of(self, currency: str) -> int:
-        return self.stored.get(currency, ISO_4217.get(currency, 2))
+        code = currency.strip().upper()
+        return self.stored.get(code, ISO_4217.get(code, 2))
 
     def differs_from_iso(self, currency: str) -> bool:
         return self.of(currency) != Places().of(currency)
@@ -61,6 +62,8 @@ class Places:
             return ""
         if not currency:
             return f"{Decimal(minor):,f}"
+        if not is_currency(currency.strip().upper()):
+            return _in_unknown_units(f"{Decimal(minor):,f}", currency)
         digits = self.of(currency)
         return f"{currency} {Decimal(f'{Decimal(minor):f}e-{digits}'):,.{digits}f}"
 
@@ -70,11 +73,19 @@ class Places:
         with localcontext(prec=80):
             if not currency:
                 return format_decimal(Decimal(minor), locale=locale, decimal_quantization=False)
-            digits = self.of(currency)
+            code = currency.strip().upper()
+            if not is_currency(code):
+                return _in_unknown_units(self.localize(minor, None, locale), currency)
+            digits = self.of(code)
             # Babel's own places are a custom of display, so the locale's pattern is given these instead.
             pattern = locale.currency_formats["standard"].pattern.replace("0.00", f"0.{'0' * digits}".rstrip("."))
             major = Decimal(minor).scaleb(-digits)
-            return format_currency(major, currency, pattern, locale, currency_digits=False, decimal_quantization=False)
+            return format_currency(major, code, pattern, locale, currency_digits=False, decimal_quantization=False)
+
+
+def _in_unknown_units(number: str, label: str) -> str:
+    """A seed or a model may give any text as a currency. Its decimal places cannot be known, so none are shown."""
+    return f"{number} minor units of {label}"
 
 
 def plain_number(value: Decimal) -> int | str:

@@ -22,7 +22,7 @@ with parents as (
 ),
 
 children as (
-    select *, {{ crossfoot.business_date(crossfoot.time_of(children, event_time, 'event_time')) }} as _date
+    select *, {{ crossfoot.date_by_cutoff(crossfoot.time_of(children, event_time, 'event_time')) }} as _date
     from {{ children.rows }}
     where {{ children.in_scope }}
 )

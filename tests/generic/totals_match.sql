@@ -16,8 +16,8 @@
 {% endif %}
 {% set days = {
     'name': '"business_date"',
-    'source': crossfoot.business_date(crossfoot.time_of(source, event_time, 'event_time')),
-    'target': crossfoot.business_date(crossfoot.time_of(target, event_time, 'event_time')),
+    'source': crossfoot.date_by_cutoff(crossfoot.time_of(source, event_time, 'event_time')),
+    'target': crossfoot.date_by_cutoff(crossfoot.time_of(target, event_time, 'event_time')),
 } if by_day else none %}
 
 {% set measures = sets[0].measures %}

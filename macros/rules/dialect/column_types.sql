@@ -28,7 +28,7 @@
         ('integer', 'u?(tiny|small|big|huge)int|u?integer|longinteger|int'),
         ('decimal', '(decimal|numeric)[^[]*'),
         ('float', 'float|double|real'),
-        ('timestamptz', 'datetimetz|timestamp.* with time zone'),
+        ('timestamptz', 'datetimetz|timestamptz|timestamp.* with time zone'),
         ('timestamp', 'datetime|timestamp[^[]*'),
     ] %}
     {% for family, spellings in families if modules.re.fullmatch(spellings, type | lower) %}

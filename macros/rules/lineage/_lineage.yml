@@ -103,9 +103,10 @@ macros:
       - {name: traced, description: What has been traced so far.}
 
   - name: undeclared_columns
-    description: A node's columns, with nothing known of them.
+    description: A node's columns, with nothing known of them but which columns of datasets they copy.
     arguments:
       - {name: node, description: A node of `graph`.}
+      - {name: followed, description: 'Its traced columns, by name.'}
 
   - name: model_sql
     description: A model's compiled query, with the ephemeral models that it reads.
@@ -239,6 +240,12 @@ macros:
       - {name: first, description: The first of the two.}
       - {name: second, description: The second of the two.}
       - {name: by_name, description: Whether columns are paired by name.}
+
+  - name: union_of_copies
+    description: The columns of datasets that a column of a union copies.
+    arguments:
+      - {name: left, description: The column in one branch.}
+      - {name: right, description: The column in the other.}
 
   - name: traced_value
     description: What an expression holds.

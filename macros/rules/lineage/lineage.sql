@@ -42,14 +42,18 @@
 {% endmacro %}
 
 
-{# A node's `columns`, and all that it or an ancestor has `declared`. Where no ancestor has, its SQL has nothing to tell. #}
+{# A node's `columns`, and all that it or an ancestor has `declared`. Where no ancestor has, its SQL tells only of copies. #}
 {% macro traced_node(node, traced) %}
     {% set parents = crossfoot.parents_of(node) %}
     {% set inherited = crossfoot.inherited_declarations(parents, traced) %}
+    {% set has_copies = [] %}
+    {% for parent in parents %}
+        {% do has_copies.extend(traced[parent.unique_id].columns | selectattr('copies')) %}
+    {% endfor %}
+    {% set is_followed = (inherited or has_copies) and node.language == 'sql' %}
+    {% set columns = crossfoot.traced_sql(crossfoot.model_sql(node), parents, traced).columns if is_followed else [] %}
     {% if not inherited %}
-        {% set columns = crossfoot.undeclared_columns(node) %}
-    {% else %}
-        {% set columns = crossfoot.traced_sql(crossfoot.model_sql(node), parents, traced).columns if node.language == 'sql' else [] %}
+        {% set columns = crossfoot.undeclared_columns(node, crossfoot.by_reference(columns)) %}
     {% endif %}
     {% if node.config.get('materialized') in ('incremental', 'snapshot') %}
         {% set columns = crossfoot.as_stored(node, columns) %}
@@ -77,8 +81,9 @@
 {% endmacro %}
 
 
-{% macro undeclared_columns(node) %}
-    {% if node.unique_id in crossfoot.feed_datasets() | map(attribute='unique_id') %}
+{% macro undeclared_columns(node, followed) %}
+    {% set is_dataset = node.unique_id in crossfoot.feed_datasets() | map(attribute='unique_id') %}
+    {% if is_dataset %}
         {% set names = node.columns | list %}
     {% elif node.config.get('materialized') == 'ephemeral' %}
         {% set names = crossfoot.column_types(crossfoot.standalone(crossfoot.relation_of(node))) | list if crossfoot.is_built(node) else [] %}
@@ -86,8 +91,10 @@
         {% set names = adapter.get_columns_in_relation(crossfoot.relation_of(node)) | map(attribute='name') | list %}
     {% endif %}
     {% set columns = [] %}
-    {% for name in names %}
-        {% do columns.append({'name': crossfoot.traced_name(name), 'kind': 'undeclared'}) %}
+    {% for written in names %}
+        {% set name = crossfoot.traced_name(written) %}
+        {% set copies = [(node.unique_id, name)] if is_dataset else followed.get(name, {}).get('copies', []) %}
+        {% do columns.append({'name': name, 'kind': 'undeclared', 'copies': copies}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

@@ -132,6 +132,7 @@
     {% set columns = [] %}
     {% for name, left, right in pairs %}
         {% set column = dict(crossfoot.combined([left, right]), name=name, id=crossfoot.either_id([left.id, right.id])) %}
+        {% do column.update(copies=crossfoot.union_of_copies(left, right)) %}
         {#- A branch that names no currency for its amount is in whatever it puts in the other's currency column. -#}
         {% if column.kind == 'money' and 'quantity' not in (left.kind, right.kind) %}
             {% for _, ours, theirs in pairs
@@ -143,4 +144,10 @@
         {% do columns.append(column) %}
     {% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+
+{# A branch that is no copy may hold anything of any dataset's. #}
+{% macro union_of_copies(left, right) %}
+    {{ return((left.copies + right.copies) | unique | list if left.copies and right.copies else []) }}
 {% endmacro %}

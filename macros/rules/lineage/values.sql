@@ -3,6 +3,7 @@ What an expression holds:
   kind        money (see amounts.sql), quantity, undeclared, untraced, nothing (0 or NULL) or sign (1 or -1)
   id          the same for two columns that are equal on every row; for a constant, its SQL, as 'INR'
   origin      for a declared currency column, its table and name
+  copies      the dataset and column of which it holds the values unchanged; in a union, those of each branch
   varies_with for a number, the ids of the columns that it was looked up by or stands beside
 #}
 {% macro traced_value(text, scope) %}
@@ -39,7 +40,7 @@ What an expression holds:
     {% elif factors | length > 1 %}
         {{ return(crossfoot.traced_product(crossfoot.traced_values(factors[::2], scope), ['*'] + factors[1::2])) }}
     {% elif text.startswith(('-', '+')) %}
-        {{ return(crossfoot.traced_value(text[1:], scope)) }}
+        {{ return(dict(crossfoot.traced_value(text[1:], scope), copies=[])) }}
     {% elif text in scope.texts and crossfoot.is_query(scope.texts[text]) %}
         {% set first = crossfoot.traced_query(scope.texts[text], scope) | first | default({'kind': 'untraced'}) %}
         {{ return(crossfoot.from_other_rows(first)) }}
@@ -76,9 +77,11 @@ What an expression holds:
     {% elif name in ('cast', 'try_cast') and modules.re.search(' as (big|huge)?int(eger|\\d)?$', text) %}
         {{ return(dict(crossfoot.traced_value(arguments[0], scope), is_fractional=false)) }}
     {% elif name == 'nullif' %}
-        {{ return(dict(crossfoot.traced_value(arguments[0], scope), id=none)) }}
-    {% elif name in ('cast', 'try_cast', 'upper', 'trim', 'abs', 'round', 'floor', 'ceil', 'ceiling', 'trunc') %}
+        {{ return(dict(crossfoot.traced_value(arguments[0], scope), id=none, copies=[])) }}
+    {% elif name in ('cast', 'try_cast') %}
         {{ return(crossfoot.traced_value(arguments[0], scope)) }}
+    {% elif name in ('upper', 'trim', 'abs', 'round', 'floor', 'ceil', 'ceiling', 'trunc') %}
+        {{ return(dict(crossfoot.traced_value(arguments[0], scope), copies=[])) }}
     {% endif %}
 
     {% set values = crossfoot.traced_values(arguments, scope) %}

@@ -81,6 +81,13 @@ macros:
       - {name: side, description: A side.}
       - {name: comparison, description: From record_comparison.}
 
+  - name: gives_the_key
+    description: Whether lineage shows that a side's key is a feed dataset's columns of the same names, unchanged.
+    arguments:
+      - {name: dataset, description: A feed dataset.}
+      - {name: side, description: A side.}
+      - {name: comparison, description: From record_comparison.}
+
   - name: first_day_compared
     description: The window's first day as a SQL literal, or none when every record is compared.
     arguments:

@@ -11,9 +11,9 @@
         {{ return(none) }}
     {% endif %}
     {% set first_day = crossfoot.date_literal(days | min, 1 - window_days) %}
-    {#- A change to a dataset that is joined in may touch any record, so then all are compared. -#}
+    {#- A change to a dataset whose columns are not the side's key may touch any record, so then all are compared. -#}
     {% for side in sides %}
-        {% for dataset in side.datasets if not crossfoot.key_in(dataset, side, comparison) %}
+        {% for dataset in side.datasets if not crossfoot.gives_the_key(dataset, side, comparison) %}
             {% if run_query(crossfoot.delivered_keys(dataset, ['1'], first_day) ~ ' limit 1').rows %}
                 {{ return(none) }}
             {% endif %}
@@ -36,8 +36,21 @@
 {% endmacro %}
 
 
+{# A column of the same name is not enough: a model may have put another in its place. #}
+{% macro gives_the_key(dataset, side, comparison) %}
+    {% for part in comparison.key %}
+        {% set column = side.columns[part.name] %}
+        {% set copied = crossfoot.traced_column(side, column).get('copies', []) | selectattr('0', 'eq', dataset.unique_id) %}
+        {% if copied | map(attribute='1') | list != [column.name] %}
+            {{ return(false) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(crossfoot.key_in(dataset, side, comparison) is not none) }}
+{% endmacro %}
+
+
 {% macro is_before(time, first_day) -%}
-    coalesce({{ crossfoot.business_date(time) }} < {{ first_day }}, false)
+    coalesce({{ crossfoot.date_by_cutoff(time) }} < {{ first_day }}, false)
 {%- endmacro %}
 
 
@@ -89,14 +102,20 @@ group by {{ key }}
 
 {% macro delivered_keys(dataset, key, first_day) %}
 {%- set deliveries = crossfoot.deliveries() ~ ' where feed = ' ~ crossfoot.quoted_text(dataset.source_name) -%}
-select {{ key | join(', ') }}, _revision > 1 as _revised
-from {{ dataset.relation_name }}
-where
+{%- set is_recent -%}
     _delivery_number >= (
         select min(number) from {{ deliveries }} and (pending or not {{ crossfoot.is_before('as_of', first_day) }})
     )
-    {#- The first delivery loads the past; none of it is late. #}
-    and (_revision > 1 or _delivery_number > (select min(number) from {{ deliveries }}))
+{%- endset -%}
+select {{ key | join(', ') }}, _revision > 1 as _revised
+from {{ dataset.relation_name }}
+{#- The first delivery loads the past; none of it is late. #}
+where {{ is_recent }} and (_revision > 1 or _delivery_number > (select min(number) from {{ deliveries }}))
+union all
+{#- A correction may take a record from one of the rule's keys to another, and the one that it leaves changes too. #}
+select {{ key | join(', ') }}, true
+from {{ dataset.relation_name }}
+where _key in (select _key from {{ dataset.relation_name }} where {{ is_recent }} and _revision > 1)
 {% endmacro %}
 
 

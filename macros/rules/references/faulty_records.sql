@@ -9,7 +9,7 @@
         {% do outputs.append(crossfoot.currencies_of(side, side, currency, amount, true).target ~ ' as currency') %}
     {% endif %}
     {% if event_time %}
-        {% do outputs.append(crossfoot.business_date(crossfoot.time_of(side, event_time, 'event_time')) ~ ' as event_date') %}
+        {% do outputs.append(crossfoot.date_by_cutoff(crossfoot.time_of(side, event_time, 'event_time')) ~ ' as event_date') %}
     {% endif %}
     {% for owner in crossfoot.owners_of([side]).values() %}
         {% do outputs.append(owner ~ ' as _owner_by') %}
@@ -27,6 +27,7 @@
 
 {% macro refers_to_parent(by) -%}
     {%- for part in by -%}
-        parents.{{ part.source }} = children.{{ part.target }}{{ ' and ' if not loop.last }}
+        parents.{{ crossfoot.quoted_name(part.spelled.source) }} = children.{{ crossfoot.quoted_name(part.spelled.target) }}
+        {{- ' and ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}

@@ -21,7 +21,7 @@
         )[0] %}
         {{ return({'through': day, 'reached': day, 'committed': day}) }}
     {% elif not feeds %}
-        {% set day = crossfoot.days_from('select ' ~ crossfoot.business_date(crossfoot.now()), plus_days=-1)[0] %}
+        {% set day = crossfoot.days_from('select ' ~ crossfoot.date_by_cutoff(crossfoot.now()), plus_days=-1)[0] %}
         {{ return({'through': day, 'reached': day, 'committed': day}) }}
     {% endif %}
 
@@ -36,7 +36,7 @@
                 max(case when not pending then open_day end) as latest_committed,
                 min(open_day) as earliest
             from (
-                select feed, pending, {{ crossfoot.business_date('as_of') }} as open_day
+                select feed, pending, {{ crossfoot.date_by_cutoff('as_of') }} as open_day
                 from {{ crossfoot.deliveries() }}
                 where feed in ({% for feed in feeds %}{{ crossfoot.quoted_text(feed) }}{{ ', ' if not loop.last }}{% endfor %})
             ) as delivered

@@ -29,8 +29,11 @@
     {% set rows = crossfoot.rows_of(relation) %}
     {% set columns = {} %}
     {% for name, type in crossfoot.column_types(crossfoot.standalone(rows)).items() %}
+        {% set sql, family = crossfoot.quoted_name(name), crossfoot.type_family(type) %}
+        {#- A feed's codes are put in capitals as they are read. A seed or another loader's table may have `usd`. -#}
+        {% set is_code = family == 'text' and modules.re.fullmatch('(.*_)?(currency|ccy)', name | lower) %}
         {% do columns.update({name | lower: {
-            'name': name | lower, 'spelled': name, 'sql': crossfoot.quoted_name(name), 'family': crossfoot.type_family(type),
+            'name': name | lower, 'spelled': name, 'sql': 'upper(' ~ sql ~ ')' if is_code else sql, 'family': family,
             'has_places': modules.re.search(', ?[1-9]', type) is not none,
         }}) %}
     {% endfor %}
@@ -97,6 +100,7 @@
             'name': name,
             'source': theirs.sql,
             'target': ours.sql,
+            'spelled': {'source': theirs.spelled, 'target': ours.spelled},
             'family': 'decimal' if theirs.family == 'decimal' else ours.family,
         }) %}
     {% endfor %}
@@ -117,7 +121,12 @@
     {% if not name %}
         {{ return('cast(null as date)') }}
     {% endif %}
-    {{ return(crossfoot.column_of(side, name, setting, ['date', 'timestamp', 'timestamptz']).sql) }}
+    {% set column = crossfoot.column_of(side, name, setting, ['date', 'timestamp', 'timestamptz']) %}
+    {% set problem = crossfoot.clock_problem(column.name, side.datasets) if column.family == 'timestamp' else none %}
+    {% if problem %}
+        {% do crossfoot.refuse(setting, 'in the ' ~ side.role ~ ', ' ~ problem) %}
+    {% endif %}
+    {{ return(column.sql) }}
 {% endmacro %}
 
 
@@ -126,7 +135,7 @@
     {% if not is_declared %}
         {{ return({'calendar': 'cast(null as date)', 'business': 'cast(null as date)'}) }}
     {% endif %}
-    {{ return({'calendar': crossfoot.calendar_date(time), 'business': crossfoot.business_date(time)}) }}
+    {{ return({'calendar': crossfoot.calendar_date(time), 'business': crossfoot.date_by_cutoff(time)}) }}
 {% endmacro %}
 
 

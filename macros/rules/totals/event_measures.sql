@@ -6,7 +6,7 @@
     ] %}
     {% for side in [source, target] %}
         {% set time = crossfoot.time_of(side, event_time, 'event_time') %}
-        {% do times.update({side.role: crossfoot.business_date(time) if 'date' in families else crossfoot.wall_clock(time)}) %}
+        {% do times.update({side.role: crossfoot.date_by_cutoff(time) if 'date' in families else crossfoot.wall_clock(time)}) %}
     {% endfor %}
 
     {% set measures = [] %}
@@ -31,7 +31,7 @@
     {% if not event_time %}
         {{ return('true') }}
     {% endif %}
-    {% set date = crossfoot.business_date(crossfoot.time_of(side, event_time, 'event_time')) %}
+    {% set date = crossfoot.date_by_cutoff(crossfoot.time_of(side, event_time, 'event_time')) %}
     {#- The slower side decides, and is waited for only while the faster one is within `carry_days`. -#}
     {% if not (progress.source.through and progress.target.through) %}
         {{ return('true') }}

@@ -1,5 +1,6 @@
 """Find the published models that are a dataset's current rows, so that they are read back with no declaration."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ from crossfoot.declarations.publishing import Tie
 # A dataset, and for each column that holds one of its columns unchanged, which.
 View = tuple[Dataset, dict[str, str]]
 ROW_FOR_ROW = {"expressions", "from", "from_", "with", "with_", "order"}
+WHEN_INCREMENTAL = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)\{%-?\s*(?:else|endif)", re.DOTALL)
 
 
 def default_tie(catalogue: Catalogue, node: str, dialect: str) -> Tie | None:
@@ -40,15 +42,30 @@ class _Tracer:
 
     def model(self, node: str) -> View | None:
         built = self._nodes[node]
-        # What these hold is more than their query gives today.
-        if built.config.materialized in ("snapshot", "incremental"):
+        # What it holds is more than its query gives today.
+        if built.config.materialized == "snapshot" or built.config.get("incremental_strategy") == "microbatch":
             return None
         code = getattr(built, "compiled_code", None)
         sql = GUARDED.sub(lambda match: f'"{match[2] if match[1] == "current" else match[1]}"', code or "")
         try:
-            return self._query(sqlglot.parse_one(sql, read=self._dialect), {}) if sql else None
+            query = sqlglot.parse_one(sql, read=self._dialect) if sql else None
         except sqlglot.errors.SqlglotError:
             return None
+        if query and built.config.materialized == "incremental":
+            return self._mirror(built, query)
+        return self._query(query, {}) if query else None
+
+    def _mirror(self, built: Any, query: Any) -> View | None:
+        """An incremental model with the dataset's own key stands for its current rows, whichever a run reads."""
+        filters = list(query.find_all(exp.Where))
+        if len(filters) > len(re.findall(r"(?i)\bwhere\b", " ".join(WHEN_INCREMENTAL.findall(built.raw_code)))):
+            return None
+        for clause in filters:
+            clause.pop()
+        view = self._query(query, {})
+        given = built.config.unique_key or []
+        key = [given] if isinstance(given, str) else given
+        return view if view and {view[1].get(name.lower()) for name in key} == set(view[0].identity) else None
 
     def _query(self, query: Any, named: Mapping[str, View | None]) -> View | None:
         if query.args.get("pivots") or query.args.get("sample"):

@@ -39,7 +39,7 @@ def tied_currencies(tie: Tie, dataset: Dataset, model_columns: set[str]) -> Tied
         words = re.findall(r"\w+", expression.lower())
         amounts = [column for column in dataset.columns if column.is_money and column.name in words]
         if len(amounts) == len(words) == 1:
-            currency = _of_plain_sum(tie, money, amounts[0])
+            currency = _of_plain_sum(tie, money, amounts[0], _label(name, model_columns))
             groups = [currency] if isinstance(currency, Group) else []
         else:
             origins = dict.fromkeys(column.currency_column for column in amounts if column.currency_column)
@@ -55,14 +55,22 @@ def tied_currencies(tie: Tie, dataset: Dataset, model_columns: set[str]) -> Tied
     return tied
 
 
-def _of_plain_sum(tie: Tie, money: Money, amount: Column) -> str | Group | None:
+def _of_plain_sum(tie: Tie, money: Money, amount: Column, label: str | None) -> str | Group | None:
     """The model's figure is the dataset's, so it must be in the dataset's currency too."""
     origin = amount.currency_column or _text(amount.currency)
     if money.is_money and money.currency_column:
         return Group(money.currency_column, origin)
     if money.is_money and money.currency != amount.currency:
         return Group("currency", origin, _text(money.currency))
+    if money.problem and amount.currency and label:
+        # Lineage cannot tell, so it is the column beside the amount that readers will believe.
+        return Group(label, origin)
     return amount.currency or _group(tie, origin, None)
+
+
+def _label(name: str, model_columns: set[str]) -> str | None:
+    stem = name.lower().removesuffix("_minor")
+    return next((one for one in (f"{stem}_currency", f"{stem}_ccy", "currency") if one in model_columns), None)
 
 
 def _group(tie: Tie, origin: str, holder: str | None) -> Group:

@@ -26,8 +26,8 @@ def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
             )
     if dataset.refuse_several_months and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
         yield (
-            f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored; ask "
-            "for one month to a file or, if they do not, remove `refuse_several_months`"
+            f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored; "
+            "ask for one month to a file or, if they do not, remove `refuse_several_months`"
         )
 
 
