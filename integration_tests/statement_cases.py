@@ -33,6 +33,8 @@ class Case:
     words: list = field(default_factory=list)
     at_first: dict | None = None
     """The settings that the first delivery is published with, where they are others."""
+    names: tuple = ()
+    """What each delivery's file names end in."""
 
 
 FIRST = "13 Invoice 1000 1000; 14 ATM -200 800"
@@ -125,6 +127,11 @@ CASES = {
     "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 ATM -200"], OVERLAP),
     "batches_interleave": Case(IDENTIFIED, [PLAIN, "13 Bus -2; 15 Rent -100"], (5, 695)),
     "voided_in_a_fresh_download": Case(IDENTIFIED, [PLAIN, "13 Invoice 1000; 14 Tea -3"], OVERLAP, ["'ATM'"]),
+    "identifiers_rewritten": Case(IDENTIFIED, [PLAIN, "13 I 1000; 14 A -200; 14 T -3"], OVERLAP, ["3 stored lines"]),
+    "resent_with_other_days": Case(
+        {}, [PLAIN, "15 Invoice 1000"], OVERLAP, ["dated file name of delivery d0"], names=("-2026-09", "-2026-09-v2")
+    ),
+    "resent_with_more_days": Case({}, [PLAIN, f"{PLAIN}; 15 Rent -100"], (4, 697), names=("-2026-09", "-2026-09")),
     # Records that never change.
     "immutable_repeats": Case(FIXED, [PLAIN, "14 Tea -3"], (3, 797)),
     "immutable_changes": Case(FIXED, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]),
@@ -146,8 +153,9 @@ def declare(box, feed, settings):
     box.feed(feed, dataset("lines", [DAY, "text", money(), BALANCE, "account"], **LINES | settings))
 
 
-def deliver(box, feed, number, files):
-    box.deliver(feed, f"d{number}", {f"lines{n}": as_file(lines) for n, lines in enumerate(files.split("|"))})
+def deliver(box, feed, number, files, names=()):
+    end = names[number] if names else ""
+    box.deliver(feed, f"d{number}", {f"lines{n}{end}": as_file(lines) for n, lines in enumerate(files.split("|"))})
 
 
 def play(box, cases, meanwhile=lambda: None):
@@ -160,12 +168,12 @@ def play(box, cases, meanwhile=lambda: None):
     box.model("totals", " union all ".join(totals), publish=True)
     for feed, case in cases.items():
         declare(box, feed, case.settings if case.at_first is None else case.at_first)
-        deliver(box, feed, 0, case.deliveries[0])
+        deliver(box, feed, 0, case.deliveries[0], case.names)
     box.publish().ok()
     for feed, case in cases.items():
         declare(box, feed, case.settings)
         for number, files in enumerate(case.deliveries[1:], 1):
-            deliver(box, feed, number, files)
+            deliver(box, feed, number, files, case.names)
     meanwhile()
     failures = {}
     for failure in box.publish().json["failures"]:

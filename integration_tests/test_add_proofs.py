@@ -1,8 +1,13 @@
 """A file's own proofs and premises, which its draft must hold later files to."""
 
+import re
+from datetime import date
+
 import duckdb
 import pytest
 
+from crossfoot.drafting.trial import try_out
+from crossfoot.reader import DeliveredFile
 from drafts import draft_of
 
 LINES = "Date,Text,Currency,Amount\n2026-07-14,Tea,CHF,-1.50\n2026-07-15,Pay,CHF,20.25\n"
@@ -62,6 +67,43 @@ def test_totals_of_each_side_are_neither_balances_nor_the_net(drafted, titles, l
 def test_a_total_that_nothing_sums_to_is_a_question(drafted, sample):
     (question,) = drafted(sample)[0].questions
     assert "a total of?" in question
+
+
+def test_a_total_in_a_column_of_its_own_is_a_control(drafted):
+    draft, _ = drafted("Total,Currency,Text,Amount\n18.75,GBP,,\n,,Tea,-1.50\n,,Pay,20.25\n")
+    (control,) = draft.dataset_block.settings["controls"]
+    assert (control["headers"], draft.questions) == ({"amount_minor": "column1"}, [])
+    assert draft.columns[3].settings["currency"] == "GBP"
+
+
+@pytest.mark.parametrize("written", ["October 2026", "OCT 2026"])
+def test_a_month_is_one_period_however_it_is_spelt(tmp_path, written):
+    with duckdb.connect() as db:
+        draft, problems = draft_of(db, tmp_path, COSTS, "costs Sept 2026.csv")
+        assert problems(COSTS) == ""
+        assert try_out(db, draft, DeliveredFile(tmp_path / "file", f"costs {written}.csv"), "UTC").problems == []
+        assert db.sql("select distinct period from trial").fetchall() == [(date(2026, 10, 1),)]
+
+
+def test_undated_stock_may_be_a_snapshot(drafted):
+    draft, _ = drafted("SKU,Qty On Hand,Value\nA1,3,1.50\nA2,4,20.25\n")
+    assert (draft.dataset_block.settings["mode"], len(draft.questions)) == ("snapshot", 1)
+
+
+def test_a_price_has_no_side_and_a_documents_total_is_not_summed_over_its_lines(drafted):
+    draft, _ = drafted(
+        "Order No,Date,Way,Qty,Unit Price,Value,Total\nA1,2026-07-14,OUT,2,1.25,2.50,9.25\n"
+        "A1,2026-07-14,OUT,3,2.25,6.75,9.25\nA2,2026-07-15,IN,4,1.10,4.40,4.40\n"
+    )
+    price, value, total = draft.columns[4:]
+    assert ("direction" in price.settings, "direction" in value.settings) == (False, True)
+    assert (value.is_summed, total.is_summed) == (True, False)
+
+
+def test_lines_with_no_identifier_are_held_to_their_owner_and_their_files_number(drafted):
+    draft, problems = drafted(f"Employee:,Ann Lee\n\n{LINES}", "claim_1041.csv")
+    assert "no title says" in problems(f"Employee:,Bo Diaz\n\n{LINES}")
+    assert re.findall(draft.columns[-1].settings["from_file_name"], "Claim_1042.csv") == ["1042"]
 
 
 def test_a_month_is_not_followed_by_the_year_to_date(drafted):
@@ -131,6 +173,7 @@ def test_a_header_gives_its_currency(drafted, header, code):
 def test_only_the_lines_own_month_is_taken_out_of_a_files_name(drafted):
     draft, _ = drafted(LINES, "sales_0726_1123.csv")
     assert draft.dataset_block.settings["files"] == "sales_*_1123*.csv"
+    assert drafted(LINES, "sales_2026-07_a3f9c1.csv")[0].dataset_block.settings["files"] == "sales_*.csv"
 
 
 def test_an_order_with_one_amount_that_equals_the_sum_is_a_record(drafted):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from crossfoot.declarations.columns import Column
 from crossfoot.intake import readings
-from reader_cases import DB, declare, load, money, one_column, text, typed
+from reader_cases import DB, declare, load, money, one_column, text, typed, workbook
 
 AMOUNTS = [
     (money(), ["1234.50", "-0.05", "7", "", "0"], [123450, -5, 700, None, 0]),
@@ -373,3 +373,26 @@ def test_dates_come_back_as_written_or_ask_for_a_format(days, pattern, is_declar
         assert "day-first or month-first" in result.refusal("VALUE_INVALID")
     else:
         assert result.values("day") == days
+
+
+@pytest.mark.parametrize(
+    ("formats", "second", "is_read"),
+    [
+        ("%d/%m/%Y", datetime(2026, 8, 10), False),
+        ("%d/%m/%Y", "14/10/2026", False),
+        ("%d/%m/%Y", datetime(2026, 5, 14), True),
+        (["%d/%m/%Y", "serial"], datetime(2026, 8, 10), True),
+    ],
+)
+def test_text_dates_that_a_spreadsheet_converted_must_show_their_order(formats, second, is_read):
+    book = workbook(Lines=[["id", "day"], ["a", datetime(2026, 5, 10)], ["b", second]])
+    result = load(declare(text("id"), typed("day", "date", format=formats)), book)
+    if is_read:
+        assert result.values("day") == [date(2026, 5, 10), second.date()]
+    else:
+        assert "line 2, column `day`: the dates are declared as text" in result.refusal("VALUE_INVALID")
+
+
+@pytest.mark.parametrize("written", ["4.01479E+15", '"4,01479E+15"', "4E+15"])
+def test_a_key_that_a_spreadsheet_rounded_is_refused(written):
+    assert "a spreadsheet has rounded it" in load(declare(), f"id,amount\n{written},1\n").refusal("SCHEMA_MISMATCH")

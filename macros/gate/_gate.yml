@@ -58,6 +58,9 @@ macros:
 - name: overlapping_files
   description: 'OVERLAP_MISMATCH: files of one delivery that cover the same days.'
 
+- name: resent_files
+  description: 'OVERLAP_MISMATCH: stored lines that a file lacks when it comes again under its dated name.'
+
 - name: moment_of_line
   description: SQL for the date or time by which overlaps are compared.
 

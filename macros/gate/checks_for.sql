@@ -9,6 +9,9 @@
     {%- if dataset.overlap_check and not dataset.is_first -%}
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.resent -%}
+        {%- do checks.append(crossfoot.resent_files(dataset)) -%}
+    {%- endif -%}
     {%- set overlap = dataset.overlap_check -%}
     {%- if overlap and overlap.whole_days and overlap.when == 'always' and not overlap.proved and dataset.has_several_files -%}
         {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}

@@ -7,6 +7,8 @@
     {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
     {%- set landed = crossfoot.landing(dataset.table) -%}
     {%- set pending = crossfoot.landing(dataset.table ~ '_pending') -%}
+    {%- set others = dataset.columns | map(attribute='name') | reject('in', dataset.key) | list -%}
+    {%- set content = crossfoot.group_text(others if overlap.when == 'repeating' else []) -%}
     {%- set message -%}
         'it lacks ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
         || ' of {{ 'the days' if dataset.dated_by else 'a group' }} that it covers, such as ' || min(_described)
@@ -37,12 +39,13 @@
     ),
 
     absent as (
-        select distinct covered._delivery_number, covered._group, stored._key, stored._described, stored._amount
+        select distinct covered._delivery_number, covered._group, stored._key, stored._described, stored._amount, stored._content
         from covered
         inner join (
             select
                 _key, _from, _until, {{ group }} as _group, {{ day }} as _day, {{ moment }} as _moment,
                 {{ crossfoot.group_text(dataset.key) }} as _described,
+                {{ content }} as _content,
                 {{ crossfoot.quoted_name(overlap.proved) if overlap.proved else '0' }} as _amount
             from {{ crossfoot.spans(dataset) }} as spans
             where {{ day }} >= (select min({{ day }}) from {{ landed }})
@@ -65,6 +68,17 @@
     where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     {%- if overlap.when == 'repeating' %}
         and _delivery_number in (
+            {#- Most of the stored lines come again under other identifiers, as when a spreadsheet has cut their digits. #}
+            select absent._delivery_number
+            from absent
+            left join (
+                select distinct _delivery_number, {{ content }} as _content
+                from {{ landed }}
+                where _delivery_number in (select _delivery_number from absent)
+            ) as twins on absent._delivery_number = twins._delivery_number and absent._content = twins._content
+            group by absent._delivery_number
+            having count(twins._content) > 1 and 2 * count(twins._content) > count(*)
+            union all
             select _delivery_number from {{ landed }} as landed
             where not exists (
                 select 1 from {{ pending }} as pending
@@ -123,5 +137,39 @@
     where
         _first <= _last_before
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number, _group
+{% endmacro %}
+
+{# A corrected file may move its lines to other days, so that it overlaps nothing. Its name still says what it replaces. #}
+{% macro resent_files(dataset) %}
+    {%- set group = crossfoot.group_text(dataset.overlap_check.by) -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set message -%}
+        'it has the dated file name of delivery ' || min(_earlier) || ', and lacks ' || cast(count(*) as varchar)
+        || ' of the lines that came in it, such as ' || min(_described) || '. If it corrects that file, both would count: '
+        || 'declare the source under a new name, without `immutable`, and with the date of the name as a `from_file_name` column '
+        || 'in `replaces_by`. If it adds to it, `crossfoot allow`'
+        || ' it or, where that is usual, set `overlap: {whole_days: false}`'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', sent again'", message, none, 'count(*)') }}
+    from (
+        select resent._delivery_number, stored._group, stored._described, stored._delivery as _earlier
+        from (
+            values {% for number, earlier in dataset.resent %}({{ number }}, {{ earlier }}){{ ', ' if not loop.last }}{% endfor %}
+        ) as resent (_delivery_number, _earlier_number)
+        inner join (
+            select _key, _from, _until, _delivery, _delivery_number, {{ group }} as _group, {{ crossfoot.group_text(dataset.key) }} as _described
+            from {{ crossfoot.spans(dataset) }} as spans
+            where _delivery_number in ({{ dataset.resent | map('last') | join(', ') }})
+        ) as stored
+            on resent._earlier_number = stored._delivery_number and {{ crossfoot.is_current_after('stored', 'resent._delivery_number') }}
+        inner join (select distinct _delivery_number, {{ group }} as _group from {{ landed }}) as covered
+            on resent._delivery_number = covered._delivery_number and stored._group = covered._group
+        where not exists (
+            select 1 from {{ landed }} as landed
+            where landed._delivery_number = resent._delivery_number and landed.{{ crossfoot.quoted_name(dataset.key_column) }} = stored._key
+        )
+    ) as absent
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number, _group
 {% endmacro %}

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from crossfoot.declarations.layouts import DecimalMark, Expression
 from crossfoot.declarations.settings import Names, Settings
@@ -28,11 +28,12 @@ OTHER_CURRENCIES = "default"
 Decimals = Annotated[int, Field(ge=0, le=18, strict=True)]
 
 
-def check_format(pattern: str) -> None:
+def check_format(pattern: str, *, needs_day: bool = True) -> None:
     codes = set(re.findall(r"%-?(.?)", pattern))
     if unknown := sorted(codes - set("YymbBdjaAHIMSfgnpz%")):
         raise ValueError(f"`%{unknown[0]}` in `{pattern}` is not a supported strptime code")
-    if not (codes & set("Yy") and ("j" in codes or ("d" in codes and codes & set("mbB")))):
+    has_day = "d" in codes or not needs_day
+    if not (codes & set("Yy") and ("j" in codes or (has_day and codes & set("mbB")))):
         raise ValueError(
             f"`{pattern}` lacks a year, month or day; write a strptime pattern such as %d/%m/%Y, "
             f"or one of {', '.join(COUNTED_FORMATS)}"
@@ -50,6 +51,7 @@ class Column(Settings):
     units: Literal["major", "minor"] | None = None
     decimals: Decimals | dict[str, Decimals] | None = None
     """The places that the sender's whole numbers imply, for every currency or for those named."""
+    from_file_name: str | None = None
     format: Names = []
     decimal_mark: DecimalMark | None = None
     debit: Names = []
@@ -63,7 +65,6 @@ class Column(Settings):
     """Whether a debit or a credit may have the sign opposite to its usual one, and two minus signs cancel."""
     positive: Literal["credit", "debit"] | None = None
     constant: str | None = None
-    from_file_name: str | None = None
     expression: Expression | None = None
     may_be_absent: bool = False
     optional: bool = False
@@ -120,9 +121,10 @@ class Column(Settings):
 
     @field_validator("format")
     @classmethod
-    def _names_a_day(cls, formats: list[str]) -> list[str]:
+    def _names_a_day(cls, formats: list[str], info: ValidationInfo) -> list[str]:
         for pattern in set(formats) - set(COUNTED_FORMATS):
-            check_format(pattern)
+            # A file may be named for a month, which is then its first day.
+            check_format(pattern, needs_day=not info.data.get("from_file_name"))
         return formats
 
     @model_validator(mode="after")

@@ -93,6 +93,12 @@ class Dataset(Layout):
         # YAML reads an unquoted 2026-09-14 as a date.
         return None if given is None else str(given)
 
+    @field_validator("questions", mode="before")
+    @classmethod
+    def _may_be_emptied(cls, given: object) -> object:
+        # Deleting the last item leaves `questions:`, which YAML reads as null.
+        return given or []
+
     @model_validator(mode="before")
     @classmethod
     def _controls_are_stated(cls, given: Any) -> Any:

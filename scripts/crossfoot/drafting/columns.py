@@ -1,5 +1,6 @@
 """The file's columns and amounts become declared columns, with names, types and settings."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -44,10 +45,13 @@ class Columns:
             one = DraftColumn()
             self.declared |= dict.fromkeys(amount.columns if amount else [column], one)
             is_money = bool(amount and (amount in proved or amounts.looks_like_money(amount, self.records)))
-            if is_money or (column.kind == "empty" and column.is_named_money):
+            if is_money or (column.kind == "empty" and column.is_named_money and not column.says(vocabulary.DATE)):
                 self.money.append(Money(amount or Amount(column), one))
                 one.data_type = "bigint"
                 one.is_summed = not column.is_named_balance and not self._is_a_balance(amount, running)
+                if is_money and one.is_summed and (document := self._document_of(column)):
+                    one.is_summed = False
+                    one.guesses["data_type"] = f"it repeats on each line of one {document}, so do not sum it over lines"
             elif column.kind == "date":
                 dates.declare(one, column.filled(self.records), order)
             elif amount:
@@ -56,6 +60,22 @@ class Columns:
                 one.guesses["data_type"] = "the sample has no value for it"
             elif {cell.text.lower() for cell in column.filled(self.records)} <= {"true", "false"}:
                 one.data_type = "boolean"
+
+    def _document_of(self, total: FileColumn) -> FileColumn | None:
+        """The column that numbers documents, where each line of one repeats its total."""
+        for number in (one for one in self.found if one.kind == "text" and one.says(vocabulary.IDENTIFIER)):
+            lines: dict[str, list[Line]] = defaultdict(list)
+            for line in self.records:
+                lines[line[number.index].text].append(line)
+            several = [group for text, group in lines.items() if text and len(group) > 1]
+            if not several or any(len({total.number(line) for line in group}) > 1 for group in several):
+                continue
+            for part in (one for one in self.found if one.kind == "number" and one is not total):
+                adds_up = all(total.number(group[0]) == sum(part.numbers(group)) != 0 for group in several)
+                varies = any(len(set(part.numbers(group))) > 1 for group in several)
+                if adds_up or (varies and part.is_named_money and total.says(vocabulary.TOTAL)):
+                    return number
+        return None
 
     def _is_a_balance(self, amount: Amount | None, running: Running | None) -> bool:
         """The balance after each line, or the one before it."""

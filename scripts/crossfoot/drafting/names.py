@@ -17,6 +17,8 @@ MOMENT = re.compile(
     rf"{YEAR}(?:{MONTH}(?:{DAY}(?:{CLOCK})?)?)?|(?:{DAY}{MONTH}|{MONTH}{DAY})(?:{YEAR}|\d\d)|\d\d{MONTH}{DAY}|1[5-9]\d{{8}}(?:\d{{3}})?"
 )
 AFTER_A_DAY = re.compile(rf"{YEAR}\W?{MONTH}\W?{DAY}[-_ t]$")
+# Some banks end each download's name with a few hexadecimal digits. An account's number has no letters after a digit.
+RANDOM = re.compile(r"(?<=[-_])(?=[0-9a-f]*[0-9][a-f])[0-9a-f]{6,}$")
 ACCOUNT = re.compile(r"(?:acct?|account|a_c|card|konto|compte|cuenta|conta|iban|x{2,})[-_ #]*(?:no|nr)?[-_ .]*$")
 
 
@@ -53,7 +55,7 @@ def of_file(file_name: str) -> str:
 
 def pattern(file_name: str, days: Iterable[date] = ()) -> str:
     """What the names of the file's successors are likely to match. Another account's file must not."""
-    name = MONTH_NAMES.sub("*", stem(file_name).lower())
+    name = RANDOM.sub("*", MONTH_NAMES.sub("*", stem(file_name).lower()))
     # 0726 could be an account, unless the lines are of July 2026.
     months = {day.strftime(form) for day in days for form in ("%m%y", "%y%m", "%m%Y")}
     name = re.sub(r"\d+", lambda n: "*" if n[0] in months and not ACCOUNT.search(n.string[: n.start()]) else n[0], name)

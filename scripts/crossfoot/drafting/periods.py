@@ -10,11 +10,16 @@ from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
 from crossfoot.reader.titles import spans_months
 
-MONTHS = (
-    r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)",
-    r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d)",
-    r"(?i)(?<![a-z])(?<!\d[-_. ])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]?20\d\d(?!\d)",
-)
+MONTHS = {
+    r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],
+    r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d)": ["%m{}%Y"],
+    r"(?i)(?<![a-z])(?<!\d[-_. ])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]?20\d\d(?!\d)": [
+        "%b{}%Y",
+        "%B{}%Y",
+        "%bt{}%Y",
+    ],
+}
+"""Each way of naming a month, and the formats that read it, given its punctuation. `%bt` is for `Sept`."""
 DAYS = (r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)", r"(?<!\d)[0-3]\d[-_.]?[0-3]\d[-_.]?20\d\d(?!\d)")
 
 
@@ -23,11 +28,12 @@ def declare_snapshot(
 ) -> bool:
     """Whether each file replaces the one before. Otherwise an item that has been settled would stay for ever."""
     headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
-    labels = [one.amount.label for one in columns.money]
+    labels = [column.label for column in columns.found if column.kind == "number"]
     has_only_balances = all(one.amount.column.is_named_balance for one in columns.money)
     is_undated = not any(column.kind == "date" for column in columns.found)
     is_as_of = any(re.match(r"(?i)as (of|at|on)\b", heading) for heading in headings)
     is_named = any(map(vocabulary.STANDING.occur_in, (file_name, *headings, *labels)))
+    is_named = is_named or (is_undated and any(map(vocabulary.STOCK.occur_in, (file_name, *headings, *labels))))
     if is_named or is_as_of or (is_undated and has_only_balances):
         question = "Does each file list all that stands on its day, so that a line which it lacks is gone?"
         otherwise = "replace `mode: snapshot` with `immutable: true`"
@@ -76,6 +82,13 @@ def declare_period(block: Block, file_name: str, columns: Columns, interview: In
     if pattern in DAYS and interview.ask(question, choices, f"take `{name}` out of `key`"):
         return []
     period = DraftColumn(name=name)
+    written = re.findall(pattern, file_name)[0]
+    # One period must not have two spellings: a month is read as a date, and a day must keep its punctuation.
+    if pattern in MONTHS:
+        period.data_type = "date"
+        period.settings["format"] = [one.format(re.sub(r"[^-_. ]", "", written)) for one in MONTHS[pattern]]
+    else:
+        pattern = rf"(?<!\d){re.sub('[0-9]', '[0-9]', re.escape(written))}(?!\d)"
     period.guess("from_file_name", pattern, "the lines have no date, so the file's period tells them from the next")
     block.settings["key"] = [*block.settings["key"], name]
     block.guess("overlap", {"by": [name]}, "a period that is sent again must hold all its stored lines")

@@ -89,12 +89,38 @@ def declare_no_summaries(block: Block, records: Sequence[Line]) -> None:
         block.settings["refuse_summary_lines"] = True
 
 
-def declare_titles(block: Block, titles: Sequence[Line], money: Sequence[Money]) -> None:
-    said = [*_accounts(titles), *_companies(titles)]
+def declare_titles(block: Block, titles: Sequence[Line], money: Sequence[Money], *, needs_owner: bool) -> None:
+    """With no identifier or balance, two people's equal lines would be one, so it also matters whose the file is."""
+    said = [*_accounts(titles), *_companies(titles), *(_owners(titles) if needs_owner else ())]
     if any(isinstance(one.currency, str) for one in money):
         said += sorted(symbols.codes_in(" ".join(cell.text for line in titles for cell in line.cells)))
     if said:
         block.guess("titles_say", list(dict.fromkeys(said)), "a file of another company, account or currency blocks")
+
+
+def file_number(file_name: str, pattern: str, columns: Sequence[DraftColumn]) -> list[DraftColumn]:
+    """The number that `files` keeps. Once that is widened, it stops two files' equal lines from being taken for one."""
+    kept = re.search(r"([a-z]*[-_ #]?)\d{4,}", pattern)
+    if not kept:
+        return []
+    expression = rf"(?i)(?<![a-z\d]){re.escape(kept[1])}(\d+)"
+    if len(set(re.findall(expression, file_name))) != 1:
+        return []
+    column = DraftColumn(name=names.plain("file_number", "", [one.name for one in columns]))
+    column.guess(
+        "from_file_name", expression, "an equal line under another number blocks; delete it if that is a repeat"
+    )
+    return [column]
+
+
+def _owners(titles: Sequence[Line]) -> Iterator[str]:
+    for line in titles:
+        texts = [part.strip() for index in line.filled for part in line[index].text.split(":") if part.strip()]
+        for label, name in pairwise(texts):
+            is_label = not vocabulary.OWNER.removed_from(vocabulary.ACCOUNT.removed_from(label))
+            is_name = not re.search(r"[\d{]", name) and not vocabulary.OWNER.are_all_of(name)
+            if is_label and vocabulary.OWNER.occur_in(label) and is_name and not MONTH_NAMES.search(name.lower()):
+                yield name
 
 
 def _companies(titles: Sequence[Line]) -> list[str]:

@@ -124,7 +124,8 @@ class Proposal:
             premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
             premises.declare_no_summaries(self.block, records)
             above = [line for line in self.lines if line.number < records[0].number and not header.exists]
-            premises.declare_titles(self.block, [*self.titles, *above], columns.money)
+            is_anonymous = not has_identifier and not running
+            premises.declare_titles(self.block, [*self.titles, *above], columns.money, needs_owner=is_anonymous)
         if columns.money and not running:
             derived += self._declare_period(keys, columns)
         if has_identifier and date and columns.money:
@@ -143,6 +144,8 @@ class Proposal:
             premises.declare_account(columns.declared, records)
         if date and "files" in self.block.settings:
             self.block.settings["files"] = names.pattern(self.file_name, filter(None, dates.days(date.filled(records))))
+        if "files" in self.block.settings and columns.money and not has_identifier and not running:
+            derived += premises.file_number(self.file_name, self.block.settings["files"], columns.drafted)
         drafted = [*columns.drafted, *derived]
         return drafted + dates.instants(drafted)
 
@@ -155,7 +158,7 @@ class Proposal:
         self, columns: Columns, running: Running | None, totals: Sequence[Line], *, is_day_first: bool, is_typed: bool
     ) -> None:
         records, interview = columns.records, self.interview
-        context = " ".join([self.file_name, *(cell.text for line in self.titles for cell in line.cells)])
+        context = " ".join([self.file_name, *(cell.text for line in (*self.titles, *totals) for cell in line.cells)])
         settled = currencies.Currencies(
             columns.money, columns.found, records, totals, context, is_day_first, self.hints, interview
         )

@@ -61,6 +61,8 @@ class Signs:
         # A fee is charged whichever way its line goes, unless it has a side of its own.
         if not found or (amount.column.says(vocabulary.FEE) and len(moving) > 1 and len(found) == 1):
             return amount
+        if amount.column.says(vocabulary.PER_UNIT) and any(other.is_named_measure for other in self.columns):
+            return amount
         direction, column = found[0], found[0].column
         directed = directions.applied(amount, direction, self.records)
         if directed is amount:

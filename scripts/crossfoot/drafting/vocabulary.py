@@ -75,6 +75,7 @@ AMOUNT = Words(_AMOUNT)
 AMOUNT_ITSELF = Words("amount amounts value money paid betrag montant importe importo valor bedrag")
 MONEY = Words(f"{_AMOUNT} {_FEE} {_BALANCE} debit debits credit credits withdrawal* deposit deposits soll haben")
 PRICE = Words("price cost")
+PER_UNIT = Words("unit each per price preis* prix precio preço prezzo 単価 单价")
 MINOR_UNITS = Words("minor cents paise pence subunits centavos centimes")
 MEASURE = Words("rate percent* pct qty quantity count weight ratio score hours lat lon shares *kurs taux points days")
 IDENTIFIER = Words(
@@ -168,7 +169,10 @@ CLOSING = Words(summaries.CLOSING)
 WHOLE = Words("count items records rows lines transactions entries anzahl version year month line seq 件数 笔数")
 """Of a number that never has a fraction."""
 BATCH = Words("batch batch_number batch_no batch_id settlement_id payout_id")
-HOLDER = Words("emp staff worker personnel personalnummer matricule empleado tenant unit student subscriber policy")
+HOLDER = Words(
+    "emp staff worker personnel personalnummer matricule empleado tenant unit student subscriber policy "
+    "sku item product article artikel part material asset isin ticker symbol security fund project gl cost_cent*"
+)
 """Like PARTY, of someone or something that is listed again in each period."""
 LIFE_EVENT = Words("hire* birth* dob joined joining since eintritt* geburt*")
 STANDING = Words(
@@ -177,6 +181,8 @@ STANDING = Words(
     "balance_âgée antigüedad_de_saldos"
 )
 """Of a report of how things stand on a day."""
+STOCK = Words("stock inventory on_hand valuation closing_qty register portfolio *bestand inventur inventario estoque")
+"""The same, where its lines have no date."""
 _CUMULATIVE = (
     "ytd qtd mtd fytd itd year_to_date quarter_to_date month_to_date inception_to_date cumulative cumul cumulé* "
     "kumuliert* aufgelaufen* acumulad* cumulatief progressivo нарастающим 累計 累计 누계"
@@ -188,6 +194,11 @@ COUNT = Words(
     "count records rows lines transactions items entries anzahl nombre aantal antal registros movimientos movimenti "
     "lançamentos opérations buchungen umsätze 件数 笔数"
 )
+OWNER = Words(
+    "name employee claimant cardholder holder customer client store shop branch site location department entity "
+    "company merchant tenant property *inhaber mitarbeiter titulaire titular"
+)
+"""Of a title that says whose lines a file holds."""
 OWN_ACCOUNT = Words(
     "account acct a_c iban iban_bban konto kontonummer kontonr auftragskonto iban_auftragskonto compte cuenta conta "
     "conto rekening rekeningnummer счет 口座 口座番号 账号"

@@ -7,17 +7,21 @@ from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.proofs import Proof
 from crossfoot.intake.receipt import Receipt
+from crossfoot.intake.resent import resent_deliveries
 
 
 def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
     terms = dataset.model_dump(mode="json")
     derived = ("table", "identity", "key_column", "required", "group_listings", "dated_by", "rolled")
+    overlap = _overlap_check(dataset, proofs)
+    holds_all_of_its_days = overlap and overlap["whole_days"] and not overlap["proved"]
     return {
         **terms,
         **{name: getattr(dataset, name) for name in derived},
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
         "proofs": [vars(proof) for proof in proofs],
-        "overlap_check": _overlap_check(dataset, proofs),
+        "overlap_check": overlap,
+        "resent": resent_deliveries(receipt, dataset) if holds_all_of_its_days else [],
         "has_several_files": _has_several_files(receipt, dataset),
         "timezone": receipt.feed.timezone,
         "versions": versions,

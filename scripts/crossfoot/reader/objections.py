@@ -17,6 +17,7 @@ CURRENCY_HEADER = re.compile(
     r"валюта|通貨|币种|货币)(?:code|iso)?"
 )
 OTHER_AMOUNT = re.compile(r"(?:foreign|orig|local|fx).*(?:amount|amt)|amount.*(?:foreign|orig|local)")
+ROUNDED_NUMBER = r"\d[.,]\d+E\+\d\d|\dE\+\d\d"
 MINUS = r"(?i)[-(\x{2212}]|DR\.?$"
 
 
@@ -35,6 +36,12 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
     read = {field.cells[0].index: field for field in fields if field.cells and field.cells[0].index is not None}
     amount = next((index for index, field in read.items() if field.column.is_money), None)
     found = [objection for field in fields if len(field.cells) == 1 for objection in _to_unlisted_values(field, amount)]
+    cause = "is part of the key, and a spreadsheet has rounded it; deliver the file as the sender wrote it"
+    found += [
+        Objection(index, f"contains(_t{index}, 'E+') and regexp_full_match(_t{index}, '{ROUNDED_NUMBER}')", cause)
+        for index, field in read.items()
+        if field.name in dataset.key and field.column.data_type == "varchar" and grid.delimiter
+    ]
     if dataset.refuse_summary_lines:
         cause = (
             "labels a balance or a total; declare the line as a control or name it in `pass_over` "

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.reader import dialects, fields, limits, schemas, titles, totals
+from crossfoot.reader import dialects, fields, limits, schemas, swapped_dates, titles, totals
 from crossfoot.reader.converting import Conventions, Conversion
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
@@ -67,6 +67,8 @@ class Filler:
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
                 self._refuse_a_total(file, lines, table, placed)
+                for line, label in swapped_dates.find(lines, placed):
+                    self.findings.add("VALUE_INVALID", file.name, swapped_dates.CAUSE, line, label)
                 for index, placed_ones in claims.items():
                     if placed_ones is not None:
                         self._add_control_lines(

@@ -12,6 +12,7 @@ def sort(sorting: Sorting) -> list[Aside]:
     odd_lines.set_aside_pending(sorting)
     balance_lines.by_their_labels(sorting)
     if sorting.is_whole:
+        total_lines.in_a_column_of_its_own(sorting)
         balance_lines.by_their_difference(sorting)
     balance_lines.by_their_place(sorting)
     has_subtotals = total_lines.subtotals(sorting)

@@ -1,5 +1,6 @@
 """Totals that are shaped like records."""
 
+from crossfoot.drafting import table
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines import totals
 from crossfoot.drafting.lines.asides import Sorting
@@ -32,6 +33,18 @@ def at_the_ends(sorting: Sorting, has_subtotals: bool) -> None:
             verdict = "total"
         if verdict == "total" or (verdict == "doubtful" and sorting.is_no_record(line, "a total")):
             sorting.set_aside(line, "total", is_proved=adds_up)
+
+
+def in_a_column_of_its_own(sorting: Sorting) -> None:
+    """A first or last line with no amount, that has the others' sum where they have nothing."""
+    lines = sorting.records()
+    columns = table.profile(sorting.header, lines, most=0.5)
+    numbers = [column for column in columns if column.kind == "number"]
+    for line, rest in ((lines[0], lines[1:]), (lines[-1], lines[:-1])) if len(lines) > 2 else ():
+        stated = {value for own in numbers if not own.filled(rest) and (value := own.number(line))}
+        sums = {sum(other.numbers(rest)) for other in numbers if not line[other.index].text}
+        if stated & sums:
+            sorting.set_aside(line, "total")
 
 
 def above_a_footer(sorting: Sorting) -> list[Line]:
