@@ -228,7 +228,7 @@ ALONE = {
     ),
     "a read of a held write": refusal("held", "reads & self.writers.keys()", "()", "reads_a_held_write"),
     "a change to a held read": refusal("held", "changes & self.readers.keys()", "()", "changes_a_held_read"),
-    "a read of a held file": refusal("held", "product(paths, self.files.items())", "()", "reads_a_held_file"),
+    "a read of a held file": refusal("held", "product(paths, files.items())", "()", "reads_a_held_file"),
     "writes wait": Cut(
         f"{BUILD}/boundary.py",
         "elif self._writes_outside(statement):",

@@ -10,7 +10,7 @@ from history_banks import STYLES, Bank
 
 QUICK, LONG = (1, 8, 1), [(2, 24, 4), (3, 24, 4)]
 FAULTS = ["late", "reworded", "lost line", "another account"]
-CAUSES = {"BALANCE_BREAK", "OVERLAP_MISMATCH", "CONTROL_MISMATCH"}
+CAUSES = {"BALANCE_BREAK", "OVERLAP_MISMATCH", "CONTROL_MISMATCH", "VERSION_CONFLICT"}
 
 
 def declare(box, feed, bank):
