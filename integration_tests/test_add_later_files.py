@@ -91,6 +91,7 @@ def test_a_title_of_another_account_or_currency_blocks(drafted, title, said, oth
         ("pay Sep 2026.csv", "Employee ID", ["employee_id", "period"], False),
         ("pay_2026-09-30.csv", "Employee ID", ["employee_id", "period"], True),
         ("pay.csv", "Employee ID", ["employee_id"], True),
+        ("pay_2026-09.csv", "Meter ID", ["meter_id", "period"], True),
         ("pay_2026-09.csv", "Payment ID", ["payment_id"], False),
     ],
 )

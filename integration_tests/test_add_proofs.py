@@ -85,6 +85,13 @@ def test_a_month_is_one_period_however_it_is_spelt(tmp_path, written):
         assert db.sql("select distinct period from trial").fetchall() == [(date(2026, 10, 1),)]
 
 
+@pytest.mark.parametrize(
+    ("title", "is_asked"), [("In thousands", True), ("£'000", True), ("TEUR", True), ("Limit EUR 5 000", False)]
+)
+def test_amounts_in_thousands_are_a_question(drafted, title, is_asked):
+    assert ("thousands or more" in "".join(drafted(f"{title}\n\n{LINES}")[0].questions)) == is_asked
+
+
 def test_undated_stock_may_be_a_snapshot(drafted):
     draft, _ = drafted("SKU,Qty On Hand,Value\nA1,3,1.50\nA2,4,20.25\n")
     assert (draft.dataset_block.settings["mode"], len(draft.questions)) == ("snapshot", 1)

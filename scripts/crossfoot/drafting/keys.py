@@ -73,8 +73,20 @@ class Keys:
             dated = [column for column in self.declared if column.kind == "date"]
             dated += [column for column in self.declared if column.kind == "text" and self._is_like_a_date(column)]
             return all(column.says(vocabulary.LIFE_EVENT) for column in dated)
-        first = next(column for column, one in self.declared.items() if one.name == self.block.settings["key"][0])
+        first = self._first_of_key
         return (first.says(vocabulary.PARTY) or first.says(vocabulary.HOLDER)) and not first.says(vocabulary.EVENT)
+
+    def may_come_again(self) -> bool:
+        """Whether the lines have no date, and nothing says if their identifier is an event's or a thing's."""
+        if self.block.settings.get("occurrence") or self._has_dates:
+            return False
+        first = self._first_of_key
+        is_bare = not vocabulary.KEY.removed_from(first.label)
+        return not (is_bare or first.says(vocabulary.EVENT) or first.says(vocabulary.DOCUMENT))
+
+    @property
+    def _first_of_key(self) -> FileColumn:
+        return next(column for column, one in self.declared.items() if one.name == self.block.settings["key"][0])
 
     def declare_batches(self) -> None:
         """The days of two batches may interleave, so each is compared only with itself."""

@@ -12,6 +12,12 @@ from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
 from crossfoot.money import Places
 
+SCALED = re.compile(
+    r"(?i:\b(?:in|en|em) (?:\w{3} )?(?:thousands|millions|lakhs|crores|tausend|milliers|miles|milhares)\b)"
+    r"|(?<![\d,.])(?:['\u2019(]|[$£€₹] ?|[A-Z]{3} )000s?\b(?![\d,.-])"
+    r"|\b[Tk](?:EUR|CHF|USD|SEK|NOK|DKK)\b|\b[Tk]€|千円|万元"
+)
+
 
 @dataclass(eq=False)
 class Money:
@@ -84,6 +90,15 @@ def declare_units(
     )
     for one in whole if answer else ():
         one.column.settings |= {"units": "minor", "decimals": 2} if answer == 2 else {"units": "minor"}
+
+
+def ask_about_scale(money: Sequence[Money], titles: Sequence[Line], interview: Interview) -> None:
+    texts = [*(one.amount.label for one in money), *(cell.text for line in titles for cell in line.cells)]
+    if money and (said := next(filter(SCALED.search, texts), None)):
+        interview.leave(
+            f"Does `{said[:60]}` mean that the amounts are in thousands or more? They are drafted as written. If so, "
+            "declare each as a `decimal`, and work the money out from it in an `expression`."
+        )
 
 
 def _shows_major_units(cell: Cell) -> bool:

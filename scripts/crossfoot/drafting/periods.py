@@ -66,10 +66,17 @@ def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> 
     return is_named or any(map(spans_months, texts)) or spans_months(file_name)
 
 
-def declare_period(block: Block, file_name: str, columns: Columns, interview: Interview) -> list[DraftColumn]:
+def in_name(file_name: str) -> str | None:
+    """The pattern of the one month or day that the name gives."""
+    return next((one for one in (*MONTHS, *DAYS) if len(set(re.findall(one, file_name))) == 1), None)
+
+
+def declare_period(
+    block: Block, file_name: str, columns: Columns, interview: Interview, *, is_sure: bool
+) -> list[DraftColumn]:
     """The column that keeps next month's equal line from being taken for a repeat, where the file's name gives one."""
     question = "The lines have no date of their own. Is an equal line in a later file a new record?"
-    pattern = next((one for one in (*MONTHS, *DAYS) if len(set(re.findall(one, file_name))) == 1), None)
+    pattern = in_name(file_name)
     if pattern is None:
         interview.leave(
             f"{question} As drafted, it is a repeat and adds nothing. If it is new, put the period in each file's "
@@ -79,7 +86,7 @@ def declare_period(block: Block, file_name: str, columns: Columns, interview: In
     name = names.plain("period", "", [one.name for one in columns.drafted])
     # A day in a name may be only the day of the download.
     choices = ["yes, if the file's name has another date", "no, it is a repeat"]
-    if pattern in DAYS and interview.ask(question, choices, f"take `{name}` out of `key`"):
+    if (pattern in DAYS or not is_sure) and interview.ask(question, choices, f"delete `{name}` and `overlap`"):
         return []
     period = DraftColumn(name=name)
     written = re.findall(pattern, file_name)[0]

@@ -173,6 +173,7 @@ class Proposal:
         self.guards += settled.guards(columns.declared)
         is_for_people = not is_typed and (self.sample.grid.is_sheet or bool(running and running.is_proved))
         money.declare_units(columns.money, records, self.hints, interview, is_for_people=is_for_people)
+        money.ask_about_scale(columns.money, self.titles, interview)
         columns.ask_about_text_amounts(interview)
 
     def _fix_currencies(self, columns: Columns, others: Sequence[Line]) -> None:
@@ -215,9 +216,10 @@ class Proposal:
 
     def _declare_period(self, keys: Keys, columns: Columns) -> list[DraftColumn]:
         is_snapshot = periods.declare_snapshot(self.block, self.file_name, self.titles, columns, self.interview)
-        if is_snapshot or not keys.comes_again_each_period():
+        is_sure = keys.comes_again_each_period()
+        if is_snapshot or not (is_sure or (keys.may_come_again() and periods.in_name(self.file_name))):
             return []
-        return periods.declare_period(self.block, self.file_name, columns, self.interview)
+        return periods.declare_period(self.block, self.file_name, columns, self.interview, is_sure=is_sure)
 
     def _declare_balance(self, running: Running, columns: Columns, date: FileColumn | None) -> list[DraftColumn]:
         """Returns the column that moves the balance, where the file has none that does so as it stands."""

@@ -88,6 +88,10 @@ PARTY = Words(
     "member employee batch cheque check chq konto* compte cuenta conta"
 )
 EVENT = Words("transaction txn trans entry payment psp record movement")
+DOCUMENT = Words(
+    "invoice order receipt voucher bill claim ticket document doc payout refund transfer sale charge journal "
+    "*beleg* rechnung* bestell* facture factura fatura fattura recibo pedido commande"
+)
 NO_QUANTITY = Words("order invoice document batch item sku version time")
 """Headers that alone name something which may look like a number, and is none."""
 SERIAL = Words("s_no sno sl sl_no sr sr_no serial serial_no row row_no line line_no seq no nr n lp stt index radnummer")
