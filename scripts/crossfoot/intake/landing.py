@@ -242,13 +242,15 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             since=landing.since(dataset),
         )
         engine.create_table(pending, versions)
-    parts = [committed] * bool(committed) + [landing.new_versions(dataset)] * bool(receipt.landed or not committed)
+    parts = [committed] if committed else []
+    if receipt.landed or not committed:
+        parts.append(landing.new_versions(dataset))
     alias = "" if dataset.key_column == "_key" else f", {identifier(dataset.key_column)} as _key"
     engine.replace_view(
         source.database,
         source.schema,
         source.identifier,
-        f"select {stored}{alias} from ({' union all '.join(map(str, parts))}) as versions",
+        f"select {stored}{alias} from ({' union all '.join(parts)}) as versions",
     )
 
 
