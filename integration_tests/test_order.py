@@ -76,6 +76,11 @@ def test_a_late_delivery_leaves_what_a_prompt_one_would(reordered, mode):
     assert {row[1]: row[3] for row in late if row[0] == "day 2"}.items() >= {"a": 2, "c": 2, "d": 2}.items()
 
 
+@pytest.mark.parametrize("name", ["2026-09-28_2026-10-04", "28 Sep 2026 to 4 Oct 2026", "20261004_from_28-09-2026"])
+def test_a_name_with_two_days_is_of_the_later(name):
+    assert str(Names([name]).day_in(name)) == "2026-10-04"
+
+
 def test_a_delivery_with_no_created_is_of_the_day_in_its_name(reordered):
     assert reordered[0].published("from first_day") == [("a", "1")]
 

@@ -49,6 +49,10 @@ def shop(tmp_path_factory):
     copy = "{{ config(materialized='incremental', unique_key='%s') }} select * from " + SALES
     newer = " {% if is_incremental() %} where day > (select max(day) from {{ this }}) {% endif %}"
     box.model("mirror", copy % "id" + newer, publish=True)
+    tidied = copy.replace("* from", "cast(id as varchar) as id, trim(agent) as agent, day from") % "id"
+    box.model("agents", f"{tidied} where true {newer.replace('where', 'and')}", publish=True)
+    box.model("lowered", "select lower(ccy) as ccy, amount_minor from {{ ref('exports') }}", publish=True,
+              ties=[{"dataset": "shop.exports", "sums": ["amount_minor"]}])  # fmt: skip
     box.model("latest_of_agent", copy % "agent" + newer, publish=True)
     box.model("mart", MART, publish=True, ties=[TIE])
     return box, box.publish().ok().json
@@ -61,10 +65,14 @@ def test_current_views_are_read_back_unasked_and_only_they(shop):
         f"where run_id = '{first['run_id']}' order by all"
     )
     assert box.evidence(read) == [
+        ("agents", "row count", None, 2, 2),
         ("doubled", "row count", None, 2, 2),
         ("exports", "amount_minor", "JPY", 100, 100),
         ("exports", "amount_minor", "USD", 100, 100),
         ("exports", "row count", None, 2, 2),
+        ("lowered", "amount_minor", "JPY", 100, 100),
+        ("lowered", "amount_minor", "USD", 100, 100),
+        ("lowered", "row count", None, 2, 2),
         ("mart", "total_minor", "INR", 1700, 1700),
         ("mirror", "amount_minor", "INR", 1700, 1700),
         ("mirror", "row count", None, 2, 2),
@@ -98,7 +106,7 @@ def test_a_fan_out_a_missed_correction_and_a_wrong_label_that_every_test_passes_
     box.model("both_shops", both, publish=True,
               ties=[{"dataset": "shop.sales", "sums": ["amount_minor"], "model_where": "part = 1"}])  # fmt: skip
     box.write("seeds/teams.csv", "agent,team\nx,north\nx,south\n")
-    sales = "id,agent,day,amount\n2,y,2026-09-14,6.00\n3,y,2026-09-15,1.00\n"
+    sales = "id,agent,day,amount\n2,y,2026-09-13,6.00\n3,y,2026-09-15,1.00\n"
     box.deliver("shop", "d3", {"sales": sales, "exports": "id,ccy,amount\n3,USD,1.00\n"})
     result = box.blocked(4)
     assert set(result.codes) == {"READBACK_MISMATCH"}
@@ -107,5 +115,6 @@ def test_a_fan_out_a_missed_correction_and_a_wrong_label_that_every_test_passes_
         in result.messages()
     )
     assert "mirror against shop.sales: amount_minor is 1800 in the release and 1900 in the replica" in result.messages()
+    assert "agents against shop.sales: 1 of its rows differ from their current version" in result.messages()
     assert "both_shops against shop.sales: for currency = 'USD', amount_minor is 1900" in result.messages()
     assert not list(box.home.glob("staged/*"))

@@ -714,6 +714,24 @@ def test_an_ambiguous_match_is_never_guessed_and_uses_each_record_once(result):
 
 @case(
     "settlements_match",
+    source=table(
+        f"{LINES}, currency varchar",
+        ("b", "U1", "2026-09-01", 5, 0, 0, "USD"),
+        ("b", "U1", "2026-09-01", 7, 0, 0, "JPY"),
+        ("refunded", "U2", "2026-09-01", 9, 0, 0, "USD"),
+        ("refunded", "U2", "2026-09-01", -9, 0, 0, "USD"),
+    ),
+    target=table(
+        f"{CREDITS}, currency varchar", ("c1", "U1", "2026-09-01", 5, "USD"), ("c2", "U1", "2026-09-01", 7, "JPY")
+    ),
+    **SETTLES,
+)
+def test_a_batch_is_settled_in_each_currency_and_one_of_nothing_needs_no_credit(result):
+    assert (result.failed(), result.unexplained()) == ([], {})
+
+
+@case(
+    "settlements_match",
     source=table(LINES, ("b", "U1", "2026-09-01", 5, 0, 0)),
     target=table(CREDITS, ("c", "U1", "2026-09-01", 5), ("c", "U1", "2026-09-01", 5)),
     **SETTLES,

@@ -206,13 +206,14 @@ def test_each_sum_is_signed_in_its_own_currency(sandbox):
     rows = "id,day,gross_in,paid_in,gross,paid,units\na,2026-09-14,USD,USD,1,2,3\nb,2026-09-14,USD,JPY,10,20,30\n"
     sandbox.deliver("ledger", "d1", {"receipts": rows})
     position = {"domain": "fees", "date": "day", "sums": ["gross", "paid", "units"]}
-    sandbox.model("fees", RECEIPTS, publish=True, position=position)
+    adjustment = "select 'c', date '2026-09-14', 'usd', 'usd', 0, 0, 0"
+    sandbox.model("fees", f"select * from ({RECEIPTS}) union all {adjustment}", publish=True, position=position)
     signed = sign(sandbox, "2026-09-14", sandbox.publish().ok().json["run_id"]).ok().json
     assert [(t["measure"], t["currency"], t["value"], t["is_money"]) for t in signed["totals"]] == [
         ("paid", "JPY", 20, True),
         ("gross", "USD", 11, True),
         ("paid", "USD", 2, True),
-        ("row_count", "USD", 2, False),
+        ("row_count", "USD", 3, False),
         ("units", "USD", 33, False),
     ]
 

@@ -31,6 +31,7 @@ select
     case
         when coalesce(_source_problem, _target_problem) is not null then coalesce(_source_problem, _target_problem)
         when _is_contested then 'ambiguous'
+        when _target_item is null and _source_amount = 0 then 'rounding'
         when _target_item is null
             and {{ crossfoot.is_carried('_source_date', progress.source, progress.target, carry_days, ahead_days, within_days) }}
             then 'not_due'
@@ -106,6 +107,7 @@ case
     when _source_problem = 'ambiguous' then 'The lines of this batch give different references'
     when _kind = 'ambiguous' then 'More than one match is possible, so none is made'
     when _has_source and _source_amount is null then 'A line of this batch has an empty amount, or a deduction in another currency'
+    when _kind = 'rounding' and not _has_target then 'The batch nets to nothing, so it needs no credit'
     when _kind = 'missing' then 'No credit settles this batch'
     when _kind = 'extra' then 'No batch explains this credit'
     when _kind = 'not_due' and _has_source then 'The credit for this batch is not due yet'

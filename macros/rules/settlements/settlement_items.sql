@@ -79,6 +79,7 @@ select
     {#- What an item must share with its counterpart. An item with a problem is matched with nothing. #}
     case
         when _problem is not null then null
+        when _is_referenced and _is_in_several_currencies then 'part ' || coalesce(_currency, '') || ' ' || _reference
         when _is_referenced then 'reference ' || _reference
         else 'amount ' || coalesce(_currency, '') || ' ' || cast(cast(_amount as decimal(38, 0)) as varchar)
     end as _link
@@ -91,7 +92,9 @@ from (
             when _has_two_references then 'ambiguous'
         end as _problem,
         _reference is not null
-        and min(_role) over (partition by _reference) <> max(_role) over (partition by _reference) as _is_referenced
+        and min(_role) over (partition by _reference) <> max(_role) over (partition by _reference) as _is_referenced,
+        min(case when _role = 'source' then _currency end) over (partition by _reference)
+        <> max(case when _role = 'source' then _currency end) over (partition by _reference) as _is_in_several_currencies
     from (
         select
             'source' as _role, {{ batch | join(', ') }}, null as {{ key | join(', null as ') }}, {{ shared }},

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlglot
@@ -12,24 +13,35 @@ from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
 
-# A dataset, and for each column that holds one of its columns unchanged, which.
-View = tuple[Dataset, dict[str, str]]
 ROW_FOR_ROW = {"expressions", "from", "from_", "with", "with_", "order"}
 WHEN_INCREMENTAL = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)\{%-?\s*(?:else|endif)", re.DOTALL)
+
+
+ALWAYS_TRUE = re.compile(r"(?i)\bwhere\s+(?:true|1\s*=\s*1)\b(?!\s*(?:and|or)\b)")
+
+
+@dataclass(frozen=True)
+class View:
+    dataset: Dataset
+    columns: dict[str, str]
+    """For each column that holds one of the dataset's unchanged, which."""
+    is_incremental: bool = False
 
 
 def default_tie(catalogue: Catalogue, node: str, dialect: str) -> Tie | None:
     view = _Tracer(catalogue, dialect).model(node)
     if view is None:
         return None
-    dataset, columns = view
+    dataset, columns = view.dataset, view.columns
     money = {name: origin for name, origin in columns.items() if dataset.column(origin).is_money}
     currencies = {dataset.column(origin).currency_column for origin in money.values()} - {None}
     by = {name: origin for name, origin in columns.items() if origin in currencies}
     sums = {
         name: origin for name, origin in money.items() if dataset.column(origin).currency_column in (None, *by.values())
     }
-    return Tie(dataset=dataset.label, count=True, sums=sums, by=by)
+    # A missed correction may move a record to another month, and leave every total as it was.
+    records = columns if view.is_incremental else {}
+    return Tie(dataset=dataset.label, count=True, sums=sums, by=by, records=records)
 
 
 class _Tracer:
@@ -58,14 +70,17 @@ class _Tracer:
     def _mirror(self, built: Any, query: Any) -> View | None:
         """An incremental model with the dataset's own key stands for its current rows, whichever a run reads."""
         filters = list(query.find_all(exp.Where))
-        if len(filters) > len(re.findall(r"(?i)\bwhere\b", " ".join(WHEN_INCREMENTAL.findall(built.raw_code)))):
+        when_incremental = re.findall(r"(?i)\bwhere\b", " ".join(WHEN_INCREMENTAL.findall(built.raw_code)))
+        if len(filters) > len(when_incremental) + len(ALWAYS_TRUE.findall(WHEN_INCREMENTAL.sub("", built.raw_code))):
             return None
         for clause in filters:
             clause.pop()
         view = self._query(query, {})
         given = built.config.unique_key or []
         key = [given] if isinstance(given, str) else given
-        return view if view and {view[1].get(name.lower()) for name in key} == set(view[0].identity) else None
+        if view and {view.columns.get(name.lower()) for name in key} == set(view.dataset.identity):
+            return replace(view, is_incremental=True)
+        return None
 
     def _query(self, query: Any, named: Mapping[str, View | None]) -> View | None:
         if query.args.get("pivots") or query.args.get("sample"):
@@ -88,21 +103,20 @@ class _Tracer:
             part.parent_select is query and not part.find_ancestor(exp.Window) for part in query.find_all(*changes_rows)
         ):
             return None
-        return view[0], _passed_through(query.expressions, view[1])
+        return replace(view, columns=_passed_through(query.expressions, view))
 
     def _table(self, table: exp.Table, named: Mapping[str, View | None]) -> View | None:
         if dataset := self._datasets.get(table.name):
-            return dataset, {column.name: column.name for column in dataset.columns}
+            return View(dataset, {column.name: column.name for column in dataset.columns})
         if not table.db:
             return named.get(table.name.lower())
         model = self._models.get((table.db.lower(), table.name.lower()))
         return self.model(model) if model else None
 
 
-def _passed_through(selected: list[Any], columns: Mapping[str, str]) -> dict[str, str]:
+def _passed_through(selected: list[Any], view: View) -> dict[str, str]:
     passed: dict[str, str] = {}
     for item in selected:
-        inner = item.unalias()
         if item.is_star:
             star = item.find(exp.Star)
             changed = {
@@ -111,7 +125,22 @@ def _passed_through(selected: list[Any], columns: Mapping[str, str]) -> dict[str
                 for each in part or []
                 for name in each.find_all(exp.Identifier)
             }
-            passed |= {name: origin for name, origin in columns.items() if name not in changed}
-        elif isinstance(inner, exp.Column) and inner.name.lower() in columns:
-            passed[item.alias_or_name.lower()] = columns[inner.name.lower()]
+            passed |= {name: origin for name, origin in view.columns.items() if name not in changed}
+        elif (origin := _origin(item.unalias(), view)) and isinstance(item, exp.Alias | exp.Column):
+            passed[item.alias_or_name.lower()] = origin
     return passed
+
+
+def _origin(value: Any, view: View) -> str | None:
+    """The dataset's column that a value is, under any tidying that cannot change what the reader stored."""
+    if isinstance(value, exp.Column):
+        return view.columns.get(value.name.lower())
+    if not isinstance(value, exp.Cast | exp.Upper | exp.Trim) or not (origin := _origin(value.this, view)):
+        return None
+    if isinstance(value, exp.Upper):
+        return origin if any(column.currency_column == origin for column in view.dataset.columns) else None
+    if isinstance(value, exp.Trim):
+        return None if value.expression else origin
+    declared = view.dataset.column(origin).data_type
+    kinds = {"varchar": ("varchar", "text"), "bigint": ("bigint",), "integer": ("int", "bigint"), "date": ("date",)}
+    return origin if not value.to.expressions and value.to.is_type(*kinds.get(declared, ())) else None

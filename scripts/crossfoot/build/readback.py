@@ -1,10 +1,11 @@
 """Read figures back from a release, and compare them with a second path from the replica."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
 
-from crossfoot.build.tied_currencies import Group, tied_currencies
+from crossfoot.build.tied_currencies import Group, TiedCurrencies, tied_currencies
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
 from crossfoot.engines.base import Engine
@@ -45,7 +46,7 @@ def read_back(
         return identifier(expression) if expression in dataset.record_columns else expression
 
     measures = [COUNT] * bool(tie.count) + list(tie.sums)
-    selected = [f"{group.constant or columns[group.name.lower()]} as group_{n}" for n, group in enumerate(by, 1)]
+    selected = [f"{_released(group, columns, currencies)} as group_{n}" for n, group in enumerate(by, 1)]
     totals = ["count(*)"] * (tie.count is True) + [
         engine.total(columns[name.lower()]) for name in (*counter, *tie.sums)
     ]
@@ -87,11 +88,32 @@ def read_back(
         if differences:
             where = "".join(f"for {each.name} = {value!r}, " for each, value in values.items())
             result.failures.append(failure(where + "; ".join(differences)))
+    if tie.records and not result.failures and (stale := _stale_records(engine, relation, tie, dataset, replica)):
+        result.failures.append(failure(stale))
     shared = {"model": model, "dataset": dataset.label, "tie": tie.model_dump()}
     result.lines = [
         shared | {"measure": measure, "currency": currency} | line for (measure, currency), line in overall.items()
     ]
     return result
+
+
+def _released(group: Group, columns: Mapping[str, str], currencies: TiedCurrencies) -> str:
+    column = group.constant or columns[group.name.lower()]
+    return f"upper({column})" if group in currencies.groups else column
+
+
+def _stale_records(engine: Engine, relation: str, tie: Tie, dataset: Dataset, replica: str) -> str | None:
+    spelled = {name.lower(): name for name in engine.columns(relation)}
+    # A column that was added to the query later is not in the table until a full refresh.
+    pairs = {spelled[name]: origin for name, origin in tie.records.items() if name in spelled}
+    query = render("build/stale_records.sql", relation=relation, pairs=pairs, dataset=dataset, replica=replica)
+    (found,) = engine.query(query)
+    if not found["records"]:
+        return None
+    return (
+        f"{found['records']} of its rows differ from their current version, such as {found['example']}. An incremental "
+        "model has missed a correction. Make its filter take those in, and run once with `--full-refresh`"
+    )
 
 
 def _figures(engine: Engine, sql: str, groups: int) -> Figures:

@@ -48,7 +48,8 @@ class Names:
         given = set(names)
         readings = [{name: _day_in(name, reading) for name in given} for reading in range(3)]
         dated = [sum(day is not None for day in days.values()) for days in readings]
-        self._readings = [days for days, count in zip(readings, dated, strict=True) if count == max(dated)]
+        self._ways = [reading for reading, count in enumerate(dated) if count == max(dated)]
+        self._readings = [readings[reading] for reading in self._ways]
 
     def compare(self, one: str, other: str) -> int:
         """-1 if `one` comes first, 1 if `other` does, and 0 if their dates do not settle it."""
@@ -88,8 +89,8 @@ class Names:
         return all((int(a) < int(b)) == (int(left) < int(right)) for a, b in rest if a.isdecimal() and b.isdecimal())
 
     def day_in(self, name: str) -> date | None:
-        """The day that a name gives in full, if it reads only one way."""
-        days = {reading.get(name) for reading in self._readings}
+        """The last day that a name gives in full, if it reads only one way. A week is whole only at its end."""
+        days = {_last_day_in(name, reading) for reading in self._ways}
         return days.pop() if len(days) == 1 and _names_a_day(name) else None
 
     def are_dated(self, *names: str) -> bool:
@@ -104,6 +105,16 @@ def _year_of(name: str) -> str | None:
 def _names_a_day(name: str) -> bool:
     with_year_and_day = (pattern for pattern, codes, *_ in DATES if "%Y" in codes and "%d" in codes)
     return any(re.search(rf"(?<!\d){pattern}", name.lower()) for pattern in with_year_and_day)
+
+
+def _last_day_in(name: str, reading: int) -> date | None:
+    days, rest = [], name.lower()
+    for pattern, *codes in (entry for entry in DATES if "%Y" in entry[1] and "%d" in entry[1]):
+        for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
+            with suppress(ValueError):
+                days.append(datetime.strptime(" ".join(match.groups()), codes[reading % len(codes)]).date())
+                rest = rest.replace(match[0], "|")
+    return max(days, default=None)
 
 
 def _day_in(name: str, reading: int) -> date | None:

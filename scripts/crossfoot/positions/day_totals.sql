@@ -1,6 +1,6 @@
 select
     {{ position.date | identifier }} as "day",
-    cast({{ currency }} as varchar) as currency,
+    upper(cast({{ currency }} as varchar)) as currency,
     {% for name in position.by %}
     {{ name | identifier }} as group_{{ loop.index }},
     {% endfor %}

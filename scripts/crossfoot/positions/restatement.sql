@@ -28,12 +28,15 @@ figures as (
 
 totals as (
     select
-        signoff, model, position_group, currency, measure, bool_or(is_money) as is_money,
+        signoff, model, position_group,
+        {# Format 1 kept a code in the case in which a model gave it. #}
+        coalesce(min(figures.currency) filter (figures.current is null), min(figures.currency)) as currency,
+        measure, bool_or(is_money) as is_money,
         coalesce(sum(figures.signed), 0) as signed,
         coalesce(sum(figures.current), 0) as current,
         case when bool_or(is_reported) then sum(figures.reported) else coalesce(sum(figures.signed), 0) end as reported
     from figures
-    group by signoff, model, position_group, currency, measure
+    group by signoff, model, position_group, upper(figures.currency), measure
 )
 
 select totals.* replace (case when list_contains(followed.measures::varchar[], measure) then totals.current end as current)
