@@ -17,6 +17,8 @@ SIDES = {
         for label, only in (("In", "positive"), ("Out", "negative"))
     ]
 }
+CLOSED = {"controls": [{"trailer": "text = 'Closing'", "sums": ["amount_minor"], "closing": "balance"}]}
+BY_DAY = {"replaces_by": ["day"]}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
 BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
@@ -35,6 +37,8 @@ class Case:
     """The settings that the first delivery is published with, where they are others."""
     names: tuple = ()
     """What each delivery's file names end in."""
+    accounts: list | None = None
+    """The `values` of that column."""
 
 
 FIRST = "13 Invoice 1000 1000; 14 ATM -200 800"
@@ -105,6 +109,10 @@ CASES = {
         PAIRED | {"allow_empty": True}, [STATEMENT, "- Opening - 0; - Closing - 0"], BREAK
     ),
     "equal_payment_in_the_next": Case(PAIRED, [STATEMENT, "- Opening - 800; 14 ATM -200; - Closing - 600"], BREAK),
+    "closing_alone": Case(
+        CLOSED, [f"{PLAIN}; - Closing - 797", "14 ATM -200; 14 Tea -3; 15 Rent -100; - Closing - 697"], (4, 697)
+    ),
+    "closing_alone_after_a_gap": Case(CLOSED, [f"{PLAIN}; - Closing - 797", "16 Tea -3; - Closing - 694"], BREAK),
     # Totals of money in and money out.
     "sides_agree": Case(SIDES, [f"{PLAIN}; - In 1000; - Out 203", "15 Rent -100; - In 0; - Out -100"], (4, 697)),
     "lost_on_one_side": Case(
@@ -118,6 +126,12 @@ CASES = {
     "reworded_with_no_balance": Case({}, [PLAIN, "14 Cash -200; 14 Tea -3"], OVERLAP, ["1 stored line", "'ATM'"]),
     "day_withdrawn": Case(
         {"replaces_by": ["day"], "overlap": {"replaces_days": True}}, [PLAIN, "13 Invoice 1000; 15 ATM -200"], (2, 800)
+    ),
+    "day_reworded": Case(BY_DAY, [PLAIN, "14 Cash -200; 14 Cafe -3; 15 Rent -100"], (4, 697)),
+    "backdated_line_alone": Case(BY_DAY, [PLAIN, "14 Late -5; 15 Rent -100"], OVERLAP, ["would withdraw 2 stored"]),
+    "corrected_among_parts": Case(
+        {"overlap": {"whole_days": False}}, [PLAIN, "13 Invoice 1100; 14 ATM -200; 14 Tea -3"], OVERLAP,
+        names=("-2026-09", "-2026-09-corrected"),
     ),
     "day_left_standing": Case(
         {"replaces_by": ["day"]}, [PLAIN, "13 Invoice 1000; 15 ATM -200"], OVERLAP, ["replaces_days"]
@@ -135,6 +149,10 @@ CASES = {
     # Records that never change.
     "immutable_repeats": Case(FIXED, [PLAIN, "14 Tea -3"], (3, 797)),
     "immutable_changes": Case(FIXED, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]),
+    "voided_and_passed_over": Case(
+        FIXED | {"pass_over": "account = 'void'"}, [PLAIN, "15 Bus -2; 14 Tea -3 - void; 15 Pen -1 - void"],
+        ["VERSION_CONFLICT"], ["text = Tea is stored"], accounts=[""],
+    ),
     "immutable_is_withdrawn": Case(
         {"immutable": True, "replaces_by": ["day"]}, [PLAIN, "14 Tea -3"], ["VERSION_CONFLICT"], ["would delete"]
     ),
@@ -149,8 +167,9 @@ def as_file(lines):
     return HEADER + "\n".join(rows) + "\n"
 
 
-def declare(box, feed, settings):
-    box.feed(feed, dataset("lines", [DAY, "text", money(), BALANCE, "account"], **LINES | settings))
+def declare(box, feed, settings, accounts=None):
+    account = column("account", values=accounts) if accounts else "account"
+    box.feed(feed, dataset("lines", [DAY, "text", money(), BALANCE, account], **LINES | settings))
 
 
 def deliver(box, feed, number, files, names=()):
@@ -167,11 +186,11 @@ def play(box, cases, meanwhile=lambda: None):
     )
     box.model("totals", " union all ".join(totals), publish=True)
     for feed, case in cases.items():
-        declare(box, feed, case.settings if case.at_first is None else case.at_first)
+        declare(box, feed, case.settings if case.at_first is None else case.at_first, case.accounts)
         deliver(box, feed, 0, case.deliveries[0], case.names)
     box.publish().ok()
     for feed, case in cases.items():
-        declare(box, feed, case.settings)
+        declare(box, feed, case.settings, case.accounts)
         for number, files in enumerate(case.deliveries[1:], 1):
             deliver(box, feed, number, files, case.names)
     meanwhile()

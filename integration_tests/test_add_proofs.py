@@ -39,6 +39,8 @@ def drafted(tmp_path):
         (f"Opening balance: 10.00\nClosing balance: 28.75\n\n{LINES}", {"opening": "column1", "closing": "column1"}),
         (f"{LINES}Total debits,,,-1.50\n", {"only": "negative", "headers": {"amount_minor": "column4"}}),
         ("Total units,7\n\nDate,Qty,Amount\n2026-07-14,3,1.50\n2026-07-15,4,2.25\n", {"sums": ["qty"]}),
+        (f"Kontostand vom 31.07.2026:,28.75\n\n{LINES}", {"closing": "column2"}),
+        (f"Solde au 31/07/2026 28.75\n\n{LINES}", {"title": "starts_with(column1, 'Solde au')", "closing": "column1"}),
         (f"Nombre de lignes : 2\n\n{LINES}", {"count": "column1"}),
         (
             "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"
@@ -94,7 +96,8 @@ def test_amounts_in_thousands_are_a_question(drafted, title, is_asked):
 
 def test_undated_stock_may_be_a_snapshot(drafted):
     draft, _ = drafted("SKU,Qty On Hand,Value\nA1,3,1.50\nA2,4,20.25\n")
-    assert (draft.dataset_block.settings["mode"], len(draft.questions)) == ("snapshot", 1)
+    assert (draft.dataset_block.settings["mode"], draft.columns[-1].name) == ("snapshot", "period")
+    assert "add `period` to `key`" in draft.questions[0]
 
 
 def test_a_price_has_no_side_and_a_documents_total_is_not_summed_over_its_lines(drafted):
@@ -124,9 +127,8 @@ def test_a_total_with_no_currency_holds_the_lines_to_one(drafted):
     assert "`values`" in drafted(sample)[1](sample.replace("Pay,CHF", "Pay,EUR"))
 
 
-@pytest.mark.parametrize("title", ["Kontostand vom 31.07.2026:,28.75", "Balance: 28.75"])
-def test_a_balance_that_nothing_checks_is_a_question(drafted, title):
-    (question,) = drafted(f"{title}\n\n{LINES}")[0].questions
+def test_balances_that_nothing_checks_are_a_question(drafted):
+    (question,) = drafted(f"Balance: 28.75\nAvailable balance: 27.00\n\n{LINES}")[0].questions
     assert "go unchecked" in question
 
 
@@ -181,6 +183,16 @@ def test_only_the_lines_own_month_is_taken_out_of_a_files_name(drafted):
     draft, _ = drafted(LINES, "sales_0726_1123.csv")
     assert draft.dataset_block.settings["files"] == "sales_*_1123*.csv"
     assert drafted(LINES, "sales_2026-07_a3f9c1.csv")[0].dataset_block.settings["files"] == "sales_*.csv"
+
+
+def test_a_files_name_may_be_its_batchs_number(drafted):
+    draft, _ = drafted(LINES.replace("Currency", "Settlement ID").replace("CHF", "88123456"), "pay_88123456.csv")
+    assert draft.dataset_block.settings["files"] == "pay_*.csv"
+
+
+def test_a_second_equal_fee_is_no_total(drafted):
+    lines = [f"2026-07-1{day},Shop,{day}.25,{'0.50' if day in (4, 7) else '0.00'}" for day in range(3, 9)]
+    assert drafted("\n".join(["Date,Text,Amount,Fee", *lines]))[0].questions == []
 
 
 def test_an_order_with_one_amount_that_equals_the_sum_is_a_record(drafted):

@@ -188,6 +188,12 @@ ALONE = {
     "earlier statement": statement("balances", "(added = 0 or starts_history)", "true", "old_download_reworded"),
     "statements join up": statement("statements", "sum(greatest(_surplus, 0)) > 1", "false", "file_between_is_lost"),
     "overlap": statement("checks_for", "if dataset.overlap_check and", "if false and", "reworded_with_no_balance"),
+    "day replaced in part": statement(
+        "checks_for", "if dataset.replaces_unproved_days", "if false", "backdated_line_alone"
+    ),
+    "stored and passed over": statement(
+        "checks_for", "if dataset.status_columns", "if false", "voided_and_passed_over"
+    ),
     "resent file": statement("checks_for", "if dataset.resent", "if false", "resent_with_other_days"),
     "overlap in one delivery": statement(
         "checks_for", "and dataset.has_several_files", "and false", "reworded_in_one_delivery"

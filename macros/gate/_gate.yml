@@ -61,6 +61,12 @@ macros:
 - name: resent_files
   description: 'OVERLAP_MISMATCH: stored lines that a file lacks when it comes again under its dated name.'
 
+- name: days_replaced_in_part
+  description: 'OVERLAP_MISMATCH: days that `replaces_by` would withdraw lines of, for a file that may not hold them whole.'
+
+- name: stored_and_passed_over
+  description: 'VERSION_CONFLICT: stored records that come again with a status that is passed over.'
+
 - name: moment_of_line
   description: SQL for the date or time by which overlaps are compared.
 

@@ -12,6 +12,12 @@
     {%- if dataset.resent -%}
         {%- do checks.append(crossfoot.resent_files(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.replaces_unproved_days and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.days_replaced_in_part(dataset)) -%}
+    {%- endif -%}
+    {%- if dataset.status_columns and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.stored_and_passed_over(dataset)) -%}
+    {%- endif -%}
     {%- set overlap = dataset.overlap_check -%}
     {%- if overlap and overlap.whole_days and overlap.when == 'always' and not overlap.proved and dataset.has_several_files -%}
         {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}

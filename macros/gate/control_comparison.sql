@@ -1,7 +1,7 @@
 {% macro control_comparisons(datasets) %}
     {%- set queries = [] -%}
     {%- for dataset in datasets -%}
-        {%- for control in dataset.controls -%}
+        {%- for control in dataset.controls if control.is_compared -%}
             {%- do queries.append(crossfoot.control_comparison(dataset, control)) -%}
             {%- if control.sided -%}
                 {%- do queries.append(crossfoot.side_comparison(dataset, control)) -%}

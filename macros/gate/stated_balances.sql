@@ -32,8 +32,22 @@ balance, or a control's pair of balances. Where the ledger has no closing to fol
     {%- else %}
         {%- for table in proof.tables %}
             {{ 'union all' if not loop.first }}
-            select {{ shared }}, cast(null as date) as _day, _file, _line, _opening, _closing, {{ sound }}
-            from {{ crossfoot.landing(table) }}
+            {%- if dataset.controls[proof.control].is_compared %}
+                select {{ shared }}, cast(null as date) as _day, _file, _line, _opening, _closing, {{ sound }}
+                from {{ crossfoot.landing(table) }}
+            {%- else %}
+                {#- With only a closing balance, the opening is what the file's own lines lead back to. #}
+                select
+                    stated._delivery_number, stated._group, _currency, cast(null as date) as _day, stated._file, _line,
+                    _closing - coalesce(_total, 0) as _opening, _closing, {{ sound }}
+                from (select {{ shared }}, _file, _line, {{ amount }} as _closing from {{ crossfoot.landing(table) }}) as stated
+                left join (
+                    select _delivery_number, {{ group }} as _group, _file, {{ crossfoot.exact_sum(amount) }} as _total
+                    from {{ crossfoot.landing(dataset.table) }}
+                    where {{ crossfoot.covered(proof) }}
+                    group by {{ (['_delivery_number', '_file'] + crossfoot.quoted_names(proof.grain)) | join(', ') }}
+                ) as moved on {{ crossfoot.same_key(['_delivery_number', '_group', '_file'], 'stated', 'moved') }}
+            {%- endif %}
         {%- endfor %}
     {%- endif %}
     {%- if dataset.replaces_by %}

@@ -30,3 +30,23 @@
     from {{ crossfoot.landing(dataset.table ~ '_pending') }}
     where _deleted or _differs is not null
 {% endmacro %}
+
+{# To pass over a voided invoice would leave its stored self standing. #}
+{% macro stored_and_passed_over(dataset) %}
+    {%- set message -%}
+        {{ crossfoot.place() }} || ' is passed over, and {{ dataset.key[0] }} = ' || _key || ' is stored and would go on counting. '
+        || 'Take such lines out of `pass_over`, add their status to `values`, remove any `immutable`, and filter on the status in a model'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'VERSION_CONFLICT', "'" ~ dataset.key[0] ~ " = ' || _key", message) }}
+    from (
+        select passed.*
+        from {{ crossfoot.landing(dataset.table ~ '_out') }} as passed
+        inner join {{ crossfoot.spans(dataset) }} as stored
+            on passed._key = stored._key and {{ crossfoot.is_current_after('stored', 'passed._delivery_number') }}
+        {#- A failed attempt may stand beside the payment that followed it. #}
+        where not exists (
+            select 1 from {{ crossfoot.landing(dataset.table) }} as landed
+            where landed._delivery_number = passed._delivery_number and landed.{{ crossfoot.quoted_name(dataset.key_column) }} = passed._key
+        )
+    ) as passed
+{% endmacro %}

@@ -45,7 +45,7 @@ class Control(Layout):
     def _checks_something(self) -> Self:
         if not self.count and not self.sums:
             raise ValueError("a control needs `count` or `sums`")
-        if self.only and (self.count or self.opening):
+        if self.only and (self.count or self.closing):
             raise ValueError("`only` is for `sums`; give a count or two balances a control of their own")
         if self.tolerance and not self.agreed_by:
             raise ValueError("`tolerance` needs `agreed_by`")
@@ -55,9 +55,11 @@ class Control(Layout):
 
     @model_validator(mode="after")
     def _can_be_found(self) -> Self:
-        if bool(self.opening) != bool(self.closing):
+        if self.opening and not self.closing:
             raise ValueError("`opening` and `closing` go together")
-        if self.opening and len(self.sums) != 1:
+        if self.is_only_a_closing and (not (self.title or self.trailer) or self.count or self.scope != "delivery"):
+            raise ValueError("`opening` and `closing` go together, unless `closing` is alone on a `title` or `trailer`")
+        if self.closing and len(self.sums) != 1:
             raise ValueError("`opening` and `closing` claim one sum, so `sums` names one column")
         if bool(self.opening_line) != bool(self.closing_line) or (self.opening_line and not self.opening):
             raise ValueError("`opening_line` and `closing_line` go together, with `opening` and `closing`")
@@ -80,11 +82,16 @@ class Control(Layout):
 
     @property
     def proves_continuity(self) -> bool:
-        return bool(self.opening) and self.continues and self.scope == "delivery"
+        return bool(self.closing) and self.continues and self.scope == "delivery"
 
     @property
     def is_of_all_rows(self) -> bool:
-        return not self.covers and not self.only
+        return not self.covers and not self.only and not self.is_only_a_closing
+
+    @property
+    def is_only_a_closing(self) -> bool:
+        """Whether it claims no sum, so that only the closing balance before it can prove its lines."""
+        return bool(self.closing) and not self.opening
 
     @property
     def is_among_rows(self) -> bool:

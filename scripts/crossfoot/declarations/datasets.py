@@ -252,9 +252,18 @@ class Dataset(Layout):
         """The money that adds up to a position, which a running balance does not."""
         return [c.name for c in self.columns if c.is_money and not (self.balance and c.name == self.balance.column)]
 
+    @property
+    def status_columns(self) -> list[str]:
+        """The columns whose `values` may come to leave out a record that has an identifier, and is stored."""
+        key = self.column(self.key[0])
+        is_read = key.data_type == "varchar" and not key.expression and not key.is_given_by_file
+        if not (self.pass_over and self.mode == "changes" and len(self.identity) == 1 and is_read):
+            return []
+        return [column.name for column in self.columns if column.values]
+
     def sided(self, control: Control) -> list[str]:
         """The amounts whose debits and credits a control may total apart."""
-        if control.opening or control.only or control.sides == "net":
+        if control.closing or control.only or control.sides == "net":
             return []
         return [name for name in control.sums if self.column(name).debit and name not in control.headers]
 

@@ -40,6 +40,8 @@ class Controls:
     def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> None:
         used = self._add_balances(asides, titles, has_running_balance)
         if not used and not has_running_balance:
+            used = self._add_closing_alone(asides, titles)
+        if not used and not has_running_balance:
             self._ask_about_balances(asides, titles)
         asides = [replace(one, role="total") if self._is_a_footer_that_ties(one) else one for one in asides]
         groups: dict[str, list[Aside]] = defaultdict(list)
@@ -107,6 +109,21 @@ class Controls:
         places = [at for at in line.filled if at != line.filled[0] or re.match(FIGURE_LABEL, line[at].text)]
         return [at for at in places if re.sub(FIGURE_LABEL, "", line[at].text).lstrip("0") == str(self.count)]
 
+    def _add_closing_alone(self, asides: Sequence[Aside], titles: Sequence[Line]) -> set[Line]:
+        below = {aside.line: aside for aside in asides if aside.role in ("opening", "closing", "note")}
+        found = ties.closing_alone([*titles, *below], self.money[0]) if self.money else None
+        if not found or not self.money[0].currency_of(found[0]):
+            return set()
+        line, at = found
+        if line in below and line.number < self.records[-1].number and below[line].role == "opening":
+            return set()
+        condition = self.conditions.of(replace(below[line], role="total")) if line in below else None
+        place = {"trailer": condition} if line in below else {"title": self.conditions.of_title(line, titles)}
+        if not all(place.values()):
+            return set()
+        self.controls.append({**place, "sums": [self.money[0].name], "closing": f"column{at + 1}"})
+        return {line}
+
     def _ask_about_balances(self, asides: Sequence[Aside], titles: Sequence[Line]) -> None:
         if not self.money:
             return
@@ -129,6 +146,8 @@ class Controls:
                 what = f"the {control['only']} amounts of {what}"
             if "opening" in control:
                 said.append(f"{what} leads from the opening balance to the closing one")
+            elif "closing" in control:
+                said.append(f"the next file's {what} must lead on from this one's closing balance")
             else:
                 said.append(f"the line where {control.get('trailer') or control['title']} gives the total of {what}")
         return said

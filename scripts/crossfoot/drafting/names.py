@@ -53,9 +53,10 @@ def of_file(file_name: str) -> str:
     return plain(re.sub(r"\d+", " ", stem(file_name)), "records")
 
 
-def pattern(file_name: str, days: Iterable[date] = ()) -> str:
+def pattern(file_name: str, days: Iterable[date] = (), batches: Collection[str] = ()) -> str:
     """What the names of the file's successors are likely to match. Another account's file must not."""
     name = RANDOM.sub("*", MONTH_NAMES.sub("*", stem(file_name).lower()))
+    name = re.sub(r"\d+", lambda number: "*" if number[0] in batches else number[0], name)
     # 0726 could be an account, unless the lines are of July 2026.
     months = {day.strftime(form) for day in days for form in ("%m%y", "%y%m", "%m%Y")}
     name = re.sub(r"\d+", lambda n: "*" if n[0] in months and not ACCOUNT.search(n.string[: n.start()]) else n[0], name)

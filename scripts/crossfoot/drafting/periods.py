@@ -24,7 +24,7 @@ DAYS = (r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)", r"(?<!\d)[0-3]\d[-_.]?[
 
 
 def declare_snapshot(
-    block: Block, file_name: str, titles: Sequence[Line], columns: Columns, interview: Interview
+    block: Block, file_name: str, titles: Sequence[Line], columns: Columns, interview: Interview, has_period: bool
 ) -> bool:
     """Whether each file replaces the one before. Otherwise an item that has been settled would stay for ever."""
     headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
@@ -36,13 +36,15 @@ def declare_snapshot(
     is_named = is_named or (is_undated and any(map(vocabulary.STOCK.occur_in, (file_name, *headings, *labels))))
     if is_named or is_as_of or (is_undated and has_only_balances):
         question = "Does each file list all that stands on its day, so that a line which it lacks is gone?"
-        otherwise = "replace `mode: snapshot` with `immutable: true`"
     elif _is_cumulative(file_name, titles, columns):
         question = "Are the figures cumulative, as for the year to date, so that each file includes the one before?"
-        # The lines then need their period in the key.
-        otherwise = "delete the draft, run `add` at a terminal, and answer no"
     else:
         return False
+    otherwise = "replace `mode: snapshot` with `immutable: true`"
+    if has_period:
+        otherwise += ", add `period` to `key`, and write `overlap: {by: [period]}`"
+    elif is_undated:
+        otherwise = "put the period in each file's name, as in `pay_2026-09.csv`, and draft again"
     if interview.ask(
         question,
         ["yes, each file replaces the one before", "no, each file adds lines"],
@@ -83,12 +85,22 @@ def declare_period(
             "name, as in `pay_2026-09.csv`, and draft again."
         )
         return []
-    name = names.plain("period", "", [one.name for one in columns.drafted])
+    period = column(file_name, columns)
     # A day in a name may be only the day of the download.
     choices = ["yes, if the file's name has another date", "no, it is a repeat"]
-    if (pattern in DAYS or not is_sure) and interview.ask(question, choices, f"delete `{name}` and `overlap`"):
+    if (pattern in DAYS or not is_sure) and interview.ask(question, choices, f"delete `{period.name}` and `overlap`"):
         return []
-    period = DraftColumn(name=name)
+    block.settings["key"] = [*block.settings["key"], period.name]
+    block.guess("overlap", {"by": [period.name]}, "a period that is sent again must hold all its stored lines")
+    if pattern in MONTHS:
+        block.guess("refuse_several_months", True, "figures for the year to date would count the earlier months twice")
+    return [period]
+
+
+def column(file_name: str, columns: Columns) -> DraftColumn:
+    """For a name that gives a period."""
+    pattern = str(in_name(file_name))
+    period = DraftColumn(name=names.plain("period", "", [one.name for one in columns.drafted]))
     written = re.findall(pattern, file_name)[0]
     # One period must not have two spellings: a month is read as a date, and a day must keep its punctuation.
     if pattern in MONTHS:
@@ -97,8 +109,4 @@ def declare_period(
     else:
         pattern = rf"(?<!\d){re.sub('[0-9]', '[0-9]', re.escape(written))}(?!\d)"
     period.guess("from_file_name", pattern, "the lines have no date, so the file's period tells them from the next")
-    block.settings["key"] = [*block.settings["key"], name]
-    block.guess("overlap", {"by": [name]}, "a period that is sent again must hold all its stored lines")
-    if pattern in MONTHS:
-        block.guess("refuse_several_months", True, "figures for the year to date would count the earlier months twice")
-    return [period]
+    return period

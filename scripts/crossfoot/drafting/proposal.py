@@ -140,10 +140,12 @@ class Proposal:
         else:
             controls.add_asides(asides, self.titles, has_running_balance="balance" in self.block.settings)
         self._declare_lines(controls, columns)
-        if columns.money and not running and not any("opening" in control for control in controls.controls):
+        if columns.money and not running and not any("closing" in control for control in controls.controls):
             premises.declare_account(columns.declared, records)
-        if date and "files" in self.block.settings:
-            self.block.settings["files"] = names.pattern(self.file_name, filter(None, dates.days(date.filled(records))))
+        if "files" in self.block.settings:
+            days = filter(None, dates.days(date.filled(records) if date else []))
+            batches = {text for one in found if vocabulary.BATCH.are_all_of(one.label) for text in one.texts(records)}
+            self.block.settings["files"] = names.pattern(self.file_name, days, batches)
         if "files" in self.block.settings and columns.money and not has_identifier and not running:
             derived += premises.file_number(self.file_name, self.block.settings["files"], columns.drafted)
         drafted = [*columns.drafted, *derived]
@@ -215,9 +217,12 @@ class Proposal:
             )
 
     def _declare_period(self, keys: Keys, columns: Columns) -> list[DraftColumn]:
-        is_snapshot = periods.declare_snapshot(self.block, self.file_name, self.titles, columns, self.interview)
         is_sure = keys.comes_again_each_period()
-        if is_snapshot or not (is_sure or (keys.may_come_again() and periods.in_name(self.file_name))):
+        has_period = bool(periods.in_name(self.file_name)) and (is_sure or keys.may_come_again())
+        if periods.declare_snapshot(self.block, self.file_name, self.titles, columns, self.interview, has_period):
+            # It says when the list stood so. If the draft is turned to adding lines, it stops a month being lost.
+            return [periods.column(self.file_name, columns)] if has_period else []
+        if not is_sure and not has_period:
             return []
         return periods.declare_period(self.block, self.file_name, columns, self.interview, is_sure=is_sure)
 

@@ -99,7 +99,7 @@ def names_a_side(line: Line) -> bool:
 def _label(line: Line, at: int) -> str:
     """The words nearest before a figure."""
     if line[at].after_label:
-        return line[at].text.rpartition(":")[0]
+        return line[at].text.removesuffix(line[at].figure.text)
     before = [line[index].text for index in line.filled if index < at and not line[index].figure.is_number]
     return before[-1] if before else ""
 
@@ -118,6 +118,15 @@ def gives_a_balance(line: Line) -> bool:
     return is_labelled and any(AMOUNT.search(text) for text in texts)
 
 
+def closing_alone(lines: Sequence[Line], money: Money) -> tuple[Line, int] | None:
+    """The one line that gives a balance, and the place of its one figure."""
+    stating = [line for line in lines if gives_a_balance(line)]
+    if len(stating) != 1 or any(vocabulary.OPENING.occur_in(cell.text) for cell in stating[0].cells):
+        return None
+    places = [at for at, _ in figures(stating[0], money)]
+    return (stating[0], places[0]) if len(places) == 1 else None
+
+
 def need_one_currency(money: Money, records: Sequence[Line], others: Sequence[Line]) -> bool:
     """Whether lines that name no currency give the records' sum, or two balances that it leads between."""
     codes = {money.currency_of(line) for line in records}
@@ -125,7 +134,7 @@ def need_one_currency(money: Money, records: Sequence[Line], others: Sequence[Li
         return False
     total = money.amount.total(records)
     others = [line for line in others if money.currency_of(line) not in codes]
-    if any(sides(line, money, records) for line in others):
+    if any(sides(line, money, records) for line in others) or closing_alone(others, money):
         return True
     stated = {value for line in others for _, value in figures(line, money)}
     return bool(total) and (total in stated or any(value + total in stated for value in stated))

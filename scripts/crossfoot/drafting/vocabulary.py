@@ -185,7 +185,9 @@ STANDING = Words(
     "balance_âgée antigüedad_de_saldos"
 )
 """Of a report of how things stand on a day."""
-STOCK = Words("stock inventory on_hand valuation closing_qty register portfolio *bestand inventur inventario estoque")
+STOCK = Words(
+    "stock inventory on_hand valuation closing_qty asset_register portfolio *bestand inventur inventario estoque"
+)
 """The same, where its lines have no date."""
 _CUMULATIVE = (
     "ytd qtd mtd fytd itd year_to_date quarter_to_date month_to_date inception_to_date cumulative cumul cumulé* "

@@ -12,16 +12,19 @@ from crossfoot.intake.resent import resent_deliveries
 
 def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
     terms = dataset.model_dump(mode="json")
-    derived = ("table", "identity", "key_column", "required", "group_listings", "dated_by", "rolled")
+    derived = ("table", "identity", "key_column", "required", "group_listings", "dated_by", "rolled", "status_columns")
     overlap = _overlap_check(dataset, proofs)
-    holds_all_of_its_days = overlap and overlap["whole_days"] and not overlap["proved"]
+    replaces_days = (
+        dataset.dated_by in dataset.replaces_by and dataset.column(str(dataset.dated_by)).data_type == "date"
+    )
     return {
         **terms,
         **{name: getattr(dataset, name) for name in derived},
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
-        "resent": resent_deliveries(receipt, dataset) if holds_all_of_its_days else [],
+        "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],
+        "replaces_unproved_days": replaces_days and not proofs and not dataset.group_listings and not dataset.version,
         "has_several_files": _has_several_files(receipt, dataset),
         "timezone": receipt.feed.timezone,
         "versions": versions,
@@ -43,6 +46,7 @@ def _control(receipt: Receipt, dataset: Dataset, index: int) -> dict[str, Any]:
         "table": f"{dataset.table}_c{index}",
         "grain": by_file + dataset.grain(control),
         "sided": sided,
+        "is_compared": not control.is_only_a_closing,
         "speaks_for_all_of": _spoken_for(receipt, dataset, control),
     }
 

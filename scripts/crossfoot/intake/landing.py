@@ -181,6 +181,10 @@ def land_rows(engine: Engine, landing: Landing, desk: Desk, receipt: Receipt, da
     _land(engine, landing, desk, dataset, deliveries, dataset.table, None)
     for index in range(len(dataset.controls)) if controls else []:
         _land(engine, landing, desk, dataset, deliveries, f"{dataset.table}_c{index}", index)
+    if controls and dataset.status_columns:
+        tables = {each.number: identifier(desk.schema, f"{read_table(dataset, each)}_out") for each in deliveries}
+        select = render("intake/landed.sql", columns={"_key": "varchar"}, key_parts={}, tables=tables)
+        engine.load(landing.relation(f"{dataset.table}_out"), select)
 
 
 def _land(

@@ -47,6 +47,7 @@ def read(
     The rows have the declared columns, then `_file`, `_line` and, where declared, `_occurrence`.
     A control has its grain, `_count` where declared, its sums, `_file` and `_line`.
     Both also have their fields' `parts`.
+    Where a status may leave a record out, `schema.table_out` has the `_key` of each such line.
     After a failure the tables are not to be used.
     """
     filler = Filler(db, dataset)
@@ -58,8 +59,11 @@ def read(
             for index, control in enumerate(dataset.controls)
         ]
         among_rows = {index: controls[index] for index, control in enumerate(dataset.controls) if control.is_among_rows}
+        left_out = identifier(schema, f"{table}_out")
+        if dataset.status_columns:
+            db.execute(f"create or replace table {left_out} (_key varchar, _file varchar, _line bigint)")
         for file in files:
-            filler.add_rows(file, rows, among_rows)
+            filler.add_rows(file, rows, among_rows, left_out)
         for index, control in enumerate(dataset.controls):
             if index not in among_rows:
                 for file in control_files[index] if control.resource else files:

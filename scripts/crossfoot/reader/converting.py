@@ -17,7 +17,7 @@ from crossfoot.reader.lines import Lines
 from crossfoot.sql import literal, render
 
 Conventions = Mapping[str, Convention]
-FIGURE_LABEL = "^[^0-9].*:[ \u00a0]*"
+FIGURE_LABEL = "^[^0-9].*(?::|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4} )[ \u00a0]*"
 
 
 @dataclass(frozen=True)

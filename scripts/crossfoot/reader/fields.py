@@ -173,6 +173,8 @@ def of_control(dataset: Dataset, control: Control, row_files: Sequence[str], pla
         return names if control.trailer or control.closing_line else [n for n in names if not POSITION.fullmatch(n)]
 
     positions = {one.field.name: one.position for one in of_dataset(dataset, places)}
+    if control.is_only_a_closing:
+        control = control.model_copy(update={"headers": control.headers | {control.sums[0]: control.closing}})
 
     def want(name: str) -> Wanted:
         column = dataset.column(name)

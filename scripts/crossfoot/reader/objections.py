@@ -58,25 +58,25 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
     return found
 
 
+def is_none_of(index: int, values: Sequence[str]) -> str:
+    listed = ", ".join(f"lower({literal(value)})" for value in values)
+    return f"lower(nfc_normalize(coalesce(_t{index}, ''))) not in ({listed})"
+
+
 def _to_unlisted_values(field: Field, amount: int | None) -> Iterator[Objection]:
     index, column = field.cells[0].index, field.column
     if index is None:
         return
-
-    def is_none_of(values: Sequence[str]) -> str:
-        listed = ", ".join(f"lower({literal(value)})" for value in values)
-        return f"lower(nfc_normalize(coalesce(_t{index}, ''))) not in ({listed})"
-
     if column.values:
         cause = f"is not among the `values` of `{column.name}`; add it if such lines count, or name them in `pass_over`"
-        yield Objection(index, is_none_of(column.values), cause)
+        yield Objection(index, is_none_of(index, column.values), cause)
     if column.unsigned_values and amount is not None:
         cause = (
             f"is not among the `unsigned_values` of `{column.name}`, and the amount has no minus; add it if such lines "
             "go the same way as those, or else give the amount a `direction`"
         )
         has_minus = f"regexp_matches(coalesce(_t{amount}, ''), {literal(MINUS)})"
-        yield Objection(index, f"{is_none_of(column.unsigned_values)} and not {has_minus}", cause)
+        yield Objection(index, f"{is_none_of(index, column.unsigned_values)} and not {has_minus}", cause)
 
 
 def _to_other_currencies(grid: Grid, money: Sequence[Field], declared: Collection[int]) -> Iterator[Objection]:

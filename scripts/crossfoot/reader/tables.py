@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.reader import dialects, fields, limits, schemas, swapped_dates, titles, totals
+from crossfoot.reader import dialects, fields, limits, objections, schemas, swapped_dates, titles, totals
 from crossfoot.reader.converting import Conventions, Conversion
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
@@ -21,7 +21,7 @@ from crossfoot.reader.grids import Grid
 from crossfoot.reader.lines import MISFITS, Lines, Mark, Rules, cells_of
 from crossfoot.reader.splitting import split
 from crossfoot.reader.wording import quoted
-from crossfoot.sql import render
+from crossfoot.sql import literal, render
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Filler:
     counts: dict[str, set[int]] = field(default_factory=dict)
     ignored_columns: dict[str, None] = field(default_factory=dict)
 
-    def add_rows(self, file: DeliveredFile, table: Table, controls: Mapping[int, Table]) -> None:
+    def add_rows(self, file: DeliveredFile, table: Table, controls: Mapping[int, Table], left_out: str) -> None:
         dataset = self.dataset
         marks = [mark for index in controls for mark in _marks(dataset.controls[index])]
         rules = Rules(dataset.records, dataset.pass_over, marks, dataset)
@@ -67,6 +67,8 @@ class Filler:
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
                 self._refuse_a_total(file, lines, table, placed)
+                if dataset.status_columns:
+                    self._add_left_out(file, lines, placed, left_out)
                 for line, label in swapped_dates.find(lines, placed):
                     self.findings.add("VALUE_INVALID", file.name, swapped_dates.CAUSE, line, label)
                 for index, placed_ones in claims.items():
@@ -92,6 +94,20 @@ class Filler:
                     self._count(file, lines)
                 if lines.check(file.name, self.findings):
                     Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
+
+    def _add_left_out(self, file: DeliveredFile, lines: Lines, placed: Sequence[Field], table: str) -> None:
+        cells = {one.name: one.cells[0].index for one in placed if one.cells and one.cells[0].index is not None}
+        statuses = [
+            f"(_t{cells[name]} is not null and {objections.is_none_of(cells[name], self.dataset.column(name).values)})"
+            for name in self.dataset.status_columns
+            if name in cells
+        ]
+        if statuses and self.dataset.key[0] in cells:
+            self.db.execute(
+                f"insert into {table} with {lines.body_sql} "
+                f"select nfc_normalize(_t{cells[self.dataset.key[0]]}), {literal(file.name)}, _line from lines "
+                f"where _role = 'passed' and ({' or '.join(statuses)})"
+            )
 
     def _refuse_a_total(self, file: DeliveredFile, lines: Lines, table: Table, placed: Sequence[Field]) -> None:
         # `records` says which lines are records, and a control among the rows is held to every one of them.

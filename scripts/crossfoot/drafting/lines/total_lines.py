@@ -49,10 +49,10 @@ def in_a_column_of_its_own(sorting: Sorting) -> None:
 
 def above_a_footer(sorting: Sorting) -> list[Line]:
     """A total with more lines below it, such as tax or a note. Returns those that are unlike the records."""
-    records, columns, _, moving = sorting.view()
+    records, columns, running, moving = sorting.view()
     for place in range(max(len(records) - FOOT_LINES, 2), len(records) - 1):
         line, above = records[place], records[:place]
-        if not totals.adds_up(line, above, moving):
+        if not totals.adds_up(line, above, moving) or (running and running.counts(line)):
             continue
         verdict = totals.judge(line, above, columns, moving, is_last=False)
         usual = [column.index for column in columns if all(column.texts(above))]

@@ -67,7 +67,7 @@ def judge(
     is_chance = is_dated and not gaps and len(agreeing) * 3 <= len(stated)
     if is_chance and not any(map(vocabulary.TOTAL.occur_in, texts)):
         return "record"
-    summed = sum(any(column.number(other) for column in moving) for other in rest)
+    summed = sum(any(column.number(other) for column in agreeing) for other in rest)
     if has_code:
         is_likely = (
             (bool(gaps) and summed > 1) or summed > BEYOND_CHANCE or any(map(vocabulary.TOTAL.are_all_of, texts))
