@@ -205,6 +205,8 @@ def test_a_late_delivery_a_withdrawn_batch_and_trailers_that_cancel(play):
 
 
 STATEMENTS = ("newest_first", "lost_line", "statement_skipped", "reworded_with_no_balance", "immutable_changes")
+STATEMENTS += ("closing_alone_after_a_gap", "lost_on_one_side", "identifiers_rewritten", "resent_with_other_days")
+STATEMENTS += ("backdated_line_alone", "voided_and_passed_over")
 
 
 def statements(site):
@@ -212,6 +214,12 @@ def statements(site):
     site.feed("sides", dataset("lines", ["id", sided], controls=[{"trailer": "id = 'T'", "sums": ["amount_minor"]}]))
     site.feed("shrunk", dataset("lines", ["id"], mode="snapshot", row_count_band=[0, 99]))
     site.deliver("shrunk", "d0", {"lines": "id\na\nb\n"})
+
+    copy = "{{ config(materialized='incremental', unique_key='id') }} select * from "
+    copy += (
+        "{{ crossfoot.current_version(source('shrunk', 'lines')) }} {% if is_incremental() %} where false {% endif %}"
+    )
+    site.model("copied", copy, publish=True)
 
     def spoil():
         site.deliver("sides", "d1", {"lines": "id,out,in\na,,10\nT,5,15\n"})
