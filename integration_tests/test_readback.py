@@ -49,8 +49,9 @@ def shop(tmp_path_factory):
     copy = "{{ config(materialized='incremental', unique_key='%s') }} select * from " + SALES
     newer = " {% if is_incremental() %} where day > (select max(day) from {{ this }}) {% endif %}"
     box.model("mirror", copy % "id" + newer, publish=True)
-    tidied = copy.replace("* from", "cast(id as varchar) as id, trim(agent) as agent, day from") % "id"
-    box.model("agents", f"{tidied} where true {newer.replace('where', 'and')}", publish=True)
+    tidied = "cast(id as varchar) as id, trim(agent) as agent, {{ crossfoot.business_date('day') }} as day from"
+    tidied = f"{copy.replace('* from', tidied) % 'id'} where true {newer.replace('where', 'and')}"
+    box.model("agents", tidied, publish=True, position={"domain": "shop", "date": "day"})
     box.model("lowered", "select lower(ccy) as ccy, amount_minor from {{ ref('exports') }}", publish=True,
               ties=[{"dataset": "shop.exports", "sums": ["amount_minor"]}])  # fmt: skip
     box.model("latest_of_agent", copy % "agent" + newer, publish=True)

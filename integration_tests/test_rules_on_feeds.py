@@ -66,6 +66,18 @@ def write_feeds(project: Path) -> None:
             f"select kind as id, paid_on, amount_minor from {current('entries')}",
             [rule("records_match", "renamed", window_days=2, **matching)],
         ),
+        "joined_to_itself": (
+            f"with e as (select * from {current('entries')}) select e.* from e left join e as o on e.kind = o.id",
+            [rule("records_match", "twice", **by_kind)],
+        ),
+        "ranked": (
+            "select * from {{ ref('by_kind') }} qualify row_number() over (partition by paid_on order by id) = 1",
+            [rule("records_match", "first_of_day", **by_kind)],
+        ),
+        "in_steps": (
+            "with a as (select * from {{ ref('by_kind') }}), b as (select a.* from a where id <> '') select * from b",
+            [rule("records_match", "stepwise", **by_kind)],
+        ),
         "in_tokyo": (
             f"select *, paid_on as day, paid_on at time zone 'Asia/Tokyo' as instant from {current('tokyo')}",
             [
@@ -148,6 +160,13 @@ def test_a_window_sees_the_key_that_a_correction_leaves(results):
 
 def test_a_window_compares_all_where_the_key_is_not_the_datasets_own(results):
     assert {("corrected",), ("elsewhere",), ("never sent",)} <= set(results["renamed"].failed("id"))
+
+
+def test_a_window_compares_all_where_one_record_may_change_anothers_row(results):
+    compares_all = {
+        name: ("never sent",) in results[name].failed("kind") for name in ("twice", "first_of_day", "stepwise")
+    }
+    assert compares_all == {"twice": True, "first_of_day": True, "stepwise": False}
 
 
 def test_a_time_on_another_feeds_clock_is_not_read_on_the_business_days(results):

@@ -132,6 +132,8 @@ LINEAGE = {
 if "CROSSFOOT_RULES_OUTPUT" not in os.environ:
     LINEAGE |= {
         "select x from @major": NUMBER,
+        "select sum(if(paid_currency = 'EUR', paid_minor, 0)) as x from @sales": "EUR",
+        "select date_diff('day', day, day) as x, currency from @sales": QUANTITY,
         "select currency, unnest([gross_minor, paid_minor]) as x from @sales": REFUSED,
         "select currency, x from @sales, unnest([gross_minor, paid_minor]) as t (x)": REFUSED,
         "with recursive t as (select id, paid_currency, paid_minor as x from @sales union all "

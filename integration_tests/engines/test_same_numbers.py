@@ -219,7 +219,8 @@ def statements(site):
     copy += (
         "{{ crossfoot.current_version(source('shrunk', 'lines')) }} {% if is_incremental() %} where false {% endif %}"
     )
-    site.model("copied", copy, publish=True)
+    day = "id, {{ crossfoot.business_date(\"case when id <> '' then date '2026-09-14' end\") }} as booked_on"
+    site.model("copied", copy.replace("*", day), publish=True, position={"domain": "shop", "date": "booked_on"})
 
     def spoil():
         site.deliver("sides", "d1", {"lines": "id,out,in\na,,10\nT,5,15\n"})

@@ -66,12 +66,14 @@ What an expression holds:
 
 {% macro traced_call(name, text, window, scope) %}
     {% set arguments = modules.re.sub('^distinct | order by .*| as .*', '', text).split(',') %}
-    {% if name in ('count', 'count_if', 'countif', 'row_number', 'rank', 'dense_rank') %}
+    {% if name in ('count', 'count_if', 'countif', 'row_number', 'rank', 'dense_rank', 'date_diff', 'datediff', 'length') %}
         {{ return({'kind': 'quantity', 'is_whole': true}) }}
     {% elif name == 'sign' %}
         {{ return({'kind': 'sign'}) }}
     {% elif name == 'case' %}
         {{ return(crossfoot.traced_case(text, scope)) }}
+    {% elif name == 'if' and arguments | length == 3 %}
+        {{ return(crossfoot.traced_case('when {} then {} else {}'.format(*arguments), scope)) }}
     {% elif name in ('power', 'pow') and arguments[0] in ('10', '10.0') %}
         {{ return({'kind': 'undeclared', 'is_power_of_ten': true, 'is_below_one': '-' in arguments[-1]}) }}
     {% elif name in ('cast', 'try_cast') and modules.re.search(' as (big|huge)?int(eger|\\d)?$', text) %}
@@ -89,8 +91,8 @@ What an expression holds:
         {% set value = dict(crossfoot.combined(values), id=crossfoot.either_id(values | map(attribute='id') | list)) %}
         {#- A rate that falls back on one number leaves some currencies as they were. -#}
         {{ return(value if value.kind == 'money' or values[-1].varies_with or values[-1].kind == 'nothing' else dict(value, varies_with=[])) }}
-    {% elif name in ('greatest', 'least', 'if') %}
-        {{ return(crossfoot.combined(values[1:] if name == 'if' else values)) }}
+    {% elif name in ('greatest', 'least') %}
+        {{ return(crossfoot.combined(values)) }}
     {% elif name in (
         'sum', 'min', 'max', 'avg', 'any_value', 'arbitrary', 'first', 'last', 'arg_min', 'arg_max', 'min_by', 'max_by',
         'lag', 'lead', 'first_value', 'last_value'

@@ -88,6 +88,13 @@ macros:
       - {name: side, description: A side.}
       - {name: comparison, description: From record_comparison.}
 
+  - name: may_mix_records
+    description: Whether a row of a model may depend on records of a dataset other than those with its own key.
+    arguments:
+      - {name: node, description: The model.}
+      - {name: dataset, description: A feed dataset behind it.}
+      - {name: behind, description: The models between that dataset and the side.}
+
   - name: first_day_compared
     description: The window's first day as a SQL literal, or none when every record is compared.
     arguments:

@@ -11,7 +11,7 @@
         {{ return(none) }}
     {% endif %}
     {% set first_day = crossfoot.date_literal(days | min, 1 - window_days) %}
-    {#- A change to a dataset whose columns are not the side's key may touch any record, so then all are compared. -#}
+    {#- Unless a change to a dataset touches only the rows with its own key, all are compared after one. -#}
     {% for side in sides %}
         {% for dataset in side.datasets if not crossfoot.gives_the_key(dataset, side, comparison) %}
             {% if run_query(crossfoot.delivered_keys(dataset, ['1'], first_day) ~ ' limit 1').rows %}
@@ -45,7 +45,38 @@
             {{ return(false) }}
         {% endif %}
     {% endfor %}
+    {% set behind = [] %}
+    {% for node in crossfoot.with_ancestors(crossfoot.nodes_named(side.relation)) %}
+        {% if dataset.unique_id in crossfoot.with_ancestors(crossfoot.parents_of(node)) | map(attribute='unique_id') %}
+            {% do behind.append(node) %}
+        {% endif %}
+    {% endfor %}
+    {% for node in behind if crossfoot.may_mix_records(node, dataset, behind) %}
+        {{ return(false) }}
+    {% endfor %}
     {{ return(crossfoot.key_in(dataset, side, comparison) is not none) }}
+{% endmacro %}
+
+
+{# A credit note changes its invoice's row only through a second reading of the dataset, or a look at other rows. #}
+{% macro may_mix_records(node, dataset, behind) %}
+    {% if node.language != 'sql' or node.resource_type != 'model' %}
+        {{ return(true) }}
+    {% endif %}
+    {% set re, written = modules.re, crossfoot.model_sql(node) %}
+    {% set reads = re.findall('/\\* crossfoot \\w+ ' ~ re.escape(dataset.unique_id) ~ ' \\*/', written) %}
+    {% set sql = re.sub('(?s)/\\* crossfoot (current|past|history) .*?/\\* crossfoot end \\*/', 'guarded', written) %}
+    {% for other in behind if other.unique_id != node.unique_id and other.relation_name %}
+        {% set name = crossfoot.mentions(sql, other) %}
+        {% do reads.extend(re.findall(re.escape(name) ~ '(?!\\w)', sql) if name else []) %}
+    {% endfor %}
+    {% set text = crossfoot.flattened(sql).values() | join(';') %}
+    {% for step in re.findall('(\\w+) (?:#\\d+ )?as (?:(?:not )?materialized )?#', text) %}
+        {% if re.findall('(?:\\bfrom |\\bjoin |,)' ~ step ~ '\\b(?!\\.| (?:#\\d+ )?as (?:(?:not )?materialized )?#)', text) | length > 1 %}
+            {{ return(true) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(reads | length != 1 or re.search('\\b(over|qualify|distinct on|limit|fetch|recursive)\\b', text) is not none) }}
 {% endmacro %}
 
 

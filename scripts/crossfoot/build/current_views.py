@@ -1,8 +1,8 @@
 """Find the published models that are a dataset's current rows, so that they are read back with no declaration."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sqlglot
@@ -15,8 +15,6 @@ from crossfoot.declarations.publishing import Tie
 
 ROW_FOR_ROW = {"expressions", "from", "from_", "with", "with_", "order"}
 WHEN_INCREMENTAL = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)\{%-?\s*(?:else|endif)", re.DOTALL)
-
-
 ALWAYS_TRUE = re.compile(r"(?i)\bwhere\s+(?:true|1\s*=\s*1)\b(?!\s*(?:and|or)\b)")
 
 
@@ -25,10 +23,13 @@ class View:
     dataset: Dataset
     columns: dict[str, str]
     """For each column that holds one of the dataset's unchanged, which."""
+    computed: dict[str, Any] = field(default_factory=dict)
+    """For each that is worked out from its own record alone, the expression over the dataset's columns."""
     is_incremental: bool = False
 
 
-def default_tie(catalogue: Catalogue, node: str, dialect: str) -> Tie | None:
+def default_tie(catalogue: Catalogue, node: str, dialect: str, signed: Collection[str] = ()) -> Tie | None:
+    """`signed` are the columns of the model's position."""
     view = _Tracer(catalogue, dialect).model(node)
     if view is None:
         return None
@@ -40,7 +41,8 @@ def default_tie(catalogue: Catalogue, node: str, dialect: str) -> Tie | None:
         name: origin for name, origin in money.items() if dataset.column(origin).currency_column in (None, *by.values())
     }
     # A missed correction may move a record to another month, and leave every total as it was.
-    records = columns if view.is_incremental else {}
+    computed = {name: value.sql(dialect) for name, value in view.computed.items() if name in signed}
+    records = columns | computed if view.is_incremental else {}
     return Tie(dataset=dataset.label, count=True, sums=sums, by=by, records=records)
 
 
@@ -103,7 +105,9 @@ class _Tracer:
             part.parent_select is query and not part.find_ancestor(exp.Window) for part in query.find_all(*changes_rows)
         ):
             return None
-        return replace(view, columns=_passed_through(query.expressions, view))
+        return replace(
+            view, columns=_passed_through(query.expressions, view), computed=_computed(query.expressions, view)
+        )
 
     def _table(self, table: exp.Table, named: Mapping[str, View | None]) -> View | None:
         if dataset := self._datasets.get(table.name):
@@ -118,17 +122,33 @@ def _passed_through(selected: list[Any], view: View) -> dict[str, str]:
     passed: dict[str, str] = {}
     for item in selected:
         if item.is_star:
-            star = item.find(exp.Star)
-            changed = {
-                name.name.lower()
-                for part in star.args.values()
-                for each in part or []
-                for name in each.find_all(exp.Identifier)
-            }
-            passed |= {name: origin for name, origin in view.columns.items() if name not in changed}
+            passed |= {name: origin for name, origin in view.columns.items() if name not in _changed_by(item)}
         elif (origin := _origin(item.unalias(), view)) and isinstance(item, exp.Alias | exp.Column):
             passed[item.alias_or_name.lower()] = origin
     return passed
+
+
+def _computed(selected: list[Any], view: View) -> dict[str, Any]:
+    known = {name: exp.column(origin, quoted=True) for name, origin in view.columns.items()} | view.computed
+    found: dict[str, Any] = {}
+    for item in selected:
+        if item.is_star:
+            found |= {name: value for name, value in view.computed.items() if name not in _changed_by(item)}
+            continue
+        value = item.unalias()
+        names = {column.name.lower() for column in value.find_all(exp.Column)}
+        is_of_one_record = bool(names) and names <= known.keys() and not value.find(exp.Window, exp.Select)
+        if is_of_one_record and not _origin(value, view):
+            found[item.alias_or_name.lower()] = value.transform(
+                lambda part: exp.paren(known[part.name.lower()]) if isinstance(part, exp.Column) else part
+            )
+    return found
+
+
+def _changed_by(item: Any) -> set[str]:
+    """The columns that a star leaves out, replaces or renames."""
+    options = (each for part in item.find(exp.Star).args.values() for each in part or [])
+    return {name.name.lower() for each in options for name in each.find_all(exp.Identifier)}
 
 
 def _origin(value: Any, view: View) -> str | None:

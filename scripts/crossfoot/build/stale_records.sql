@@ -7,7 +7,8 @@ from (
 
     from {{ relation }}
     except
-    select {{ origins | map("identifier") | join(", ") }}
+    select {% for origin in origins %}{{ origin | identifier if origin in dataset.record_columns else origin }}{{ ", " if not loop.last }}{% endfor %}
+
     from (
         select
             stored.*,

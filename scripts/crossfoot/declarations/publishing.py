@@ -49,7 +49,7 @@ class Tie(Settings):
     money: dict[str, Money] = {}
     """For each sum. A run works it out, and the ledger keeps it for `verify`."""
     records: dict[str, str] = {}
-    """Of an incremental copy, each column and the dataset's that it must equal in every record. A run works it out."""
+    """Of an incremental copy, each column and what it must equal in every record, as in `sums`. A run works it out."""
 
     @model_validator(mode="after")
     def _ties_something(self) -> Self:

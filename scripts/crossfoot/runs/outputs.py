@@ -31,7 +31,9 @@ def record_outputs(ledger: Ledger, catalogue: Catalogue) -> Outputs:
         name, node = publication.name, publication.node
         relation = outputs.tables[name] = catalogue.nodes[node].relation_name
         upstream = catalogue.datasets_behind(node)
-        default = default_tie(catalogue, node, engine.project.target.adapter) if upstream else None
+        declared = publication.position
+        signed = {name.lower() for name in (declared.date, *declared.by, *declared.sums)} if declared else set()
+        default = default_tie(catalogue, node, engine.project.target.adapter, signed) if upstream else None
         money = resolved.money.get(name, {})
         ties = outputs.ties[name] = [
             tie.model_copy(update={"money": {column: money.get(column.lower(), Money()) for column in tie.sums}})
