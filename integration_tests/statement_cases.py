@@ -18,6 +18,7 @@ SIDES = {
     ]
 }
 CLOSED = {"controls": [{"trailer": "text = 'Closing'", "sums": ["amount_minor"], "closing": "balance"}]}
+TIMED = {"key": ["text"], "occurrence": False, "changed_at": "day"}
 BY_DAY = {"replaces_by": ["day"]}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
@@ -146,6 +147,8 @@ CASES = {
         {}, [PLAIN, "15 Invoice 1000"], OVERLAP, ["dated file name of delivery d0"], names=("-2026-09", "-2026-09-v2")
     ),
     "resent_with_more_days": Case({}, [PLAIN, f"{PLAIN}; 15 Rent -100"], (4, 697), names=("-2026-09", "-2026-09")),
+    "changed_later": Case(TIMED, [PLAIN, "15 Tea -4"], (3, 796)),
+    "changed_back": Case(TIMED, [PLAIN, "12 Tea -4"], ["VERSION_REGRESSION"], ["as it was before its last change"]),
     # Records that never change.
     "immutable_repeats": Case(FIXED, [PLAIN, "14 Tea -3"], (3, 797)),
     "immutable_changes": Case(FIXED, [PLAIN, "20 Tea -3"], ["VERSION_CONFLICT"], ["day was"]),

@@ -117,9 +117,26 @@ def test_lines_with_no_identifier_are_held_to_their_owner_and_their_files_number
 
 
 def test_a_month_is_not_followed_by_the_year_to_date(drafted):
-    _, problems = drafted(f"January 2026\n\n{COSTS}")
-    assert problems(f"February 2026\n\n{COSTS}") == ""
-    assert "spans several months" in problems(f"January - February 2026\n\n{COSTS}")
+    _, problems = drafted(f"July 2026\n\n{COSTS}")
+    assert problems(f"As run on 31/07/2026\n\n{COSTS}") == ""
+    assert "spans several months" in problems(f"January - July 2026\n\n{COSTS}")
+    assert "not of the period in the file's name" in problems(f"June 2026\n\n{COSTS}")
+
+
+def test_an_invoices_lines_are_not_keyed_by_its_date(drafted):
+    draft, _ = drafted(f"{INVOICES}0042,2026-07-15,3.10\n")
+    assert draft.dataset_block.settings["key"] == ["invoice_no", "amount_minor"]
+
+
+def test_a_time_of_change_is_drafted(drafted):
+    draft, _ = drafted(INVOICES.replace("Date", "Last Modified"))
+    assert draft.dataset_block.settings["changed_at"] == "last_modified"
+
+
+@pytest.mark.parametrize(("amount", "is_asked"), [("Amount in LC", False), ("Amount", True)])
+def test_a_local_currency_that_describes_nothing_else_is_not_left_unused(drafted, amount, is_asked):
+    draft, _ = drafted(LINES.replace("Currency,Amount", f"Local Currency,{amount}"))
+    assert (draft.columns[-1].settings["currency_column"], bool(draft.questions)) == ("local_currency", is_asked)
 
 
 def test_a_total_with_no_currency_holds_the_lines_to_one(drafted):

@@ -147,7 +147,7 @@ GROUPS = {
             "scripts/crossfoot/build/readback.py",
             "if ours != theirs:",
             "if False:",
-            "test_readback.py::test_a_fan_out_that_every_test_passes_is_caught",
+            "test_readback.py::test_what_every_test_passes_is_still_read_back",
         ),
     ],
 }
@@ -194,6 +194,7 @@ ALONE = {
     "stored and passed over": statement(
         "checks_for", "if dataset.status_columns", "if false", "voided_and_passed_over"
     ),
+    "older change": statement("checks_for", "if dataset.changed_at", "if false", "changed_back"),
     "resent file": statement("checks_for", "if dataset.resent", "if false", "resent_with_other_days"),
     "overlap in one delivery": statement(
         "checks_for", "and dataset.has_several_files", "and false", "reworded_in_one_delivery"

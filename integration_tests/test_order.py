@@ -7,6 +7,7 @@ import pytest
 
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import Slot, place
+from crossfoot.written_dates import last_period_in
 from harness import Sandbox, column, dataset
 
 LATE = "DELIVERY_OUT_OF_ORDER"
@@ -53,6 +54,10 @@ def reordered(tmp_path_factory):
     box.feed("named", dataset("items", ["id", "batch"]))
     for day in (1, 2):
         box.deliver("named", f"2026-09-0{day}", {"items": f"id,batch\na,{day}\n"})
+    box.feed("aging", dataset("items", ["id", "batch"], mode="snapshot", files="items*"))
+    for folder, day in (("001", "2026-09-30"), ("002", "2026-10-31")):
+        box.deliver("aging", folder, {f"items_{day}": f"id,batch\na,{day}\n"})
+    box.model("aged", "select * from {{ crossfoot.current_version(source('aging', 'items')) }}", publish=True)
     box.model("first_day", as_of("named", "2026-09-01"), publish=True)
     box.model("readings", " union all ".join(reads), publish=True)
     box.current("changes_late", "items")
@@ -60,7 +65,8 @@ def reordered(tmp_path_factory):
     box.publish().ok()
     for mode in MODES:
         deliver(box, f"{mode}_late", 2)
-    box.waive([(f"{mode}_late", "d2", LATE) for mode in MODES])
+    box.deliver("aging", "003", {"items_2026-10-15": "id,batch\na,2026-10-15\n"})
+    box.waive([("aging", "003", LATE), *((f"{mode}_late", "d2", LATE) for mode in MODES)])
     archived = (box.root / "deliveries/snapshot_late/d4").rename(box.root / "d4")
     refused = box.blocked(3)
     archived.rename(box.root / "deliveries/snapshot_late/d4")
@@ -74,6 +80,18 @@ def test_a_late_delivery_leaves_what_a_prompt_one_would(reordered, mode):
     assert late == prompt
     assert {row[1]: row[3] for row in late if row[0] == "now"}["a"] == 1
     assert {row[1]: row[3] for row in late if row[0] == "day 2"}.items() >= {"a": 2, "c": 2, "d": 2}.items()
+
+
+def test_a_snapshot_goes_by_the_date_in_its_files_name(reordered):
+    assert reordered[0].published("select batch from aged") == [("2026-10-31",)]
+
+
+def test_a_file_of_an_earlier_day_needs_a_word_on_its_place():
+    order = [
+        Slot(name, digest="digest", period=last_period_in([day])) for name, day in (("1", "Sep 2026"), ("2", "202611"))
+    ]
+    index, placed = place(Slot("3", digest="digest", period=last_period_in(["15.10.2026"])), order, Names("123"))
+    assert (index, "named for 2026-10-15, which is before those of 2" in placed.doubt) == (1, True)
 
 
 @pytest.mark.parametrize("name", ["2026-09-28_2026-10-04", "28 Sep 2026 to 4 Oct 2026", "20261004_from_28-09-2026"])
@@ -96,7 +114,7 @@ def test_an_incremental_model_must_be_built_again(reordered):
 
 def test_the_reordered_history_verifies_and_goes_on(reordered):
     box, _, published, _ = reordered
-    assert [each["id"] for each in published["deliveries"]] == ["d2"] * len(MODES)
+    assert [each["id"] for each in published["deliveries"]] == ["003", *["d2"] * len(MODES)]
     assert box.ask("verify")["ok"]
     for mode in MODES:
         deliver(box, f"{mode}_late", 5)

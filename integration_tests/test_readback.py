@@ -100,7 +100,7 @@ def test_untied_positions_and_first_corrections_are_called_out(shop):
     assert "shop.exports" not in notices
 
 
-def test_a_fan_out_a_missed_correction_and_a_wrong_label_that_every_test_passes_are_caught(shop):
+def test_what_every_test_passes_is_still_read_back(shop):
     box, _ = shop
     both = f"select 1 as part, 'USD' as currency, amount_minor from {SALES} "
     both += "union all select 2, ccy, amount_minor from {{ ref('exports') }}"

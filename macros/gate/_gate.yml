@@ -67,6 +67,9 @@ macros:
 - name: stored_and_passed_over
   description: 'VERSION_CONFLICT: stored records that come again with a status that is passed over.'
 
+- name: older_changes
+  description: 'VERSION_REGRESSION: changes that take a record''s `changed_at` back.'
+
 - name: moment_of_line
   description: SQL for the date or time by which overlaps are compared.
 
@@ -93,6 +96,12 @@ macros:
 
 - name: position_parts
   description: The totals of all current records after each delivery, in parts that add up.
+
+- name: claimed_figure
+  description: SQL for a control's figure, with the sign that its `only` gives it.
+
+- name: counted_figure
+  description: SQL for a row's amount, or zero where a control's `only` leaves it out.
 
 - name: partial_totals
   description: The select list that `delivery_parts` and `position_parts` share.

@@ -6,6 +6,9 @@
     {%- if dataset.immutable -%}
         {%- do checks.append(crossfoot.changed_records(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.changed_at and not dataset.immutable and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.older_changes(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.overlap_check and not dataset.is_first -%}
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
     {%- endif -%}

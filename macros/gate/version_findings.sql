@@ -50,3 +50,22 @@
         )
     ) as passed
 {% endmacro %}
+
+{% macro older_changes(dataset) %}
+    {%- set time = crossfoot.quoted_name(dataset.changed_at) -%}
+    {%- set message -%}
+        {{ crossfoot.place() }} || ' sends ' || {{ crossfoot.group_text(dataset.key) }} || ' as it was before its last change: ' || _differs
+        || '. If it is an old extract, `crossfoot skip` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'VERSION_REGRESSION', crossfoot.group_text(dataset.identity), message, '_differs') }}
+    from {{ crossfoot.landing(dataset.table ~ '_pending') }} as pending
+    where
+        _change = 'changed'
+        and exists (
+            select 1 from {{ dataset.versions }} as earlier
+            where
+                earlier._key = pending.{{ crossfoot.quoted_name(dataset.key_column) }}
+                and earlier._revision = pending._revision - 1
+                and earlier.{{ time }} > pending.{{ time }}
+        )
+{% endmacro %}

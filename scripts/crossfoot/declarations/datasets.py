@@ -62,6 +62,8 @@ class Dataset(Layout):
     """Number identical keys within a file, for lines that have no identifier."""
     version: str | None = None
     immutable: bool = False
+    changed_at: str | None = None
+    """When the sender last changed the record. A change that takes it back is an old extract's."""
     mode: Literal["changes", "snapshot"] = "changes"
     replaces_by: Names = []
     controls: list[Control]
@@ -80,8 +82,8 @@ class Dataset(Layout):
     pass_over: Expression | None = None
     refuse_summary_lines: bool = False
     """Whether a record that is labelled only as a balance or a subtotal is a failure."""
-    refuse_several_months: bool = False
-    """Whether a file whose name or title spans months is a failure."""
+    refuse_other_periods: bool = False
+    """Whether a file whose titles span months, or date it otherwise than its name, is a failure."""
     titles_say: Names = []
     """Texts that every file's titles must hold."""
     questions: Names = []
@@ -117,6 +119,7 @@ class Dataset(Layout):
         self._need("key", self.key, "varchar", "integer", "bigint", "decimal", "date", "timestamp", "boolean")
         self._need("version", [self.version], "integer", "bigint")
         self._need("replaces_by", self.replaces_by)
+        self._need("changed_at", [self.changed_at], "date", "timestamp")
         self._need("event_time", [self.event_time], "date", "timestamp")
         self._need("currency_column", [column.currency_column for column in self.columns], "varchar")
         for control in self.controls:

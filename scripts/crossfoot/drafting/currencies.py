@@ -105,7 +105,7 @@ class Currencies:
             # A currency column that contradicts the first amount's symbol is for the reader to refuse.
             given = agreeing or [column for column in given if not _qualifiers(column) and one is self.money[0]]
         words = set(vocabulary.fold(one.amount.label).split())
-        shared = {column: len(words & _qualifiers(column)) for column in given}
+        shared = {column: len(words & {*_qualifiers(column), _initials(column)}) for column in given}
         named = [column for column in given if shared[column] == max(shared.values()) > 0]
         if len(in_header) == 1 and not written:
             one.currency = self._of_symbols(in_header, one)
@@ -144,7 +144,12 @@ class Currencies:
         beside = [column for column in whole if column.index == one.amount.column.index + 1 and not _qualifiers(column)]
         unqualified = [column for column in whole if not _qualifiers(column)]
         is_first = not any(other.currency in unqualified for other in self.money)
-        if not possible:
+        # `Local currency` may well be the books' own, where no other amount is there for it to describe.
+        filled = [column for column in given if "" not in self._codes(column, one)]
+        has_foreign = any(vocabulary.CONVERTED.occur_in(other.amount.label) for other in self.money)
+        if not possible and filled and not has_foreign:
+            self._ask(one, filled)
+        elif not possible:
             self._without_a_column(one, is_foreign)
         elif beside and not (
             is_foreign and len(given) == 1 and any(other.currency is beside[0] for other in self.money)
@@ -158,16 +163,18 @@ class Currencies:
             one.currency = (unqualified or whole)[0]
             self.assumed_equal += [(one.currency, other) for other in whole if other is not one.currency]
         else:
-            choices = whole or possible
-            answer = self.interview.ask(
-                f"What gives the currency of {one.amount}?",
-                [*map(str, choices), "no column does"],
-                "correct its `currency_column`, or give it a `currency`",
-            )
-            if answer < len(choices):
-                one.currency = choices[answer]
-            else:
-                self._without_a_column(one, is_foreign=False)
+            self._ask(one, whole or possible)
+
+    def _ask(self, one: Money, choices: Sequence[FileColumn]) -> None:
+        answer = self.interview.ask(
+            f"What gives the currency of {one.amount}?",
+            [*map(str, choices), "no column does"],
+            "correct its `currency_column`, or give it a `currency`",
+        )
+        if answer < len(choices):
+            one.currency = choices[answer]
+        else:
+            self._without_a_column(one, is_foreign=False)
 
     def _without_a_column(self, one: Money, is_foreign: bool) -> None:
         beside = {other.currency for other in self.money if isinstance(other.currency, str)} - {"", NO_CURRENCY}
@@ -185,6 +192,12 @@ class Currencies:
 def _qualifiers(column: FileColumn) -> set[str]:
     """`gross`, of `Gross currency code`."""
     return set(vocabulary.CURRENCY.removed_from(column.label).split()) - {"code", "iso", "of", "the", "amount"}
+
+
+def _initials(column: FileColumn) -> str:
+    """`lc`, of `Local Currency`, as in `Amount in LC`."""
+    words = vocabulary.fold(column.label).split()
+    return "".join(word[0] for word in words) if len(words) > 1 else ""
 
 
 def _tags(one: Money) -> set[str]:

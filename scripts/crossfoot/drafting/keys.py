@@ -56,6 +56,9 @@ class Keys:
         if balance and not is_filled[balance.name]:
             del is_filled[balance.name]
         parts = [one for one in dict.fromkeys(self.declared.values()) if one.name in is_filled]
+        if date and date.kind == "date" and amount and not balance and any(map(self._numbers_a_document, texts)):
+            # An invoice that is given another date must meet its old self and conflict.
+            parts = [one for one in parts if one is not self.declared[date]]
         parts = parts or list(self.declared.values())
         for part in parts:
             # With no date to be missed, it is a missing label that stops a later total from passing for a record.
@@ -122,6 +125,9 @@ class Keys:
             if one.name == "version" and one.data_type == "bigint" and all(column.texts(self.records)):
                 self.block.guess("version", "version", "from the column's name")
                 return
+        for column, one in self.declared.items():
+            if column.kind == "date" and column.says(vocabulary.CHANGED) and one.data_type != "varchar":
+                self.block.guess("changed_at", one.name, "from the column's name; a change that takes it back blocks")
         self.block.guess(
             "immutable", True, "a key that comes again with other content blocks; delete this if records change"
         )
@@ -157,6 +163,10 @@ class Keys:
         }
         is_own = not words or column.says(vocabulary.EVENT)
         return column.says(vocabulary.PARTY), not is_own, not words & described, column.index
+
+    def _numbers_a_document(self, column: FileColumn) -> bool:
+        is_named = column.says(vocabulary.DOCUMENT) and column.says(vocabulary.IDENTIFIER)
+        return is_named and all(table.shape(text) == "coded" for text in column.texts(self.records))
 
     def _numbers_a_documents_lines(self, column: FileColumn) -> bool:
         is_named = vocabulary.LINE_NUMBER.are_all_of(vocabulary.KEY.removed_from(column.label))

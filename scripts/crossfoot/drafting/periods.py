@@ -8,12 +8,12 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
-from crossfoot.reader.titles import spans_months
+from crossfoot.reader.titles import MONTH_NAMES, other_period, spans_months
 
 MONTHS = {
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],
     r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d)": ["%m{}%Y"],
-    r"(?i)(?<![a-z])(?<!\d[-_. ])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]?20\d\d(?!\d)": [
+    rf"(?i)(?<!\d[-_. ]){MONTH_NAMES.pattern}[-_. ]?20\d\d(?!\d)": [
         "%b{}%Y",
         "%B{}%Y",
         "%bt{}%Y",
@@ -74,7 +74,7 @@ def in_name(file_name: str) -> str | None:
 
 
 def declare_period(
-    block: Block, file_name: str, columns: Columns, interview: Interview, *, is_sure: bool
+    block: Block, file_name: str, titles: Sequence[Line], columns: Columns, interview: Interview, *, is_sure: bool
 ) -> list[DraftColumn]:
     """The column that keeps next month's equal line from being taken for a repeat, where the file's name gives one."""
     question = "The lines have no date of their own. Is an equal line in a later file a new record?"
@@ -92,8 +92,8 @@ def declare_period(
         return []
     block.settings["key"] = [*block.settings["key"], period.name]
     block.guess("overlap", {"by": [period.name]}, "a period that is sent again must hold all its stored lines")
-    if pattern in MONTHS:
-        block.guess("refuse_several_months", True, "figures for the year to date would count the earlier months twice")
+    if not other_period(file_name, ["|".join(cell.text for cell in line.cells) for line in titles]):
+        block.guess("refuse_other_periods", True, "a file whose titles are of another period would count twice")
     return [period]
 
 

@@ -224,7 +224,7 @@ class Proposal:
             return [periods.column(self.file_name, columns)] if has_period else []
         if not is_sure and not has_period:
             return []
-        return periods.declare_period(self.block, self.file_name, columns, self.interview, is_sure=is_sure)
+        return periods.declare_period(self.block, self.file_name, self.titles, columns, self.interview, is_sure=is_sure)
 
     def _declare_balance(self, running: Running, columns: Columns, date: FileColumn | None) -> list[DraftColumn]:
         """Returns the column that moves the balance, where the file has none that does so as it stands."""

@@ -178,6 +178,7 @@ HOLDER = Words(
     "sku item product article artikel part material asset isin ticker symbol security fund project gl cost_cent*"
 )
 """Like PARTY, of someone or something that is listed again in each period."""
+CHANGED = Words("*modified* *updated* changed modstamp geändert* modifi* actualiza* atualiza*")
 LIFE_EVENT = Words("hire* birth* dob joined joining since eintritt* geburt*")
 STANDING = Words(
     "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "

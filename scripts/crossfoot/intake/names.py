@@ -7,26 +7,8 @@ from datetime import date, datetime
 
 from natsort import natsort_keygen
 
-YEAR, GAP = r"((?:19|20)\d\d)", r"[-_. ]"
-MONTH = (
-    r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
-)
-NAMED_MONTH = re.compile(MONTH)
-# The patterns for a day or a month in a name, each with the strptime codes that it may stand for.
-DATES = (
-    (rf"{YEAR}{GAP}?(\d\d){GAP}?(\d\d)", "%Y %m %d"),
-    (rf"(\d\d?){GAP}(\d\d?){GAP}{YEAR}", "%d %m %Y", "%m %d %Y"),
-    (rf"(\d\d)(\d\d){YEAR}(?!\d)", "%d %m %Y", "%m %d %Y"),
-    (rf"(\d\d?){GAP}?{MONTH}{GAP}?{YEAR}", "%d %b %Y"),
-    (rf"{MONTH}{GAP}?(\d\d?),?{GAP}{YEAR}", "%b %d %Y"),
-    (rf"{YEAR}{GAP}?{MONTH}{GAP}?(\d\d?)(?!\d)", "%Y %b %d"),
-    (rf"(\d\d){GAP}(\d\d){GAP}(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
-    (r"(\d\d)(\d\d)(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
-    (rf"{MONTH}{GAP}?{YEAR}", "%b %Y"),
-    (rf"{YEAR}{GAP}?{MONTH}", "%Y %b"),
-    (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
-)
+from crossfoot.written_dates import DATES, NAMED_MONTH, periods_in
+
 A_YEAR = r"(?<!\d)20\d\d(?!\d)"
 _natural = natsort_keygen()
 
@@ -91,7 +73,7 @@ class Names:
     def day_in(self, name: str) -> date | None:
         """The last day that a name gives in full, if it reads only one way. A week is whole only at its end."""
         days = {_last_day_in(name, reading) for reading in self._ways}
-        return days.pop() if len(days) == 1 and _names_a_day(name) else None
+        return days.pop() if len(days) == 1 else None
 
     def are_dated(self, *names: str) -> bool:
         return all(self._readings[0].get(name) for name in names)
@@ -102,19 +84,9 @@ def _year_of(name: str) -> str | None:
     return years[0] if len(years) == 1 else None
 
 
-def _names_a_day(name: str) -> bool:
-    with_year_and_day = (pattern for pattern, codes, *_ in DATES if "%Y" in codes and "%d" in codes)
-    return any(re.search(rf"(?<!\d){pattern}", name.lower()) for pattern in with_year_and_day)
-
-
 def _last_day_in(name: str, reading: int) -> date | None:
-    days, rest = [], name.lower()
-    for pattern, *codes in (entry for entry in DATES if "%Y" in entry[1] and "%d" in entry[1]):
-        for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
-            with suppress(ValueError):
-                days.append(datetime.strptime(" ".join(match.groups()), codes[reading % len(codes)]).date())
-                rest = rest.replace(match[0], "|")
-    return max(days, default=None)
+    periods = (readings[reading % len(readings)] for readings in periods_in(name))
+    return max((period.last for period in periods if period and period.is_a_day), default=None)
 
 
 def _day_in(name: str, reading: int) -> date | None:

@@ -10,6 +10,7 @@ from crossfoot.failures import Failure
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names, are_alike, natural_order
+from crossfoot.written_dates import Period, last_period_in
 
 OUT_OF_ORDER = "DELIVERY_OUT_OF_ORDER"
 
@@ -28,6 +29,8 @@ class Slot:
     """Why a person must agree to its place."""
     is_placed: bool = True
     """False where nothing tells its place, so that there is none to agree to."""
+    period: Period | None = None
+    """What its files' names say that it is of. It stands in where there is no time and no number."""
 
 
 def folders(directory: Path) -> list[Path]:
@@ -47,7 +50,8 @@ def slot_of(folder: Path, feed: Feed) -> Slot:
         manifest = read_manifest(folder)
     except InvalidManifestError:
         return Slot(folder.name)
-    return Slot(folder.name, manifest.created_in(feed.zone), manifest.sequence, manifest.digest)
+    period = last_period_in(path for resource in manifest.resources for path in resource.paths)
+    return Slot(folder.name, manifest.created_in(feed.zone), manifest.sequence, manifest.digest, period=period)
 
 
 def imported_slots(deliveries: Iterable[Delivery]) -> list[Slot]:
@@ -55,6 +59,18 @@ def imported_slots(deliveries: Iterable[Delivery]) -> list[Slot]:
         Slot(each.delivery, None if each.is_dated_ahead else each.created, each.sequence, each.digest, each)
         for each in deliveries
     ]
+
+
+def is_told_by_period(slot: Slot, order: list[Slot], feed: Feed) -> bool:
+    """An older file may undo a newer one's changes. One that comes again for its period is a correction of that."""
+    if slot.created or slot.sequence is not None or all(dataset.immutable for dataset in feed.datasets):
+        return False
+    is_again = any(_period_of(other) == slot.period for other in order)
+    return not is_again or any(dataset.mode == "snapshot" for dataset in feed.datasets)
+
+
+def _period_of(slot: Slot) -> Period | None:
+    return last_period_in(slot.imported.files) if slot.imported else slot.period
 
 
 def place(slot: Slot, order: list[Slot], names: Names) -> tuple[int, Slot]:
@@ -94,6 +110,8 @@ def _votes(slot: Slot, other: Slot, names: Names) -> tuple[int, int, int]:
         by_time = (slot.created > other.created) - (slot.created < other.created)
     elif slot.created and other.imported and slot.created > other.imported.time:
         by_time = 1
+    elif slot.period and (period := _period_of(other)) and slot.period.last < period.first:
+        by_time = -1
     if slot.sequence is not None and other.sequence is not None:
         by_sequence = (slot.sequence > other.sequence) - (slot.sequence < other.sequence)
     # Names such as `juli` and `augustus` have no word against a time or a number.
@@ -119,6 +137,8 @@ def _unplaced(other: Slot) -> str:
 def _disagreement(slot: Slot, other: Slot, by_name: int, by_time: int, by_sequence: int) -> str:
     if by_time < 0 and slot.created and other.created:
         return f"it was created {slot.created.isoformat()}, before {other.name} ({other.created.isoformat()})"
+    if by_time < 0 and slot.period:
+        return f"its files are named for {slot.period.first}, which is before those of {other.name}"
     if by_sequence < 0:
         return f"it has sequence {slot.sequence}, and {other.name} already had {other.sequence}"
     return f"its name sorts before {other.name}, and its `{'created' if by_time > 0 else 'sequence'}` is later"

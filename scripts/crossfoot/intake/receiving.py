@@ -88,7 +88,11 @@ def _in_order(desk: Desk, receipt: Receipt, pending: list[Slot], selection: Sele
     for slot in pending:
         # A mistyped year is refused when its turn comes, and must not decide when that is.
         is_ahead = slot.created is not None and slot.created > desk.clock + CLOCK_DRIFT
+        period = slot.period
+        if period and not order.is_told_by_period(slot, slots, receipt.feed):
+            slot = replace(slot, period=None)
         index, slot = order.place(replace(slot, created=None) if is_ahead else slot, slots, names)
+        slot = replace(slot, period=period)
         if slot.is_placed and OUT_OF_ORDER in desk.history.allowed(feed, slot.name, slot.digest):
             slot = replace(slot, doubt=None)
         elif slot.doubt:

@@ -18,7 +18,8 @@ CAUSES = {
     "`decimalChar`, but the column's `decimal_mark` is `,`; correct one of them",
     "not_date": "{value} is not a {moment} in a known form; declare its `format`, such as `%d/%m/%y`, `unix` or "
     "`serial`; " + IF_EMPTY,
-    "not_format": "{value} is not one {moment} under its `format`, {formats}; " + IF_EMPTY,
+    "not_format": "{value} is not one {moment} under its `format`, {formats}; if it is written another way, add that; "
+    + IF_EMPTY,
     "either_order": "{value} could be day-first or month-first, and no other value settles it; "
     "declare its `format`, such as `%d/%m/%Y` or `%m/%d/%Y`",
     "other_order": "{value} cannot be {order}, as other dates in the column are; if one `format` is right, declare it",

@@ -1,12 +1,13 @@
 """What a file's titles say that its lines do not repeat: the account, the currency or the period."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.reader import limits
 from crossfoot.reader.lines import Lines
 from crossfoot.reader.wording import quoted
+from crossfoot.written_dates import periods_in
 
 MONTH_NAMES = re.compile(
     r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -15,7 +16,7 @@ MONTH_NAMES = re.compile(
 
 
 def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
-    if not dataset.titles_say and not dataset.refuse_several_months:
+    if not dataset.titles_say and not dataset.refuse_other_periods:
         return
     titles = _read(lines)
     for text in dataset.titles_say:
@@ -24,11 +25,20 @@ def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
                 f"no title says {quoted(text)}, so the file may be another account's or in another currency; "
                 "give it a dataset of its own, or correct `titles_say`"
             )
-    if dataset.refuse_several_months and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
-        yield (
-            f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored; "
-            "ask for one month to a file or, if they do not, remove `refuse_several_months`"
-        )
+    if dataset.refuse_other_periods and (problem := other_period(file_name, titles)):
+        yield f"{problem}; get the right file or, if this is usual, remove `refuse_other_periods`"
+
+
+def other_period(file_name: str, titles: Sequence[str]) -> str | None:
+    """Why the figures may not be of just the period in the file's name."""
+    named = [period for readings in periods_in(file_name) for period in readings if period]
+    is_of_a_month = not any(period.is_a_day for period in named)
+    if is_of_a_month and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
+        return f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored"
+    titled = {period: title for title in titles for readings in periods_in(title) for period in readings if period}
+    if titled and not any(one.meets(other) for one in named for other in titled):
+        return f"{quoted(min(titled.values()).strip('|'))} is not of the period in the file's name"
+    return None
 
 
 def spans_months(text: str) -> bool:

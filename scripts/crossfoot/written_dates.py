@@ -1,0 +1,69 @@
+"""The days and months that a folder's name, a file's name or a title gives."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import NamedTuple
+
+YEAR, GAP = r"((?:19|20)\d\d)", r"[-_. ]"
+MONTH = (
+    r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
+)
+NAMED_MONTH = re.compile(MONTH)
+# The patterns for a day or a month in a name, each with the strptime codes that it may stand for.
+DATES = (
+    (rf"{YEAR}{GAP}?(\d\d){GAP}?(\d\d)", "%Y %m %d"),
+    (rf"(\d\d?){GAP}(\d\d?){GAP}{YEAR}", "%d %m %Y", "%m %d %Y"),
+    (rf"(\d\d)(\d\d){YEAR}(?!\d)", "%d %m %Y", "%m %d %Y"),
+    (rf"(\d\d?){GAP}?{MONTH}{GAP}?{YEAR}", "%d %b %Y"),
+    (rf"{MONTH}{GAP}?(\d\d?),?{GAP}{YEAR}", "%b %d %Y"),
+    (rf"{YEAR}{GAP}?{MONTH}{GAP}?(\d\d?)(?!\d)", "%Y %b %d"),
+    (rf"(\d\d){GAP}(\d\d){GAP}(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
+    (r"(\d\d)(\d\d)(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
+    (rf"{MONTH}{GAP}?{YEAR}", "%b %Y"),
+    (rf"{YEAR}{GAP}?{MONTH}", "%Y %b"),
+    (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
+)
+YEAR_AND_MONTH = (rf"{YEAR}{GAP}?(0[1-9]|1[0-2])(?!{GAP}?\d)", "%Y %m")
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    @property
+    def is_a_day(self) -> bool:
+        return self.first == self.last
+
+    def meets(self, other: "Period") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+
+def periods_in(text: str) -> list[list[Period | None]]:
+    """Each date with a full year, as each of its pattern's readings gives it. None is a reading that is no date."""
+    found, rest = [], text.lower().replace("/", "-")
+    for pattern, *codes in (entry for entry in (*DATES, YEAR_AND_MONTH) if "%Y" in entry[1]):
+        for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
+            readings = [_period(" ".join(match.groups()), code) for code in codes]
+            if any(readings):
+                found.append(readings)
+                rest = rest.replace(match[0], "|")
+    return found
+
+
+def last_period_in(texts: Iterable[str]) -> Period | None:
+    """None unless every date reads only one way."""
+    mentions = [set(filter(None, readings)) for text in texts for readings in periods_in(text)]
+    if not mentions or any(len(periods) > 1 for periods in mentions):
+        return None
+    return max(min(periods) for periods in mentions)
+
+
+def _period(text: str, codes: str) -> Period | None:
+    try:
+        first = datetime.strptime(text, codes).date()
+    except ValueError:
+        return None
+    return Period(first, first if "%d" in codes else first.replace(day=monthrange(first.year, first.month)[1]))
