@@ -48,7 +48,11 @@ def shop(tmp_path_factory):
     box.write("models/rules.yml", {"models": [{"name": "passing", "data_tests": tests}]})
     copy = "{{ config(materialized='incremental', unique_key='%s') }} select * from " + SALES
     newer = " {% if is_incremental() %} where day > (select max(day) from {{ this }}) {% endif %}"
-    box.model("mirror", copy % "id" + newer, publish=True)
+    box.write("macros/newer.sql", "{% macro newer() %}" + newer + "{% endmacro %}")
+    box.model("mirror", copy % "id" + " {{ newer() }}", publish=True)
+    box.model(
+        "of_one_agent", copy.replace(SALES, f"(select * from {SALES} where agent = 'x')") % "id" + newer, publish=True
+    )
     tidied = "cast(id as varchar) as id, trim(agent) as agent, {{ crossfoot.business_date('day') }} as day from"
     tidied = f"{copy.replace('* from', tidied) % 'id'} where true {newer.replace('where', 'and')}"
     box.model("agents", tidied, publish=True, position={"domain": "shop", "date": "day"})

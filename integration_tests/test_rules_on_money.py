@@ -26,6 +26,8 @@ TABLES = {
     "plain": (table("id varchar, currency varchar, amount_minor bigint, seats int", ("a", "INR", 1, 4)), {}),
     "fx": (table("currency varchar, to_ccy varchar, rate decimal", ("USD", "GBP", "0.8")), {}),
     "loaded": (table(SALE, ("a", DAY, "USD", 500, "EUR", 100, 1)), {}),
+    "budgets": (table("currency varchar, budget_usd_minor bigint", ("JPY", 5)), {}),
+    "taxes": (table("currency varchar, tax decimal", ("USD", "0.2")), {}),
     "major": (table("x decimal", ("12.50",)), {"x": {"currency": "INR"}}),
     "plainer": (table("id varchar, currency varchar, amount_minor bigint, seats int", ("a", "INR", 2, 9)), {}),
 }
@@ -111,6 +113,7 @@ LINEAGE = {
     # Amounts that only their names declare.
     "select paid_minor as x, currency, paid_currency as c from @loaded": "c",
     "select paid_minor as x, currency from @loaded": REFUSED,
+    "select budget_usd_minor as x, currency from @budgets": REFUSED,
     "select sum(amount_minor) over () as x, currency from @plain": REFUSED,
     "select sum(amount_minor) as x from @plain": REFUSED,
     "select cast(amount_minor * rate as bigint) as x, currency from @plain join @fx using (currency)": REFUSED,
@@ -190,10 +193,14 @@ RULES = {
     "ephemeral_signs": ("signs_hold", "second", None, {"key": "id", "kind": "id", "amount": "units", "outflows": "a"}),
     "filtered": ("records_match", "second", "first", {"key": "id"}),
 }
+TAXED, WITH_TAX = "cast(gross_minor * tax", f"{WITH_FX} join @taxes as t using (currency)"
+BOTH = ["a_minor", "b_minor"]
 POSITIONS = {
     "whole": ("select * from @sales", ["gross_minor", "paid_minor"]),
     "no_currency": ("select day, paid_minor, nullif(paid_currency, 'EUR') as c from @sales", ["paid_minor"]),
     "no_date": ("select cast(null as date) as day, amount_minor from @declared", ["amount_minor"]),
+    "in_one": (f"select day, {CONVERTED} as a_minor, {TAXED} * rate as bigint) as b_minor {WITH_TAX}", BOTH),
+    "in_two": (f"select day, {CONVERTED} as a_minor, {TAXED} as bigint) as b_minor {WITH_TAX}", BOTH),
     "unresolved": (MODELS["mixed"], ["amount_minor"]),
 }
 PROBE = """
@@ -228,7 +235,8 @@ def project(tmp_path_factory):
         "select paid_minor, paid_currency, amount_minor from @sales, @dollars where paid_currency = 'EUR'"
     )
     for name, (sql, sums) in POSITIONS.items():
-        meta = {"crossfoot": {"publish": True, "position": {"domain": "sales", "date": "day", "sums": sums}}}
+        position = {"domain": "sales", "date": "day", "sums": sums} | ({"currency": "GBP"} if sums == BOTH else {})
+        meta = {"crossfoot": {"publish": True, "position": position}}
         models[name] = f"{{{{ config(meta={meta}) }}}} {sql}"
     for name, sql in models.items():
         (root / f"models/{name}.sql").write_text(with_refs(sql))
@@ -337,7 +345,8 @@ def test_a_bare_build_fails_a_position_that_no_total_can_hold(project, results):
     assert hook.status == "error"
     said = re.findall(r"MainThread\]: ([A-Z_]+): the position of (\w+) (.*)", (project / "logs/dbt.log").read_text())
     found = {model: (code, problem) for code, model, problem in said}
-    assert found.keys() == {"no_currency", "no_date", "unresolved"}
+    assert found.keys() == {"no_currency", "no_date", "unresolved", "in_two"}
+    assert "`a_minor` and `b_minor` are multiplied by different rates" in found["in_two"][1]
     assert found["no_currency"][0] == found["no_date"][0] == "GATE_FAILED"
     assert "has 1 of its rows with an empty date, amount or currency" in found["no_currency"][1]
     assert "paid_minor = 100, c is empty" in found["no_currency"][1]

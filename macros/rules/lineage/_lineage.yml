@@ -39,6 +39,11 @@ macros:
     arguments:
       - {name: name, description: A column name.}
 
+  - name: code_in_name
+    description: The currency code among the words of a column's name, or nothing.
+    arguments:
+      - {name: name, description: A column name.}
+
   - name: with_declarations
     description: Traced `columns`, overruled by the node's own declarations, and what it has `declared`.
     arguments:

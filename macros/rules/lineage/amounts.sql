@@ -7,6 +7,7 @@ What is known of a value that comes from money:
   is_mixed       it adds amounts whose currencies may differ
   is_scaled      it has been multiplied by what may be a rate of exchange, so `currency` is only what it was in before
   unconverted    if scaled, the ids of the currencies that some part of it must still be in
+  factors        if scaled, the ids of the columns that it was multiplied or divided by
   is_divided     it has been divided by a power of ten, so it may be in major units
   is_fractional  it has been multiplied or divided, and not cast to an integer since
 And within one select:
@@ -17,7 +18,8 @@ And within one select:
 {% macro traced_amount(name, currency, declared, is_inferred=false) %}
     {{ return({
         'kind': 'money', 'currency': currency, 'declared': [declared], 'is_inferred': is_inferred,
-        'is_untraced': false, 'is_mixed': false, 'is_scaled': false, 'unconverted': [], 'is_divided': false, 'is_fractional': false,
+        'is_untraced': false, 'is_mixed': false, 'is_scaled': false, 'unconverted': [], 'factors': [],
+        'is_divided': false, 'is_fractional': false,
         'is_multiple': false, 'names': [name], 'rate_tables': [],
     }) }}
 {% endmacro %}
@@ -47,7 +49,7 @@ And within one select:
     {% for flag in ['is_untraced', 'is_mixed', 'is_scaled', 'is_divided', 'is_fractional', 'is_multiple'] %}
         {% do value.update({flag: money | selectattr(flag) | list | length > 0}) %}
     {% endfor %}
-    {% for field in ['declared', 'unconverted', 'names', 'rate_tables'] %}
+    {% for field in ['declared', 'unconverted', 'factors', 'names', 'rate_tables'] %}
         {% do value.update({field: money | map(attribute=field) | sum(start=[]) | unique | list}) %}
     {% endfor %}
     {% do value.declared.extend(besides) %}
@@ -97,7 +99,8 @@ And within one select:
             rate_tables=rates | map(attribute='table') | select | reject('eq', money[0].table) | list
         ) %}
     {% endif %}
-    {{ return(dict(product, is_fractional=true) if rates else product) }}
+    {% set factors = product.factors + rates | map(attribute='id') | select | list %}
+    {{ return(dict(product, is_fractional=true, factors=factors) if rates else product) }}
 {% endmacro %}
 
 

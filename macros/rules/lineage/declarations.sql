@@ -50,6 +50,14 @@
 {% endmacro %}
 
 
+{# Only codes that are no ordinary word. #}
+{% macro code_in_name(name) %}
+    {% set codes = 'aed aud brl cad chf cny czk dkk eur gbp hkd huf idr ils inr jpy kes krw kwd mxn myr ngn nok nzd pln '
+        ~ 'sek sgd thb twd usd zar' %}
+    {{ return(name.split('_') | select('in', codes.split()) | first | default('') | upper) }}
+{% endmacro %}
+
+
 {# A node's `columns`, and what it adds to all that is `declared`, in its YAML or by its columns' names. #}
 {% macro with_declarations(node, traced, declared) %}
     {% set columns = [] %}
@@ -66,7 +74,12 @@
     {% set inferred = [] %}
     {% for column in columns if column.kind in ('undeclared', 'sign') and column.name.endswith('_minor') and column.name not in declared %}
         {% set holder = named.get(crossfoot.currency_names(column.name) | select('in', named) | first | default('')) %}
-        {% if holder and not holder.origin %}
+        {% set code = crossfoot.code_in_name(column.name) %}
+        {% if holder and holder.name == 'currency' and code and holder.id != "'" ~ code ~ "'" %}
+            {#- `budget_usd_minor` need not be in the `currency` beside it, and a name alone declares nothing. -#}
+            {% do column.update(crossfoot.traced_amount(column.name, none, code, true), is_untraced=true) %}
+            {% do inferred.append({'name': column.name, 'kind': 'money', 'code': code, 'column': none}) %}
+        {% elif holder and not holder.origin %}
             {% do column.update(crossfoot.traced_amount(column.name, holder.id, table ~ '.' ~ holder.name, true)) %}
             {% do inferred.append({'name': column.name, 'kind': 'money', 'code': none, 'column': holder.name}) %}
         {% endif %}

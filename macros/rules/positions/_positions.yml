@@ -27,6 +27,12 @@ macros:
       - {name: side, description: A side.}
       - {name: position, description: A position.}
 
+  - name: unlike_conversions
+    description: The `names` of a position's sums that are multiplied by rates with none in common, and the `problem` with that.
+    arguments:
+      - {name: side, description: The published model.}
+      - {name: sums, description: The position's sums.}
+
   - name: currency_of_position
     description: A position's stated currency, as a `code` or a `column`.
     arguments:

@@ -2,18 +2,40 @@
     {% set sums = crossfoot.listed(position.get('sums')) | map('lower') | list %}
     {% set quantities = crossfoot.listed(position.get('quantities')) | map('lower') | list %}
     {% set stated = crossfoot.currency_of_position(side, position) %}
-    {% set money = {} %}
+    {% set money, doubt = {}, crossfoot.unlike_conversions(side, sums | reject('in', quantities)) %}
     {% for name, column in side.columns.items() if column.family in ('integer', 'decimal', 'float') %}
         {% set given = stated if name in sums else none %}
         {% set found = {'kind': 'quantity'} if name in quantities else crossfoot.money_of(side, name, given, given is not none) %}
+        {% set problem = found.problem or (name in doubt.names and doubt.problem) %}
         {% do money.update({name: {
-            'is_money': found.kind == 'money' and not found.problem,
+            'is_money': found.kind == 'money' and not problem,
             'currency': found.code or none,
             'currency_column': found.column.spelled if found.column else none,
-            'problem': found.problem or none,
+            'problem': problem or none,
         }}) %}
     {% endfor %}
     {{ return(money) }}
+{% endmacro %}
+
+
+{# One currency for the whole position fits several multiplied sums only if one rate went into all: another may be a tax. #}
+{% macro unlike_conversions(side, sums) %}
+    {% set scaled = {} %}
+    {% for name in sums if name in side.columns and crossfoot.traced_column(side, side.columns[name]).is_scaled %}
+        {% set traced = crossfoot.traced_column(side, side.columns[name]) %}
+        {% do scaled.update({name: traced.factors} if not traced.unconverted else {}) %}
+    {% endfor %}
+    {% set factors = scaled.values() | list %}
+    {% set shared = namespace(factors=factors | sum(start=[])) %}
+    {% set is_looked_up = shared.factors | length > 0 %}
+    {% for own in factors %}
+        {% set shared.factors = shared.factors | select('in', own) | list %}
+    {% endfor %}
+    {{ return({
+        'names': scaled | list if is_looked_up and not shared.factors else [],
+        'problem': '`' ~ scaled | join('` and `') ~ '` are multiplied by different rates, so they may not be in one currency; '
+            ~ crossfoot.how_to_declare(),
+    }) }}
 {% endmacro %}
 
 

@@ -94,7 +94,8 @@ A number that is not money may still have a `code` or a `column`: its totals are
     {% endif %}
     {{ return({
         'problem': name ~ ' comes from amounts in ' ~ declared ~ ', and no column is known to give each row\'s currency. '
-            ~ 'Keep the currency column, unaltered, in each model that the amount passes through, or filter on one currency'
+            ~ 'Keep the currency column, unaltered, in each model that the amount passes through, or filter on one currency. '
+            ~ 'Otherwise ' ~ crossfoot.how_to_declare()
     }) }}
 {% endmacro %}
 

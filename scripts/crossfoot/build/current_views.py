@@ -1,7 +1,7 @@
 """Find the published models that are a dataset's current rows, so that they are read back with no declaration."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,7 +14,10 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
 
 ROW_FOR_ROW = {"expressions", "from", "from_", "with", "with_", "order"}
-WHEN_INCREMENTAL = re.compile(r"\{%-?\s*if\s+is_incremental\(\)\s*-?%\}(.*?)\{%-?\s*(?:else|endif)", re.DOTALL)
+WHEN_INCREMENTAL = re.compile(
+    r"\{%-?\s*if\s+is_incremental\(\)(?:\s+and\b[^%]*)?\s*-?%\}(.*?)\{%-?\s*(?:else|endif)", re.DOTALL
+)
+COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 ALWAYS_TRUE = re.compile(r"(?i)\bwhere\s+(?:true|1\s*=\s*1)\b(?!\s*(?:and|or)\b)")
 
 
@@ -49,6 +52,7 @@ def default_tie(catalogue: Catalogue, node: str, dialect: str, signed: Collectio
 class _Tracer:
     def __init__(self, catalogue: Catalogue, dialect: str) -> None:
         self._nodes, self._dialect = catalogue.nodes, dialect
+        self._macros = catalogue.manifest.macros
         self._datasets = {source.unique_id: catalogue.datasets[label] for label, source in catalogue.sources.items()}
         self._models = {
             (node.schema.lower(), node.alias.lower()): node.unique_id for node in catalogue.of_type("model")
@@ -71,18 +75,33 @@ class _Tracer:
 
     def _mirror(self, built: Any, query: Any) -> View | None:
         """An incremental model with the dataset's own key stands for its current rows, whichever a run reads."""
-        filters = list(query.find_all(exp.Where))
-        when_incremental = re.findall(r"(?i)\bwhere\b", " ".join(WHEN_INCREMENTAL.findall(built.raw_code)))
-        if len(filters) > len(when_incremental) + len(ALWAYS_TRUE.findall(WHEN_INCREMENTAL.sub("", built.raw_code))):
+        written = WHEN_INCREMENTAL.sub("", COMMENT.sub("", "\n".join([built.raw_code, *self._own_macros(built)])))
+        if re.search(r"(?i)\bwhere\b", ALWAYS_TRUE.sub("", written)):
             return None
-        for clause in filters:
-            clause.pop()
+        for clause in list(query.find_all(exp.Where)):
+            step = clause.find_ancestor(exp.CTE)
+            while step and not step.alias.startswith("__dbt__cte__"):
+                step = step.find_ancestor(exp.CTE)
+            # An ephemeral model's filter is its own.
+            if not step:
+                clause.pop()
         view = self._query(query, {})
         given = built.config.unique_key or []
         key = [given] if isinstance(given, str) else given
         if view and {view.columns.get(name.lower()) for name in key} == set(view.dataset.identity):
             return replace(view, is_incremental=True)
         return None
+
+    def _own_macros(self, caller: Any) -> Iterator[str]:
+        """The text of the macros that it calls, directly or not, other than dbt's and Crossfoot's."""
+        waiting, seen = list(caller.depends_on.macros), set()
+        while waiting:
+            macro = self._macros[waiting.pop()]
+            is_ours = macro.package_name in ("crossfoot", "dbt", f"dbt_{self._dialect}")
+            if macro.unique_id not in seen and not is_ours:
+                seen.add(macro.unique_id)
+                waiting += macro.depends_on.macros
+                yield macro.macro_sql
 
     def _query(self, query: Any, named: Mapping[str, View | None]) -> View | None:
         if query.args.get("pivots") or query.args.get("sample"):
