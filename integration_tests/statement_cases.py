@@ -131,15 +131,18 @@ CASES = {
     "day_reworded": Case(BY_DAY, [PLAIN, "14 Cash -200; 14 Cafe -3; 15 Rent -100"], (4, 697)),
     "backdated_line_alone": Case(BY_DAY, [PLAIN, "14 Late -5; 15 Rent -100"], OVERLAP, ["would withdraw 2 stored"]),
     "corrected_among_parts": Case(
-        {"overlap": {"whole_days": False}}, [PLAIN, "13 Invoice 1100; 14 ATM -200; 14 Tea -3"], OVERLAP,
-        names=("-2026-09", "-2026-09-corrected"),
+        {"overlap": {"whole_days": False}}, [PLAIN, "13 Invoice 1100; 14 ATM -200; 14 Tea -3"], OVERLAP, ["repeats 2"]
+    ),
+    "backdated_line_in_a_correction": Case(
+        {"overlap": {"whole_days": False}} | BY_DAY,
+        [PLAIN, "12 Late -5; 15 Bus -2", "12 Late -5; 14 Pen -1; 15 Bus -2"], OVERLAP, ["would withdraw 2 stored"],
     ),
     "day_left_standing": Case(
         {"replaces_by": ["day"]}, [PLAIN, "13 Invoice 1000; 15 ATM -200"], OVERLAP, ["replaces_days"]
     ),
     "reworded_in_one_delivery": Case({}, [PLAIN, "15 Pending -50 | 15 Acme -50"], OVERLAP, ["Deliver them apart"]),
     "day_left_out": Case({}, [PLAIN, "13 Invoice 1000; 15 Rent -100"], OVERLAP, ["2 stored lines"]),
-    "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [PLAIN, "14 ATM -200"], OVERLAP),
+    "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [f"{PLAIN}; 14 Bus -2", "14 ATM -200"], OVERLAP),
     "batches_interleave": Case(IDENTIFIED, [PLAIN, "13 Bus -2; 15 Rent -100"], (5, 695)),
     "voided_in_a_fresh_download": Case(IDENTIFIED, [PLAIN, "13 Invoice 1000; 14 Tea -3"], OVERLAP, ["'ATM'"]),
     "identifiers_rewritten": Case(IDENTIFIED, [PLAIN, "13 I 1000; 14 A -200; 14 T -3"], OVERLAP, ["3 stored lines"]),

@@ -207,6 +207,28 @@ def test_a_files_name_may_be_its_batchs_number(drafted):
     assert draft.dataset_block.settings["files"] == "pay_*.csv"
 
 
+@pytest.mark.parametrize(
+    ("header", "one", "other", "last"),
+    [("KZ1", "S", "H", "4.10"), ("Type", "Receipt", "Usage", "4.10"), ("Puoli", "Veloitus", "Hyvitys", "2.25")],
+)
+def test_unsigned_amounts_of_two_kinds_that_may_be_sides_are_a_question(drafted, header, one, other, last):
+    lines = [(one, "1.50"), (other, "1.50"), (one, "2.25"), (other, last)]
+    rows = "".join(f"2026-07-14,{kind},T{number},{amount}\n" for number, (kind, amount) in enumerate(lines))
+    draft, _ = drafted(f"Date,{header},ID,Amount\n{rows}")
+    assert (len(draft.questions), draft.columns[-1].settings["direction"]) == (1, header)
+
+
+@pytest.mark.parametrize("header", ["Litres", "Ilość"])
+def test_what_a_price_multiplies_is_no_money(drafted, header):
+    draft, _ = drafted(f"Date,{header},Price,Amount\n2026-07-14,40.25,1.71,68.83\n2026-07-15,31.10,1.70,52.87\n")
+    assert [column.is_money for column in draft.columns] == [False, False, True, True]
+
+
+def test_a_word_on_every_line_labels_no_balance_and_a_cards_year_is_no_account(drafted):
+    draft, _ = drafted(LINES.replace("Tea", "balance_txn").replace("Pay", "balance_txn"), "fuelcard_2026-07.csv")
+    assert (draft.questions, draft.dataset_block.settings["files"]) == ([], "fuelcard_*.csv")
+
+
 def test_a_second_equal_fee_is_no_total(drafted):
     lines = [f"2026-07-1{day},Shop,{day}.25,{'0.50' if day in (4, 7) else '0.00'}" for day in range(3, 9)]
     assert drafted("\n".join(["Date,Text,Amount,Fee", *lines]))[0].questions == []

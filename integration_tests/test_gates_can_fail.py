@@ -195,6 +195,9 @@ ALONE = {
         "checks_for", "if dataset.status_columns", "if false", "voided_and_passed_over"
     ),
     "older change": statement("checks_for", "if dataset.changed_at", "if false", "changed_back"),
+    "mostly repeated": statement(
+        "checks_for", "if overlap and not overlap.whole_days", "if false", "corrected_among_parts"
+    ),
     "resent file": statement("checks_for", "if dataset.resent", "if false", "resent_with_other_days"),
     "overlap in one delivery": statement(
         "checks_for", "and dataset.has_several_files", "and false", "reworded_in_one_delivery"

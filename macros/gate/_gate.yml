@@ -61,6 +61,9 @@ macros:
 - name: resent_files
   description: 'OVERLAP_MISMATCH: stored lines that a file lacks when it comes again under its dated name.'
 
+- name: mostly_repeated_files
+  description: 'OVERLAP_MISMATCH: lines of an earlier delivery that a file lacks, though it repeats half of them or more.'
+
 - name: days_replaced_in_part
   description: 'OVERLAP_MISMATCH: days that `replaces_by` would withdraw lines of, for a file that may not hold them whole.'
 

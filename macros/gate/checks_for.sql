@@ -22,6 +22,9 @@
         {%- do checks.append(crossfoot.stored_and_passed_over(dataset)) -%}
     {%- endif -%}
     {%- set overlap = dataset.overlap_check -%}
+    {%- if overlap and not overlap.whole_days and overlap.when == 'always' and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.mostly_repeated_files(dataset)) -%}
+    {%- endif -%}
     {%- if overlap and overlap.whole_days and overlap.when == 'always' and not overlap.proved and dataset.has_several_files -%}
         {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}
     {%- endif -%}

@@ -12,6 +12,7 @@
     {%- set message -%}
         'it lacks ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
         || ' of {{ 'the days' if dataset.dated_by else 'a group' }} that it covers, such as ' || min(_described)
+        || case when count(*) > 1 then ', and ' || max(_described) else '' end
         || '. If they are withdrawn, {{ crossfoot.how_to_replace_days(dataset) }}. If they stand beside these, `crossfoot allow`'
         || ' it or, where that is usual, set `overlap: {by: [...]}` to the account or batch, or `overlap: {whole_days: false}`'
     {%- endset %}
@@ -138,84 +139,4 @@
         _first <= _last_before
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number, _group
-{% endmacro %}
-
-{# A corrected file may move its lines to other days, so that it overlaps nothing. Its name still says what it replaces. #}
-{% macro resent_files(dataset) %}
-    {%- set group = crossfoot.group_text(dataset.overlap_check.by) -%}
-    {%- set landed = crossfoot.landing(dataset.table) -%}
-    {%- set message -%}
-        'it has the dated file name of delivery ' || min(_earlier) || ', and lacks ' || cast(count(_lacking) as varchar)
-        || ' of the lines that came in it, such as ' || min(_lacking) || '. If it corrects that file, both would count: '
-        || 'declare the source under a new name, without `immutable`, and with the date of the name as a `from_file_name` column '
-        || 'in `replaces_by`. If it adds to it, `crossfoot allow`'
-        || ' it{{ ' or, where that is usual, set `overlap: {whole_days: false}`' if dataset.overlap_check.whole_days }}'
-    {%- endset %}
-    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', sent again'", message, none, 'count(_lacking)') }}
-    from (
-        select
-            resent._delivery_number, stored._group, stored._delivery as _earlier,
-            case when again._key is null then stored._described end as _lacking
-        from (
-            values {% for number, earlier in dataset.resent %}({{ number }}, {{ earlier }}){{ ', ' if not loop.last }}{% endfor %}
-        ) as resent (_delivery_number, _earlier_number)
-        inner join (
-            select _key, _from, _until, _delivery, _delivery_number, {{ group }} as _group, {{ crossfoot.group_text(dataset.key) }} as _described
-            from {{ crossfoot.spans(dataset) }} as spans
-            where _delivery_number in ({{ dataset.resent | map('last') | join(', ') }})
-        ) as stored
-            on resent._earlier_number = stored._delivery_number and {{ crossfoot.is_current_after('stored', 'resent._delivery_number') }}
-        inner join (select distinct _delivery_number, {{ group }} as _group from {{ landed }}) as covered
-            on resent._delivery_number = covered._delivery_number and stored._group = covered._group
-        left join (select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}) as again
-            on resent._delivery_number = again._delivery_number and stored._key = again._key
-    ) as first_sent
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
-    group by _delivery_number, _group
-    {#- Where files add to each other, only one that repeats some of the first's lines can be its correction. #}
-    having count(_lacking) > 0{{ ' and count(_lacking) < count(*)' if not dataset.overlap_check.whole_days }}
-{% endmacro %}
-
-{# One backdated line is not its whole day. A download shows that it holds a day by repeating a line of it, or of one before. #}
-{% macro days_replaced_in_part(dataset) %}
-    {%- set day = crossfoot.quoted_name(dataset.dated_by) -%}
-    {%- set pending = crossfoot.landing(dataset.table ~ '_pending') -%}
-    {%- set amount = crossfoot.widened(crossfoot.quoted_name(dataset.rolled[0]) if dataset.rolled else '1') -%}
-    {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
-    {%- set message -%}
-        'it would withdraw ' || cast(_withdrawn as varchar) || ' stored ' || case when _withdrawn = 1 then 'line' else 'lines' end
-        || ' of ' || cast(_day as varchar) || ', such as ' || _described || ', and repeats none up to that day, so it may hold only a'
-        || ' late or corrected line. Have the whole day sent or, if this is all of it, `crossfoot allow` it'
-    {%- endset %}
-    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'withdrawn on ' || cast(_day as varchar)", message, none, '_withdrawn') }}
-    from (
-        select
-            _delivery_number,
-            {{ day }} as _day,
-            count(case when _deleted then 1 end) as _withdrawn,
-            min(case when _deleted then {{ crossfoot.group_text(dataset.key) }} end) as _described,
-            coalesce(sum(case when _deleted then -{{ amount }} when _change in ('new', 'returned') then {{ amount }} end), 0) as _moved
-        from {{ pending }}
-        group by _delivery_number, {{ day }}
-    ) as days
-    where
-        _withdrawn > 0
-        {#- Lines that are only reworded leave the day's total as it was. #}
-        and _moved <> 0
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
-        and exists (
-            select 1 from {{ crossfoot.landing(dataset.table) }} as landed
-            where landed._delivery_number = days._delivery_number and landed.{{ day }} = days._day
-        )
-        and not exists (
-            select 1
-            from (
-                select landed._delivery_number, min(landed.{{ day }}) as _day
-                from {{ crossfoot.landing(dataset.table) }} as landed
-                left join {{ pending }} as pending on {{ crossfoot.same_key(['_delivery_number', key], 'pending', 'landed') }}
-                where pending._change is null
-                group by landed._delivery_number
-            ) as repeated
-            where repeated._delivery_number = days._delivery_number and repeated._day <= days._day
-        )
 {% endmacro %}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import Any
 
 from crossfoot.drafting import vocabulary
@@ -11,6 +11,7 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.table import FileColumn
 
 ZERO = Decimal(0)
+CENT = Decimal("0.01")
 LINES_COMPARED = 50
 COLUMNS_COMPARED = 12
 
@@ -138,7 +139,19 @@ def looks_like_money(amount: Amount, records: Sequence[Line]) -> bool:
         return True
     # With no header to go by, a minus is what tells a whole amount from a cheque's number.
     is_signed = not column.label and any(value < 0 for value in column.numbers(records))
-    return (is_signed or has_decimals(column, records)) and places(amount, records) <= 2 and not column.is_named_measure
+    is_measured = column.is_named_measure or column.says(vocabulary.UNITS)
+    return (is_signed or has_decimals(column, records)) and places(amount, records) <= 2 and not is_measured
+
+
+def is_a_factor(column: FileColumn, columns: Sequence[FileColumn], records: Sequence[Line]) -> bool:
+    """Whether it times a price gives an amount on every line, as litres do."""
+    numbers = [other for other in columns if other.kind == "number" and other is not column]
+    prices = [other for other in numbers if other.says(vocabulary.PER_UNIT)]
+    for price, total in product(prices, (other for other in numbers if other.is_named_money)):
+        lines = [(column.number(line), price.number(line), total.number(line)) for line in records[:LINES_COMPARED]]
+        if price is not total and all(a and b and c and abs(abs(a * b) - abs(c)) < CENT for a, b, c in lines):
+            return True
+    return False
 
 
 def places(amount: Amount, records: Sequence[Line]) -> int:

@@ -45,6 +45,10 @@ class Columns:
             one = DraftColumn()
             self.declared |= dict.fromkeys(amount.columns if amount else [column], one)
             is_money = bool(amount and (amount in proved or amounts.looks_like_money(amount, self.records)))
+            if amount and is_money and amount not in proved and self._is_named_for_nothing(amount, signed):
+                is_money = not amounts.is_a_factor(column, self.found, self.records)
+                if is_money:
+                    one.guesses["units"] = "taken for money by its two decimals; if it is a quantity, declare a decimal"
             if is_money or (column.kind == "empty" and column.is_named_money and not column.says(vocabulary.DATE)):
                 self.money.append(Money(amount or Amount(column), one))
                 one.data_type = "bigint"
@@ -60,6 +64,12 @@ class Columns:
                 one.guesses["data_type"] = "the sample has no value for it"
             elif {cell.text.lower() for cell in column.filled(self.records)} <= {"true", "false"}:
                 one.data_type = "boolean"
+
+    def _is_named_for_nothing(self, amount: Amount, signed: Sequence[Amount]) -> bool:
+        """Whether only its decimals say that it is money, where another column's header says so."""
+        has_symbol = any(cell.symbol for cell in amount.column.filled(self.records))
+        is_unnamed = amount.is_plain and not amount.column.is_named_money and not has_symbol
+        return is_unnamed and any(other.column.is_named_money for other in signed)
 
     def _document_of(self, total: FileColumn) -> FileColumn | None:
         """The column that numbers documents, where each line of one repeats its total."""

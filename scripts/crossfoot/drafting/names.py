@@ -68,6 +68,8 @@ def _kept(number: re.Match[str]) -> str:
     """A date, a time or a short serial number changes from file to file. Any other number may be the account's."""
     digits, before = number[0].replace("-", ""), number.string[: number.start()]
     is_moment = bool(MOMENT.fullmatch(digits) or (AFTER_A_DAY.search(before) and re.fullmatch(CLOCK, digits)))
+    if re.fullmatch(YEAR, digits) and re.match(rf"[-_.]{MONTH}(?!\d)", number.string[number.end() :]):
+        return "*"
     if ACCOUNT.search(before) and len(digits) > 2 and not (is_moment and len(digits) > 4):
         return number[0]
     return "*" if is_moment or len(digits) < 4 or re.fullmatch(r"00\d{2,4}", digits) else number[0]

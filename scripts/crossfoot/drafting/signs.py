@@ -1,8 +1,10 @@
 """Which way each amount goes: by the running balance, by the file's own words, or by asking."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
 
 from crossfoot.drafting import amounts, directions, vocabulary
@@ -71,7 +73,7 @@ class Signs:
         is_named = directions.is_named(column, [direction.debits[0], direction.credits[0]])
         is_kind = not column.label or column.says(vocabulary.KIND)
         is_letter = max(map(len, values)) == 1 and values != {"-", "+"}
-        if is_letter and not is_named and not is_kind and not values <= {"D", "C"}:
+        if is_letter and not is_named and not is_kind and len(values) == 1 and not values <= {"D", "C"}:
             return amount
         if not directed.is_inverted:
             could_be_cards = values <= {"DEBIT", "CREDIT"} and (
@@ -141,6 +143,13 @@ class Signs:
         self.all_positive = amount
         return None
 
+    def _cancel(self, column: FileColumn, amount: Amount) -> bool:
+        """Whether the lines of its two values have equal sums, as the sides of a journal have."""
+        sums: dict[str, Decimal] = defaultdict(Decimal)
+        for line in self.records:
+            sums[line[column.index].written.upper()] += amount.value(line) or amounts.ZERO
+        return len(set(sums.values())) == 1 and len(set(amount.column.numbers(self.records))) > 1
+
     def _against(self, column: FileColumn, amount: Amount) -> set[str]:
         values = directions.said(column, amount, self.records)
         if len(values) > MOST_KINDS or column.says(vocabulary.CARD) or any("{" in value for value in values):
@@ -162,6 +171,12 @@ class Signs:
         else:
             is_repeated = len(values) < len(self.records) or any(map(vocabulary.WITH.are_all_of, values))
             against = set(filter(vocabulary.AGAINST.are_all_of, values)) if is_repeated else set()
+        # To call one kind a receipt is to say that the others may not be.
+        is_kind = column.says(vocabulary.KIND) or column.says(vocabulary.SIDE_HEADER)
+        if not against and is_kind and (inward := set(filter(vocabulary.INWARD.are_all_of, values))):
+            against = values - inward
+        if not against and len(values) == 2 and self._cancel(column, amount):
+            against = {min(values)}
         if against:
             return against if against != values else set()
         is_code = max(map(len, values)) <= 2 and abs(column.index - amount.column.index) == 1

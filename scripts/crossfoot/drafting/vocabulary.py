@@ -78,6 +78,8 @@ PRICE = Words("price cost")
 PER_UNIT = Words("unit each per price preis* prix precio preço prezzo 単価 单价")
 MINOR_UNITS = Words("minor cents paise pence subunits centavos centimes")
 MEASURE = Words("rate percent* pct qty quantity count weight ratio score hours lat lon shares *kurs taux points days")
+UNITS = Words("litre* liter* litro* gallon* kg kilo* lbs tonnes kwh km miles odometer units hrs minutes menge cantidad")
+"""Of a quantity, unless the header also names money."""
 IDENTIFIER = Words(
     "id ref refno reference no nr num number numero code key uuid utr rrn arn account acct phone zip iban cheque check "
     "chq referenz* *nummer referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
@@ -106,7 +108,9 @@ FOREIGN = Words(_FOREIGN)
 """Of the currency in which a purchase was priced, which the account's own amounts are never in."""
 CONVERTED = Words(f"{_FOREIGN} converted source target billing base home reporting functional")
 
-SIDE_HEADER = Words("direction sign side indicator ind dc cd drcr crdr sens signo segno kennzeichen 收支")
+SIDE_HEADER = Words(
+    "direction sign side indicator ind dc cd drcr crdr sens signo segno kennzeichen shkzg movement 收支"
+)
 CARD = Words("card funding method instrument brand scheme network karte carte tarjeta cartão")
 SIDES = (
     (("DR", "D", "DB", "DEBIT", "DBIT"), ("CR", "C", "CREDIT", "CRDT")),
@@ -127,9 +131,11 @@ SIDES = (
 KIND = Words("*type* kind category action activity operation *typ *art tipo tur тип 类型 種別 区分")
 AGAINST = Words(
     f"{_OUT} purchase* fee fees refund* chargeback* reversal* return* expense* payout* sent sell credit_note "
+    "issue issues goods_issue dispatch* outbound outward write_off scrap* disbursement* warenausgang salida sortie "
     "*erstattung remboursement reembolso estorno rimborso возврат 退款 返金"
 )
 """Kinds of line that go the other way from a sale or a receipt."""
+INWARD = Words(f"{_IN} receipt receipts goods_receipt inbound inward income wareneingang entrée")
 WITH = Words(f"{_IN} payment")
 
 CATEGORY = Words("category")

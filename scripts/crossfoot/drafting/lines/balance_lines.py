@@ -59,7 +59,9 @@ def by_their_place(sorting: Sorting) -> None:
     records, _, running, moving = sorting.view()
     ends: dict[Role, Line] = {"opening": records[0], "closing": records[-1]} if len(records) > 1 else {}
     for role, line in ends.items():
-        label = next((at for at in line.filled if _mentions_balance(line[at].text)), None)
+        # What every line says, as `balance_transaction`, labels none of them.
+        own = [at for at in line.filled if any(other[at].text != line[at].text for other in records)]
+        label = next((at for at in own if _mentions_balance(line[at].text)), None)
         is_bare = not any(line[column.index].text for column in moving)
         if is_bare and (label is not None or (running and running.stands_still(line))):
             is_balance = True

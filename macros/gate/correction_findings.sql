@@ -1,0 +1,125 @@
+{# A corrected file may move its lines to other days, so that it overlaps nothing. Its name still says what it replaces. #}
+{% macro resent_files(dataset) %}
+    {%- set group = crossfoot.group_text(dataset.overlap_check.by) -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set message -%}
+        'it has the dated file name of delivery ' || min(_earlier) || ', and lacks ' || cast(count(_lacking) as varchar)
+        || ' of the lines that came in it, such as ' || min(_lacking) || '. If it corrects that file, both would count: '
+        || 'declare the source under a new name, without `immutable`, and with the date of the name as a `from_file_name` column '
+        || 'in `replaces_by`. If it adds to it, `crossfoot allow`'
+        || ' it{{ ' or, where that is usual, set `overlap: {whole_days: false}`' if dataset.overlap_check.whole_days }}'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', sent again'", message, none, 'count(_lacking)') }}
+    from (
+        select
+            resent._delivery_number, stored._group, stored._delivery as _earlier,
+            case when again._key is null then stored._described end as _lacking
+        from (
+            values {% for number, earlier in dataset.resent %}({{ number }}, {{ earlier }}){{ ', ' if not loop.last }}{% endfor %}
+        ) as resent (_delivery_number, _earlier_number)
+        inner join (
+            select _key, _from, _until, _delivery, _delivery_number, {{ group }} as _group, {{ crossfoot.group_text(dataset.key) }} as _described
+            from {{ crossfoot.spans(dataset) }} as spans
+            where _delivery_number in ({{ dataset.resent | map('last') | join(', ') }})
+        ) as stored
+            on resent._earlier_number = stored._delivery_number and {{ crossfoot.is_current_after('stored', 'resent._delivery_number') }}
+        inner join (select distinct _delivery_number, {{ group }} as _group from {{ landed }}) as covered
+            on resent._delivery_number = covered._delivery_number and stored._group = covered._group
+        left join (select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}) as again
+            on resent._delivery_number = again._delivery_number and stored._key = again._key
+    ) as first_sent
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number, _group
+    {#- Where files add to each other, only one that repeats some of the first's lines can be its correction. #}
+    having count(_lacking) > 0{{ ' and count(_lacking) < count(*)' if not dataset.overlap_check.whole_days }}
+{% endmacro %}
+
+{# Where a day's lines come in several files, the days tell nothing. A file that is mostly an earlier one is still that one. #}
+{% macro mostly_repeated_files(dataset) %}
+    {%- set group = crossfoot.group_text(dataset.overlap_check.by) -%}
+    {%- set day = crossfoot.moment_of_line(dataset) -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set message -%}
+        'it repeats ' || cast(count(*) - count(_lacking) as varchar) || ' of the lines that came in delivery ' || _earlier
+        || ', and lacks ' || cast(count(_lacking) as varchar) || ' between its first and last days, such as ' || min(_lacking)
+        || '. If it corrects that file, both would count: `crossfoot skip` it, and have the difference sent as a line of its own.'
+        || ' If they stand beside these, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', as in ' || _earlier", message, none, 'count(_lacking)') }}
+    from (
+        select
+            covered._delivery_number, stored._group, stored._delivery as _earlier,
+            case when again._key is null then stored._described end as _lacking
+        from (
+            select _delivery_number, {{ group }} as _group, min({{ day }}) as _first, max({{ day }}) as _last
+            from {{ landed }}
+            group by {{ (['_delivery_number'] + crossfoot.quoted_names(dataset.overlap_check.by)) | join(', ') }}
+        ) as covered
+        inner join (
+            select _key, _from, _until, _delivery, {{ group }} as _group, {{ day }} as _day, {{ crossfoot.group_text(dataset.key) }} as _described
+            from {{ crossfoot.spans(dataset) }} as spans
+            where {{ day }} >= (select min({{ day }}) from {{ landed }})
+        ) as stored
+            on covered._group = stored._group
+            and stored._day between covered._first and covered._last
+            and stored._from < covered._delivery_number
+            and {{ crossfoot.is_current_after('stored', 'covered._delivery_number') }}
+        left join (select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}) as again
+            on covered._delivery_number = again._delivery_number and stored._key = again._key
+    ) as first_sent
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number, _group, _earlier
+    having count(_lacking) > 0 and 2 * count(_lacking) <= count(*)
+{% endmacro %}
+
+{#
+One backdated line is not its whole day. A file shows that it holds what an earlier delivery gave for a day by repeating
+a line of that delivery, from that day or one before.
+#}
+{% macro days_replaced_in_part(dataset) %}
+    {%- set day = crossfoot.quoted_name(dataset.dated_by) -%}
+    {%- set pending = crossfoot.landing(dataset.table ~ '_pending') -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set amount = crossfoot.widened(crossfoot.quoted_name(dataset.rolled[0]) if dataset.rolled else '1') -%}
+    {%- set message -%}
+        'it would withdraw ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
+        || ' of ' || cast(_day as varchar) || ', such as ' || min(_described) || '. It repeats nothing that came with them up to that day,'
+        || ' so it may hold only a late or corrected line. Have the whole day sent or, if this is all of it, `crossfoot allow` it'
+    {%- endset %}
+    with stored as (
+        select _key, _from, _until, _ends_deleted, _delivery, {{ day }} as _day, {{ crossfoot.group_text(dataset.key) }} as _described
+        from {{ crossfoot.spans(dataset) }} as spans
+        where {{ day }} >= (select min({{ day }}) from {{ landed }})
+    ),
+
+    repeated as (
+        select landed._delivery_number, stored._delivery, min(stored._day) as _day
+        from {{ landed }} as landed
+        inner join stored
+            on landed.{{ crossfoot.quoted_name(dataset.key_column) }} = stored._key
+            and stored._from < landed._delivery_number
+            and {{ crossfoot.is_current_after('stored', 'landed._delivery_number') }}
+        group by landed._delivery_number, stored._delivery
+    ),
+
+    {#- Lines that are only reworded leave the day's total as it was. #}
+    moved as (
+        select _delivery_number, {{ day }} as _day
+        from {{ pending }}
+        group by _delivery_number, {{ day }}
+        having sum(case when _deleted then -{{ amount }} when _change in ('new', 'returned') then {{ amount }} end) <> 0
+    )
+
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'withdrawn on ' || cast(_day as varchar)", message, none, 'count(*)') }}
+    from (
+        select moved._delivery_number, moved._day, stored._described
+        from moved
+        inner join (select distinct _delivery_number, {{ day }} as _day from {{ landed }}) as sent
+            on {{ crossfoot.same_key(['_delivery_number', '_day'], 'moved', 'sent') }}
+        inner join stored on stored._ends_deleted and moved._delivery_number = stored._until and moved._day = stored._day
+        left join repeated on moved._delivery_number = repeated._delivery_number and stored._delivery = repeated._delivery
+        where not coalesce(repeated._day <= moved._day, false)
+    ) as withdrawn
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number, _day
+{% endmacro %}
