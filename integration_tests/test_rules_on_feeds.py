@@ -56,6 +56,8 @@ def write_feeds(project: Path) -> None:
     tokyo = feed("tokyo", event_time=None)
     tokyo["config"]["meta"]["crossfoot_feed"]["timezone"] = "Asia/Tokyo"
     tokyo["tables"][0]["columns"][2]["data_type"] = "timestamp"
+    rate = {"meta": {"crossfoot": {"constant": "16000"}}}
+    tokyo["tables"][0]["columns"].append({"name": "fx_rate", "data_type": "integer", "config": rate})
     models = {
         "ours": (
             f"select * from {current('ours')}",
@@ -77,6 +79,10 @@ def write_feeds(project: Path) -> None:
         "in_steps": (
             "with a as (select * from {{ ref('by_kind') }}), b as (select a.* from a where id <> '') select * from b",
             [rule("records_match", "stepwise", **by_kind)],
+        ),
+        "by_whole_rate": (
+            f"select id, amount_minor * fx_rate as home from {current('tokyo')}",
+            [rule("parent_exists", "whole_rate", **theirs, by="id", key="id", amount="home")],
         ),
         "in_tokyo": (
             f"select *, paid_on as day, paid_on at time zone 'Asia/Tokyo' as instant from {current('tokyo')}",
@@ -178,6 +184,10 @@ def test_a_time_on_another_feeds_clock_is_not_read_on_the_business_days(results)
 
 def test_a_window_starts_before_the_whole_backlog(results):
     assert results["windowed"].of_kind("window", "event_date") == [("2026-09-12",)]
+
+
+def test_a_whole_rate_is_no_quantity(results):
+    assert results["whole_rate"].refused("may be a rate of exchange")
 
 
 def test_two_currencies_with_no_column_are_refused(results):

@@ -80,6 +80,7 @@ LINEAGE = {
     "select amount_minor * 83 as x, 'INR' as currency from @dollars": "INR",
     "select amount_minor * 7 as x, 'CNY' as currency from @dollars": "CNY",
     "select amount_minor * units as x from @dollars": "USD",
+    "select idr_minor as x, currency from (select gross_minor * units as idr_minor, currency from @sales) d": REFUSED,
     "select amount_minor as x from (select amount_minor * units as amount_minor from @dollars) as d": REFUSED,
     "select tax_minor as x from (select (amount_minor * 18) / 100 as tax_minor from @dollars) as d": REFUSED,
     "select case when id = 'a' then -1 else case when true then 1 end end * amount_minor as x from @dollars": "USD",
@@ -200,6 +201,7 @@ POSITIONS = {
     "no_currency": ("select day, paid_minor, nullif(paid_currency, 'EUR') as c from @sales", ["paid_minor"]),
     "no_date": ("select cast(null as date) as day, amount_minor from @declared", ["amount_minor"]),
     "in_one": (f"select day, {CONVERTED} as a_minor, {TAXED} * rate as bigint) as b_minor {WITH_TAX}", BOTH),
+    "whole_rate": ("select day, currency, gross_minor * units as a_minor, 0 as b_minor from @sales", BOTH),
     "in_two": (f"select day, {CONVERTED} as a_minor, {TAXED} as bigint) as b_minor {WITH_TAX}", BOTH),
     "unresolved": (MODELS["mixed"], ["amount_minor"]),
 }
@@ -345,7 +347,7 @@ def test_a_bare_build_fails_a_position_that_no_total_can_hold(project, results):
     assert hook.status == "error"
     said = re.findall(r"MainThread\]: ([A-Z_]+): the position of (\w+) (.*)", (project / "logs/dbt.log").read_text())
     found = {model: (code, problem) for code, model, problem in said}
-    assert found.keys() == {"no_currency", "no_date", "unresolved", "in_two"}
+    assert found.keys() == {"no_currency", "no_date", "unresolved", "in_two", "whole_rate"}
     assert "`a_minor` and `b_minor` are multiplied by different rates" in found["in_two"][1]
     assert found["no_currency"][0] == found["no_date"][0] == "GATE_FAILED"
     assert "has 1 of its rows with an empty date, amount or currency" in found["no_currency"][1]

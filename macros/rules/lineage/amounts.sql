@@ -10,6 +10,7 @@ What is known of a value that comes from money:
   factors        if scaled, the ids of the columns that it was multiplied or divided by
   is_divided     it has been divided by a power of ten, so it may be in major units
   is_fractional  it has been multiplied or divided, and not cast to an integer since
+  was_multiplied some select on its way has multiplied it, if only by a quantity
 And within one select:
   is_multiple    it has been multiplied by a quantity
   names          the columns that it is made from
@@ -46,7 +47,7 @@ And within one select:
         'currency': crossfoot.either_id(money | map(attribute='currency') | list + besides),
         'is_inferred': not money | rejectattr('is_inferred') | list,
     } %}
-    {% for flag in ['is_untraced', 'is_mixed', 'is_scaled', 'is_divided', 'is_fractional', 'is_multiple'] %}
+    {% for flag in ['is_untraced', 'is_mixed', 'is_scaled', 'is_divided', 'is_fractional', 'is_multiple', 'was_multiplied'] %}
         {% do value.update({flag: money | selectattr(flag) | list | length > 0}) %}
     {% endfor %}
     {% for field in ['declared', 'unconverted', 'factors', 'names', 'rate_tables'] %}

@@ -9,12 +9,15 @@
         {% if column.is_scaled or column.is_multiple %}
             {% set label = named.get(crossfoot.currency_names(column.name) | select('in', named) | first | default('')) %}
             {% set is_new = label and crossfoot.is_new_currency(label, column, inputs) %}
+            {% set code = crossfoot.code_in_name(column.name) %}
+            {% set names_another = code and code != crossfoot.constant_code(column.currency) %}
+            {% do changes.update(was_multiplied=true) %}
             {% if column.is_scaled and is_new %}
                 {% set is_shared = label.name == 'currency' and (scaled | length > 1 or label.id in amounts | map(attribute='currency')) %}
                 {% if not is_shared and not column.unconverted | reject('eq', label.id) | list %}
                     {% do changes.update(currency=label.id, is_scaled=false, unconverted=[], is_inferred=false) %}
                 {% endif %}
-            {% elif not column.is_scaled and (is_new or column.name in column.names) %}
+            {% elif not column.is_scaled and (is_new or column.name in column.names or names_another) %}
                 {#- The quantity may be a whole rate of exchange. -#}
                 {% do changes.update(is_scaled=true) %}
             {% endif %}

@@ -89,6 +89,11 @@ A number that is not money may still have a `code` or a `column`: its totals are
         {{ return({
             'problem': name ~ ' is declared in ' ~ code ~ ', not in ' ~ stated.code ~ '. Correct `currency`, or ' ~ crossfoot.how_to_declare()
         }) }}
+    {% elif holders and stated and stated.code and traced.was_multiplied %}
+        {{ return({
+            'problem': name ~ ' is an amount times a whole number, so it may be in ' ~ stated.code ~ ' or still in `' ~ holders[0].name ~ '`; '
+                ~ crossfoot.how_to_declare()
+        }) }}
     {% elif holders %}
         {{ return({'column': holders[0]}) }}
     {% endif %}
