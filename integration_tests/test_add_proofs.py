@@ -41,6 +41,11 @@ def drafted(tmp_path):
         ("Total units,7\n\nDate,Qty,Amount\n2026-07-14,3,1.50\n2026-07-15,4,2.25\n", {"sums": ["qty"]}),
         (f"Kontostand vom 31.07.2026:,28.75\n\n{LINES}", {"closing": "column2"}),
         (f"Solde au 31/07/2026 28.75\n\n{LINES}", {"title": "starts_with(column1, 'Solde au')", "closing": "column1"}),
+        (
+            "Date,Text,Debit,Credit\n2026-07-14,Tea,1.50,\n2026-07-15,Pay,,20.25\n"
+            "Summary,,,\n,,Debits,Credits\n,,1.50,20.25\n",
+            {"sums": ["amount_minor"]},
+        ),
         (f"Nombre de lignes : 2\n\n{LINES}", {"count": "column1"}),
         (
             "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"
@@ -227,6 +232,23 @@ def test_what_a_price_multiplies_is_no_money(drafted, header):
 def test_a_word_on_every_line_labels_no_balance_and_a_cards_year_is_no_account(drafted):
     draft, _ = drafted(LINES.replace("Tea", "balance_txn").replace("Pay", "balance_txn"), "fuelcard_2026-07.csv")
     assert (draft.questions, draft.dataset_block.settings["files"]) == ([], "fuelcard_*.csv")
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "key"),
+    [
+        ("Period", "July 2026", ["vendor", "period", "amount_minor"]),
+        ("Belegdatum", "0107", ["belegdatum", "amount_minor"]),
+    ],
+)
+def test_lines_that_date_themselves_do_not_go_by_their_files_name(drafted, header, value, key):
+    draft, _ = drafted(f"Vendor,{header},Amount\nAsh,{value},1.50\nElm,{value},20.25\n")
+    assert (draft.dataset_block.settings["key"], len(draft.columns)) == (key, 3)
+
+
+def test_any_part_of_a_key_that_lost_its_zeros_blocks(drafted):
+    sample = LINES.replace("Currency", "Settlement ID").replace("CHF", "00041377")
+    assert "`records`" in drafted(sample)[1](sample.replace("00041377", "41377"))
 
 
 def test_a_second_equal_fee_is_no_total(drafted):

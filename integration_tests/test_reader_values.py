@@ -1,9 +1,11 @@
 """Amounts, dates and text in each form that senders write. All data is made up."""
 
+import io
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
@@ -396,3 +398,27 @@ def test_text_dates_that_a_spreadsheet_converted_must_show_their_order(formats, 
 @pytest.mark.parametrize("written", ["4.01479E+15", '"4,01479E+15"', "4E+15"])
 def test_a_key_that_a_spreadsheet_rounded_is_refused(written):
     assert "a spreadsheet has rounded it" in load(declare(), f"id,amount\n{written},1\n").refusal("SCHEMA_MISMATCH")
+
+
+@pytest.mark.parametrize(
+    ("formats", "is_read"),
+    [
+        (["[$£-809]0.00"] * 2, True),
+        (['"$"0.00'] * 2, True),
+        (["0.00", "[$€-2] 0.00"], False),
+        (["£0.00", "€0.00"], False),
+    ],
+)
+def test_a_cells_format_may_not_show_another_currency(formats, is_read):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "amount"])
+        for line, code in enumerate(formats, 1):
+            sheet.write(line, 0, f"r{line}")
+            sheet.write(line, 1, 1.5, book.add_format({"num_format": code}))
+    result = load(declare(text("id"), money(currency="GBP")), {"rows.xlsx": stream.getvalue()})
+    if is_read:
+        assert result.values("amount") == [150, 150]
+    else:
+        assert "line 3, column `amount`: the cell's format shows `€`" in result.refusal("VALUE_INVALID")

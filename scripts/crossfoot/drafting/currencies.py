@@ -1,7 +1,7 @@
 """Each amount's currency: from a column of the file, from a symbol or a code, or from the user."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from babel.numbers import is_currency
@@ -43,6 +43,8 @@ class Currencies:
     is_day_first: bool
     hints: Hints
     interview: Interview
+    shown: Mapping[int, Collection[str]]
+    """The symbols in each column's number formats."""
     assumed_equal: list[tuple[FileColumn, FileColumn]] = field(default_factory=list)
     """Currency columns that agree in the sample. A later line on which they differ must block."""
     _symbols: dict[str, str] = field(default_factory=dict)
@@ -98,6 +100,9 @@ class Currencies:
 
     def _from_its_own_words(self, one: Money, given: Sequence[FileColumn]) -> None:
         written = {cell.symbol for cell in one.cells([*self.records, *self.totals])} - {""}
+        if not written and not given:
+            formats = (symbol for column in one.amount.columns for symbol in self.shown.get(column.index, ()))
+            written = {symbol.strip() for symbol in formats if symbols.currencies_of(symbol.strip())}
         in_header = symbols.in_header(one.amount.label)
         if written:
             possible = {code for symbol in written for code in symbols.currencies_of(symbol)}

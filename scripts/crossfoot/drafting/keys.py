@@ -117,7 +117,7 @@ class Keys:
             is_padded = all(re.fullmatch("[0-9]+", text) for text in texts) and any(text[0] == "0" for text in texts)
             widths = set(map(len, texts))
             if one.name in self.block.settings["key"] and is_padded and len(widths) == 1 and min(widths) > 1:
-                found.append(f"not regexp_full_match({one.name}, '[0-9]{{1,{min(widths) - 1}}}')")
+                found.append(f"not regexp_full_match(coalesce({one.name}, ''), '[0-9]{{1,{min(widths) - 1}}}')")
         return found
 
     def _declare_changes(self) -> None:
@@ -181,4 +181,6 @@ class Keys:
         if all(re.fullmatch(r"\d\d?\W+([^\W\d]{3,10}|\d\d?)(\W+\d{4}|\W+\d\d)?\W*", text) for text in texts):
             return True
         is_named = column.says(vocabulary.DATE) and not column.says(vocabulary.IDENTIFIER)
+        # `Belegdatum` is a date, although a `Beleg` is an identifier.
+        is_named = is_named or vocabulary.fold(column.label).endswith(("datum", "date"))
         return is_named and all(re.search(r"\d", text) for text in texts)

@@ -9,6 +9,7 @@ from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
 from crossfoot.reader.titles import MONTH_NAMES, other_period, spans_months
+from crossfoot.written_dates import periods_in
 
 MONTHS = {
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],
@@ -66,6 +67,18 @@ def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> 
     headers = [column.label for column in columns.found]
     is_named = any(map(vocabulary.CUMULATIVE.occur_in, (file_name, *texts, *headers)))
     return is_named or any(map(spans_months, texts)) or spans_months(file_name)
+
+
+def declare_own_period(block: Block, columns: Columns) -> bool:
+    """Where the lines say which month they are of, that outranks the file's name, which anyone may change."""
+    for found, one in columns.declared.items():
+        texts = set(found.texts(columns.records))
+        is_month = all(len(text) <= 20 and len(periods_in(text)) == 1 for text in texts)
+        if one.data_type == "varchar" and is_month and len(texts) <= 12 and found.says(vocabulary.PERIOD):
+            block.settings["key"] = list(dict.fromkeys([*block.settings["key"], one.name]))
+            block.guess("overlap", {"by": [one.name]}, "a period that is sent again must hold all its stored lines")
+            return True
+    return False
 
 
 def in_name(file_name: str) -> str | None:

@@ -117,8 +117,7 @@ class Proposal:
             self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
             if date and not running:
                 keys.declare_batches()
-        else:
-            self.guards += keys.guards()
+        self.guards += keys.guards()
         derived = self._declare_balance(running, columns, date) if running else []
         if columns.money:
             premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
@@ -162,7 +161,15 @@ class Proposal:
         records, interview = columns.records, self.interview
         context = " ".join([self.file_name, *(cell.text for line in (*self.titles, *totals) for cell in line.cells)])
         settled = currencies.Currencies(
-            columns.money, columns.found, records, totals, context, is_day_first, self.hints, interview
+            columns.money,
+            columns.found,
+            records,
+            totals,
+            context,
+            is_day_first,
+            self.hints,
+            interview,
+            self.sample.grid.shown_currencies,
         )
         settled.settle(running)
         columns.declare_amounts(money.settle_mark(columns.money, records, interview))
@@ -223,6 +230,8 @@ class Proposal:
             # It says when the list stood so. If the draft is turned to adding lines, it stops a month being lost.
             return [periods.column(self.file_name, columns)] if has_period else []
         if not is_sure and not has_period:
+            return []
+        if periods.declare_own_period(self.block, columns):
             return []
         return periods.declare_period(self.block, self.file_name, self.titles, columns, self.interview, is_sure=is_sure)
 

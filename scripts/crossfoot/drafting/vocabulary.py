@@ -184,6 +184,7 @@ HOLDER = Words(
     "sku item product article artikel part material asset isin ticker symbol security fund project gl cost_cent*"
 )
 """Like PARTY, of someone or something that is listed again in each period."""
+PERIOD = Words("period* month mois monat* mes mês mese maand zeitraum")
 CHANGED = Words("*modified* *updated* changed modstamp geändert* modifi* actualiza* atualiza*")
 LIFE_EVENT = Words("hire* birth* dob joined joining since eintritt* geburt*")
 STANDING = Words(

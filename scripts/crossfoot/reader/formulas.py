@@ -1,43 +1,31 @@
 """Which of a sheet's formulas have a stored result that nothing computed. Calamine gives the results alone."""
 
-import posixpath
 import re
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.parsers import expat
 
-from crossfoot.reader import limits
+from crossfoot.reader import limits, sheet_parts
 from crossfoot.reader.files import UnreadableError
-
-Place = tuple[int, int]
-"""A row and a column, each from 1."""
+from crossfoot.reader.sheet_parts import Place
 
 FORMULA = re.compile(rb"<(?:\w{1,20}:)?f[\s/>]")
-REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d{1,7})")
 # XlsxWriter's mark. It only makes new workbooks, so no result is stale, and it stores 0 where it is given none.
 NEW_WORKBOOK = "124519"
 TRUE, FALSE = ("1", "true"), ("0", "false")
 
 
 def uncomputed(path: Path, sheet: str, *, trust_results: bool) -> set[Place]:
-    with zipfile.ZipFile(path) as archive:
-        parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
-        try:
-            book = ElementTree.fromstring(archive.read(parts["xl/workbook.xml"]))
-            links = ElementTree.fromstring(archive.read(parts["xl/_rels/workbook.xml.rels"]))
-            part = parts[_sheet_part(book, links, sheet)]
-            if not _has_formulas(archive, part):
-                return set()
-            found = _Formulas()
-            with archive.open(part) as stream:
-                found.parser().ParseFile(stream)
-        except (KeyError, ElementTree.ParseError, expat.ExpatError) as error:
-            raise UnreadableError(f"the workbook is damaged ({str(error)[:200]})") from None
+    with sheet_parts.opened(path, sheet) as parts:
+        if not _has_formulas(parts.archive, parts.sheet):
+            return set()
+        found = _Formulas()
+        with parts.archive.open(parts.sheet) as stream:
+            found.parser().ParseFile(stream)
     if trust_results:
         return found.empty
-    stated = book.find("{*}calcPr")
+    stated = parts.book.find("{*}calcPr")
     settings = {} if stated is None else stated.attrib
     is_pending = (
         found.asks_to_be_calculated
@@ -50,17 +38,6 @@ def uncomputed(path: Path, sheet: str, *, trust_results: bool) -> set[Place]:
     return found.empty | found.zero | found.other if is_pending else found.empty
 
 
-def column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters.upper()[:8])))
-
-
-def _sheet_part(book: ElementTree.Element, links: ElementTree.Element, name: str) -> str:
-    sheets = {sheet.get("name"): sheet.attrib for sheet in book.iterfind("{*}sheets/{*}sheet")}
-    link = {key.rpartition("}")[2]: value for key, value in sheets[name].items()}["id"]
-    target = {one.get("Id"): one.get("Target", "") for one in links}[link].lower().replace("\\", "/")
-    return posixpath.normpath(target if target.startswith(("/", "xl/")) else f"xl/{target}").lstrip("/")
-
-
 def _has_formulas(archive: zipfile.ZipFile, part: str) -> bool:
     with archive.open(part) as stream:
         carried = b""
@@ -69,10 +46,6 @@ def _has_formulas(archive: zipfile.ZipFile, part: str) -> bool:
                 return True
             carried = block[-30:]
     return False
-
-
-def _places(reference: str) -> list[Place]:
-    return [(int(row), column_number(letters)) for letters, row in REFERENCE.findall(reference)]
 
 
 @dataclass
@@ -104,7 +77,7 @@ class _Formulas:
             case "row":
                 self._row, self._column = int(attributes.get("r", self._row + 1)), 0
             case "c":
-                stated = _places(attributes.get("r", ""))
+                stated = sheet_parts.places(attributes.get("r", ""))
                 self._row, self._column = stated[0] if stated else (self._row, self._column + 1)
                 self._cell, self._formula, self._result = attributes, None, None
             case "f":
@@ -133,7 +106,7 @@ class _Formulas:
 
     def _filled_by(self, formula: dict[str, str]) -> list[Place]:
         """An array formula is written in the first of its cells alone."""
-        corners = _places(formula.get("ref", ""))
+        corners = sheet_parts.places(formula.get("ref", ""))
         if formula.get("t") != "array" or len(corners) != 2:
             return [(self._row, self._column)]
         rows, columns = (range(first, last + 1) for first, last in zip(*corners, strict=True))

@@ -4,7 +4,7 @@ import glob
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -57,6 +57,8 @@ class Grid:
     is_sheet: bool = False
     has_uncomputed: bool = False
     """Whether some cell is a formula with no true result."""
+    shown_currencies: dict[int, dict[str, int]] = field(default_factory=dict)
+    """For each column of a sheet, the symbols in its cells' formats, and the first line with each."""
     is_bare: bool = False
     """Whether the cells are ASCII with nothing but spaces to trim, which saves a fifth of the time."""
     totals_line: int | None = None

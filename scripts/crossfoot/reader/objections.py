@@ -35,6 +35,9 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
     """`declared` are the cells that a column, a control or a condition reads."""
     read = {field.cells[0].index: field for field in fields if field.cells and field.cells[0].index is not None}
     amount = next((index for index, field in read.items() if field.column.is_money), None)
+    # Once an amount has a side, no line's kind can be taken the wrong way.
+    if amount is not None and read[amount].direction:
+        amount = None
     found = [objection for field in fields if len(field.cells) == 1 for objection in _to_unlisted_values(field, amount)]
     cause = "is part of the key, and a spreadsheet has rounded it; deliver the file as the sender wrote it"
     found += [

@@ -10,7 +10,17 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.reader import dialects, fields, limits, objections, schemas, swapped_dates, titles, totals
+from crossfoot.reader import (
+    dialects,
+    fields,
+    limits,
+    objections,
+    schemas,
+    shown_currencies,
+    swapped_dates,
+    titles,
+    totals,
+)
 from crossfoot.reader.converting import Conventions, Conversion
 from crossfoot.reader.dialects import Dialect
 from crossfoot.reader.faults import blames_the_file, first_line
@@ -67,6 +77,8 @@ class Filler:
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
                 self._refuse_a_total(file, lines, table, placed)
+                for line, label, cause in shown_currencies.contradictions(grid, placed):
+                    self.findings.add("VALUE_INVALID", file.name, cause, line, label)
                 if dataset.status_columns:
                     self._add_left_out(file, lines, placed, left_out)
                 for line, label in swapped_dates.find(lines, placed):

@@ -12,7 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from crossfoot.reader import formulas, headers, limits
+from crossfoot.reader import formulas, headers, limits, sheet_parts, shown_currencies
 from crossfoot.reader.faults import first_line
 from crossfoot.reader.files import UnreadableError
 from crossfoot.reader.grids import ROUNDED, TEXT, TYPED, UNCOMPUTED, Grid, Request, Row, check_width, is_totals, spool
@@ -29,6 +29,7 @@ def split(request: Request) -> Grid:
         header_line, header = _header(book, name, request)
         uncomputed = formulas.uncomputed(request.path, name, trust_results=request.dialect.trust_formulas)
         grid = Grid(header, 0, header_line, kinds=None, is_sheet=True, has_uncomputed=bool(uncomputed))
+        grid.shown_currencies = shown_currencies.read(request.path, name, header_line)
 
         def body() -> Iterator[Row]:
             for row in _marking(rows(book, name), uncomputed):
@@ -72,7 +73,7 @@ def rows(book: Any, name: str) -> Iterator[Row]:
             yield number, [text for text, _ in cells], "".join(kind for _, kind in cells)
 
 
-def _marking(found: Iterator[Row], uncomputed: set[formulas.Place]) -> Iterator[Row]:
+def _marking(found: Iterator[Row], uncomputed: set[sheet_parts.Place]) -> Iterator[Row]:
     """The rows with those cells marked. A row of nothing but formulas with no result is not among `found`."""
     columns: dict[int, list[int]] = {}
     for number, column in uncomputed:
@@ -159,7 +160,7 @@ def _check_cells(path: Path) -> None:
                     if places := FILLED_CELL.findall(carried + block):
                         height = max(height, *(int(row) for row in {row for _, row in places}))
                         width = max(
-                            width, *(formulas.column_number(name.decode()) for name in {name for name, _ in places})
+                            width, *(sheet_parts.column_number(name.decode()) for name in {name for name, _ in places})
                         )
                     carried = block[-1000:]
                     if height * width > limits.SHEET_CELLS:

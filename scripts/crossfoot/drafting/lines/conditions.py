@@ -13,18 +13,21 @@ from crossfoot.sql import literal
 
 # A condition for notes in general must not take in a later file's heading.
 HEADING = r"(?i)(\w+ )?(withdrawals|debits|deposits|credits|payments|checks|refunds|fees|pending)\D*"
+NUMBER = "-?[0-9][0-9.,]*"
 
 
 @dataclass(frozen=True)
 class Test:
     index: int
-    kind: Literal["is", "starts", "empty", "undated", "no heading"]
+    kind: Literal["is", "starts", "empty", "undated", "no heading", "number"]
     text: str = ""
 
     def holds(self, line: Line) -> bool:
         text = line[self.index].text
         if self.kind == "no heading":
             return not re.fullmatch(HEADING, text)
+        if self.kind == "number":
+            return bool(re.fullmatch(NUMBER, text))
         if self.kind == "undated":
             return not re.match(r"\d", text)
         return text.startswith(self.text) if self.kind == "starts" else text == self.text
@@ -34,6 +37,7 @@ class Test:
             "is": f"{name} = {literal(self.text)}",
             "starts": f"starts_with({name}, {literal(self.text)})",
             "empty": f"{name} is null",
+            "number": f"regexp_full_match({name}, {literal(NUMBER)})",
             "undated": f"not regexp_matches(coalesce({name}, ''), '^[0-9]')",
             "no heading": f"not regexp_full_match(coalesce({name}, ''), {literal(HEADING)})",
         }[self.kind]
@@ -107,6 +111,9 @@ class Conditions:
                 yield (test,)
             yield (test, *gaps)
         yield tuple(gaps)
+        # A summary's figures may have their labels on the line above.
+        if aside.role == "total" and gaps:
+            yield from ((Test(index, "number"), *gaps) for index in line.filled)
 
 
 def _hold(tests: Sequence[Test], line: Line) -> bool:
