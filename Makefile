@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: publish test lint test-engines soak bench lock
+.PHONY: publish test lint test-stories test-engines soak bench lock
 
 publish: .venv/.installed
 	$(BIN)/crossfoot publish
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+test-stories: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m stories
 
 # Starts PostgreSQL and Trino; docs/engines.md says what must be installed.
 test-engines: .venv/.installed-engines

@@ -193,6 +193,7 @@ def test_a_ledger_that_cannot_be_read_blocks(branch):
     assert (result.code, result.codes, cases(result)) == (4, ["ENGINE_ERROR"], {"would_publish": ["failure"]})
 
 
+@pytest.mark.stories
 def test_the_workflow_that_init_writes_compares_a_pull_request_with_its_base(branch, tmp_path):
     def shell(script):
         done = subprocess.run(["bash", "-ec", script], cwd=branch.root, env=runner, capture_output=True, text=True)

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from crossfoot.intake.pack import pack
 from harness import Sandbox, column, dataset, public_data
 
@@ -51,6 +53,7 @@ def skip_the_first_two(box):
         assert box.ask("skip", "sp500", day, "--by", "Operator", "--reason", "stale control file")["hole"] is None
 
 
+@pytest.mark.stories
 def test_sp500(tmp_path):
     batch, single = sp500(tmp_path / "batch"), sp500(tmp_path / "single")
     blocked = batch.blocked(1, "--through", "2026-04-10")
@@ -77,6 +80,7 @@ def test_sp500(tmp_path):
     assert single.replica("sp500", "constituents", everything) == batch.replica("sp500", "constituents", everything)
 
 
+@pytest.mark.stories
 def test_oil_prices_import_from_their_publishers_manifests(sandbox):
     names = [f"{oil}_{step}" for oil in ("brent", "wti") for step in ("daily", "week", "month", "year")]
     columns = [column("date", "date"), column("price", "bigint", currency="USD", units="major")]

@@ -82,6 +82,7 @@ def test_the_commission_deliveries_are_what_the_generator_writes(tmp_path):
     assert contents(tmp_path / "agency") == contents(REPO / "deliveries/agency")
 
 
+@pytest.mark.stories
 def test_a_wheel_starts_and_publishes_a_project_outside_the_checkout(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],

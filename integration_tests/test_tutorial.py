@@ -5,6 +5,7 @@ import shlex
 import subprocess
 
 import duckdb
+import pytest
 
 from harness import REPO, crossfoot
 
@@ -17,6 +18,7 @@ def shows(shown, printed):
     return re.fullmatch(".*".join(map(re.escape, shown.strip().split("..."))), printed.strip(), re.DOTALL)
 
 
+@pytest.mark.stories
 def test_the_tutorial(tmp_path):
     folder, rows = tmp_path, None
     for language, name, text in BLOCK.findall(PAGE):
