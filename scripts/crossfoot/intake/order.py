@@ -55,22 +55,19 @@ def slot_of(folder: Path, feed: Feed) -> Slot:
 
 
 def imported_slots(deliveries: Iterable[Delivery]) -> list[Slot]:
-    return [
-        Slot(each.delivery, None if each.is_dated_ahead else each.created, each.sequence, each.digest, each)
-        for each in deliveries
-    ]
+    slots = []
+    for each in deliveries:
+        created = None if each.is_dated_ahead else each.created
+        slots.append(Slot(each.delivery, created, each.sequence, each.digest, each, period=last_period_in(each.files)))
+    return slots
 
 
 def is_told_by_period(slot: Slot, order: list[Slot], feed: Feed) -> bool:
     """An older file may undo a newer one's changes. One that comes again for its period is a correction of that."""
     if slot.created or slot.sequence is not None or all(dataset.immutable for dataset in feed.datasets):
         return False
-    is_again = any(_period_of(other) == slot.period for other in order)
+    is_again = any(other.period == slot.period for other in order)
     return not is_again or any(dataset.mode == "snapshot" for dataset in feed.datasets)
-
-
-def _period_of(slot: Slot) -> Period | None:
-    return last_period_in(slot.imported.files) if slot.imported else slot.period
 
 
 def place(slot: Slot, order: list[Slot], names: Names) -> tuple[int, Slot]:
@@ -110,7 +107,7 @@ def _votes(slot: Slot, other: Slot, names: Names) -> tuple[int, int, int]:
         by_time = (slot.created > other.created) - (slot.created < other.created)
     elif slot.created and other.imported and slot.created > other.imported.time:
         by_time = 1
-    elif slot.period and (period := _period_of(other)) and slot.period.last < period.first:
+    elif slot.period and other.period and slot.period.last < other.period.first:
         by_time = -1
     if slot.sequence is not None and other.sequence is not None:
         by_sequence = (slot.sequence > other.sequence) - (slot.sequence < other.sequence)
