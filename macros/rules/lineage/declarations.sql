@@ -22,7 +22,8 @@
     {% for column in node.columns.values() if names_money and column.name | lower not in declared %}
         {% set family = crossfoot.type_family(modules.re.sub('^int\\d$', 'int', column.data_type | lower)) %}
         {#- 16000 rupiah to the dollar is whole too. -#}
-        {% set is_rate = modules.re.search('(^|_)(rate|fx|exchange|conversion)(_|$)|kurs', column.name | lower) or crossfoot.code_in_name(column.name | lower) %}
+        {% set is_rate = modules.re.search('(^|_)(rate|fx|exchange|conversion)(_|$)|kurs', column.name | lower)
+            or crossfoot.code_in_name(column.name | lower) %}
         {% set is_count = family == 'integer' and not is_rate %}
         {% if family in ('integer', 'decimal', 'float') and not (column.name | lower).endswith('_minor') %}
             {% do declared.update({column.name | lower: {'name': column.name | lower, 'kind': 'quantity', 'is_whole': is_count}}) %}
