@@ -33,6 +33,13 @@ def test_a_new_status_blocks(drafted, header, known, new):
     assert "`values`" in problems(table(header, ",4.00"))
 
 
+def test_a_new_column_or_a_first_mark_in_an_empty_flag_blocks(drafted):
+    _, problems = drafted(table("Voided", ",1.50", ",2.25"))
+    assert problems(table("Voided", ",4.00")) == ""
+    assert "`values`" in problems(table("Voided", "Yes,4.00"))
+    assert "the column `Dr/Cr` is new" in problems(table("Voided,Dr/Cr", ",Cr,4.00"))
+
+
 def test_a_new_kind_blocks_only_where_its_amount_has_no_sign(drafted):
     _, problems = drafted(table("Tipo", "Venta,1.50", "Venta,2.25"))
     assert "`unsigned_values`" in problems(table("Tipo", "Contracargo,4.00"))

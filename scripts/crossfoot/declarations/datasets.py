@@ -84,6 +84,8 @@ class Dataset(Layout):
     """Whether a record that is labelled only as a balance or a subtotal is a failure."""
     refuse_other_periods: bool = False
     """Whether a file whose titles span months, or date it otherwise than its name, is a failure."""
+    unread_columns: Names | None = None
+    """Where it is given, the only undeclared headers that a file may have."""
     titles_say: Names = []
     """Texts that every file's titles must hold."""
     questions: Names = []

@@ -68,8 +68,9 @@ def _is_status(column: FileColumn, texts: set[str], has_address: bool) -> bool:
         return False
     if column.says(vocabulary.REGION) and not any(said):
         return not has_address and any(len(text) > 2 for text in texts)
-    is_flag = bool(texts) and {text.lower() for text in texts} <= {"true", "false", "yes", "no", "y", "n", "0", "1"}
-    if is_flag and any(map(column.says, known)):
+    is_flag = {text.lower() for text in texts} <= {"true", "false", "yes", "no", "y", "n", "0", "1"}
+    # An empty `Date posted` is no flag, but an empty `Voided` is.
+    if is_flag and any(map(column.says, known if texts else known[1:])):
         return True
     # A `Type` of `Settled` has `Refunded` for its fellow, which counts.
     return column.says(vocabulary.STATUS) or (sum(said) * 2 > len(said) and not column.says(vocabulary.KIND))

@@ -122,6 +122,11 @@ class Proposal:
         if columns.money:
             premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
             premises.declare_no_summaries(self.block, records)
+            if header.exists:
+                unread = [
+                    name for at, name in enumerate(header.names) if at not in {one.index for one in columns.declared}
+                ]
+                self.block.settings["unread_columns"] = [names.inert(name) for name in unread if name.strip()]
             above = [line for line in self.lines if line.number < records[0].number and not header.exists]
             is_anonymous = not has_identifier and not running
             premises.declare_titles(self.block, [*self.titles, *above], columns.money, needs_owner=is_anonymous)

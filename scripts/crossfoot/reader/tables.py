@@ -28,6 +28,7 @@ from crossfoot.reader.fields import Field, UnplacedError, Wanted
 from crossfoot.reader.files import DeliveredFile, UnreadableError
 from crossfoot.reader.findings import Findings
 from crossfoot.reader.grids import Grid
+from crossfoot.reader.headers import spelling
 from crossfoot.reader.lines import MISFITS, Lines, Mark, Rules, cells_of
 from crossfoot.reader.splitting import split
 from crossfoot.reader.wording import quoted
@@ -71,6 +72,7 @@ class Filler:
                 self._count(file, lines)
                 self.rows += lines.roles["record"]
                 self._note_ignored(grid, cells_of([*placed, *control_fields]))
+                self._refuse_new_columns(file, grid, cells_of(placed))
                 for message in titles.problems(lines, dataset, file.name):
                     self.findings.add("SCHEMA_MISMATCH", file.name, message)
                 if not lines.check(file.name, self.findings):
@@ -222,6 +224,18 @@ class Filler:
 
     def _count(self, file: DeliveredFile, lines: Lines) -> None:
         self.counts.setdefault(file.name, set()).update(lines.counts())
+
+    def _refuse_new_columns(self, file: DeliveredFile, grid: Grid, used: set[int]) -> None:
+        if self.dataset.unread_columns is None:
+            return
+        known = {spelling(name) for name in ("", *self.dataset.unread_columns)}
+        for index, name in enumerate(grid.header.names):
+            if index not in used and spelling(name) not in known:
+                message = (
+                    f"the column {quoted(name)} is new, and may say whether a line counts or which way it goes; "
+                    "declare it or, if it does not matter, list it in `unread_columns`"
+                )
+                self.findings.add("SCHEMA_MISMATCH", file.name, message, grid.header_line, name)
 
     def _note_ignored(self, grid: Grid, used: set[int]) -> None:
         width = grid.width if grid.is_sheet or not grid.header.exists else len(grid.header.names)
