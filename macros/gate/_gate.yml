@@ -73,6 +73,9 @@ macros:
 - name: older_changes
   description: 'VERSION_REGRESSION: changes that take a record''s `changed_at` back.'
 
+- name: was_stored_and_stays
+  description: SQL for whether a span began before a delivery, and is still current after it.
+
 - name: moment_of_line
   description: SQL for the date or time by which overlaps are compared.
 

@@ -62,8 +62,7 @@
         ) as stored
             on covered._group = stored._group
             and stored._day between covered._first and covered._last
-            and stored._from < covered._delivery_number
-            and {{ crossfoot.is_current_after('stored', 'covered._delivery_number') }}
+            and {{ crossfoot.was_stored_and_stays('stored', 'covered._delivery_number') }}
         left join (select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}) as again
             on covered._delivery_number = again._delivery_number and stored._key = again._key
     ) as first_sent
@@ -97,8 +96,7 @@ a line of that delivery, from that day or one before.
         from {{ landed }} as landed
         inner join stored
             on landed.{{ crossfoot.quoted_name(dataset.key_column) }} = stored._key
-            and stored._from < landed._delivery_number
-            and {{ crossfoot.is_current_after('stored', 'landed._delivery_number') }}
+            and {{ crossfoot.was_stored_and_stays('stored', 'landed._delivery_number') }}
         group by landed._delivery_number, stored._delivery
     ),
 

@@ -56,8 +56,7 @@
             {%- if overlap.whole_days %}
                 and stored._moment between covered._first and covered._last
             {%- endif %}
-            and stored._from < covered._delivery_number
-            and {{ crossfoot.is_current_after('stored', 'covered._delivery_number') }}
+            and {{ crossfoot.was_stored_and_stays('stored', 'covered._delivery_number') }}
         where not exists (
             select 1 from {{ landed }} as landed
             where landed._delivery_number = covered._delivery_number and landed.{{ key }} = stored._key

@@ -17,6 +17,11 @@
     ({{ spans }}._from <= {{ number }} and ({{ spans }}._until is null or {{ spans }}._until > {{ number }}))
 {%- endmacro %}
 
+{# One comparison with `_from`: given both `<` and `<=` on a column, Trino's dynamic filters can fail the query. #}
+{% macro was_stored_and_stays(spans, number) -%}
+    ({{ spans }}._from < {{ number }} and ({{ spans }}._until is null or {{ spans }}._until > {{ number }}))
+{%- endmacro %}
+
 {% macro declared_column(dataset, name) %}
     {{- return(dataset.columns | selectattr('name', 'eq', name) | first) -}}
 {% endmacro %}
