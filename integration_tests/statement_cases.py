@@ -150,6 +150,17 @@ CASES = {
         {}, [PLAIN, "15 Invoice 1000"], OVERLAP, ["dated file name of delivery d0"], names=("-2026-09", "-2026-09-v2")
     ),
     "resent_with_more_days": Case({}, [PLAIN, f"{PLAIN}; 15 Rent -100"], (4, 697), names=("-2026-09", "-2026-09")),
+    "withdrawn_before_the_first_line": Case(
+        IDENTIFIED, [PLAIN, "14 ATM -200; 14 Tea -3"], OVERLAP, ["'Invoice'"], names=("", "-2026-09-01-to-2026-09-30")
+    ),
+    "rebooked_in_range": Case({}, [PLAIN, "16 Cash -200"], OVERLAP, ["2 stored"], names=("", "-20260914-20260920")),
+    "named_for_later_days": Case({}, [PLAIN, "16 Pen -7"], (4, 790), names=("", "-20260915-20260920")),
+    "named_days_withdrawn": Case(
+        BY_DAY | {"overlap": {"replaces_days": True}}, [PLAIN, "16 Pen -7"], (2, 993), names=("", "-20260914-20260920")
+    ),
+    "month_lost": Case({}, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["October 2026"], names=("-2026-09", "-2026-11")),
+    "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
+    "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
     "changed_later": Case(TIMED, [PLAIN, "15 Tea -4"], (3, 796)),
     "changed_back": Case(TIMED, [PLAIN, "12 Tea -4"], ["VERSION_REGRESSION"], ["as it was before its last change"]),
     # Records that never change.
@@ -212,5 +223,5 @@ def check(case, failures, published):
         assert (failures, published) == ([], (case.outcome[0], case.outcome[1] * 100))
         return
     assert [failure["code"] for failure in failures] == case.outcome, failures
-    assert failures[0]["message"].count(f"delivery d{len(case.deliveries) - 1}, lines: ") == 1
+    assert failures[0]["message"].startswith(f"{failures[0]['feed']} delivery d{len(case.deliveries) - 1}")
     assert [word for word in case.words if word not in failures[0]["message"]] == [], failures

@@ -422,3 +422,21 @@ def test_a_cells_format_may_not_show_another_currency(formats, is_read):
         assert result.values("amount") == [150, 150]
     else:
         assert "line 3, column `amount`: the cell's format shows `€`" in result.refusal("VALUE_INVALID")
+
+
+@pytest.mark.parametrize(
+    ("name", "days", "is_refused"),
+    [
+        ("exp_2026-10.csv", "10/02 10/07 10/10", True),
+        ("exp_20261012.csv", "09/12 10/07", True),
+        ("exp_2026-10.csv", "02/10 07/10 10/10", False),
+        ("exp_2026-10.csv", "10/09 14/10", False),
+        ("rent_2026-10-12.csv", "01/08 01/09 01/10", False),
+        ("exp.csv", "10/02 10/07", False),
+    ],
+)
+def test_dates_that_fit_the_files_name_only_when_swapped_are_refused(name, days, is_refused):
+    dataset = declare(text("id"), typed("day", "date", format="%d/%m/%Y"))
+    lines = "".join(f"{number},{day}/2026\n" for number, day in enumerate(days.split()))
+    failures = load(dataset, {name: f"id,day\n{lines}"}).reading.failures
+    assert ["line 2" in each.message and "swapped" in each.message for each in failures] == [True] * is_refused

@@ -55,6 +55,9 @@ macros:
 - name: overlap_mismatches
   description: 'OVERLAP_MISMATCH: stored lines that a delivery lacks, of the days that it covers.'
 
+- name: named_ranges
+  description: The first and last days that the names of the pending files give.
+
 - name: overlapping_files
   description: 'OVERLAP_MISMATCH: files of one delivery that cover the same days.'
 

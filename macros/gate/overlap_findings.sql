@@ -18,16 +18,20 @@
     {%- endset %}
     with covered as (
         {%- if overlap.whole_days %}
-            select distinct files._delivery_number, files._group, files._first, files._last, days._day
+            select distinct
+                files._delivery_number, files._group, files._first, files._last, days._day,
+                coalesce(days._day between named._first_day and named._last_day, false) as _is_named
             from (
                 select
-                    _delivery_number, {{ group }} as _group,
+                    _delivery_number, _file, {{ group }} as _group,
                     min({{ moment }}) as _first, max({{ moment }}) as _last, min({{ day }}) as _first_day, max({{ day }}) as _last_day
                 from {{ landed }}
                 group by {{ (['_delivery_number', '_file'] + crossfoot.quoted_names(overlap.by)) | join(', ') }}
             ) as files
+            left join {{ crossfoot.named_ranges(dataset) }} as named
+                on {{ crossfoot.same_key(['_delivery_number', '_file'], 'files', 'named') }}
             inner join (select distinct {{ day }} as _day from {{ dataset.versions }}) as days
-                on days._day between files._first_day and files._last_day
+                on days._day between files._first_day and files._last_day or days._day between named._first_day and named._last_day
         {%- else %}
             {#- A day that is repeated only in part may hold a second, equal payment. #}
             select distinct _delivery_number, {{ group }} as _group, {{ day }} as _day
@@ -49,12 +53,12 @@
                 {{ content }} as _content,
                 {{ crossfoot.quoted_name(overlap.proved) if overlap.proved else '0' }} as _amount
             from {{ crossfoot.spans(dataset) }} as spans
-            where {{ day }} >= (select min({{ day }}) from {{ landed }})
+            where {{ day }} >= (select min(_day) from covered)
         ) as stored
             on covered._group = stored._group
             and covered._day = stored._day
             {%- if overlap.whole_days %}
-                and stored._moment between covered._first and covered._last
+                and (covered._is_named or stored._moment between covered._first and covered._last)
             {%- endif %}
             and {{ crossfoot.was_stored_and_stays('stored', 'covered._delivery_number') }}
         where not exists (
@@ -95,6 +99,19 @@
         having {{ crossfoot.exact_sum('_amount') }} = 0 and count(nullif(_amount, 0)) > 0
     {%- endif %}
 {% endmacro %}
+
+{# A file that is named for a range of days covers them all, even those on which it has no line. #}
+{% macro named_ranges(dataset) -%}
+    (
+        select * from (
+            values
+                {%- for number, file, first_day, last_day in dataset.named_ranges %}
+                    ({{ number }}, {{ crossfoot.quoted_text(file) }}, date '{{ first_day }}', date '{{ last_day }}'),
+                {%- endfor %}
+                (0, '', cast(null as date), cast(null as date))
+        ) as ranges (_delivery_number, _file, _first_day, _last_day)
+    )
+{%- endmacro %}
 
 {# Lines with no date are all of one day, so that a file covers the whole of each group that it has. #}
 {% macro moment_of_line(dataset) -%}

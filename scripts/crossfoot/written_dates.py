@@ -4,14 +4,16 @@ import re
 from calendar import monthrange
 from collections.abc import Iterable
 from datetime import date, datetime
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 YEAR, GAP = r"((?:19|20)\d\d)", r"[-_. ]"
-MONTH = (
-    r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
+NAMED_MONTH = re.compile(
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
-NAMED_MONTH = re.compile(MONTH)
+# Captures the three letters that `%b` reads.
+MONTH = rf"(?={NAMED_MONTH.pattern})([a-z]{{3}})[a-z]*"
 # The patterns for a day or a month in a name, each with the strptime codes that it may stand for.
 DATES = (
     (rf"{YEAR}{GAP}?(\d\d){GAP}?(\d\d)", "%Y %m %d"),
@@ -59,6 +61,20 @@ def last_period_in(texts: Iterable[str]) -> Period | None:
     if not mentions or any(len(periods) > 1 for periods in mentions):
         return None
     return max(min(periods) for periods in mentions)
+
+
+def range_in(path: str) -> Period | None:
+    """The days from one date in a file's name to the next. Of two readings, only the days that both give count."""
+    mentions = periods_in(PurePosixPath(path).name)
+    ranges = []
+    for reading in range(2):
+        periods = sorted({period for readings in mentions if (period := readings[reading % len(readings)])})
+        # A third date is that of the download, and so is a day beside a month.
+        if len(periods) == len(mentions) > 1 and periods[0].is_a_day == periods[1].is_a_day:
+            ranges.append(Period(periods[0].first, periods[1].last))
+    if not ranges or not ranges[0].meets(ranges[-1]):
+        return None
+    return Period(max(each.first for each in ranges), min(each.last for each in ranges))
 
 
 def _period(text: str, codes: str) -> Period | None:

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 import duckdb
 
-from crossfoot.reader.titles import MONTH_NAMES
+from crossfoot.written_dates import NAMED_MONTH
 
 YEAR = r"(?:19|20)\d\d"
 MONTH, DAY, CLOCK = r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])", r"[0-2]\d[0-5]\d(?:[0-5]\d\d*)?"
@@ -55,7 +55,7 @@ def of_file(file_name: str) -> str:
 
 def pattern(file_name: str, days: Iterable[date] = (), batches: Collection[str] = ()) -> str:
     """What the names of the file's successors are likely to match. Another account's file must not."""
-    name = RANDOM.sub("*", MONTH_NAMES.sub("*", stem(file_name).lower()))
+    name = RANDOM.sub("*", NAMED_MONTH.sub("*", stem(file_name).lower()))
     name = re.sub(r"\d+", lambda number: "*" if number[0] in batches else number[0], name)
     # 0726 could be an account, unless the lines are of July 2026.
     months = {day.strftime(form) for day in days for form in ("%m%y", "%y%m", "%m%Y")}

@@ -8,17 +8,13 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
-from crossfoot.reader.titles import MONTH_NAMES, other_period, spans_months
-from crossfoot.written_dates import periods_in
+from crossfoot.reader.titles import other_period, spans_months
+from crossfoot.written_dates import NAMED_MONTH, periods_in
 
 MONTHS = {
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],
     r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d)": ["%m{}%Y"],
-    rf"(?i)(?<!\d[-_. ]){MONTH_NAMES.pattern}[-_. ]?20\d\d(?!\d)": [
-        "%b{}%Y",
-        "%B{}%Y",
-        "%bt{}%Y",
-    ],
+    rf"(?i)(?<!\d[-_. ]){NAMED_MONTH.pattern}[-_. ]?20\d\d(?!\d)": ["%b{}%Y", "%B{}%Y", "%bt{}%Y"],
 }
 """Each way of naming a month, and the formats that read it, given its punctuation. `%bt` is for `Sept`."""
 DAYS = (r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)", r"(?<!\d)[0-3]\d[-_.]?[0-3]\d[-_.]?20\d\d(?!\d)")

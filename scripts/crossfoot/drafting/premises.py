@@ -11,7 +11,7 @@ from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.table import FileColumn
 from crossfoot.reader import summaries
-from crossfoot.reader.titles import MONTH_NAMES
+from crossfoot.written_dates import NAMED_MONTH
 
 MOST_VALUES = 30
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
@@ -120,7 +120,7 @@ def _owners(titles: Sequence[Line]) -> Iterator[str]:
         for label, name in pairwise(texts):
             is_label = not vocabulary.OWNER.removed_from(vocabulary.ACCOUNT.removed_from(label))
             is_name = not re.search(r"[\d{]", name) and not vocabulary.OWNER.are_all_of(name)
-            if is_label and vocabulary.OWNER.occur_in(label) and is_name and not MONTH_NAMES.search(name.lower()):
+            if is_label and vocabulary.OWNER.occur_in(label) and is_name and not NAMED_MONTH.search(name.lower()):
                 yield name
 
 
@@ -131,7 +131,7 @@ def _companies(titles: Sequence[Line]) -> list[str]:
     headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
     if not found and len(headings) > 2 and headings[0] == texts[0]:
         found = headings[:1]
-    return [name for name in found if not re.search(r"[\d{]", name) and not MONTH_NAMES.search(name.lower())]
+    return [name for name in found if not re.search(r"[\d{]", name) and not NAMED_MONTH.search(name.lower())]
 
 
 def _accounts(titles: Sequence[Line]) -> Iterator[str]:

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from crossfoot import reader
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.failures import Failure
-from crossfoot.intake import order, transfer, unread
+from crossfoot.intake import transfer, unread
 from crossfoot.intake.history import CLOCK_DRIFT, Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.receipt import Desk, Receipt, read_table, some
+from crossfoot.intake.succession import failures_in_sequence
 from crossfoot.reader import DeliveredFile
 from crossfoot.sql import identifier
 
@@ -100,7 +101,7 @@ def _check_place(desk: Desk, receipt: Receipt, slot: Slot, delivery: Delivery, e
     allowed = desk.history.allowed(feed, name, delivery.digest)
     # What it follows is not known until its place is agreed.
     doubted = [Failure(OUT_OF_ORDER, slot.doubt)] if slot.doubt else []
-    for failure in doubted or order.failures_in_sequence(delivery, earlier, desk.history.skips(feed)):
+    for failure in doubted or failures_in_sequence(delivery, earlier, desk.history.skips(feed), receipt.feed):
         if failure.code not in allowed:
             remedy = f"If it is right, run `crossfoot allow {feed} {name} {failure.code}`"
             receipt.fail(name, replace(failure, message=f"{failure.message}. {remedy}"))

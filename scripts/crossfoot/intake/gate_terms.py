@@ -5,9 +5,9 @@ from typing import Any
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.file_names import named_ranges, resent_deliveries
 from crossfoot.intake.proofs import Proof
 from crossfoot.intake.receipt import Receipt
-from crossfoot.intake.resent import resent_deliveries
 
 
 def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
@@ -23,6 +23,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
+        "named_ranges": named_ranges(receipt, dataset) if overlap else [],
         "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],
         "replaces_unproved_days": replaces_days and not proofs and not dataset.group_listings and not dataset.version,
         "has_several_files": _has_several_files(receipt, dataset),

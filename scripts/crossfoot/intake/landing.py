@@ -13,6 +13,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.engines.base import Engine
 from crossfoot.failures import Failure
 from crossfoot.intake import gate_tables
+from crossfoot.intake.file_names import named_ranges
 from crossfoot.intake.gate_terms import gate_terms
 from crossfoot.intake.history import Delivery, History, in_true_order
 from crossfoot.intake.places import places_to_read_with
@@ -238,6 +239,7 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             landed=landed,
             listings=[landing.relation(f"{dataset.table}_c{index}") for index in dataset.group_listings],
             spans_days=bool(dataset.overlap and dataset.overlap.replaces_days),
+            named_ranges=named_ranges(receipt, dataset),
             committed=committed or f"select {nothing} where false",
             deliveries=landing.relation("deliveries"),
             text=engine.text,

@@ -1,13 +1,12 @@
 """A feed's one order: where each pending delivery goes among the others, and what is doubtful about its place."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from crossfoot.declarations.feeds import Feed
-from crossfoot.failures import Failure
-from crossfoot.intake.history import Delivery, checkpoint
+from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names, are_alike, natural_order
 from crossfoot.written_dates import Period, last_period_in
@@ -139,48 +138,3 @@ def _disagreement(slot: Slot, other: Slot, by_name: int, by_time: int, by_sequen
     if by_sequence < 0:
         return f"it has sequence {slot.sequence}, and {other.name} already had {other.sequence}"
     return f"its name sorts before {other.name}, and its `{'created' if by_time > 0 else 'sequence'}` is later"
-
-
-def failures_in_sequence(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) -> list[Failure]:
-    """What is wrong with a delivery, in its place, as the successor of those before it."""
-    found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": _gap(delivery, earlier, skips)}
-    return [Failure(code, problem) for code, problem in found.items() if problem]
-
-
-def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
-    if not (last := checkpoint(earlier)):
-        return None
-    dated = checkpoint([other for other in earlier if other.created])
-    numbered = checkpoint([other for other in earlier if other.sequence is not None])
-    is_newer = bool(delivery.created and delivery.created > (dated or last).time)
-    if delivery.sequence is not None and numbered and numbered.sequence is not None:
-        if delivery.sequence == numbered.sequence and delivery.data_digest != numbered.data_digest:
-            return f"it has sequence {delivery.sequence}, and {numbered.delivery} already had {numbered.sequence}"
-        is_newer = is_newer or delivery.sequence > numbered.sequence
-    # The latest rows sent again change nothing, and neither does a quiet day.
-    with_rows = [other for other in earlier if any(other.row_counts.values())]
-    twin = next((other for other in with_rows if delivery.repeats(other)), None)
-    if twin and not is_newer and not delivery.repeats(with_rows[-1]):
-        return f"its rows are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
-    return None
-
-
-def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) -> str | None:
-    numbered = checkpoint([other for other in earlier if other.sequence is not None])
-    if delivery.sequence is None or numbered is None or numbered.sequence is None:
-        return None
-    # Each delivery between the two, skipped or taken with no sequence, accounts for one number.
-    names = Names([*skips, numbered.delivery, delivery.delivery])
-    between = {other.delivery for other in earlier if other.number > numbered.number}
-    between |= {
-        name
-        for name in {*skips} - {numbered.delivery, delivery.delivery}
-        if names.compare(numbered.delivery, name) < 0 < names.compare(delivery.delivery, name)
-    }
-    expected = numbered.sequence + len(between) + 1
-    if delivery.sequence <= expected:
-        return None
-    return (
-        f"it has sequence {delivery.sequence}, and {expected} was expected after {numbered.delivery}. "
-        "Get what is missing, or pass over it with `crossfoot skip`"
-    )

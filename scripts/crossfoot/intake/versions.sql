@@ -63,6 +63,16 @@ answerable as (
                 select {% for name in others %}{{ name }}, {% endfor %}_delivery_number, min({{ day }}) as _first, max({{ day }}) as _last
                 from landed
                 group by {% for name in others %}{{ name }}, {% endfor %}_delivery_number, _file
+                {% if named_ranges %}
+                union
+                select {% for name in others %}{{ name }}, {% endfor %}_delivery_number, _first, _last
+                from landed
+                inner join (values
+                    {% for number, file, first_day, last_day in named_ranges %}
+                    ({{ number }}, {{ file | literal }}, date '{{ first_day }}', date '{{ last_day }}'){{ ',' if not loop.last }}
+                    {% endfor %}
+                ) as named (_number, _path, _first, _last) on _delivery_number = _number and _file = _path
+                {% endif %}
             ) as files
             inner join (select distinct {{ day }} from live) as days on {{ day }} between _first and _last
             {% endif %}

@@ -79,12 +79,9 @@ class Filler:
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
                 self._refuse_a_total(file, lines, table, placed)
-                for line, label, cause in shown_currencies.contradictions(grid, placed):
-                    self.findings.add("VALUE_INVALID", file.name, cause, line, label)
+                self._refuse_doubtful_values(file, lines, table, placed)
                 if dataset.status_columns:
                     self._add_left_out(file, lines, placed, left_out)
-                for line, label in swapped_dates.find(lines, placed):
-                    self.findings.add("VALUE_INVALID", file.name, swapped_dates.CAUSE, line, label)
                 for index, placed_ones in claims.items():
                     if placed_ones is not None:
                         self._add_control_lines(
@@ -122,6 +119,13 @@ class Filler:
                 f"select nfc_normalize(_t{cells[self.dataset.key[0]]}), {literal(file.name)}, _line from lines "
                 f"where _role = 'passed' and ({' or '.join(statuses)})"
             )
+
+    def _refuse_doubtful_values(self, file: DeliveredFile, lines: Lines, table: Table, placed: Sequence[Field]) -> None:
+        doubts = [*shown_currencies.contradictions(lines.grid, placed), *swapped_dates.converted(lines, placed)]
+        if dating := next((one for one in placed if one.name == self.dataset.dated_by), None):
+            doubts += swapped_dates.against_the_name(lines, dating, table.name, file.name)
+        for line, label, cause in doubts:
+            self.findings.add("VALUE_INVALID", file.name, cause, line, label)
 
     def _refuse_a_total(self, file: DeliveredFile, lines: Lines, table: Table, placed: Sequence[Field]) -> None:
         # `records` says which lines are records, and a control among the rows is held to every one of them.

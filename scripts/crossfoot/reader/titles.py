@@ -7,12 +7,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.reader import limits
 from crossfoot.reader.lines import Lines
 from crossfoot.reader.wording import quoted
-from crossfoot.written_dates import periods_in
-
-MONTH_NAMES = re.compile(
-    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
+from crossfoot.written_dates import NAMED_MONTH, periods_in
 
 
 def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
@@ -42,7 +37,7 @@ def other_period(file_name: str, titles: Sequence[str]) -> str | None:
 
 
 def spans_months(text: str) -> bool:
-    if len({name[:3] for name in MONTH_NAMES.findall(text.lower())}) > 1:
+    if len({name[:3] for name in NAMED_MONTH.findall(text.lower())}) > 1:
         return True
     months = {(year, int(month)) for year, month in re.findall(r"(?<![\d./-])(20\d\d)[-/.](\d\d?)(?!\d)", text)}
     days = re.findall(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](?:20)?\d\d(?!\d)", text)

@@ -1,0 +1,63 @@
+"""What the dates in a dataset's file names say: the days that a file covers, and that it has come before."""
+
+import re
+from datetime import date, timedelta
+from functools import cache
+from pathlib import PurePosixPath
+
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.history import Delivery
+from crossfoot.intake.receipt import Receipt
+from crossfoot.written_dates import last_period_in, range_in
+
+A_YEAR = re.compile(r"20\d\d")
+# What people and browsers add to the name of a second copy.
+AGAIN = re.compile(
+    r"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:v\d+|copy|corrected|correction|revised|amended|updated|fixed|final|resent)\)?)+$"
+)
+
+
+def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str, str]]:
+    """Each pending file whose name gives a first and a last day: its delivery's number, its path and those days."""
+    return [
+        (delivery.number, path, str(days.first), str(days.last))
+        for delivery in receipt.landed
+        for path in sorted(delivery.paths_of(dataset))
+        if dataset.dated_by and (days := range_in(path))
+    ]
+
+
+def resent_deliveries(receipt: Receipt, dataset: Dataset) -> list[tuple[int, int]]:
+    """The number of each pending delivery that has the dated names of an earlier one, and of the last such one."""
+    latest = {_dated_names(delivery, dataset): delivery.number for delivery in receipt.imported}
+    pairs = []
+    for delivery in receipt.landed:
+        names = _dated_names(delivery, dataset)
+        if names and names in latest:
+            pairs.append((delivery.number, latest[names]))
+        latest[names] = delivery.number
+    return pairs
+
+
+def months_of(delivery: Delivery, dataset: Dataset) -> set[int]:
+    """The whole months that its files are named for, counted from the year 0."""
+    return {month for path in delivery.paths_of(dataset) for month in _months_in(path)}
+
+
+def month_name(month: int) -> str:
+    return f"{date(month // 12, month % 12 + 1, 1):%B %Y}"
+
+
+@cache
+def _months_in(path: str) -> range:
+    period = range_in(path) or last_period_in([PurePosixPath(path).name])
+    if not period or period.is_a_day or period.first.day != 1 or (period.last + timedelta(days=1)).day != 1:
+        return range(0)
+    return range(period.first.year * 12 + period.first.month - 1, period.last.year * 12 + period.last.month)
+
+
+def _dated_names(delivery: Delivery, dataset: Dataset) -> frozenset[str]:
+    """Empty unless every file has a date in its name: `statement.csv` is another statement each time."""
+    stems = (PurePosixPath(path.lower().removesuffix(".gz")).stem for path in delivery.paths_of(dataset))
+    names = frozenset(AGAIN.sub("", stem) for stem in stems)
+    return names if all(map(A_YEAR.search, names)) else frozenset()

@@ -1,0 +1,84 @@
+"""Whether a delivery can follow those before it: it repeats no superseded one, and none is missing between them."""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+from crossfoot.declarations.feeds import Feed
+from crossfoot.failures import Failure
+from crossfoot.intake.file_names import month_name, months_of
+from crossfoot.intake.history import Delivery, checkpoint
+from crossfoot.intake.names import Names
+from crossfoot.intake.order import OUT_OF_ORDER
+from crossfoot.intake.proofs import proofs_of
+
+
+def failures_in_sequence(
+    delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed
+) -> list[Failure]:
+    """What is wrong with a delivery, in its place, as the successor of those before it."""
+    gap = _gap(delivery, earlier, skips) or _missing_month(delivery, earlier, skips, feed)
+    found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
+    return [Failure(code, problem) for code, problem in found.items() if problem]
+
+
+def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
+    if not (last := checkpoint(earlier)):
+        return None
+    dated = checkpoint([other for other in earlier if other.created])
+    numbered = checkpoint([other for other in earlier if other.sequence is not None])
+    is_newer = bool(delivery.created and delivery.created > (dated or last).time)
+    if delivery.sequence is not None and numbered and numbered.sequence is not None:
+        if delivery.sequence == numbered.sequence and delivery.data_digest != numbered.data_digest:
+            return f"it has sequence {delivery.sequence}, and {numbered.delivery} already had {numbered.sequence}"
+        is_newer = is_newer or delivery.sequence > numbered.sequence
+    # The latest rows sent again change nothing, and neither does a quiet day.
+    with_rows = [other for other in earlier if any(other.row_counts.values())]
+    twin = next((other for other in with_rows if delivery.repeats(other)), None)
+    if twin and not is_newer and not delivery.repeats(with_rows[-1]):
+        return f"its rows are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
+    return None
+
+
+def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) -> str | None:
+    numbered = checkpoint([other for other in earlier if other.sequence is not None])
+    if delivery.sequence is None or numbered is None or numbered.sequence is None:
+        return None
+    expected = numbered.sequence + _count_between(numbered, delivery, earlier, skips) + 1
+    if delivery.sequence <= expected:
+        return None
+    return (
+        f"it has sequence {delivery.sequence}, and {expected} was expected after {numbered.delivery}. "
+        "Get what is missing, or pass over it with `crossfoot skip`"
+    )
+
+
+def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
+    """Where no number and no balance would show that a month's file never came, the files' names still do."""
+    for dataset in feed.datasets if delivery.sequence is None else ():
+        if dataset.mode == "snapshot" or proofs_of(dataset) or not (own := months_of(delivery, dataset)):
+            continue
+        seen = {month: other for other in earlier for month in months_of(other, dataset)}
+        if not seen:
+            continue
+        last = max(seen)
+        # A quarter's or a year's file may be named for its last month.
+        steps = [after - before for before, after in pairwise(sorted(seen))]
+        step = min(steps, default=min(own) - last if min(own) - last in (3, 12) else 1)
+        # A correction of an earlier month stands for no missing one.
+        unnamed = [other for other in earlier if not months_of(other, dataset)]
+        due = range(last + step * (1 + _count_between(seen[last], delivery, unnamed, skips)), max(own), step)
+        if missing := [month for month in due if month not in own]:
+            return f"no file of {dataset.name} is named for {month_name(missing[0])}. Get what is missing"
+    return None
+
+
+def _count_between(first: Delivery, last: Delivery, earlier: list[Delivery], skips: Collection[str]) -> int:
+    """Each delivery between two, skipped or taken with no number or month of its own, accounts for one."""
+    names = Names([*skips, first.delivery, last.delivery])
+    between = {other.delivery for other in earlier if other.number > first.number}
+    between |= {
+        name
+        for name in {*skips} - {first.delivery, last.delivery}
+        if names.compare(first.delivery, name) < 0 < names.compare(last.delivery, name)
+    }
+    return len(between)
