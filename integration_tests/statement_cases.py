@@ -22,6 +22,7 @@ TIMED = {"key": ["text"], "occurrence": False, "changed_at": "day"}
 BY_DAY = {"replaces_by": ["day"]}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
+UNDATED = {"key": ["text", "amount_minor"]}
 BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
 
 
@@ -47,6 +48,7 @@ NEWEST_FIRST = "14 ATM -200 800; 13 Invoice 1000 1000"
 IN_AND_OUT = "15 In 50 850; 15 Out -50 800"
 STATEMENT = "- Opening - 0; 13 Invoice 1000; 14 ATM -200; - Closing - 800"
 PLAIN = "13 Invoice 1000; 14 ATM -200; 14 Tea -3"
+A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
 
 CASES = {
     # A running balance.
@@ -161,6 +163,13 @@ CASES = {
     "month_lost": Case({}, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["October 2026"], names=("-2026-09", "-2026-11")),
     "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
     "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
+    "last_line_withdrawn": Case({}, [f"{PLAIN}; 15 Rent -100", PLAIN], OVERLAP, ["repeats 3", "'Rent'"]),
+    "earlier_days_too": Case({}, [f"{PLAIN}; 15 Rent -100", f"10 Gift 5; {PLAIN}"], (5, 702)),
+    "undated_and_corrected": Case(UNDATED, ["- A 1; - B 2; - C 3", "- A 1; - B 2; - C 4"], OVERLAP, ["repeats 2"]),
+    "undated_and_added_to": Case(UNDATED, ["- A 1; - B 2; - C 3", "- A 1; - D 4"], (4, 10)),
+    "weeks_lost": Case(FIXED, [A_WEEK, "10-20 Pen -7"], ["SEQUENCE_GAP"], ["between 2026-09-17 and 2026-10-20"]),
+    "weeks_were_quiet": Case(FIXED, [A_WEEK, "17 T17 1; 10-20 Pen -7"], (8, 0)),
+    "batch_lost": Case(FIXED, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["number 8"], names=("-batch-7", "-batch-9")),
     "changed_later": Case(TIMED, [PLAIN, "15 Tea -4"], (3, 796)),
     "changed_back": Case(TIMED, [PLAIN, "12 Tea -4"], ["VERSION_REGRESSION"], ["as it was before its last change"]),
     # Records that never change.
@@ -180,18 +189,27 @@ def as_file(lines):
     rows = []
     for line in lines.split(";"):
         day, *cells = ["" if cell == "-" else cell for cell in line.split()]
-        rows.append(",".join([day and f"2026-09-{day}", *cells, "", ""][:5]))
+        rows.append(",".join([day and f"2026-{day if '-' in day else '09-' + day}", *cells, "", ""][:5]))
     return HEADER + "\n".join(rows) + "\n"
 
 
 def declare(box, feed, settings, accounts=None):
     account = column("account", values=accounts) if accounts else "account"
-    box.feed(feed, dataset("lines", [DAY, "text", money(), BALANCE, account], **LINES | settings))
+    box.feed(
+        feed,
+        dataset(
+            "lines", [*([] if settings is UNDATED else [DAY]), "text", money(), BALANCE, account], **LINES | settings
+        ),
+    )
 
 
 def deliver(box, feed, number, files, names=()):
     end = names[number] if names else ""
-    box.deliver(feed, f"d{number}", {f"lines{n}{end}": as_file(lines) for n, lines in enumerate(files.split("|"))})
+    box.deliver(
+        feed,
+        f"d{number}",
+        {f"lines{'' if 'batch' in end else n}{end}": as_file(lines) for n, lines in enumerate(files.split("|"))},
+    )
 
 
 def play(box, cases, meanwhile=lambda: None):

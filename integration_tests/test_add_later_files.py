@@ -106,3 +106,17 @@ def test_lines_with_no_date_take_their_period_from_the_files_name(drafted, name,
     text = f"{header},Amount\nE1,1.50\nE2,2.25\n"
     draft, problems = drafted(text, name)
     assert (draft.dataset_block.settings["key"], bool(draft.questions), problems(text)) == (key, asks, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("rapport_Z_septembre_2026.csv", "rapport_z_*.csv"),
+        ("2026SepMonthlyTransaction.csv", "*monthlytransaction*.csv"),
+        ("NU_81234567_01SET2026_30SET2026.csv", "nu_81234567_*.csv"),
+        ("data_set_of_2026.csv", "data_set_of_*.csv"),
+    ],
+)
+def test_a_month_in_another_language_is_no_part_of_the_pattern(drafted, name, files):
+    draft, _ = drafted(table("Text", "Tea,-1.50", "Pay,2.25"), name)
+    assert draft.dataset_block.settings["files"] == files

@@ -150,7 +150,7 @@ def test_a_damaged_replica_is_an_engine_error(sandbox):
     sandbox.deliver("crm", "d1", {"people": "id\n1\n"})
     sandbox.publish().ok()
     next(sandbox.home.glob("replica/*/*")).write_text("damaged")
-    assert sandbox.blocked(4).codes == ["ENGINE_ERROR"]
+    assert sandbox.blocked(4).codes == ["STORE_ALTERED"]
 
 
 def test_snapshots_and_incremental_models_advance_only_with_a_commit(tmp_path):
@@ -163,10 +163,8 @@ def test_snapshots_and_incremental_models_advance_only_with_a_commit(tmp_path):
         f"{{% snapshot kept %}}{{{{ config(unique_key='id', strategy='check', check_cols='all', {published}) }}}}"
         "select * from {{ ref('people') }}{% endsnapshot %}",
     )
-    box.write(
-        "models/tally.sql",
-        f"{{{{ config(materialized='incremental', {published}) }}}} select max(id) as id from {{{{ ref('people') }}}}",
-    )
+    tally = "{{ config(materialized='incremental') }} select max(id) as id from {{ ref('people') }}"
+    box.model("tally", tally, publish=True, remembers=True)
     box.write(
         "tests/last.sql",
         "select id from {{ ref('kept') }} where id = 'x' and id in (select id from {{ ref('tally') }})",

@@ -61,7 +61,11 @@ def reordered(tmp_path_factory):
     box.model("first_day", as_of("named", "2026-09-01"), publish=True)
     box.model("readings", " union all ".join(reads), publish=True)
     box.current("changes_late", "items")
-    box.model("kept", "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('items') }}")
+    box.model(
+        "kept",
+        "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('items') }}",
+        remembers=True,
+    )
     box.publish().ok()
     for mode in MODES:
         deliver(box, f"{mode}_late", 2)

@@ -83,6 +83,7 @@ def test_history_and_constraints_outlast_a_run_and_a_renamed_project(shop):
         "{{ config(materialized='incremental', on_schema_change='fail') }} select max(id) as id from "
         "{{ ref('sales') }}",
         publish=True,
+        remembers=True,
     )
     columns = [{"name": "id", "data_type": "varchar", "constraints": [{"type": "primary_key"}]}]
     shop.write(

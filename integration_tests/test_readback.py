@@ -9,6 +9,13 @@ TIE = {"dataset": "shop.sales", "by": ["agent"], "sums": {"total_minor": "amount
 MART = f"""select agent, sum(amount_minor) as total_minor
 from {SALES} left join {{{{ ref('teams') }}}} using (agent) group by 1"""
 
+STALE = {
+    "mirror": "they differ in day, amount_minor",
+    "agents": "they differ in day",
+    "joined": "they differ in day, amount_minor",
+    "appended": "it has 5 rows, and would have 3",
+}
+
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
@@ -58,7 +65,13 @@ def shop(tmp_path_factory):
     box.model("agents", tidied, publish=True, position={"domain": "shop", "date": "day"})
     box.model("lowered", "select lower(ccy) as ccy, amount_minor from {{ ref('exports') }}", publish=True,
               ties=[{"dataset": "shop.exports", "sums": ["amount_minor"]}])  # fmt: skip
-    box.model("latest_of_agent", copy % "agent" + newer, publish=True)
+    unseen = "{% if is_incremental() %} anti join {{ this }} using (id) {% endif %}"
+    box.model("joined", f"{copy % 'id'} {unseen}")
+    box.model("appended", f"{{{{ config(materialized='incremental') }}}} select id from {SALES}")
+    box.model("logged", f"{{{{ config(materialized='incremental') }}}} select id from {SALES}", remembers=True)
+    stamps = "*, now() as built_at, '{{ invocation_id }}' as run_id, uuid() as row_id from"
+    unchanged = "{% if is_incremental() %} where id <> '1' {% endif %}"
+    box.model("stamped", f"{copy.replace('* from', stamps) % 'id'} {unchanged}")
     box.model("mart", MART, publish=True, ties=[TIE])
     return box, box.publish().ok().json
 
@@ -70,7 +83,6 @@ def test_current_views_are_read_back_unasked_and_only_they(shop):
         f"where run_id = '{first['run_id']}' order by all"
     )
     assert box.evidence(read) == [
-        ("agents", "row count", None, 2, 2),
         ("doubled", "row count", None, 2, 2),
         ("exports", "amount_minor", "JPY", 100, 100),
         ("exports", "amount_minor", "USD", 100, 100),
@@ -104,6 +116,17 @@ def test_untied_positions_and_first_corrections_are_called_out(shop):
     assert "shop.exports" not in notices
 
 
+def test_an_incremental_model_must_hold_what_a_full_refresh_gives(shop):
+    box, _ = shop
+    sales = "id,agent,day,amount\n2,y,2026-09-13,6.00\n3,y,2026-09-15,1.00\n"
+    box.deliver("shop", "d3", {"sales": sales, "exports": "id,ccy,amount\n3,USD,1.00\n"})
+    result = box.blocked(4)
+    said = {
+        line.split()[3]: line.partition("give it: ")[2].partition(". ")[0] for line in result.messages().splitlines()
+    }
+    assert (set(result.codes), said) == ({"READBACK_MISMATCH"}, STALE)
+
+
 def test_what_every_test_passes_is_still_read_back(shop):
     box, _ = shop
     both = f"select 1 as part, 'USD' as currency, amount_minor from {SALES} "
@@ -111,6 +134,8 @@ def test_what_every_test_passes_is_still_read_back(shop):
     box.model("both_shops", both, publish=True,
               ties=[{"dataset": "shop.sales", "sums": ["amount_minor"], "model_where": "part = 1"}])  # fmt: skip
     box.write("seeds/teams.csv", "agent,team\nx,north\nx,south\n")
+    for stale in STALE:
+        (box.root / f"models/{stale}.sql").unlink()
     sales = "id,agent,day,amount\n2,y,2026-09-13,6.00\n3,y,2026-09-15,1.00\n"
     box.deliver("shop", "d3", {"sales": sales, "exports": "id,ccy,amount\n3,USD,1.00\n"})
     result = box.blocked(4)
@@ -119,7 +144,5 @@ def test_what_every_test_passes_is_still_read_back(shop):
         "mart against shop.sales: for agent = 'x', total_minor is 2400 in the release and 1200 in the replica"
         in result.messages()
     )
-    assert "mirror against shop.sales: amount_minor is 1800 in the release and 1900 in the replica" in result.messages()
-    assert "agents against shop.sales: 1 of its rows differ from their current version" in result.messages()
     assert "both_shops against shop.sales: for currency = 'USD', amount_minor is 1900" in result.messages()
     assert not list(box.home.glob("staged/*"))

@@ -45,7 +45,7 @@ def test_each_form_gives_the_same_rows_with_an_editors_line_numbers(form):
 
 BROKEN = {
     "short row": ("id,amount\na,1\nb\nc,3\n", "line 3: `b` has 1 cell where the table has 2"),
-    "long row": ("id,amount\na,1\nb,1,234.50\n", "line 3: `b | 1 | 234.50` has 3 cells"),
+    "long row": ("id,amount\na,1\nb,1,234.50\n", "line 3: `b | ...` has 3 cells"),
     "long row far down": ("id,amount\n" + "a,1\n" * 300 + "b,1,2\n" + "c,1\n" * 9, "line 302"),
     "shift into an empty column": ("id,amount,note\na,1,\nb,1,234,\nc,2,x\n", "line 3"),
     "open quote": ('id,amount\na,1\n"b,2\nc,3\n', "line 3: a quote is never closed"),
@@ -57,7 +57,7 @@ BROKEN = {
     "totals row": ("id,amount\na,1\nTotal,1\n,\n", "line 3: `Total | 1` looks like a totals row"),
     "labelled total": ("id,amount\na,1\nTOTAL PAYMENTS:,1\n", "line 3: `TOTAL PAYMENTS: | 1` looks like a totals"),
     "second header": ("id,amount\na,1\nid,amount\nb,2\n", "line 3: the header is repeated"),
-    "sorted header": ("a,1\nid,amount\nz,2\n", "line 1: `a | 1` is above the header"),
+    "sorted header": ("a,1\nid,amount\nz,2\n", "line 1: `a | ...` is above the header"),
     "empty": ("", "is empty"),
     "undecodable": (b"id,amount\na,1\n\xe9,2\n", "line 3: the bytes e9 are not utf-8 text; declare the file's `enc"),
     "cut gzip": (gzip.compress(b"id,amount\na,1\n")[:-9], "damaged or cut short"),
@@ -221,7 +221,7 @@ def test_mixed_record_types_are_split_by_condition():
     assert result.tables[1] == [{"_count": 2, "amount": 350, "_file": "rows.csv", "_line": 5}]
     assert {2, 5} <= result.reading.counts["rows.csv"]
     message = load(declare(*BODY, pass_over="column1 = 'H'", **layout), MIXED).refusal("SCHEMA_MISMATCH")
-    assert message.startswith("rows.csv, line 3: `N | a note` matches none")
+    assert message.startswith("rows.csv, line 3: `N | ...` matches none")
 
 
 def test_a_totals_row_is_a_control_and_never_data():
@@ -350,3 +350,10 @@ def test_any_bytes_give_every_row_or_a_failure(pieces):
     result = load(declare(), b"id,amount\n" + b"".join(pieces))
     assert result.reading.failures or len(result.tables[0]) == result.reading.rows
     assert not any("cannot be applied" in failure.message for failure in result.reading.failures)
+
+
+@pytest.mark.parametrize(("end", "is_cut"), [("63", True), ("637.1", True), ("637.10", False), ("63\n", False)])
+def test_a_file_that_stops_inside_its_last_amount_is_refused(end, is_cut):
+    lines = "".join(f"{number},{number}.25\n" for number in range(6))
+    failures = load(declare(), f"id,amount\n{lines}z,{end}").reading.failures
+    assert ["may be cut short" in failure.message for failure in failures] == [True] * is_cut

@@ -62,7 +62,7 @@ def runs(tmp_path_factory):
     key = {"type": "foreign_key", "to": "ref('parent')", "to_columns": ["id"]}
     box.write("models/keys.yml", {"models": [contract("parent", {"type": "primary_key"}), contract("child", key)]})
     indexed = "{{ config(materialized='incremental', indexes=[{'columns': ['id'], 'unique': true}]) }}"
-    box.model("indexed", f"{indexed} select max(id) as id from {SALES}")
+    box.model("indexed", f"{indexed} select max(id) as id from {SALES}", remembers=True)
 
     def publish(label, rows):
         file = box.write("models/label.yml", {"models": [{"name": "labelled", "description": label}]})

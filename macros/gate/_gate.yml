@@ -55,6 +55,9 @@ macros:
 - name: overlap_mismatches
   description: 'OVERLAP_MISMATCH: stored lines that a delivery lacks, of the days that it covers.'
 
+- name: skipped_weeks
+  description: 'SEQUENCE_GAP: four weeks or more with no line, between two deliveries.'
+
 - name: named_ranges
   description: The first and last days that the names of the pending files give.
 

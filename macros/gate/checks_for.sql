@@ -9,7 +9,8 @@
     {%- if dataset.changed_at and not dataset.immutable and not dataset.is_first -%}
         {%- do checks.append(crossfoot.older_changes(dataset)) -%}
     {%- endif -%}
-    {%- if dataset.overlap_check and not dataset.is_first -%}
+    {%- set overlap = dataset.overlap_check -%}
+    {%- if overlap and overlap.when != 'resent' and not dataset.is_first -%}
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
     {%- endif -%}
     {%- if dataset.resent -%}
@@ -21,9 +22,11 @@
     {%- if dataset.status_columns and not dataset.is_first -%}
         {%- do checks.append(crossfoot.stored_and_passed_over(dataset)) -%}
     {%- endif -%}
-    {%- set overlap = dataset.overlap_check -%}
-    {%- if overlap and not overlap.whole_days and overlap.when == 'always' and not dataset.is_first -%}
+    {%- if overlap and not overlap.proved and not dataset.is_first -%}
         {%- do checks.append(crossfoot.mostly_repeated_files(dataset)) -%}
+    {%- endif -%}
+    {%- if dataset.may_skip_days and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.skipped_weeks(dataset)) -%}
     {%- endif -%}
     {%- if overlap and overlap.whole_days and overlap.when == 'always' and not overlap.proved and dataset.has_several_files -%}
         {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}

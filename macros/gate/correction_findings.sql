@@ -34,41 +34,65 @@
     having count(_lacking) > 0{{ ' and count(_lacking) < count(*)' if not dataset.overlap_check.whole_days }}
 {% endmacro %}
 
-{# Where a day's lines come in several files, the days tell nothing. A file that is mostly an earlier one is still that one. #}
+{#
+A file that is mostly an earlier one is that one again. If it also brings no later day, it is no fresh download, so
+even a line that it lacks at either end has been withdrawn.
+#}
 {% macro mostly_repeated_files(dataset) %}
     {%- set group = crossfoot.group_text(dataset.overlap_check.by) -%}
     {%- set day = crossfoot.moment_of_line(dataset) -%}
     {%- set landed = crossfoot.landing(dataset.table) -%}
     {%- set message -%}
         'it repeats ' || cast(count(*) - count(_lacking) as varchar) || ' of the lines that came in delivery ' || _earlier
-        || ', and lacks ' || cast(count(_lacking) as varchar) || ' between its first and last days, such as ' || min(_lacking)
-        || '. If it corrects that file, both would count: `crossfoot skip` it, and have the difference sent as a line of its own.'
-        || ' If they stand beside these, `crossfoot allow` it'
+        || ', and lacks ' || cast(count(_lacking) as varchar) || ', such as ' || min(_lacking)
+        || '. If it corrects that file, what it lacks would still count: `crossfoot skip` it, and have the difference sent'
+        || ' as a line of its own. If it is only a part, or the lines stand beside these, `crossfoot allow` it'
     {%- endset %}
-    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', as in ' || _earlier", message, none, 'count(_lacking)') }}
-    from (
+    with stored as (
+        select _key, _from, _until, _delivery, {{ group }} as _group, {{ day }} as _day, {{ crossfoot.group_text(dataset.key) }} as _described
+        from {{ crossfoot.spans(dataset) }} as spans
+    ),
+
+    sent as (
+        select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}
+    ),
+
+    repeated as (
+        select distinct sent._delivery_number, stored._delivery
+        from sent
+        inner join stored on sent._key = stored._key and {{ crossfoot.was_stored_and_stays('stored', 'sent._delivery_number') }}
+    ),
+
+    first_sent as (
         select
             covered._delivery_number, stored._group, stored._delivery as _earlier,
-            case when again._key is null then stored._described end as _lacking
+            case when sent._key is null then stored._described end as _lacking,
+            stored._day between covered._first and covered._last as _is_between,
+            covered._last <= max(stored._day) over (partition by covered._delivery_number, stored._group, stored._delivery)
+            and covered._first >= min(stored._day) over (partition by covered._delivery_number, stored._group) as _is_no_wider
         from (
             select _delivery_number, {{ group }} as _group, min({{ day }}) as _first, max({{ day }}) as _last
             from {{ landed }}
             group by {{ (['_delivery_number'] + crossfoot.quoted_names(dataset.overlap_check.by)) | join(', ') }}
         ) as covered
-        inner join (
-            select _key, _from, _until, _delivery, {{ group }} as _group, {{ day }} as _day, {{ crossfoot.group_text(dataset.key) }} as _described
-            from {{ crossfoot.spans(dataset) }} as spans
-            where {{ day }} >= (select min({{ day }}) from {{ landed }})
-        ) as stored
-            on covered._group = stored._group
-            and stored._day between covered._first and covered._last
+        inner join repeated on covered._delivery_number = repeated._delivery_number
+        inner join stored
+            on repeated._delivery = stored._delivery
+            and covered._group = stored._group
             and {{ crossfoot.was_stored_and_stays('stored', 'covered._delivery_number') }}
-        left join (select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}) as again
-            on covered._delivery_number = again._delivery_number and stored._key = again._key
-    ) as first_sent
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        left join sent on covered._delivery_number = sent._delivery_number and stored._key = sent._key
+    )
+
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', as in ' || _earlier", message, none, 'count(_lacking)') }}
+    from first_sent
+    where
+        (_is_no_wider{{ ' or _is_between' if dataset.overlap_check.when != 'repeating' }})
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number, _group, _earlier
-    having count(_lacking) > 0 and 2 * count(_lacking) <= count(*)
+    {#- Lines that it lacks only at its ends are weaker evidence, since a few days may be sent again on their own. #}
+    having
+        count(_lacking) > 0
+        and case when bool_or(_is_between and _lacking is not null) then 2 else 4 end * count(_lacking) <= count(*)
 {% endmacro %}
 
 {#

@@ -27,12 +27,14 @@
             max(case when code = 'DUPLICATE_KEY' then 1 else 0 end)
                 over (partition by feed, dataset, _delivery_number, subject) as is_duplicated,
             max(case when code in ('DUPLICATE_KEY', 'KEY_MISSING') then 1 else 0 end)
-                over (partition by feed, dataset order by _delivery_number) as has_unplaced_rows
+                over (partition by feed, dataset order by _delivery_number) as has_unplaced_rows,
+            min(case when code = 'OVERLAP_MISMATCH' then subject end)
+                over (partition by feed, dataset, _delivery_number) || ', ' as first_overlap
         from checked
     )
 
     select
-        case when ranked.code = 'ROLL_FORWARD_BREAK' then 'pipeline' else 'data' end as failure_class,
+        case ranked.code when 'ROLL_FORWARD_BREAK' then 'pipeline' when 'SEQUENCE_GAP' then 'transfer' else 'data' end as failure_class,
         ranked.code,
         ranked.feed,
         deliveries.delivery,
@@ -51,6 +53,8 @@
     where
         (ranked.is_duplicated = 0 or ranked.code = 'DUPLICATE_KEY')
         and (ranked.has_unplaced_rows = 0 or ranked.code not in ('ROLL_FORWARD_BREAK', 'BALANCE_BREAK', 'OVERLAP_MISMATCH'))
+        {#- Several checks may miss the same lines, and one remedy is enough. #}
+        and (ranked.code <> 'OVERLAP_MISMATCH' or strpos(ranked.subject, ranked.first_overlap) <> 1)
 
     union all
 

@@ -31,7 +31,14 @@ CLASSES: dict[str, tuple[str, ...]] = {
         "OVERLAP_MISMATCH",
         "GATE_FAILED",
     ),
-    "pipeline": ("UNGUARDED_READ", "ROLL_FORWARD_BREAK", "READBACK_MISMATCH", "BUILD_INCOMPLETE", "ENGINE_ERROR"),
+    "pipeline": (
+        "STORE_ALTERED",
+        "UNGUARDED_READ",
+        "ROLL_FORWARD_BREAK",
+        "READBACK_MISMATCH",
+        "BUILD_INCOMPLETE",
+        "ENGINE_ERROR",
+    ),
 }
 CLASS_OF = {code: name for name, codes in CLASSES.items() for code in codes}
 EXIT_CODES = {"transfer": 3, "data": 1, "pipeline": 4}

@@ -28,7 +28,7 @@ DATES = (
     (rf"{YEAR}{GAP}?{MONTH}", "%Y %b"),
     (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
 )
-YEAR_AND_MONTH = (rf"{YEAR}{GAP}?(0[1-9]|1[0-2])(?!{GAP}?\d)", "%Y %m")
+YEAR_AND_MONTH = (rf"{YEAR}{GAP}?(0[1-9]|1[0-2]|(?<=_)[1-9])(?!{GAP}?\d)", "%Y %m")
 
 
 class Period(NamedTuple):

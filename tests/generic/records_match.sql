@@ -56,13 +56,24 @@ from findings
 {% for role in ['source', 'target'] %}
 {% set day = crossfoot.dates_of('_event', event_time).calendar %}
 {% set records %}
-    select {{ day }} as _day, _currency, _in_scope, {{ comparison.amount or 'cast(null as bigint)' }} as _amount
+    select {{ day }} as _day, _currency, _in_scope, _example, {{ comparison.amount or 'cast(null as bigint)' }} as _amount
     from {{ role }}_rows
     where {{ crossfoot.is_bridged(day, first_day) }}
 {% endset %}
 union all
 {{ crossfoot.bridge_totals(outputs.columns, role, records) }}
 {% endfor %}
+
+{% set dates = crossfoot.dates_of('_event', event_time) %}
+{% if dates.business != dates.calendar %}
+{% set records %}
+    select {{ dates.calendar }} as _day, {{ dates.business }} as _date, _currency, {{ comparison.amount or 'cast(null as bigint)' }} as _amount
+    from target_rows
+    where {{ crossfoot.is_bridged(dates.business, first_day) }}
+{% endset %}
+union all
+{{ crossfoot.bridge_to_business_day(outputs.columns, records) }}
+{% endif %}
 
 {% if first_day %}
 union all

@@ -39,7 +39,10 @@ from findings
 where _kind <> 'agrees'
 
 {% for role in ['source', 'target'] %}
+{% set example = crossfoot.quoted_text(terms.identity[role][0].name ~ ': ') ~ ' || ' ~ crossfoot.as_text('_' ~ role ~ '_id_1') %}
 union all
-{{ crossfoot.bridge_totals(outputs.columns, role, 'select * from ' ~ role ~ '_records') }}
+{{ crossfoot.bridge_totals(outputs.columns, role, 'select *, ' ~ example ~ ' as _example from ' ~ role ~ '_records') }}
 {% endfor %}
+union all
+{{ crossfoot.bridge_to_business_day(outputs.columns, 'select * from target_records') }}
 {% endtest %}

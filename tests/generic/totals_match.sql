@@ -40,8 +40,10 @@
     {% do crossfoot.refuse('count', 'with it off and no `sums`, nothing is compared') %}
 {% endif %}
 
-{{ crossfoot.compared_sets(source, target, by, sets, {
+{% set is_due = {
     'source': crossfoot.is_due_on_both(source, event_time, progress, carry_days, ahead_days),
     'target': crossfoot.is_due_on_both(target, event_time, progress, carry_days, ahead_days),
-}, days) }}
+} %}
+{% set compared = crossfoot.compared_sets(source, target, by, sets, is_due, days) %}
+{{ crossfoot.with_waiting_days(compared, [source, target], event_time, is_due) if event_time else compared }}
 {% endtest %}

@@ -33,3 +33,15 @@ macros:
       - {name: columns, description: From bridge_columns.}
       - {name: role, description: '`source` or `target`.'}
       - {name: records, description: 'A select with `_day`, `_currency`, `_amount` and `_in_scope`.'}
+
+  - name: bridge_to_business_day
+    description: For each day, the target's records that the cut-off moves out of it and into it.
+    arguments:
+      - {name: columns, description: From bridge_columns.}
+      - {name: records, description: 'A query with _day, _date, _currency and _amount.'}
+
+  - name: record_example
+    description: SQL for a text that names a record of a side.
+    arguments:
+      - {name: side, description: From side.}
+      - {name: key, description: The names of the rule's key.}

@@ -40,15 +40,47 @@ select
 {% endmacro %}
 
 
+{# `records` have `_example`, which names one that is out of scope. #}
 {% macro bridge_totals(columns, role, records) %}
 {%- set leg = crossfoot.bridge_leg(role, 'true', '_day', '_currency', 'sum(_count)', 'sum(_amount)') -%}
-{{ crossfoot.bridge_select(columns, dict(leg, _kind='_kind', _failed='false')) }}
+{{ crossfoot.bridge_select(columns, dict(leg, _kind='_kind', _failed='false', _detail='min(_example)')) }}
 from (
-    select _day, _currency, _in_scope, count(*) as _count, {{ crossfoot.exact_sum('_amount') }} as _amount
+    select
+        _day, _currency, _in_scope, count(*) as _count, {{ crossfoot.exact_sum('_amount') }} as _amount,
+        min(case when not _in_scope then _example end) as _example
     from ({{ records }}) as records
     group by _day, _currency, _in_scope
 ) as days
 cross join (values ('total'), ('out_of_scope')) as kinds (_kind)
 where _kind = 'total' or not _in_scope
 group by _kind, _day, _currency
+{% endmacro %}
+
+
+{# A bridge is of a calendar day, and people sign a business day. These steps lead from the one total to the other. #}
+{% macro bridge_to_business_day(columns, records) %}
+{%- set day = "case _kind when 'to_next_day' then _day else _date end" -%}
+{%- set leg = crossfoot.bridge_leg('target', 'true', '_on', '_currency', 'count(*)', crossfoot.exact_sum('_amount')) -%}
+{{ crossfoot.bridge_select(columns, dict(leg, _kind='_kind', _failed='false')) }}
+from (
+    select {{ day }} as _on, _kind, _currency, _amount
+    from ({{ records }}) as records
+    cross join (values ('to_next_day'), ('from_day_before')) as kinds (_kind)
+    where _date <> _day
+) as moved
+group by _kind, _on, _currency
+{% endmacro %}
+
+
+{# The rule's key or, where that is empty, the side's own first identifier. #}
+{% macro record_example(side, key) %}
+    {% set own = side.columns.values() | map(attribute='name') | select('in', key) | list %}
+    {% for column in side.columns.values() if modules.re.search('(^|_)(id|no|number|ref|reference)$', column.name) %}
+        {% do own.append(column.name) %}
+    {% endfor %}
+    {% set texts = [] %}
+    {% for name in (own | unique | list)[:3] if side.in_scope != 'true' %}
+        {% do texts.append(crossfoot.quoted_text(name ~ ': ') ~ ' || ' ~ crossfoot.as_text(side.columns[name].sql)) %}
+    {% endfor %}
+    {{ return('coalesce(' ~ (texts + ['cast(null as varchar)', 'null']) | join(', ') ~ ')') }}
 {% endmacro %}

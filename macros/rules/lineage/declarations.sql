@@ -38,11 +38,11 @@
     {% if not (
         (setting == 'currency' and modules.re.fullmatch('[A-Z]{3}', value | string))
         or (setting == 'currency_column' and value is string)
-        or (setting == 'quantity' and value is true)
+        or (setting in ('quantity', 'personal') and value is true)
     ) %}
         {{ exceptions.raise_compiler_error(
             'column `' ~ name ~ '` of ' ~ node.name ~ ': under `meta.crossfoot`, write one of `currency: INR`, '
-            ~ '`currency_column: <column>` and `quantity: true`; found ' ~ given
+            ~ '`currency_column: <column>`, `quantity: true` and `personal: true`; found ' ~ given
         ) }}
     {% endif %}
 {% endmacro %}

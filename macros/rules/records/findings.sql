@@ -145,11 +145,12 @@ end
     {% endfor %}
     {% set columns = crossfoot.bridge_columns(outputs | list, comparison.owners) %}
 
-    {#- A duplicate is one finding. Its further copies are returned only for their legs of the bridge. -#}
+    {#- A duplicate is one finding. Its further copies are returned only for their legs of the bridge.
+        A record that is booked in another currency is missing, whole, from its own. -#}
     {% do outputs.update({
         'delta_count': 'case when _is_first then _in_target - _in_source end',
-        'delta_minor': 'case when _is_first and _has_one_currency and _amounts = _in_source + _in_target then '
-            ~ crossfoot.whole_number('(_target_sum - _source_sum)') ~ ' end',
+        'delta_minor': 'case when _is_first and _amounts = _in_source + _in_target and (_has_one_currency or _in_source = 1) then '
+            ~ crossfoot.whole_number('(case when _has_one_currency then _target_sum else 0 end - _source_sum)') ~ ' end',
         'currency': 'cast(coalesce(_source_currency, _target_currency) as varchar)',
         'event_date': 'coalesce(_source_date, _target_date)',
         '_detail': crossfoot.record_detail(comparison),

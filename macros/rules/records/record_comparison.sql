@@ -81,6 +81,7 @@ select
     {%- endif %}
     {{ comparison.currency[side.role] }} as _currency,
     {{ comparison.owners.get(side.role, 'cast(null as varchar)') }} as _owner_by,
+    {{ crossfoot.record_example(side, comparison.key | map(attribute='name') | list) }} as _example,
     {{ side.in_scope }} as _in_scope
 from {{ side.rows }}
 {% endmacro %}

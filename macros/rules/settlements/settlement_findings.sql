@@ -80,12 +80,15 @@ where
     {% set columns = crossfoot.bridge_columns(outputs | list, terms.owners) %}
 
     {% set delta -%}
-        (case when _has_target then _target_amount else 0 end - case when _has_source then _source_amount else 0 end)
+        (case
+            when _has_source and _source_currency is distinct from _target_currency then 0
+            when _has_target then _target_amount
+            else 0
+        end - case when _has_source then _source_amount else 0 end)
     {%- endset %}
     {% do outputs.update({
         'delta_count': 'cast(case when _has_target then 1 else 0 end - case when _has_source then 1 else 0 end as bigint)',
-        'delta_minor': 'case when not (_has_source and _has_target) or _source_currency is not distinct from _target_currency '
-            ~ 'then ' ~ crossfoot.whole_number(delta) ~ ' end',
+        'delta_minor': crossfoot.whole_number(delta),
         'currency': 'cast(case when _has_source then _source_currency else _target_currency end as varchar)',
         'event_date': 'case when _has_source then _source_date else _target_date end',
         '_detail': crossfoot.settlement_detail(),

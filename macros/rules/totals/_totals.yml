@@ -94,3 +94,11 @@ macros:
     arguments:
       - {name: grain, description: From grain_of.}
       - {name: period, description: The columns of `by` that order the periods.}
+
+  - name: with_waiting_days
+    description: The compared totals, and a row for each day whose records are left out as not yet due.
+    arguments:
+      - {name: compared, description: From compared_sets.}
+      - {name: sides, description: The source and the target.}
+      - {name: event_time, description: The column that dates a record.}
+      - {name: is_due, description: 'For each side, SQL that is true for the rows that are compared.'}

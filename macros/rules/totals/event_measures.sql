@@ -40,3 +40,22 @@
     {% set faster = progress.values() | max(attribute='reached') %}
     {{ return('not ' ~ crossfoot.is_carried(date, faster, slower, carry_days, ahead_days)) }}
 {% endmacro %}
+
+
+{# Adds a row for each day that is left out as not yet due, so that a sign-off can say that it was not compared. #}
+{% macro with_waiting_days(compared, sides, event_time, is_due) %}
+select compared.*, waiting._waiting_day, waiting._waiting_records
+from ({{ compared }}) as compared
+full join (
+    {%- for side in sides %}
+    select _waiting_day, count(*) as _waiting_records
+    from (
+        select {{ crossfoot.date_by_cutoff(crossfoot.time_of(side, event_time, 'event_time')) }} as _waiting_day
+        from {{ side.rows }}
+        where {{ side.in_scope }} and not ({{ is_due[side.role] }})
+    ) as left_out
+    group by _waiting_day
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+) as waiting on 1 = 0
+{% endmacro %}

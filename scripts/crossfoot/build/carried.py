@@ -3,12 +3,15 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Iterator
 from typing import Any
 
 from crossfoot.build.isolation import Isolation
+from crossfoot.build.rebuilds import add_rebuild
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.engines.base import Engine
-from crossfoot.failures import RefusedError
+from crossfoot.failures import Failure, RefusedError
+from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.project.dbt import Dbt
@@ -43,15 +46,30 @@ def _name(node: Any) -> str:
     return ".".join(filter(None, [getattr(node.config, "target_schema", None) or node.config.schema, node.alias]))
 
 
-def restore(ledger: Ledger, dbt: Dbt, isolation: Isolation) -> None:
+def add_rebuilds(ledger: Ledger, catalogue: Catalogue) -> None:
+    """For each incremental model that will start from what it held."""
+    latest = _latest(ledger)
+    for node in _nodes(catalogue):
+        is_batched = node.config.get("incremental_strategy") == "microbatch"
+        if node.config.materialized == "incremental" and not is_batched and _name(node) in latest:
+            add_rebuild(catalogue, node)
+
+
+def restore(ledger: Ledger, dbt: Dbt, isolation: Isolation, full_refresh: bool) -> Iterator[Failure]:
     engine, latest, catalogue = ledger.engine, _latest(ledger), dbt.catalogue
     for node in _nodes(catalogue):
         if node.config.materialized == "incremental" and node.config.incremental_strategy == "microbatch":
             _require_rebuildable(catalogue, node, isolation)
             continue
         if state := latest.get(_name(node)):
-            if state["kept_as"] not in engine.kept_names():
-                raise RefusedError(f"what {node.name} held after run {state['run_id']} is no longer stored")
+            if problem := stored_files.kept_problem(ledger, state["kept_as"]):
+                can_be_rebuilt = node.config.materialized == "incremental" and node.config.full_refresh is not False
+                if not (can_be_rebuilt and full_refresh):
+                    remedy = "restore it from a backup" + (", or run with --full-refresh" if can_be_rebuilt else "")
+                    yield Failure(
+                        "STORE_ALTERED", f"what {node.name} held after run {state['run_id']} {problem}; {remedy}"
+                    )
+                continue
             _recreate(engine, dbt, node, engine.kept(state["kept_as"]))
         elif _predates_crossfoot(catalogue, node) and engine.exists(*isolation.originals[node.unique_id]):
             engine.freeze({node.relation_name: identifier(*isolation.originals[node.unique_id])})
@@ -110,9 +128,10 @@ def keep(ledger: Ledger, catalogue: Catalogue, run_id: str) -> None:
         if node.config.materialized not in ("snapshot", "incremental") and not _is_a_table(engine, node):
             continue
         fingerprint = engine.fingerprint(node.relation_name)
-        if fingerprint != latest.get(_name(node), {}).get("fingerprint"):
+        state = latest.get(_name(node))
+        if not state or fingerprint != state["fingerprint"] or stored_files.kept_problem(ledger, state["kept_as"]):
             name = _run_prefix(run_id) + hashlib.sha256(node.unique_id.encode()).hexdigest()[:12]
-            engine.keep(name, f"select * from {node.relation_name}")
+            stored_files.keep(ledger, name, f"select * from {node.relation_name}")
             ledger.add("carried", [{"node": _name(node), "kept_as": name, "fingerprint": fingerprint}])
 
 
@@ -121,9 +140,15 @@ def _is_a_table(engine: Engine, node: Any) -> bool:
     return bool(engine.query(f"select 1 from information_schema.tables where table_type = 'BASE TABLE' and {name}"))
 
 
+def recent(ledger: Ledger) -> list[Row]:
+    """The states that are still kept."""
+    return ledger.rows(
+        f"from carried qualify row_number() over (partition by node order by entry desc) <= {KEPT_STATES}"
+    )
+
+
 def prune(ledger: Ledger) -> None:
-    recent = f"from carried qualify row_number() over (partition by node order by entry desc) <= {KEPT_STATES}"
     known_runs = tuple(_run_prefix(run["run_id"]) for run in ledger.rows("select run_id from runs"))
-    for name in ledger.engine.kept_names() - {row["kept_as"] for row in ledger.rows(recent)}:
+    for name in ledger.engine.kept_names() - {row["kept_as"] for row in recent(ledger)}:
         if name.startswith(known_runs):
             ledger.engine.forget(name)

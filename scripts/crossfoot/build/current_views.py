@@ -1,24 +1,19 @@
 """Find the published models that are a dataset's current rows, so that they are read back with no declaration."""
 
-import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlglot
 from sqlglot import exp
 
 from crossfoot.build.guard import GUARDED
+from crossfoot.build.rebuilds import SUFFIX
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
 
 ROW_FOR_ROW = {"expressions", "from", "from_", "with", "with_", "order"}
-WHEN_INCREMENTAL = re.compile(
-    r"\{%-?\s*if\s+is_incremental\(\)(?:\s+and\b[^%]*)?\s*-?%\}(.*?)\{%-?\s*(?:else|endif)", re.DOTALL
-)
-COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
-ALWAYS_TRUE = re.compile(r"(?i)\bwhere\s+(?:true|1\s*=\s*1)\b(?!\s*(?:and|or)\b)")
 
 
 @dataclass(frozen=True)
@@ -26,13 +21,9 @@ class View:
     dataset: Dataset
     columns: dict[str, str]
     """For each column that holds one of the dataset's unchanged, which."""
-    computed: dict[str, Any] = field(default_factory=dict)
-    """For each that is worked out from its own record alone, the expression over the dataset's columns."""
-    is_incremental: bool = False
 
 
-def default_tie(catalogue: Catalogue, node: str, dialect: str, signed: Collection[str] = ()) -> Tie | None:
-    """`signed` are the columns of the model's position."""
+def default_tie(catalogue: Catalogue, node: str, dialect: str) -> Tie | None:
     view = _Tracer(catalogue, dialect).model(node)
     if view is None:
         return None
@@ -43,25 +34,24 @@ def default_tie(catalogue: Catalogue, node: str, dialect: str, signed: Collectio
     sums = {
         name: origin for name, origin in money.items() if dataset.column(origin).currency_column in (None, *by.values())
     }
-    # A missed correction may move a record to another month, and leave every total as it was.
-    computed = {name: value.sql(dialect) for name, value in view.computed.items() if name in signed}
-    records = columns | computed if view.is_incremental else {}
-    return Tie(dataset=dataset.label, count=True, sums=sums, by=by, records=records)
+    return Tie(dataset=dataset.label, count=True, sums=sums, by=by)
 
 
 class _Tracer:
     def __init__(self, catalogue: Catalogue, dialect: str) -> None:
         self._nodes, self._dialect = catalogue.nodes, dialect
-        self._macros = catalogue.manifest.macros
+        self._remembering = catalogue.remembering
         self._datasets = {source.unique_id: catalogue.datasets[label] for label, source in catalogue.sources.items()}
         self._models = {
             (node.schema.lower(), node.alias.lower()): node.unique_id for node in catalogue.of_type("model")
         }
 
     def model(self, node: str) -> View | None:
-        built = self._nodes[node]
+        # An incremental model is proved to be what its rebuild is, and only the rebuild's SQL is the whole query.
+        built = self._nodes.get(node + SUFFIX) or self._nodes[node]
         # What it holds is more than its query gives today.
-        if built.config.materialized == "snapshot" or built.config.get("incremental_strategy") == "microbatch":
+        is_batched = built.config.get("incremental_strategy") == "microbatch"
+        if built.config.materialized == "snapshot" or is_batched or node in self._remembering:
             return None
         code = getattr(built, "compiled_code", None)
         sql = GUARDED.sub(lambda match: f'"{match[2] if match[1] == "current" else match[1]}"', code or "")
@@ -69,39 +59,7 @@ class _Tracer:
             query = sqlglot.parse_one(sql, read=self._dialect) if sql else None
         except sqlglot.errors.SqlglotError:
             return None
-        if query and built.config.materialized == "incremental":
-            return self._mirror(built, query)
         return self._query(query, {}) if query else None
-
-    def _mirror(self, built: Any, query: Any) -> View | None:
-        """An incremental model with the dataset's own key stands for its current rows, whichever a run reads."""
-        written = WHEN_INCREMENTAL.sub("", COMMENT.sub("", "\n".join([built.raw_code, *self._own_macros(built)])))
-        if re.search(r"(?i)\bwhere\b", ALWAYS_TRUE.sub("", written)):
-            return None
-        for clause in list(query.find_all(exp.Where)):
-            step = clause.find_ancestor(exp.CTE)
-            while step and not step.alias.startswith("__dbt__cte__"):
-                step = step.find_ancestor(exp.CTE)
-            # An ephemeral model's filter is its own.
-            if not step:
-                clause.pop()
-        view = self._query(query, {})
-        given = built.config.unique_key or []
-        key = [given] if isinstance(given, str) else given
-        if view and {view.columns.get(name.lower()) for name in key} == set(view.dataset.identity):
-            return replace(view, is_incremental=True)
-        return None
-
-    def _own_macros(self, caller: Any) -> Iterator[str]:
-        """The text of the macros that it calls, directly or not, other than dbt's and Crossfoot's."""
-        waiting, seen = list(caller.depends_on.macros), set()
-        while waiting:
-            macro = self._macros[waiting.pop()]
-            is_ours = macro.package_name in ("crossfoot", "dbt", f"dbt_{self._dialect}")
-            if macro.unique_id not in seen and not is_ours:
-                seen.add(macro.unique_id)
-                waiting += macro.depends_on.macros
-                yield macro.macro_sql
 
     def _query(self, query: Any, named: Mapping[str, View | None]) -> View | None:
         if query.args.get("pivots") or query.args.get("sample"):
@@ -124,9 +82,7 @@ class _Tracer:
             part.parent_select is query and not part.find_ancestor(exp.Window) for part in query.find_all(*changes_rows)
         ):
             return None
-        return replace(
-            view, columns=_passed_through(query.expressions, view), computed=_computed(query.expressions, view)
-        )
+        return replace(view, columns=_passed_through(query.expressions, view))
 
     def _table(self, table: exp.Table, named: Mapping[str, View | None]) -> View | None:
         if dataset := self._datasets.get(table.name):
@@ -145,23 +101,6 @@ def _passed_through(selected: list[Any], view: View) -> dict[str, str]:
         elif (origin := _origin(item.unalias(), view)) and isinstance(item, exp.Alias | exp.Column):
             passed[item.alias_or_name.lower()] = origin
     return passed
-
-
-def _computed(selected: list[Any], view: View) -> dict[str, Any]:
-    known = {name: exp.column(origin, quoted=True) for name, origin in view.columns.items()} | view.computed
-    found: dict[str, Any] = {}
-    for item in selected:
-        if item.is_star:
-            found |= {name: value for name, value in view.computed.items() if name not in _changed_by(item)}
-            continue
-        value = item.unalias()
-        names = {column.name.lower() for column in value.find_all(exp.Column)}
-        is_of_one_record = bool(names) and names <= known.keys() and not value.find(exp.Window, exp.Select)
-        if is_of_one_record and not _origin(value, view):
-            found[item.alias_or_name.lower()] = value.transform(
-                lambda part: exp.paren(known[part.name.lower()]) if isinstance(part, exp.Column) else part
-            )
-    return found
 
 
 def _changed_by(item: Any) -> set[str]:

@@ -14,55 +14,56 @@ from crossfoot.ledger.ledger import Ledger
 Inputs = dict[tuple[str, str], str]
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def code_inputs(catalogue: Catalogue, variables: object) -> Inputs:
     """To be read before the project is isolated, which rewrites parts of it."""
-    found = {("code", f"declaration of {label}"): _digest(d.model_dump()) for label, d in catalogue.datasets.items()}
+    found = {("code", f"declaration of {label}"): digest(d.model_dump()) for label, d in catalogue.datasets.items()}
     for node in (*catalogue.of_type("model", "snapshot", "test", "operation"), *catalogue.manifest.functions.values()):
         arguments = getattr(getattr(node, "test_metadata", None), "kwargs", None)
-        found["code", f"{node.resource_type} {node.name}"] = _digest([node.raw_code, node.config.to_dict(), arguments])
+        found["code", f"{node.resource_type} {node.name}"] = digest([node.raw_code, node.config.to_dict(), arguments])
     macros: dict[str, list[str]] = {}
     for _, macro in sorted(catalogue.manifest.macros.items()):
         macros.setdefault(macro.package_name, []).append(macro.macro_sql)
-    found |= {("code", f"macros of {package}"): _digest(texts) for package, texts in macros.items()}
+    found |= {("code", f"macros of {package}"): digest(texts) for package, texts in macros.items()}
     found |= {("code", f"version of {name}"): version(name) for name in ("crossfoot", "dbt-core", "duckdb")}
     read = (name for name in catalogue.manifest.env_vars if not name.startswith("CROSSFOOT_"))
-    found |= {("code", f"environment variable {name}"): _digest(os.environ.get(name)) for name in read}
-    found["code", "vars"] = _digest(variables)
-    return found
+    found |= {("code", f"environment variable {name}"): digest(os.environ.get(name)) for name in read}
+    found["code", "vars"] = digest(variables)
+    seeds = catalogue.of_type("seed")
+    return found | {("seed", s.unique_id): hashlib.sha256(seed_file(s).read_bytes()).hexdigest() for s in seeds}
 
 
 def recorded(ledger: Ledger) -> Inputs:
     latest = {(row["role"], row["name"]): row["digest"] for row in ledger.rows("from input_changes order by entry")}
-    return {name: digest for name, digest in latest.items() if digest}
+    return {name: value for name, value in latest.items() if value}
 
 
-def record(ledger: Ledger, catalogue: Catalogue, isolation: Isolation, code: Inputs) -> None:
+def record(ledger: Ledger, catalogue: Catalogue, isolation: Isolation, code: Inputs) -> Inputs:
     now = code | {
         ("data", f"source {label}"): ledger.engine.fingerprint(copy) for label, copy in isolation.frozen.items()
     }
     stored = {row["digest"] for row in ledger.rows("select digest from input_changes where role = 'seed'")}
     for seed in catalogue.of_type("seed"):
-        content = seed_file(seed).read_bytes()
-        now["seed", seed.unique_id] = digest = hashlib.sha256(content).hexdigest()
-        if digest not in stored:
-            ledger.add("reference_files", [{"digest": digest, "content": base64.b64encode(content).decode()}])
+        if now["seed", seed.unique_id] not in stored and seed.unique_id not in catalogue.personal:
+            content = base64.b64encode(seed_file(seed).read_bytes()).decode()
+            ledger.add("reference_files", [{"digest": now["seed", seed.unique_id], "content": content}])
     before = recorded(ledger)
     changed = sorted(name for name in now.keys() | before.keys() if now.get(name) != before.get(name))
     ledger.add(
         "input_changes", [{"role": role, "name": name, "digest": now.get((role, name))} for role, name in changed]
     )
+    return now
 
 
 def restore_seeds(ledger: Ledger, catalogue: Catalogue, folder: Path) -> None:
-    """Have dbt load each seed as this ledger last recorded it."""
+    """Have dbt load each seed as this ledger last recorded it. One with a `personal` column is not recorded."""
     inputs = recorded(ledger)
     for seed in catalogue.of_type("seed"):
-        if digest := inputs.get(("seed", seed.unique_id)):
-            (stored,) = ledger.rows("select content from reference_files where digest = ? limit 1", digest)
+        query = "select content from reference_files where digest = ? limit 1"
+        for stored in ledger.rows(query, inputs.get(("seed", seed.unique_id))):
             seed.root_path, seed.original_file_path = str(folder), f"crossfoot_replay/{seed.package_name}/{seed.path}"
             seed_file(seed).parent.mkdir(parents=True, exist_ok=True)
             seed_file(seed).write_bytes(base64.b64decode(stored["content"]))

@@ -88,8 +88,6 @@ def read_back(
         if differences:
             where = "".join(f"for {each.name} = {value!r}, " for each, value in values.items())
             result.failures.append(failure(where + "; ".join(differences)))
-    if tie.records and not result.failures and (stale := _stale_records(engine, relation, tie, dataset, replica)):
-        result.failures.append(failure(stale))
     shared = {"model": model, "dataset": dataset.label, "tie": tie.model_dump()}
     result.lines = [
         shared | {"measure": measure, "currency": currency} | line for (measure, currency), line in overall.items()
@@ -100,20 +98,6 @@ def read_back(
 def _released(group: Group, columns: Mapping[str, str], currencies: TiedCurrencies) -> str:
     column = group.constant or columns[group.name.lower()]
     return f"upper({column})" if group in currencies.groups else column
-
-
-def _stale_records(engine: Engine, relation: str, tie: Tie, dataset: Dataset, replica: str) -> str | None:
-    spelled = {name.lower(): name for name in engine.columns(relation)}
-    # A column that was added to the query later is not in the table until a full refresh.
-    pairs = {spelled[name]: origin for name, origin in tie.records.items() if name in spelled}
-    query = render("build/stale_records.sql", relation=relation, pairs=pairs, dataset=dataset, replica=replica)
-    (found,) = engine.query(query)
-    if not found["records"]:
-        return None
-    return (
-        f"{found['records']} of its rows differ from their current version, such as {found['example']}. An incremental "
-        "model has missed a correction. Make its filter take those in, and run once with `--full-refresh`"
-    )
 
 
 def _figures(engine: Engine, sql: str, groups: int) -> Figures:

@@ -9,17 +9,19 @@ from crossfoot.project.project import Project
 QUESTIONS = {
     "deliveries": "Reading the deliveries again would write nothing",
     "readback": "The published figures read back from the replica",
+    "stored": "The replica, the signed rows and the kept state are as they were stored",
     "ledger": "The ledger is intact",
 }
+ANSWERS = {True: ("yes", "green"), False: ("NO ", "red"), None: ("?  ", "yellow")}
 
 
 @click.command()
 @click.option("--head", metavar="HASH", help="A ledger head from an old report, which must still be in the chain.")
 @with_project
 def verify(project: Project, head: str | None, as_json: bool) -> int:
-    """Check the deliveries against the replica, the release against both, and the ledger's chain.
+    """Check the deliveries against the replica, the release against both, each stored file, and the ledger's chain.
 
-    It changes nothing. Exits 4 if any answer is no.
+    It changes nothing. Exits 4 if any answer is no. A question that could not be asked in full gets `?`.
     """
     from crossfoot.project.dbt import Dbt
     from crossfoot.runs.verify import verify
@@ -30,13 +32,16 @@ def verify(project: Project, head: str | None, as_json: bool) -> int:
         output.emit(result)
     else:
         for name, claim in QUESTIONS.items():
-            output.say(f"{'yes' if result[name]['ok'] else 'NO '}  {claim}", "green" if result[name]["ok"] else "red")
+            answer, colour = ANSWERS[result[name]["ok"]]
+            output.say(f"{answer}  {claim}", colour)
             for problem in result[name]["problems"]:
                 output.say(f"     {problem}")
         if archived := result["deliveries"]["not_reread"]:
             output.say(
                 f"{output.counted(len(archived), 'archived delivery', 'archived deliveries')} could not be read again."
             )
+        if unnamed := result["stored"]["not_named"]:
+            output.say(f"{output.counted(len(unnamed), 'stored file')} of 0.1.0 will have a digest after the next run.")
         output.say(f"Ledger head: entry {result['ledger']['entries']}, {result['ledger']['head']}")
     return 0 if result["ok"] else EXIT_CODES["pipeline"]
 

@@ -47,7 +47,7 @@ def bridge(project: Project, run: str | None, rule: str | None, day: datetime | 
 def show_bridge(bridge: Row, places: Places) -> None:
     output.say(f"{bridge['rule']}, {bridge['day'] or 'undated'}", "cyan")
     rows: list[list[object]] = []
-    for step in bridge["steps"]:
+    for step in (*bridge["steps"], *bridge["to_business_day"]):
         examples = step["examples"][:EXAMPLES_SHOWN] + ["..."] * (len(step["examples"]) > EXAMPLES_SHOWN)
         rows.append(
             [

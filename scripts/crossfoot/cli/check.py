@@ -63,7 +63,7 @@ def check(
         compared = {
             "baseline": review.baseline and review.baseline["run_id"],
             "changes": None if review.changes is None else [asdict(change) for change in review.changes],
-            **{name: review.moved.get(name) for name in ("tables", "positions", "signed")},
+            **{name: review.moved.get(name) for name in ("tables", "positions", "signed", "exceptions")},
         }
         output.emit(review.outcome.model_dump(by_alias=True) | compared | {"junit": junit, "summary": summary})
         return review.outcome.exit_code

@@ -97,11 +97,11 @@ def show(project: Project, key: str, as_json: bool) -> None:
         exception = {
             k: v
             for k, v in decisions.one(ledger, key).items()
-            if k not in ("rule_owner", "watched", "released", "entry")
+            if k not in ("rule_owner", "values_digest", "watched", "released", "entry")
         }
         events = ledger.rows(
-            "select recorded_at, event, status, owner, source_value, target_value, person, login, reason, run_id "
-            "from exception_events where key = ? order by entry, line",
+            "select recorded_at, event, status, owner, source_value, target_value, person, login, reason, cause, "
+            "run_id from exception_events where key = ? order by entry, line",
             exception["key"],
         )
         places = ledger.places()
@@ -119,7 +119,7 @@ def show(project: Project, key: str, as_json: bool) -> None:
     output.say()
     output.table(
         ["when", "event", "by", "reason"],
-        [[e["recorded_at"], e["event"], e["person"] or e["run_id"], e["reason"]] for e in events],
+        [[e["recorded_at"], e["event"], e["person"] or e["run_id"], e["cause"] or e["reason"]] for e in events],
     )
 
 
@@ -185,8 +185,8 @@ def export(project: Project, file: Path, wanted: Filter, as_json: bool) -> None:
         raise click.BadParameter("name an .xlsx file in a folder that exists", param_hint="FILE")
     with for_reading(project) as ledger:
         found = decisions.find(ledger, wanted)
-        places = ledger.places()
-    workbook.write_workbook(file, found, places)
+        places, zone = ledger.places(), ledger.zone()
+    workbook.write_workbook(file, found, places, zone)
     if as_json:
         output.emit({"file": str(file), "exceptions": len(found)})
     else:

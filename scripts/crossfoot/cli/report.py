@@ -6,11 +6,10 @@ import click
 from crossfoot.cli import output
 from crossfoot.cli.options import with_project
 from crossfoot.failures import EngineError, RefusedError, UsageError
-from crossfoot.ledger.ledger import for_reading
-from crossfoot.local import Row
+from crossfoot.ledger.ledger import Ledger, for_reading
 from crossfoot.project.project import Project
-from crossfoot.report import keeping, sending
-from crossfoot.report.facts import gather
+from crossfoot.report import keep_report, keeping, sending
+from crossfoot.report.facts import all_exceptions, gather
 from crossfoot.report.sections import compose
 
 
@@ -29,7 +28,10 @@ def report(project: Project, run: str | None, markdown: bool, send: bool, as_jso
     run = run or _last_run(project, kept)
     page = kept.get(run) or _rebuild(project, run)
     twin = json.loads(page.with_suffix(".json").read_bytes())
-    problems = sending.send(compose(_facts(project, run)), page, whatever_the_verdict=True) if send else []
+    problems = []
+    if send:
+        with for_reading(project) as ledger:
+            problems = sending.send(compose(gather(_as_it_ended(ledger, run), run)), page, whatever_the_verdict=True)
     for problem in problems:
         output.complain(problem)
     if as_json:
@@ -60,17 +62,18 @@ def _last_run(project: Project, kept: dict[str, Path]) -> str:
     return max(known, key=lambda run_id: run_id.rpartition("-")[0])
 
 
-def _facts(project: Project, run_id: str) -> Row:
-    with for_reading(project) as ledger:
-        entry = ledger.run(run_id)["last_entry"]
-        if entry is None:
-            raise RefusedError(f"run {run_id} has not ended, so it has no report")
-        return gather(ledger.through(entry), run_id)
+def _as_it_ended(ledger: Ledger, run_id: str) -> Ledger:
+    entry = ledger.run(run_id)["last_entry"]
+    if entry is None:
+        raise RefusedError(f"run {run_id} has not ended, so it has no report")
+    return ledger.through(entry)
 
 
 def _rebuild(project: Project, run_id: str) -> Path:
-    facts = _facts(project, run_id)
-    page, notice = keeping.keep(project, run_id, keeping.as_files(facts, compose(facts)))
+    with for_reading(project) as whole:
+        ledger = _as_it_ended(whole, run_id)
+        facts = gather(ledger, run_id)
+        page, notice = keep_report(ledger, facts, compose(facts), all_exceptions(ledger, facts))
     if notice:
         click.echo(f"Note: {output.printable(notice)}", err=True)
     return page

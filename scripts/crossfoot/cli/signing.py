@@ -8,8 +8,9 @@ from crossfoot.ledger.ledger import for_reading, for_writing
 from crossfoot.local import Row
 from crossfoot.money import Places
 from crossfoot.positions.export import export_signed_rows
-from crossfoot.positions.restatements import NOT_DECLARED, list_restatements
-from crossfoot.positions.signoff import Period, list_signoffs, sign
+from crossfoot.positions.periods import Period
+from crossfoot.positions.restatements import NOT_DECLARED, list_changed_records, list_restatements
+from crossfoot.positions.signoff import list_signoffs, sign
 from crossfoot.project.project import Project
 
 
@@ -26,6 +27,15 @@ def _show_signoff(signoff: Row, places: Places) -> None:
     )
     if signoff["reason"]:
         output.say(f"Reason: {signoff['reason']}" + "".join(f"\n  Missing: {gap}" for gap in signoff["missing"]))
+    if signoff["rules"]:
+        output.say(f"Rules: {', '.join(rule['rule'] for rule in signoff['rules'])}")
+    for source in signoff["sources"] or []:
+        reach = f"through {source['through']}" if source["through"] else "with no date of its own"
+        facts = [source["delivery"], reach, "held" if source["held"] else None]
+        output.say(f"  {source['source']}: {', '.join(filter(None, facts))}")
+    for item in signoff["carried"] or []:
+        worth = places.format(item["amount_minor"], item["currency"])
+        output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())
     rows = [
         [total["model"], total["group"], total["measure"], _figure(total, "value", places)]
         for total in signoff["totals"]
@@ -44,7 +54,11 @@ def _show_signoff(signoff: Row, places: Places) -> None:
 @click.argument("period")
 @by_option
 @click.option("--run", "run_id", required=True, help="The run whose report the signer read.")
-@click.option("--reason", callback=not_blank, help="Why it is signed although an expected delivery is missing.")
+@click.option(
+    "--reason",
+    callback=not_blank,
+    help="Why it is signed although a part of it is missing, held, stale or not compared.",
+)
 @with_project
 def signoff(
     project: Project, domain: str, period: str, person: str, run_id: str, reason: str | None, as_json: bool
@@ -62,8 +76,10 @@ def signoff(
         places = ledger.places()
     if as_json:
         output.emit(signed)
-    else:
-        _show_signoff(signed, places)
+        return
+    if signed["already_signed"]:
+        output.say(f"{person} has already signed just this, so nothing was added.")
+    _show_signoff(signed, places)
 
 
 @click.command()
@@ -108,14 +124,25 @@ def restatements(project: Project, domain: str | None, period: str | None, as_js
     """Show how signed periods have moved, and the records that moved them."""
     with for_reading(project) as ledger:
         found = list_restatements(ledger, domain, period and Period.parse(period).name)
+        changed = [] if as_json else list_changed_records(ledger, domain, period and Period.parse(period).name)
         places = ledger.places()
     if as_json:
         output.emit(found)
     else:
-        show_restatements(found, places)
+        _show_restatements(found, changed, places)
 
 
-def show_restatements(found: list[Row], places: Places) -> None:
+def _show_records(records: list[Row]) -> None:
+    for line in dict.fromkeys(
+        f"  {'was' if each['side'] == 'signed' else 'now'}: {output.printable(each['record'])}"
+        + (f" (changed: {', '.join(each['differs'])})" if each["differs"] and each["side"] == "now" else "")
+        for each in records
+    ):
+        output.say(line)
+    output.say()
+
+
+def _show_restatements(found: list[Row], changed: list[Row], places: Places) -> None:
     for number in dict.fromkeys(row["signoff"] for row in found):
         own = [row for row in found if row["signoff"] == number]
         state = "since signed again" if own[0]["signed_again"] else "not yet signed again"
@@ -132,11 +159,11 @@ def show_restatements(found: list[Row], places: Places) -> None:
             for row in own
         ]
         output.table(["group", "measure", "signed", "current", "delta", "run"], rows, {"signed", "current", "delta"})
-        sides = {"signed": "was", "now": "now"}
-        for line in dict.fromkeys(
-            f"  {sides[r['side']]}: {output.printable(r['record'])}" for row in own for r in row["records"]
-        ):
-            output.say(line)
-        output.say()
-    if not found:
+        _show_records([record for row in own for record in row["records"]])
+    for row in changed:
+        output.say(
+            f"{row['domain']} {row['period']} has its signed totals, but other records in {row['model']}", "cyan"
+        )
+        _show_records(row["records"])
+    if not found and not changed:
         output.say("No signed period has moved.")

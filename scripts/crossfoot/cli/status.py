@@ -38,6 +38,8 @@ def status(project: Project, as_json: bool) -> int:
     )
     for period in state["restated"]:
         output.say(f"Restated and not signed again: {period['domain']} {period['period']}")
+    for period in state["records_changed"]:
+        output.say(f"Signed, and with other records since: {period['domain']} {period['period']}")
     if state["feeds"]:
         output.say()
         output.table(

@@ -84,6 +84,31 @@ class Catalogue:
         names = {dataset.feed for dataset in self.datasets_behind(node)}
         return [feed for feed in self.feeds if feed.name in names]
 
+    def tables_behind(self, node: str) -> dict[str, Any]:
+        """The sources that another loader fills, by label."""
+        sources = filter(None, map(self.manifest.sources.get, self.ancestors(node)))
+        return {label: s for s in sources if (label := f"{s.source_name}.{s.name}") not in self.datasets}
+
+    def roots(self, node: str) -> set[str]:
+        """Where its rows come from: sources and models that read nothing or, failing those, seeds."""
+        found = {node, *self.ancestors(node)} - {*GATE_MODELS}
+        found = {
+            each for each in found if not self.ancestors(each) - {*GATE_MODELS} and not each.startswith("function.")
+        }
+        return {each for each in found if not each.startswith("seed.")} or found
+
+    @cached_property
+    def personal(self) -> dict[str, list[str]]:
+        """The columns that each source, seed or model declares `personal`, where it has any."""
+        found = {}
+        for node in (*self.manifest.sources.values(), *self.of_type("model", "seed", "snapshot")):
+            settings = {name: meta_of(each, node.name).get("crossfoot") for name, each in node.columns.items()}
+            if names := [
+                n.lower() for n, given in settings.items() if isinstance(given, dict) and given.get("personal")
+            ]:
+                found[node.unique_id] = names
+        return found
+
     def of_type(self, *resource_types: str) -> list[Any]:
         return [node for _, node in sorted(self.nodes.items()) if node.resource_type in resource_types]
 
@@ -102,19 +127,32 @@ class Catalogue:
         ]
 
     @cached_property
-    def publications(self) -> list[Publication]:
-        published: dict[str, Publication] = {}
+    def _settings(self) -> list[tuple[str, Publication]]:
+        """Each model's, seed's and snapshot's, and where it is declared."""
+        found = []
         for node in self.of_type("model", "seed", "snapshot"):
             where = f"{node.patch_path or node.original_file_path}: {node.name}".split("://")[-1]
             given = meta_of(node, where).get("crossfoot", {})
-            publication = parse(Publication, given, where, node=node.unique_id, name=node.alias)
+            found.append((where, parse(Publication, given, where, node=node.unique_id, name=node.alias)))
+        return found
+
+    @cached_property
+    def remembering(self) -> set[str]:
+        return {settings.node for _, settings in self._settings if settings.remembers}
+
+    @cached_property
+    def publications(self) -> list[Publication]:
+        published: dict[str, Publication] = {}
+        for where, publication in self._settings:
             for tie in publication.ties:
                 if tie.dataset not in self.datasets:
                     raise UsageError(f"{where}: `ties` names `{tie.dataset}`; {suggestion(tie.dataset, self.datasets)}")
             if publication.publish:
-                if node.alias.lower() in (*published, "crossfoot_release"):
-                    raise UsageError(f"{where}: the published name `{node.alias}` is taken; give the model an alias")
-                published[node.alias.lower()] = publication
+                if publication.name.lower() in (*published, "crossfoot_release"):
+                    raise UsageError(
+                        f"{where}: the published name `{publication.name}` is taken; give the model an alias"
+                    )
+                published[publication.name.lower()] = publication
         return list(published.values())
 
     def _put_position_gate_last(self) -> None:

@@ -73,6 +73,8 @@ class Column(Settings):
     """All that its cell may say on a record's line."""
     unsigned_values: Names = []
     """All that it may say where the amount has no minus."""
+    personal: bool = False
+    """Whether its values must stay out of the ledger, reports, messages and logs."""
 
     @field_validator("name")
     @classmethod

@@ -181,6 +181,25 @@ class Dataset(Layout):
                 raise ValueError(f"`balance`: give `{balance.name}` the currency of `{amount.name}`")
         return self
 
+    @model_validator(mode="after")
+    def _can_be_withheld(self) -> Self:
+        groups = [each for each in (*self.controls, self.balance, self.overlap) if each]
+        named: dict[str, list[str | None]] = {
+            "names its records in every message": [*self.key, self.version, self.changed_at],
+            "groups its totals": [*self.replaces_by, *(name for each in groups for name in each.by)],
+            "dates its lines": [self.event_time, *(each.date for each in (self.balance, self.overlap) if each)],
+            "is totalled in the ledger": [
+                *(name for each in self.columns if each.is_money for name in (each.name, each.currency_column)),
+                *(name for control in self.controls for name in control.sums),
+                *([self.balance.column, self.balance.of] if self.balance else []),
+                *([self.signs.kind, self.signs.amount] if self.signs else []),
+            ],
+        }
+        for use, names in named.items():
+            if name := next((name for name in self.personal if name in names), None):
+                raise ValueError(f"`{name}` {use}, so it cannot be `personal`; use another column for that")
+        return self
+
     def _need(self, setting: str, names: list[Any], *types: str) -> None:
         declared = {column.name: column.data_type for column in self.columns}
         for name in filter(None, names):
@@ -192,6 +211,10 @@ class Dataset(Layout):
     @property
     def label(self) -> str:
         return f"{self.feed}.{self.name}"
+
+    @property
+    def personal(self) -> list[str]:
+        return [column.name for column in self.columns if column.personal]
 
     @property
     def table(self) -> str:
@@ -248,7 +271,7 @@ class Dataset(Layout):
     def dated_by(self) -> str | None:
         """The column that places a line on a statement's days."""
         stated = [proof.date for proof in (self.balance, self.overlap) if proof]
-        moments = [column.name for column in self.columns if column.is_moment and not column.is_given_by_file]
+        moments = [c.name for c in self.columns if c.is_moment and not (c.is_given_by_file or c.personal)]
         in_key = [name for name in (self.event_time, *self.key) if name in moments and name in self.key]
         return next(filter(None, [*stated, *in_key, self.event_time, *moments[:1]]), None)
 

@@ -45,6 +45,9 @@ class Feed(Settings):
     calendar: Calendar | None = None
     owner: str = "pipeline_operator"
     domain: str | None = None
+    version: int = Field(1, ge=1)
+    agreed_by: str | None = None
+    """With `version`, these do for its checks and controls what a rule's own do."""
     ignore: Names = []
     """Patterns for the files that no dataset reads."""
     datasets: list[Dataset]

@@ -16,7 +16,9 @@ def encoding_name(label: str) -> str:
     encoding = webencodings.lookup(label)
     if encoding is None:
         with suppress(LookupError, ValueError):
-            encoding = webencodings.lookup(codecs.lookup(label).name.removesuffix("-sig").replace("16-", "16"))
+            encoding = webencodings.lookup(
+                codecs.lookup(label).name.removesuffix("-sig").replace("16-", "16").replace("cp932", "ms932")
+            )
     if encoding is None or encoding.name in ("replacement", "x-user-defined"):
         raise ValueError(f"`{label}` is not a known encoding; write one such as utf-8, windows-1252 or shift_jis")
     return str(encoding.name)

@@ -48,8 +48,6 @@ class Tie(Settings):
     model_where: str | None = None
     money: dict[str, Money] = {}
     """For each sum. A run works it out, and the ledger keeps it for `verify`."""
-    records: dict[str, str] = {}
-    """Of an incremental copy, each column and what it must equal in every record, as in `sums`. A run works it out."""
 
     @model_validator(mode="after")
     def _ties_something(self) -> Self:
@@ -64,11 +62,13 @@ class Publication(Settings):
     publish: bool = False
     position: Position | None = None
     ties: list[Tie] = []
+    remembers: bool = False
+    """Whether an incremental model is meant to keep rows that its query no longer gives."""
 
     @model_validator(mode="after")
     def _is_published(self) -> Self:
         if (self.position or self.ties) and not self.publish:
             raise ValueError("`position` and `ties` need `publish: true`")
-        if any(tie.money or tie.records for tie in self.ties):
-            raise ValueError("a tie takes no `money` or `records`; declare a currency on the model's column")
+        if any(tie.money for tie in self.ties):
+            raise ValueError("a tie takes no `money`; declare a currency on the model's column")
         return self

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,8 @@ from pydantic import Field
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.settings import Names, Settings, meta_of, parse
 from crossfoot.failures import UsageError
+
+NO_LOGIC = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{-?\s*config\(.*?\)\s*-?\}\}|('[^']*')", re.DOTALL)
 
 
 class RuleSettings(Settings):
@@ -42,6 +45,12 @@ class Rule:
     @property
     def digest(self) -> str:
         return hashlib.sha256(json.dumps([self.sql, self.definition], sort_keys=True).encode()).hexdigest()
+
+    @property
+    def logic(self) -> str:
+        """A digest that its comments, its layout and its owner do not change."""
+        words = NO_LOGIC.sub(lambda found: found[1] or " ", self.sql).split()
+        return hashlib.sha256(json.dumps([words, self.definition], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule:
@@ -80,11 +89,11 @@ def rule_for_feed(feed: Feed) -> Rule:
     checks = {"key", "version", "mode", "replaces_by", "controls", "allow_empty", "row_count_band", "signs"}
     checks |= {"records", "pass_over", "starts_after", "changed_after", "immutable", "balance", "overlap"}
     controls = [control for dataset in feed.datasets for control in dataset.controls]
-    agreed = sorted({control.agreed_by for control in controls if control.agreed_by})
+    agreed = sorted(set(filter(None, [feed.agreed_by, *(control.agreed_by for control in controls)])))
     return Rule(
         name=feed.rule,
         node=None,
-        settings=RuleSettings(agreed_by=", ".join(agreed) or None),
+        settings=RuleSettings(version=feed.version, agreed_by=", ".join(agreed) or None),
         domain=feed.domain or feed.name,
         owner=feed.owner,
         gate="hard",

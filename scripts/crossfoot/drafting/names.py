@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import PurePath
 
 import duckdb
+from babel.dates import get_month_names
 
 from crossfoot.written_dates import NAMED_MONTH
 
@@ -19,6 +20,7 @@ MOMENT = re.compile(
 AFTER_A_DAY = re.compile(rf"{YEAR}\W?{MONTH}\W?{DAY}[-_ t]$")
 # Some banks end each download's name with a few hexadecimal digits. An account's number has no letters after a digit.
 RANDOM = re.compile(r"(?<=[-_])(?=[0-9a-f]*[0-9][a-f])[0-9a-f]{6,}$")
+LANGUAGES = ("en", "fr", "de", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "tr", "id")
 ACCOUNT = re.compile(r"(?:acct?|account|a_c|card|konto|compte|cuenta|conta|iban|x{2,})[-_ #]*(?:no|nr)?[-_ .]*$")
 
 
@@ -55,13 +57,30 @@ def of_file(file_name: str) -> str:
 
 def pattern(file_name: str, days: Iterable[date] = (), batches: Collection[str] = ()) -> str:
     """What the names of the file's successors are likely to match. Another account's file must not."""
-    name = RANDOM.sub("*", NAMED_MONTH.sub("*", stem(file_name).lower()))
+    name = RANDOM.sub("*", NAMED_MONTH.sub("*", _without_months(stem(file_name)).lower()))
     name = re.sub(r"\d+", lambda number: "*" if number[0] in batches else number[0], name)
     # 0726 could be an account, unless the lines are of July 2026.
     months = {day.strftime(form) for day in days for form in ("%m%y", "%y%m", "%m%Y")}
     name = re.sub(r"\d+", lambda n: "*" if n[0] in months and not ACCOUNT.search(n.string[: n.start()]) else n[0], name)
     wild = re.sub(r"[{}\[\]?*%#]+", "*", re.sub(r"\d+(?:-\d\d-\d\d(?!\d))?", _kept, name)) + "*"
     return re.sub(r"\*(?:[-_. ]*\*)+", "*", wild) + re.sub(r"[^\w.]", "*", file_name[len(stem(file_name)) :].lower())
+
+
+def _without_months(name: str) -> str:
+    """Beside a number, a month may be in any of these languages, and joined to the next word by its capital."""
+
+    def replaced(word: re.Match[str]) -> str:
+        is_dated = re.search(r"\d[-_. ]?$", name[: word.start()]) or re.match(r"[-_. ]?\d", name[word.end() :])
+        return "*" if is_dated and latin(word[0]) in _month_names() else word[0]
+
+    return re.sub(r"[A-Z]?[^\W\dA-Z_]+|[^\W\da-z_]+", replaced, unicodedata.normalize("NFC", name))
+
+
+@cache
+def _month_names() -> frozenset[str]:
+    forms = [get_month_names("wide", locale=code) for code in LANGUAGES]
+    forms += [get_month_names("abbreviated", locale=code) for code in LANGUAGES]
+    return frozenset(latin(name).strip("_") for form in forms for name in form.values()) - {""}
 
 
 def _kept(number: re.Match[str]) -> str:

@@ -1,15 +1,16 @@
 """What the wrapper asks of an engine."""
 
+import fcntl
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import filelock
 from duckdb import DuckDBPyConnection
 
+from crossfoot import local
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.local import Row
 from crossfoot.project.project import Project
@@ -24,6 +25,8 @@ RELEASE_COLUMNS = {
     "held": "boolean",
     "stale_at": "timestamptz",
 }
+# Only these, since a copy made on a Mac puts a `._` file beside each.
+ENTRY_FILES = "[0-9]" * 9 + ".parquet"
 # A function that has one of these in its text is taken to write.
 WRITING_WORDS = (
     "insert",
@@ -51,6 +54,8 @@ class Release:
     """Each dataset that has new versions, and a query for them in the order of `Dataset.stored_columns`."""
     labels: Sequence[Row]
     """The rows of `crossfoot_release`, in `RELEASE_COLUMNS`."""
+    access: Mapping[str, Row] = field(default_factory=dict)
+    """For each published name that has any: its `grants`, its `comment`, and its `columns` with their comments."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +101,28 @@ class Engine(ABC):
     def exists(self, database: str, schema: str, name: str) -> bool:
         """Whether the target itself, outside any scratch space, has this table."""
 
-    @abstractmethod
+    def column_types(self, relation: str, db: DuckDBPyConnection) -> dict[str, str]:
+        """In DuckDB's names, whatever the engine."""
+        self.fetch(f"select * from {relation} where 1 = 0", db, "shape")
+        return local.column_types(db, "shape")
+
     def fingerprint(self, relation: str) -> str:
         """A digest of the rows, in any order, for comparing with another from the same engine."""
+        return self.fingerprints(relation, self.columns(relation))[None]
+
+    def fingerprints(self, relation: str, columns: Sequence[str], by: str | None = None) -> dict[Any, str]:
+        """A fingerprint of these columns for each value of `by` or, with none, for None."""
+        digest = self._checksum(", ".join(map(identifier, columns)) or "1")
+        part, grouping = (identifier(by), "group by 1") if by else ("cast(null as integer)", "")
+        found = self.query(f"select {part} as part, count(*) as n, {digest} as digest from {relation} {grouping}")
+        return {row["part"]: f"{row['n']} rows, {self._checksum_text(row['digest'])}" for row in found}
+
+    @abstractmethod
+    def _checksum(self, columns: str) -> str:
+        """SQL for an aggregate that depends on every value, and not on the order of the rows."""
+
+    @abstractmethod
+    def _checksum_text(self, checksum: Any) -> str: ...
 
     def type(self, data_type: str) -> str:
         """This engine's spelling of a declared type."""
@@ -190,14 +214,15 @@ class Engine(ABC):
         """Keep out writers on other machines until `close`, or raise `LockHeldError`."""
 
     def is_locked(self) -> bool:
-        path = self.project.home / "lock"
+        # Opened only for reading, which may be all that a monitor can do.
         try:
-            with filelock.FileLock(path, timeout=0):
-                return False
-        except filelock.Timeout:
+            with (self.project.home / "lock").open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
             return True
-        except OSError:
-            return False
+        except FileNotFoundError:
+            pass
+        return False
 
     def released_run(self, committed: str | None) -> str | None:
         """The run whose release readers have, where that can be another than the last one committed."""
@@ -209,7 +234,7 @@ class Engine(ABC):
 
     def known_ledger_files(self) -> list[Path]:
         """As much of the ledger as can be had without the database."""
-        return sorted(self.ledger_folder.glob("*.parquet"))
+        return sorted(self.ledger_folder.glob(ENTRY_FILES))
 
     def original_ledger_files(self) -> list[Path]:
         """The lines as the engine itself holds them now, where `ledger_files` may be a copy. In any number of files."""
@@ -229,6 +254,21 @@ class Engine(ABC):
 
         A column that was declared after a version was stored reads NULL.
         """
+
+    @abstractmethod
+    def segment_stamps(self, table: str) -> dict[str, str]:
+        """For each run that has versions in a replica table, a mark that moves if they are touched. Hashes none."""
+
+    @abstractmethod
+    def segment_columns(self, table: str) -> list[str]:
+        """The columns that a digest made now is of, where all runs' versions share them."""
+
+    @abstractmethod
+    def segment_digest(self, table: str, run: str, columns: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def has_a_release(self) -> bool:
+        """Whether anything was ever published here, whatever the ledger says."""
 
     @abstractmethod
     def stage(self, release: Release) -> dict[str, str]:
@@ -257,6 +297,9 @@ class Engine(ABC):
     @abstractmethod
     def kept(self, name: str) -> str:
         """The relation of what `keep` stored."""
+
+    @abstractmethod
+    def kept_digest(self, name: str) -> str: ...
 
     @abstractmethod
     def kept_names(self) -> set[str]: ...

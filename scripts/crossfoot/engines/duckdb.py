@@ -1,5 +1,6 @@
 """DuckDB: committed state is files that never change, so nobody who reads them takes or waits for a lock."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot import local
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.engines.base import RELEASE_COLUMNS, Engine, Entry, Release
+from crossfoot.engines.base import ENTRY_FILES, RELEASE_COLUMNS, Engine, Entry, Release
 from crossfoot.failures import EngineError, LockHeldError, UsageError
 from crossfoot.ledger.schema import KINDS, local_kind_query, view_queries
 from crossfoot.local import Row
@@ -85,10 +86,11 @@ class DuckDBEngine(Engine):
     def columns(self, relation: str) -> list[str]:
         return [row["column_name"] for row in self.query(f"describe select * from {relation}")]
 
-    def fingerprint(self, relation: str) -> str:
-        columns = ", ".join(map(identifier, self.columns(relation)))
-        (row,) = self.query(f"select count(*) as n, coalesce(sum(hash({columns})), 0) as digest from {relation}")
-        return f"{row['n']} rows, {row['digest']:x}"
+    def _checksum(self, columns: str) -> str:
+        return f"coalesce(sum(hash({columns})), 0)"
+
+    def _checksum_text(self, checksum: Any) -> str:
+        return f"{checksum:x}"
 
     def place(self, database: str, schema: str) -> tuple[str, str]:
         own = schema if database == self._database else f"{database}_{schema}"
@@ -212,7 +214,7 @@ class DuckDBEngine(Engine):
         evidence, made_from = self.project.home / "evidence.duckdb", self.project.home / "evidence.sql"
         # Views name the ledger by its full path, so in a copy of the project they would show the original's.
         lines = (
-            f"(from {local.parquet([self.ledger_folder], pattern='/*.parquet')} where case when ("
+            f"(from {local.parquet([self.ledger_folder], pattern=f'/{ENTRY_FILES}')} where case when ("
             f"select bool_and(path <> {literal(evidence.resolve())}) from duckdb_databases() "
             "where path like '/%/evidence.duckdb') "
             "then error('this is a copy of evidence.duckdb; `crossfoot publish` makes one for this folder') "
@@ -242,6 +244,20 @@ class DuckDBEngine(Engine):
             for name, kind in dataset.stored_columns.items()
         )
         return f"select {columns} from {stored}"
+
+    def segment_stamps(self, table: str) -> dict[str, str]:
+        # A file's change time moves with any write, and unlike its modification time it cannot be put back.
+        found = {file.stem: file.stat() for file in (self.project.home / "replica" / table).glob("[0-9]*.parquet")}
+        return {run: f"{each.st_size} {each.st_ino} {each.st_ctime_ns}" for run, each in found.items()}
+
+    def segment_columns(self, table: str) -> list[str]:
+        return []
+
+    def segment_digest(self, table: str, run: str, columns: Sequence[str]) -> str:
+        return _sha256(self._segment(table, run))
+
+    def has_a_release(self) -> bool:
+        return Path(self.published).exists()
 
     def stage(self, release: Release) -> dict[str, str]:
         for dataset, select in release.versions:
@@ -299,8 +315,13 @@ class DuckDBEngine(Engine):
         self.execute(f"attach if not exists {literal(self._kept_file(name))} as {identifier(name)} (read_only)")
         return identifier(name, "main", "kept")
 
+    def kept_digest(self, name: str) -> str:
+        # A change that was never checkpointed lies beside the file, and is read with it.
+        is_pending = Path(f"{self._kept_file(name)}.wal").exists()
+        return "a log of changes" if is_pending else _sha256(self._kept_file(name))
+
     def kept_names(self) -> set[str]:
-        return {file.stem for file in self.project.home.glob("kept/*.duckdb")}
+        return {file.stem for file in self.project.home.glob("kept/[!.]*.duckdb")}
 
     def forget(self, name: str) -> None:
         Path(f"{self._kept_file(name)}.wal").unlink(missing_ok=True)
@@ -321,6 +342,11 @@ class DuckDBEngine(Engine):
 
 def _alias(attachment: Mapping[str, Any]) -> str:
     return str(attachment.get("alias") or Path(attachment["path"].rpartition(":")[2]).stem or "memory")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _run_of(release: Path | str) -> str:

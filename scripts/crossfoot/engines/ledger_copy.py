@@ -60,14 +60,14 @@ class LedgerCopy:
 
     def set_aside_all_but(self, files: Sequence[Path]) -> None:
         """Entries that the server no longer has are evidence that it was rewound, so they are not deleted."""
-        for file in set(self._folder.glob("*.parquet")) - set(files):
+        for file in set(self._folder.glob("[0-9]*.parquet")) - set(files):
             with suppress(OSError):
                 file.replace(file.with_suffix(".orphan"))
 
     def known(self) -> list[Path]:
         """With no server to ask: the entries from the first, as far as there is exactly one of each."""
         by_number = defaultdict(list)
-        for file in self._folder.glob("*-*.parquet"):
+        for file in self._folder.glob("[0-9]*-*.parquet"):
             by_number[file.name.partition("-")[0]].append(file)
         candidates = (by_number[f"{entry:09}"] for entry in count(1))
         return [files[0] for files in takewhile(lambda files: len(files) == 1, candidates)]

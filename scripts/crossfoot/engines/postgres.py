@@ -3,7 +3,7 @@
 import os
 import secrets
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from crossfoot import local
 from crossfoot.engines import LOCK_WAIT_SECONDS, spool
 from crossfoot.engines.base import WRITING_WORDS, Entry, Release
 from crossfoot.engines.postgres_session import Session, failed_with, lock_key
-from crossfoot.engines.server import PRIVATE_SCHEMA, RUN, ServerEngine
+from crossfoot.engines.server import PRIVATE_SCHEMA, RUN, ReleaseTable, ServerEngine
 from crossfoot.engines.server_settings import seconds
 from crossfoot.failures import EngineError, LockHeldError
 from crossfoot.ledger.schema import FIGURE, LINE_COLUMNS
@@ -92,15 +92,24 @@ class PostgresEngine(ServerEngine):
     def exists(self, database: str, schema: str, name: str) -> bool:
         return database == self.database and self._relations(schema).get(name, "") is None
 
-    def fingerprint(self, relation: str) -> str:
-        digest = "coalesce(sum(hashtextextended(cast(row(hashed.*) as text), 0)), 0)"
+    def fingerprints(self, relation: str, columns: Sequence[str], by: str | None = None) -> dict[Any, str]:
         # An instant's text depends on the session's zone.
         self.execute("set timezone = 'UTC'")
         try:
-            (row,) = self.query(f"select count(*) as n, {digest} as digest from {relation} as hashed")
+            return super().fingerprints(relation, columns, by)
         finally:
             self.execute(f"set timezone = {literal(self._session.zone)}")
-        return f"{row['n']} rows, {int(row['digest']) % 2**64:x}"
+
+    def _checksum(self, columns: str) -> str:
+        return f"coalesce(sum(hashtextextended(cast(row({columns}) as text), 0)), 0)"
+
+    def _checksum_text(self, checksum: Any) -> str:
+        return f"{int(checksum) % 2**64:x}"
+
+    @property
+    def _stamp(self) -> str:
+        # A row that is written again gets the number of the transaction that wrote it.
+        return "sum(cast(cast(xmin as text) as bigint))"
 
     def type(self, data_type: str) -> str:
         return TYPES.get(data_type, data_type.replace("decimal", "numeric"))
@@ -187,8 +196,11 @@ class PostgresEngine(ServerEngine):
             raise EngineError("set standard_conforming_strings = on for this role or database")
 
     def build_environment(self) -> dict[str, str]:
-        options = f"{os.environ.get('PGOPTIONS', '')} -c extra_float_digits=1"
-        return {"PGTZ": self._session.zone, "PGDATESTYLE": "ISO, YMD", "PGOPTIONS": options}
+        environment = {"PGTZ": self._session.zone, "PGDATESTYLE": "ISO, YMD"}
+        # PgBouncer refuses this option, so it is sent only to a server that would otherwise round its floats.
+        if self.query("select from pg_settings where name = 'extra_float_digits' and cast(reset_val as integer) < 1"):
+            environment["PGOPTIONS"] = f"{os.environ.get('PGOPTIONS', '')} -c extra_float_digits=1"
+        return environment
 
     def search_path(self) -> list[str]:
         return [row["name"] for row in self.query("select cast(unnest(current_schemas(false)) as text) as name")]
@@ -257,6 +269,7 @@ class PostgresEngine(ServerEngine):
                     store = self._in_replica(table.stored_as)
                     self.execute(f"delete from {store} where {RUN} <> {literal(release.run_id)}")
             self._show(self._staged)
+            self._give_access(self._staged)
             self._insert(entry)
         self._appended(entry)
         with suppress(EngineError):
@@ -277,6 +290,19 @@ class PostgresEngine(ServerEngine):
         for relation in (*retired, *unused, *(f"table {self._in_replica(name)}" for name in stores & present.keys())):
             with suppress(EngineError), self._session.transaction():
                 self.execute(f"set local lock_timeout = '10ms'; drop {relation} restrict")
+
+    def _grant(self, table: ReleaseTable, grants: Mapping[str, list[str]]) -> None:
+        """Default privileges reach the view, its store and its earlier selves too, so all of those start from none."""
+        view = self.live(table.name)
+        found = self._session.query(render("engines/sql/postgres_retired_views.sql"), view, f"retired_{self._mark}_")
+        views = [row["name"] for row in found]
+        for relation in (*views, self._in_replica(table.stored_as)):
+            for row in self._session.query(render("engines/sql/postgres_revokes.sql"), relation):
+                self.execute(row["statement"])
+        # As in dbt, privileges and roles are SQL.
+        for privilege, roles in grants.items():
+            if roles:
+                self.execute(f"grant {privilege} on {', '.join(views)} to {', '.join(roles)}")
 
     def _replace_views(self, schema: str, views: Mapping[str, str]) -> None:
         for name, select in views.items():

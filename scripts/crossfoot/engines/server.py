@@ -20,6 +20,7 @@ from crossfoot.engines.ledger_copy import LedgerCopy
 from crossfoot.engines.server_settings import schemas_of
 from crossfoot.failures import CrossfootError, EngineError, LockHeldError, UsageError
 from crossfoot.ledger.schema import KINDS, LINE_COLUMNS, kind_query, local_kind_query, view_queries
+from crossfoot.local import Row
 from crossfoot.project.project import Project
 from crossfoot.sql import identifier, literal, render
 
@@ -39,6 +40,7 @@ class ReleaseTable:
     stored_as: str
     age: int = 0
     recorded_at: datetime | None = None
+    access: Row | None = None
 
 
 def short_hash(value: object, length: int = 6) -> str:
@@ -98,6 +100,15 @@ class ServerEngine(Engine):
     @abstractmethod
     def _refuse(self) -> str:
         """The SQL function that fails with a message."""
+
+    @property
+    @abstractmethod
+    def _stamp(self) -> str:
+        """SQL for an aggregate over where or when stored rows were written."""
+
+    @abstractmethod
+    def _grant(self, table: ReleaseTable, grants: Mapping[str, list[str]]) -> None:
+        """Give these roles each privilege on the table's view, and take away every other role's."""
 
     def _error(self, error: object) -> EngineError:
         message = " ".join(str(error).split())
@@ -238,6 +249,26 @@ class ServerEngine(Engine):
         }
         return render("engines/sql/replica.sql", columns=columns, table=table, runs=runs)
 
+    def segment_stamps(self, table: str) -> dict[str, str]:
+        if table not in self._relations(self.schemas.replica):
+            return {}
+        found = self.query(
+            f"select {RUN} as run, count(*) as n, {self._stamp} as stamp from {self._in_replica(table)} group by 1"
+        )
+        return {row["run"]: f"{row['n']} {row['stamp']}" for row in found}
+
+    def segment_columns(self, table: str) -> list[str]:
+        return self.columns(self._in_replica(table))
+
+    def segment_digest(self, table: str, run: str, columns: Sequence[str]) -> str:
+        present = self.segment_columns(table)
+        if not set(columns) <= set(present):
+            return "other columns"
+        # A column that came later is empty in these rows. One that is not takes its row out of the digest.
+        later = "".join(f" and {identifier(name)} is null" for name in present if name not in columns)
+        rows = f"(select * from {self._in_replica(table)} where {RUN} = {literal(run)}{later}) as stored"
+        return self.fingerprints(rows, columns)[None]
+
     def _widen_replica(self, dataset: Dataset, exists: bool) -> list[str]:
         """Make room for the dataset as now declared. Returns the column for each of its `stored_columns`."""
         table = self._in_replica(dataset.table)
@@ -261,6 +292,9 @@ class ServerEngine(Engine):
 
     def live(self, name: str) -> str:
         return identifier(self.schemas.published, name)
+
+    def has_a_release(self) -> bool:
+        return any(name.startswith(self._store_prefix) for name in self._relations(self.schemas.replica))
 
     def _releases(self) -> list[ReleaseTable]:
         """Every committed release's tables, newest first."""
@@ -306,7 +340,7 @@ class ServerEngine(Engine):
                 (t.stored_as for t in live if t.stored_as.startswith(shape)), shape + run_suffix(release.run_id)
             )
             self._store(self._in_replica(store), f"select {run}, built.* from {relation} as built", store in tables)
-            self._staged.append(ReleaseTable(release.run_id, name, store))
+            self._staged.append(ReleaseTable(release.run_id, name, store, access=release.access.get(name)))
             rows = render(
                 "engines/sql/replica.sql",
                 columns={column: identifier(column) for column in types},
@@ -345,6 +379,20 @@ class ServerEngine(Engine):
         self._replace_views(self.schemas.published, views)
         return [name for name, sql in present.items() if self._store_prefix in (sql or "")]
 
+    def _give_access(self, tables: Sequence[ReleaseTable]) -> None:
+        """dbt gave the grants and comments to the table in scratch space, which no reader sees."""
+        for table in tables:
+            if not table.access:
+                continue
+            view = self.live(table.name)
+            if table.access["grants"]:
+                self._grant(table, table.access["grants"])
+            if table.access["comment"] is not None:
+                self.execute(f"comment on view {view} is {literal(table.access['comment'] or None)}")
+            for name in self.columns(self._in_replica(table.stored_as)) if table.access["columns"] else ():
+                if (comment := table.access["columns"].get(name.lower())) is not None:
+                    self.execute(f"comment on column {view}.{identifier(name)} is {literal(comment or None)}")
+
     # Kept tables
 
     def kept(self, name: str) -> str:
@@ -353,6 +401,9 @@ class ServerEngine(Engine):
     def keep(self, name: str, select: str) -> None:
         self.forget(name)
         self.create_table(self.kept(name), select)
+
+    def kept_digest(self, name: str) -> str:
+        return f"{self.fingerprint(self.kept(name))}, {short_hash(self.columns(self.kept(name)), 12)}"
 
     def kept_names(self) -> set[str]:
         prefix = f"kept_{self._mark}_"

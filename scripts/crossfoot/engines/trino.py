@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 from crossfoot import local
 from crossfoot.engines import spool
 from crossfoot.engines.base import Entry, Release
-from crossfoot.engines.server import PRIVATE_SCHEMA, RUN, ServerEngine, run_suffix, short_hash
+from crossfoot.engines.server import PRIVATE_SCHEMA, RUN, ReleaseTable, ServerEngine, run_suffix, short_hash
 from crossfoot.engines.server_settings import seconds
 from crossfoot.engines.trino_leases import Leases
 from crossfoot.engines.trino_session import Session, is_absent
@@ -94,10 +94,16 @@ class TrinoEngine(ServerEngine):
             raise
         return True
 
-    def fingerprint(self, relation: str) -> str:
-        row = f"row({', '.join(map(identifier, self.columns(relation)))})"
-        (found,) = self.query(f"select count(*) as n, to_hex(checksum({row})) as digest from {relation}")
-        return f"{found['n']} rows, {(found['digest'] or '0').lower()}"
+    def _checksum(self, columns: str) -> str:
+        return f"to_hex(checksum(row({columns})))"
+
+    def _checksum_text(self, checksum: Any) -> str:
+        return str(checksum or "0").lower()
+
+    @property
+    def _stamp(self) -> str:
+        # Iceberg never changes a file, so a row that is written again lies in another.
+        return 'to_hex(checksum("$path"))'
 
     def type(self, data_type: str) -> str:
         return TYPES.get(data_type, data_type)
@@ -241,6 +247,17 @@ class TrinoEngine(ServerEngine):
         if live := self._live_tables():
             for name in self._show(live):
                 self.execute(f"drop view if exists {self.live(name)}")
+            self._give_access(live)
+
+    def _grant(self, table: ReleaseTable, grants: Mapping[str, list[str]]) -> None:
+        view = self.live(table.name)
+        held = {(row["Privilege"].lower(), row["Grantee"]) for row in self.query(f"show grants on table {view}")}
+        wanted = {(privilege.lower(), role) for privilege, roles in grants.items() for role in roles}
+        for privilege, role in sorted(held - wanted):
+            if role != self.project.target.settings.get("user"):
+                self.execute(f"revoke {privilege} on {view} from {identifier(role)}")
+        for privilege, role in sorted(wanted - held):
+            self.execute(f"grant {privilege} on {view} to {identifier(role)}")
 
     def recover(self, live_run: str | None, failed_runs: Collection[str]) -> None:
         """Removes only what the ledger says can never be shown again, whatever another host is doing."""

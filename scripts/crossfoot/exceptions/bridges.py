@@ -24,6 +24,8 @@ ITEMS = {
     "unexplained": "Unexplained",
     "target_total": "Target total",
 }
+# From the target's total for the calendar day to that for the business day, which is what people sign.
+CUT_OFF = {"to_next_day": "After the cut-off, so in the next day", "from_day_before": "After the day before's cut-off"}
 ALWAYS_SHOWN = ("source_total", "unexplained", "target_total")
 
 
@@ -42,17 +44,23 @@ def as_bridges(lines: list[Row]) -> list[Row]:
     bridges = []
     for (name, on, currency), group in groupby(lines, lambda line: (line["rule"], line["day"], line["currency"])):
         found = {line["item"]: line for line in group}
-        steps = [
-            {
-                "item": item,
-                "label": ITEMS.get(item, item),
-                "count": found[item]["records"] if item in found else 0,
-                "amount_minor": plain_number(found[item]["amount_minor"]) if item in found else 0,
-                "examples": found[item]["examples"] if item in found else [],
-            }
-            for item in [*list(ITEMS)[:-2], *sorted(found.keys() - ITEMS.keys()), *list(ITEMS)[-2:]]
-            if item in found or item in ALWAYS_SHOWN
-        ]
-        differs = bool(found.keys() - {"source_total", "target_total"})
-        bridges.append({"rule": name, "day": on, "currency": currency, "differs": differs, "steps": steps})
+        order = [*list(ITEMS)[:-2], *sorted(found.keys() - {*ITEMS, *CUT_OFF}), *list(ITEMS)[-2:]]
+        steps = [_step(item, found.get(item)) for item in order if item in found or item in ALWAYS_SHOWN]
+        onward = [_step(item, found[item]) for item in CUT_OFF if item in found]
+        if onward:
+            total = {name: sum(step[name] for step in (steps[-1], *onward)) for name in ("count", "amount_minor")}
+            onward.append({"item": "business_day_total", "label": "Business day total", **total, "examples": []})
+        differs = bool(found.keys() - {"source_total", "target_total", *CUT_OFF})
+        bridge = {"rule": name, "day": on, "currency": currency, "differs": differs}
+        bridges.append(bridge | {"steps": steps, "to_business_day": onward})
     return bridges
+
+
+def _step(item: str, line: Row | None) -> Row:
+    return {
+        "item": item,
+        "label": (ITEMS | CUT_OFF).get(item, item),
+        "count": line["records"] if line else 0,
+        "amount_minor": plain_number(line["amount_minor"]) if line else 0,
+        "examples": line["examples"] if line else [],
+    }

@@ -4,7 +4,9 @@ with items as (
         rule, day, currency, item, sum(records) as records, sum(amount) as amount_minor,
         to_json(coalesce(min(distinct example, 20), [])) as examples
     from legs
-    group by all
+    group by rule, day, currency, item
+    {# A day that has only what the day before passed on has no bridge to add it to. #}
+    qualify bool_or(item <> 'from_day_before') over (partition by rule, day, currency)
 ),
 
 rests as (
@@ -14,6 +16,7 @@ rests as (
         sum(case item when 'target_total' then amount_minor else -amount_minor end) as rest_amount,
         '[]'
     from items
+    where item not in ('to_next_day', 'from_day_before')
     group by rule, day, currency
     having rest_records <> 0 or rest_amount <> 0
 )

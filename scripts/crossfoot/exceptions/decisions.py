@@ -64,10 +64,8 @@ def one(ledger: Ledger, key: str) -> Row:
 
 def revision(exception: Row) -> str:
     """Changes whenever anything that a decision rests on does."""
-    facts = [
-        exception[name]
-        for name in ("key", "status", "owner", "source_value", "target_value", "delta_count", "delta_minor")
-    ]
+    names = ("key", "status", "owner", "source_value", "target_value", "delta_count", "delta_minor", "values_digest")
+    facts = [exception[name] for name in names]
     return "r" + hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:10]
 
 

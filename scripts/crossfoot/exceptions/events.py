@@ -1,13 +1,15 @@
 """Move the exceptions on, once it is known whether the run publishes."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from crossfoot import local
+from crossfoot.build.inputs import Inputs
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
-from crossfoot.exceptions.rule_history import last_changed
+from crossfoot.exceptions.basis import data_behind
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.sql import render
@@ -23,8 +25,21 @@ RULE_COLUMNS = {
     "deliveries": "json",
     "partial": "boolean",
     "skipped_at": "timestamptz",
-    "changed_at": "timestamptz",
+    "first_name": "varchar",
+    "code_digest": "varchar",
+    "data_digest": "varchar",
 }
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What a build began with."""
+
+    clock: datetime
+    inputs: Inputs
+    code: Mapping[str, str]
+    """A digest of the code behind each rule."""
+    first_names: Mapping[str, str]
 
 
 def describe_rules(
@@ -32,14 +47,13 @@ def describe_rules(
     catalogue: Catalogue,
     landing: Landing,
     roles: Roles,
-    clock: datetime,
+    grounds: Grounds,
     evaluated: Collection[str],
     checked: Mapping[str, list[str]],
 ) -> None:
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
-    today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
+    today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
-    changed_at = last_changed(ledger, catalogue.rules, clock)
     rules = []
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
@@ -57,7 +71,9 @@ def describe_rules(
                 "deliveries": checked.get(rule.name),
                 "partial": not left_out.isdisjoint(feeds),
                 "skipped_at": max(skips, default=None),
-                "changed_at": changed_at.get(rule.name),
+                "first_name": grounds.first_names[rule.name],
+                "code_digest": grounds.code[rule.name],
+                "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
             }
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
@@ -67,7 +83,11 @@ def describe_rules(
 
 
 def record_events(ledger: Ledger, run_id: str, clock: datetime, blocked: bool) -> None:
-    ledger.discard("exception_events", "exception_totals")
-    ledger.add_query("exception_events", render("exceptions/events.sql", clock=clock, run_id=run_id, blocked=blocked))
+    ledger.discard("exception_totals")
+    # A rule's new name holds whatever becomes of the run.
+    ledger.db.execute("delete from draft where kind = 'exception_events' and (body ->> 'event') <> 'renamed'")
     events = ledger.drafted("exception_events")
-    ledger.add_query("exception_totals", render("exceptions/open_totals.sql", events=events))
+    moves = render("exceptions/events.sql", clock=clock, run_id=run_id, blocked=blocked, renamed=events)
+    ledger.add_query("exception_events", moves)
+    drafted = {kind: ledger.drafted(kind) for kind in ("rule_results", "rule_changes")}
+    ledger.add_query("exception_totals", render("exceptions/open_totals.sql", events=events, **drafted))

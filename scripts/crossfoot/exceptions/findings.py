@@ -1,24 +1,17 @@
 """Bring what a build's rules returned into the ledger: each rule's result, totals and bridges."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
-import duckdb
-
-from crossfoot import local
 from crossfoot.build import verdict
 from crossfoot.declarations.catalogue import BALANCES_MODEL, FINDINGS_MODEL, ROLL_FORWARD_MODEL, TOTALS_MODEL, Catalogue
 from crossfoot.declarations.roles import Roles
-from crossfoot.declarations.rules import Rule
-from crossfoot.exceptions.events import describe_rules
+from crossfoot.exceptions.events import Grounds, describe_rules
+from crossfoot.exceptions.rule_rows import take_rows
 from crossfoot.failures import Failure
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.sql import identifier, render
-
-STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
-DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
+from crossfoot.sql import render
 
 
 def record_findings(
@@ -27,7 +20,7 @@ def record_findings(
     results: Mapping[str, Any],
     landing: Landing,
     roles: Roles,
-    clock: datetime,
+    grounds: Grounds,
 ) -> list[Failure]:
     """Returns the rules' failures. Those of deliveries can be millions, so they go to the ledger directly."""
     db = ledger.db
@@ -41,7 +34,7 @@ def record_findings(
         if not rule.node or any(feed.name in rejected for feed in catalogue.feeds_behind(rule.node)):
             continue
         if (outcome := verdict.status(results, rule.node)) in ("pass", "warn", "fail"):
-            if problem := _take_rows(ledger, rule, catalogue.nodes[rule.node], outcome):
+            if problem := take_rows(ledger, catalogue, rule, outcome):
                 failures.append(
                     Failure("BUILD_INCOMPLETE", f"the rows of rule {rule.name} cannot be recorded: {problem}")
                 )
@@ -51,61 +44,14 @@ def record_findings(
     checked = {
         r.feed.rule: [d.delivery for d in r.imported + r.landed] for r in landing.receipts if gate_ran and not r.held
     }
-    describe_rules(ledger, catalogue, landing, roles, clock, outcomes, checked)
+    describe_rules(ledger, catalogue, landing, roles, grounds, outcomes, checked)
     if gate_ran and any(receipt.landed for receipt in landing.receipts):
         _take_proofs(ledger, catalogue, landing)
 
     ledger.add_query("totals", render("exceptions/rule_totals.sql"))
+    ledger.add_query("carried_items", render("exceptions/carried_items.sql"))
     ledger.add_query("bridges", render("exceptions/bridges.sql"))
     return failures + _judge(ledger, catalogue, roles, outcomes, set(checked))
-
-
-def _take_rows(ledger: Ledger, rule: Rule, test: Any, outcome: str) -> str | None:
-    """Add a test's stored rows to `findings`, or say why they cannot be."""
-    config, engine, relation = test.config, ledger.engine, test.relation_name
-    counts_rows = config.fail_calc.replace(" ", "").lower() == "count(*)"
-    if outcome == "pass" and counts_rows and config.warn_if.replace(" ", "") in ("!=0", ">0"):
-        return None
-    engine.fetch(f"select * from {relation}", ledger.db, "result")
-    columns = {name.lower(): name for name in local.column_types(ledger.db, "result")}
-    if not counts_rows and "_failed" not in columns:
-        # Such a test may return rows that are in order, and only its own calculation can tell which.
-        every = ", ".join(map(identifier, columns.values()))
-        engine.fetch(
-            f"select {every} from {relation} group by {every} having {config.fail_calc} <> 0", ledger.db, "failing"
-        )
-        if outcome == "pass" or ledger.rows("from failing limit 1"):
-            ledger.db.execute("create or replace table result as from failing")
-
-    pairs = [name[8:] for name in columns if name.startswith("source__") and f"target__{name[8:]}" in columns]
-    described = {*STANDARD_COLUMNS, *(f"{side}__{name}" for side in ("source", "target") for name in pairs)}
-    generic = getattr(test, "test_metadata", None)
-    if generic and (generic.namespace not in (None, "crossfoot") or generic.name in DBT_TESTS):
-        # Another's test returns the model's own columns, whatever they happen to be called.
-        pairs, described = [], set()
-    key = [name.lower() for name in rule.settings.key] or [n for n in columns if n not in described and n[:1] != "_"]
-    owner_by = (rule.settings.owner_by or "").lower()
-    if absent := [
-        name
-        for name in (*key, owner_by)
-        if name and name not in columns and (name in key or "_owner_by" not in columns)
-    ]:
-        return f"its meta names `{absent[0]}`, and it returns {', '.join(columns)}"
-    subject = key + [name for name in ("_measure",) if name in columns]
-    context = {
-        "rule": rule.name,
-        "columns": columns,
-        "pairs": pairs,
-        "described": described,
-        "key": key,
-        "subject": subject,
-        "owner_by": owner_by,
-    }
-    try:
-        ledger.db.execute(render("exceptions/rule_rows.sql", **context))
-    except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
-        return str(error).splitlines()[0]
-    return None
 
 
 def _take_delivery_findings(ledger: Ledger, catalogue: Catalogue) -> set[str]:
@@ -143,6 +89,7 @@ def _judge(
     ledger: Ledger, catalogue: Catalogue, roles: Roles, outcomes: Mapping[str, str], checked: set[str]
 ) -> list[Failure]:
     summaries = {row["rule"]: row for row in ledger.rows(render("exceptions/summaries.sql"))}
+    rested_on = {row["rule"]: row for row in ledger.rows("select rule, code_digest, data_digest from rules_now")}
     lines, failures, places = [], [], ledger.places()
     for rule in catalogue.rules:
         summary = summaries.get(rule.name, {"findings": 0, "digest": None, "example": None})
@@ -160,8 +107,7 @@ def _judge(
         if result == "raised" and rule.owner.partition(":")[0] not in held:
             message = f"nobody holds the role {rule.owner} in {rule.domain}, which owns what {rule.name} found"
             ledger.add("notices", [{"topic": "unowned", "message": f"{message}; see seeds/crossfoot_roles.csv"}])
-        lines.append(
-            {"rule": rule.name, "result": result, "findings": summary["findings"], "digest": summary["digest"]}
-        )
+        roots = sorted(catalogue.roots(rule.node)) if rule.node and summary["findings"] else None
+        lines.append({**summary, **rested_on[rule.name], "result": result, "roots": roots})
     ledger.add("rule_results", lines)
     return failures

@@ -2,8 +2,25 @@
 {% macro column(name, type='varchar') -%}
     cast({{ columns[name] | identifier if name in columns else 'null' }} as {{ type }})
 {%- endmacro %}
+{% macro value(name, type='varchar') -%}
+    {% if name not in personal %}
+        {{ column(name, type) }}
+    {% else %}
+        cast(case when {{ column(name) }} is not null then {{ withheld | literal if type == 'varchar' else 'null' }} end as {{ type }})
+    {% endif %}
+{%- endmacro %}
+{#- Four digits of a digest tell most people's exceptions apart, and say nothing of whose each is. -#}
+{% macro part(name) -%}
+    {{ value(name) }}{% if name in personal %} || ' ' || left(sha256({{ column(name) }}), 4){% endif %}
+{%- endmacro %}
+{% macro subject(text) -%}
+    json_object(
+        {%- for name in shown.subject %}{{ name | literal }}, {{ text(name) }}{{ ', ' if not loop.last }}{% endfor %}
+        {%- for name, other in marks %}{{ ', ' if shown.subject or not loop.first }}'{{ name }}', {{ other }}{% endfor -%}
+    )
+{%- endmacro %}
 {% macro standard(name, type='varchar') -%}
-    {{ column(name if name in described else none, type) }}
+    {{ value(name if name in described else none, type) }}
 {%- endmacro %}
 {% macro whole(name) -%}
     case
@@ -18,30 +35,35 @@
     {% if side ~ '_value' in columns or not pairs %}
         {{ standard(side ~ '_value') }}
     {% elif pairs | length == 1 %}
-        {{ column(side ~ '__' ~ pairs[0]) }}
+        {{ value(side ~ '__' ~ pairs[0]) }}
     {% else %}
         nullif(cast(to_json(map_from_entries(list_filter([
             {% for name in pairs %}
             {# The same number in another currency is another amount. #}
             case when {{ differs(name) }}{{ ' or ' ~ differs('currency') if 'currency' in pairs }}
-                then {'key': {{ name | literal }}, 'value': {{ column(side ~ '__' ~ name) }}} end,
+                then {'key': {{ name | literal }}, 'value': {{ value(side ~ '__' ~ name) }}} end,
             {% endfor %}
         ], lambda field: field is not null))) as varchar), '{}')
     {% endif %}
 {%- endmacro %}
+{% set digest %}
+    left(sha256(to_json([{% for name in accepted %}{{ column(name) }}, {% endfor %}null])), 16)
+{% endset %}
+{% set marks = ([('measure', column('_measure'))] if '_measure' in columns else [])
+    + ([('row', 'left(' ~ digest ~ ', 8)')] if shown.is_told_by_row else []) %}
 {% set label %}
     concat_ws(', ', null
-        {%- for name in key %}, {{ name | literal }} || coalesce(' = ''' || replace({{ column(name) }}, '''', '''''') || '''', ' is empty'){% endfor -%}
+        {%- for name in shown.subject %}, {{ name | literal }} || coalesce(' = ''' || replace({{ part(name) }}, '''', '''''') || '''', ' is empty'){% endfor -%}
     )
 {% endset %}
 insert into findings
 select
     {{ rule | literal }},
-    json_object({% for name in subject %}{{ name.lstrip('_') | literal }}, {{ column(name) }}{{ ', ' if not loop.last }}{% endfor %}),
+    {{ subject(part) }},
     {{ label }},
     {{ column('_kind') }},
     coalesce({{ column('_failed', 'boolean') }}, true),
-    {{ column('_detail') }},
+    {{ value('_detail') }},
     {{ column('_measure') }},
     {% for side, absent in [('source', 'extra'), ('target', 'missing')] %}
     case when {{ column('_kind') }} is distinct from '{{ absent }}' then {{ differing(side) }} end,
@@ -51,21 +73,32 @@ select
     {{ standard('currency') }},
     {{ standard('event_date', 'date') }},
     {{ column('_owner') }},
-    {{ column('_owner_by' if '_owner_by' in columns else owner_by) }}
+    {{ column('_owner_by' if '_owner_by' in columns else owner_by) }},
+    {{ subject(column) if personal else 'null' }},
+    {% if shown.record == shown.subject and not shown.is_told_by_row %}null{% else %}[{{ shown.record | map('literal') | join(', ') }}]{% endif %},
+    {{ digest }}
 from result
-where coalesce({{ column('_kind') }}, '') not in ('total', 'out_of_scope');
+where coalesce({{ column('_kind') }}, '') not in ('total', 'out_of_scope', 'to_next_day', 'from_day_before') and {{ column('_waiting_day') }} is null;
+
+{% if '_waiting_day' in columns %}
+insert into waiting select {{ rule | literal }}, _waiting_day, _waiting_records from result where _waiting_day is not null;
+{% endif %}
 
 {% if '_source_count' in columns %}
 {% for side, sign in [('source', -1), ('target', 1)] %}
+{% set direction = "case _kind when 'total' then 1 when 'to_next_day' then -1 else " ~ sign ~ ' end' %}
 insert into legs
 select
     {{ rule | literal }},
     case _kind when 'total' then '{{ side }}_total' else _kind end,
     _{{ side }}_day,
     _{{ side }}_currency,
-    _{{ side }}_count * case _kind when 'total' then 1 else {{ sign }} end,
-    coalesce(_{{ side }}_amount, 0) * case _kind when 'total' then 1 else {{ sign }} end,
-    case when _kind not in ('total', 'out_of_scope') then concat_ws(': ', {{ label }}, {{ column('_detail') }}) end
+    _{{ side }}_count * {{ direction }},
+    coalesce(_{{ side }}_amount, 0) * {{ direction }},
+    case
+        when _kind = 'out_of_scope' then {{ value('_detail') }}
+        when _kind not in ('total', 'to_next_day', 'from_day_before') then concat_ws(': ', {{ label }}, {{ value('_detail') }})
+    end
 from result
 where _{{ side }}_count <> 0 and _kind not in ('agrees', 'window');
 {% endfor %}

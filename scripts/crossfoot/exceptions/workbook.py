@@ -1,24 +1,37 @@
 """Exceptions as a workbook with a decision column, and the decisions read back from it."""
 
-import json
+from decimal import Decimal
 from pathlib import Path
 from typing import cast, get_args
+from zoneinfo import ZoneInfo
 
 from crossfoot.exceptions.decisions import Action, Decision, revision
 from crossfoot.failures import UsageError
 from crossfoot.local import Row
-from crossfoot.money import Places
+from crossfoot.money import Places, is_currency
+from crossfoot.record_wording import RecordWording
 
 TO_FILL = ("decision", "reason", "assign_to")
-SHOWN = ("amount", "subject", "detail", "source_value", "target_value", "owner", "status", "rule", "domain")
-COLUMNS = ("key", *TO_FILL, *SHOWN, "event_date", "first_seen", "delta_count", "delta_minor", "currency", "revision")
+SHOWN = (
+    "amount",
+    "difference",
+    "subject",
+    "detail",
+    "source_value",
+    "target_value",
+    "owner",
+    "status",
+    "rule",
+    "domain",
+)
+COLUMNS = ("key", *TO_FILL, *SHOWN, "event_date", "first_seen", "delta_count", "currency", "revision")
 MAX_ROWS = 1_048_575
 MAX_BYTES = 200 * 2**20
 # Spreadsheets hold a number as a float, and show 15 digits of it.
 MAX_EXACT = 10**15
 
 
-def write_workbook(path: Path, exceptions: list[Row], places: Places) -> None:
+def write_workbook(path: Path, exceptions: list[Row], places: Places, zone: ZoneInfo) -> None:
     import xlsxwriter
 
     if len(exceptions) > MAX_ROWS:
@@ -37,19 +50,36 @@ def write_workbook(path: Path, exceptions: list[Row], places: Places) -> None:
         sheet.autofilter(0, 0, len(exceptions), len(COLUMNS) - 1)
         sheet.data_validation(1, 1, max(len(exceptions), 1), 1, {"validate": "list", "source": list(get_args(Action))})
         whole = book.add_format({"num_format": "0"})
+        amount = book.add_format({"num_format": "#,##0.00#"})
+        words = RecordWording(places.format, lambda moment: f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}")
         for row, exception in enumerate(exceptions, 1):
+            source, target = words.sides(exception)
             cells = exception | dict.fromkeys(TO_FILL) | {
                 "amount": places.format(exception["delta_minor"], exception["currency"]),
-                "subject": json.dumps(exception["subject"], ensure_ascii=False),
-                "first_seen": exception["first_seen"].date(),
+                "difference": _in_major_units(exception, places),
+                "subject": words.subject(exception),
+                "detail": exception["detail"] and words.message(exception["detail"]),
+                "source_value": source,
+                "target_value": target,
+                "first_seen": exception["first_seen"].astimezone(zone).date(),
                 "revision": revision(exception),
             }  # fmt: skip
             for column, value in enumerate(cells[name] for name in COLUMNS):
                 if isinstance(value, int) and abs(value) < MAX_EXACT:
                     sheet.write_number(row, column, value, whole)
+                elif isinstance(value, Decimal):
+                    sheet.write_number(row, column, value, amount)
                 elif value is not None:
                     # Never `write`, which takes text that starts with = for a formula.
                     sheet.write_string(row, column, str(value))
+
+
+def _in_major_units(exception: Row, places: Places) -> Decimal | None:
+    """A number to sort and add by, where a spreadsheet can hold it exactly."""
+    minor, currency = exception["delta_minor"], exception["currency"]
+    if minor is None or abs(minor) >= MAX_EXACT or not is_currency(currency or ""):
+        return None
+    return Decimal(minor).scaleb(-places.of(currency))
 
 
 def read_decisions(path: Path) -> list[Decision]:

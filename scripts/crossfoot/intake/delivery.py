@@ -127,9 +127,10 @@ def _owners(receipt: Receipt, delivery: str, manifest: Manifest) -> dict[str, Da
             owners |= {resource.path: dataset for resource in resources}
             if not resources:
                 listed = some([resource.name for resource in manifest.resources])
-                problem = (
-                    f"`{name}` is declared, and the manifest lists only {listed}. To match by file name, set `files`"
-                )
+                remedy = "To match by file name, set `files`"
+                if name == dataset.name and dataset.files:
+                    remedy = f"No file's name matches `files: {dataset.files}`"
+                problem = f"`{name}` is declared, and the manifest lists only {listed}. {remedy}"
                 receipt.fail(delivery, Failure("FILE_MISSING", problem, subject=name), dataset)
     return owners
 

@@ -1,4 +1,4 @@
-"""What the dates in a dataset's file names say: the days that a file covers, and that it has come before."""
+"""What the dates in a dataset's file names say: what a file covers, and that it has come before."""
 
 import re
 from datetime import date, timedelta
@@ -44,6 +44,16 @@ def months_of(delivery: Delivery, dataset: Dataset) -> set[int]:
     return {month for path in delivery.paths_of(dataset) for month in _months_in(path)}
 
 
+def serial_numbers(delivery: Delivery, dataset: Dataset) -> dict[str, set[int]]:
+    """For its names that have one short number and no year: each with `#` for that number, and the numbers."""
+    found: dict[str, set[int]] = {}
+    for path in delivery.paths_of(dataset):
+        name = PurePosixPath(path.lower()).name
+        if len(numbers := re.findall(r"\d+", name)) == 1 and len(numbers[0]) < 6 and not A_YEAR.search(name):
+            found.setdefault(name.replace(numbers[0], "#"), set()).add(int(numbers[0]))
+    return found
+
+
 def month_name(month: int) -> str:
     return f"{date(month // 12, month % 12 + 1, 1):%B %Y}"
 
@@ -51,9 +61,15 @@ def month_name(month: int) -> str:
 @cache
 def _months_in(path: str) -> range:
     period = range_in(path) or last_period_in([PurePosixPath(path).name])
-    if not period or period.is_a_day or period.first.day != 1 or (period.last + timedelta(days=1)).day != 1:
+    if not period or period.is_a_day or period.first.day != 1:
         return range(0)
-    return range(period.first.year * 12 + period.first.month - 1, period.last.year * 12 + period.last.month)
+    # Some senders name the day after the last.
+    end = period.last if period.last.day == 1 else period.last + timedelta(days=1)
+    return (
+        range(period.first.year * 12 + period.first.month - 1, end.year * 12 + end.month - 1)
+        if end.day == 1
+        else range(0)
+    )
 
 
 def _dated_names(delivery: Delivery, dataset: Dataset) -> frozenset[str]:

@@ -7,6 +7,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.history import History, in_true_order
 from crossfoot.intake.names import Names
 from crossfoot.intake.receipt import Receipt
+from crossfoot.intake.succession import accounts_for_a_gap
 from crossfoot.local import Row
 
 DELIVERY_COLUMNS = {
@@ -33,7 +34,7 @@ ARRIVAL_COLUMNS = {
     "_delivery_number": "integer",
     "row_count": "bigint",
     "previous_rows": "bigint",
-    **dict.fromkeys(ALLOWANCES, "boolean"),
+    **dict.fromkeys((*ALLOWANCES, "gap_allowed"), "boolean"),
 }
 FAILURE_COLUMNS = dict.fromkeys(
     ("failure_class", "code", "feed", "delivery", "dataset", "subject", "message"), "varchar"
@@ -71,8 +72,9 @@ def deliveries(receipt: Receipt) -> Iterator[Row]:
 
 
 def arrivals(receipt: Receipt, history: History) -> Iterator[Row]:
+    skips = history.skips(receipt.feed.name)
     for dataset in receipt.feed.datasets:
-        previous = None
+        previous = before = None
         for delivery in receipt.imported + receipt.landed:
             rows = delivery.row_counts.get(dataset.name)
             if delivery.number > len(receipt.imported):
@@ -84,8 +86,9 @@ def arrivals(receipt: Receipt, history: History) -> Iterator[Row]:
                     "row_count": rows,
                     "previous_rows": previous,
                     **{name: code in allowed for name, code in ALLOWANCES.items()},
+                    "gap_allowed": "SEQUENCE_GAP" in allowed or accounts_for_a_gap(before, delivery, dataset, skips),
                 }
-            previous = rows or previous
+            previous, before = rows or previous, delivery
 
 
 def positions(receipt: Receipt, dataset: Dataset, history: History, since: Mapping[str, int]) -> Iterator[Row]:

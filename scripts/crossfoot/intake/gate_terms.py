@@ -23,9 +23,13 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
-        "named_ranges": named_ranges(receipt, dataset) if overlap else [],
+        "named_ranges": named_ranges(receipt, dataset),
         "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],
         "replaces_unproved_days": replaces_days and not proofs and not dataset.group_listings and not dataset.version,
+        "may_skip_days": dataset.mode == "changes"
+        and bool(dataset.dated_by)
+        and not proofs
+        and not receipt.feed.calendar,
         "has_several_files": _has_several_files(receipt, dataset),
         "timezone": receipt.feed.timezone,
         "versions": versions,
@@ -80,7 +84,7 @@ def _overlap_check(dataset: Dataset, proofs: list[Proof]) -> dict[str, Any] | No
     key = [dataset.column(name) for name in dataset.key]
     is_keyed_by_content = dataset.occurrence or any(column.is_money for column in key)
     is_dated = dataset.dated_by in dataset.key or (dataset.occurrence and dataset.dated_by)
-    if dataset.mode == "snapshot" or not (dataset.overlap or (is_keyed_by_content and is_dated)):
+    if dataset.mode == "snapshot" or not (dataset.overlap or is_keyed_by_content):
         return None
     proof = next((proof for proof in proofs if not proof.covers), None)
     whole_days = not dataset.overlap or dataset.overlap.whole_days
@@ -92,6 +96,7 @@ def _overlap_check(dataset: Dataset, proofs: list[Proof]) -> dict[str, Any] | No
     return {
         "by": [name for name in dict.fromkeys(by) if name != dataset.dated_by],
         "whole_days": whole_days,
-        "when": dataset.overlap.when if dataset.overlap else "always",
+        # With no days to go by, only a file that is plainly an earlier one again can be held to that one's lines.
+        "when": dataset.overlap.when if dataset.overlap else "always" if is_dated else "resent",
         "proved": proof and proof.amount,
     }

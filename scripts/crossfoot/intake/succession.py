@@ -1,22 +1,27 @@
 """Whether a delivery can follow those before it: it repeats no superseded one, and none is missing between them."""
 
+import re
 from collections.abc import Collection
 from itertools import pairwise
 
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
-from crossfoot.intake.file_names import month_name, months_of
+from crossfoot.intake.file_names import month_name, months_of, serial_numbers
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER
 from crossfoot.intake.proofs import proofs_of
+
+NUMBERED_IN_TURN = re.compile(r"(?:batch|seq(?:uence)?|statement|stmt)[-_. ]*(?:no|nr)?[-_. ]*#")
 
 
 def failures_in_sequence(
     delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed
 ) -> list[Failure]:
     """What is wrong with a delivery, in its place, as the successor of those before it."""
-    gap = _gap(delivery, earlier, skips) or _missing_month(delivery, earlier, skips, feed)
+    gap = _gap(delivery, earlier, skips)
+    gap = gap or _missing_month(delivery, earlier, skips, feed) or _missing_number(delivery, earlier, skips, feed)
     found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
     return [Failure(code, problem) for code, problem in found.items() if problem]
 
@@ -70,6 +75,29 @@ def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collectio
         if missing := [month for month in due if month not in own]:
             return f"no file of {dataset.name} is named for {month_name(missing[0])}. Get what is missing"
     return None
+
+
+def _missing_number(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
+    """Files such as `batch_109.csv` have a sequence of their own."""
+    for dataset in feed.datasets if delivery.sequence is None else ():
+        if dataset.mode == "snapshot" or proofs_of(dataset):
+            continue
+        for scheme, own in serial_numbers(delivery, dataset).items():
+            seen = {number: other for other in earlier for number in serial_numbers(other, dataset).get(scheme, ())}
+            counts_up = len(seen) > 2 and max(seen) - min(seen) == len(seen) - 1
+            if seen and (counts_up or NUMBERED_IN_TURN.search(scheme)):
+                due = max(seen) + 1 + _count_between(seen[max(seen)], delivery, [], skips)
+                if missing := next((number for number in range(due, max(own)) if number not in own), None):
+                    return f"no file of {dataset.name} has the number {missing} in its name. Get what is missing"
+    return None
+
+
+def accounts_for_a_gap(before: Delivery | None, delivery: Delivery, dataset: Dataset, skips: Collection[str]) -> bool:
+    """Whether anything but the lines' dates says what became of the time between two deliveries."""
+    if before is None or delivery.sequence is not None or not before.row_counts.get(dataset.name):
+        return True
+    is_by_month = bool(months_of(before, dataset) and months_of(delivery, dataset))
+    return is_by_month or _count_between(before, delivery, [], skips) > 0
 
 
 def _count_between(first: Delivery, last: Delivery, earlier: list[Delivery], skips: Collection[str]) -> int:

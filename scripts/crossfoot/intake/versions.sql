@@ -158,8 +158,12 @@ described as (
                 when _was_{{ loop.index }} is null and (_was_stored_by < {{ since[name] }} or _was_deleted) then null
                 {% endif %}
                 when {{ name | identifier }} is distinct from _was_{{ loop.index }}
+                {% if name in dataset.personal %}
+                    then '{{ name }} has changed'
+                {% else %}
                     then '{{ name }} was ' || coalesce({{ text('_was_' ~ loop.index, dataset.record_columns[name]) }}, 'empty')
                     || ', is now ' || coalesce({{ text(name | identifier, dataset.record_columns[name]) }}, 'empty')
+                {% endif %}
             end
             {%- else %}, cast(null as varchar)
             {% endfor %}

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import duckdb
 
@@ -83,6 +84,11 @@ class Ledger:
 
     def places(self) -> Places:
         return recorded_places(self.db)
+
+    def zone(self) -> ZoneInfo:
+        """That of the business day, as the last run had it."""
+        settings = self.rows("select timezone from run_settings order by entry desc limit 1")
+        return ZoneInfo(settings[0]["timezone"] if settings else "UTC")
 
     def head(self) -> tuple[int, str]:
         """The last entry's number and hash."""

@@ -57,45 +57,56 @@ KINDS = {
     "totals": _fields(f"rule domain dataset delivery control total_group measure {_DELTA} verdict failed:boolean"),
     "bridges": _fields("rule domain day:date currency item records:bigint amount_minor:figure examples:json"),
     "rule_changes": _fields(
-        "rule change version:integer domain gate owner agreed_by claim definition:json digest unversioned:boolean"
+        "rule change version:integer domain gate owner agreed_by claim definition:json digest unversioned:boolean "
+        "logic first_name former_name"
     ),
-    "rule_results": _fields("rule result findings:bigint digest"),
+    "rule_results": _fields("rule result findings:bigint digest code_digest data_digest roots:json"),
     "exception_events": _fields(
         f"key event status domain rule rule_version:integer subject:json finding detail {_DELTA} event_date:date "
         "owner rule_owner first_seen:timestamptz last_seen:timestamptz seen_in watched:boolean "
-        "released:boolean person reason login"
+        "released:boolean person reason login values_digest cause"
     ),
-    "exception_totals": _fields("domain owner currency exceptions:bigint value_minor:figure"),
+    "exception_totals": _fields("domain owner currency exceptions:bigint value_minor:decimal(38,0)"),
     "input_changes": _fields("role name digest"),
     "reference_files": _fields("digest content"),
-    "outputs": _fields("model fingerprint position:json feeds:json tied:boolean"),
-    "release_tables": _fields("name stored_as"),
+    "outputs": _fields("model fingerprint position:json feeds:json tied:boolean columns:json scope:json"),
+    "stored_files": _fields("name of_run columns:json digest stamp"),
+    "source_states": _fields("source loaded_at:timestamptz stale_at:timestamptz problem"),
+    "carried_items": _fields("rule event_date:date finding currency records:bigint amount_minor:figure examples:json"),
+    "release_tables": _fields("name stored_as access:json"),
     "carried": _fields("node kept_as fingerprint"),
     "readbacks": _fields(
         "model dataset tie:json measure currency release_value:figure replica_value:figure mismatches:bigint"
     ),
     "position_changes": _fields(f"domain day:date {_CELL} value:figure"),
+    "row_digests": _fields("model day:date digest"),
     "signoffs": _fields(
         "signoff:bigint domain period first_day:date last_day:date grain:json person login reason missing:json "
-        "ledger_head kept:json"
+        "ledger_head kept:json rules:json sources:json carried:json content"
     ),
     "signed_totals": _fields(f"signoff:bigint {_CELL} value:figure"),
     "signed_exceptions": _fields(f"signoff:bigint key status rule subject:json owner {_DELTA} person reason"),
     "restatement_changes": _fields(f"signoff:bigint {_CELL} signed:figure current:figure"),
-    "restated_records": _fields("signoff:bigint model side record:json copies:bigint"),
+    "restated_records": _fields(
+        "signoff:bigint model side record:json copies:bigint record_key differs:json size:figure"
+    ),
+    "signed_row_changes": _fields("signoff:bigint model records:bigint"),
 }
 # Large, and wanted for one run at a time, so they are read where they lie.
-BULKY = ("failures", "totals", "balances", "bridges", "reference_files", "restated_records")
+BULKY = ("failures", "totals", "balances", "bridges", "reference_files", "restated_records", "carried_items")
 # True only of a run that published.
 COMMITTED = (
     "shapes",
     "release_tables",
     "carried",
+    "stored_files",
     "position_changes",
+    "row_digests",
+    "signed_row_changes",
     "restatement_changes",
     "restated_records",
 )
-VIEWS = ("runs", "deliveries", "rules", "exceptions", "positions", "restatements")
+VIEWS = ("runs", "deliveries", "rules", "exceptions", "positions", "restatements", "signoff_states")
 FIGURE = "decimal(38, 9)"
 
 

@@ -1,39 +1,65 @@
-"""Which expected deliveries a period lacks."""
+"""How far a feed is complete for a period, and what it lacks."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
-from pathlib import Path
 
 from crossfoot.declarations.feeds import Feed
 from crossfoot.freshness import due_times, earliest_for, stale_at
 from crossfoot.intake import order
 from crossfoot.intake.history import Delivery, History, in_true_order
-from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names
 from crossfoot.ledger.ledger import Ledger, now
+from crossfoot.positions.periods import Period
 
 # A day's last delivery may be made in the small hours of the next.
 OVERNIGHT = timedelta(hours=12)
 
 
-def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date, newest: date | None) -> list[str]:
+@dataclass(frozen=True)
+class Completeness:
+    delivery: str | None
+    """The last that was imported."""
+    through: date | None
+    """The day of its newest data, if its manifest or its name tells. The time of an import does not."""
+    missing: list[str]
+
+
+def completeness(ledger: Ledger, feed: Feed, period: Period, newest: date | None, is_held: bool) -> Completeness:
     """`newest` is the period's last day with rows. If that is not its last day, the next delivery may bring more."""
     history = History(ledger)
     deliveries = in_true_order(history.deliveries(feed.name))
     if not deliveries:
-        return [f"{feed.name} has delivered nothing"]
-    start, end = (datetime.combine(day, time(), feed.zone) for day in (first, last + timedelta(1)))
-    missing = list((_days_missed if feed.calendar else _silences)(feed, deliveries, start, end, newest == last))
-
+        return Completeness(None, None, [f"{feed.name} has delivered nothing"])
     directory = ledger.engine.project.root / feed.deliveries
     dealt_with = {*history.skips(feed.name), *(delivery.delivery for delivery in deliveries)}
-    pending = [f for f in order.folders(directory) if f.name not in dealt_with] if directory.is_dir() else []
-    for folder in pending if deliveries[-1].as_of < end else []:
-        created = _created(folder, feed)
-        if created is None or created < end + OVERNIGHT:
-            missing.append(f"{feed.name} delivery {folder.name} has come and is not imported")
+    folders = [f for f in order.folders(directory) if f.name not in dealt_with] if directory.is_dir() else []
+    pending = [order.slot_of(folder, feed) for folder in folders]
+    names = Names([*dealt_with, *(slot.name for slot in pending)])
 
+    def dated(name: str, created: datetime | None) -> datetime | None:
+        day = None if created else names.day_in(name)
+        return datetime.combine(day, feed.calendar.due if feed.calendar else time(), feed.zone) if day else created
+
+    own_times = [dated(each.delivery, each.created) for each in deliveries]
+    times = [min(own or each.as_of, each.time) for own, each in zip(own_times, deliveries, strict=True)]
+    reached = max((at for at, own in zip(times, own_times, strict=True) if own), default=None)
+    start, end = (datetime.combine(day, time(), feed.zone) for day in (period.first, period.last + timedelta(1)))
+    is_past_it = reached is not None and reached >= end
+
+    missing = list(
+        (_days_missed if feed.calendar else _silences)(feed, sorted(times), start, end, newest == period.last)
+    )
+    if not missing and not reached and (due := stale_at(feed, times[-1])) and due < now():
+        missing.append(f"{feed.name} is stale, and nothing says how far its deliveries reach")
+    for slot in pending:
+        at = dated(slot.name, slot.created)
+        is_of_a_later_time = at is not None and end + OVERNIGHT <= at <= now() + timedelta(1)
+        if not (is_of_a_later_time and (is_past_it or newest == period.last)):
+            missing.append(f"{feed.name} delivery {slot.name} has come and is not imported")
+    if is_held and not is_past_it:
+        missing.append(f"{feed.name} was held at delivery {deliveries[-1].delivery}")
     missing += [
         f"{feed.name} delivery {delivery.delivery} is dated in the future, so what it covers is not known"
         for delivery in deliveries
@@ -42,38 +68,28 @@ def missing_deliveries(ledger: Ledger, feed: Feed, first: date, last: date, newe
     holes = ledger.rows(
         "from exceptions where rule = ? and finding = 'hole' and status in ('open', 'acknowledged')", feed.rule
     )
-    return missing + [
-        hole["detail"] for hole in holes if _may_hold(hole["subject"]["delivery"], deliveries, start, end)
-    ]
+    missing += [hole["detail"] for hole in holes if _may_hold(hole["subject"]["delivery"], deliveries, start, end)]
+    return Completeness(deliveries[-1].delivery, reached and reached.astimezone(feed.zone).date(), missing)
 
 
-def _days_missed(
-    feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime, is_full: bool
-) -> Iterator[str]:
-    first_ever = min(delivery.as_of for delivery in deliveries).astimezone(feed.zone)
+def _days_missed(feed: Feed, times: list[datetime], start: datetime, end: datetime, is_full: bool) -> Iterator[str]:
+    first_ever = times[0].astimezone(feed.zone)
     closing = next(due_times(feed, end.date()))
     for due, following in pairwise(due_times(feed, max(start, first_ever).date())):
         if due >= min(end, now()) and (is_full or due > min(closing, now())):
             return
-        if not any(earliest_for(due) <= delivery.as_of < earliest_for(following) for delivery in deliveries):
+        if not any(earliest_for(due) <= at < earliest_for(following) for at in times):
             yield f"{feed.name} sent nothing for {due:%Y-%m-%d}"
 
 
-def _silences(feed: Feed, deliveries: list[Delivery], start: datetime, end: datetime, is_full: bool) -> Iterator[str]:
+def _silences(feed: Feed, times: list[datetime], start: datetime, end: datetime, is_full: bool) -> Iterator[str]:
     """Times when the feed was stale. A delivery covers the day on which it was made, if that day has rows."""
     closed_by = end - timedelta(1) if is_full else end
-    for before, after in pairwise([*(delivery.as_of for delivery in deliveries), now()]):
+    for before, after in pairwise([*times, now()]):
         due = stale_at(feed, before)
         if due and due < after and before < closed_by and after >= start + timedelta(1):
             since = f"{before.astimezone(feed.zone):%Y-%m-%d %H:%M}"
             yield f"{feed.name} sent nothing for over {feed.stale_after_hours:g} hours after {since}"
-
-
-def _created(folder: Path, feed: Feed) -> datetime | None:
-    try:
-        return read_manifest(folder).created_in(feed.zone)
-    except InvalidManifestError:
-        return None
 
 
 def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:

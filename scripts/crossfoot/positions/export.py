@@ -4,8 +4,9 @@ from pathlib import Path
 
 from crossfoot import local
 from crossfoot.declarations.settings import suggestion
-from crossfoot.failures import UsageError
+from crossfoot.failures import EngineError, UsageError
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.stored_files import kept_problem
 from crossfoot.sql import identifier, literal
 
 FORMULA_START = r"^[=+\-@\t\r]"
@@ -21,6 +22,8 @@ def export_signed_rows(ledger: Ledger, signoff: int, path: Path, model: str | No
         raise UsageError(f"name one of that sign-off's models with --model; {suggestion(model, kept)}")
     if path.suffix not in (".csv", ".parquet") or path.exists():
         raise UsageError(f"{path} must be a new file that ends in .csv or .parquet")
+    if problem := kept_problem(ledger, kept[model]):
+        raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
     ledger.engine.fetch(f"select * from {ledger.engine.kept(kept[model])}", ledger.db, "signed_rows")
     # A spreadsheet would run such text from a CSV file as a formula. Parquet keeps it verbatim.
     columns = [

@@ -1,23 +1,47 @@
-{#- The rows that were signed and are gone, and those that are there and were not signed. -#}
+{#- The rows that were signed and are gone, and those that are there and were not signed, the largest change first. -#}
+{% macro texts(names) %}[{% for name in names %}{{ name | identifier }}::varchar, {% endfor %}null]{% endmacro %}
 with sides as (
-    {% for table, columns, weight in [('signed_rows', signed, -1), ('current_rows', current, 1)] %}
+    {% for table, weight in [('signed_rows', -1), ('current_rows', 1)] %}
     select
         {{ weight }} as weight,
-        {# A column that only one side has would make every row look new. #}
-        to_json([{% for name in signed if name in current %}{{ name | identifier }}::varchar, {% endfor %}null]) as compared,
-        json_object({% for name in columns %}{{ name | literal }}, {{ name | identifier }}::varchar{{ ', ' if not loop.last }}{% endfor %}) as record
+        {{ texts(compared) }} as compared,
+        {{ texts(key) }} as key,
+        json_object({% for name in shown %}{{ name | literal }}, {{ name | identifier }}::varchar{{ ', ' if not loop.last }}{% endfor %}) as record,
+        coalesce({{ sums[0] | identifier if sums else 1 }}::decimal(38, 9), 0) as amount
     from {{ table }}
     {{ 'union all' if not loop.last }}
     {% endfor %}
+),
+
+moved as (
+    select compared, min(key) as key, min(record) as record, sum(weight) as weight, sum(weight * amount) as amount
+    from sides
+    group by compared
+    having sum(weight) <> 0
+),
+
+{# A row that goes and one that comes under the same key are one record, corrected. #}
+paired as (
+    select
+        *,
+        {{ 'true' if key else 'false' }} and count(*) over same_key = 2 and sum(weight) over same_key = 0 as is_corrected,
+        sum(amount) over same_key as net,
+        min(compared) over same_key as one,
+        max(compared) over same_key as other
+    from moved
+    window same_key as (partition by key)
 )
 
 select
     {{ signoff }} as signoff,
     {{ model | literal }} as model,
-    case when sum(weight) > 0 then 'now' else 'signed' end as side,
-    min(record) as record,
-    abs(sum(weight)) as copies
-from sides
-group by compared
-having sum(weight) <> 0
-order by record, side desc
+    case when weight > 0 then 'now' else 'signed' end as side,
+    record,
+    abs(weight) as copies,
+    dense_rank() over (order by case when is_corrected then key else compared end) as record_key,
+    case when is_corrected then to_json(list_filter(
+        [{{ compared | map('literal') | join(', ') }}], lambda name, place: one[place] is distinct from other[place]
+    )) end as differs,
+    abs(case when is_corrected then net else amount end) as size
+from paired
+order by size desc, record_key, side desc

@@ -1,8 +1,11 @@
 """What has moved a signed period, and the records behind it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
 
 from crossfoot import local
+from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.money import plain_number
@@ -11,32 +14,56 @@ from crossfoot.sql import render
 
 SHOWN_RECORDS = 100
 NOT_DECLARED = "not declared"
+# A month takes in its signed days, and a day the signed month that holds it.
+WITHIN = "coalesce(domain = $1, true) and coalesce(starts_with(period, $2) or starts_with($2, period), true)"
+# The entry in which the records of sign-off $1 and model $2 were last compared. Format 1 did so only when totals moved.
+LAST_COMPARED = """coalesce(
+    (select max(entry) from signed_row_changes where signoff = $1 and model = $2),
+    (select max(entry) from restatement_changes where signoff = $1 and model = $2)
+)"""
 FOLLOWED = {"signoff": "bigint", "model": "varchar", "successor": "varchar", "measures": "json"}
 
 
-def record_restatements(ledger: Ledger, built: Mapping[str, tuple[str, Row]]) -> None:
-    """Compare `cells` with every standing sign-off. `built` gives each position's relation and declaration."""
+@dataclass(frozen=True)
+class Built:
+    """A position as this run built it."""
+
+    relation: str
+    position: Row
+    scope: Row
+    moved_days: list[date]
+
+
+def record_restatements(ledger: Ledger, built: Mapping[str, Built]) -> None:
+    """Compare `cells`, and the rows of the days that have moved, with every standing sign-off."""
     standing = ledger.rows("from signoffs qualify signoff = max(signoff) over (partition by domain, period)")
     if not standing:
         return
     signoffs = {row["signoff"]: row for row in standing}
-    positions = {model: position for model, (_, position) in built.items()}
+    positions = {model: each.position for model, each in built.items()}
     followed = {(row["signoff"], row["model"]): row for each in standing for row in _followed(each, positions)}
     ledger.db.execute(f"create or replace table followed as {local.as_select(FOLLOWED, followed.values())}")
     ledger.db.execute(f"create or replace table compared as {render('positions/restatement.sql')}")
     ledger.add_query("restatement_changes", "from compared where current is distinct from reported order by all")
-    for row in ledger.rows(
-        "select signoff, model, bool_or(current is null) as undeclared from compared group by all "
-        "having bool_or(current is distinct from reported) and bool_or(current is distinct from signed) order by all"
-    ):
+    compared = ledger.rows(
+        "select signoff, model, bool_or(current is null) as undeclared, bool_or(current is distinct from signed) as "
+        "differs, bool_or(current is distinct from reported) as has_moved from compared group by all order by all"
+    )
+    for row in compared:
         signoff, model = signoffs[row["signoff"]], row["model"]
-        if successor := followed[row["signoff"], model]["successor"]:
-            _record_rows(
-                ledger, signoff, model, period_rows(*built[successor], signoff["first_day"], signoff["last_day"])
-            )
-        what = f"has figures of {model} that no position declares now" if row["undeclared"] else "has moved"
-        message = f"{signoff['domain']} {signoff['period']}, signed by {signoff['person']}, {what}"
-        ledger.add("notices", [{"topic": "restated", "message": f"{message}; see `crossfoot restatements`"}])
+        now, records = built.get(followed[row["signoff"], model]["successor"]), 0
+        if now and (
+            row["has_moved"] or any(signoff["first_day"] <= day <= signoff["last_day"] for day in now.moved_days)
+        ):
+            records = _record_rows(ledger, signoff, model, now)
+        whose = f"{signoff['domain']} {signoff['period']}, signed by {signoff['person']},"
+        what = None
+        if row["differs"] and row["has_moved"]:
+            what = f"has figures of {model} that no position declares now" if row["undeclared"] else "has moved"
+        elif records and not row["differs"]:
+            what = f"has the same totals, but {records:,} of its records in {model} differ from those signed"
+        if what:
+            ledger.add("notices", [{"topic": "restated", "message": f"{whose} {what}; see `crossfoot restatements`"}])
 
 
 def _followed(signoff: Row, positions: Mapping[str, Row]) -> Iterator[Row]:
@@ -54,21 +81,55 @@ def _followed(signoff: Row, positions: Mapping[str, Row]) -> Iterator[Row]:
         yield line
 
 
-def _record_rows(ledger: Ledger, signoff: Row, model: str, current: str) -> None:
-    engine = ledger.engine
-    engine.fetch(f"select * from {engine.kept(signoff['kept'][model])}", ledger.db, "signed_rows")
-    engine.fetch(current, ledger.db, "current_rows")
-    columns = {side: list(local.column_types(ledger.db, f"{side}_rows")) for side in ("signed", "current")}
-    moved = render("positions/moved_records.sql", signoff=signoff["signoff"], model=model, **columns)
-    ledger.add_query("restated_records", moved)
+def _record_rows(ledger: Ledger, signoff: Row, model: str, now: Built) -> int:
+    """Returns how many records differ. Of each, only its key and what the position totals are recorded."""
+    engine, kept, position = ledger.engine, signoff["kept"][model], now.position
+    if problem := stored_files.kept_problem(ledger, kept):
+        message = f"the copy of {model} that was signed for {signoff['domain']} {signoff['period']} {problem}"
+        ledger.add("notices", [{"topic": "signed_rows", "message": f"{message}, so what has changed cannot be shown"}])
+        return 0
+    engine.fetch(f"select * from {engine.kept(kept)}", ledger.db, "signed_rows")
+    engine.fetch(
+        period_rows(now.relation, position, signoff["first_day"], signoff["last_day"]), ledger.db, "current_rows"
+    )
+    signed = local.column_types(ledger.db, "signed_rows")
+    # A column that only one side has would make every row look new.
+    compared = [name for name in now.scope["columns"] if name in signed]
+    currencies = [each["currency_column"] for each in (position, *position["currencies"].values())]
+    wanted = (*now.scope["key"], position["date"], *position["by"], *position["sums"], *currencies)
+    context = {
+        "compared": compared,
+        "key": [name for name in now.scope["key"] if name in compared],
+        "shown": [name for name in compared if name in wanted and name not in now.scope["personal"]],
+        "sums": [name for name in position["sums"] if name in compared],
+    }
+    moved = render("positions/moved_records.sql", signoff=signoff["signoff"], model=model, **context)
+    ledger.db.execute(f"create or replace table moved as {moved}")
+    ledger.add_query("restated_records", "from moved")
+    (found,) = ledger.rows("select count(distinct record_key) as records from moved")
+    if found["records"] or ledger.rows("from signed_row_changes where signoff = ?", signoff["signoff"]):
+        ledger.add("signed_row_changes", [{"signoff": signoff["signoff"], "model": model, **found}])
+    return int(found["records"])
+
+
+def list_changed_records(ledger: Ledger, domain: str | None = None, period: str | None = None) -> list[Row]:
+    """The signed periods whose totals stand and whose records do not."""
+    found = ledger.rows(
+        f"select domain, period, signoff, kept from signoff_states inner join signoffs using (signoff, domain, period) "
+        f"where status = 'records_changed' and {WITHIN} order by signoff",
+        domain, period,
+    )  # fmt: skip
+    changed = []
+    for row in found:
+        for model in row.pop("kept"):
+            if records := _records(ledger, row["signoff"], model):
+                changed.append(row | {"model": model, "record_count": len(records), "records": records[:SHOWN_RECORDS]})
+    return changed
 
 
 def list_restatements(ledger: Ledger, domain: str | None = None, period: str | None = None) -> list[Row]:
-    """A month takes in its signed days, and a day the signed month that holds it."""
     found = ledger.rows(
-        "from restatements where coalesce(domain = $1, true) and coalesce(starts_with(period, $2) or starts_with($2, "
-        "period), true) "
-        "order by signoff, model, position_group::varchar, currency, measure",
+        f"from restatements where {WITHIN} order by signoff, model, position_group::varchar, currency, measure",
         domain, period,
     )  # fmt: skip
     records = {key: _records(ledger, *key) for key in {(row["signoff"], row["model"]) for row in found}}
@@ -77,8 +138,8 @@ def list_restatements(ledger: Ledger, domain: str | None = None, period: str | N
 
 def _records(ledger: Ledger, signoff: int, model: str) -> list[Row]:
     return ledger.rows(
-        "select side, record, copies from restated_records where signoff = $1 and model = $2 and entry = "
-        "(select max(entry) from restatement_changes where signoff = $1 and model = $2) order by line",
+        "select side, record, copies, differs from restated_records "
+        f"where signoff = $1 and model = $2 and entry = {LAST_COMPARED} order by line",
         signoff, model,
     )  # fmt: skip
 

@@ -96,7 +96,9 @@ class Dbt:
             stopping.cancelling(lambda: _adapter(target.adapter).cancel_open_connections()),
             screened(self.screen, self.statements),
         ):
-            result = self._invoke(runner, flags.build_arguments(full_refresh), environment)
+            # The log would quote any value that the database refuses.
+            logged = "none" if self.catalogue.personal else "info"
+            result = self._invoke(runner, flags.build_arguments(full_refresh), environment, logged)
         results = {item.node.unique_id: item for item in getattr(result.result, "results", [])}
         # Of a microbatch model, dbt's result says only how many batches failed.
         for node in batch_errors.keys() & results.keys():
@@ -105,7 +107,9 @@ class Dbt:
             return results, RefusedError(f"it ran with {', '.join(unasked)}, which a release may not be built with")
         return results, result.exception
 
-    def _invoke(self, runner: dbtRunner, arguments: list[str], environment: Mapping[str, str]) -> Any:
+    def _invoke(
+        self, runner: dbtRunner, arguments: list[str], environment: Mapping[str, str], logged: str = "info"
+    ) -> Any:
         project = self._project
         options = {
             "--project-dir": project.root,
@@ -116,7 +120,7 @@ class Dbt:
             "--target-path": self._folder,
             "--log-path": self._folder,
             "--log-level": "none",
-            "--log-level-file": "info",
+            "--log-level-file": logged,
         }
         arguments += [str(part) for option in options.items() for part in option]
         arguments += ["--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors", "--no-use-colors-file"]

@@ -17,6 +17,7 @@ VENDORED = Path("vendor/crossfoot")
 
 def _contents(root: Path) -> dict[Path, bytes]:
     files = (path for part in PARTS for path in (root / part).rglob("*") if path.suffix in (".sql", ".yml", ".md"))
+    files = (path for path in files if not path.name.startswith("."))
     return {path.relative_to(root): path.read_bytes().replace(b"\r\n", b"\n") for path in files}
 
 

@@ -45,14 +45,19 @@ class Project:
         return str(self.settings.get("name"))
 
     @cached_property
-    def variables(self) -> dict[str, Any]:
-        """The root project's `crossfoot_` vars, with Jinja such as env_var() filled in."""
+    def written_variables(self) -> dict[str, Any]:
+        """The root project's vars, as they are written."""
         declared = self.settings.get("vars") or {}
         own = declared.get(self.name) or {} if isinstance(declared, dict) else None
         if not isinstance(own, dict):
             raise UsageError(f"dbt_project.yml: `vars`, and `{self.name}` under it, must be mappings")
-        merged = {**declared, **own, **self.cli_vars}
-        rendered: dict[str, Any] = self.render({k: v for k, v in merged.items() if str(k).startswith("crossfoot_")})
+        return {**declared, **own, **self.cli_vars}
+
+    @cached_property
+    def variables(self) -> dict[str, Any]:
+        """Its `crossfoot_` vars, with Jinja such as env_var() filled in."""
+        ours = {name: value for name, value in self.written_variables.items() if str(name).startswith("crossfoot_")}
+        rendered: dict[str, Any] = self.render(ours)
         return rendered
 
     @cached_property

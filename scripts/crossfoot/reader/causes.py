@@ -1,11 +1,12 @@
 """For each fault that the conversions find, the cause and the setting that settles it."""
 
 import re
+from collections.abc import Callable
 
 from crossfoot.money import Places
 from crossfoot.reader.conventions import Convention
 from crossfoot.reader.fields import Field
-from crossfoot.reader.wording import listed, quoted
+from crossfoot.reader.wording import listed
 
 IF_EMPTY = "if it stands for no value, list it in `empty_values`"
 IF_REVERSAL = "if it is a reversal, declare `reversals: true`"
@@ -50,7 +51,14 @@ CAUSES = {
 }
 
 
-def explain(fault: str, field: Field, convention: Convention, written: str | None, beside: str | None) -> str:
+def explain(
+    fault: str,
+    field: Field,
+    convention: Convention,
+    written: str | None,
+    beside: str | None,
+    quote: Callable[[str], str],
+) -> str:
     column = field.column
     is_major = column.units == "major"
     places = field.places.of(beside) if is_major and beside else field.scale
@@ -59,8 +67,8 @@ def explain(fault: str, field: Field, convention: Convention, written: str | Non
     # Advice to read it as empty would lose an amount.
     has_amount = re.search(r"[^\D0]", written or "")
     return CAUSES[fault].format(
-        value="an empty cell" if written is None else quoted(written),
-        beside="empty" if beside is None else quoted(beside),
+        value="an empty cell" if written is None else quote(written),
+        beside="empty" if beside is None else quote(beside),
         data_type=column.data_type,
         moment="time that exists in the feed's zone" if column.data_type == "timestamptz" else "real date",
         formats=listed(column.format, " or "),

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from crossfoot.privacy import without_values
 from crossfoot.reader import conventions, currencies, limits
 from crossfoot.reader.causes import explain
 from crossfoot.reader.conventions import Convention
@@ -44,12 +45,13 @@ class Conversion:
             return
         found = self._run("faults", settled, limit=limits.FAILURES_PER_FILE)
         if not found:
-            findings.add("VALUE_INVALID", file, f"the values cannot be converted ({first_line(error)})")
+            cause = without_values(first_line(error), findings.withholds)
+            findings.add("VALUE_INVALID", file, f"the values cannot be converted ({cause})")
             return
         for line, index, cell, fault, written, beside, _ in found:
             field = self.fields[index]
             label = field.cells[cell].label if field.cells else field.name
-            message = explain(fault, field, settled.get(field.name, Convention()), written, beside)
+            message = explain(fault, field, settled.get(field.name, Convention()), written, beside, findings.quote)
             findings.add("VALUE_INVALID", file, message, line, label)
         findings.add_unlisted(file, found[0][-1] - len(found))
 

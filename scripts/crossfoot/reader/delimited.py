@@ -23,6 +23,11 @@ DELIMITERS = (",", ";", "\t", "|")
 SEP_LINE = re.compile(r'"?sep=([^"\w\n\0])"?[,;\t|]*\s*', re.IGNORECASE)
 HEADER_SPAN = 50
 
+WHOLE_AMOUNT, CUT_AMOUNT = (
+    re.compile(r"\D*\d[\d., ]*[.,]\d\d"),
+    re.compile(r"[^\w\s]{0,2}\d[\d ]*(?:[.,]\d{3})*[.,]?\d?"),
+)
+
 
 def split(request: Request) -> Grid:
     dialect = request.dialect
@@ -49,11 +54,26 @@ def split(request: Request) -> Grid:
         if headers.filled_width(cells := loose_row(line, dialect, delimiter)):
             grid.totals_line = text.lines - back if is_totals(cells) else None
             break
+    _require_whole_last_amount(text, dialect, delimiter)
     if not _split_directly(request, text, grid, titles):
         with text.open() as stream:
             rows = _rows(islice(stream, header_end, None), header_end, dialect, delimiter, len(header.names) or None)
             grid.width = spool(request, (row for part in (titles, rows) for row in part), len(header.names))
     return grid
+
+
+def _require_whole_last_amount(text: Text, dialect: Dialect, delimiter: str) -> None:
+    """A file that stops inside its last cell still has all its cells."""
+    *above, last = [loose_row(line, dialect, delimiter) for line in text.tail[1:][-21:]] or [[]]
+    if text.ends_its_last_line or len(above) < 5 or not last or not CUT_AMOUNT.fullmatch(last[-1]):
+        return
+    is_a_record = list(map(bool, last)) == list(map(bool, above[-1]))
+    if is_a_record and all(len(cells) == len(last) and WHOLE_AMOUNT.fullmatch(cells[-1]) for cells in above):
+        raise UnreadableError(
+            "it ends with no line end, in an amount that lacks the two decimals of those above, so it may be cut "
+            "short. Get the whole file or, if it is whole, end its last line",
+            text.lines,
+        )
 
 
 def candidates(text: Text, dialect: Dialect) -> tuple[int, Sequence[str]]:

@@ -8,7 +8,8 @@ from crossfoot.reader.wording import quoted
 
 
 class Findings:
-    def __init__(self) -> None:
+    def __init__(self, withholds: bool = False) -> None:
+        self.withholds = withholds
         self._kept: dict[str, dict[str, Failure]] = {}
         self._unlisted: Counter[str] = Counter()
 
@@ -24,6 +25,10 @@ class Findings:
             return
         place = file + (f", line {line}" if line else "") + (f", column {quoted(column)}" if column else "")
         kept[subject] = Failure(code, f"{place}: {message}", subject=subject)
+
+    def quote(self, text: str) -> str:
+        """A file's own text. Cells may have slipped, so a dataset with any `personal` column shows none."""
+        return "a text that is not shown" if self.withholds else quoted(text)
 
     def add_unlisted(self, file: str, count: int) -> None:
         self._unlisted[file] += count

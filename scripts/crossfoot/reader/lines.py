@@ -15,7 +15,6 @@ from crossfoot.reader.fields import Cell, Field
 from crossfoot.reader.findings import Findings
 from crossfoot.reader.grids import CELLS, Grid
 from crossfoot.reader.headers import POSITION
-from crossfoot.reader.wording import quoted
 from crossfoot.sql import render
 
 LIKE_A_NUMBER = r"\D{0,4}\d[\d.,' ]*\D{0,4}"
@@ -155,13 +154,16 @@ class Lines:
             if role == "record":
                 wanted = expected if overflows or width < expected else usual
                 message = (
-                    f"{quoted(text)} has {width} cell{'s' * (width != 1)} where the table has {wanted}; quote any "
-                    "value that holds the `delimiter`, or name a line that is no record in `pass_over` or a `trailer`"
+                    f"{findings.quote(text)} has {width} cell{'s' * (width != 1)} where the table has {wanted}; "
+                    "quote any value that holds the `delimiter`, or name a line that is no record in `pass_over` or "
+                    "a `trailer`"
                 )
             elif objection := self._objections.get(role):
-                message = f"{quoted(value or '')} under {self.grid.header.label(objection.index)} {objection.cause}"
+                message = (
+                    f"{findings.quote(value or '')} under {self.grid.header.label(objection.index)} {objection.cause}"
+                )
             else:
-                message = MISFITS[role].format(text=quoted(text))
+                message = MISFITS[role].format(text=findings.quote(text))
             findings.add("SCHEMA_MISMATCH", file, message, line)
         findings.add_unlisted(file, total - len(misfits))
         return not ragged and not self.roles["uncomputed"]

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.privacy import without_values
 from crossfoot.reader import (
     dialects,
     fields,
@@ -49,10 +50,13 @@ class Filler:
 
     db: DuckDBPyConnection
     dataset: Dataset
-    findings: Findings = field(default_factory=Findings)
+    findings: Findings = field(init=False)
     rows: int = 0
     counts: dict[str, set[int]] = field(default_factory=dict)
     ignored_columns: dict[str, None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.findings = Findings(withholds=bool(self.dataset.personal))
 
     def add_rows(self, file: DeliveredFile, table: Table, controls: Mapping[int, Table], left_out: str) -> None:
         dataset = self.dataset
@@ -133,7 +137,9 @@ class Filler:
             return
         if found := totals.find(lines, table.name, file.name, placed, self.dataset.key):
             line, text = found
-            self.findings.add("SCHEMA_MISMATCH", file.name, MISFITS["totals"].format(text=quoted(text)), line)
+            self.findings.add(
+                "SCHEMA_MISMATCH", file.name, MISFITS["totals"].format(text=self.findings.quote(text)), line
+            )
 
     def _add_control_lines(
         self,
@@ -204,7 +210,10 @@ class Filler:
                     advice = f"; give the file's spelling in `{'headers' if one.field.is_control else 'header'}`"
                     advice += ", or check `delimiter`, `encoding` and `has_header`" if grid.delimiter else ""
                 line = grid.header_line if grid.header.exists else None
-                self.findings.add("SCHEMA_MISMATCH", file.name, f"{error}{advice}", line, one.field.column.name)
+                # A file that has lost its header has a record in its place.
+                is_doubtful = self.findings.withholds and fields.lacking(table.wanted, grid.header, file.name) > 1
+                cause = str(error).partition("; its header has")[0] if is_doubtful else str(error)
+                self.findings.add("SCHEMA_MISMATCH", file.name, f"{cause}{advice}", line, one.field.column.name)
         if len(placed) == len(table.wanted):
             return list(map(schemas.describe_columns(file, grid.header).apply, placed))
         # Without the columns a condition cannot be applied, and a wrong count would blame the transfer.
@@ -254,8 +263,9 @@ class Filler:
         except duckdb.Error as error:
             if not blames_the_file(error):
                 raise
+            cause = without_values(first_line(error), self.findings.withholds)
             message = (
-                f"a declared condition or expression cannot be applied ({first_line(error)}); "
+                f"a declared condition or expression cannot be applied ({cause}); "
                 "a condition sees each cell as text, under its declared name, its header or `column1`, `column2`, ..."
             )
             self.findings.add("SCHEMA_MISMATCH", file.name, message)

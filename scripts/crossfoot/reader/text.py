@@ -31,6 +31,8 @@ class Text:
     is_bare: bool
     """Whether it is all ASCII, with no cell written as `="007"`."""
 
+    ends_its_last_line: bool
+
     def open(self) -> TextIO:
         return self.path.open(encoding="utf-8-sig")
 
@@ -65,7 +67,7 @@ def decode(path: Path, encoding: str, scratch: Path) -> Text:
                 empty_at_end += len(chunk)
     except UnicodeDecodeError as error:
         raise UndecodableError(
-            f"the bytes {error.object[error.start : error.end].hex(' ')} are not {error.encoding} text; "
+            f"the bytes {error.object[error.start : error.end].hex(' ')} are not {decoder.encoding.name} text; "
             "declare the file's `encoding`, such as `encoding: windows-1252`",
             ends + 1 + error.object[: error.start].count(b"\n"),
         ) from None
@@ -75,7 +77,9 @@ def decode(path: Path, encoding: str, scratch: Path) -> Text:
         path = scratch / "decoded"
     first_lines = [f"{line}\n" for line in head.split("\n", limits.TITLE_LINES + 100)[: limits.TITLE_LINES + 100]]
     lines = ends + 1 - empty_at_end if tail else 0
-    return Text(path, first_lines, tail.split("\n"), lines, has_nul, has_spaced_quote, has_tab, is_bare)
+    return Text(
+        path, first_lines, tail.split("\n"), lines, has_nul, has_spaced_quote, has_tab, is_bare, empty_at_end > 0
+    )
 
 
 def too_long(line: int) -> UnreadableError:

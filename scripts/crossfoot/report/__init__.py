@@ -1,10 +1,15 @@
 """The report that every run leaves: facts from the ledger, put into sections, written out, kept and sent."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.local import Row
 from crossfoot.outcome import Outcome
 from crossfoot.report import keeping, sending
-from crossfoot.report.document import Document, Text
-from crossfoot.report.facts import gather
+from crossfoot.report.document import Bullets, Document, Section, Text
+from crossfoot.report.facts import all_exceptions, gather
+from crossfoot.report.index import add_to_index
 from crossfoot.report.sections import compose
 
 
@@ -14,12 +19,16 @@ def deliver_report(ledger: Ledger, outcome: Outcome) -> Outcome:
     The run is over, so no error here, of any kind, may pass for the run's own.
     """
     page, notices = None, []
-    document = _bare(outcome)
+    facts: Row = {"run_id": outcome.run_id, "outcome": outcome.outcome}
+    document, exceptions = _bare(outcome), None
     try:
         delayed = outcome.notices[0] if outcome.ok and outcome.exit_code else None
-        facts = gather(ledger, outcome.run_id, delayed)
-        document = compose(facts)
-        page, notice = keeping.keep(ledger.engine.project, outcome.run_id, keeping.as_files(facts, document))
+        whole = gather(ledger, outcome.run_id, delayed)
+        facts, document, exceptions = whole, compose(whole), all_exceptions(ledger, whole)
+    except Exception as error:
+        notices.append(f"the report has only the verdict: {type(error).__name__}: {error}")
+    try:
+        page, notice = keep_report(ledger, facts, document, exceptions)
         notices += [notice] if notice else []
     except Exception as error:
         notices.append(f"the report could not be written: {type(error).__name__}: {error}")
@@ -30,7 +39,19 @@ def deliver_report(ledger: Ledger, outcome: Outcome) -> Outcome:
     return outcome.model_copy(update={"report": page and str(page), "notices": [*outcome.notices, *notices]})
 
 
+def keep_report(ledger: Ledger, facts: Row, document: Document, exceptions: str | None) -> tuple[Path, str | None]:
+    project = ledger.engine.project
+    page, notice = keeping.keep(project, facts["run_id"], keeping.as_files(facts, document, exceptions))
+    if not notice:
+        # The next report lists this one too.
+        with suppress(OSError):
+            add_to_index(page, document, project.name)
+    return page, notice
+
+
 def _bare(outcome: Outcome) -> Document:
-    """What is sent when the report itself cannot be made."""
+    """What is kept and sent when the whole report cannot be made."""
     said = f"Run {outcome.run_id} ended as {outcome.outcome}, with exit code {outcome.exit_code}"
-    return Document(said, "", Text(said, "bad", "Its report could not be made; see the run's output."), [], [])
+    verdict = Text(said, "bad", "Its full report could not be made; see the run's output.")
+    failures = [Section("Failures", [Bullets([failure.message for failure in outcome.failures])])]
+    return Document(said, "", verdict, [], failures if outcome.failures else [])

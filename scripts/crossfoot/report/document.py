@@ -36,6 +36,13 @@ def as_text(cell: Cell) -> Text:
 
 
 @dataclass(frozen=True)
+class Link:
+    text: str
+    address: str
+    """A path beside the page, which Crossfoot has made. Never anyone's data."""
+
+
+@dataclass(frozen=True)
 class Heading:
     text: str
 
@@ -91,7 +98,7 @@ class Fold:
     is_open: bool = False
 
 
-Block = Text | Heading | Bullets | Command | Table | Trend | Fold
+Block = Text | Link | Heading | Bullets | Command | Table | Trend | Fold
 
 
 @dataclass(frozen=True)
@@ -108,3 +115,6 @@ class Document:
     lead: Sequence[Block]
     sections: Sequence[Section]
     tiles: Sequence[tuple[str, Text]] = ()
+    links: Sequence[Link] = ()
+    footer: str = ""
+    """What each printed page carries, beside its number."""

@@ -18,13 +18,15 @@ from crossfoot.report.html import as_html
 from crossfoot.report.markdown import as_markdown
 
 PAGE = "report.html"
+EXCEPTIONS = "exceptions.csv"
 FILES = ("report.json", "report.md", PAGE)
 
 
-def as_files(facts: Row, document: Document) -> dict[str, str]:
+def as_files(facts: Row, document: Document, exceptions: str | None = None) -> dict[str, str]:
     said = {"verdict": document.verdict.text, "readers": document.verdict.note}
     twin = json.dumps(said | facts, default=_as_json, indent=1) + "\n"
-    return dict(zip(FILES, (twin, as_markdown(document), as_html(document)), strict=True))
+    files = dict(zip(FILES, (twin, as_markdown(document), as_html(document)), strict=True))
+    return {EXCEPTIONS: exceptions, **files} if exceptions else files
 
 
 def _as_json(value: date | Decimal) -> object:

@@ -11,6 +11,7 @@ from crossfoot.report.document import (
     Document,
     Fold,
     Heading,
+    Link,
     Table,
     Text,
     Trend,
@@ -32,7 +33,7 @@ def escape(text: str) -> str:
 
 def as_markdown(document: Document) -> str:
     parts = [f"# {escape(document.verdict.text)}", escape(document.byline), escape(document.verdict.note)]
-    parts += _blocks(document.lead)
+    parts += [*_blocks(document.lead), " · ".join(_blocks(document.links))]
     if document.tiles:
         parts.append(_table(Table([label for label, _ in document.tiles], [[value for _, value in document.tiles]])))
     for section in document.sections:
@@ -56,6 +57,8 @@ def _block(block: Block) -> str:
     match block:
         case Text():
             return _inline(block)
+        case Link():
+            return f"[{escape(block.text)}]({block.address})"
         case Heading():
             return f"### {escape(block.text)}"
         case Bullets():

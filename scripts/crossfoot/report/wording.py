@@ -12,6 +12,7 @@ from babel import Locale, UnknownLocaleError
 from crossfoot.declarations.roles import Holder, Roles
 from crossfoot.local import Row
 from crossfoot.money import Places
+from crossfoot.record_wording import RecordWording, plain
 
 Figure = int | Decimal | str
 DEFAULT_LOCALE = "en"
@@ -26,6 +27,7 @@ class Wording:
         self.roles = Roles(tuple(Holder(**holder) for holder in settings.get("roles") or []))
         self._places = Places(settings.get("places") or {})
         self._arguments = settings.get("arguments") or []
+        self.records = RecordWording(self.figure, self.time)
         self.problem = None
         try:
             self._locale = Locale.parse((settings.get("locale") or DEFAULT_LOCALE).replace("-", "_"))
@@ -83,19 +85,41 @@ def day(when: date) -> str:
 
 
 def pairs(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}: {'(empty)' if value is None else value}" for name, value in values.items())
+    return ", ".join(f"{plain(name)}: {'(empty)' if value is None else value}" for name, value in values.items())
 
 
 def group(label: str) -> str:
     """`campus: north` from `campus = 'north'`. A value keeps its quotes where it would be unclear without."""
     return GROUP_PART.sub(
-        lambda part: f"{part[1]}: {part[2]}" if re.fullmatch(r"[\w./-]+( [\w./-]+)*", part[2]) else part[0], label
+        lambda part: f"{plain(part[1])}: {part[2]}" if re.fullmatch(r"[\w./-]+( [\w./-]+)*", part[2]) else part[0],
+        label,
     )
 
 
 def measure(name: str, is_money: bool) -> str:
     """A figure that is not shown as money keeps its `_minor`, so that nobody takes it for major units."""
     return "rows" if name in ("row_count", "row count") else name.removesuffix("_minor") if is_money else name
+
+
+def named_sides(facts: Row) -> dict[str, tuple[str, str]]:
+    """For each rule that compares two things, what people call them."""
+    found = {rule["rule"]: sides(rule["definition"]) for rule in facts["rules"]["shown"]}
+    return {rule: (_spoken(both[0]), _spoken(both[1])) for rule, both in found.items() if both}
+
+
+def _spoken(name: str) -> str:
+    return plain(re.sub(r"^(?:stg|int|fct|dim)_+", "", name)).replace(".", " ")
+
+
+def with_names(text: str, both: tuple[str, str] | None) -> str:
+    """A rule's own sentence, with the two things that it compares in place of `the source` and `the target`."""
+    if not both:
+        return text
+    return re.sub(r"\b[Tt]he (source|target)\b", lambda found: both[found[1] == "target"], text)
+
+
+def period(name: str) -> str:
+    return day(date.fromisoformat(name)) if len(name) > 7 else f"{date.fromisoformat(f'{name}-01'):%B %Y}"
 
 
 def sides(definition: Row) -> tuple[str, str] | None:

@@ -1,15 +1,15 @@
 """Rehearse a run in scratch space, and compare it with the release that readers have."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from crossfoot import engines
-from crossfoot.failures import Failure, RefusedError, UsageError
+from crossfoot.failures import Failure, RefusedError, UsageError, exit_code
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import check_shapes
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
-from crossfoot.outcome import Outcome
+from crossfoot.outcome import Outcome, RunFailure
 from crossfoot.progress import Progress, silent
 from crossfoot.project.dbt import Dbt
 from crossfoot.project.project import Project
@@ -32,7 +32,7 @@ class Review:
     """The run whose release is compared with."""
     changes: list[Change] | None = None
     moved: Row = field(default_factory=dict)
-    """Tables, positions and signed figures. A part that could not be compared is absent."""
+    """Tables, positions, signed figures and exceptions. A part that could not be compared is absent."""
 
 
 def check(project: Project, options: Options, code_only: bool = False, progress: Progress = silent) -> Review:
@@ -70,9 +70,19 @@ def check(project: Project, options: Options, code_only: bool = False, progress:
         review = _review(attempt, live)
         if live:
             progress("Comparing with the release")
-            review.changes = safeguards.changes(attempt, live)
+            review.changes = safeguards.changes(attempt, live, dbt.catalogue)
             review.moved = figures.moved(attempt, live)
+            review.outcome = _also_failing(review.outcome, [*safeguards.unagreed(review.changes)])
         return review
+
+
+def _also_failing(outcome: Outcome, failures: list[Failure]) -> Outcome:
+    if not failures:
+        return outcome
+    added = [RunFailure.model_validate(asdict(each) | {"class": each.failure_class}) for each in failures]
+    failed = {"failures": [*outcome.failures, *added], "failure_count": outcome.failure_count + len(added)}
+    verdict = {"outcome": "blocked", "exit_code": outcome.exit_code or exit_code(failures)}
+    return outcome.model_copy(update=failed | verdict)
 
 
 def _give_up(attempt: Attempt, failure: Failure, has_begun: bool = False) -> None:
@@ -83,10 +93,10 @@ def _give_up(attempt: Attempt, failure: Failure, has_begun: bool = False) -> Non
     attempt.ledger.absorb(attempt.ledger.seal(attempt.run_id))
 
 
-def _review(attempt: Attempt, live: Row | None, exit_code: int | None = None) -> Review:
+def _review(attempt: Attempt, live: Row | None, exits_with: int | None = None) -> Review:
     ledger = attempt.ledger
     outcome = outcome_of(ledger, attempt.run_id)
-    verdict = {"outcome": "passed" if outcome.ok else "blocked", "exit_code": exit_code or outcome.exit_code}
+    verdict = {"outcome": "passed" if outcome.ok else "blocked", "exit_code": exits_with or outcome.exit_code}
     results = ledger.rows(
         "select rule, domain, gate, claim, coalesce(result, 'not_evaluated') as result, findings from rules "
         "left join (from rule_results where run_id = ?) using (rule) order by domain, rule",

@@ -13,7 +13,7 @@ EFFECTS: tuple[Effect, ...] = ("removed", "weaker", "unclear", "ownership", "str
 
 # Lists of what is checked, where each entry is a check; and lists where each entry is an excuse.
 CHECKED = ("columns", "sums", "by", "compare_columns")
-EXCUSED = ("values", "exclude_columns", "optional", "either", "combination_of_columns")
+EXCUSED = ("ignore", "values", "exclude_columns", "optional", "either", "combination_of_columns")
 # Limits that are no limit when absent, and allowances whose default is the test's own business.
 CEILINGS = ("max", "max_value", "percent", "max_change_percent")
 FLOORS = ("min", "min_value", "window_days")
@@ -21,7 +21,7 @@ ALLOWANCES = ("carry_days", "within_days", "ahead_days")
 FILTERS = ("where", "source_where", "target_where", "model_where", "covers", "records", "pass_over", "from_condition")
 # Each switch's default, and the value at which it checks more.
 SWITCHES = {"allow_empty": (False, False), "by_day": (False, True), "time_range": (True, True)}
-SAFEGUARDS = ("signs", "version", "row_count_band", "replaces_by")
+SAFEGUARDS = ("signs", "version", "row_count_band", "replaces_by", "immutable", "balance", "overlap")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Change:
     subject: str
     effect: Effect
     what: str
+    needs_agreeing: bool = False
+    """Whether it may let more through a gate, and nobody is named as having agreed to that."""
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[tuple[Effect, str]]:
@@ -88,7 +90,7 @@ def _effect(name: str, old: Any, new: Any) -> Effect:
         return "weaker" if new else "stronger"
     if name in (*CEILINGS, *FLOORS, *SAFEGUARDS) and new is None:
         return "stronger" if name == "window_days" else "weaker"
-    if name in (*CEILINGS, *FLOORS) and old is None:
+    if name in (*CEILINGS, *FLOORS, *SAFEGUARDS) and old is None:
         return "weaker" if name == "window_days" else "stronger"
     if name in (*CEILINGS, *ALLOWANCES):
         return _rise(old, new)

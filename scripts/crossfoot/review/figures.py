@@ -1,9 +1,8 @@
-"""How the published tables, the positions and the signed figures would move."""
+"""How the published tables, the positions, the signed figures and the exceptions would move."""
 
 import re
 from decimal import Decimal
 
-from crossfoot import local
 from crossfoot.build.readback import WIDE
 from crossfoot.declarations.publishing import Money
 from crossfoot.failures import EngineError
@@ -33,7 +32,7 @@ Totals = dict[tuple[str, str | None], Decimal]
 def moved(attempt: Attempt, live: Row) -> Row:
     ledger = attempt.ledger
     passed = ledger.run(attempt.run_id)["outcome"] == "published"
-    found: Row = {}
+    found: Row = {"exceptions": ledger.rows(render("review/exceptions.sql"), ledger.head()[0])}
     if passed or attempt.outputs.tables:
         found["tables"] = _tables(attempt, live)
     if passed:
@@ -80,7 +79,7 @@ def _compare(
     money: dict[str, Money] | None,
 ) -> None:
     """Of a model that is gone, nothing says any longer which numbers are `money`."""
-    old, new = (_types(ledger, relation) if relation else {} for relation in relations)
+    old, new = (ledger.engine.column_types(relation, ledger.db) if relation else {} for relation in relations)
     if same_rows and old == new:
         table["state"] = "unchanged"
         return
@@ -104,12 +103,6 @@ def _compare(
             }
             delta = WIDE.subtract(after or Decimal(0), before or Decimal(0))
             table["figures"].append(figure | {"before": before, "after": after, "delta": delta})
-
-
-def _types(ledger: Ledger, relation: str) -> dict[str, str]:
-    """In DuckDB's names, whatever the engine."""
-    ledger.engine.fetch(f"select * from {relation} where 1 = 0", ledger.db, "shape")
-    return local.column_types(ledger.db, "shape")
 
 
 def _totals(

@@ -1,7 +1,10 @@
 """How the rules, controls, ties, positions and signers differ from those of the release."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.exceptions.rule_history import has_same_logic, rules_at
+from crossfoot.failures import Failure, UsageError
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.local import Row
 from crossfoot.report.wording import sides
@@ -11,57 +14,105 @@ from crossfoot.runs.attempt import Attempt
 Found = Iterator[tuple[Effect, str]]
 # A run resolves these. They are not settings that a change could weaken.
 WORKED_OUT = {"money": None, "currencies": None}
+WAS_A_GATE = "was a"
+RETIRED = "crossfoot_retired"
+# A change whose direction cannot be told may be any of the others.
+LOOSENING = ("removed", "weaker", "unclear")
 CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "scope")
 
 
-def changes(attempt: Attempt, live: Row) -> list[Change]:
+def changes(attempt: Attempt, live: Row, catalogue: Catalogue) -> list[Change]:
     ledger = attempt.ledger
     then, now = live["last_entry"], ledger.head()[0]
-    rules = _rules(ledger, now)
-    found = [*rule_changes(_rules(ledger, then), rules), *_signers(ledger, then, now)]
+    before, rules = rules_at(ledger, then), rules_at(ledger, now)
+    retired = _retired(ledger)
+    present = {node.split(".", 2)[2] for node in (*catalogue.nodes, *catalogue.manifest.sources)}
+    found = [*rule_changes(before, rules, retired, present), *_signers(ledger, then, now)]
     found += _beneath(ledger, then, now, rules)
     if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
         found += [*_ties(attempt, then), *_positions(ledger, then, now)]
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
 
 
-def _rules(ledger: Ledger, entry: int) -> dict[str, Row]:
-    rows = ledger.rows(
-        "from rule_changes where entry <= ? qualify row_number() over (partition by rule order by entry desc) = 1",
-        entry,
-    )
-    return {row["rule"]: row for row in rows if row["change"] != "removed"}
+def unagreed(found: list[Change]) -> Iterator[Failure]:
+    for name in dict.fromkeys(change.subject for change in found if change.needs_agreeing):
+        own = [change for change in found if change.subject == name and change.needs_agreeing]
+        where = "its `crossfoot_feed`" if name.endswith(".deliveries") else "its `meta.crossfoot`"
+        remedy = f"In {where}, raise `version` and say who agreed in `agreed_by`"
+        problem = f"may now let more through ({'; '.join(change.what for change in own)})"
+        if own[0].what.startswith(WAS_A_GATE):
+            problem, remedy = "is removed", f"Say who agreed in the var `{RETIRED}: {{{name}: PERSON}}`"
+        yield Failure("GATE_FAILED", f"rule {name} {problem}. {remedy}")
 
 
-def rule_changes(before: dict[str, Row], after: dict[str, Row]) -> Iterator[Change]:
+def _retired(ledger: Ledger) -> dict[str, str]:
+    given = ledger.engine.project.variables.get(RETIRED) or {}
+    if not isinstance(given, dict) or not all(isinstance(who, str) and who.strip() for who in given.values()):
+        raise UsageError(f"var {RETIRED} must give, for each rule that is removed, who agreed to that")
+    return given
+
+
+def rule_changes(
+    before: dict[str, Row], after: dict[str, Row], retired: dict[str, str], present: Collection[str]
+) -> Iterator[Change]:
+    """`present` names the project's models, seeds and sources."""
     new = {name: after[name] for name in sorted(after.keys() - before.keys())}
     for name, old in sorted(before.items()):
         rule = after.get(name)
         if rule is None:
-            twin = next((other for other, each in new.items() if each["digest"] == old["digest"]), None)
-            if twin is None:
-                yield Change(name, "removed", f"was a {old['gate']} gate. {old['claim']}".strip())
+            if (twin := _twin(old, new)) is None:
+                yield _removal(old, retired.get(name), present)
                 continue
             rule = new.pop(twin)
-            yield Change(name, "unclear", f"renamed to {twin}, which supersedes its exceptions")
+            fate = "keeps" if has_same_logic(old, rule) and "datasets" not in old["definition"] else "supersedes"
+            yield Change(name, "unclear", f"renamed to {twin}, which {fate} its exceptions")
+        is_agreed = rule["version"] > old["version"] and bool(rule["agreed_by"])
+        for effect, what in _logic(old, rule):
+            yield Change(name, effect, what, needs_agreeing=effect in LOOSENING and not is_agreed)
         yield from (Change(name, effect, what) for effect, what in _rule(old, rule))
     yield from (Change(name, "added", f"a {rule['gate']} gate. {rule['claim']}".strip()) for name, rule in new.items())
 
 
-def _rule(old: Row, new: Row) -> Found:
+def _twin(old: Row, new: dict[str, Row]) -> str | None:
+    """dbt names a test by its arguments, so the same test of the same column is the same rule."""
+
+    def place(rule: Row) -> list[object]:
+        definition = rule["definition"]
+        return [definition["test"], definition.get("reads"), definition.get("arguments", {}).get("column_name")]
+
+    same = [name for name, rule in new.items() if has_same_logic(old, rule)]
+    alike = [name for name, rule in new.items() if place(rule) == place(old) and "reads" in old["definition"]]
+    return next(iter(same or alike), None)
+
+
+def _removal(old: Row, agreed_by: str | None, present: Collection[str]) -> Change:
+    reads = set(old["definition"].get("reads", [])) - {"crossfoot_delivery_findings"}
+    # A test that goes with all that it read leaves nothing unchecked.
+    leaves_a_gap = not reads or not reads.isdisjoint(present)
+    what = (
+        f"{WAS_A_GATE} {old['gate']} gate{f', retired as agreed by {agreed_by}' if agreed_by else ''}. {old['claim']}"
+    )
+    return Change(old["rule"], "removed", what.strip(), needs_agreeing=leaves_a_gap and not agreed_by)
+
+
+def _logic(old: Row, new: Row) -> Found:
+    """The changes to what it lets through."""
     if old["gate"] != new["gate"]:
         yield ("weaker", "no longer blocks: hard → soft") if new["gate"] == "soft" else ("stronger", "now blocks")
-    for name in ("owner", "agreed_by", "domain"):
-        if old[name] != new[name]:
-            yield "ownership", f"{name}: {old[name] or 'nobody'} → {new[name] or 'nobody'}"
     was, now = dict(old["definition"]), dict(new["definition"])
-    is_feed = "datasets" in was
-    if was == now and old["digest"] != new["digest"]:
+    if was == now and not has_same_logic(old, new):
         yield "unclear", "its SQL has changed"
     yield from _datasets(was.pop("datasets", {}), now.pop("datasets", {}))
     arguments = was.pop("arguments", {}), now.pop("arguments", {})
     yield from differences(was, now)
     yield from differences(*arguments)
+
+
+def _rule(old: Row, new: Row) -> Found:
+    for name in ("owner", "agreed_by", "domain"):
+        if old[name] != new[name]:
+            yield "ownership", f"{name}: {old[name] or 'nobody'} → {new[name] or 'nobody'}"
+    is_feed = "datasets" in old["definition"]
     if old["version"] != new["version"]:
         yield "unclear", f"version {old['version']} → {new['version']}, which supersedes its exceptions"
     elif old["digest"] != new["digest"] and not is_feed:

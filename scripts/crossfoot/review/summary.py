@@ -28,6 +28,7 @@ def summarize(review: Review) -> Document:
     sections = [
         _failures(review),
         _safeguards(review),
+        _exceptions(review, words),
         _moves("Signed figures", review.moved.get("signed"), "Signed", words),
         _tables(review, words),
         _moves("Positions", review.moved.get("positions"), "Now", words),
@@ -36,7 +37,7 @@ def summarize(review: Review) -> Document:
     ]
     return Document(
         title=verdict,
-        byline=f"This change would {'publish' if outcome.ok else 'not publish'}. Nothing was committed.",
+        byline=f"This change {'would publish' if outcome.ok else 'may not go in as it is'}. Nothing was committed.",
         verdict=Text(verdict, "good" if outcome.ok else "bad"),
         lead=[Bullets(findings(review))],
         sections=[section for section in sections if section],
@@ -59,6 +60,8 @@ def findings(review: Review) -> list[str]:
         lines.append(f"Needing a reader: {words.counted(others, 'change')} to rules, ties or roles.")
     if not weaker and not others:
         lines.append("No rule is weakened or removed.")
+    for effect, count in {row["effect"]: row["of_its_kind"] for row in moved["exceptions"]}.items():
+        lines.append(f"{words.counted(count, 'exception')} would be {effect}.")
     if "tables" in moved:
         differing = [f"{each['model']} ({each['state']})" for each in moved["tables"] if each["state"] != "unchanged"]
         lines.append(f"Published tables: {', '.join(differing)}." if differing else "No published table would change.")
@@ -89,6 +92,25 @@ def _safeguards(review: Review) -> Section | None:
     changes = review.changes or []
     rows: list[list[Cell]] = [[each.subject, EFFECTS[each.effect], each.what] for each in changes[:CHANGES_SHOWN]]
     return Section("Rules", [Table(["Rule", "Effect", "Change"], rows, total=len(changes))]) if rows else None
+
+
+def _exceptions(review: Review, words: Wording) -> Section | None:
+    moves = review.moved.get("exceptions") or []
+    rows: list[list[Cell]] = [
+        [
+            Text(row["effect"].capitalize(), "bad" if row["effect"] == "hidden" else "", row["cause"] or ""),
+            Text(wording.pairs(row["subject"]) or "all rows", note=row["rule"]),
+            row["owner"],
+            words.figure(row["delta_minor"], row["currency"]),
+        ]
+        for row in moves
+    ]
+    total = sum({row["effect"]: row["of_its_kind"] for row in moves}.values())
+    return (
+        Section("Exceptions", [Table(["Would be", "Record", "Owner", "Value"], rows, {"Value"}, total)])
+        if rows
+        else None
+    )
 
 
 def _figures(row: Row, words: Wording) -> list[Cell]:

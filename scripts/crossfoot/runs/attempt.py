@@ -12,10 +12,12 @@ from crossfoot.build import carried, inputs, verdict
 from crossfoot.build.guard import unguarded_reads
 from crossfoot.build.isolation import Isolation, isolate
 from crossfoot.build.readback import read_back
+from crossfoot.build.rebuilds import SUFFIX, stale_increments
 from crossfoot.credentials import scrubbed
 from crossfoot.declarations.catalogue import READ_GUARD, Catalogue
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.exceptions.events import record_events
+from crossfoot.exceptions.basis import code_behind
+from crossfoot.exceptions.events import Grounds, record_events
 from crossfoot.exceptions.findings import record_findings
 from crossfoot.exceptions.rule_history import record_rules
 from crossfoot.failures import EngineError, Failure
@@ -25,10 +27,12 @@ from crossfoot.intake.record import record_landing
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger, login, now
 from crossfoot.ledger.schema import COMMITTED
+from crossfoot.privacy import without_values
 from crossfoot.progress import Progress, silent
 from crossfoot.project.dbt import Dbt
 from crossfoot.runs.outputs import Outputs, record_outputs
 from crossfoot.runs.settings import record_settings
+from crossfoot.runs.stored_state import replica_problems
 
 # The database or the disk, whichever way it tells us.
 TROUBLE = (EngineError, OSError, duckdb.OperationalError, duckdb.FatalException)
@@ -42,7 +46,8 @@ def _outdated_increments(catalogue: Catalogue, landing: Landing) -> Iterable[Fai
     """An incremental model looks for what is new, and a late delivery changes what is old."""
     for node in catalogue.of_type("model"):
         feeds = catalogue.feeds_behind(node.unique_id) if node.config.materialized == "incremental" else []
-        if late := [feed.name for feed in feeds if landing.receipt(feed.name).applied_again]:
+        is_proved = node.unique_id + SUFFIX in catalogue.nodes
+        if not is_proved and (late := [feed.name for feed in feeds if landing.receipt(feed.name).applied_again]):
             problem = f"a late delivery of {late[0]} changes history that the incremental model {node.name} has taken"
             yield Failure("BUILD_INCOMPLETE", f"{problem}. Run once with --full-refresh")
 
@@ -58,13 +63,19 @@ class Attempt:
     """New versions, by dataset."""
     outputs: Outputs = field(default_factory=Outputs)
     has_findings: bool = False
+    has_personal: bool = False
 
     @property
     def blocked(self) -> bool:
         return bool(self.ledger.rows("from draft where kind = 'failures' limit 1"))
 
     def fail(self, failures: Iterable[Failure]) -> None:
-        lines = (asdict(f) | {"class": f.failure_class, "message": scrubbed(f.message)} for f in failures)
+        lines = []
+        for failure in failures:
+            message = scrubbed(failure.message)
+            if failure.code in ("ENGINE_ERROR", "BUILD_INCOMPLETE"):
+                message = without_values(message, self.has_personal)
+            lines.append(asdict(failure) | {"class": failure.failure_class, "message": message})
         self.ledger.add("failures", lines)
 
     def note(self, topic: str, message: str) -> None:
@@ -81,14 +92,19 @@ class Attempt:
         given = {k: v for k, v in project.cli_vars.items() if k not in ("crossfoot_home", "crossfoot_read_from")}
         code = inputs.code_inputs(catalogue, [project.settings.get("vars"), given])
         record_settings(ledger, catalogue.timezone, roles)
-        record_rules(ledger, catalogue.rules)
+        behind = code_behind(catalogue, code, project.written_variables | project.variables)
+        first_names = record_rules(ledger, catalogue.rules)
+        self.has_personal = bool(catalogue.personal)
         engine.use_timezone(catalogue.timezone)
+        carried.add_rebuilds(ledger, catalogue)
         isolation = isolate(dbt, engine)
-        inputs.record(ledger, catalogue, isolation, code)
-        carried.restore(ledger, dbt, isolation)
-        self.landing = land(
-            engine, catalogue, History(ledger), isolation.landing_schema, selection, self.clock, self.progress
-        )
+        grounds = Grounds(self.clock, inputs.record(ledger, catalogue, isolation, code), behind, first_names)
+        history = History(ledger)
+        self.fail(Failure("STORE_ALTERED", problem) for problem in replica_problems(ledger, catalogue, history))
+        self.fail(carried.restore(ledger, dbt, isolation, full_refresh))
+        if self.blocked:
+            return
+        self.landing = land(engine, catalogue, history, isolation.landing_schema, selection, self.clock, self.progress)
         self.added = record_landing(ledger, self.landing)
         if not full_refresh:
             self.fail(_outdated_increments(catalogue, self.landing))
@@ -99,10 +115,12 @@ class Attempt:
         self.progress("Recording what the rules found")
         unguarded = self._guard(dbt, results, isolation)
         self.fail(verdict.incomplete(catalogue, results, stopped_by, unguarded))
-        self.fail(record_findings(ledger, catalogue, results, self.landing, roles, self.clock))
+        self.fail(record_findings(ledger, catalogue, results, self.landing, roles, grounds))
         self.has_findings = True
         if not self.blocked:
-            self.outputs = record_outputs(ledger, catalogue)
+            self.fail(stale_increments(ledger, catalogue, self.clock))
+        if not self.blocked:
+            self.outputs = record_outputs(ledger, catalogue, self.clock)
             self.fail(self.outputs.failures)
 
     def _guard(self, dbt: Dbt, results: Mapping[str, Any], isolation: Isolation) -> set[str]:

@@ -1,6 +1,7 @@
 """Stage a release, read it back, and commit it."""
 
 from contextlib import suppress
+from typing import Any
 
 from crossfoot import stopping
 from crossfoot.build import carried
@@ -9,6 +10,8 @@ from crossfoot.engines.base import Release
 from crossfoot.failures import EngineError
 from crossfoot.freshness import feed_state
 from crossfoot.ledger.ledger import now
+from crossfoot.ledger.stored_files import record_segments
+from crossfoot.local import Row
 from crossfoot.runs.attempt import TROUBLE, Attempt
 
 
@@ -22,11 +25,16 @@ def stage(attempt: Attempt, catalogue: Catalogue) -> Release:
     ]
     labels = [{"run_id": attempt.run_id, "published_at": now(), **state} for state in states or [{}]]
     grown = [dataset for label, dataset in catalogue.datasets.items() if attempt.added.get(label)]
-    release = Release(
-        attempt.run_id, attempt.outputs.tables, [(dataset, landing.new_versions(dataset)) for dataset in grown], labels
-    )
+    versions = [(dataset, landing.new_versions(dataset)) for dataset in grown]
+    access = {each.name: given for each in catalogue.publications if (given := _access(catalogue.nodes[each.node]))}
+    release = Release(attempt.run_id, attempt.outputs.tables, versions, labels, access)
     staged = engine.stage(release)
-    ledger.add("release_tables", [{"name": name, "stored_as": table} for name, table in engine.staged_as().items()])
+    stores = engine.staged_as().items()
+    ledger.add(
+        "release_tables", [{"name": name, "stored_as": store, "access": access.get(name)} for name, store in stores]
+    )
+    for dataset in grown:
+        record_segments(ledger, dataset.table, [attempt.run_id], engine.segment_stamps(dataset.table))
 
     replicas = {}
     for label in {tie.dataset for ties in attempt.outputs.ties.values() for tie in ties}:
@@ -37,6 +45,14 @@ def stage(attempt: Attempt, catalogue: Catalogue) -> Release:
     attempt.read_back(catalogue.datasets, staged, replicas)
     ledger.add("feed_states", states)
     return release
+
+
+def _access(node: Any) -> Row | None:
+    docs = node.config.persist_docs or {}
+    grants = {name: [roles] if isinstance(roles, str) else roles or [] for name, roles in node.config.grants.items()}
+    columns = {name.lower(): each.description for name, each in node.columns.items()} if docs.get("columns") else {}
+    comment = node.description if docs.get("relation") else None
+    return {"grants": grants, "comment": comment, "columns": columns} if grants or docs else None
 
 
 def commit(attempt: Attempt, catalogue: Catalogue, release: Release) -> str | None:

@@ -51,7 +51,10 @@ def status(ledger: Ledger, catalogue: Catalogue) -> Row:
         "feeds": feeds,
         "open_exceptions": exceptions["open"],
         "oldest_exception": exceptions["oldest"],
-        "restated": ledger.rows("select distinct domain, period from restatements where not signed_again order by all"),
+        **{
+            name: ledger.rows("select domain, period from signoff_states where status = ? order by all", name)
+            for name in ("restated", "records_changed")
+        },
     }
 
 

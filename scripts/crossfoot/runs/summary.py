@@ -2,6 +2,7 @@
 
 from crossfoot.failures import EXIT_CODES
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.notices import notices_of
 from crossfoot.outcome import FAILURES_SHOWN, Outcome
 
 
@@ -23,9 +24,7 @@ def outcome_of(ledger: Ledger, run_id: str) -> Outcome:
             "deliveries": [{"feed": feed, "id": name} for feed, names in run["considered"].items() for name in names],
             "failures": failures,
             "failure_count": failures[0]["total"] if failures else 0,
-            "notices": [
-                row["message"] for row in ledger.rows("from notices where run_id = ? order by entry, line", run_id)
-            ],
+            "notices": [row["message"] for row in notices_of(ledger, run)],
             "open_exceptions": exceptions["open"],
             "report": None,
         }

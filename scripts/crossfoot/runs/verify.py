@@ -1,4 +1,4 @@
-"""Three separate questions: do the deliveries, the release and the ledger still say what they said?"""
+"""Four separate questions: do the deliveries, the release, the stored files and the ledger still say what they said?"""
 
 from collections.abc import Iterator
 
@@ -16,27 +16,44 @@ from crossfoot.intake.rereading import reread
 from crossfoot.ledger.ledger import Ledger, chained, now
 from crossfoot.local import Row
 from crossfoot.progress import Progress
+from crossfoot.runs.stored_state import all_problems
 from crossfoot.sql import render
 
 
 def verify(ledger: Ledger, catalogue: Catalogue, head: str | None, progress: Progress) -> Row:
+    """An answer's `ok` is None where nothing is wrong, and yet a part of the question could not be asked."""
     engine, history = ledger.engine, History(ledger)
     engine.use_timezone(catalogue.timezone)
     shapes = check_shapes(catalogue, history, looks_back=True)
     places = places_to_read_with(engine, catalogue, history)
     landing = Landing(engine.place(*engine.project.target.place)[1], history, places, shapes=shapes)
     desk = open_desk(engine, landing, now(), progress)
-    archived: list[str] = []
+    undeclared = sorted(set(history.feeds()) - {feed.name for feed in catalogue.feeds})
+    archived = [f"{feed} {each.delivery}" for feed in undeclared for each in history.deliveries(feed)]
+    unnamed: list[str] = []
     answers = {
         "deliveries": _answer(
             problem for feed in catalogue.feeds for problem in _deliveries(ledger, desk, landing, feed, archived)
         ),
         "readback": _answer(_release(ledger, catalogue, history)),
+        "stored": _answer(all_problems(ledger, catalogue, history, unnamed)),
         "ledger": _answer(_original_and_copy(ledger, head)),
     }
     answers["deliveries"]["not_reread"] = archived
+    answers["stored"]["not_named"] = unnamed
+    live = ledger.live_run()
+    has_ties = live and ledger.rows("from readbacks where run_id = ? limit 1", live["run_id"])
+    has_run = bool(ledger.head()[0])
+    unasked = {
+        "deliveries": archived or not has_run,
+        "readback": not has_ties,
+        "stored": unnamed or not has_run,
+    }
+    for name, is_unasked in (unasked | {"ledger": not has_run}).items():
+        if is_unasked and answers[name]["ok"]:
+            answers[name]["ok"] = None
     answers["ledger"] |= dict(zip(("entries", "head"), ledger.head(), strict=True))
-    return {"ok": all(answer["ok"] for answer in answers.values()), **answers}
+    return {"ok": all(answer["ok"] is not False for answer in answers.values()), **answers}
 
 
 def _answer(problems: Iterator[str]) -> Row:
@@ -85,6 +102,8 @@ def _lost_versions(ledger: Ledger, dataset: Dataset, replica: str) -> Iterator[s
 def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator[str]:
     engine, live = ledger.engine, ledger.live_run()
     if live is None:
+        if engine.has_a_release() and not engine.is_locked() and not ledger.is_overtaken():
+            yield f"there is a release in {engine.published} that the ledger does not record, so it has lost entries"
         return
     (label,) = engine.query(f"select min(run_id) as run_id from {engine.live('crossfoot_release')}")
     if label["run_id"] != live["run_id"]:
@@ -100,7 +119,10 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
             result = read_back(engine, row["model"], engine.live(row["model"]), tie, dataset, versions, rank_all=True)
             yield from (failure.message for failure in result.failures)
     for output in ledger.rows("from outputs where run_id = ?", live["run_id"]):
-        if engine.fingerprint(engine.live(output["model"])) != output["fingerprint"]:
+        columns = [[*each] for each in engine.column_types(engine.live(output["model"]), ledger.db).items()]
+        if output["columns"] not in (None, columns):
+            yield f"the columns of {output['model']} are not those released"
+        elif engine.fingerprint(engine.live(output["model"])) != output["fingerprint"]:
             yield f"the rows of {output['model']} are not those released, unless the engine was upgraded since"
 
 

@@ -15,6 +15,7 @@ from crossfoot.local import Row
 
 
 def skip(ledger: Ledger, feed: Feed, delivery: str, person: str, reason: str) -> Row:
+    _require_a_say(ledger, feed, person)
     history, folder = History(ledger), _folder(ledger, feed, delivery)
     imported = {each.delivery: each for each in history.deliveries(feed.name)}
     last = checkpoint(list(imported.values()))
@@ -38,10 +39,13 @@ def allow(ledger: Ledger, feed: Feed, delivery: str, code: str, person: str, rea
         raise UsageError(
             f"only {', '.join(ALLOWABLE)} can be allowed. For {code}, have it sent again or `crossfoot skip` it"
         )
+    _require_a_say(ledger, feed, person)
     folder = _folder(ledger, feed, delivery)
     is_imported = any(each.delivery == delivery for each in History(ledger).deliveries(feed.name))
     # An imported delivery is judged again when a late one goes before it.
-    if is_imported and not _raised_by(ledger, feed, delivery, code):
+    if is_imported and not ledger.rows(
+        "from failures where feed = ? and delivery = ? and code = ? limit 1", feed.name, delivery, code
+    ):
         raise RefusedError(f"{feed.name} delivery {delivery} is already imported")
     try:
         manifest = read_manifest(folder)
@@ -60,6 +64,16 @@ def allow(ledger: Ledger, feed: Feed, delivery: str, code: str, person: str, rea
         hole = _open_hole(ledger, feed, f"{delivery} (the break in its balance)", what, waiver)
     ledger.append()
     return waiver | {"hole": hole}
+
+
+def _require_a_say(ledger: Ledger, feed: Feed, person: str) -> None:
+    roles, domain = ledger.engine.project.roles(), feed.domain or feed.name
+    people = sorted({*roles.people(domain, feed.owner), *roles.signers(domain)})
+    if roles.holders and person not in people:
+        raise RefusedError(
+            f"{person} neither owns {feed.name} nor signs {domain}. seeds/crossfoot_roles.csv gives the role "
+            f"{feed.owner} or `may_sign` there to {', '.join(people) or 'nobody'}"
+        )
 
 
 def _folder(ledger: Ledger, feed: Feed, delivery: str) -> Path:
@@ -84,6 +98,7 @@ def _record(
     # Nobody fixed these at the source: the waiver takes their place.
     waived = _raised_by(ledger, feed, delivery, code)
     changes = {"status": "superseded", "watched": False, "person": person, "reason": f"{action}: {reason}"}
+    changes["cause"] = f"its delivery was {'skipped' if action == 'skip' else 'allowed'}"
     ledger.add("exception_events", [event(exception, "superseded", **changes) for exception in waived])
     return waiver
 

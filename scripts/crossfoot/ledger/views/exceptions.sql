@@ -21,7 +21,7 @@ select
     latest.event_date, latest.owner, latest.rule_owner, latest.first_seen,
     case when latest.watched then evaluations.clock else latest.last_seen end as last_seen,
     case when latest.watched then evaluations.run_id else latest.seen_in end as run_id,
-    latest.status, latest.person, latest.reason, latest.watched, latest.released,
+    latest.status, latest.person, latest.reason, latest.cause, latest.values_digest, latest.watched, latest.released,
     latest.entry
 from latest
 left join evaluations on latest.rule = evaluations.rule and evaluations.age = 1

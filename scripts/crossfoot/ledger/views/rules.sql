@@ -5,4 +5,4 @@ from (
     select changes.*, row_number() over (partition by rule order by entry desc) as age
     from {{ ledger }}rule_changes as changes
 ) as latest
-where age = 1 and change <> 'removed'
+where age = 1 and change not in ('removed', 'renamed')

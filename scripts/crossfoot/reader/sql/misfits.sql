@@ -1,6 +1,11 @@
 with {{ lines }}
 
-select _line, _role, _width, _overflows, left(concat_ws(' | '{% for index in range(shown) %}, _c{{ index }}{% endfor %}), 100),
+{# The line may be a record, so its first cell must do to find it by. #}
+select _line, _role, _width, _overflows,
+    left(case
+        when _role = 'totals' then concat_ws(' | '{% for index in range(shown) %}, _c{{ index }}{% endfor %})
+        else coalesce({% for index in range(shown) %}nullif(_c{{ index }}, ''), {% endfor %}'') || case when _width > 1 then ' | ...' else '' end
+    end, 100),
     case _role when 'record' then null {% for role, one in objections.items() %}when '{{ role }}' then left(_t{{ one.index }}, 100) {% endfor %}end
 from lines
 where _role in ('stray', 'unmatched', 'totals', 'header', 'uncomputed'{% for role in objections %}, '{{ role }}'{% endfor %})

@@ -11,6 +11,14 @@ from crossfoot.report.facts.reading import Reading
 FORMAT = 1
 
 
+def all_exceptions(ledger: Ledger, facts: Row) -> str | None:
+    """As CSV, where they are more than the page shows. To be called after `gather`."""
+    listed = facts["exceptions"]
+    return (
+        backlog.as_csv(Reading(ledger, ledger.run(facts["run_id"]))) if listed["count"] > len(listed["shown"]) else None
+    )
+
+
 def gather(ledger: Ledger, run_id: str, delayed: str | None = None) -> Row:
     """`delayed` says why readers do not yet have a release that was committed, which the ledger cannot know."""
     reading = Reading(ledger, ledger.run(run_id))
@@ -30,6 +38,7 @@ def gather(ledger: Ledger, run_id: str, delayed: str | None = None) -> Row:
         "untied": comparisons.untied(reading),
         "exceptions": backlog.exceptions(reading),
         "to_sign": signing.to_sign(reading),
+        "without_a_total": signing.without_a_total(reading),
         "signoffs": signing.signoffs(reading),
         "restatements": signing.restatements(reading),
     }

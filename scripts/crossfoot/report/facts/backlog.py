@@ -1,31 +1,43 @@
 """The open exceptions: whose they are, how old, what they are worth, and which way that is going."""
 
+from crossfoot.exceptions.decisions import OPEN
 from crossfoot.local import Row
+from crossfoot.money import is_currency
 from crossfoot.report.facts.reading import Reading
+from crossfoot.sql import literal, render
 
 # Each band of age, by the day on which it starts.
 AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
 SHOWN = (
-    "key, status, domain, rule, subject, detail, source_value, target_value, delta_count, delta_minor, currency, "
-    "owner, first_seen"
+    "key, status, domain, rule, subject, finding, detail, source_value, target_value, delta_count, delta_minor, "
+    "currency, event_date, owner, first_seen"
 )
 GROUPINGS = {"all": [], "by_age": ["age"], "by_owner": ["domain", "owner"], "by_rule": ["rule", "owners"]}
 GROUPS_SHOWN = 30
+EXCEPTIONS_SHOWN = 300
 
 
 def exceptions(reading: Reading) -> Row:
     bands = " ".join(
         f"when first_seen <= $1::timestamptz - to_hours({24 * days}) then {days}" for days in reversed(AGES)
     )
+    staked = render("exceptions/stakes.sql", exceptions=f"select {SHOWN} from exceptions where status in {OPEN}")
     reading.rows(
-        f"create or replace temp table report_open as select {SHOWN}, case {bands} else 0 end as age "
-        "from exceptions where status in ('open', 'acknowledged')",
-        reading.run["finished_at"],
+        f"create or replace temp table report_open as select * exclude (is_hard), case {bands} else 0 end as age, "
+        f"is_hard and finding is distinct from 'hole' and $2 as blocks from ({staked})",
+        reading.run["finished_at"], reading.run["outcome"] != "published",
+    )  # fmt: skip
+    # Among themselves, since a rule that does not block may have found the same money.
+    blocking = render("exceptions/stakes.sql", exceptions=f"select {SHOWN} from report_open where blocks")
+    blocked_by = reading.rows(
+        f"select currency, count(*) as count, sum(stake) as value_minor from ({blocking}) group by 1 order by 1"
     )
     found = reading.rows("backlog.sql", GROUPS_SHOWN)
     groups = {
         name: [
-            {field: row[field] for field in (*by, "count", "oldest", "values")} for row in found if row["by"] == name
+            {field: row[field] for field in (*by, "count", "oldest", "values", "found_money")}
+            for row in found
+            if row["by"] == name
         ]
         for name, by in GROUPINGS.items()
     }
@@ -38,10 +50,26 @@ def exceptions(reading: Reading) -> Row:
         **everything[0],
         **{name: {"count": counts.get(name, 0), "shown": shown} for name, shown in groups.items()},
         "oldest": oldest[0] if oldest else None,
-        # Currencies take turns, since an amount in one says nothing of an amount in another.
+        "blocking": {
+            "count": sum(row.pop("count") for row in blocked_by),
+            "values": [row for row in blocked_by if row["currency"]],
+        },
+        # Owners and currencies take turns, since an amount in one says nothing of an amount in another.
         "shown": reading.rows(
-            f"select {SHOWN} from report_open order by row_number() over (partition by currency "
-            "order by abs(delta_minor::hugeint) desc, first_seen, key), currency limit 25"
+            f"select {SHOWN}, blocks from report_open order by not blocks, row_number() over (partition by blocks, "
+            "domain, owner, currency order by abs(delta_minor::hugeint) desc, first_seen, key), "
+            f"abs(delta_minor::hugeint) desc, key limit {EXCEPTIONS_SHOWN}"
         ),
         "trend": reading.rows("trend.sql"),
     }
+
+
+def as_csv(reading: Reading) -> str:
+    """Every open exception, for a reader whose own did not fit on the page. To be called after `exceptions`."""
+    places, file = reading.ledger.places(), reading.ledger.engine.scratch / "exceptions.csv"
+    codes = [row["currency"] for row in reading.rows("select distinct currency from report_open")]
+    scales = {code: places.of(code) for code in codes if is_currency(code or "")}
+    query = render("report/facts/exceptions_csv.sql", scales=scales)
+    reading.rows(f"copy ({query}) to {literal(file)} (format csv, header)")
+    # The mark tells a spreadsheet that the text is UTF-8.
+    return "\ufeff" + file.read_text(encoding="utf-8")

@@ -11,7 +11,8 @@ with by_currency as (
         count(*) as count,
         min(first_seen) as oldest,
         min(distinct owner, 4) as owners,
-        coalesce(sum(abs(delta_minor::hugeint)), 0) as value_minor
+        sum(stake) as value_minor,
+        bool_or(delta_minor <> 0 and currency is not null) as found_money
     from report_open
     group by currency, grouping sets ((), (age), (domain, owner), (rule))
 ),
@@ -21,6 +22,7 @@ groups as (
         "by", age, domain, owner, rule,
         sum(count) as count,
         min(oldest) as oldest,
+        coalesce(bool_or(found_money), false) as found_money,
         list_sort(list_distinct(flatten(list(owners))))[:4] as owners,
         coalesce(
             list({'currency': currency, 'value_minor': value_minor} order by currency) filter (currency is not null), []

@@ -1,11 +1,12 @@
 {#- Bridges with a fault come first. One that agrees is shown only if it is its rule's newest. -#}
+{% set neutral = "('source_total', 'target_total', 'to_next_day', 'from_day_before')" %}
 with items as materialized (from {{ lines('bridges') }}),
 
 walks as (
     select
         rule, day, currency,
-        bool_or(item not in ('source_total', 'target_total')) as differs,
-        bool_or(item not in ('source_total', 'target_total') and not list_contains($1, item)) as is_faulty,
+        bool_or(item not in {{ neutral }}) as differs,
+        bool_or(item not in {{ neutral }} and not list_contains($1, item)) as is_faulty,
         max(records) as records,
         dense_rank() over (partition by rule order by day desc) as age,
         count(*) over () as in_all

@@ -4,7 +4,9 @@ select
     code,
     code = 'GATE_FAILED' and starts_with(message, 'rule ') as of_rules,
     count(*) as failures,
-    arg_min(message, line) as example
+    arg_min(message, line) as example,
+    arg_min_null(feed, line) as feed,
+    arg_min_null(delivery, line) as delivery
 from report_failures
 group by class, code, of_rules
 order by list_position($1, class), min(line)

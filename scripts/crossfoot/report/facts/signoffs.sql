@@ -9,15 +9,12 @@ with recorded as (
 
 select
     signoff, domain, period, person, login, reason, missing, run_id, recorded_at as signed_at,
-    case
-        when signoff < max(signoff) over (partition by domain, period) then 'signed_again'
-        when signoff in (select signoff from restatements) then 'restated'
-        else 'signed'
-    end as status,
+    rules, sources, carried, number, status,
     coalesce(accepted_count, 0) as accepted_count,
     coalesce(open_count, 0) as open_count,
     count(*) over () as in_all
 from signoffs
+inner join signoff_states using (signoff, domain, period)
 left join recorded using (signoff)
 order by signoff desc
 limit 10

@@ -1,6 +1,13 @@
 """The run itself: how it ended, why, and where that leaves the feeds and the rules."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from itertools import count
+
 from crossfoot.failures import EXIT_CODES
+from crossfoot.intake.names import Names
+from crossfoot.ledger.notices import notices_of
 from crossfoot.local import Row
 from crossfoot.report.facts.reading import Reading
 
@@ -14,8 +21,15 @@ def run(reading: Reading, delayed: str | None) -> Row:
     shown = settings[0] if settings else {"project": reading.ledger.engine.project.name}
     # An entry that the ledger never took is no part of its chain.
     head = reading.rows("select entry, hash from seals where entry = ?", this["last_entry"] - (not recorded))
+    earlier = reading.rows(
+        "select run_id from runs where outcome in ('published', 'blocked') and last_entry < ? "
+        "order by last_entry desc limit 1",
+        this["last_entry"],
+    )
     return {
         "run_id": this["run_id"],
+        "previous_run": earlier[0]["run_id"] if earlier else None,
+        "business_day": business_day(reading),
         "outcome": this["outcome"],
         "started_at": this["clock"],
         "finished_at": this["finished_at"],
@@ -43,12 +57,29 @@ def failures(reading: Reading) -> Row:
 
 
 def notices(reading: Reading) -> Row:
+    found = notices_of(reading.ledger, reading.run)
     # Taking turns by topic keeps a hundred of one kind from hiding the only one of another.
-    return reading.listing(
-        "select topic, message, count(*) over () as in_all from notices where run_id = ? "
-        "order by row_number() over (partition by topic order by entry, line), entry, line limit 50",
-        reading.run["run_id"],
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return {"count": len(found), "shown": sorted(found, key=lambda notice: next(turns[notice["topic"]]))[:50]}
+
+
+def business_day(reading: Reading) -> date | None:
+    """The newest day that the run's data is of. A delivery may be made on the morning after its day."""
+    run, zone = reading.run, reading.ledger.zone()
+    today = run["clock"].astimezone(zone).date()
+    considered = [name for names in (run["considered"] or {}).values() for name in names]
+    offers = reading.rows("select delivery, created from offers where entry = ?", run["last_entry"])
+    offers = offers or ([] if considered else reading.rows("select delivery, created from deliveries"))
+    made = dict.fromkeys(considered) | {row["delivery"]: row["created"] for row in offers}
+    names = Names(made)
+    days = [names.day_in(name) or (created and created.astimezone(zone).date()) for name, created in made.items()]
+    delivered = max((day for day in days if day and day <= today), default=None)
+    dated = "positions" if run["outcome"] == "published" else reading.lines("bridges")
+    (found,) = reading.rows(
+        f"select max(day) as day from {dated} where day between '1900-01-01' and ?", delivered or today
     )
+    newest: date | None = found["day"]
+    return newest or delivered
 
 
 def waivers(reading: Reading) -> Row:

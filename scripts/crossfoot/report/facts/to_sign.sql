@@ -1,6 +1,7 @@
 {#- For each domain: the periods that were restated, the newest unsigned days, and the newest month that has ended. -#}
 with days as (
-    select distinct domain, day from positions
+    {# A day that has not begun cannot be signed, and neither can one that stands for `never`. #}
+    select distinct domain, day from positions where day between '1900-01-01' and $1::date + 1
 ),
 
 unsigned as (
@@ -14,13 +15,13 @@ unsigned as (
 months as (
     select domain, strftime(max(day), '%Y-%m') as period
     from days
-    where last_day(day) < cast($1::timestamptz as date)
+    where last_day(day) < $1::date
     group by domain
 ),
 
 offered as (
     select domain, period, 'restated' as why
-    from (select distinct domain, period from restatements where not signed_again) as moved
+    from (from signoff_states where status in ('restated', 'records_changed')) as moved
     where exists (select 1 from days where days.domain = moved.domain and starts_with(day::varchar, period))
     union all
     select domain, day::varchar, 'day' from unsigned

@@ -1,18 +1,19 @@
 """A report's facts, put into words and tables in the order in which a finance lead needs them."""
 
 from crossfoot.local import Row
-from crossfoot.report.document import Document
+from crossfoot.report import wording
+from crossfoot.report.document import Document, Link
 from crossfoot.report.sections import backlog, comparisons, evidence, proofs, signing, verdict
 from crossfoot.report.wording import Wording
 
 SECTIONS = (
+    backlog.exceptions,
     signing.restatements,
     comparisons.bridges,
+    signing.signoffs,
     comparisons.totals,
-    backlog.exceptions,
     proofs.roll_forward,
     evidence.freshness,
-    signing.signoffs,
     evidence.rules,
     comparisons.readbacks,
     evidence.notices,
@@ -24,11 +25,21 @@ SECTIONS = (
 def compose(facts: Row) -> Document:
     words = Wording(facts["settings"])
     project, finished = facts["settings"]["project"], words.time(facts["finished_at"])
+    covered = f"{project}, business day {wording.day(facts['business_day'])}" if facts["business_day"] else project
     return Document(
-        title=f"{project}: {facts['outcome']}, {finished}",
-        byline=f"Crossfoot report for {project} · {finished} · run {facts['run_id']}",
+        title=f"{covered}: {facts['outcome']} {finished}",
+        byline=f"{covered} · Crossfoot report of {finished} · run {facts['run_id']}",
+        links=_links(facts),
+        footer=f"{covered} · run {facts['run_id']}",
         verdict=verdict.headline(facts, words),
         lead=verdict.reasons(facts, words),
         tiles=verdict.tiles(facts, words),
         sections=[section for write in SECTIONS if (section := write(facts, words))],
     )
+
+
+def _links(facts: Row) -> list[Link]:
+    released = facts["release"] and facts["release"]["run_id"]
+    runs = {"The report before": facts["previous_run"], "The report of what readers see": released}
+    links = [Link(text, f"../{run}/report.html") for text, run in runs.items() if run and run != facts["run_id"]]
+    return [Link("All reports", "../index.html"), *links]

@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from crossfoot.local import Row
 from crossfoot.report import wording
-from crossfoot.report.document import Block, Cell, Fold, Heading, Section, Table, Text, Trend
+from crossfoot.report.document import Block, Cell, Fold, Heading, Link, Section, Table, Text, Trend
 from crossfoot.report.facts.backlog import AGES
+from crossfoot.report.sections.failure_codes import MEANINGS
 from crossfoot.report.wording import Wording
 
 CURRENCIES_CHARTED = 5
+# Up to this many are shown unfolded.
+FEW = 25
 
 
 def exceptions(facts: Row, words: Wording) -> Section:
@@ -22,7 +25,12 @@ def exceptions(facts: Row, words: Wording) -> Section:
 
     def summary(heading: str, listed: Row, name: Callable[[Row], Cell]) -> Table:
         rows = [
-            [name(row), words.figure(row["count"]), words.worth(row["values"]), age(row["oldest"])]
+            [
+                name(row),
+                words.figure(row["count"]),
+                words.worth(row["values"]) or _counted_elsewhere(row),
+                age(row["oldest"]),
+            ]
             for row in listed["shown"]
         ]
         return Table([heading, "Open", "Value", "Oldest"], rows, {"Open", "Value", "Oldest"}, listed["count"])
@@ -31,45 +39,78 @@ def exceptions(facts: Row, words: Wording) -> Section:
         return Text(row["owner"], note=f"{words.holders(row['domain'], row['owner'])}, in {row['domain']}")
 
     oldest, worth = backlog["oldest"], words.worth(backlog["values"])
-    each: list[list[Cell]] = [
-        [
-            Text(wording.pairs(row["subject"]) or row["rule"], note=row["detail"] or _values(row)),
-            Text(row["rule"], note=f"{row['key']}, {row['status']}"),
-            Text(row["owner"], note=words.holders(row["domain"], row["owner"])),
-            _delta(row, words),
-            age(row["first_seen"]),
+    named = wording.named_sides(facts)
+
+    def each(found: list[Row], total: int) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                Text(words.records.subject(row) or "all rows", note=describe(row, words, named.get(row["rule"]))),
+                Text(words.holders(row["domain"], row["owner"]), note=f"{row['status']}, {row['key']}, {row['rule']}"),
+                _delta(row, words),
+                age(row["first_seen"]),
+            ]
+            for row in sorted(found, key=lambda row: (not row["blocks"], -abs(row["delta_minor"] or 0)))
         ]
-        for row in backlog["shown"]
-    ]
-    largest = Table(["Record", "Rule and key", "Owner", "Value", "Age"], each, {"Value", "Age"}, backlog["count"])
-    blocks: list[Block] = [
+        return Table(["Record", "With", "Difference", "Age"], rows, {"Difference", "Age"}, total)
+
+    blocks: list[Block] = []
+    if blocking := backlog["blocking"]["count"]:
+        blocks += [Heading("Blocking the release"), each([row for row in backlog["shown"] if row["blocks"]], blocking)]
+        blocks.append(Heading("All that are open"))
+    blocks += [
         Text(
-            f"{words.figure(backlog['count'])} open{f', worth {worth}' if worth else ''}. The oldest is "
-            f"{oldest['key']}, with {oldest['owner']} since {words.time(oldest['first_seen'])}.",
-            note="Opposite differences do not cancel, and money that two rules both raise counts under each.",
+            f"{words.figure(backlog['count'])} open{f', worth {worth}' if worth else ''}. The oldest has been with "
+            f"{words.holders(oldest['domain'], oldest['owner'])} since {words.time(oldest['first_seen'])}.",
+            note="Opposite differences do not cancel. Money that two rules both find is counted once.",
         ),
-        *_trends(backlog["trend"], words),
-        Heading("By owner"),
         summary("Owner", backlog["by_owner"], owner),
-        Heading("By age"),
+    ]
+    for group in backlog["by_owner"]["shown"]:
+        own = [row for row in backlog["shown"] if (row["domain"], row["owner"]) == (group["domain"], group["owner"])]
+        title = Text(
+            f"With {words.holders(group['domain'], group['owner'])}", note=f"{group['owner']}, in {group['domain']}"
+        )
+        blocks.append(Fold(title, [each(own, group["count"])], is_open=not blocking and backlog["count"] <= FEW))
+    is_whole = backlog["count"] == len(backlog["shown"])
+    if is_whole and backlog["by_owner"]["count"] > len(backlog["by_owner"]["shown"]):
+        listed = {(group["domain"], group["owner"]) for group in backlog["by_owner"]["shown"]}
+        others = [row for row in backlog["shown"] if (row["domain"], row["owner"]) not in listed]
+        blocks.append(Fold(Text("With other owners"), [each(others, 0)]))
+    if not is_whole:
+        blocks.append(Link(f"All {words.figure(backlog['count'])}, by owner, for a spreadsheet", "exceptions.csv"))
+    by_kind = [
         summary("Age", backlog["by_age"], lambda row: AGES[row["age"]]),
-        Heading("By rule"),
         summary("Rule", backlog["by_rule"], lambda row: row["rule"]),
-        Fold(Text("Each exception, the largest first"), [largest], is_open=True),
-        Text(f"For all of them, run: {words.command('exceptions', 'export', 'exceptions.xlsx')}", "quiet"),
+    ]
+    blocks += [
+        Fold(Text("By age, by rule and over time"), [*by_kind, *_trends(backlog["trend"], words)]),
+        Text(
+            f"To decide on them in a workbook, run: {words.command('exceptions', 'export', 'exceptions.xlsx')}", "quiet"
+        ),
     ]
     return Section("Open exceptions", blocks)
 
 
-def _values(row: Row) -> str:
-    """Verbatim, since a rule's values need not be amounts."""
-    found = [f"{side} {row[f'{side}_value']}" for side in ("source", "target") if row[f"{side}_value"] is not None]
-    return f"As stored: {', '.join(found)}" if found else ""
+def _counted_elsewhere(group: Row) -> str:
+    return "counted elsewhere" if group["found_money"] else ""
+
+
+def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
+    """What is wrong with a record, and what each side has for it."""
+    is_of_a_file = row["rule"].endswith(".deliveries")
+    if is_of_a_file and row["finding"] == "DIGEST_MISMATCH":
+        return MEANINGS[row["finding"]][0]
+    detail = wording.with_names(words.records.message(row["detail"] or ""), both).replace("_minor", "")
+    names = both or ("expected", "found")
+    values = [f"{name}: {value}" for name, value in zip(names, words.records.sides(row), strict=True) if value]
+    return ". ".join(filter(None, [detail, "" if is_of_a_file else "; ".join(values)]))
 
 
 def _delta(row: Row, words: Wording) -> Cell:
     if row["delta_minor"] is not None:
-        return Text(words.figure(row["delta_minor"], row["currency"]), note="" if row["currency"] else "no currency")
+        return Text(
+            words.figure(row["delta_minor"], row["currency"]), note="" if row["currency"] else "no currency is known"
+        )
     return "" if row["delta_count"] is None else f"{words.change(row['delta_count'])} in count"
 
 

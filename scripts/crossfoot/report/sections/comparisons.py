@@ -1,15 +1,19 @@
 """One side against the other: bridges, totals by group, and the release against the records received."""
 
+import re
 from decimal import Decimal
 
+from crossfoot.exceptions.bridges import CUT_OFF
 from crossfoot.local import Row
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Section, Table, Text, Tone
 from crossfoot.report.facts.comparisons import EXPECTED_ITEMS
+from crossfoot.report.sections.backlog import describe
 from crossfoot.report.waterfall import waterfall
-from crossfoot.report.wording import Wording, sides
+from crossfoot.report.wording import Wording
 
 EXAMPLES_SHOWN = 3
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 VERDICTS = {
     "agrees": Text("Agrees", "good"),
     "rounding": Text("Within tolerance", "warn"),
@@ -19,43 +23,41 @@ VERDICTS = {
 }
 
 
-def _sides_by_rule(facts: Row) -> dict[str, tuple[str, str]]:
-    return {rule["rule"]: both for rule in facts["rules"]["shown"] if (both := sides(rule["definition"]))}
-
-
 def bridges(facts: Row, words: Wording) -> Section | None:
-    listed, known = facts["bridges"], _sides_by_rule(facts)
+    listed, known = facts["bridges"], wording.named_sides(facts)
     blocks: list[Block] = []
     for bridge in listed["shown"]:
-        source, target = known.get(bridge["rule"], ("", ""))
-        title = f"{bridge['rule']}, {wording.day(bridge['day']) if bridge['day'] else 'undated'}"
-        table = _bridge(bridge, words, {"source_total": source, "target_total": target})
+        both = known.get(bridge["rule"], ("the source", "the target"))
+        title = f"From {both[0]} to {both[1]}, {wording.day(bridge['day']) if bridge['day'] else 'undated'}"
+        table = _bridge(bridge, facts, words, both)
         if not blocks or any(bar.tone == "bad" for bar in table.bars):
             blocks += [Heading(title), table]
         else:
-            state = "only expected differences" if bridge["differs"] else "both sides agree"
+            state = "only expected differences" if bridge["differs"] else "both agree"
             blocks.append(Fold(Text(title, note=state), [table]))
     if listed["count"] > len(listed["shown"]):
         more = words.counted(listed["count"] - len(listed["shown"]), "more bridge")
         blocks.append(Text(f"For {more}, run: {words.command('bridge', facts['run_id'], '--json')}", "quiet"))
-    return Section("From source to target", blocks) if blocks else None
+    return Section("Why the totals differ", blocks) if blocks else None
 
 
-def _bridge(bridge: Row, words: Wording, names: dict[str, str]) -> Table:
-    steps, currency = bridge["steps"], bridge["currency"]
+def _bridge(bridge: Row, facts: Row, words: Wording, both: tuple[str, str]) -> Table:
+    onward, currency = bridge["to_business_day"], bridge["currency"]
+    # It leads straight to the business day's total, so that the page has one figure for a table and a day.
+    steps = [*bridge["steps"][:-1], *onward] if onward else bridge["steps"]
     amounts = [Decimal(step["amount_minor"]) for step in steps]
     has_amounts = bool(currency) or any(amounts)
     rows: list[list[Cell]] = []
     tones: list[Tone] = []
     for step in steps:
-        is_total, moves = step["item"] in names, bool(step["count"] or step["amount_minor"])
-        is_fault = not is_total and step["item"] not in EXPECTED_ITEMS and (moves or step["item"] != "unexplained")
+        is_total, moves = step["item"].endswith("_total"), bool(step["count"] or step["amount_minor"])
+        is_expected = step["item"] in (*EXPECTED_ITEMS, *CUT_OFF)
+        is_fault = not is_total and not is_expected and (moves or step["item"] != "unexplained")
         tone: Tone = "bad" if is_fault else ""
         show = words.figure if is_total else words.change
-        label = step["label"] + (f": {names[step['item']]}" if names.get(step["item"]) else "")
         rows.append(
             [
-                Text(label, tone, _examples(step["examples"]), is_total),
+                Text(_label(step, both), tone, _about(step, bridge, facts, words, both), is_total),
                 Text(show(step["count"]), tone, strong=is_total),
                 *[Text(show(step["amount_minor"], currency), tone, strong=is_total)] * has_amounts,
             ]
@@ -68,21 +70,53 @@ def _bridge(bridge: Row, words: Wording, names: dict[str, str]) -> Table:
     )
 
 
+def _label(step: Row, both: tuple[str, str]) -> str:
+    totals = {
+        "source_total": f"Total of {both[0]}",
+        "target_total": f"Total of {both[1]}",
+        "business_day_total": f"Total of {both[1]} for the business day",
+        "out_of_scope": "Not compared",
+    }
+    return totals.get(step["item"]) or wording.with_names(step["label"], both)
+
+
+def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, str]) -> str:
+    """The records behind a step."""
+    rule = next((each for each in facts["rules"]["shown"] if each["rule"] == bridge["rule"]), None)
+    if step["item"] == "out_of_scope" and rule:
+        arguments = rule["definition"]["arguments"]
+        scopes = [
+            f"{name} where {arguments[setting]}"
+            for name, setting in zip(both, ("source_where", "target_where"), strict=True)
+            if arguments.get(setting)
+        ]
+        examples = f"Such as {_examples(step['examples'])}. " if step["examples"] else ""
+        return f"{examples}The rule takes only {' and '.join(scopes)}"
+    changed = [
+        f"{words.records.subject(row)}: {describe(row, words, both)}"
+        for row in facts["exceptions"]["shown"]
+        if (row["rule"], row["finding"], step["item"]) == (bridge["rule"], "changed", "changed")
+        and any(wording.group(example).startswith(wording.pairs(row["subject"]) + ":") for example in step["examples"])
+    ]
+    return wording.with_names(_examples(changed or step["examples"]), both)
+
+
 def _examples(examples: list[str]) -> str:
     return "; ".join([*map(wording.group, examples[:EXAMPLES_SHOWN]), *["…"] * (len(examples) > EXAMPLES_SHOWN)])
 
 
 def totals(facts: Row, words: Wording) -> Section:
-    listed, known = facts["totals"], _sides_by_rule(facts)
+    listed, known = facts["totals"], wording.named_sides(facts)
     blocks: list[Block] = []
     for comparison in listed["shown"]:
-        title, (source, target) = comparison["rule"], known.get(comparison["rule"], ("", ""))
+        title, (source, target) = comparison["rule"], known.get(comparison["rule"], ("expected", "found"))
+        title = f"{target} against {source} ({title})" if comparison["rule"] in known else title
         if comparison["control"]:
             feed = comparison["rule"].removesuffix(".deliveries")
             title = f"{feed} {comparison['delivery']}: {comparison['dataset']} against {comparison['control']}"
             source, target = "sender's control", "rows received"
-        figures = [f"Source: {source}".strip(": "), f"Target: {target}".strip(": "), "Difference"]
-        rows = [_total(line, words) for line in comparison["shown"]]
+        figures = [source[:1].upper() + source[1:], target[:1].upper() + target[1:], "Difference"]
+        rows = [_total(line, words, (source, target)) for line in comparison["shown"]]
         table = Table(["Group", "Measure", *figures, "Result"], rows, figures, comparison["count"])
         failed, count = comparison["failed_count"], words.counted(comparison["count"], "figure")
         state = f"{words.figure(failed)} of {count} failed" if failed else f"{count}, none failed"
@@ -93,7 +127,7 @@ def totals(facts: Row, words: Wording) -> Section:
     return Section("Totals on both sides", blocks or [Text("This run compared no totals.", "quiet")])
 
 
-def _total(line: Row, words: Wording) -> list[Cell]:
+def _total(line: Row, words: Wording, both: tuple[str, str]) -> list[Cell]:
     currency = wording.currency_of(line)
     tone: Tone = "bad" if line["failed"] else ""
     is_figure = line["delta_count"] is not None or line["delta_minor"] is not None
@@ -102,8 +136,9 @@ def _total(line: Row, words: Wording) -> list[Cell]:
         if value is None:
             return "none"
         # The source of `row_count_within` is a band, such as "1 to 600".
-        return words.figure(value, currency) if is_figure and " " not in value else value
+        return words.figure(value, currency) if is_figure and NUMBER.fullmatch(value) else words.records.value(value)
 
+    verdict = VERDICTS.get(line["verdict"]) or Text(line["verdict"] or "", tone)
     delta = line["delta_count"] if line["delta_minor"] is None else line["delta_minor"]
     return [
         wording.group(line["total_group"]),
@@ -111,7 +146,7 @@ def _total(line: Row, words: Wording) -> list[Cell]:
         side(line["source_value"]),
         side(line["target_value"]),
         Text(words.change(delta, currency), tone),
-        VERDICTS.get(line["verdict"]) or Text(line["verdict"] or "", tone),
+        Text(wording.with_names(verdict.text, both), verdict.tone),
     ]
 
 

@@ -107,8 +107,10 @@ def notices(facts: Row, words: Wording) -> Section | None:
 
 def failures(facts: Row, words: Wording) -> Section | None:
     listed = facts["failures"]
-    rows = [[Text(row["message"], note=f"{row['code']} ({row['class']})")] for row in listed["shown"]]
-    table = Table(["As the run printed them, with amounts in minor units"], rows, total=listed["count"])
+    rows = [
+        [Text(words.records.message(row["message"]), note=f"{row['code']} ({row['class']})")] for row in listed["shown"]
+    ]
+    table = Table(["What went wrong"], rows, total=listed["count"])
     return Section("Failures", [table]) if rows else None
 
 

@@ -4,13 +4,15 @@ from itertools import groupby
 
 from crossfoot.local import Row
 from crossfoot.positions.restatements import NOT_DECLARED
+from crossfoot.record_wording import plain
 from crossfoot.report import wording
-from crossfoot.report.document import Block, Bullets, Cell, Command, Fold, Heading, Section, Table, Text
+from crossfoot.report.document import Block, Bullets, Cell, Command, Fold, Heading, Link, Section, Table, Text
 from crossfoot.report.wording import Wording
 
 STATES = {
     "signed": Text("Stands", "good"),
     "restated": Text("Restated", "bad"),
+    "records_changed": Text("Same totals, other records", "bad"),
     "signed_again": Text("Signed again since", "quiet"),
 }
 SIGNERS_SHOWN = 3
@@ -32,65 +34,91 @@ def restatements(facts: Row, words: Wording) -> Section | None:
             for row in moved["shown"]
         ]
         figures = ["Signed", "Now", "Difference"]
-        records = [
-            [
-                ("Added" if row["side"] == "now" else "No longer there")
-                + f", {row['copies']} times" * (row["copies"] > 1),
-                wording.pairs(row["record"]),
-            ]
-            for row in moved["records"]["shown"]
-        ]
+        signed = f"{moved['person']} signed it on {words.time(moved['signed_at'])}"
         blocks += [
-            Heading(f"{moved['domain']} {moved['period']}, since sign-off {moved['signoff']}"),
-            Table(["Group", "Measure", *figures, "Moved by run"], rows, figures, moved["count"]),
-            Table(["Change", "Record, as stored"], records, total=moved["records"]["count"]),
+            Heading(f"{moved['domain']}, {wording.period(moved['period'])}"),
+            Text(f"{signed}." if rows else f"{signed}. Its totals are the same, and these records are not."),
+            *([Table(["Group", "Measure", *figures, "Moved by run"], rows, figures, moved["count"])] if rows else []),
         ]
+        lines = groupby(moved["records"]["shown"], lambda line: (line["model"], line["place"]))
+        records = [_moved_record(list(own), moved["grain"][model], words) for (model, _), own in lines]
+        blocks += (
+            [Table(["Change", "Record, the largest first"], records, total=moved["records"]["count"])]
+            if records
+            else []
+        )
     if not blocks:
         return None
     periods = words.counted(listed["count"], "restated period")
     return Section("Restatements", [*blocks, Text(f"{periods} in all: {words.command('restatements')}", "quiet")])
 
 
+def _moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
+    """One line, or the two of a record that was corrected."""
+
+    def said(record: Row, names: list[str]) -> str:
+        parts = []
+        for name in names:
+            own = position.get("currencies", {}).get(name, position)
+            currency = record.get(own["currency_column"]) or own["currency"]
+            parts.append(words.records.fields({name: record[name]}, currency, position["money"]))
+        return ", ".join(parts)
+
+    was, now = lines[0]["record"], lines[-1]["record"]
+    if len(lines) == 1:
+        times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
+        return [("Added" if lines[0]["side"] == "now" else "No longer there") + times, said(now, list(now))]
+    differing = [name for name in now if was.get(name) != now[name]]
+    others = [plain(name) for name in lines[0]["differs"] if name not in now]
+    notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]
+    return ["Corrected", Text(said(now, list(now)), note="; ".join(str(note) for note in notes if note))]
+
+
 def signoffs(facts: Row, words: Wording) -> Section:
     blocks: list[Block] = []
     if facts["outcome"] != "published":
         release = facts["release"]
-        last = f" The last position that can be is in the report of run {release['run_id']}." if release else ""
-        blocks.append(Text(f"This run cannot be signed.{last}"))
+        blocks.append(Text("This run cannot be signed."))
+        if release:
+            blocks.append(Link("The last report that can be", f"../{release['run_id']}/report.html"))
     elif not facts["to_sign"]:
         blocks.append(Text("No position is waiting to be signed."))
     for _, periods in groupby(facts["to_sign"], lambda period: period["domain"]):
-        blocks += [_to_sign(period, facts["run_id"], words, index == 0) for index, period in enumerate(periods)]
+        blocks += [_to_sign(period, facts, words, index == 0) for index, period in enumerate(periods)]
     if facts["to_sign"]:
         advice = "Run the command in the project's folder. It records these figures and the period's exceptions."
-        blocks.append(Text(f"{advice} It asks for a reason if a delivery is missing.", "quiet"))
-    return Section("Sign-off", blocks + _signed(facts["signoffs"], words))
+        blocks.append(Text(f"{advice} It asks for a reason if a part is missing or was not compared.", "quiet"))
+    return Section("Sign-off", blocks + _signed(facts["signoffs"], facts["without_a_total"], words))
 
 
-def _to_sign(period: Row, run_id: str, words: Wording, is_first: bool) -> Fold:
+def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
     domain, name, groups = period["domain"], period["period"], period["groups"]
     blocks: list[Block] = []
     for model, own in groupby(period["totals"], lambda total: total["model"]):
-        blocks.append(_position(model, list(own), [row for row in groups["shown"] if row["model"] == model], words))
+        shown = [row for row in groups["shown"] if row["model"] == model]
+        blocks.append(_position(model, list(own), shown, words, has_total=model not in facts["without_a_total"]))
     if groups["count"] > len(groups["shown"]):
-        shown = f"Showing {len(groups['shown'])} of {words.counted(groups['count'], 'group')}"
-        blocks.append(Text(f"{shown}. The totals are of them all.", "quiet"))
+        part = f"Showing {len(groups['shown'])} of {words.counted(groups['count'], 'group')}"
+        blocks.append(Text(f"{part}. A total is of them all.", "quiet"))
     signers = words.roles.signers(domain)
     blocks += [
-        Command(words.command("signoff", domain, name, "--by", person, "--run", run_id))
+        Command(words.command("signoff", domain, name, "--by", person, "--run", facts["run_id"]))
         for person in signers[:SIGNERS_SHOWN]
     ]
     if not signers:
         blocks.append(Text(f"Nobody may sign {domain}: give a role `may_sign` in seeds/crossfoot_roles.csv.", "warn"))
     state = {
-        "restated": "restated since it was signed",
+        "restated": "changed since it was signed",
         "day": f"{words.counted(period['of_its_kind'], 'day')} unsigned in all",
         "month": "the month has ended",
     }[period["why"]]
-    return Fold(Text(f"To sign: {domain} {name}", note=state, strong=True), blocks, is_first)
+    if (days := period["days"])["in_all"] > 1:
+        span = f"{wording.day(days['first'])} to {wording.day(days['last'])}"
+        state += f"; {days['with_records']} of its {days['in_all']} days have records, {span}"
+    return Fold(Text(f"To sign: {domain}, {wording.period(name)}", note=state, strong=True), blocks, is_first)
 
 
-def _position(model: str, totals: list[Row], groups: list[Row], words: Wording) -> Table:
+def _position(model: str, totals: list[Row], groups: list[Row], words: Wording, has_total: bool) -> Table:
     is_money = {total["measure"]: total["is_money"] for total in totals}
     measures = sorted(is_money, key=lambda name: name != "row_count")
     by_currency: dict[str | None, list[Row]] = {}
@@ -107,28 +135,41 @@ def _position(model: str, totals: list[Row], groups: list[Row], words: Wording) 
         for row in groups
         if row["position_group"]
     ]
-    rows += [line("Total", currency, figures, True) for currency, figures in by_currency.items()]
+    rows += [line("Total", currency, figures, True) for currency, figures in by_currency.items() if has_total]
     headings = [wording.measure(name, is_money[name]) for name in measures]
-    return Table([model, *headings], rows, headings)
+    return Table([plain(model), *headings], rows, headings)
 
 
-def _signed(listed: Row, words: Wording) -> list[Block]:
+def _which(signoff: Row) -> str:
+    return "its first sign-off" if signoff["number"] == 1 else f"signed {signoff['number']} times by then"
+
+
+def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Block]:
     if not listed["count"]:
         return [Text("Nothing has been signed.", "quiet")]
     rows: list[list[Cell]] = []
     reasons = []
     for signoff in listed["shown"]:
-        period = f"{signoff['domain']} {signoff['period']}"
+        period = f"{signoff['domain']}, {wording.period(signoff['period'])}"
         several = len({total["model"] for total in signoff["totals"]}) > 1
         figures = "; ".join(
             f"{total['model']} " * several
             + f"{wording.measure(total['measure'], total['is_money'])} {words.cell(total, 'value')}"
             for total in signoff["totals"]
+            if total["model"] not in without_a_total or total["measure"] == "row_count"
         )
         left = f"exceptions: {signoff['accepted_count']:,} accepted, {signoff['open_count']:,} left open"
+        if carried := sum(item["records"] for item in signoff["carried"] or []):
+            left += f"; {words.counted(carried, 'record')} still carried"
+        reach = [
+            f"{plain(each['source'])} to {wording.period(each['through'])}"
+            for each in signoff["sources"] or []
+            if each["through"]
+        ]
+        left += f"; data from {', '.join(reach)}" if reach else ""
         rows.append(
             [
-                Text(period, note=f"sign-off {signoff['signoff']}, run {signoff['run_id']}"),
+                Text(period, note=f"{_which(signoff)}, receipt {signoff['signoff']}, run {signoff['run_id']}"),
                 Text(signoff["person"], note=f"{words.time(signoff['signed_at'])}, login {signoff['login']}"),
                 Text(figures, note=left),
                 STATES[signoff["status"]],
@@ -139,7 +180,7 @@ def _signed(listed: Row, words: Wording) -> list[Block]:
                 Text(f"{period}, signed with a reason: {signoff['reason']}", note="; ".join(signoff["missing"]))
             )
         for each in signoff["accepted"]:
-            about = [f"sign-off {signoff['signoff']}", wording.pairs(each["subject"])]
+            about = [period, words.records.subject(each)]
             about += [words.figure(each["delta_minor"], each["currency"])] if each["currency"] else []
             reasons.append(Text(f"Accepted by {each['person']}: {each['reason']}", note=", ".join(filter(None, about))))
     blocks: list[Block] = [

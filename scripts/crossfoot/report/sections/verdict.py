@@ -1,38 +1,16 @@
 """What happened, what readers see, and what needs somebody."""
 
 from crossfoot.local import Row
+from crossfoot.record_wording import plain
+from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Text
+from crossfoot.report.sections.failure_codes import MEANINGS
 from crossfoot.report.wording import Wording
 
 BLOCKED_BY = {
     "transfer": "Not published: a delivery did not arrive as it was sent",
     "data": "Not published: the figures do not reconcile",
     "pipeline": "Not published: the run failed on our side",
-}
-MEANINGS = {
-    "MANIFEST_INVALID": "A delivery's list of contents cannot be read",
-    "FILE_MISSING": "A file is missing from a delivery",
-    "DIGEST_MISMATCH": "A file was changed or cut short on its way",
-    "ROW_COUNT_MISMATCH": "A file holds a different number of rows than its sender says",
-    "SEQUENCE_GAP": "An earlier delivery has not arrived",
-    "DELIVERY_CHANGED": "A delivery was changed after it was imported",
-    "DELIVERY_OUT_OF_ORDER": "A delivery is older than one already imported",
-    "SCHEMA_MISMATCH": "A file does not have the expected columns",
-    "VALUE_INVALID": "A value cannot be read exactly",
-    "KEY_MISSING": "A record has no identifier",
-    "DUPLICATE_KEY": "A delivery holds a record twice",
-    "VERSION_REGRESSION": "A record came in an older version than the one held",
-    "VERSION_CONFLICT": "A record changed and kept its version",
-    "EMPTY_DATASET": "A file is empty",
-    "ROW_COUNT_OUT_OF_BAND": "A delivery is unusually large or small",
-    "CONTROL_MISMATCH": "The rows do not add up to the sender's own totals",
-    "DATA_WITHOUT_CONTROL": "There are rows for which the sender gives no total",
-    "CONTROL_WITHOUT_DATA": "The sender gives a total for which there are no rows",
-    "GATE_FAILED": "A blocking rule failed",
-    "UNGUARDED_READ": "A model may count old versions of records",
-    "READBACK_MISMATCH": "The figures to publish differ from the records received",
-    "BUILD_INCOMPLETE": "Not every check could be run",
-    "ENGINE_ERROR": "The database or the disk failed",
 }
 RULES_NAMED = 5
 
@@ -89,34 +67,59 @@ def _failures(facts: Row, words: Wording) -> list[Text]:
         return [Text(found["example"]) for found in facts["failures"]["by_code"]]
     items = []
     for found in facts["failures"]["by_code"]:
-        if found["of_rules"]:
-            items += _failed_rules(facts, words, found["failures"])
-        else:
-            times = f" ({words.counted(found['failures'], 'case')})" * (found["failures"] > 1)
-            items.append(Text(f"{MEANINGS.get(found['code'], found['code'])}{times}.", note=found["example"]))
+        items += (
+            _failed_rules(facts, words, found["failures"]) if found["of_rules"] else [_failure(found, facts, words)]
+        )
     return items
 
 
+def _failure(found: Row, facts: Row, words: Wording) -> Text:
+    meaning, step = MEANINGS[found["code"]]
+    where = " ".join(filter(None, [found["feed"] and plain(found["feed"]), found["delivery"]]))
+    times = f" ({words.counted(found['failures'], 'case')})" if found["failures"] > 1 else ""
+    rule = next((each for each in facts["rules"]["shown"] if each["rule"] == f"{found['feed']}.deliveries"), None)
+    domain, role = (rule["domain"], rule["owner"]) if rule else (facts["settings"]["project"], "pipeline_operator")
+    people = words.roles.people(domain, role) or sorted({h.person for h in words.roles.holders if h.role == role})
+    who = f"{', '.join(people)} ({plain(role)})" if people else f"the {plain(role)}"
+    # Digests tell a reader nothing. They are under Failures.
+    has_digests = found["code"] in ("DIGEST_MISMATCH", "DELIVERY_CHANGED")
+    return Text(
+        f"{meaning}{f': {where}' if where else ''}{times}. Next, for {who}: {step}.",
+        note="" if has_digests else words.records.message(found["example"]),
+    )
+
+
 def _failed_rules(facts: Row, words: Wording, count: int) -> list[Text]:
-    backlog = {row["rule"]: row for row in facts["exceptions"]["by_rule"]["shown"]}
+    backlog, named = {row["rule"]: row for row in facts["exceptions"]["by_rule"]["shown"]}, wording.named_sides(facts)
     failed = [r for r in facts["rules"]["shown"] if r["result"] == "failed" and r["definition"]["test"] != "deliveries"]
+    owners = dict.fromkeys(
+        f"{words.holders(rule['domain'], owner)} ({plain(owner).replace(':', ', ')})"
+        for rule in failed
+        for owner in backlog.get(rule["rule"], {}).get("owners", [])
+    )
     items = []
+    if owners:
+        worth = words.worth(facts["exceptions"]["blocking"]["values"])
+        people = ", ".join(list(owners)[:3]) + (" and others" if len(owners) > 3 else "")
+        items.append(
+            Text(f"{f'{worth} is in question' if worth else 'What blocks is open'}, with {people}.", strong=True)
+        )
     for rule in failed[:RULES_NAMED]:
-        found = f"{rule['rule']} found {words.counted(rule['findings'], 'difference')}"
-        if raised := backlog.get(rule["rule"]):
-            worth = words.worth(raised["values"])
-            named = [f"{words.holders(rule['domain'], owner)} ({owner})" for owner in raised["owners"]]
-            owners = ", ".join(named[:3]) + " and others" * (len(named) > 3)
-            found += f": {worth} is open with {owners}" if worth else f", open with {owners}"
-        items.append(Text(f"{found}.", note=rule["claim"] and f"The rule: {rule['claim']}"))
-    if count > len(items):
-        items.append(Text(f"{words.counted(count - len(items), 'more rule')} failed."))
+        found, both = words.counted(rule["findings"], "difference"), named.get(rule["rule"])
+        said = f"{found} between {both[0]} and {both[1]}." if both else f"A check found {found}."
+        items.append(Text(said, note=f"The rule, {rule['rule']}{': ' + rule['claim'] if rule['claim'] else ''}"))
+    if count > len(failed[:RULES_NAMED]):
+        items.append(Text(f"{words.counted(count - len(failed[:RULES_NAMED]), 'more rule')} failed."))
     return items
 
 
 def _concerns(facts: Row, words: Wording) -> list[Text]:
     items = [
-        Text(f"{moved['domain']} {moved['period']} has moved since it was signed, and needs signing again.")
+        Text(
+            f"{moved['domain']}, {wording.period(moved['period'])}, "
+            f"{'has moved' if moved['count'] else 'has the same totals but other records'} since {moved['person']} "
+            f"signed it on {words.time(moved['signed_at'])}. It needs signing again."
+        )
         for moved in facts["restatements"]["shown"]
     ]
     for feed in facts["feeds"]:
@@ -138,8 +141,9 @@ def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:
         ", ".join(f"{words.figure(results[name])} {label}" for name, label in others.items() if name in results),
     )
     worth = words.worth(backlog["values"])
-    if worth and backlog["by_rule"]["count"] > 1:
-        worth += f" over {backlog['by_rule']['count']:,} rules, which may overlap"
+    # The verdict gives what blocks, and a second, larger figure beside it would be taken for the same.
+    if blocking := backlog["blocking"]["count"]:
+        worth = f"{words.figure(blocking)} of them {'blocks' if blocking == 1 else 'block'} the release"
     first = backlog["oldest"]
     oldest = Text("None")
     if first:

@@ -1,0 +1,39 @@
+{#
+Where no balance, number or calendar would show a delivery that never came, the lines' own days do: they stop for four
+weeks or more, just between two deliveries, in a dataset that had lines on many days before.
+#}
+{% macro skipped_weeks(dataset) %}
+    {%- set day = crossfoot.day_of_line(dataset) -%}
+    {%- set message -%}
+        'no line is dated between ' || cast(_before as varchar) || ' and ' || cast(_day as varchar)
+        || ', so a delivery may never have come. Get it or, if those weeks were quiet, `crossfoot allow` the gap'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_day as varchar)", message) }}
+    from (
+        select
+            _day, _first_in as _delivery_number,
+            lag(_day) over (order by _day) as _before,
+            lag(_day, 6) over (order by _day) as _well_before,
+            lag(_first_in) over (order by _day) as _before_in
+        from (
+            select {{ day }} as _day, min(_delivery_number) as _first_in
+            from {{ dataset.versions }}
+            where {{ day }} is not null
+            group by 1
+        ) as dated
+    ) as gaps
+    where
+        _before + interval '28' day <= _day
+        and _well_before + interval '31' day >= _before
+        and _before_in < _delivery_number
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+        {#- A file that starts before the gap, by its lines or by its name, says that the gap is real. #}
+        and not exists (
+            select 1 from (select _delivery_number, min({{ day }}) as _first from {{ crossfoot.landing(dataset.table) }} group by 1) as files
+            where files._delivery_number = gaps._delivery_number and files._first <= gaps._before
+        )
+        and not exists (
+            select 1 from {{ crossfoot.named_ranges(dataset) }} as named
+            where named._delivery_number = gaps._delivery_number and named._first_day < gaps._before + interval '14' day
+        )
+{% endmacro %}

@@ -1,0 +1,69 @@
+"""An incremental model must hold what a full refresh would give it. So that is built too, and the two are compared."""
+
+import copy
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from crossfoot.build.record_columns import made_by_chance
+from crossfoot.build.run_stamps import without_run_stamps
+from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.failures import Failure
+from crossfoot.ledger.ledger import Ledger
+
+SUFFIX = "__rebuilt"
+# The order in which floats are added changes their last digits.
+INEXACT = re.compile(r"FLOAT|DOUBLE")
+
+
+def add_rebuild(catalogue: Catalogue, node: Any) -> None:
+    """Only where the replica and the seeds hold all that it was ever built from."""
+    is_provable = catalogue.datasets_behind(node.unique_id) and not catalogue.tables_behind(node.unique_id)
+    if not is_provable or node.unique_id in catalogue.remembering:
+        return
+    twin = copy.deepcopy(node)
+    twin.unique_id, twin.name, twin.alias = node.unique_id + SUFFIX, node.name + SUFFIX, node.alias[:40] + SUFFIX
+    twin.fqn = [*node.fqn[:-1], twin.name]
+    twin.path, twin.original_file_path = (
+        str(Path(p).with_stem(twin.name)) for p in (node.path, node.original_file_path)
+    )
+    twin.version = twin.latest_version = None
+    twin.meta, twin.constraints, twin.config.meta, twin.config.grants = {}, [], {}, {}
+    twin.config.materialized, twin.config.post_hook, twin.config.persist_docs = "table", [], {}
+    twin.config.contract.enforced = twin.contract.enforced = False
+    twin.config["indexes"] = []
+    catalogue.nodes[twin.unique_id] = catalogue.manifest.nodes[twin.unique_id] = twin
+
+
+def stale_increments(ledger: Ledger, catalogue: Catalogue, clock: datetime) -> Iterator[Failure]:
+    engine = ledger.engine
+    for node in catalogue.of_type("model"):
+        if not (twin := catalogue.nodes.get(node.unique_id + SUFFIX)):
+            continue
+        held, fresh = (engine.column_types(each.relation_name, ledger.db) for each in (node, twin))
+        by_chance = made_by_chance(catalogue, twin.unique_id)
+        types = {
+            n: kind for n, kind in fresh.items() if n in held and n.lower() not in by_chance and not INEXACT.match(kind)
+        }
+        columns = without_run_stamps(engine, twin.relation_name, types, clock)
+
+        def differs(names: list[str], both: tuple[Any, Any] = (node, twin)) -> bool:
+            return len({engine.fingerprints(each.relation_name, names)[None] for each in both}) > 1
+
+        if differs(columns):
+            has, should = (
+                engine.query(f"select count(*) as n from {each.relation_name}")[0]["n"] for each in (node, twin)
+            )
+            how = f"it has {has:,} rows, and would have {should:,}"
+            if has == should:
+                differing = [name for name in columns if differs([name])]
+                how = f"they differ in {', '.join(differing) or 'which values go together'}"
+            yield Failure(
+                "READBACK_MISMATCH",
+                f"the incremental model {node.name} does not hold what a full refresh would give it: {how}. It has "
+                "missed a late, corrected or deleted record, or a change of code. Mend its filter, and run once with "
+                "--full-refresh. If it is meant to keep what its query no longer gives, set `remembers: true` in its "
+                "`meta.crossfoot`",
+            )

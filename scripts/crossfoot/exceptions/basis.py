@@ -1,0 +1,76 @@
+"""What each rule's findings rest on, so that one which goes can be put down to the data or to the code."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crossfoot.build.inputs import Inputs, digest
+from crossfoot.declarations.catalogue import GATE_MODELS, Catalogue
+from crossfoot.declarations.rules import Rule
+from crossfoot.intake.landing import Landing
+
+# They describe a node or say where it goes, and change none of its rows.
+NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access", "alias", "schema", "database")
+PLACES = ("crossfoot_home", "crossfoot_read_from")
+WORD = re.compile(r"\w+")
+
+
+def code_behind(catalogue: Catalogue, inputs: Inputs, variables: Mapping[str, Any]) -> dict[str, str]:
+    """A digest for each rule. To be read before the project is isolated, which rewrites parts of it."""
+    nodes: dict[str, str] = {}
+
+    def of_node(unique_id: str) -> str:
+        if unique_id not in nodes:
+            nodes[unique_id] = digest([*_facts(catalogue, unique_id, inputs, variables)])
+        return nodes[unique_id]
+
+    found = {
+        feed.rule: digest([each.model_dump() for each in feed.datasets] + [feed.ignore]) for feed in catalogue.feeds
+    }
+    for rule in catalogue.rules:
+        if rule.node:
+            behind = sorted(catalogue.ancestors(rule.node) - {*GATE_MODELS})
+            own = [rule.logic, rule.settings.key, *_named(catalogue, catalogue.nodes[rule.node], inputs, variables)]
+            found[rule.name] = digest([own, variables.get("crossfoot_business_day"), *map(of_node, behind)])
+    return found
+
+
+def data_behind(catalogue: Catalogue, rule: Rule, landing: Landing, inputs: Inputs) -> str | None:
+    """A digest of the deliveries and the other loaders' tables that a test read."""
+    if not rule.node:
+        return None
+    receipts = [landing.receipt(feed.name) for feed in catalogue.feeds_behind(rule.node)]
+    deliveries = [[each.digest for each in receipt.imported + receipt.landed] for receipt in receipts]
+    tables = [inputs.get(("data", f"source {label}")) for label in sorted(catalogue.tables_behind(rule.node))]
+    return digest([deliveries, tables])
+
+
+def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
+    if source := catalogue.manifest.sources.get(unique_id):
+        dataset = catalogue.datasets.get(f"{source.source_name}.{source.name}")
+        yield [dataset.model_dump(), catalogue.feed(dataset.feed).timezone] if dataset else source.relation_name
+    elif node := catalogue.nodes.get(unique_id) or catalogue.manifest.functions.get(unique_id):
+        yield {name: value for name, value in node.config.to_dict().items() if name not in NO_BEARING}
+        yield node.raw_code, inputs.get(("seed", unique_id))
+        yield from _named(catalogue, node, inputs, variables)
+
+
+def _named(catalogue: Catalogue, node: Any, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
+    """The macros that it calls, and the vars and environment variables that it or they name."""
+    macros: dict[str, str] = {}
+    waiting = list(node.depends_on.macros)
+    while waiting:
+        if (macro := catalogue.manifest.macros.get(waiting.pop())) and macro.unique_id not in macros:
+            macros[macro.unique_id] = macro.macro_sql
+            waiting += macro.depends_on.macros
+    yield macros
+    arguments = getattr(getattr(node, "test_metadata", None), "kwargs", "")
+    words = set(WORD.findall(" ".join([node.raw_code, str(arguments), *macros.values()])))
+    if isinstance(of_its_package := variables.get(node.package_name), dict):
+        variables = {**variables, **of_its_package}
+    given = {name: variables[name] for name in words & variables.keys() - {*PLACES, "crossfoot", node.package_name}}
+    yield given
+    words.update(WORD.findall(str(given)))
+    yield {
+        name: inputs.get(("code", f"environment variable {name}")) for name in words & {*catalogue.manifest.env_vars}
+    }

@@ -1,0 +1,55 @@
+{#-
+Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
+A record counts under one of the rules that found it. A total counts for what the records of its sides do not explain.
+-#}
+with sides as (
+    select rule, arg_max(roots, entry)::varchar[] as roots from rule_results where roots is not null group by rule
+),
+
+valued as (
+    select
+        found.*,
+        coalesce(abs(delta_minor::hugeint), 0) as _value,
+        coalesce(roots, [rule]) as _roots,
+        json_exists(subject, '$.measure') as _is_total,
+        json_extract_string(subject, '$.*') as _record,
+        coalesce(rule in (select rule from rules where gate = 'hard'), false) as _blocks
+    from ({{ exceptions }}) as found
+    left join sides using (rule)
+),
+
+records as (from valued where _value > 0 and not _is_total),
+
+counted as (
+    select key, currency, _roots, _value as stake
+    from records
+    where not exists (
+        select 1 from records as other
+        where
+            other._record = records._record and other.currency = records.currency and other.rule <> records.rule
+            and list_has_any(other._roots, records._roots)
+            and coalesce(other.event_date = records.event_date, true)
+            and (other._value, other._blocks, other.rule) > (records._value, records._blocks, records.rule)
+    )
+),
+
+explained as (select currency, _roots, sum(stake) as stake from counted group by all),
+
+{# Of several rules that total the same sides, the one that finds most stands for them all. #}
+totals as (
+    select *, sum(_value) over (partition by rule, currency order by _value, key) as _so_far
+    from (select *, sum(_value) over (partition by rule, currency) as _found from valued where _value > 0 and _is_total)
+    qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
+),
+
+stakes as (
+    select key, stake from counted
+    union all
+    select key, least(_value, greatest(0, _so_far - coalesce(explained.stake, 0)))
+    from totals
+    left join explained using (currency, _roots)
+)
+
+select valued.* exclude (_value, _roots, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
+from valued
+left join stakes using (key)

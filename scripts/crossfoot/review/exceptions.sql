@@ -1,0 +1,9 @@
+{#- The exceptions that entry $1 would hide, raise or resolve. What is hidden comes first, and then the largest. -#}
+select
+    case event when 'superseded' then 'hidden' when 'resolved_at_source' then 'resolved' else 'raised' end as effect,
+    key, rule, subject, delta_minor, currency, owner, cause,
+    count(*) over (partition by effect) as of_its_kind
+from exception_events
+where entry = $1 and event in ('superseded', 'resolved_at_source', 'opened', 'reopened', 'lapsed')
+qualify row_number() over (partition by effect order by abs(delta_minor::hugeint) desc, key) <= 40
+order by effect, abs(delta_minor::hugeint) desc, key
