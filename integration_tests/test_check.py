@@ -123,12 +123,15 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     deliver(branch, "2", [["c", "east", "2026-09-15", "4.00"]], "4.00")
     before = state(production.home)
     places = ["--junit", tmp_path / "out/j.xml", "--summary", tmp_path / "out/s.md"]
-    result = branch.run("check", "--json", "--code-only", *places).ok()
+    result = branch.run("check", "--json", "--code-only", *places)
 
     assert state(production.home) == before
     assert not (branch.root / "warehouse").exists()
     assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
-    assert {tuple(change.values()) for change in result.json["changes"]} == {
+    assert (result.code, [each["message"].split()[1] for each in result.json["failures"]]) == (
+        1, ["sale_has_a_shop", "sale_is_small", "till.deliveries"],
+    )  # fmt: skip
+    assert {(change["subject"], change["effect"], change["what"]) for change in result.json["changes"]} == {
         ("sale_has_a_shop", "removed", "was a hard gate."),
         ("sales", "removed", "tie to till.receipts"),
         ("sale_is_small", "weaker", "no longer blocks: hard → soft"),
@@ -151,6 +154,18 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         "| sales 2026-09-14 | shop: east (sales) | amount | ₹10.00 | ₹20.00 | +₹10.00 |",
     ):
         assert expected in (tmp_path / "out/s.md").read_text()
+
+
+def test_a_weaker_gate_passes_once_it_is_agreed_and_what_it_would_raise_is_listed(branch):
+    columns = ["id", "shop", column("day", "date"), money()]
+    branch.feed("till", dataset("receipts", columns), version=2, agreed_by="ana")
+    agreed = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'version': 2, 'agreed_by': 'ana'}}) }}"
+    branch.write("tests/sale_is_small.sql", agreed + RULE.replace("100000", "2000"))
+    (branch.root / "tests/sale_has_a_shop.sql").unlink()
+    branch.options[1] = branch.options[1][:-1] + ", crossfoot_retired: {sale_has_a_shop: ana}}"
+    result = branch.run("check", "--json").ok()
+    assert [(each["effect"], each["subject"]) for each in result.json["exceptions"]] == [("raised", {"id": "b"})]
+    assert "1 exception would be raised" in summary(result)
 
 
 def test_a_failed_gate_blocks_and_with_no_release_the_summary_claims_nothing(branch):
@@ -208,7 +223,7 @@ def test_the_workflow_that_init_writes_compares_a_pull_request_with_its_base(bra
     _, publish_base, check = (step["run"] for step in steps if "run" in step)
     shell(publish_base)
     runner |= dict(line.split("=", 1) for line in (tmp_path / "GITHUB_ENV").read_text().splitlines())
-    shell(check)
+    shell(f"! ( {check} )")
     said = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
     assert "- Weakened or removed: sale_is_small.\n- No published table would change." in said
 
@@ -262,13 +277,20 @@ def test_a_change_of_unknown_direction_is_left_for_a_reader(before, after):
 def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():
     def rule(gate="hard", digest="d", **definition):
         named = dict.fromkeys(("owner", "agreed_by", "domain", "claim"), "")
-        return {**named, "gate": gate, "digest": digest, "version": 1, "definition": definition}
+        return {
+            **named,
+            "gate": gate,
+            "digest": digest,
+            "logic": None,
+            "version": 1,
+            "definition": {"test": "t", **definition},
+        }
 
     position = CONTROL | {"resource": "stock", "scope": "position"}
     before = {"old": rule(), "feed": rule(digest="a", datasets={"t": {"controls": [position, CONTROL]}})}
     after = {"new": rule("soft"), "feed": rule(digest="b", datasets={"t": {"controls": [CONTROL]}})}
-    assert [(change.subject, change.effect, change.what) for change in rule_changes(before, after)] == [
+    assert [(change.subject, change.effect, change.what) for change in rule_changes(before, after, {}, ())] == [
         ("feed", "removed", "t, control stock position"),
-        ("old", "unclear", "renamed to new, which supersedes its exceptions"),
+        ("old", "unclear", "renamed to new, which keeps its exceptions"),
         ("old", "weaker", "no longer blocks: hard → soft"),
     ]

@@ -20,7 +20,7 @@ FORMULA = '=HYPERLINK("x","y")'
 
 def gaps(box, rows, severity="warn", comment="", **meta):
     """A rule that finds these (id, campus, amount) rows."""
-    box.write("seeds/found.csv", "id,campus,amount\nsound,south,0\n" + "".join(f"{row}\n" for row in rows))
+    box.write("found.csv", "id,campus,amount\nsound,south,0\n" + "".join(f"{row}\n" for row in rows))
     settings = {"domain": "fees", "owner": "clerk", "owner_by": "campus", "key": ["id"], "agreed_by": "lead", **meta}
     box.write(
         "tests/gaps.sql",
@@ -33,6 +33,9 @@ def gaps(box, rows, severity="warn", comment="", **meta):
 def project(root):
     box = Sandbox(root)
     box.write("seeds/crossfoot_roles.csv", ROLES)
+    table = {"name": "found", "config": {"meta": {"external_location": "found.csv"}}}
+    box.write("models/app.yml", {"sources": [{"name": "app", "tables": [table]}]})
+    box.model("found", "select * from {{ source('app', 'found') }}")
     box.model("amounts", "select * from {{ ref('found') }}", publish=True)
     box.write("tests/upstream.sql", "select id from {{ ref('found') }} where id = 'broken'")
     return box
@@ -297,3 +300,48 @@ def test_a_workbook_goes_out_as_text_and_comes_back_all_or_nothing(exported):
     after = by_id(box)
     assert (after["a"]["status"], after["a"]["reason"], after["b"]["owner"]) == ("accepted", "bank charge", "lead")
     assert FORMULA in after
+
+
+def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    meta = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    sandbox.feed("shop", dataset("sales", ["id", column("n", "integer")]))
+    sandbox.current("shop", "sales")
+    sandbox.feed("till", dataset("lines", ["id", column("n", "integer")]))
+    conditions = {
+        "by_data": "n = 1",
+        "by_seed": "n in (select n from {{ ref('odd') }})",
+        "by_var": "n = {{ var('odd', 2) }}",
+        "by_macro": "n = {{ odd() }}",
+        "by_clock": "{{ crossfoot.now() }} < (select max(until) from read_csv('until.csv'))",
+    }
+    for name, condition in conditions.items():
+        rows = "(select 'b' as id, 2 as n)" if name == "by_clock" else "{{ ref('sales') }}"
+        sandbox.write(
+            f"tests/{name}.sql",
+            f"{meta} select id, 700 as delta_minor, 'INR' as currency from {rows} where {condition}",
+        )
+
+    def publish(odd, until, *options):
+        sandbox.write("seeds/odd.csv", f"n\n{odd}\n")
+        sandbox.write("macros/odd.sql", f"{{% macro odd() %}}{odd}{{% endmacro %}}")
+        sandbox.write("until.csv", f"until\n{until}-01-01\n")
+        return sandbox.publish(*options)
+
+    sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
+    publish(2, 2999).ok()
+    # Three rules find `b` in one table, and the fourth in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(5, 2100)]
+    sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
+    publish(3, 2000, "--vars", "{odd: 3, unused: 1}").ok()
+    code = "its rule, or a model, seed, var or declaration behind it, has changed"
+    assert sandbox.evidence("select rule, status, cause from exceptions order by 1") == [
+        ("by_clock", "superseded", "it is no longer found, though no data has changed"),
+        ("by_data", "resolved_at_source", None),
+        *((name, "superseded", code) for name in ("by_macro", "by_seed", "by_var")),
+    ]
+
+    sandbox.deliver("till", "d1", {"lines": "id,n\n" + "".join(f"{number},x\n" for number in range(30))})
+    assert len(publish(3, 2000, "--vars", "{odd: 3}").codes) > 1
+    ((detail,),) = sandbox.evidence("select detail from exceptions where status = 'open'")
+    assert "the first of" in detail

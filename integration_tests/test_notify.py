@@ -94,14 +94,17 @@ def test_a_run_is_mailed_and_a_refused_login_neither_undoes_it_nor_leaks(sandbox
     assert mailbox.only_message()["Subject"] == message["Subject"]
 
 
-def test_data_makes_no_header_markup_or_mention_and_chat_gets_no_records(mailbox, webhook, monkeypatch, tmp_path):
+@pytest.mark.parametrize("between", [", ", ","])
+def test_data_makes_no_header_markup_or_mention_and_chat_gets_no_records(
+    mailbox, webhook, monkeypatch, tmp_path, between
+):
     url, posts = webhook
     (tmp_path / "report.html").write_text("records")
-    monkeypatch.setenv(sending.URLS, f"{mailbox.url()}, {url}")
+    monkeypatch.setenv(sending.URLS, f"{mailbox.url()}{between}{url}")
     assert sending.send(DOCUMENT, tmp_path / "report.html") == []
 
     message = mailbox.only_message()
-    assert message["Bcc"] is None
+    assert (message["Bcc"], len(list(message.iter_attachments()))) == (None, 1)
     assert "<b>" not in message.get_body(["html", "plain"]).get_content()
     (post,) = posts
     assert "everyone" in post["message"]

@@ -159,7 +159,10 @@ def test_a_missing_delivery_needs_a_reason(tmp_path):
     box.deliver(
         "ledger", "d4", {"receipts": HEADER + "f,north,2026-09-21,50.00\n"}, created="2026-09-21T18:00:00+05:30"
     )
-    box.ask("skip", "ledger", "d3", "--by", "Eli", "--reason", "lost")
+    assert (
+        "Eli neither owns ledger nor signs fees" in box.run("skip", "ledger", "d3", "--by", "Eli", "--reason", "x").err
+    )
+    box.ask("skip", "ledger", "d3", "--by", "Lena", "--reason", "lost")
     run = box.publish().ok().json["run_id"]
 
     assert sign(box, "2026-09-15", run).json["missing"] == []
@@ -311,3 +314,61 @@ def test_verify_answers_each_question_on_its_own(audited):
         lambda file: rewrite(file, "select * replace (replace(body, 'false', 'true') as body)"),
     )
     assert found == {"ledger": ["entry 1 has been altered"]}
+
+
+def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    columns, rows = ["id", "campus", column("day", "date"), money()], HEADER + "a,north,2026-09-28,1.00\n"
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead", "domain": "elsewhere"}}}
+    for feed, created, more in (
+        ("shop", "10-01", "b,north,2026-09-30,2.00\n"),
+        ("bank", "09-29", ""),
+        ("pay", "09-29", ""),
+    ):
+        sandbox.feed(feed, dataset("receipts", columns))
+        sandbox.deliver(feed, "d1", {"receipts": rows + more}, created=f"2026-{created}T06:00:00")
+        sandbox.current(feed, "receipts", feed, **({"position": POSITION} if feed == "shop" else {}))
+    freshness = {"loaded_at_field": "at_time", "freshness": {"error_after": {"count": 1, "period": "day"}}}
+    table = {"name": "tills", "config": {"meta": {"external_location": "tills.csv"}, **freshness}}
+    sandbox.write("tills.csv", "campus,at_time\nnorth,2026-09-29 01:00:00\n")
+    sandbox.write("models/app.yml", {"sources": [{"name": "app", "tables": [table]}]})
+    sandbox.write("seeds/campuses.csv", "campus\nnorth\n")
+
+    def rule(name, test, to, **arguments):
+        return {f"crossfoot.{test}": {"name": name, "arguments": {"compare_to": to, **arguments}, "config": soft}}
+
+    on_shop = [
+        rule("records", "records_match", "ref('bank')", key=["id"], event_time="day"),
+        rule("totals", "totals_match", "ref('bank')", sums=["amount_minor"], event_time="day"),
+        rule("till", "parent_exists", "source('app', 'tills')", by=["campus"]),
+    ]
+    on_pay = [rule("campus", "parent_exists", "ref('campuses')", by=["campus"])]
+    sandbox.write(
+        "models/rules.yml", {"models": [{"name": "shop", "data_tests": on_shop}, {"name": "pay", "data_tests": on_pay}]}
+    )
+    run = sandbox.publish().ok().json["run_id"]
+
+    assert sign(sandbox, "2026-09", run).code == 1
+    signed = sign(sandbox, "2026-09", run, "--reason", "asked").ok().json
+    assert [each["rule"] for each in signed["rules"]] == [
+        "bank.deliveries",
+        "records",
+        "shop.deliveries",
+        "till",
+        "totals",
+    ]
+    assert [(each["source"], each["through"]) for each in signed["sources"]] == [
+        ("bank", "2026-09-29"), ("shop", "2026-10-01"), ("app.tills", "2026-09-29"),
+    ]  # fmt: skip
+    assert [(each["rule"], each["event_date"], each["amount_minor"]) for each in signed["carried"]] == [
+        ("records", "2026-09-30", 200), ("totals", "2026-09-30", None),
+    ]  # fmt: skip
+    assert signed["missing"] == [
+        "bank reaches only 2026-09-29, so the days to 2026-09-30 were not compared with it",
+        "app.tills is stale: it was last loaded 2026-09-29 01:00 UTC",
+        "records has not yet compared 1 of its records, from 2026-09-30 on",
+        "totals has not yet compared 1 of its records, from 2026-09-30 on",
+    ]
+    again = sign(sandbox, "2026-09", run, "--reason", "asked").ok().json
+    assert (again["already_signed"], again["signoff"]) == (True, signed["signoff"])
+    assert "not a period that has begun" in sign(sandbox, "9999-12-31", run).err

@@ -83,6 +83,26 @@ def postgres():
             }
 
 
+@contextmanager
+def pgbouncer(server):
+    """A pooler in session mode, with its default settings, in front of that PostgreSQL."""
+    program, port = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin"), free_port()
+    if not program:
+        raise RuntimeError("PgBouncer is not installed; on Debian, apt-get install pgbouncer")
+    user = {"user": "postgres", "group": "postgres", "extra_groups": []} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory(prefix="crossfoot-pgbouncer-") as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        (folder / "users").write_text(f'"admin" "{server["DBT_ENV_SECRET_CROSSFOOT_PASSWORD"]}"\n')
+        (folder / "pool.ini").write_text(
+            f"[databases]\n* = host={HOST} port={server['CROSSFOOT_PORT']}\n[pgbouncer]\npool_mode = session\n"
+            f"listen_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+        )
+        with running([program, "pool.ini"], folder / "pool.log", signal.SIGQUIT, **user) as pooler:
+            wait_for(lambda: "listening on" in (folder / "pool.log").read_text(), [pooler], folder)
+            yield server | {"CROSSFOOT_PORT": str(port)}
+
+
 def installed_trino():
     """TRINO_HOME, or conda-forge's build, fetched once."""
     if given := os.environ.get("TRINO_HOME"):

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 import mishaps
+import servers
 from harness import REPO, column, dataset, money
 from sites import PARTS, Shop, ask, connect
 
@@ -148,3 +149,25 @@ def test_another_project_cannot_take_over_the_same_schemas(shop):
     refused = shop.run("publish")
     assert (refused.code, "the ledger of another project than payroll" in refused.err) == (2, True)
     assert shop.outcomes() == ["published"]
+
+
+def test_a_models_grants_hold_through_a_pooler_and_a_change_of_columns(shop):
+    hr, analyst = (f"{shop.name}_{role}" for role in ("hr", "analyst"))
+    shop.sql(f"create role {hr}; create role {analyst}; create schema {{published}}; create schema {{replica}}")
+    shop.sql(f"alter default privileges in schema {{published}}, {{replica}} grant select on tables to {analyst}")
+
+    def readers(columns, roles):
+        grants = f"{{{{ config(grants={{'select': {roles}}}) }}}}" if roles is not None else ""
+        shop.model("salaries", f"{grants} select {columns}", publish=True)
+        shop.sell()
+        shop.publish().ok()
+        granted = (
+            "select distinct grantee from information_schema.role_table_grants join information_schema.columns "
+            f"using (table_schema, table_name) where grantee <> 'admin' and column_name = 'pay' and table_schema like '{shop.name}%'"
+        )
+        return {role for (role,) in shop.sql(granted)}
+
+    with servers.pgbouncer(shop.env) as shop.env:
+        assert readers("1 as pay", None) == {analyst}
+        assert readers("1 as grade, 1 as pay", [hr]) == {hr}
+        assert readers("1 as grade, 1 as pay", []) == set()

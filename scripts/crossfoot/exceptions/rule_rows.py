@@ -89,7 +89,7 @@ def _shown(catalogue: Catalogue, test: Any, columns: list[str]) -> Shown:
     generic = getattr(test, "test_metadata", None)
     if generic and any(macro.startswith("macro.crossfoot.test_") for macro in test.depends_on.macros):
         return Shown(columns, columns)
-    key = key_among(catalogue, test.unique_id, columns)
+    key = key_among(catalogue, test.unique_id, set(columns) - personal_in(catalogue, test.unique_id))
     if generic:
         judged = json.dumps([value for name, value in generic.kwargs.items() if name != "model"], default=str)
         judged += test.config.where or ""
