@@ -22,6 +22,7 @@ TIMED = {"key": ["text"], "occurrence": False, "changed_at": "day"}
 BY_DAY = {"replaces_by": ["day"]}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
+BY_ACCOUNT = {"replaces_by": ["account"], "overlap": {"by": ["account"]}}
 UNDATED = {"key": ["text", "amount_minor"]}
 BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
 
@@ -170,6 +171,8 @@ CASES = {
     "weeks_lost": Case(FIXED, [A_WEEK, "10-20 Pen -7"], ["SEQUENCE_GAP"], ["between 2026-09-17 and 2026-10-20"]),
     "weeks_were_quiet": Case(FIXED, [A_WEEK, "17 T17 1; 10-20 Pen -7"], (8, 0)),
     "batch_lost": Case(FIXED, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["number 8"], names=("-batch-7", "-batch-9")),
+    "replaced_by_a_part": Case(BY_ACCOUNT, ["13 A 1 - a; 13 B 2 - a", "13 C 5 - a"], OVERLAP, ["withdraw 2 stored"]),
+    "period_corrected": Case(BY_ACCOUNT, ["13 A 1 - a; 13 B 2 - a", "13 A 1 - a"], (1, 1)),
     "changed_later": Case(TIMED, [PLAIN, "15 Tea -4"], (3, 796)),
     "changed_back": Case(TIMED, [PLAIN, "12 Tea -4"], ["VERSION_REGRESSION"], ["as it was before its last change"]),
     # Records that never change.

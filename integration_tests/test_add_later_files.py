@@ -120,3 +120,17 @@ def test_lines_with_no_date_take_their_period_from_the_files_name(drafted, name,
 def test_a_month_in_another_language_is_no_part_of_the_pattern(drafted, name, files):
     draft, _ = drafted(table("Text", "Tea,-1.50", "Pay,2.25"), name)
     assert draft.dataset_block.settings["files"] == files
+
+
+@pytest.mark.parametrize(("header", "usual", "other"), [("Posting", "Yes", "No"), ("Generalumkehr (GU)", "0", "1")])
+def test_a_flag_that_never_varied_blocks_when_it_does(drafted, header, usual, other):
+    _, problems = drafted(table(header, f"{usual},1.50", f"{usual},-2.25"))
+    assert problems(table(header, f"{usual},4.00")) == ""
+    assert "`values`" in problems(table(header, f"{other},4.00"))
+
+
+def test_a_file_that_stops_inside_its_last_text_blocks(drafted):
+    sample = "Date,Amount,Memo\n2026-03-14,-1.50,Tea shop\n2026-03-15,2.25,Pay day\n"
+    _, problems = drafted(sample)
+    assert problems(sample) == ""
+    assert "may be cut short" in problems(sample[:-4])

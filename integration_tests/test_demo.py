@@ -26,6 +26,7 @@ frame.onload = () => {{
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     verdict: [page.querySelector("h1").innerText, box(page.querySelector("h1")).top],
     bars: [...page.querySelector(".charted").querySelectorAll("rect")].map((bar) => [box(bar).left, box(bar).right]),
+    broken: [...page.querySelectorAll(".figure")].filter((figure) => figure.getClientRects().length > 1).length,
     fetched: frame.contentWindow.performance.getEntriesByType("resource").length,
   }});
 }};
@@ -102,16 +103,21 @@ def test_the_blocked_report_explains_the_difference(story):
     assert text.startswith("# Not published: the figures do not reconcile")
     for expected in (
         "Readers see nothing yet",
-        "ledger_matches_gateway found 2 differences: ₹8,500.00 is open with farah.khan",
-        "| **Source total: gateway_payments** | **412** | **₹1,946,000.00** |",
-        "| **Target total: fee_collections** | **409** | **₹1,933,500.00** |",
-        "| campus: north, business_date: 2026-09-14 | amount | ₹508,000.00 | ₹499,500.00 | **-₹8,500.00** |",
-        "| campus: north, business_date: 2026-09-14 | rows | 105 | 103 | **-2** |",
+        "school, business day 14 Sep 2026",
+        "**₹8,500.00 is in question, with farah.khan (campus accountant, north).**",
+        "2 differences between gateway payments and fee collections",
+        "| campus_accountant:north (farah.khan, in fees) | 4 | ₹8,500.00 |",
+        "| **Total of gateway payments** | **412** | **₹1,946,000.00** |",
+        "Such as receipt_id: E2609149001. The rule takes only fee collections where method",
+        "| **Total of fee collections** | **409** | **₹1,933,500.00** |",
+        "| campus: north, business date: 2026-09-14 | amount | ₹508,000.00 | ₹499,500.00 | **-₹8,500.00** |",
+        "| campus: north, business date: 2026-09-14 | rows | 105 | 103 | **-2** |",
         "fee_collections against gateway_payments · by payment_id) | Yes | campus_accountant | finance_lead |",
         "This run cannot be signed",
     ):
         assert expected in text
     assert "crossfoot signoff " not in text
+    assert text.partition("\n## ")[0].count("₹") == 1
 
 
 def test_the_published_report_gives_what_the_signer_then_signs(story):
@@ -130,14 +136,21 @@ def test_the_last_report_shows_the_restatement_and_the_trend(story):
     facts, text = story.facts(2), story.markdown(2)
     assert facts["verdict"] == "Published, but a signed period has moved"
     assert "| amount | ₹484,000.00 | ₹491,500.00 | **+₹7,500.00** |" in text
-    assert "| Added | receipt_id: E2609149002" in text
+    assert "| Added | receipt id: E2609149002, campus: west, paid on: 2026-09-14, amount: ₹7,500.00 |" in text
+    assert "| **Total of fee collections for the business day** | **412** | **₹1,949,500.00** |" in text
+    assert "| **Total** | **412** | **₹1,949,500.00** |" in text
+    assert "2 of its 30 days have records" in text
+    assert f"(../{story.pages[1].parent.name}/report.html)" in text
+    assert re.findall(r'href="(\d[^/]+)/', (story.pages[2].parents[1] / "index.html").read_text()) == [
+        page.parent.name for page in reversed(story.pages)
+    ]
     assert "Accepted by lakshmi.nair: Arrears of last year's bus fee" in text
     assert [(each["period"], each["why"]) for each in facts["to_sign"]][:2] == [
         ("2026-09-14", "restated"),
         ("2026-09-15", "day"),
     ]
     trend = [(run["count"], run["values"][0]["value_minor"]) for run in facts["exceptions"]["trend"]]
-    assert trend == [(7, 3_250_000), (3, 1_550_000), (2, 1_000_000)]
+    assert trend == [(7, 2_400_000), (3, 1_550_000), (2, 1_000_000)]
 
 
 def test_a_lost_report_is_rebuilt_as_it_was_although_the_day_has_since_been_signed(story):
@@ -149,12 +162,22 @@ def test_a_lost_report_is_rebuilt_as_it_was_although_the_day_has_since_been_sign
     assert crossfoot("report", "../reports", cwd=story.root).code == 2
 
 
-@pytest.mark.parametrize("width", [360, 1100])
-def test_in_a_browser_the_verdict_is_first_and_the_waterfall_is_to_scale(story, browser, tmp_path, width):
-    (tmp_path / "measure.html").write_text(MEASURE.format(page=story.pages[0].as_uri(), width=width))
+def measured(browser, tmp_path, page, width):
+    (tmp_path / "measure.html").write_text(MEASURE.format(page=page.as_uri(), width=width))
     dom = browser("--dump-dom", (tmp_path / "measure.html").as_uri())
     seen = json.loads(html.unescape(re.search("<output>(.*)</output>", dom)[1]))
-    assert (seen["overflow"], seen["fetched"]) == (0, 0)
+    assert (seen["overflow"], seen["broken"], seen["fetched"]) == (0, 0, 0)
+    return seen
+
+
+@pytest.mark.parametrize("width", [320, 750, 1000])
+def test_the_longest_report_fits_its_window(story, browser, tmp_path, width):
+    assert measured(browser, tmp_path, story.pages[2], width)["verdict"][0].startswith("Published")
+
+
+@pytest.mark.parametrize("width", [320, 1100])
+def test_in_a_browser_the_verdict_is_first_and_the_waterfall_is_to_scale(story, browser, tmp_path, width):
+    seen = measured(browser, tmp_path, story.pages[0], width)
     assert seen["verdict"][0].startswith("Not published")
     assert seen["verdict"][1] < 120
     source, late, cash, missing, _, target = seen["bars"]
@@ -174,3 +197,8 @@ def test_the_printed_report_holds_what_the_screen_folds_away(story, browser, tmp
     ).stdout
     for expected in ("Published, but a signed period has moved", "1,949,500.00", "Arrears of last year"):
         assert expected in text
+    pages = text.split("\f")[:-1]
+    assert "Open exceptions\n" in pages[0]
+    for number, page in enumerate(pages, 1):
+        assert f"Page {number} of {len(pages)}" in page
+        assert f"run {story.pages[2].parent.name}" in page

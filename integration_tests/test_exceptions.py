@@ -210,7 +210,7 @@ def test_rows_that_never_commit_end_no_exception(sandbox):
     sandbox.deliver("shop", "d2", {"sales": "id,day,n\na,2026-09-14,2\nb,2026-09-14,3\nc,2026-09-14,100\n"})
     sandbox.blocked(1)
     assert state() == released | {"c": "open 100"}
-    signed = sandbox.ask("signoff", "shop", "2026-09", "--by", "Cleo", "--run", run)
+    signed = sandbox.ask("signoff", "shop", "2026-09", "--by", "Cleo", "--run", run, "--reason", "d2 is wrong")
     assert sorted(exception["subject"]["id"] for exception in signed["exceptions"]) == ["a", "b"]
 
     sandbox.publish("--hold", "shop").ok()

@@ -73,8 +73,8 @@ GROUPS = {
         in_intake("transfer", 'found != known["sha256"]', "False", "imported_file_changed"),
         in_intake("delivery", "resource.rows not in found", "False", "wrong_rows"),
         in_intake("order", "(slot.created < other.created)", "0", "created_goes_back"),
-        in_intake("order", "if twin and not is_newer", "if False", "monday_sent_again"),
-        in_intake("order", "delivery.sequence <= expected", "True", "sequence_gap"),
+        in_intake("succession", "if twin and not is_newer", "if False", "monday_sent_again"),
+        in_intake("succession", "delivery.sequence <= expected", "True", "sequence_gap"),
     ],
     "transfer, second half": [
         in_intake("transfer", "(resource.bytes not in (None, size))", "False", "wrong_size"),
@@ -187,7 +187,7 @@ ALONE = {
     ),
     "earlier statement": statement("balances", "(added = 0 or starts_history)", "true", "old_download_reworded"),
     "statements join up": statement("statements", "sum(greatest(_surplus, 0)) > 1", "false", "file_between_is_lost"),
-    "overlap": statement("checks_for", "if dataset.overlap_check and", "if false and", "reworded_with_no_balance"),
+    "overlap": statement("checks_for", "if overlap and overlap.when != 'resent'", "if false", "day_left_standing"),
     "day replaced in part": statement(
         "checks_for", "if dataset.replaces_unproved_days", "if false", "backdated_line_alone"
     ),
@@ -195,8 +195,23 @@ ALONE = {
         "checks_for", "if dataset.status_columns", "if false", "voided_and_passed_over"
     ),
     "older change": statement("checks_for", "if dataset.changed_at", "if false", "changed_back"),
-    "mostly repeated": statement(
-        "checks_for", "if overlap and not overlap.whole_days", "if false", "corrected_among_parts"
+    "mostly repeated": statement("checks_for", "if overlap and not overlap.proved", "if false", "last_line_withdrawn"),
+    "named range": statement("overlap_findings", "in dataset.named_ranges", "in []", "rebooked_in_range"),
+    "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
+    "replaced by a part": statement(
+        "checks_for", "if dataset.replaces_unproved_groups", "if false", "replaced_by_a_part"
+    ),
+    "stale increments": Cut(
+        f"{BUILD}/rebuilds.py",
+        "if differs(columns):",
+        "if False:",
+        "test_readback.py::test_an_incremental_model_must_hold_what_a_full_refresh_gives",
+    ),
+    "altered store": Cut(
+        "scripts/crossfoot/ledger/stored_files.py",
+        '!= known["digest"]',
+        "is None",
+        "test_stored_files.py::test_each_altered_file_is_found_and_stops_only_what_rests_on_it",
     ),
     "resent file": statement("checks_for", "if dataset.resent", "if false", "resent_with_other_days"),
     "overlap in one delivery": statement(

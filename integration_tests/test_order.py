@@ -5,10 +5,15 @@ from datetime import UTC, datetime
 
 import pytest
 
+from crossfoot.declarations.feeds import Feed
+from crossfoot.intake.history import Delivery
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import Slot, place
+from crossfoot.intake.succession import failures_in_sequence
+from crossfoot.ledger.ledger import now
 from crossfoot.written_dates import last_period_in
 from harness import Sandbox, column, dataset
+from reader_cases import declare, load, text
 
 LATE = "DELIVERY_OUT_OF_ORDER"
 MODES = {
@@ -225,3 +230,24 @@ def test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused(sandbox):
 
     sandbox.feed("widened", declared("widened", files="*.csv"))
     assert "`files` now matches more.csv, which was not read when delivery d1" in sandbox.blocked(2).messages()
+
+
+def test_a_period_that_comes_again_under_another_date_is_told_by_its_titles():
+    day = {"name": "period", "data_type": "varchar", "from_file_name": r"\d{4}-\d\d-\d\d"}
+    pay = declare(text("id"), day, key=["id", "period"], files="pay*")
+    feed = Feed(name="f", deliveries="f", timezone="UTC", datasets=[pay])
+
+    def delivery(number, name, month):
+        titled = load(pay, {name: f"Period,{month}/01/2026 - {month}/30/2026\nid,net\na,1\n"}).reading.titled
+        return Delivery(
+            "f", f"d{number}", number, "", name, None, now(), None, False, {name: {"resource": "pay"}},
+            titled={path: [*map(str, days)] for path, days in titled.items()},
+        )  # fmt: skip
+
+    first = delivery(1, "pay_2026-09-30.csv", "09")
+    for name, month, codes in (
+        ("pay_2026-09-29.csv", "09", ["OVERLAP_MISMATCH"]),
+        ("pay_2026-09-30_v2.csv", "09", []),
+        ("pay_2026-11-02.csv", "10", []),
+    ):
+        assert [each.code for each in failures_in_sequence(delivery(2, name, month), [first], [], feed)] == codes

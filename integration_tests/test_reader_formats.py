@@ -91,7 +91,7 @@ CALCULATED = '<calcPr calcId="191029"/>'
 )
 def test_a_formula_that_was_never_computed_is_refused(book):
     message = load(declare(), with_formula(*book)).refusal("SCHEMA_MISMATCH")
-    assert message.startswith("a.xlsx, line 2: `a | (formula) | 1` has a formula whose result was never computed")
+    assert message.startswith("a.xlsx, line 2: `a | ...` has a formula whose result was never computed")
 
 
 def test_a_formulas_true_result_is_read():

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import shlex
 import shutil
 from datetime import date, timedelta
@@ -16,18 +17,18 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from crossfoot.engines.duckdb import DuckDBEngine
-from crossfoot.failures import EngineError
+from crossfoot.failures import CLASS_OF, EngineError
 from crossfoot.ledger.ledger import for_reading, now
 from crossfoot.money import Places
 from crossfoot.project.project import Project
 from crossfoot.report import deliver_report, keeping
 from crossfoot.report.document import printable
-from crossfoot.report.facts import gather
+from crossfoot.report.facts import all_exceptions, gather
 from crossfoot.report.markdown import escape
 from crossfoot.report.sections import compose
 from crossfoot.report.waterfall import waterfall
 from crossfoot.runs.summary import outcome_of
-from harness import Sandbox, column, dataset
+from harness import REPO, Sandbox, column, dataset, money
 
 HOSTILE = "<script>alert(1)</script> | [x](http://example.test) <img src=x> `a` **b** @all {{ 7 * 7 }}"
 SIGNER = "Mary O'Brien; $(id)"
@@ -41,6 +42,7 @@ ROWS = [
     ["3", "kuwait", "2026-09-14", "KWD", "1.234", ""],
     ["4", "delhi", "2026-09-14", "INR", "-100.00", ""],
 ]
+AMOUNT = "amount_minor"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -254,9 +256,10 @@ def test_a_hundred_thousand_of_everything_make_a_small_page_with_true_counts(led
     assert "99999" in [each["key"] for each in backlog["shown"]]
     assert [line["total_group"] for line in facts["totals"]["shown"][0]["shown"][:2]] == ["7", "99999"]
     assert facts["bridges"]["shown"][0]["day"] == date(2026, 1, 1) - timedelta(5000)
-    for expected in ("Showing 25 of 100,004", "1 of 1,00,000 figures failed", "40 of 1,00,000 groups", "$1,000.00"):
-        assert expected in files["report.html"]
-    assert max(len(text) for text in files.values()) < 150_000
+    assert all_exceptions(ledger, facts).count("\n") == 100_005
+    for expected in ("All 1,00,004, by owner", "1 of 1,00,000 figures failed", "40 of 1,00,000 groups", "$1,000.00"):
+        assert expected in Page(files["report.html"]).text
+    assert max(len(text) for text in files.values()) < 400_000
 
 
 @given(st.integers(-(10**12), 10**12), st.lists(st.integers(-(10**6), 10**6), max_size=8))
@@ -265,3 +268,89 @@ def test_every_step_of_a_waterfall_is_visible_and_on_the_chart(start, steps):
     for figure, bar in zip(figures, waterfall(figures, [""] * len(figures)), strict=True):
         assert 0 <= bar.start <= bar.start + bar.width <= 100.01
         assert (bar.width > 0.5) == bool(figure)
+
+
+@pytest.mark.parametrize("code", CLASS_OF)
+def test_each_failure_says_what_it_means_and_who_does_what(ledger, code):
+    failure = f"""select '{code}' as code, '{CLASS_OF[code]}' as class, 'till' as feed, '2' as delivery,
+        'amount_minor (INR minor units) claimed 50800000, found -5; row count claimed 7, found 6' as message"""
+    verdict, _, rest = add_run(ledger, "later", "blocked", failures=failure)[1]["report.md"].partition("\n## ")
+    assert "till 2. Next, for the pipeline operator: " in verdict
+    assert code not in verdict
+    assert "amount claimed ₹5,08,000.00, found -₹0.05; row count claimed 7, found 6" in rest
+
+
+def test_what_blocks_comes_first_and_each_owner_finds_all_of_theirs(ledger):
+    events = """
+        select n::varchar as key, 'open' as status, 'sales' as domain, 'owner ' || n % 3 as owner, 'INR' as currency,
+            if(n < 6, 'strict', 'lenient') as rule, json_object('id', 'r' || n) as subject, now() as first_seen,
+            'changed' as finding, (n * 100)::varchar as source_value, (n * 200)::varchar as target_value,
+            n * 100 as delta_minor
+        from range(47) as t (n)"""
+    rule = """select 'strict' as rule, 'added' as change, 'hard' as gate, 'clerk' as owner, '{}' as definition,
+        false as unversioned"""
+    failure = "select 'GATE_FAILED' as code, 'data' as class, 'rule strict found 6' as message"
+    text = add_run(ledger, "later", "blocked", exception_events=events, rule_changes=rule, failures=failure)[1][
+        "report.md"
+    ]
+    blocking, _, rest = text.partition("### Blocking the release")[2].partition("### All that are open")
+    assert re.findall(r"id: r(\d+)", blocking) == ["5", "4", "3", "2", "1", "0"]
+    assert len(set(re.findall(r"id: r(\d+)", rest))) == 47
+    assert "id: r46 (expected: ₹46.00; found: ₹92.00)" in rest
+
+
+def test_a_notice_that_many_deliveries_share_is_said_once(ledger):
+    names = [f"day {number}" for number in range(1, 26)]
+    ledger.add("notices", [{"topic": "packed", "message": f"till: delivery {name} was packed here"} for name in names])
+    ledger.add("run_starts", [{"clock": now(), "login": "test", "options": {}}])
+    ledger.add("run_ends", [{"outcome": "published", "rows_added": 0, "considered": {"till": names}}])
+    ledger.absorb(ledger.seal("later"))
+    assert outcome_of(ledger, "later").notices == ["till: each of 25 deliveries (day 1 to day 25) was packed here"]
+
+
+def test_every_generic_test_has_a_report_and_a_restatement_starts_with_its_largest_record(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.feed("till", dataset("lines", ["id", "side", column("day", "date"), money()]))
+    sandbox.current(
+        "till", "lines", position={"domain": "sales", "date": "day", "by": ["side"], "sums": ["amount_minor"]}
+    )
+    sandbox.model(
+        "other",
+        "select 'z' as id, 'book' as side, date '2026-09-14' as day, 5 as n, 900 as amount_minor, 'INR' as currency",
+    )
+    other = {"compare_to": "ref('other')"}
+    arguments = {
+        "records_match": other | {"key": ["id"], "event_time": "day"},
+        "totals_match": other | {"sums": ["amount_minor"], "event_time": "day"},
+        "control_totals": other | {"count": "n"},
+        "settlements_match": other | {"key": ["id"], "batch": ["id"], "amount": "amount_minor", "event_time": "day"},
+        "balance_rolls_forward": other | {"by": ["day"], **dict.fromkeys(("opening", "plus", "closing"), AMOUNT)},
+        "parent_exists": other | {"by": ["id"]},
+        "reference_is_open": other | {"by": ["id"], "key": ["id"], "event_time": "day", "opened_on": "day"},
+        "row_count_within": {"min": 50},
+        "signs_hold": {"key": ["id"], "kind": "side", "amount": "amount_minor", "outflows": ["bank"]},
+        "unique_business_key": {"key": ["day"]},
+    }  # fmt: skip
+    assert arguments.keys() == {path.stem for path in (REPO / "tests/generic").glob("*.sql")}
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead"}}}
+    tests = [
+        {f"crossfoot.{name}": {"name": name, "arguments": given, "config": soft}} for name, given in arguments.items()
+    ]
+    sandbox.write("models/rules.yml", {"models": [{"name": "lines", "data_tests": tests}]})
+
+    def publish(name, amounts):
+        lines = [[id, "bank" if id < "b" else "book", "2026-09-14", amount] for id, amount in amounts.items()]
+        sandbox.deliver("till", name, {"lines": [["id", "side", "day", "amount"], *lines]})
+        run = sandbox.publish().ok().json
+        assert not [notice for notice in run["notices"] if "report" in notice]
+        return run["run_id"], twins(run["report"])[1]
+
+    first, text = publish("d1", {"a": "1.00", "b": "2.00"})
+    assert {each["rule"] for each in sandbox.ask("exceptions", "list")} == arguments.keys()
+    assert "| side: bank | 1 | ₹1.00 |" in text
+    assert "| **Total** |" not in text
+    sandbox.ask("signoff", "sales", "2026-09", "--by", "Lena", "--run", first)
+    _, text = publish("d2", {"a": "40.00", **{f"c{number}": f"{number}.00" for number in range(11)}, "z9": "500000.00"})
+    assert re.findall(r"(?m)^\| (Added|Corrected) \| id: (\w+)", text)[:2] == [("Added", "z9"), ("Corrected", "a")]
+    assert "amount: ₹40.00 (Was amount: ₹1.00)" in text
+    assert "Lena signed it on" in text

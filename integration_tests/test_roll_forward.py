@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from crossfoot.runs import attempt
 from harness import Sandbox, column, dataset
 
 AMOUNT = column("amount_minor", "bigint", header="amount", currency_column="currency", units="major")
@@ -16,6 +17,8 @@ STEPS = "opening, delivered, new, revised, repeated, replaced, deleted, closing"
 
 
 def lose_changed_versions():
+    # Format 1 named no file, so only the roll-forward could see that one was altered.
+    attempt.replica_problems = lambda *arguments: []
     from crossfoot.intake import landing
 
     render = landing.render

@@ -126,7 +126,8 @@ def test_distinct_keys_and_the_latest_time_show_what_count_and_sum_hide(result):
         ("2026-09-14", "distinct_keys"),
         ("2026-09-14", "latest_paid_at"),
     ]
-    assert {row["business_date"] for row in result.rows} == {"2026-09-14"}
+    assert {row["business_date"] for row in result.rows if row["_measure"]} == {"2026-09-14"}
+    assert {row["_waiting_day"] for row in result.rows if not row["_measure"]} == {"2026-09-15"}
 
 
 @case("totals_match", source=table("x double", (1.5,)), target=table("x double", (1.5,)), sums="x")
@@ -334,8 +335,8 @@ def test_no_records_match_no_records(result):
 
 
 @case("records_match", source=TWO_CURRENCIES, target=SWAPPED_CURRENCIES, key="id", columns="amount_minor")
-def test_the_same_number_in_another_currency_is_a_difference_with_no_delta(result):
-    assert result.failed("id", "target__currency", "delta_minor") == [("a", "USD", None), ("b", "INR", None)]
+def test_the_same_number_in_another_currency_is_missing_from_its_own(result):
+    assert result.failed("id", "target__currency", "delta_minor") == [("a", "USD", -100), ("b", "INR", -200)]
     assert result.unexplained() == {}
 
 

@@ -57,7 +57,7 @@ jobs:
       - name: Install micromamba, with which the tests fetch Trino
         uses: mamba-org/setup-micromamba@v2
       - name: Install PostgreSQL
-        run: sudo apt-get update && sudo apt-get install --yes postgresql
+        run: sudo apt-get update && sudo apt-get install --yes postgresql pgbouncer
       - run: make test-engines
 
   dbt-utils:

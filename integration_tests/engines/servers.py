@@ -96,7 +96,8 @@ def pgbouncer(server):
         (folder / "users").write_text(f'"admin" "{server["DBT_ENV_SECRET_CROSSFOOT_PASSWORD"]}"\n')
         (folder / "pool.ini").write_text(
             f"[databases]\n* = host={HOST} port={server['CROSSFOOT_PORT']}\n[pgbouncer]\npool_mode = session\n"
-            f"listen_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            f"listen_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
         )
         with running([program, "pool.ini"], folder / "pool.log", signal.SIGQUIT, **user) as pooler:
             wait_for(lambda: "listening on" in (folder / "pool.log").read_text(), [pooler], folder)

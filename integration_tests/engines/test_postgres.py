@@ -163,7 +163,8 @@ def test_a_models_grants_hold_through_a_pooler_and_a_change_of_columns(shop):
         shop.publish().ok()
         granted = (
             "select distinct grantee from information_schema.role_table_grants join information_schema.columns "
-            f"using (table_schema, table_name) where grantee <> 'admin' and column_name = 'pay' and table_schema like '{shop.name}%'"
+            f"using (table_schema, table_name) where grantee <> 'admin' and column_name = 'pay' "
+            f"and table_schema like '{shop.name}%'"
         )
         return {role for (role,) in shop.sql(granted)}
 

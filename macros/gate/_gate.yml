@@ -58,6 +58,9 @@ macros:
 - name: skipped_weeks
   description: 'SEQUENCE_GAP: four weeks or more with no line, between two deliveries.'
 
+- name: groups_replaced_by_a_part
+  description: 'OVERLAP_MISMATCH: a file that would replace a period or a batch with half its lines or fewer.'
+
 - name: named_ranges
   description: The first and last days that the names of the pending files give.
 

@@ -19,6 +19,9 @@
     {%- if dataset.replaces_unproved_days and not dataset.is_first -%}
         {%- do checks.append(crossfoot.days_replaced_in_part(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.replaces_unproved_groups and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.groups_replaced_by_a_part(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.status_columns and not dataset.is_first -%}
         {%- do checks.append(crossfoot.stored_and_passed_over(dataset)) -%}
     {%- endif -%}

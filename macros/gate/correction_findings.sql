@@ -145,3 +145,25 @@ a line of that delivery, from that day or one before.
     where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number, _day
 {% endmacro %}
+
+{# A supplementary run has its period's name too. A correction has more than half as many lines as it ends. #}
+{% macro groups_replaced_by_a_part(dataset) %}
+    {%- set group = crossfoot.group_text(dataset.replaces_by) -%}
+    {%- set message -%}
+        'it would withdraw ' || cast(_ended as varchar) || ' stored lines of ' || ended._group || ', and has ' || cast(_sent as varchar)
+        || ' for it, so it may only add to them. Have them all sent in one file or, if this is all there is, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'withdrawn from ' || ended._group", message, none, '_ended') }}
+    from (
+        select _delivery_number, {{ group }} as _group, count(*) as _ended
+        from {{ crossfoot.landing(dataset.table ~ '_pending') }}
+        where _deleted
+        group by 1, 2
+    ) as ended
+    inner join (
+        select _delivery_number as _number, {{ group }} as _group, count(*) as _sent from {{ crossfoot.landing(dataset.table) }} group by 1, 2
+    ) as sent on ended._delivery_number = sent._number and ended._group = sent._group
+    where
+        _ended >= 2 * _sent
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+{% endmacro %}

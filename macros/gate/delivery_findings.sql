@@ -28,8 +28,7 @@
                 over (partition by feed, dataset, _delivery_number, subject) as is_duplicated,
             max(case when code in ('DUPLICATE_KEY', 'KEY_MISSING') then 1 else 0 end)
                 over (partition by feed, dataset order by _delivery_number) as has_unplaced_rows,
-            min(case when code = 'OVERLAP_MISMATCH' then subject end)
-                over (partition by feed, dataset, _delivery_number) || ', ' as first_overlap
+            row_number() over (partition by feed, dataset, _delivery_number, code order by subject) as nth
         from checked
     )
 
@@ -53,8 +52,8 @@
     where
         (ranked.is_duplicated = 0 or ranked.code = 'DUPLICATE_KEY')
         and (ranked.has_unplaced_rows = 0 or ranked.code not in ('ROLL_FORWARD_BREAK', 'BALANCE_BREAK', 'OVERLAP_MISMATCH'))
-        {#- Several checks may miss the same lines, and one remedy is enough. #}
-        and (ranked.code <> 'OVERLAP_MISMATCH' or strpos(ranked.subject, ranked.first_overlap) <> 1)
+        {#- The checks for a file that has come before miss the same lines as the others, and one remedy is enough. #}
+        and (ranked.code <> 'OVERLAP_MISMATCH' or nth = 1 or (subject not like '%, as in %' and subject not like '%, sent again'))
 
     union all
 

@@ -4,7 +4,6 @@ import re
 from calendar import monthrange
 from collections.abc import Iterable
 from datetime import date, datetime
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 YEAR, GAP = r"((?:19|20)\d\d)", r"[-_. ]"
@@ -63,9 +62,9 @@ def last_period_in(texts: Iterable[str]) -> Period | None:
     return max(min(periods) for periods in mentions)
 
 
-def range_in(path: str) -> Period | None:
-    """The days from one date in a file's name to the next. Of two readings, only the days that both give count."""
-    mentions = periods_in(PurePosixPath(path).name)
+def range_in(text: str) -> Period | None:
+    """The days from one date in a name or a title to the next. Of two readings, only the days that both give count."""
+    mentions = periods_in(text)
     ranges = []
     for reading in range(2):
         periods = sorted({period for readings in mentions if (period := readings[reading % len(readings)])})

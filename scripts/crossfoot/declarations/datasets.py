@@ -84,6 +84,8 @@ class Dataset(Layout):
     """Whether a record that is labelled only as a balance or a subtotal is a failure."""
     refuse_other_periods: bool = False
     """Whether a file whose titles span months, or date it otherwise than its name, is a failure."""
+    refuse_cut_lines: bool = False
+    """Whether a text file whose last line has no line end is a failure."""
     unread_columns: Names | None = None
     """Where it is given, the only undeclared headers that a file may have."""
     titles_say: Names = []
@@ -274,6 +276,11 @@ class Dataset(Layout):
         moments = [c.name for c in self.columns if c.is_moment and not (c.is_given_by_file or c.personal)]
         in_key = [name for name in (self.event_time, *self.key) if name in moments and name in self.key]
         return next(filter(None, [*stated, *in_key, self.event_time, *moments[:1]]), None)
+
+    @property
+    def is_dated_by_name(self) -> bool:
+        """Whether only its files' names tell one period's line from the next's."""
+        return not self.dated_by and any(self.column(name).from_file_name for name in self.key)
 
     @property
     def rolled(self) -> list[str]:

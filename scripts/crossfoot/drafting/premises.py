@@ -72,6 +72,9 @@ def _is_status(column: FileColumn, texts: set[str], has_address: bool) -> bool:
     # An empty `Date posted` is no flag, but an empty `Voided` is.
     if is_flag and any(map(column.says, known if texts else known[1:])):
         return True
+    # A flag that never varies in the sample may be what says that a line counts, as `Posting` does.
+    if is_flag and len(texts) == 1 and (not min(texts).isdigit() or column.says(vocabulary.REVERSAL)):
+        return True
     # A `Type` of `Settled` has `Refunded` for its fellow, which counts.
     return column.says(vocabulary.STATUS) or (sum(said) * 2 > len(said) and not column.says(vocabulary.KIND))
 
@@ -88,6 +91,12 @@ def declare_no_summaries(block: Block, records: Sequence[Line]) -> None:
     texts = {cell.text for line in records for cell in line.cells if not cell.is_number}
     if not any(map(re.compile(summaries.PATTERN).fullmatch, texts)):
         block.settings["refuse_summary_lines"] = True
+
+
+def declare_whole_lines(block: Block, declared: Mapping[FileColumn, DraftColumn]) -> None:
+    """A file that stops inside a last cell of text reads as well as a whole one, and no total is there to tell."""
+    if max(declared, key=lambda column: column.index).kind not in ("number", "date"):
+        block.guess("refuse_cut_lines", True, "the sample ends its last line, so a file that does not is cut short")
 
 
 def declare_titles(block: Block, titles: Sequence[Line], money: Sequence[Money], *, needs_owner: bool) -> None:

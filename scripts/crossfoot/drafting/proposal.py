@@ -146,6 +146,13 @@ class Proposal:
         self._declare_lines(controls, columns)
         if columns.money and not running and not any("closing" in control for control in controls.controls):
             premises.declare_account(columns.declared, records)
+        if (
+            columns.money
+            and not controls.controls
+            and self.sample.grid.delimiter
+            and self.sample.grid.ends_its_last_line
+        ):
+            premises.declare_whole_lines(self.block, columns.declared)
         if "files" in self.block.settings:
             days = filter(None, dates.days(date.filled(records) if date else []))
             batches = {text for one in found if vocabulary.BATCH.are_all_of(one.label) for text in one.texts(records)}

@@ -148,6 +148,7 @@ STATUS = Words(
     "*status* state statut état estado stato situação situación result resultado résultat outcome ergebnis esito "
     "durum* tila stav állapot trạng_thái статус состояние 状态 狀態 状態 状況 ステータス 상태 สถานะ الحالة"
 )
+REVERSAL = Words("revers* storn* *umkehr* extourn* estorn* contra contrapassation сторно deleted gelöscht")
 REGION = Words("state estado stato état")
 ADDRESS = Words("address city zip postcode postal country billing ciudad cidade cep città ville")
 PAYOUT = Words("payout settlement fulfillment fulfilment shipping delivery")

@@ -78,8 +78,9 @@ def _take_copies(
         _check_counts(receipt, name, manifest, counts, owners)
         if len(receipt.failures) == known and not created and manifest.sequence is None:
             delivery.rows_digest = _rows_digest(desk, receipt, delivery)
-            if not slot.imported:
-                _check_place(desk, receipt, slot, delivery, earlier)
+        # Again, now that its rows and its titles are known.
+        if len(receipt.failures) == known and not slot.imported:
+            _check_place(desk, receipt, slot, delivery, earlier)
         if not slot.imported:
             _account_for_the_rest(desk, receipt, delivery, [files[path] for path in unclaimed])
     return None if any(failure.failure_class == "transfer" for failure in receipt.failures[known:]) else delivery
@@ -148,6 +149,10 @@ def _read(
         table = read_table(dataset, delivery)
         reading = reader.read(desk.db, dataset, own, controls, receipt.feed.timezone, desk.places, desk.schema, table)
         delivery.row_counts[dataset.name] = reading.rows
+        if reading.titled:
+            delivery.titled = (delivery.titled or {}) | {
+                path: [*map(str, days)] for path, days in reading.titled.items()
+            }
         used |= {file.name for group in (own, *controls.values()) for file in group}
         for path, possible in reading.counts.items():
             counts.setdefault(path, set()).update(possible)

@@ -23,7 +23,7 @@ def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str
         (delivery.number, path, str(days.first), str(days.last))
         for delivery in receipt.landed
         for path in sorted(delivery.paths_of(dataset))
-        if dataset.dated_by and (days := range_in(path))
+        if dataset.dated_by and (days := range_in(PurePosixPath(path).name))
     ]
 
 
@@ -60,7 +60,8 @@ def month_name(month: int) -> str:
 
 @cache
 def _months_in(path: str) -> range:
-    period = range_in(path) or last_period_in([PurePosixPath(path).name])
+    name = PurePosixPath(path).name
+    period = range_in(name) or last_period_in([name])
     if not period or period.is_a_day or period.first.day != 1:
         return range(0)
     # Some senders name the day after the last.

@@ -26,6 +26,9 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "named_ranges": named_ranges(receipt, dataset),
         "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],
         "replaces_unproved_days": replaces_days and not proofs and not dataset.group_listings and not dataset.version,
+        "replaces_unproved_groups": bool(dataset.replaces_by and dataset.overlap)
+        and not replaces_days
+        and not dataset.group_listings,
         "may_skip_days": dataset.mode == "changes"
         and bool(dataset.dated_by)
         and not proofs

@@ -35,6 +35,8 @@ class Delivery:
     """The headers that each dataset left out."""
     rows_digest: str | None = None
     """Stands for its rows however they were saved. Kept only where no `created` or `sequence` can tell an old file."""
+    titled: dict[str, list[str]] | None = None
+    """For each file whose name alone dates its lines, the first and last days that its titles give."""
     recorded_at: datetime = field(default_factory=now)
     format: int = FORMAT
     """That of the ledger entry which imported it."""

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import pairwise, product
+from pathlib import PurePosixPath
 
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
@@ -23,6 +24,7 @@ def failures_in_sequence(
     gap = _gap(delivery, earlier, skips)
     gap = gap or _missing_month(delivery, earlier, skips, feed) or _missing_number(delivery, earlier, skips, feed)
     found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
+    found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
 
 
@@ -41,6 +43,24 @@ def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
     twin = next((other for other in with_rows if delivery.repeats(other)), None)
     if twin and not is_newer and not delivery.repeats(with_rows[-1]):
         return f"its rows are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
+    return None
+
+
+def _retitled(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
+    """A payroll that is issued again with another pay day has another name, and the same period in its titles."""
+
+    def periods(each: Delivery, dataset: Dataset) -> dict[tuple[str, ...], list[object]]:
+        patterns = [*filter(None, (dataset.column(name).from_file_name for name in dataset.key))]
+        own = {path: days for path, days in (each.titled or {}).items() if path in each.paths_of(dataset)}
+        return {tuple(days): [re.findall(p, PurePosixPath(path).name) for p in patterns] for path, days in own.items()}
+
+    for dataset in feed.datasets if delivery.titled else ():
+        for (days, named), other in product(periods(delivery, dataset).items(), earlier):
+            if periods(other, dataset).get(days, named) != named:
+                return (
+                    f"its titles give {' to '.join(days)}, as those of {other.delivery} do, under a name with another "
+                    "date, so both would count. If it corrects that file, give it that file's name"
+                )
     return None
 
 

@@ -39,7 +39,7 @@ KINDS = {
     "notices": _fields("topic message"),
     "offers": _fields(
         "feed delivery number:integer digest data_digest created:timestamptz as_of:timestamptz sequence:bigint "
-        "packed:boolean files:json row_counts:json unread:json rows_digest"
+        "packed:boolean files:json row_counts:json unread:json rows_digest titled:json"
     ),
     "version_counts": _fields("feed dataset delivery change versions:bigint"),
     "shapes": _fields("dataset shape:json"),

@@ -19,6 +19,7 @@ from crossfoot.reader.splitting import session
 from crossfoot.reader.tables import Filler, Table
 from crossfoot.reader.undeclared import count_rows
 from crossfoot.sql import identifier, render
+from crossfoot.written_dates import Period
 
 __all__ = ["DeliveredFile", "Reading", "count_rows", "read"]
 
@@ -30,6 +31,8 @@ class Reading:
     """For each file that could be split into rows, the counts that its manifest's `rows` may rightly claim."""
     failures: list[Failure] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
+    titled: dict[str, Period] = field(default_factory=dict)
+    """Where only a file's name dates its lines, the days that its titles give."""
 
 
 def read(
@@ -71,7 +74,7 @@ def read(
         failures = filler.findings.failures()
         if dataset.occurrence and not failures:
             db.execute(render("reader/sql/occurrences.sql", target=rows.name, key=dataset.key))
-    return Reading(filler.rows, filler.counts, failures, list(filler.ignored_columns))
+    return Reading(filler.rows, filler.counts, failures, list(filler.ignored_columns), filler.titled)
 
 
 def _create(db: DuckDBPyConnection, name: str, wanted: Sequence[Wanted]) -> Table:

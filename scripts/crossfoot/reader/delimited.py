@@ -49,7 +49,7 @@ def split(request: Request) -> Grid:
         for number, line in enumerate(text.head[:header_start], 1)
         if line.strip() and not dialect.is_comment(number, line) and not (number == 1 and SEP_LINE.fullmatch(line))
     ]
-    grid = Grid(header, 0, header_end, delimiter=delimiter)
+    grid = Grid(header, 0, header_end, delimiter=delimiter, ends_its_last_line=text.ends_its_last_line)
     for back, line in enumerate(reversed(text.tail)):
         if headers.filled_width(cells := loose_row(line, dialect, delimiter)):
             grid.totals_line = text.lines - back if is_totals(cells) else None

@@ -61,6 +61,7 @@ class Grid:
     """For each column of a sheet, the symbols in its cells' formats, and the first line with each."""
     is_bare: bool = False
     """Whether the cells are ASCII with nothing but spaces to trim, which saves a fifth of the time."""
+    ends_its_last_line: bool = True
     totals_line: int | None = None
     """The last line, if it is labelled as a total."""
     titles: Sequence[Row] = ()

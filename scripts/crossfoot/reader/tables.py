@@ -34,6 +34,7 @@ from crossfoot.reader.lines import MISFITS, Lines, Mark, Rules, cells_of
 from crossfoot.reader.splitting import split
 from crossfoot.reader.wording import quoted
 from crossfoot.sql import literal, render
+from crossfoot.written_dates import Period
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Filler:
     rows: int = 0
     counts: dict[str, set[int]] = field(default_factory=dict)
     ignored_columns: dict[str, None] = field(default_factory=dict)
+    titled: dict[str, Period] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.findings = Findings(withholds=bool(self.dataset.personal))
@@ -77,8 +79,7 @@ class Filler:
                 self.rows += lines.roles["record"]
                 self._note_ignored(grid, cells_of([*placed, *control_fields]))
                 self._refuse_new_columns(file, grid, cells_of(placed))
-                for message in titles.problems(lines, dataset, file.name):
-                    self.findings.add("SCHEMA_MISMATCH", file.name, message)
+                self._check_its_frame(file, lines)
                 if not lines.check(file.name, self.findings):
                     return
                 Conversion(lines, lines.records, placed).load(table.name, file.name, self.findings)
@@ -123,6 +124,19 @@ class Filler:
                 f"select nfc_normalize(_t{cells[self.dataset.key[0]]}), {literal(file.name)}, _line from lines "
                 f"where _role = 'passed' and ({' or '.join(statuses)})"
             )
+
+    def _check_its_frame(self, file: DeliveredFile, lines: Lines) -> None:
+        """What stands above the table, and how the file ends."""
+        for message in titles.problems(lines, self.dataset, file.name):
+            self.findings.add("SCHEMA_MISMATCH", file.name, message)
+        if self.dataset.is_dated_by_name and (days := titles.days_covered(lines)):
+            self.titled[file.name] = days
+        if self.dataset.refuse_cut_lines and lines.roles["record"] and not lines.grid.ends_its_last_line:
+            message = (
+                "its last line has no line end, unlike this sender's other files, so it may be cut short. Get the "
+                "whole file or, if it is whole, end that line or delete `refuse_cut_lines`"
+            )
+            self.findings.add("SCHEMA_MISMATCH", file.name, message, about="end")
 
     def _refuse_doubtful_values(self, file: DeliveredFile, lines: Lines, table: Table, placed: Sequence[Field]) -> None:
         doubts = [*shown_currencies.contradictions(lines.grid, placed), *swapped_dates.converted(lines, placed)]

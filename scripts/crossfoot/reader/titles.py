@@ -7,7 +7,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.reader import limits
 from crossfoot.reader.lines import Lines
 from crossfoot.reader.wording import quoted
-from crossfoot.written_dates import NAMED_MONTH, periods_in
+from crossfoot.written_dates import NAMED_MONTH, Period, periods_in, range_in
 
 
 def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
@@ -34,6 +34,12 @@ def other_period(file_name: str, titles: Sequence[str]) -> str | None:
     if titled and not any(one.meets(other) for one in named for other in titled):
         return f"{quoted(min(titled.values()).strip('|'))} is not of the period in the file's name"
     return None
+
+
+def days_covered(lines: Lines) -> Period | None:
+    """The first range of a month or less that a title gives. A longer one may be the year's so far."""
+    ranges = filter(None, map(range_in, _read(lines)))
+    return next((days for days in ranges if (days.last - days.first).days <= 31), None)
 
 
 def spans_months(text: str) -> bool:

@@ -4,7 +4,7 @@ with {{ lines }}
 select _line, _role, _width, _overflows,
     left(case
         when _role = 'totals' then concat_ws(' | '{% for index in range(shown) %}, _c{{ index }}{% endfor %})
-        else coalesce({% for index in range(shown) %}nullif(_c{{ index }}, ''), {% endfor %}'') || case when _width > 1 then ' | ...' else '' end
+        else coalesce({% for index in range(shown) %}nullif(_c{{ index }}, ''), {% endfor %}'') {{ "|| ' | ...'" if shown > 1 }}
     end, 100),
     case _role when 'record' then null {% for role, one in objections.items() %}when '{{ role }}' then left(_t{{ one.index }}, 100) {% endfor %}end
 from lines
