@@ -69,6 +69,8 @@ def shop(tmp_path_factory):
     box.model("joined", f"{copy % 'id'} {unseen}")
     box.model("appended", f"{{{{ config(materialized='incremental') }}}} select id from {SALES}")
     box.model("logged", f"{{{{ config(materialized='incremental') }}}} select id from {SALES}", remembers=True)
+    tidy = "{{ config(post_hook=\"delete from {{ this }} where id = '2'\") }}"
+    box.model("tidied", f"{tidy} {copy % 'id'}")
     stamps = "*, now() as built_at, '{{ invocation_id }}' as run_id, uuid() as row_id from"
     unchanged = "{% if is_incremental() %} where id <> '1' {% endif %}"
     box.model("stamped", f"{copy.replace('* from', stamps) % 'id'} {unchanged}")

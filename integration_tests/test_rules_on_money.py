@@ -351,7 +351,7 @@ def test_a_bare_build_fails_a_position_that_no_total_can_hold(project, results):
     assert "`a_minor` and `b_minor` are multiplied by different rates" in found["in_two"][1]
     assert found["no_currency"][0] == found["no_date"][0] == "GATE_FAILED"
     assert "has 1 of its rows with an empty date, amount or currency" in found["no_currency"][1]
-    assert "paid_minor = 100, c is empty" in found["no_currency"][1]
+    assert found["no_currency"][1].endswith(", c is empty")
     assert found["unresolved"][0] == "BUILD_INCOMPLETE"
 
 

@@ -67,7 +67,7 @@ def test_sign_restate_and_sign_again(tmp_path):
     # A blocked run restates nothing, and cannot be signed.
     box.deliver("ledger", "d2", {"receipts": HEADER + "e,north,,1.00\n"})
     blocked = box.blocked(1)
-    assert "id = e, campus = north, day is empty" in blocked.messages()
+    assert "In one, id = e, day is empty" in blocked.messages()
     assert "was blocked" in sign(box, "2026-09", blocked.json["run_id"]).err
 
     # The month's total is unchanged, and October is not signed.
@@ -338,7 +338,7 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
         return {f"crossfoot.{test}": {"name": name, "arguments": {"compare_to": to, **arguments}, "config": soft}}
 
     on_shop = [
-        rule("records", "records_match", "ref('bank')", key=["id"], event_time="day"),
+        rule("records", "records_match", "ref('bank')", key=["id"], event_time="day", window_days=0),
         rule("totals", "totals_match", "ref('bank')", sums=["amount_minor"], event_time="day"),
         rule("till", "parent_exists", "source('app', 'tills')", by=["campus"]),
     ]
@@ -368,6 +368,7 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
         "app.tills is stale: it was last loaded 2026-09-29 01:00 UTC",
         "records has not yet compared 1 of its records, from 2026-09-30 on",
         "totals has not yet compared 1 of its records, from 2026-09-30 on",
+        "records has a window, and has never compared the days before 2026-09-29",
     ]
     again = sign(sandbox, "2026-09", run, "--reason", "asked").ok().json
     assert (again["already_signed"], again["signoff"]) == (True, signed["signoff"])

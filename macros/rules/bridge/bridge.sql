@@ -72,15 +72,12 @@ group by _kind, _on, _currency
 {% endmacro %}
 
 
-{# The rule's key or, where that is empty, the side's own first identifier. #}
+{# The rule's key or, where that is empty, the side's own. Only a side with a `where` has records that need one. #}
 {% macro record_example(side, key) %}
-    {% set own = side.columns.values() | map(attribute='name') | select('in', key) | list %}
-    {% for column in side.columns.values() if modules.re.search('(^|_)(id|no|number|ref|reference)$', column.name) %}
-        {% do own.append(column.name) %}
-    {% endfor %}
+    {% set columns = [side.columns[key[0]]] + crossfoot.naming_columns(side)[:1] if side.in_scope != 'true' else [] %}
     {% set texts = [] %}
-    {% for name in (own | unique | list)[:3] if side.in_scope != 'true' %}
-        {% do texts.append(crossfoot.quoted_text(name ~ ': ') ~ ' || ' ~ crossfoot.as_text(side.columns[name].sql)) %}
+    {% for column in columns %}
+        {% do texts.append(crossfoot.quoted_text(column.name ~ ': ') ~ ' || ' ~ crossfoot.as_text(column.sql)) %}
     {% endfor %}
-    {{ return('coalesce(' ~ (texts + ['cast(null as varchar)', 'null']) | join(', ') ~ ')') }}
+    {{ return('coalesce(' ~ texts | join(', ') ~ ', null)' if texts else 'cast(null as varchar)') }}
 {% endmacro %}

@@ -44,15 +44,17 @@
 {% macro rows_in_no_total(side, position) %}
 {%- set currencies = ([position] + position.currencies.values() | list) | map(attribute='currency_column') | select | list -%}
 {%- set needed = crossfoot.quoted_names(([position.date] + position.sums + currencies) | unique) -%}
-{%- set shown = side.columns.values()
-    | selectattr('family', 'in', ['text', 'integer', 'decimal', 'date', 'timestamp', 'timestamptz']) | list -%}
 select
     'has ' || cast(count(*) as varchar) || ' of its rows with an empty date, amount or currency, which no total holds. In one, '
     || min(substr(
-        {%- for column in shown[:30] %}
-        {{ crossfoot.quoted_text((', ' if not loop.first else '') ~ column.name) }}
-        || coalesce(' = ' || cast({{ column.sql }} as varchar), ' is empty'){{ ' ||' if not loop.last }}
-        {%- endfor %},
+        {%- for column in crossfoot.naming_columns(side) %}
+        coalesce({{ crossfoot.quoted_text(column.name ~ ' = ') }} || cast({{ column.sql }} as varchar) || ', ', '') ||
+        {%- endfor %}
+        concat_ws(', '
+            {%- for name in ([position.date] + position.sums + currencies) | unique %},
+            case when {{ crossfoot.quoted_name(name) }} is null then {{ crossfoot.quoted_text(name ~ ' is empty') }} end
+            {%- endfor %}
+        ),
         1, 400
     )) as problem
 from {{ crossfoot.standalone(side.rows) }}

@@ -184,3 +184,8 @@ macros:
 
   - name: how_to_declare
     description: The remedy for an unknown currency.
+
+  - name: naming_columns
+    description: The columns by which a message may name one of a side's records.
+    arguments:
+      - {name: side, description: From side.}

@@ -150,3 +150,23 @@
     {% endif %}
     {{ return(owners) }}
 {% endmacro %}
+
+
+{# No other column of a record may be shown, so these are the copies of a dataset's key, or else a first identifier. #}
+{% macro naming_columns(side) %}
+    {% set keys = [] %}
+    {% for dataset in side.datasets %}
+        {% for name in crossfoot.listed(((dataset.config.meta or {}).get('crossfoot') or dataset.meta.crossfoot).key) %}
+            {% do keys.append(dataset.unique_id ~ ' ' ~ name | lower) %}
+        {% endfor %}
+    {% endfor %}
+    {% set copied, identifiers = [], [] %}
+    {% for column in side.columns.values() %}
+        {% if keys and crossfoot.traced_column(side, column).get('copies', []) | map('join', ' ') | select('in', keys) | list %}
+            {% do copied.append(column) %}
+        {% elif not keys and modules.re.search('(^|_)id$', column.name) %}
+            {% do identifiers.append(column) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(copied[:5] or identifiers[:1]) }}
+{% endmacro %}

@@ -16,6 +16,9 @@ from crossfoot.ledger.ledger import Ledger
 SUFFIX = "__rebuilt"
 # The order in which floats are added changes their last digits.
 INEXACT = re.compile(r"FLOAT|DOUBLE")
+SHAPES_THE_ROWS = re.compile(
+    r"^\s*(?:set|load|create\s+(?:or\s+replace\s+)?temp)|(?:update|delete\s+from|into)\s+\{\{-?\s*this\b", re.IGNORECASE
+)
 
 
 def add_rebuild(catalogue: Catalogue, node: Any) -> None:
@@ -31,7 +34,11 @@ def add_rebuild(catalogue: Catalogue, node: Any) -> None:
     )
     twin.version = twin.latest_version = None
     twin.meta, twin.constraints, twin.config.meta, twin.config.grants = {}, [], {}, {}
-    twin.config.materialized, twin.config.post_hook, twin.config.persist_docs = "table", [], {}
+    twin.config.materialized, twin.config.persist_docs = "table", {}
+    # What a hook writes elsewhere, the model's own has written by then, and it must not be written twice.
+    twin.depends_on.add_node(node.unique_id)
+    twin.config.pre_hook = [hook for hook in node.config.pre_hook if SHAPES_THE_ROWS.search(hook.sql)]
+    twin.config.post_hook = [hook for hook in node.config.post_hook if SHAPES_THE_ROWS.search(hook.sql)]
     twin.config.contract.enforced = twin.contract.enforced = False
     twin.config["indexes"] = []
     catalogue.nodes[twin.unique_id] = catalogue.manifest.nodes[twin.unique_id] = twin

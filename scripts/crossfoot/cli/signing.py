@@ -20,7 +20,7 @@ def _figure(row: Row, name: str, places: Places) -> str:
 
 def _show_signoff(signoff: Row, places: Places) -> None:
     status = signoff["status"].replace("_", " ")
-    output.say(f"Sign-off {signoff['signoff']}: {signoff['domain']} {signoff['period']} ({status})", "cyan")
+    output.say(f"Sign-off of {signoff['domain']} {signoff['period']} ({status}), receipt {signoff['signoff']}", "cyan")
     output.say(
         f"Signed by {signoff['person']} (login {signoff['login']}) at {output.printable(signoff['signed_at'])}, on "
         f"run {signoff['run_id']}"
@@ -146,7 +146,7 @@ def _show_restatements(found: list[Row], changed: list[Row], places: Places) -> 
     for number in dict.fromkeys(row["signoff"] for row in found):
         own = [row for row in found if row["signoff"] == number]
         state = "since signed again" if own[0]["signed_again"] else "not yet signed again"
-        output.say(f"{own[0]['domain']} {own[0]['period']} has moved since sign-off {number} ({state})", "cyan")
+        output.say(f"{own[0]['domain']} {own[0]['period']} has moved since receipt {number} ({state})", "cyan")
         rows = [
             [
                 row["group"],

@@ -89,7 +89,7 @@ def _judge(
     ledger: Ledger, catalogue: Catalogue, roles: Roles, outcomes: Mapping[str, str], checked: set[str]
 ) -> list[Failure]:
     summaries = {row["rule"]: row for row in ledger.rows(render("exceptions/summaries.sql"))}
-    rested_on = {row["rule"]: row for row in ledger.rows("select rule, code_digest, data_digest from rules_now")}
+    rested_on = {row["rule"]: row for row in ledger.rows(render("exceptions/grounds.sql"))}
     lines, failures, places = [], [], ledger.places()
     for rule in catalogue.rules:
         summary = summaries.get(rule.name, {"findings": 0, "digest": None, "example": None})

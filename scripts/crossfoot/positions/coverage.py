@@ -11,6 +11,7 @@ from crossfoot.money import plain_number
 from crossfoot.positions import totals
 from crossfoot.positions.completeness import completeness
 from crossfoot.positions.periods import Period
+from crossfoot.sql import render
 
 
 @dataclass
@@ -59,6 +60,7 @@ def coverage(ledger: Ledger, feeds: list[Feed], positions: dict[str, Row], perio
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
+    found.missing += _before_their_windows(ledger, found, list(positions), period)
     return found
 
 
@@ -74,6 +76,12 @@ def _add_tables(ledger: Ledger, found: Coverage, positions: dict[str, Row], peri
             found.missing.append(f"the freshness of {label} is not known, since {state['problem']}")
         elif state and through and state["stale_at"] < run["clock"] and through <= period.last:
             found.missing.append(f"{label} is stale: it was last loaded {state['loaded_at']:%Y-%m-%d %H:%M} UTC")
+
+
+def _before_their_windows(ledger: Ledger, found: Coverage, models: list[str], period: Period) -> Iterator[str]:
+    rules = [each["rule"] for each in found.rules]
+    for row in ledger.rows(render("positions/windows.sql"), rules, models, period.first, period.last):
+        yield f"{row['rule']} has a window, and has never compared the days before {row['first_day']}"
 
 
 def _uncompared(found: Coverage) -> Iterator[str]:

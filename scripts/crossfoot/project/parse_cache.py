@@ -21,7 +21,8 @@ KNOWN_PACKAGES = ("crossfoot", "dbt", "dbt_postgres")
 def borrow(source: Path, folder: Path) -> None:
     if not (folder / FILE).exists():
         with contextlib.suppress(OSError):
-            shutil.copy(source / FILE, folder)
+            # Not its mode: dbt writes to the copy, and a monitor may be given a home that is read-only.
+            shutil.copyfile(source / FILE, folder / FILE)
 
 
 @contextlib.contextmanager
