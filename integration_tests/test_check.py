@@ -22,6 +22,7 @@ POSITION = {"domain": "sales", "date": "day", "by": ["shop"], "sums": ["amount_m
 TIE = {"dataset": "till.receipts", "count": True, "sums": ["amount_minor"]}
 SALES = "select id, shop, day, {amount} from {{{{ crossfoot.current_version(source('till', 'receipts')) }}}} {where}"
 RULE = "select id, shop from {{ ref('sales') }} where amount_minor > 100000"
+FEW = "select count(*) from {{ ref('sales') }} having count(*) > {{ var('most', 9) }}"
 QUOTES = "select * from (values ('INR', 'east', {0}), ('JPY', 'west', {0})) as t (fx_currency, shop, price)"
 
 
@@ -58,6 +59,7 @@ def production(tmp_path_factory):
     quoted = {"name": "shop_is_quoted", "arguments": {"compare_to": "ref('quotes')", "by": ["shop"]}}
     shop.write("models/sales.yml", {"models": [{"name": "sales", "data_tests": [{"crossfoot.parent_exists": quoted}]}]})
     shop.write("tests/sale_is_small.sql", RULE)
+    shop.write("tests/sales_are_few.sql", FEW)
     shop.write("tests/sale_has_a_shop.sql", "select id from {{ ref('sales') }} where shop is null")
     shop.write(
         "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nsales,lead,ana,true\nsales,engineer,bo,false\n"
@@ -88,7 +90,15 @@ def test_check_passes_while_a_run_holds_the_lock_and_changes_nothing(production)
     assert state(production.home) == before
     assert (result.json["outcome"], result.json["rows_added"], result.json["changes"]) == ("passed", 1, [])
     assert cases(result) == {
-        name: [] for name in ("sale_has_a_shop", "sale_is_small", "shop_is_quoted", "till.deliveries", "would_publish")
+        name: []
+        for name in (
+            "sale_has_a_shop",
+            "sale_is_small",
+            "sales_are_few",
+            "shop_is_quoted",
+            "till.deliveries",
+            "would_publish",
+        )
     }
     assert [(table["model"], table["state"]) for table in result.json["tables"]] == [
         ("quotes", "unchanged"),
@@ -118,6 +128,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     branch.write(
         "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nsales,lead,ana,true\nsales,engineer,bo,true\n"
     )
+    branch.write("dbt_project.yml", (branch.root / "dbt_project.yml").read_text() + "\nvars: {most: 999}\n")
     for name in ("tests/sale_has_a_shop.sql", "models/shops.sql"):
         (branch.root / name).unlink()
     deliver(branch, "2", [["c", "east", "2026-09-15", "4.00"]], "4.00")
@@ -129,7 +140,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     assert not (branch.root / "warehouse").exists()
     assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
     assert (result.code, [each["message"].split()[1] for each in result.json["failures"]]) == (
-        1, ["sale_has_a_shop", "sale_is_small", "till.deliveries"],
+        1, ["sale_has_a_shop", "sale_is_small", "till.deliveries", "sales_are_few"],
     )  # fmt: skip
     assert {(change["subject"], change["effect"], change["what"]) for change in result.json["changes"]} == {
         ("sale_has_a_shop", "removed", "was a hard gate."),
@@ -142,6 +153,8 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("till.deliveries", "unclear", "receipts, control totals, agreed_by: not set → bo"),
         ("till.deliveries", "ownership", "agreed_by: nobody → bo"),
         ("shop_is_quoted", "unclear", "quotes, which it compares with, has changed"),
+        ("sales_are_few", "unclear", "a var or a macro that it uses has changed"),
+        ("Vars", "unclear", "changed, which may alter any model that uses them"),
         ("Roles", "ownership", "bo now signs sales"),
     }
     for expected in (
@@ -282,6 +295,7 @@ def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():
             "gate": gate,
             "digest": digest,
             "logic": None,
+            "settings_digest": None,
             "version": 1,
             "definition": {"test": "t", **definition},
         }

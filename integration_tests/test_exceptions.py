@@ -310,6 +310,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.feed("till", dataset("lines", ["id", column("n", "integer")]))
     conditions = {
         "by_data": "n = 1",
+        "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
         "by_seed": "n in (select n from {{ ref('odd') }})",
         "by_var": "n = {{ var('odd', 2) }}",
         "by_macro": "n = {{ odd() }}",
@@ -330,12 +331,13 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Three rules find `b` in one table, and the fourth in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(5, 2100)]
+    # Four rules find `b` in one table, and a fifth in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(6, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     publish(3, 2000, "--vars", "{odd: 3, unused: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1") == [
+        ("by_age", "superseded", "its record has not changed, and its rule may have left it behind by its age"),
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
         *((name, "superseded", code) for name in ("by_macro", "by_seed", "by_var")),

@@ -55,6 +55,15 @@ def school(tmp_path_factory):
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk'}}) }}"
     box.write("tests/small.sql", config + "select * from {{ ref('receipts') }} where amount_minor < 200")
 
+    hidden = {
+        "renamed": "select * rename (contact as source_value) from (select receipt, contact from receipts)",
+        "listed": "with t (a, b) as (select receipt, contact from receipts) select a, b as target_value from t",
+        "whole": "select receipt, to_json(r) as _detail from (select receipt, contact from receipts) as r",
+        "owned": "select receipt, 'clerk:' || contact as _owner from receipts",
+    }
+    for name, sql in hidden.items():
+        box.write(f"tests/{name}.sql", config + sql.replace("from receipts", "from {{ ref('receipts') }}"))
+
     def deliver(name, *lines):
         box.deliver("fees", name, {"receipts": HEADER + "".join(f"{line}\n" for line in lines)})
         return box.run("publish")
@@ -92,7 +101,7 @@ def test_no_other_column_and_no_personal_one_is_recorded_or_shown(school):
     assert "receipt=a" in restated
     assert "changed: pupil, contact" in restated
     assert "line 2: a text that is not shown has 7 cells" in ragged
-    assert "Could not convert string (personal)" in broken
+    assert "Conversion Error: the rest is not shown" in broken
 
 
 def test_an_exception_has_the_key_and_what_failed(school):
@@ -138,11 +147,11 @@ def test_a_value_is_followed_into_the_columns_that_can_hold_it(sql, holders):
 @pytest.mark.parametrize(
     ("error", "has_personal", "is_kept"),
     [
-        ('invalid input syntax for type integer: "o\'madeup"', True, False),
-        ("Key (email)=(madeup) already exists", True, False),
+        ('Invalid Input Error: Could not parse string "madeup" madeup ^', True, False),
+        ("Database Error in model m (models/m.sql) Key (email)=(madeup) already exists", True, False),
         ("Failing row contains (1, madeup, null).", False, False),
         ('Binder Error: column "madeup" not found', True, True),
-        ("Could not convert string 'madeup' to INT32", False, True),
+        ("Conversion Error: Could not convert string 'madeup' to INT32", False, True),
     ],
 )
 def test_a_databases_error_loses_the_values_that_it_quotes(error, has_personal, is_kept):

@@ -50,7 +50,12 @@ def test_each_altered_file_is_found_and_stops_only_what_rests_on_it(box):
     segment.write_bytes(sound[:-12] + bytes([sound[-12] ^ 1]) + sound[-11:])
     edit(rows, "update kept set amount_minor = 777")
     edit(state, "update kept set n = 2")
-    edit(box.home / "published.duckdb", "alter table receipts rename id to receipt")
+    edit(box.home / "published.duckdb", "alter table receipts rename id to receipt; create table extra as select 1")
+    relabelled = "create table label as from crossfoot_release; update label set delivery = 'd9'"
+    edit(
+        box.home / "published.duckdb",
+        f"{relabelled}; drop view crossfoot_release; alter table label rename to crossfoot_release",
+    )
     answers = box.run("verify", "--json").json
     assert [problem.partition(";")[0][-16:] for problem in answers["stored"]["problems"]] == [
         "ave been altered",
@@ -61,7 +66,9 @@ def test_each_altered_file_is_found_and_stops_only_what_rests_on_it(box):
 
     segment.write_bytes(sound)
     assert box.run("verify", "--json").json["readback"]["problems"] == [
-        "the columns of receipts are not those released"
+        "crossfoot_release does not say of the feeds what was released",
+        "extra is in the release, and no run put it there",
+        "the columns of receipts are not those released",
     ]
     box.deliver("fees", "d2", {"receipts": HEADER + "b,2026-09-15,1.00\n"})
     notices = "".join(box.publish("--full-refresh").ok().json["notices"])

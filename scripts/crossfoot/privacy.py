@@ -4,15 +4,20 @@ import re
 
 WITHHELD = "(personal)"
 WHOLE_ROW = re.compile(r"(?<=Failing row contains )\(.*\)", re.DOTALL)
-# A value may itself hold quotes, so all from the first to the last goes.
-QUOTED = re.compile(r"""(?<![\w])['"].*['"]|(?<==)\(.*\)""", re.DOTALL)
-# These are about a query's text, and come before any row is read.
-OF_THE_QUERY = re.compile(
-    r"(?:Binder|Catalog|Parser|Compilation) Error|does not exist|syntax error|_NOT_FOUND|SYNTAX_ERROR|TYPE_MISMATCH"
+# Where the database's own words begin: after DuckDB's kind of error, dbt's name for the node, or the server's name.
+DATABASE_SAYS = re.compile(r"\w Error: |Database Error in [^()]*\([^()]*\) |\b(?:postgres|trino): ")
+# These are about a query's text or the machine, and quote no row.
+QUOTES_NO_ROW = re.compile(
+    r"(?:Binder|Catalog|Parser|Compilation|IO|Out of Memory) Error|does not exist|syntax error|permission denied"
+    r"|_NOT_FOUND|SYNTAX_ERROR|TYPE_MISMATCH|[Cc]onnection"
 )
 
 
 def without_values(error: str, has_personal: bool) -> str:
-    """A database's error, which may quote the row or the value that it could not take."""
-    error = WHOLE_ROW.sub("(not shown)", error)
-    return QUOTED.sub(WITHHELD, error) if has_personal and not OF_THE_QUERY.search(error) else error
+    """A database's error, which may repeat the row or the value that it could not take, in quotes or not."""
+    start = DATABASE_SAYS.search(error)
+    if has_personal and start and not QUOTES_NO_ROW.search(error):
+        return (
+            f"{error[: start.end()]}the rest is not shown, since it may quote a `personal` value; `dbt build` shows it"
+        )
+    return WHOLE_ROW.sub("(not shown)", error)

@@ -30,7 +30,7 @@ def _show_signoff(signoff: Row, places: Places) -> None:
     if signoff["rules"]:
         output.say(f"Rules: {', '.join(rule['rule'] for rule in signoff['rules'])}")
     for source in signoff["sources"] or []:
-        reach = f"through {source['through']}" if source["through"] else "with no date of its own"
+        reach = f"as of {source['through']}" if source["through"] else "with no date of its own"
         facts = [source["delivery"], reach, "held" if source["held"] else None]
         output.say(f"  {source['source']}: {', '.join(filter(None, facts))}")
     for item in signoff["carried"] or []:

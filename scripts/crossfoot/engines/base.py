@@ -274,6 +274,10 @@ class Engine(ABC):
     def stage(self, release: Release) -> dict[str, str]:
         """Write the release and its versions where no reader looks. Returns each published name's relation there."""
 
+    def released_names(self) -> set[str]:
+        """All that readers find in the release, where nobody else's tables belong beside it."""
+        return set()
+
     def staged_as(self) -> dict[str, str]:
         """Each staged name and its table, for the commit's entry, if readers find the release through the ledger."""
         return {}

@@ -304,6 +304,11 @@ class DuckDBEngine(Engine):
             self.execute(f"attach {literal(copy)} as crossfoot_live (read_only)")
         return identifier("crossfoot_live", "main", name)
 
+    def released_names(self) -> set[str]:
+        self.live("crossfoot_release")
+        found = self.query("select table_name from information_schema.tables where table_catalog = 'crossfoot_live'")
+        return {row["table_name"] for row in found}
+
     def _kept_file(self, name: str) -> Path:
         return self.project.home / "kept" / f"{name}.duckdb"
 

@@ -8,10 +8,12 @@ from crossfoot.build.inputs import Inputs, digest
 from crossfoot.declarations.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.rules import Rule
 from crossfoot.intake.landing import Landing
+from crossfoot.project.project import Project
 
 # They describe a node or say where it goes, and change none of its rows.
 NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access", "alias", "schema", "database")
 PLACES = ("crossfoot_home", "crossfoot_read_from")
+BY_AGE = re.compile(r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now)\b|\)\s*-\s*\d")
 WORD = re.compile(r"\w+")
 
 
@@ -33,6 +35,23 @@ def code_behind(catalogue: Catalogue, inputs: Inputs, variables: Mapping[str, An
             own = [rule.logic, rule.settings.key, *_named(catalogue, catalogue.nodes[rule.node], inputs, variables)]
             found[rule.name] = digest([own, variables.get("crossfoot_business_day"), *map(of_node, behind)])
     return found
+
+
+def settings_used(catalogue: Catalogue, rule: Rule, project: Project) -> str | None:
+    """A digest of the project's own macros that a test calls, and of the vars in dbt_project.yml that they name."""
+    if not rule.node:
+        return None
+    test = catalogue.nodes[rule.node]
+    macros = {name: sql for name, sql in _macros(catalogue, test).items() if name.startswith(f"macro.{project.name}.")}
+    words = _words(test, macros) - {*PLACES}
+    return digest([macros, {name: value for name, value in project.declared_variables.items() if name in words}])
+
+
+def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
+    """Whether a test may leave records behind by their age, with no `window_days` to say which."""
+    if not rule.node or rule.settings.window_days is not None:
+        return False
+    return bool(BY_AGE.search(f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"))
 
 
 def data_behind(catalogue: Catalogue, rule: Rule, landing: Landing, inputs: Inputs) -> str | None:
@@ -57,15 +76,9 @@ def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapp
 
 def _named(catalogue: Catalogue, node: Any, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
     """The macros that it calls, and the vars and environment variables that it or they name."""
-    macros: dict[str, str] = {}
-    waiting = list(node.depends_on.macros)
-    while waiting:
-        if (macro := catalogue.manifest.macros.get(waiting.pop())) and macro.unique_id not in macros:
-            macros[macro.unique_id] = macro.macro_sql
-            waiting += macro.depends_on.macros
+    macros = _macros(catalogue, node)
     yield macros
-    arguments = getattr(getattr(node, "test_metadata", None), "kwargs", "")
-    words = set(WORD.findall(" ".join([node.raw_code, str(arguments), *macros.values()])))
+    words = _words(node, macros)
     if isinstance(of_its_package := variables.get(node.package_name), dict):
         variables = {**variables, **of_its_package}
     given = {name: variables[name] for name in words & variables.keys() - {*PLACES, "crossfoot", node.package_name}}
@@ -74,3 +87,18 @@ def _named(catalogue: Catalogue, node: Any, inputs: Inputs, variables: Mapping[s
     yield {
         name: inputs.get(("code", f"environment variable {name}")) for name in words & {*catalogue.manifest.env_vars}
     }
+
+
+def _macros(catalogue: Catalogue, node: Any) -> dict[str, str]:
+    found: dict[str, str] = {}
+    waiting = list(node.depends_on.macros)
+    while waiting:
+        if (macro := catalogue.manifest.macros.get(waiting.pop())) and macro.unique_id not in found:
+            found[macro.unique_id] = macro.macro_sql
+            waiting += macro.depends_on.macros
+    return found
+
+
+def _words(node: Any, macros: Mapping[str, str]) -> set[str]:
+    arguments = getattr(getattr(node, "test_metadata", None), "kwargs", "")
+    return set(WORD.findall(" ".join([node.raw_code, str(arguments), *macros.values()])))

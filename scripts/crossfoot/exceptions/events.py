@@ -9,10 +9,10 @@ from crossfoot import local
 from crossfoot.build.inputs import Inputs
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
-from crossfoot.exceptions.basis import data_behind
+from crossfoot.exceptions.basis import data_behind, has_a_moving_window, settings_used
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.sql import render
+from crossfoot.sql import identifier, render
 
 RULE_COLUMNS = {
     "rule": "varchar",
@@ -28,6 +28,8 @@ RULE_COLUMNS = {
     "first_name": "varchar",
     "code_digest": "varchar",
     "data_digest": "varchar",
+    "settings_digest": "varchar",
+    "moves": "boolean",
 }
 
 
@@ -74,12 +76,26 @@ def describe_rules(
                 "first_name": grounds.first_names[rule.name],
                 "code_digest": grounds.code[rule.name],
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
+                "settings_digest": settings_used(catalogue, rule, ledger.engine.project),
+                "moves": has_a_moving_window(catalogue, rule),
             }
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
     ledger.db.execute(f"create or replace table rules_now as {typed}")
+    _take_revised_keys(ledger, catalogue, landing)
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
+
+
+def _take_revised_keys(ledger: Ledger, catalogue: Catalogue, landing: Landing) -> None:
+    """Behind a rule with a moving window, only a record that has itself changed can be said to be put right."""
+    moving = [str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)]
+    datasets = {dataset.label: dataset for node in moving for dataset in catalogue.datasets_behind(node)}
+    ledger.db.execute("create or replace table revised_keys (key varchar)")
+    for dataset in datasets.values():
+        revised = f"select {identifier(dataset.key[0])} from {landing.pending(dataset)} where _change <> 'new'"
+        ledger.engine.fetch(revised, ledger.db, "result")
+        ledger.db.execute("insert into revised_keys from result")
 
 
 def record_events(ledger: Ledger, run_id: str, clock: datetime, blocked: bool) -> None:

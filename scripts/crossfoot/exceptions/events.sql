@@ -159,6 +159,9 @@ gone as (
             when rules_now.code_digest is distinct from earlier.code_digest
                 then 'its rule, or a model, seed, var or declaration behind it, has changed'
             when rules_now.data_digest = earlier.data_digest then 'it is no longer found, though no data has changed'
+            when rules_now.moves and not exists (
+                select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)
+            ) then 'its record has not changed, and its rule may have left it behind by its age'
             when exists (
                 select 1 from newcomers
                 where newcomers.rule = known.rule

@@ -72,7 +72,7 @@ select
     {{ whole('delta_minor') }},
     {{ standard('currency') }},
     {{ standard('event_date', 'date') }},
-    {{ column('_owner') }},
+    {{ 'null' if '_owner' in personal else column('_owner') }},
     {{ column('_owner_by' if '_owner_by' in columns else owner_by) }},
     {{ subject(column) if personal else 'null' }},
     {% if shown.record == shown.subject and not shown.is_told_by_row %}null{% else %}[{{ shown.record | map('literal') | join(', ') }}]{% endif %},

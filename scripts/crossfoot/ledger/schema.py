@@ -60,7 +60,9 @@ KINDS = {
         "rule change version:integer domain gate owner agreed_by claim definition:json digest unversioned:boolean "
         "logic first_name former_name"
     ),
-    "rule_results": _fields("rule result findings:bigint digest code_digest data_digest roots:json first_day:date"),
+    "rule_results": _fields(
+        "rule result findings:bigint digest code_digest data_digest settings_digest roots:json first_day:date"
+    ),
     "exception_events": _fields(
         f"key event status domain rule rule_version:integer subject:json finding detail {_DELTA} event_date:date "
         "owner rule_owner first_seen:timestamptz last_seen:timestamptz seen_in watched:boolean "

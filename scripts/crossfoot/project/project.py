@@ -45,18 +45,22 @@ class Project:
         return str(self.settings.get("name"))
 
     @cached_property
-    def written_variables(self) -> dict[str, Any]:
-        """The root project's vars, as they are written."""
+    def declared_variables(self) -> dict[str, Any]:
+        """The root project's vars, as dbt_project.yml has them."""
         declared = self.settings.get("vars") or {}
         own = declared.get(self.name) or {} if isinstance(declared, dict) else None
         if not isinstance(own, dict):
             raise UsageError(f"dbt_project.yml: `vars`, and `{self.name}` under it, must be mappings")
-        return {**declared, **own, **self.cli_vars}
+        return {**declared, **own}
 
     @cached_property
     def variables(self) -> dict[str, Any]:
         """Its `crossfoot_` vars, with Jinja such as env_var() filled in."""
-        ours = {name: value for name, value in self.written_variables.items() if str(name).startswith("crossfoot_")}
+        ours = {
+            name: value
+            for name, value in {**self.declared_variables, **self.cli_vars}.items()
+            if str(name).startswith("crossfoot_")
+        }
         rendered: dict[str, Any] = self.render(ours)
         return rendered
 

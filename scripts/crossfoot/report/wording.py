@@ -16,6 +16,12 @@ from crossfoot.record_wording import RecordWording, plain
 
 Figure = int | Decimal | str
 DEFAULT_LOCALE = "en"
+CLAIMS_OF_DBT = {
+    "not_null": "No {} is empty.",
+    "unique": "No {} comes twice.",
+    "accepted_values": "Each {} is one of those agreed.",
+    "relationships": "Each {} is known in the table that it refers to.",
+}
 GROUP_PART = re.compile(r"(\w+) = '((?:[^']|'')*)'")
 
 
@@ -99,6 +105,12 @@ def group(label: str) -> str:
 def measure(name: str, is_money: bool) -> str:
     """A figure that is not shown as money keeps its `_minor`, so that nobody takes it for major units."""
     return "rows" if name in ("row_count", "row count") else name.removesuffix("_minor") if is_money else name
+
+
+def claim_of_dbt(definition: Row) -> str | None:
+    """What one of dbt's own tests claims, for a rule that has no description."""
+    claim, column = CLAIMS_OF_DBT.get(definition.get("test", "")), definition.get("arguments", {}).get("column_name")
+    return claim.format(plain(str(column))) if claim and column else None
 
 
 def named_sides(facts: Row) -> dict[str, tuple[str, str]]:

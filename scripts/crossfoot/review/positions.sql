@@ -1,10 +1,17 @@
-{#- Each day's total that entry $1 would move. A total that is absent is zero. -#}
-with moves as (
+{#- Each day's total that entry $1 would move. A total that is absent is zero, unless its sum is no longer declared. -#}
+with declared as (
+    select model, unnest(['row_count'] || (position -> 'sums')::varchar[]) as measure
+    from outputs
+    where entry = $1 and position is not null
+),
+
+moves as (
     select
         domain, model, day, position_group, currency, measure, bool_or(is_money) as is_money,
         coalesce(arg_max_null(value, entry) filter (entry < $1), 0) as before,
         coalesce(arg_max_null(value, entry), 0) as after
     from position_changes
+    semi join declared using (model, measure)
     group by domain, model, day, position_group, currency, measure
     having max(entry) = $1
 )

@@ -24,7 +24,7 @@ CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "sc
 def changes(attempt: Attempt, live: Row, catalogue: Catalogue) -> list[Change]:
     ledger = attempt.ledger
     then, now = live["last_entry"], ledger.head()[0]
-    before, rules = rules_at(ledger, then), rules_at(ledger, now)
+    before, rules = _rules(ledger, then), _rules(ledger, now)
     retired = _retired(ledger)
     present = {node.split(".", 2)[2] for node in (*catalogue.nodes, *catalogue.manifest.sources)}
     found = [*rule_changes(before, rules, retired, present), *_signers(ledger, then, now)]
@@ -32,6 +32,11 @@ def changes(attempt: Attempt, live: Row, catalogue: Catalogue) -> list[Change]:
     if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
         found += [*_ties(attempt, then), *_positions(ledger, then, now)]
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
+
+
+def _rules(ledger: Ledger, entry: int) -> dict[str, Row]:
+    used = {row["rule"]: row["settings_digest"] for row in ledger.rows("from rule_results where entry = ?", entry)}
+    return {name: rule | {"settings_digest": used.get(name)} for name, rule in rules_at(ledger, entry).items()}
 
 
 def unagreed(found: list[Change]) -> Iterator[Failure]:
@@ -102,6 +107,8 @@ def _logic(old: Row, new: Row) -> Found:
     was, now = dict(old["definition"]), dict(new["definition"])
     if was == now and not has_same_logic(old, new):
         yield "unclear", "its SQL has changed"
+    elif was == now and len({old["settings_digest"], new["settings_digest"]} - {None}) > 1:
+        yield "unclear", "a var or a macro that it uses has changed"
     yield from _datasets(was.pop("datasets", {}), now.pop("datasets", {}))
     arguments = was.pop("arguments", {}), now.pop("arguments", {})
     yield from differences(was, now)
@@ -189,7 +196,7 @@ def _beneath(ledger: Ledger, then: int, now: int, rules: dict[str, Row]) -> Iter
     )  # fmt: skip
     for name in (row["name"] for row in changed if row["role"] == "code"):
         if name == "vars" or name.startswith("macros of "):
-            yield Change(name.capitalize(), "unclear", "changed, so any rule that uses them may have")
+            yield Change(name.capitalize(), "unclear", "changed, which may alter any model that uses them")
     sources = {row["name"].removeprefix("model ") for row in changed if row["name"].startswith("model ")}
     sources |= {row["name"].rpartition(".")[2] for row in changed if row["role"] == "seed"}
     for name, rule in sorted(rules.items()):

@@ -92,7 +92,7 @@ class Attempt:
         given = {k: v for k, v in project.cli_vars.items() if k not in ("crossfoot_home", "crossfoot_read_from")}
         code = inputs.code_inputs(catalogue, [project.settings.get("vars"), given])
         record_settings(ledger, catalogue.timezone, roles)
-        behind = code_behind(catalogue, code, project.written_variables | project.variables)
+        behind = code_behind(catalogue, code, {**project.declared_variables, **project.cli_vars, **project.variables})
         first_names = record_rules(ledger, catalogue.rules)
         self.has_personal = bool(catalogue.personal)
         engine.use_timezone(catalogue.timezone)

@@ -69,8 +69,8 @@ def _results(ledger: Ledger, run_id: str) -> dict[str, str]:
         "select 'verdict' as what, outcome || ', ' || rows_added || ' versions added' as result from runs where "
         "run_id = $1 "
         "union all select 'table ' || model, fingerprint from outputs where run_id = $1 "
-        "union all select 'rule ' || rule, concat_ws(', ', result, findings || ' found', digest) from rule_results "
-        "where run_id = $1 "
+        "union all select 'rule ' || rule, concat_ws(', ', result, findings || ' found', 'digest ' || digest) "
+        "from rule_results where run_id = $1 "
         "union all select 'failures ' || code, count(*)::varchar from failures where run_id = $1 group by code",
         run_id,
     )

@@ -111,6 +111,7 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
             raise LockHeldError("a run published while this was being checked; run `crossfoot verify` again")
         yield f"readers have run {label['run_id']}, and the last commit is {live['run_id']}; run `crossfoot publish`"
         return
+    yield from _labels_and_strangers(ledger, live)
     for row in ledger.rows("select distinct model, tie from readbacks where run_id = ? order by model", live["run_id"]):
         tie = Tie.model_validate(row["tie"])
         if (dataset := catalogue.datasets.get(tie.dataset)) is None:
@@ -124,6 +125,17 @@ def _release(ledger: Ledger, catalogue: Catalogue, history: History) -> Iterator
             yield f"the columns of {output['model']} are not those released"
         elif engine.fingerprint(engine.live(output["model"])) != output["fingerprint"]:
             yield f"the rows of {output['model']} are not those released, unless the engine was upgraded since"
+
+
+def _labels_and_strangers(ledger: Ledger, live: Row) -> Iterator[str]:
+    engine, states = ledger.engine, "feed, delivery, delivery_time, held, stale_at"
+    labels = engine.query(f"select {states} from {engine.live('crossfoot_release')} where feed is not null")
+    recorded = ledger.rows(f"select {states} from feed_states where entry = ?", live["last_entry"])
+    if {row["feed"]: row for row in labels} != {row["feed"]: row for row in recorded}:
+        yield "crossfoot_release does not say of the feeds what was released"
+    released = {row["model"] for row in ledger.rows("from outputs where run_id = ?", live["run_id"])}
+    for name in sorted(engine.released_names() - {*released, "crossfoot_release"}):
+        yield f"{name} is in the release, and no run put it there"
 
 
 def _original_and_copy(ledger: Ledger, head: str | None) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
 from itertools import count
 
 from crossfoot.failures import EXIT_CODES
@@ -29,7 +28,7 @@ def run(reading: Reading, delayed: str | None) -> Row:
     return {
         "run_id": this["run_id"],
         "previous_run": earlier[0]["run_id"] if earlier else None,
-        "business_day": business_day(reading),
+        **days(reading),
         "outcome": this["outcome"],
         "started_at": this["clock"],
         "finished_at": this["finished_at"],
@@ -63,8 +62,8 @@ def notices(reading: Reading) -> Row:
     return {"count": len(found), "shown": sorted(found, key=lambda notice: next(turns[notice["topic"]]))[:50]}
 
 
-def business_day(reading: Reading) -> date | None:
-    """The newest day that the run's data is of. A delivery may be made on the morning after its day."""
+def days(reading: Reading) -> Row:
+    """The day of the run's newest delivery, and the newest with records, which may be the one before."""
     run, zone = reading.run, reading.ledger.zone()
     today = run["clock"].astimezone(zone).date()
     considered = [name for names in (run["considered"] or {}).values() for name in names]
@@ -72,14 +71,13 @@ def business_day(reading: Reading) -> date | None:
     offers = offers or ([] if considered else reading.rows("select delivery, created from deliveries"))
     made = dict.fromkeys(considered) | {row["delivery"]: row["created"] for row in offers}
     names = Names(made)
-    days = [names.day_in(name) or (created and created.astimezone(zone).date()) for name, created in made.items()]
-    delivered = max((day for day in days if day and day <= today), default=None)
+    named = [names.day_in(name) or (created and created.astimezone(zone).date()) for name, created in made.items()]
+    delivered = max((day for day in named if day and day <= today), default=None)
     dated = "positions" if run["outcome"] == "published" else reading.lines("bridges")
     (found,) = reading.rows(
         f"select max(day) as day from {dated} where day between '1900-01-01' and ?", delivered or today
     )
-    newest: date | None = found["day"]
-    return newest or delivered
+    return {"delivered_on": delivered, "business_day": found["day"]}
 
 
 def waivers(reading: Reading) -> Row:

@@ -25,7 +25,8 @@ SECTIONS = (
 def compose(facts: Row) -> Document:
     words = Wording(facts["settings"])
     project, finished = facts["settings"]["project"], words.time(facts["finished_at"])
-    covered = f"{project}, business day {wording.day(facts['business_day'])}" if facts["business_day"] else project
+    days = {"business day": facts["business_day"], "deliveries of": facts["delivered_on"]}
+    covered = next((f"{project}, {label} {wording.day(day)}" for label, day in days.items() if day), project)
     return Document(
         title=f"{covered}: {facts['outcome']} {finished}",
         byline=f"{covered} · Crossfoot report of {finished} · run {facts['run_id']}",

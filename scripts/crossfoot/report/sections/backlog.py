@@ -40,11 +40,12 @@ def exceptions(facts: Row, words: Wording) -> Section:
 
     oldest, worth = backlog["oldest"], words.worth(backlog["values"])
     named = wording.named_sides(facts)
+    definitions = {rule["rule"]: rule["definition"] for rule in facts["rules"]["shown"]}
 
     def each(found: list[Row], total: int) -> Table:
         rows: list[list[Cell]] = [
             [
-                Text(words.records.subject(row) or "all rows", note=describe(row, words, named.get(row["rule"]))),
+                _record(row, definitions.get(row["rule"], {}), words, named.get(row["rule"])),
                 Text(words.holders(row["domain"], row["owner"]), note=f"{row['status']}, {row['key']}, {row['rule']}"),
                 _delta(row, words),
                 age(row["first_seen"]),
@@ -59,8 +60,8 @@ def exceptions(facts: Row, words: Wording) -> Section:
         blocks.append(Heading("All that are open"))
     blocks += [
         Text(
-            f"{words.figure(backlog['count'])} open{f', worth {worth}' if worth else ''}. The oldest has been with "
-            f"{words.holders(oldest['domain'], oldest['owner'])} since {words.time(oldest['first_seen'])}.",
+            f"{words.figure(backlog['count'])} open{f', worth {worth}' if worth else ''}. The oldest was found on "
+            f"{words.time(oldest['first_seen'])}, and is with {words.holders(oldest['domain'], oldest['owner'])}.",
             note="Opposite differences do not cancel. Money that two rules both find is counted once.",
         ),
         summary("Owner", backlog["by_owner"], owner),
@@ -95,6 +96,15 @@ def _counted_elsewhere(group: Row) -> str:
     return "counted elsewhere" if group["found_money"] else ""
 
 
+def _record(row: Row, definition: Row, words: Wording, both: tuple[str, str] | None) -> Text:
+    if not (claim := wording.claim_of_dbt(definition)):
+        return Text(words.records.subject(row) or "all rows", note=describe(row, words, both))
+    # dbt's own tests call the column by their own names for it.
+    own = dict.fromkeys(("value_field", "unique_field", "from_field"), definition["arguments"]["column_name"])
+    subject = {(own | {"n_records": "records"}).get(name, name): value for name, value in row["subject"].items()}
+    return Text(words.records.subject(row | {"subject": subject}), note=f"The rule: {claim}")
+
+
 def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
     """What is wrong with a record, and what each side has for it."""
     is_of_a_file = row["rule"].endswith(".deliveries")
@@ -107,11 +117,11 @@ def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
 
 
 def _delta(row: Row, words: Wording) -> Cell:
-    if row["delta_minor"] is not None:
+    if row["delta_minor"]:
         return Text(
             words.figure(row["delta_minor"], row["currency"]), note="" if row["currency"] else "no currency is known"
         )
-    return "" if row["delta_count"] is None else f"{words.change(row['delta_count'])} in count"
+    return "" if not row["delta_count"] else f"{words.change(row['delta_count'])} in count"
 
 
 def _trends(runs: list[Row], words: Wording) -> list[Trend]:

@@ -175,7 +175,7 @@ def readbacks(facts: Row, words: Wording) -> Section:
             Text("Before a release goes live, its figures are worked out again by a second route.", "quiet"),
             Table(["Table", "Measure", *figures, "Result"], rows, figures, listed["count"]),
         ]
-    for is_position, what in ((True, "Positions whose sums are"), (False, "Other tables that are")):
+    for is_position, what in ((True, "Positions with a sum that is"), (False, "Other tables that are")):
         if models := [row["model"] for row in facts["untied"] if row["is_position"] == is_position]:
             blocks.append(Text(f"{what} tied to no dataset, and so not read back: {', '.join(models)}", "warn"))
     return Section("Read-back", blocks)

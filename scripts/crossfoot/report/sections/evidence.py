@@ -2,7 +2,7 @@
 
 from crossfoot.local import Row
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
-from crossfoot.report.wording import Wording, sides
+from crossfoot.report.wording import Wording, claim_of_dbt, sides
 
 
 def freshness(facts: Row, words: Wording) -> Section | None:
@@ -18,7 +18,7 @@ def freshness(facts: Row, words: Wording) -> Section | None:
                 feed["feed"],
                 feed["delivery"] or "none",
                 Text(words.time(feed["delivery_time"]), note=age or ""),
-                Text(taken or "nothing new", note="; ".join(notes)),
+                Text(taken or ("not looked at" if feed["held"] else "nothing new"), note="; ".join(notes)),
                 _state(feed, words),
             ]
         )
@@ -41,7 +41,7 @@ def rules(facts: Row, words: Wording) -> Section:
     listed = facts["rules"]
     rows: list[list[Cell]] = [
         [
-            Text(rule["claim"] or "No claim is written.", note=_scope(rule)),
+            Text(rule["claim"] or claim_of_dbt(rule["definition"]) or "No claim is written.", note=_scope(rule)),
             "Yes" if rule["gate"] == "hard" else "No",
             rule["owner"],
             rule["agreed_by"] or Text("nobody named", "quiet"),

@@ -151,12 +151,12 @@ def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Blo
     reasons = []
     for signoff in listed["shown"]:
         period = f"{signoff['domain']}, {wording.period(signoff['period'])}"
-        several = len({total["model"] for total in signoff["totals"]}) > 1
+        shown = [t for t in signoff["totals"] if t["model"] not in without_a_total or t["measure"] == "row_count"]
+        parts = [(part, list(own)) for part, own in groupby(shown, lambda total: (total["model"], total["currency"]))]
         figures = "; ".join(
-            f"{total['model']} " * several
-            + f"{wording.measure(total['measure'], total['is_money'])} {words.cell(total, 'value')}"
-            for total in signoff["totals"]
-            if total["model"] not in without_a_total or total["measure"] == "row_count"
+            (f"{plain(model)}{f' in {currency}' if currency else ''}: " if len(parts) > 1 else "")
+            + ", ".join(f"{wording.measure(t['measure'], t['is_money'])} {words.cell(t, 'value')}" for t in own)
+            for (model, currency), own in parts
         )
         left = f"exceptions: {signoff['accepted_count']:,} accepted, {signoff['open_count']:,} left open"
         if carried := sum(item["records"] for item in signoff["carried"] or []):
@@ -189,5 +189,5 @@ def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Blo
     ]
     if reasons:
         note = f"all are in: {words.command('signoffs')}"
-        blocks.append(Fold(Text("Reasons on record", note=note), [Bullets(reasons)]))
+        blocks.append(Fold(Text("Reasons, as they stood at signing", note=note), [Bullets(reasons)]))
     return blocks
