@@ -12,8 +12,9 @@ import filelock
 import pytest
 import yaml
 
+from crossfoot.declarations.publishing import Tie
 from crossfoot.review.differences import differences
-from crossfoot.review.safeguards import rule_changes
+from crossfoot.review.safeguards import rule_changes, tie_changes
 from harness import Sandbox, column, dataset, money
 
 HEADER = ["id", "shop", "day", "amount"]
@@ -140,11 +141,11 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     assert not (branch.root / "warehouse").exists()
     assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
     assert (result.code, [each["message"].split()[1] for each in result.json["failures"]]) == (
-        1, ["sale_has_a_shop", "sale_is_small", "till.deliveries", "sales_are_few"],
+        1, ["sale_has_a_shop", "sales.ties", "sale_is_small", "till.deliveries", "sales_are_few"],
     )  # fmt: skip
     assert {(change["subject"], change["effect"], change["what"]) for change in result.json["changes"]} == {
         ("sale_has_a_shop", "removed", "was a hard gate."),
-        ("sales", "removed", "tie to till.receipts"),
+        ("sales.ties", "removed", "was a tie to till.receipts"),
         ("sale_is_small", "weaker", "no longer blocks: hard → soft"),
         ("sale_is_small", "unclear", "its SQL has changed"),
         ("sale_is_small", "unclear", "changed, and is still version 1"),
@@ -158,7 +159,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("Roles", "ownership", "bo now signs sales"),
     }
     for expected in (
-        "Weakened or removed: sale_has_a_shop, sale_is_small, sales, till.deliveries.",
+        "Weakened or removed: sale_has_a_shop, sale_is_small, sales.ties, till.deliveries.",
         "shops: removed.",
         "| quotes | price (INR) | 1 | 3 | +2 |\n| quotes | price (JPY) | 1 | 3 | +2 |",
         "| sales | rows | 2 | 1 | -1 |",
@@ -308,3 +309,23 @@ def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():
         ("old", "unclear", "renamed to new, which keeps its exceptions"),
         ("old", "weaker", "no longer blocks: hard → soft"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("after", "is_declared", "retired", "fails"),
+    [
+        ([TIE | {"where": "shop <> 'west'"}], True, {}, True),
+        ([TIE | {"where": "shop <> 'west'", "agreed_by": "ana"}], True, {}, True),
+        ([TIE | {"where": "shop <> 'west'"}], True, {"sales.ties": "ana"}, True),
+        ([TIE | {"where": "shop <> 'west'", "agreed_by": "ana", "version": 2}], True, {}, False),
+        ([TIE | {"by": ["shop"], "agreed_by": "ana"}], True, {}, False),
+        ([TIE | {"sums": []}], True, {}, True),
+        ([TIE | {"sums": []}], False, {}, False),
+        ([], False, {}, True),
+        ([], False, {"sales.ties": "ana"}, False),
+    ],
+)
+def test_a_tie_is_a_gate_like_any_other(after, is_declared, retired, fails):
+    found = list(tie_changes("sales.ties", [Tie(**TIE)], [Tie(**tie) for tie in after], is_declared, retired))
+    assert found
+    assert any(change.needs_agreeing for change in found) == fails

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from crossfoot.declarations.settings import Names, Settings
 
@@ -46,6 +46,8 @@ class Tie(Settings):
     """True when the model has a row for each record, or the model's column that counts them."""
     where: str | None = None
     model_where: str | None = None
+    version: int = Field(1, ge=1)
+    agreed_by: str | None = None
     money: dict[str, Money] = {}
     """For each sum. A run works it out, and the ledger keeps it for `verify`."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.declarations.publishing import Tie
 from crossfoot.exceptions.rule_history import has_same_logic, rules_at
 from crossfoot.failures import Failure, UsageError
 from crossfoot.ledger.ledger import Ledger
@@ -18,6 +19,8 @@ WAS_A_GATE = "was a"
 RETIRED = "crossfoot_retired"
 # A change whose direction cannot be told may be any of the others.
 LOOSENING = ("removed", "weaker", "unclear")
+AGREEMENT = ("version:", "agreed_by:")
+SETTINGS_OF = {"deliveries": "its `crossfoot_feed`", "ties": "the tie"}
 CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "scope")
 
 
@@ -30,7 +33,7 @@ def changes(attempt: Attempt, live: Row, catalogue: Catalogue) -> list[Change]:
     found = [*rule_changes(before, rules, retired, present), *_signers(ledger, then, now)]
     found += _beneath(ledger, then, now, rules)
     if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
-        found += [*_ties(attempt, then), *_positions(ledger, then, now)]
+        found += [*_ties(attempt, then, catalogue, retired), *_positions(ledger, then, now)]
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
 
 
@@ -42,7 +45,7 @@ def _rules(ledger: Ledger, entry: int) -> dict[str, Row]:
 def unagreed(found: list[Change]) -> Iterator[Failure]:
     for name in dict.fromkeys(change.subject for change in found if change.needs_agreeing):
         own = [change for change in found if change.subject == name and change.needs_agreeing]
-        where = "its `crossfoot_feed`" if name.endswith(".deliveries") else "its `meta.crossfoot`"
+        where = SETTINGS_OF.get(name.rpartition(".")[2], "its `meta.crossfoot`")
         remedy = f"In {where}, raise `version` and say who agreed in `agreed_by`"
         problem = f"may now let more through ({'; '.join(change.what for change in own)})"
         if own[0].what.startswith(WAS_A_GATE):
@@ -135,33 +138,57 @@ def _datasets(before: dict[str, Row], after: dict[str, Row]) -> Found:
             yield "removed", f"dataset {name}"
             continue
         was, now = dict(old), dict(after[name])
-        found = [*_matched("control", was.pop("controls"), now.pop("controls"), CONTROL_IDENTITY)]
+        found = [*_controls(was.pop("controls"), now.pop("controls"))]
         yield from ((effect, f"{name}, {what}") for effect, what in [*found, *differences(was, now)])
 
 
-def _matched(kind: str, before: list[Row], after: list[Row], identity: tuple[str, ...]) -> Found:
-    """Compare two lists whose members have no names, pairing those that are found in the same place."""
+def _controls(before: list[Row], after: list[Row]) -> Found:
+    for old, new in _paired(before, after, CONTROL_IDENTITY):
+        control = f"control {_place(old or new or {}, CONTROL_IDENTITY)}"
+        if old and new:
+            yield from ((effect, f"{control}, {what}") for effect, what in differences(old, new))
+        else:
+            yield "removed" if old else "added", control
 
-    def place(member: Row) -> str:
-        return " ".join(str(member[name]) for name in identity if member.get(name))
 
+def _paired(before: list[Row], after: list[Row], identity: tuple[str, ...]) -> Iterator[tuple[Row | None, Row | None]]:
+    """The members that differ between two lists. They have no names, so those found in the same place are paired."""
     left = [member for member in after if member not in before]
     for old in (member for member in before if member not in after):
-        new = next((member for member in left if place(member) == place(old)), None)
-        if new is None:
-            yield "removed", f"{kind} {place(old)}"
-        else:
+        new = next((member for member in left if _place(member, identity) == _place(old, identity)), None)
+        if new is not None:
             left.remove(new)
-            yield from ((effect, f"{kind} {place(old)}, {what}") for effect, what in differences(old, new))
-    yield from (("added", f"{kind} {place(member)}") for member in left)
+        yield old, new
+    yield from ((None, member) for member in left)
 
 
-def _ties(attempt: Attempt, then: int) -> Iterator[Change]:
+def _place(member: Row, identity: tuple[str, ...]) -> str:
+    return " ".join(str(member[name]) for name in identity if member.get(name))
+
+
+def _ties(attempt: Attempt, then: int, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:
     rows = attempt.ledger.rows("select distinct model, tie from readbacks where entry = ? order by all", then)
+    declared = {publication.name: publication.ties for publication in catalogue.publications}
     for model, ties in attempt.outputs.ties.items():
-        before = [row["tie"] | WORKED_OUT for row in rows if row["model"] == model]
-        found = _matched("tie to", before, [tie.model_dump() | WORKED_OUT for tie in ties], ("dataset",))
-        yield from (Change(model, effect, what) for effect, what in found)
+        before = [Tie.model_validate(row["tie"]) for row in rows if row["model"] == model]
+        yield from tie_changes(f"{model}.ties", before, ties, bool(declared[model]), retired)
+
+
+def tie_changes(
+    name: str, before: list[Tie], after: list[Tie], is_declared: bool, retired: dict[str, str]
+) -> Iterator[Change]:
+    """A tie that nobody declared follows the model's columns, so only its loss needs agreeing."""
+    was, now = ([tie.model_dump() | WORKED_OUT for tie in ties] for ties in (before, after))
+    for old, new in _paired(was, now, ("dataset",)):
+        if old and new:
+            is_agreed = new["version"] > old["version"] and bool(new["agreed_by"])
+            for effect, what in differences(old, new):
+                needs = is_declared and effect in LOOSENING and not is_agreed and not what.startswith(AGREEMENT)
+                yield Change(name, effect, f"tie to {old['dataset']}, {what}", needs_agreeing=needs)
+        elif old:
+            yield Change(name, "removed", f"{WAS_A_GATE} tie to {old['dataset']}", needs_agreeing=name not in retired)
+        elif new:
+            yield Change(name, "added", f"tie to {new['dataset']}")
 
 
 def _positions(ledger: Ledger, then: int, now: int) -> Iterator[Change]:
