@@ -99,7 +99,8 @@ def pgbouncer(server):
             f"listen_addr = {HOST}\nlisten_port = {port}\nunix_socket_dir =\n"
             "auth_type = scram-sha-256\nauth_file = users\n"
         )
-        with running([program, "pool.ini"], folder / "pool.log", signal.SIGQUIT, **user) as pooler:
+        # Its gentler signals differ by version, and it has nothing to save.
+        with running([program, "pool.ini"], folder / "pool.log", signal.SIGKILL, **user) as pooler:
             wait_for(lambda: "listening on" in (folder / "pool.log").read_text(), [pooler], folder)
             yield server | {"CROSSFOOT_PORT": str(port)}
 
