@@ -61,6 +61,10 @@ def production(tmp_path_factory):
     shop.write("models/sales.yml", {"models": [{"name": "sales", "data_tests": [{"crossfoot.parent_exists": quoted}]}]})
     shop.write("tests/sale_is_small.sql", RULE)
     shop.write("tests/sales_are_few.sql", FEW)
+    shop.write("seeds/caps.csv", "cap\n900000\n")
+    shop.write(
+        "tests/sale_is_capped.sql", "select id from {{ ref('sales') }}, {{ ref('caps') }} where amount_minor > cap"
+    )
     shop.write("tests/sale_has_a_shop.sql", "select id from {{ ref('sales') }} where shop is null")
     shop.write(
         "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nsales,lead,ana,true\nsales,engineer,bo,false\n"
@@ -94,6 +98,7 @@ def test_check_passes_while_a_run_holds_the_lock_and_changes_nothing(production)
         name: []
         for name in (
             "sale_has_a_shop",
+            "sale_is_capped",
             "sale_is_small",
             "sales_are_few",
             "shop_is_quoted",
@@ -130,6 +135,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nsales,lead,ana,true\nsales,engineer,bo,true\n"
     )
     branch.write("dbt_project.yml", (branch.root / "dbt_project.yml").read_text() + "\nvars: {most: 999}\n")
+    branch.write("seeds/caps.csv", "cap\n90000000\n")
     for name in ("tests/sale_has_a_shop.sql", "models/shops.sql"):
         (branch.root / name).unlink()
     deliver(branch, "2", [["c", "east", "2026-09-15", "4.00"]], "4.00")
@@ -141,7 +147,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     assert not (branch.root / "warehouse").exists()
     assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
     assert (result.code, [each["message"].split()[1] for each in result.json["failures"]]) == (
-        1, ["sale_has_a_shop", "sales.ties", "sale_is_small", "till.deliveries", "sales_are_few"],
+        1, ["sale_has_a_shop", "sales.ties", "sale_is_small", "till.deliveries", "sales_are_few", "sale_is_capped"],
     )  # fmt: skip
     assert {(change["subject"], change["effect"], change["what"]) for change in result.json["changes"]} == {
         ("sale_has_a_shop", "removed", "was a hard gate."),
@@ -155,6 +161,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("till.deliveries", "ownership", "agreed_by: nobody → bo"),
         ("shop_is_quoted", "unclear", "quotes, which it compares with, has changed"),
         ("sales_are_few", "unclear", "a var or a macro that it uses has changed"),
+        ("sale_is_capped", "unclear", "caps, which only singular tests read, has changed"),
         ("Vars", "unclear", "changed, which may alter any model that uses them"),
         ("Roles", "ownership", "bo now signs sales"),
     }

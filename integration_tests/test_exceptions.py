@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from harness import Sandbox, column, dataset
+from harness import Sandbox, column, dataset, money
 
 ROLES = """domain,role,person,may_sign
 fees,clerk,Cleo,false
@@ -302,6 +302,33 @@ def test_a_workbook_goes_out_as_text_and_comes_back_all_or_nothing(exported):
     assert FORMULA in after
 
 
+def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    sandbox.write("seeds/refunds.csv", "id,sale\nb,a\n")
+    for feed, rows in (("shop", "a,1.00\n"), ("bank", "a,1.00\nb,2.50\n")):
+        sandbox.feed(feed, dataset("sales", ["id", money()]))
+        sandbox.current(feed, "sales", feed)
+        sandbox.deliver(feed, "d1", {"sales": "id,amount\n" + rows})
+    shop, bank = "{{ ref('shop') }}", "{{ ref('bank') }}"
+    for name, key, query in (
+        ("missing", "id", f"select id, amount_minor as delta_minor from {bank} anti join {shop} using (id)"),
+        (
+            "total",
+            "n",
+            f"select 1 as n, sum(amount_minor) - 100 as delta_minor from {bank}, (select id as x from {shop})",
+        ),
+        (
+            "refund",
+            "id",
+            f"select r.id, 40 as delta_minor from {{{{ ref('refunds') }}}} as r join {shop} as s on s.id = r.sale",
+        ),
+    ):
+        meta = f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk', 'key': ['{key}']}}}}) }}}}"
+        sandbox.write(f"tests/{name}.sql", f"{meta} select *, 'INR' as currency from ({query})")
+    sandbox.publish().ok()
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(3, 290)]
+
+
 def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", ROLES)
     meta = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
@@ -334,7 +361,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     # Four rules find `b` in one table, and a fifth in another.
     assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(6, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
-    publish(3, 2000, "--vars", "{odd: 3, unused: 1}").ok()
+    publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1") == [
         ("by_age", "superseded", "its record has not changed, and its rule may have left it behind by its age"),

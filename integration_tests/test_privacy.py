@@ -14,7 +14,7 @@ from reader_cases import money as amount
 HEADER = "id,day,campus,pupil,email,amount\n"
 SOFT = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
 # Only `email` is declared personal. No rule names `pupil`.
-SECRETS = ("Madeup", "@example.test")
+SECRETS = ("Madeup", "@example.test", "EXAMPLE.TEST", "1955-12-08")
 
 
 def soft(name, **arguments):
@@ -51,6 +51,10 @@ def school(tmp_path_factory):
     tested = [{"name": "campus", "data_tests": [soft("not_null")]}, {"name": "contact", "data_tests": [soft("unique")]}]
     keyless = {"name": "campus", "data_tests": [{"not_null": {"name": "keyless_rule", "config": SOFT}}]}
     models = [{"name": "receipts", "data_tests": tests, "columns": tested}, {"name": "keyless", "columns": [keyless]}]
+    box.model("births", "select date '1950-01-01' + 2167 as born")
+    models.append(
+        {"name": "births", "columns": [{"name": "born", "config": {"meta": {"crossfoot": {"personal": True}}}}]}
+    )
     box.write("models/rules.yml", {"models": models})
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk'}}) }}"
     box.write("tests/small.sql", config + "select * from {{ ref('receipts') }} where amount_minor < 200")
@@ -59,6 +63,9 @@ def school(tmp_path_factory):
         "renamed": "select * rename (contact as source_value) from (select receipt, contact from receipts)",
         "listed": "with t (a, b) as (select receipt, contact from receipts) select a, b as target_value from t",
         "whole": "select receipt, to_json(r) as _detail from (select receipt, contact from receipts) as r",
+        "part": "select receipt, '' as source_value from receipts "
+        "union all select 'z', upper(split_part(contact, '@', 2)) from receipts",
+        "day": "with t (a, b) as (select 1, born from {{ ref('births') }}) select a, b as source_value from t",
         "owned": "select receipt, 'clerk:' || contact as _owner from receipts",
     }
     for name, sql in hidden.items():

@@ -348,6 +348,9 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
     )
     run = sandbox.publish().ok().json["run_id"]
 
+    sandbox.write("tests/added_later.sql", "select id from {{ ref('shop') }} where amount_minor < 0")
+    sandbox.publish().ok()
+
     assert sign(sandbox, "2026-09", run).code == 1
     signed = sign(sandbox, "2026-09", run, "--reason", "asked").ok().json
     assert [each["rule"] for each in signed["rules"]] == [

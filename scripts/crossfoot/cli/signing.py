@@ -44,7 +44,10 @@ def _show_signoff(signoff: Row, places: Places) -> None:
     for exception in signoff["exceptions"][:100]:
         why = f" by {exception['person']}: {exception['reason']}" if exception["status"] == "accepted" else ""
         value = places.format(exception["delta_minor"], exception["currency"])
-        output.say(f"  Exception {exception['key']} {value} {exception['status']}{why}")
+        record = ", ".join(f"{name}={part}" for name, part in (exception["subject"] or {}).items())
+        output.say(
+            f"  Exception {exception['key']} of {exception['rule']} ({record}) {value} {exception['status']}{why}"
+        )
     if len(signoff["exceptions"]) > 100:
         output.say(f"  ... {len(signoff['exceptions']):,} in all; --json has every one")
 

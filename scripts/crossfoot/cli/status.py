@@ -26,6 +26,8 @@ def status(project: Project, as_json: bool) -> int:
     if release := state["release"]:
         old = ", which is too long ago: is the scheduler running?" * release["stale"]
         output.say(f"Readers see run {release['run_id']}, published {output.printable(release['published_at'])}{old}")
+    elif state["release_is_behind"]:
+        output.say("Readers do not see any run that the ledger has as published; `crossfoot verify` says more")
     else:
         output.say("Nothing has been published")
     if state["release_is_behind"]:

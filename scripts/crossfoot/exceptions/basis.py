@@ -5,16 +5,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from crossfoot.build.inputs import Inputs, digest
+from crossfoot.build.record_columns import key_among, own_sql
 from crossfoot.declarations.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.rules import Rule
 from crossfoot.intake.landing import Landing
+from crossfoot.local import Row
 from crossfoot.project.project import Project
 
 # They describe a node or say where it goes, and change none of its rows.
 NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access", "alias", "schema", "database")
 PLACES = ("crossfoot_home", "crossfoot_read_from")
 BY_AGE = re.compile(r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now)\b|\)\s*-\s*\d")
+ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
 WORD = re.compile(r"\w+")
+VAR = re.compile(r"""var\(\s*(?:\\?["'](\w+)\\?["']\s*[,)])?""")
 
 
 def code_behind(catalogue: Catalogue, inputs: Inputs, variables: Mapping[str, Any]) -> dict[str, str]:
@@ -64,6 +68,18 @@ def data_behind(catalogue: Catalogue, rule: Rule, landing: Landing, inputs: Inpu
     return digest([deliveries, tables])
 
 
+def what_it_compares(catalogue: Catalogue, test: str) -> Row:
+    """What tells whether two rules have found the same money."""
+    node, roots = catalogue.nodes[test], catalogue.roots(test)
+    key = [name.lower() for name in next(rule for rule in catalogue.rules if rule.node == test).settings.key]
+    adds_up = not hasattr(node, "test_metadata") and ADDS_UP.search(own_sql(node))
+    return {
+        "roots": sorted(roots),
+        "seeds": sorted(each for each in catalogue.ancestors(test) if each.startswith("seed.")),
+        "compares_totals": bool(adds_up and len(roots) > 1 and not key_among(catalogue, test, key)),
+    }
+
+
 def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
     if source := catalogue.manifest.sources.get(unique_id):
         dataset = catalogue.datasets.get(f"{source.source_name}.{source.name}")
@@ -83,7 +99,7 @@ def _named(catalogue: Catalogue, node: Any, inputs: Inputs, variables: Mapping[s
         variables = {**variables, **of_its_package}
     given = {name: variables[name] for name in words & variables.keys() - {*PLACES, "crossfoot", node.package_name}}
     yield given
-    words.update(WORD.findall(str(given)))
+    words |= _variables_in(str(given))
     yield {
         name: inputs.get(("code", f"environment variable {name}")) for name in words & {*catalogue.manifest.env_vars}
     }
@@ -101,4 +117,10 @@ def _macros(catalogue: Catalogue, node: Any) -> dict[str, str]:
 
 def _words(node: Any, macros: Mapping[str, str]) -> set[str]:
     arguments = getattr(getattr(node, "test_metadata", None), "kwargs", "")
-    return set(WORD.findall(" ".join([node.raw_code, str(arguments), *macros.values()])))
+    return _variables_in(" ".join([node.raw_code, str(arguments), *macros.values()]))
+
+
+def _variables_in(code: str) -> set[str]:
+    """The vars and environment variables that it reads. Where a name is worked out, any of its words may be one."""
+    names = set(VAR.findall(code))
+    return set(WORD.findall(code)) if "" in names else names

@@ -6,6 +6,7 @@ from typing import Any
 from crossfoot.build import verdict
 from crossfoot.declarations.catalogue import BALANCES_MODEL, FINDINGS_MODEL, ROLL_FORWARD_MODEL, TOTALS_MODEL, Catalogue
 from crossfoot.declarations.roles import Roles
+from crossfoot.exceptions.basis import what_it_compares
 from crossfoot.exceptions.events import Grounds, describe_rules
 from crossfoot.exceptions.rule_rows import take_rows
 from crossfoot.failures import Failure
@@ -107,7 +108,7 @@ def _judge(
         if result == "raised" and rule.owner.partition(":")[0] not in held:
             message = f"nobody holds the role {rule.owner} in {rule.domain}, which owns what {rule.name} found"
             ledger.add("notices", [{"topic": "unowned", "message": f"{message}; see seeds/crossfoot_roles.csv"}])
-        roots = sorted(catalogue.roots(rule.node)) if rule.node and summary["findings"] else None
-        lines.append({**summary, **rested_on[rule.name], "result": result, "roots": roots})
+        compared = what_it_compares(catalogue, rule.node) if rule.node and summary["findings"] else {}
+        lines.append({**summary, **rested_on[rule.name], **compared, "result": result})
     ledger.add("rule_results", lines)
     return failures

@@ -12,9 +12,9 @@
 with events as (from ({{ events }}) qualify line = max(line) over (partition by key)),
 
 rule_results as (
-    select rule, roots, entry from main.rule_results
+    select rule, roots, seeds, compares_totals, entry from main.rule_results
     union all
-    select rule, roots, (select coalesce(max(entry), 0) + 1 from seals) from ({{ rule_results }})
+    select rule, roots, seeds, compares_totals, (select coalesce(max(entry), 0) + 1 from seals) from ({{ rule_results }})
 ),
 
 rules as (

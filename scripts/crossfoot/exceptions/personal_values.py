@@ -1,23 +1,34 @@
 """The columns of a test's rows that hold a personal value, however it got there. SQL has more ways than can be read."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Mapping
 
 from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.sql import identifier, render
 
+NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
+# A test's own workings, whose figures and days may equal someone's by chance.
+WORKINGS = re.compile(r"(?i)_|delta_|event_date$")
 
-def columns_with_personal_values(ledger: Ledger, catalogue: Catalogue, test: str, columns: Iterable[str]) -> set[str]:
+
+def columns_with_personal_values(ledger: Ledger, catalogue: Catalogue, test: str, types: Mapping[str, str]) -> set[str]:
     """Those of these columns of `result`, in lower case."""
-    engine, names, found = ledger.engine, list(columns), set()
-    for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)) if names else ():
+    engine, found = ledger.engine, set()
+    delivered = {column.name.lower() for dataset in catalogue.datasets_behind(test) for column in dataset.columns}
+    search = render(
+        "exceptions/personal_values.sql",
+        texts=[name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)],
+        worked_out=[
+            name for name in types if name.lower().rpartition("__")[2] not in delivered and not WORKINGS.match(name)
+        ],
+    )
+    for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)):
         node = catalogue.nodes.get(unique_id) or catalogue.manifest.sources[unique_id]
         spelled = {name.lower(): name for name in engine.columns(node.relation_name)} if node.relation_name else {}
         for personal in filter(None, map(spelled.get, catalogue.personal[unique_id])):
             values = f"select distinct {identifier(personal)} as secret from {node.relation_name}"
             engine.fetch(values, ledger.db, "secrets")
-            found |= {
-                row["name"].lower() for row in ledger.rows(render("exceptions/personal_values.sql", columns=names))
-            }
+            found |= {row["name"].lower() for row in ledger.rows(search)}
     ledger.db.execute("drop table if exists secrets")
     return found

@@ -1,12 +1,25 @@
-{#- A value may stand inside a list, a JSON text or a label, so both sides are cut at whatever could set it off. -#}
-{% macro pieces(value) %}
-    unnest(list_transform(regexp_split_to_array(lower({{ value }}::varchar), '["'';,|:=(){}\[\]]'), lambda piece: trim(piece)))
+{#-
+A value may stand inside a list, a JSON text or a label, so both sides are cut at whatever could set it off.
+A word, a number or a day can be someone's by chance, so those count only where a worked-out column holds nothing else.
+-#}
+{% macro cut(value, also='') %}
+    list_transform(regexp_split_to_array(lower({{ value }}::varchar), '["'';,|:=(){}\[\]{{ also }}]'), lambda piece: trim(piece))
 {% endmacro %}
-with shown as (
-    {% for name in columns %}
-    select {{ name | literal }} as name, {{ pieces(name | identifier) }} as piece from result
-    {{ 'union' if not loop.last }}
-    {% endfor %}
-)
+with pieces as (select distinct unnest({{ cut('secret') }}) as piece from secrets),
 
-select distinct name from shown where length(piece) > 2 and piece in (select {{ pieces('secret') }} from secrets)
+words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word from secrets)
+
+select null::varchar as name where false
+{% for name in texts %}
+union all
+select distinct {{ name | literal }}
+from (select unnest({{ cut(name | identifier) }}) as piece from result)
+where length(piece) > 2 and piece in (from pieces)
+{% endfor %}
+{% for name in worked_out %}
+union all
+select {{ name | literal }}
+from (select unnest({{ cut(name | identifier, '\\s@') }}) as word from result)
+where length(word) > 2
+having bool_and(word in (from words))
+{% endfor %}

@@ -21,7 +21,6 @@ from crossfoot.sql import identifier, render
 STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
 DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
 FIRST_CONDITION = re.compile(r"\b(?:where|having|qualify|on|using|group\s+by)\b", re.IGNORECASE)
-NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
 COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
 
@@ -56,10 +55,10 @@ def take_rows(ledger: Ledger, catalogue: Catalogue, rule: Rule, outcome: str) ->
     own = [name for name in columns if name[:1] != "_"]
     shown = Shown(declared, declared) if declared else _shown(catalogue, test, [n for n in own if n not in described])
     personal = personal_in(catalogue, test.unique_id)
-    # A number or a day equals someone's by chance too often, and a key is never personal.
+    # A key is never personal.
     safe = {*personal, *key_among(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
-    texts = [name for lower, name in columns.items() if lower not in safe and not NOT_TEXT.fullmatch(types[name])]
-    personal |= columns_with_personal_values(ledger, catalogue, test.unique_id, texts)
+    others = {name: types[name] for lower, name in columns.items() if lower not in safe}
+    personal |= columns_with_personal_values(ledger, catalogue, test.unique_id, others)
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}

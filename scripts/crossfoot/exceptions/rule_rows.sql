@@ -9,7 +9,7 @@
         cast(case when {{ column(name) }} is not null then {{ withheld | literal if type == 'varchar' else 'null' }} end as {{ type }})
     {% endif %}
 {%- endmacro %}
-{#- Four digits of a digest tell most people's exceptions apart, and say nothing of whose each is. -#}
+{#- Four digits of a digest tell most people's exceptions apart. -#}
 {% macro part(name) -%}
     {{ value(name) }}{% if name in personal %} || ' ' || left(sha256({{ column(name) }}), 4){% endif %}
 {%- endmacro %}

@@ -3,7 +3,10 @@ Each of these exceptions with `stake`: its part of the money in question, so tha
 A record counts under one of the rules that found it. A total counts for what the records of its sides do not explain.
 -#}
 with sides as (
-    select rule, arg_max(roots, entry)::varchar[] as roots from rule_results where roots is not null group by rule
+    select rule, roots::varchar[] as roots, seeds::varchar[] as seeds, compares_totals
+    from rule_results
+    where roots is not null
+    qualify entry = max(entry) over (partition by rule)
 ),
 
 valued as (
@@ -11,7 +14,8 @@ valued as (
         found.*,
         coalesce(abs(delta_minor::hugeint), 0) as _value,
         coalesce(roots, [rule]) as _roots,
-        json_exists(subject, '$.measure') as _is_total,
+        seeds as _seeds,
+        json_exists(subject, '$.measure') or coalesce(compares_totals, false) as _is_total,
         json_extract_string(subject, '$.*') as _record,
         coalesce(rule in (select rule from rules where gate = 'hard'), false) as _blocks
     from ({{ exceptions }}) as found
@@ -28,7 +32,11 @@ counted as (
         where
             other._record = records._record and other.currency = records.currency and other.rule <> records.rule
             and list_has_any(other._roots, records._roots)
-            and coalesce(other.event_date = records.event_date, true)
+            {# Two tables may each have a record 7. With no day to tell by, the value or the tables must agree. #}
+            and coalesce(
+                other.event_date = records.event_date,
+                other._value = records._value or (other._roots = records._roots and other._seeds = records._seeds)
+            )
             and (other._value, other._blocks, other.rule) > (records._value, records._blocks, records.rule)
     )
 ),
@@ -50,6 +58,6 @@ stakes as (
     left join explained using (currency, _roots)
 )
 
-select valued.* exclude (_value, _roots, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
+select valued.* exclude (_value, _roots, _seeds, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
 from valued
 left join stakes using (key)

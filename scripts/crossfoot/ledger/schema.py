@@ -61,7 +61,8 @@ KINDS = {
         "logic first_name former_name"
     ),
     "rule_results": _fields(
-        "rule result findings:bigint digest code_digest data_digest settings_digest roots:json first_day:date"
+        "rule result findings:bigint digest code_digest data_digest settings_digest roots:json seeds:json "
+        "compares_totals:boolean first_day:date"
     ),
     "exception_events": _fields(
         f"key event status domain rule rule_version:integer subject:json finding detail {_DELTA} event_date:date "

@@ -41,7 +41,8 @@ def sign(
         raise RefusedError(f"{period.name} is not a period that has begun; correct the records that are dated in it")
 
     shown = _shown(ledger, live, domain, period)
-    then = shown if run == live else _shown(ledger.through(run["last_entry"]), run, domain, period)
+    past = ledger if run == live else ledger.through(run["last_entry"])
+    then = shown if run == live else _shown(past, run, domain, period)
     if moved := [part for part in shown if shown[part] != then[part]]:
         raise RefusedError(
             f"{domain} {period.name} has moved since run {run_id}, in its {' and '.join(moved)}. Read the report of "
@@ -51,8 +52,13 @@ def sign(
         raise RefusedError(f"{domain} has no data for {period.name}")
     covered = coverage(ledger, feeds, positions, period, live)
     missing = [*([f"{period.name} has not ended"] if period.first < period.last > today else []), *covered.missing]
+    if run != live:
+        # What was checked is what the named run checked. What has gone missing since needs a reason as well.
+        covered = coverage(past, feeds, _positions(past, run, domain), period, run)
+        missing = list(dict.fromkeys([*missing, *covered.missing]))
     exceptions = _exceptions(ledger, positions, period)
-    content = digest([shown, missing, [[each["key"], each["status"]] for each in exceptions]])
+    rules = [[each["rule"], each["version"]] for each in covered.rules]
+    content = digest([shown, missing, rules, [[each["key"], each["status"]] for each in exceptions]])
     # The sign-offs since the period last said anything else. Another person's may stand beside them.
     same = ledger.rows(
         "with own as (from signoffs where domain = $1 and period = $2) select signoff from own where person = $4 "

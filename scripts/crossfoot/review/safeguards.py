@@ -31,7 +31,7 @@ def changes(attempt: Attempt, live: Row, catalogue: Catalogue) -> list[Change]:
     retired = _retired(ledger)
     present = {node.split(".", 2)[2] for node in (*catalogue.nodes, *catalogue.manifest.sources)}
     found = [*rule_changes(before, rules, retired, present), *_signers(ledger, then, now)]
-    found += _beneath(ledger, then, now, rules)
+    found += _beneath(ledger, catalogue, then, now, before, rules)
     if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
         found += [*_ties(attempt, then, catalogue, retired), *_positions(ledger, then, now)]
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
@@ -74,9 +74,8 @@ def rule_changes(
             rule = new.pop(twin)
             fate = "keeps" if has_same_logic(old, rule) and "datasets" not in old["definition"] else "supersedes"
             yield Change(name, "unclear", f"renamed to {twin}, which {fate} its exceptions")
-        is_agreed = rule["version"] > old["version"] and bool(rule["agreed_by"])
         for effect, what in _logic(old, rule):
-            yield Change(name, effect, what, needs_agreeing=effect in LOOSENING and not is_agreed)
+            yield Change(name, effect, what, needs_agreeing=effect in LOOSENING and not _is_agreed(old, rule))
         yield from (Change(name, effect, what) for effect, what in _rule(old, rule))
     yield from (Change(name, "added", f"a {rule['gate']} gate. {rule['claim']}".strip()) for name, rule in new.items())
 
@@ -181,9 +180,10 @@ def tie_changes(
     was, now = ([tie.model_dump() | WORKED_OUT for tie in ties] for ties in (before, after))
     for old, new in _paired(was, now, ("dataset",)):
         if old and new:
-            is_agreed = new["version"] > old["version"] and bool(new["agreed_by"])
             for effect, what in differences(old, new):
-                needs = is_declared and effect in LOOSENING and not is_agreed and not what.startswith(AGREEMENT)
+                needs = (
+                    is_declared and effect in LOOSENING and not _is_agreed(old, new) and not what.startswith(AGREEMENT)
+                )
                 yield Change(name, effect, f"tie to {old['dataset']}, {what}", needs_agreeing=needs)
         elif old:
             yield Change(name, "removed", f"{WAS_A_GATE} tie to {old['dataset']}", needs_agreeing=name not in retired)
@@ -214,8 +214,10 @@ def _signers(ledger: Ledger, then: int, now: int) -> Iterator[Change]:
         yield Change("Roles", "ownership", f"{person} {'now' if (person, right) in after else 'no longer'} {right}")
 
 
-def _beneath(ledger: Ledger, then: int, now: int, rules: dict[str, Row]) -> Iterator[Change]:
-    """What can weaken a rule and leave its definition alone: a macro, a var, or the source that it compares with."""
+def _beneath(
+    ledger: Ledger, catalogue: Catalogue, then: int, now: int, before: dict[str, Row], rules: dict[str, Row]
+) -> Iterator[Change]:
+    """What can weaken a rule and leave its definition alone: a macro, a var, or a seed or a model that it reads."""
     changed = ledger.rows(
         "select role, name from input_changes where entry <= $2 group by role, name "
         "having arg_max_null(digest, entry) <> arg_max_null(digest, entry) filter (entry <= $1) order by all",
@@ -226,6 +228,27 @@ def _beneath(ledger: Ledger, then: int, now: int, rules: dict[str, Row]) -> Iter
             yield Change(name.capitalize(), "unclear", "changed, which may alter any model that uses them")
     sources = {row["name"].removeprefix("model ") for row in changed if row["name"].startswith("model ")}
     sources |= {row["name"].rpartition(".")[2] for row in changed if row["role"] == "seed"}
-    for name, rule in sorted(rules.items()):
-        if (both := sides(rule["definition"])) and both[0] in sources:
-            yield Change(name, "unclear", f"{both[0]}, which it compares with, has changed")
+    for rule in catalogue.rules:
+        old, new = before.get(rule.name), rules.get(rule.name)
+        if not (old and new and rule.node):
+            continue
+        if (both := sides(new["definition"])) and both[0] in sources:
+            yield Change(rule.name, "unclear", f"{both[0]}, which it compares with, has changed")
+        for part in sorted(_own_parts(catalogue, rule.node) & sources):
+            what = f"{part}, which only singular tests read, has changed"
+            yield Change(rule.name, "unclear", what, needs_agreeing=not _is_agreed(old, new))
+
+
+def _own_parts(catalogue: Catalogue, test: str) -> set[str]:
+    """The seeds and models behind a singular test that serve only such tests. They hold a part of its logic."""
+    if hasattr(catalogue.nodes[test], "test_metadata"):
+        return set()
+    compared = [each for each in catalogue.of_type("test") if getattr(each, "test_metadata", None)]
+    users = [each.node for each in catalogue.publications]
+    users += [each.unique_id for each in compared if each.test_metadata.namespace == "crossfoot"]
+    in_use = {*users, *(each for user in users for each in catalogue.ancestors(user))}
+    return {catalogue.nodes[each].name for each in catalogue.nodes.keys() & catalogue.ancestors(test) - in_use}
+
+
+def _is_agreed(old: Row, new: Row) -> bool:
+    return bool(new["version"] > old["version"] and new["agreed_by"])
