@@ -49,6 +49,7 @@ NEWEST_FIRST = "14 ATM -200 800; 13 Invoice 1000 1000"
 IN_AND_OUT = "15 In 50 850; 15 Out -50 800"
 STATEMENT = "- Opening - 0; 13 Invoice 1000; 14 ATM -200; - Closing - 800"
 PLAIN = "13 Invoice 1000; 14 ATM -200; 14 Tea -3"
+BUSY = "; ".join(f"{day} T{day} 1" for day in range(10, 26))
 A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
 
 CASES = {
@@ -162,6 +163,13 @@ CASES = {
         BY_DAY | {"overlap": {"replaces_days": True}}, [PLAIN, "16 Pen -7"], (2, 993), names=("", "-20260914-20260920")
     ),
     "month_lost": Case({}, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["October 2026"], names=("-2026-09", "-2026-11")),
+    "month_end_lost": Case({}, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["October"], names=("-20260930", "-20261130")),
+    "named_days_lost": Case(
+        {}, [PLAIN, "26 Pen -7"], ["SEQUENCE_GAP"], ["09-15 and"], names=("-20260901-20260915", "-20260923-20260930")
+    ),
+    "busy_weeks_lost": Case(
+        FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["2026-09-25 and"]
+    ),
     "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
     "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
     "last_line_withdrawn": Case({}, [f"{PLAIN}; 15 Rent -100", PLAIN], OVERLAP, ["repeats 3", "'Rent'"]),

@@ -46,6 +46,10 @@ def drafted(tmp_path):
             "Summary,,,\n,,Debits,Credits\n,,1.50,20.25\n",
             {"sums": ["amount_minor"]},
         ),
+        (
+            "Date,Num,Customer,Open Balance\n2026-07-14,1001,Ash,1.50\n2026-07-15,1002,Elm,20.25\nTOTAL,,,21.75\n",
+            {"sums": ["open_balance_minor"]},
+        ),
         (f"Nombre de lignes : 2\n\n{LINES}", {"count": "column1"}),
         (
             "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"
@@ -58,7 +62,7 @@ def test_a_figure_that_ties_becomes_a_control(drafted, sample, control):
     draft, _ = drafted(sample)
     (found,) = draft.dataset_block.settings["controls"]
     assert found.items() >= control.items()
-    assert draft.questions == []
+    assert [each for each in draft.questions if "list all that stands" not in each] == []
 
 
 @pytest.mark.parametrize(
@@ -182,7 +186,9 @@ def test_cumulative_figures_are_a_question(drafted, sample, is_asked):
     assert (draft.dataset_block.settings.get("mode") == "snapshot") == is_asked
 
 
-@pytest.mark.parametrize(("header", "blocks"), [("Rekening", True), ("Account No", True), ("Tegenrekening", False)])
+@pytest.mark.parametrize(
+    ("header", "blocks"), [("Rekening", True), ("Account No", True), ("Subsidiary", True), ("Tegenrekening", False)]
+)
 def test_another_accounts_lines_block(drafted, header, blocks):
     sample = LINES.replace("Currency", header).replace("CHF", "NL11BANK0000001234")
     assert ("`values`" in drafted(sample)[1](sample.replace("1234", "5678"))) == blocks

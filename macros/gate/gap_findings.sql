@@ -1,6 +1,7 @@
 {#
 Where no balance, number or calendar would show a delivery that never came, the lines' own days do: they stop for four
-weeks or more, just between two deliveries, in a dataset that had lines on many days before.
+weeks or more, just between two deliveries, in a dataset that had lines on many days before. Where it had them on
+most working days, two weeks are enough.
 #}
 {% macro skipped_weeks(dataset) %}
     {%- set day = crossfoot.day_of_line(dataset) -%}
@@ -14,6 +15,7 @@ weeks or more, just between two deliveries, in a dataset that had lines on many 
             _day, _first_in as _delivery_number,
             lag(_day) over (order by _day) as _before,
             lag(_day, 6) over (order by _day) as _well_before,
+            lag(_day, 15) over (order by _day) as _long_before,
             lag(_first_in) over (order by _day) as _before_in
         from (
             select {{ day }} as _day, min(_delivery_number) as _first_in
@@ -23,8 +25,10 @@ weeks or more, just between two deliveries, in a dataset that had lines on many 
         ) as dated
     ) as gaps
     where
-        _before + interval '28' day <= _day
-        and _well_before + interval '31' day >= _before
+        (
+            (_before + interval '28' day <= _day and _well_before + interval '31' day >= _before)
+            or (_before + interval '14' day < _day and _long_before + interval '31' day >= _before)
+        )
         and _before_in < _delivery_number
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
         {#- A file that starts before the gap, by its lines or by its name, says that the gap is real. #}

@@ -14,6 +14,7 @@ from crossfoot.reader import summaries
 from crossfoot.written_dates import NAMED_MONTH
 
 MOST_VALUES = 30
+MOST_CARDS = 5
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
 ACCOUNT_LABEL = re.compile(
     r"(?i)(?:\b(?:account|acct|a/c|card|\w*konto|compte|cuenta|conta|conto|rekening|rachunek|сч[её]т)|口座|账号)"
@@ -48,13 +49,16 @@ def declare_values(
 
 
 def declare_account(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> None:
-    """With no balance to tell, only this column shows that a file is another account's."""
+    """With no balance to tell, only such a column shows that a file is another account's or another company's."""
+    # One card account has a number for each of its cards.
+    most = MOST_CARDS if any(column.says(vocabulary.CARD) for column in declared) else 1
     for column, one in declared.items():
-        texts = set(column.texts(records))
-        is_named = vocabulary.OWN_ACCOUNT.are_all_of(vocabulary.NUMBER.removed_from(column.label))
-        is_one_number = len(texts) == 1 and sum(map(str.isdigit, min(texts))) >= 4
-        if is_named and is_one_number and one.data_type == "varchar":
-            one.guess("values", [_declarable(min(texts))], "a line of another account blocks")
+        texts = sorted(set(column.texts(records)))
+        is_account = vocabulary.OWN_ACCOUNT.are_all_of(vocabulary.NUMBER.removed_from(column.label))
+        is_account = is_account and len(texts) <= most and all(sum(map(str.isdigit, text)) >= 4 for text in texts)
+        is_company = vocabulary.OWN_COMPANY.are_all_of(column.label) and len(texts) == 1 < len(records) and all(texts)
+        if (is_account or is_company) and one.data_type == "varchar":
+            one.guess("values", list(map(_declarable, texts)), "a line of another account or company blocks")
 
 
 def _declarable(text: str) -> str:

@@ -29,6 +29,7 @@ from crossfoot.drafting.lines import pending, record_types
 from crossfoot.drafting.lines.asides import Aside, Sorting
 from crossfoot.drafting.lines.conditions import Conditions
 from crossfoot.drafting.lines.sorting import sort
+from crossfoot.drafting.lines.totals import totalled_balances
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.signs import Signs
@@ -136,6 +137,9 @@ class Proposal:
             keys.declare_downloads(date)
 
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
+        if not running:
+            totalled = totalled_balances([one.amount for one in columns.money], records, totals)
+            summed += [one for one in columns.money if one.amount in totalled]
         amount_places = [column.index for one in summed for column in one.amount.columns]
         conditions = Conditions(records, cell_names, amount_places, date.index if date else None)
         controls = Controls(records, len(records) + self.unseen, summed, columns.quantities, conditions, interview)

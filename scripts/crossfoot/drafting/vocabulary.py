@@ -219,6 +219,11 @@ OWN_ACCOUNT = Words(
     "conto rekening rekeningnummer счет 口座 口座番号 账号"
 )
 """The whole of a header, but for a word such as `number`. A counterparty's has more to it."""
+OWN_COMPANY = Words(
+    "subsidiary entity legal_entity company company_code company_account merchant_account merchant_id mandant "
+    "buchungskreis"
+)
+"""The whole of a header that says whose books a line is in."""
 NUMBER = Words("number num no nr n id numéro numero de di da my own our bank")
 ACCOUNT = Words("account acct iban wallet product konto* compte cuenta conta conto rekening счет 口座 账号")
 UNBOOKED = Words("pending vorgemerkt vormerkung umsatz_vorgemerkt en_attente pendiente pendente reserverat reservert")

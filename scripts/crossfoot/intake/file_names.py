@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.history import Delivery
 from crossfoot.intake.receipt import Receipt
-from crossfoot.written_dates import last_period_in, range_in
+from crossfoot.written_dates import Period, last_period_in, range_in
 
 A_YEAR = re.compile(r"20\d\d")
 # What people and browsers add to the name of a second copy.
@@ -42,6 +42,17 @@ def resent_deliveries(receipt: Receipt, dataset: Dataset) -> list[tuple[int, int
 def months_of(delivery: Delivery, dataset: Dataset) -> set[int]:
     """The whole months that its files are named for, counted from the year 0."""
     return {month for path in delivery.paths_of(dataset) for month in _months_in(path)}
+
+
+def months_ended(delivery: Delivery, dataset: Dataset) -> set[int]:
+    """The same, and the months on whose last day a name is dated."""
+    days = filter(None, (last_period_in([PurePosixPath(path).name]) for path in delivery.paths_of(dataset)))
+    ends = [day.last for day in days if day.is_a_day and (day.last + timedelta(days=1)).day == 1]
+    return months_of(delivery, dataset) or {end.year * 12 + end.month - 1 for end in ends}
+
+
+def ranges_of(delivery: Delivery, dataset: Dataset) -> list[Period]:
+    return sorted(filter(None, (range_in(PurePosixPath(path).name) for path in delivery.paths_of(dataset))))
 
 
 def serial_numbers(delivery: Delivery, dataset: Dataset) -> dict[str, set[int]]:

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Collection
+from datetime import timedelta
 from itertools import pairwise, product
 from pathlib import PurePosixPath
 
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
-from crossfoot.intake.file_names import month_name, months_of, serial_numbers
+from crossfoot.intake.file_names import month_name, months_ended, months_of, ranges_of, serial_numbers
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER
 from crossfoot.intake.proofs import proofs_of
 
+A_LONG_WEEKEND = timedelta(days=5)
 NUMBERED_IN_TURN = re.compile(r"(?:batch|seq(?:uence)?|statement|stmt)[-_. ]*(?:no|nr)?[-_. ]*#")
 
 
@@ -22,7 +24,8 @@ def failures_in_sequence(
 ) -> list[Failure]:
     """What is wrong with a delivery, in its place, as the successor of those before it."""
     gap = _gap(delivery, earlier, skips)
-    gap = gap or _missing_month(delivery, earlier, skips, feed) or _missing_number(delivery, earlier, skips, feed)
+    for missing in (_missing_month, _missing_days, _missing_number):
+        gap = gap or missing(delivery, earlier, skips, feed)
     found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
@@ -80,9 +83,9 @@ def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) ->
 def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
     """Where no number and no balance would show that a month's file never came, the files' names still do."""
     for dataset in feed.datasets if delivery.sequence is None else ():
-        if dataset.mode == "snapshot" or proofs_of(dataset) or not (own := months_of(delivery, dataset)):
+        if dataset.mode == "snapshot" or proofs_of(dataset) or not (own := months_ended(delivery, dataset)):
             continue
-        seen = {month: other for other in earlier for month in months_of(other, dataset)}
+        seen = {month: other for other in earlier for month in months_ended(other, dataset)}
         if not seen:
             continue
         last = max(seen)
@@ -90,10 +93,27 @@ def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collectio
         steps = [after - before for before, after in pairwise(sorted(seen))]
         step = min(steps, default=min(own) - last if min(own) - last in (3, 12) else 1)
         # A correction of an earlier month stands for no missing one.
-        unnamed = [other for other in earlier if not months_of(other, dataset)]
+        unnamed = [other for other in earlier if not months_ended(other, dataset)]
         due = range(last + step * (1 + _count_between(seen[last], delivery, unnamed, skips)), max(own), step)
         if missing := [month for month in due if month not in own]:
             return f"no file of {dataset.name} is named for {month_name(missing[0])}. Get what is missing"
+    return None
+
+
+def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
+    """Files that are named for a first and a last day follow on from one another."""
+    for dataset in feed.datasets if delivery.sequence is None else ():
+        if dataset.mode == "snapshot" or proofs_of(dataset) or not (own := ranges_of(delivery, dataset)):
+            continue
+        seen = {days.last: other for other in earlier for days in ranges_of(other, dataset)}
+        unnamed = [other for other in earlier if not ranges_of(other, dataset)]
+        if not seen or _count_between(seen[max(seen)], delivery, unnamed, skips):
+            continue
+        if own[0].first - max(seen) > A_LONG_WEEKEND:
+            return (
+                f"no file of {dataset.name} is named for the days between {max(seen)} and {own[0].first}. "
+                "Get what is missing"
+            )
     return None
 
 

@@ -155,7 +155,8 @@ class Lines:
                 wanted = expected if overflows or width < expected else usual
                 message = (
                     f"{findings.quote(text)} has {width} cell{'s' * (width != 1)} where the table has {wanted}; "
-                    "quote any value that holds the `delimiter`, or name a line that is no record in `pass_over` or "
+                    + "if it is the last line, the file may be cut short. Otherwise " * (width < wanted)
+                    + "quote any value that holds the `delimiter`, or name a line that is no record in `pass_over` or "
                     "a `trailer`"
                 )
             elif objection := self._objections.get(role):

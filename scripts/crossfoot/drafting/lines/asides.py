@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from crossfoot.drafting import amounts, balances, table
 from crossfoot.drafting.balances import Running
 from crossfoot.drafting.cells import Line
+from crossfoot.drafting.lines import totals
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
 from crossfoot.reader.headers import Header
@@ -64,7 +65,10 @@ class Sorting:
             # A total may still be among them, with its label in a column of numbers.
             columns = table.profile(self.header, records, most=0.5)
             running = balances.find(columns, records)
-            found = [one for one in amounts.as_named(columns, records) if not one.column.is_named_balance]
+            named = amounts.as_named(columns, records)
+            found = [one for one in named if not one.column.is_named_balance]
+            labelled = [line for line in self.doubtful if totals.label(line, is_dated=False) is not None]
+            found += [] if running else totals.totalled_balances(named, records, labelled)
             found = [one for one in found if not running or one.column is not running.balance.column]
             money = [one for one in found if amounts.looks_like_money(one, records)]
             self._view = View(records, columns, running, [column for one in money or found for column in one.columns])

@@ -9,7 +9,7 @@ from itertools import accumulate, product
 from typing import Literal
 
 from crossfoot.drafting import amounts, dates, table, vocabulary
-from crossfoot.drafting.amounts import ZERO
+from crossfoot.drafting.amounts import ZERO, Amount
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.table import FileColumn
 
@@ -42,6 +42,14 @@ def figures(line: Line, moving: Sequence[FileColumn], *, is_narrow: bool) -> lis
 
 def adds_up(line: Line, others: Sequence[Line], moving: Sequence[FileColumn]) -> bool:
     return any((value := column.number(line)) and value == sum(column.numbers(others)) for column in moving)
+
+
+def totalled_balances(money: Sequence[Amount], records: Sequence[Line], totals: Sequence[Line]) -> list[Amount]:
+    """Balances that stand side by side, as in an ageing report, add up. Under running ones, a total is the last."""
+    balances = [one for one in money if one.column.is_named_balance]
+    if len(balances) == len(money):
+        return [one for one in balances if one.column.numbers(totals)]
+    return [one for one in balances if len(records) > 1 and any(adds_up(line, records, one.columns) for line in totals)]
 
 
 def judge(
