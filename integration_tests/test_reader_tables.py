@@ -44,7 +44,7 @@ def test_each_form_gives_the_same_rows_with_an_editors_line_numbers(form):
 
 
 BROKEN = {
-    "short row": ("id,amount\na,1\nb\nc,3\n", "line 3: `b` has 1 cell where the table has 2"),
+    "short row": ("id,amount\na,1\nb\nc,3\n", "line 3: `b | ...` has 1 cell where the table has 2"),
     "long row": ("id,amount\na,1\nb,1,234.50\n", "line 3: `b | ...` has 3 cells"),
     "long row far down": ("id,amount\n" + "a,1\n" * 300 + "b,1,2\n" + "c,1\n" * 9, "line 302"),
     "shift into an empty column": ("id,amount,note\na,1,\nb,1,234,\nc,2,x\n", "line 3"),

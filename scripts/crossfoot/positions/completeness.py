@@ -34,7 +34,9 @@ def completeness(ledger: Ledger, feed: Feed, period: Period, newest: date | None
         return Completeness(None, None, [f"{feed.name} has delivered nothing"])
     directory = ledger.engine.project.root / feed.deliveries
     dealt_with = {*history.skips(feed.name), *(delivery.delivery for delivery in deliveries)}
-    folders = [f for f in order.folders(directory) if f.name not in dealt_with] if directory.is_dir() else []
+    # Today's folders say nothing of what a past run had waiting.
+    can_tell = directory.is_dir() and not ledger.is_past
+    folders = [f for f in order.folders(directory) if f.name not in dealt_with] if can_tell else []
     pending = [order.slot_of(folder, feed) for folder in folders]
     names = Names([*dealt_with, *(slot.name for slot in pending)])
 
