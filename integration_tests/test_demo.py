@@ -14,6 +14,8 @@ import pytest
 
 from harness import crossfoot
 
+pytestmark = pytest.mark.stories
+
 MEASURE = """<!doctype html>
 <iframe src="{page}" width="{width}" height="800" style="border: 0"></iframe><output></output>
 <script>

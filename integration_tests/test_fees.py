@@ -9,6 +9,8 @@ import pytest
 from crossfoot.samples import fees
 from harness import REPO, Result, Sandbox
 
+pytestmark = pytest.mark.stories
+
 FEEDS = ("bank", "fee_ledger", "gateway")
 POSITION = (
     "select cast(paid_on as varchar), count(*), sum(amount_minor) // 100 from fee_collections group by 1 order by 1"
