@@ -170,6 +170,7 @@ CASES = {
     "busy_weeks_lost": Case(
         FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["2026-09-25 and"]
     ),
+    "month_cut_short": Case(FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["cut"], names=("-202609", "-202610")),
     "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
     "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
     "last_line_withdrawn": Case({}, [f"{PLAIN}; 15 Rent -100", PLAIN], OVERLAP, ["repeats 3", "'Rent'"]),

@@ -163,3 +163,15 @@ def test_a_value_is_followed_into_the_columns_that_can_hold_it(sql, holders):
 )
 def test_a_databases_error_loses_the_values_that_it_quotes(error, has_personal, is_kept):
     assert ("madeup" in without_values(error, has_personal)) == is_kept
+
+
+def test_an_open_exception_loses_a_value_once_its_column_is_declared_personal(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    sandbox.write("tests/ask.sql", config + "select id, 'Ask ' || pupil as _detail from {{ ref('pupils') }}")
+    sandbox.model("pupils", "select 1 as id, 'Madeup' as pupil")
+    for is_personal, detail in ((False, "Ask Madeup"), (True, "(personal)")):
+        pupil = {"name": "pupil", "config": {"meta": {"crossfoot": {"personal": is_personal}}}}
+        sandbox.write("models/columns.yml", {"models": [{"name": "pupils", "columns": [pupil]}]})
+        sandbox.publish().ok()
+        assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [detail]

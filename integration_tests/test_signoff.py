@@ -187,6 +187,8 @@ def test_a_silence_or_a_rejected_delivery_leaves_a_period_incomplete(tmp_path):
     assert missing(16) == missing(19) == []
     assert missing(17) == ["ledger sent nothing for over 26 hours after 2026-09-16 18:00"]
     assert "ledger delivery d4 has come and is not imported" in missing(20)
+    box.blocked(1)
+    assert missing(16) == ["ledger delivery d4 has come and is not imported"]
 
 
 def test_a_position_never_adds_currencies_whatever_its_sums_are_called(sandbox):
@@ -346,8 +348,13 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
     sandbox.write(
         "models/rules.yml", {"models": [{"name": "shop", "data_tests": on_shop}, {"name": "pay", "data_tests": on_pay}]}
     )
-    run = sandbox.publish().ok().json["run_id"]
+    agreed = "{{ config(meta={'crossfoot': {'agreed_by': 'lead'}}) }}"
+    sandbox.write(
+        "tests/under_cap.sql", agreed + "select id from {{ ref('shop') }} where amount_minor > {{ var('cap', 1) }}"
+    )
+    run = sandbox.publish("--vars", "{cap: 900}").ok().json["run_id"]
 
+    (sandbox.root / "tests/under_cap.sql").unlink()
     sandbox.write("tests/added_later.sql", "select id from {{ ref('shop') }} where amount_minor < 0")
     sandbox.publish().ok()
 
@@ -359,6 +366,7 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
         "shop.deliveries",
         "till",
         "totals",
+        "under_cap",
     ]
     assert [(each["source"], each["through"]) for each in signed["sources"]] == [
         ("bank", "2026-09-29"), ("shop", "2026-10-01"), ("app.tills", "2026-09-29"),
@@ -372,6 +380,7 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
         "records has not yet compared 1 of its records, from 2026-09-30 on",
         "totals has not yet compared 1 of its records, from 2026-09-30 on",
         "records has a window, and has never compared the days before 2026-09-29",
+        "rule under_cap is agreed by lead, and this run took its var `cap` = 900 from the command line",
     ]
     again = sign(sandbox, "2026-09", run, "--reason", "asked").ok().json
     assert (again["already_signed"], again["signoff"]) == (True, signed["signoff"])

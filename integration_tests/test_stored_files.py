@@ -86,6 +86,13 @@ def test_a_run_hashes_only_what_has_been_touched(signed, box, monkeypatch):
         assert len(hashed) == expected
 
 
+def test_a_ledger_with_a_gap_answers_nothing(box):
+    min((box.home / "ledger").glob("*.parquet")).unlink()
+    refused = box.run("signoffs")
+    assert (refused.code, "entries are missing" in refused.err) == (4, True)
+    assert box.run("verify", "--json").json["ledger"]["ok"] is False
+
+
 def test_verify_says_yes_only_to_what_it_could_ask(box):
     (box.home / "ledger/._000000001.parquet").write_text("a Mac's note on the file")
     shutil.rmtree(box.root / "deliveries/fees/d1")

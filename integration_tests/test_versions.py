@@ -139,10 +139,10 @@ def test_stored_records_are_never_given_another_meaning_unasked(sandbox):
     declare(units="minor", header=["net"], day="%m/%d/%Y", pass_over="id = 'a'")
     refusal = sandbox.blocked(2).messages()
     assert [name for name in ("units", "header", "format", "pass_over") if f"`{name}` was" not in refusal] == []
-    declare(name="net_minor", replaces_by=["net_minor"], changed_after="d9")
-    refusal = sandbox.blocked(2).messages()
-    assert "net_minor takes the place of amount_minor" in refusal
-    assert "older records lack" in refusal
+    declare(name="net_minor", changed_after="d9")
+    assert "net_minor takes the place of amount_minor" in sandbox.blocked(2).messages()
+    declare(name="net_minor", replaces_by=["net_minor"], changed_after="d1")
+    assert "older records lack" in sandbox.blocked(2).messages()
 
     # Another spelling changes nothing that is stored. New units hold from the delivery after the one named.
     declare(header=["sum"])

@@ -7,7 +7,7 @@ most working days, two weeks are enough.
     {%- set day = crossfoot.day_of_line(dataset) -%}
     {%- set message -%}
         'no line is dated between ' || cast(_before as varchar) || ' and ' || cast(_day as varchar)
-        || ', so a delivery may never have come. Get it or, if those weeks were quiet, `crossfoot allow` the gap'
+        || ', so a delivery may be missing or cut short. Get it or, if those weeks were quiet, `crossfoot allow` the gap'
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_day as varchar)", message) }}
     from (

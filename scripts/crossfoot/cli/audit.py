@@ -26,7 +26,7 @@ def verify(project: Project, head: str | None, as_json: bool) -> int:
     from crossfoot.project.dbt import Dbt
     from crossfoot.runs.verify import verify
 
-    with for_reading(project) as ledger, output.progress() as progress:
+    with for_reading(project, may_have_gaps=True) as ledger, output.progress() as progress:
         result = verify(ledger, Dbt(project, ledger.engine.scratch / "dbt").catalogue, head, progress)
     if as_json:
         output.emit(result)

@@ -45,10 +45,29 @@ def settings_used(catalogue: Catalogue, rule: Rule, project: Project) -> str | N
     """A digest of the project's own macros that a test calls, and of the vars in dbt_project.yml that they name."""
     if not rule.node:
         return None
-    test = catalogue.nodes[rule.node]
-    macros = {name: sql for name, sql in _macros(catalogue, test).items() if name.startswith(f"macro.{project.name}.")}
-    words = _words(test, macros) - {*PLACES}
-    return digest([macros, {name: value for name, value in project.declared_variables.items() if name in words}])
+    macros, names = _own_settings(catalogue, rule.node, project)
+    return digest([macros, {name: value for name, value in project.declared_variables.items() if name in names}])
+
+
+def overrides(catalogue: Catalogue, project: Project) -> Iterator[str]:
+    """What was agreed is in the project, so a var that is given with the command may be another threshold."""
+    for rule in catalogue.rules:
+        names = _own_settings(catalogue, rule.node, project)[1] if rule.node and rule.settings.agreed_by else set()
+        for name in sorted(names & project.cli_vars.keys()):
+            value = project.cli_vars[name]
+            # A text could be a secret.
+            shown = f" = {value}" if isinstance(value, int | float) else ""
+            if value != project.declared_variables.get(name):
+                yield (
+                    f"rule {rule.name} is agreed by {rule.settings.agreed_by}, and this run took its var "
+                    f"`{name}`{shown} from the command line"
+                )
+
+
+def _own_settings(catalogue: Catalogue, test: str, project: Project) -> tuple[dict[str, str], set[str]]:
+    node = catalogue.nodes[test]
+    macros = {name: sql for name, sql in _macros(catalogue, node).items() if name.startswith(f"macro.{project.name}.")}
+    return macros, _words(node, macros) - {*PLACES}
 
 
 def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:

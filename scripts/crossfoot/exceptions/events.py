@@ -12,6 +12,7 @@ from crossfoot.declarations.roles import Roles
 from crossfoot.exceptions.basis import data_behind, has_a_moving_window, settings_used
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.privacy import WITHHELD
 from crossfoot.sql import identifier, render
 
 RULE_COLUMNS = {
@@ -103,7 +104,9 @@ def record_events(ledger: Ledger, run_id: str, clock: datetime, blocked: bool) -
     # A rule's new name holds whatever becomes of the run.
     ledger.db.execute("delete from draft where kind = 'exception_events' and (body ->> 'event') <> 'renamed'")
     events = ledger.drafted("exception_events")
-    moves = render("exceptions/events.sql", clock=clock, run_id=run_id, blocked=blocked, renamed=events)
+    moves = render(
+        "exceptions/events.sql", clock=clock, run_id=run_id, blocked=blocked, renamed=events, withheld=WITHHELD
+    )
     ledger.add_query("exception_events", moves)
     drafted = {kind: ledger.drafted(kind) for kind in ("rule_results", "rule_changes")}
     ledger.add_query("exception_totals", render("exceptions/open_totals.sql", events=events, **drafted))

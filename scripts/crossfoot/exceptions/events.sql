@@ -94,6 +94,9 @@ seen as (
             when {{ has_changed }} then case known.status when 'accepted' then 'lapsed' else 'changed' end
             when (found.rule_owner, found.domain) <> (known.rule_owner, known.domain)
                 or found.event_date is distinct from known.event_date then 'changed'
+            {# A column has been declared personal since. #}
+            when contains(concat(found.subject, found.detail), {{ withheld | literal }})
+                and concat(found.subject, found.detail) <> concat(known.subject, known.detail) then 'seen'
             when not known.watched or known.values_digest is null or not (known.released or {{ blocked }}) then 'seen'
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
@@ -190,7 +193,10 @@ unseen as (
             when watched then 'out_of_sight'
         end as event,
         case event when 'out_of_sight' then gone.status else event end as status,
-        gone.* exclude (status, cause, watched, run_id, entry),
+        gone.* exclude (status, cause, watched, run_id, entry, person, reason),
+        {# An ending is the run's doing, whoever had the exception before. #}
+        case event when 'out_of_sight' then person end as person,
+        case event when 'out_of_sight' then reason end as reason,
         case event when 'superseded' then other_cause end as cause,
         run_id as seen_in,
         false as watched

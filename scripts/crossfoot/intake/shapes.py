@@ -67,6 +67,12 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
             f"{dataset.label} has stored records, and {'; '.join(changes)}. Put the declaration back, or {AFRESH}. "
             "For another type from now on, add a column under a new name with the same `header`"
         )
+    for name in dataset.replaces_by:
+        if stored and name not in stored["replaces_by"] and shape["columns"][name]["since"] > 1:
+            raise UsageError(
+                f"{dataset.label}: `replaces_by` names {name}, which older records lack, so no delivery could withdraw "
+                f"them. Name a column that they have, such as an order's number, or {AFRESH}"
+            )
     return shape
 
 
@@ -148,5 +154,3 @@ def _meaning_changes(stored: Shape, shape: Shape, unread: set[str]) -> Iterator[
         for gone in sorted(was.keys() - now.keys()):
             if name not in was and readings.shares_a_source(was[gone]["reading"], column["reading"]):
                 yield f"{name} takes the place of {gone}, and would be empty in them"
-        if name in shape["replaces_by"] and name not in stored["replaces_by"] and column["since"] > 1:
-            yield f"`replaces_by` names {name}, which older records lack, so no delivery could withdraw them"

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.failures import Failure
-from crossfoot.intake.file_names import month_name, months_ended, months_of, ranges_of, serial_numbers
+from crossfoot.intake.file_names import month_name, months_ended, ranges_of, serial_numbers
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER
@@ -136,8 +136,7 @@ def accounts_for_a_gap(before: Delivery | None, delivery: Delivery, dataset: Dat
     """Whether anything but the lines' dates says what became of the time between two deliveries."""
     if before is None or delivery.sequence is not None or not before.row_counts.get(dataset.name):
         return True
-    is_by_month = bool(months_of(before, dataset) and months_of(delivery, dataset))
-    return is_by_month or _count_between(before, delivery, [], skips) > 0
+    return _count_between(before, delivery, [], skips) > 0
 
 
 def _count_between(first: Delivery, last: Delivery, earlier: list[Delivery], skips: Collection[str]) -> int:

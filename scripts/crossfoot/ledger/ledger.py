@@ -138,10 +138,13 @@ class Ledger:
     def discard(self, *kinds: str) -> None:
         self.db.execute("delete from draft where list_contains(?, kind)", [list(kinds)])
 
+    def has_a_gap(self) -> bool:
+        return bool(self.rows("select count(*) as entries from seals")[0]["entries"] != self.head()[0])
+
     def seal(self, run_id: str | None = None, scratch: Path | None = None) -> Entry:
         """Write the draft to scratch as the next entry. Lines that name no run of their own belong to `run_id`."""
         last, previous = self.head()
-        if self.rows("select count(*) as entries from seals")[0]["entries"] != last:
+        if self.has_a_gap():
             raise EngineError("entries are missing from the ledger, so nothing can be added; restore it from a backup")
         entry = Entry(last + 1, (scratch or self.engine.scratch) / f"entry-{last + 1}-{os.urandom(4).hex()}.parquet")
         stamp = f"{entry.number}::bigint as entry, {literal(now().isoformat(' '))} as recorded_at"
@@ -217,9 +220,12 @@ def last_known(engine: Engine) -> Ledger:
 
 
 @contextmanager
-def for_reading(project: Project) -> Iterator[Ledger]:
+def for_reading(project: Project, *, may_have_gaps: bool = False) -> Iterator[Ledger]:
     with engines.reading(project) as engine:
-        yield Ledger(engine)
+        ledger = Ledger(engine)
+        if not may_have_gaps and ledger.has_a_gap():
+            raise EngineError("entries are missing from the ledger, so it cannot answer; run `crossfoot verify`")
+        yield ledger
 
 
 @contextmanager

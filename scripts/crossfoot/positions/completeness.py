@@ -15,6 +15,8 @@ from crossfoot.positions.periods import Period
 
 # A day's last delivery may be made in the small hours of the next.
 OVERNIGHT = timedelta(hours=12)
+# What a run has turned away may hold the period's late entries, which go on coming until the books are closed.
+CLOSING = timedelta(days=31)
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,12 @@ def completeness(ledger: Ledger, feed: Feed, period: Period, newest: date | None
     )
     if not missing and not reached and (due := stale_at(feed, times[-1])) and due < now():
         missing.append(f"{feed.name} is stale, and nothing says how far its deliveries reach")
+    tried = ledger.rows("select distinct considered from runs where outcome = 'blocked' and considered is not null")
+    refused = {name for run in tried for name in run["considered"].get(feed.name, ())}
     for slot in pending:
         at = dated(slot.name, slot.created)
-        is_of_a_later_time = at is not None and end + OVERNIGHT <= at <= now() + timedelta(1)
+        later = end + (CLOSING if slot.name in refused else OVERNIGHT)
+        is_of_a_later_time = at is not None and later <= at <= now() + timedelta(1)
         if not (is_of_a_later_time and (is_past_it or newest == period.last)):
             missing.append(f"{feed.name} delivery {slot.name} has come and is not imported")
     if is_held and not is_past_it:

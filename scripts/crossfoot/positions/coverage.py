@@ -61,6 +61,9 @@ def coverage(ledger: Ledger, feeds: list[Feed], positions: dict[str, Row], perio
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
     found.missing += _before_their_windows(ledger, found, list(positions), period)
+    overridden = ledger.rows("select message from notices where run_id = ? and topic = 'overridden'", run["run_id"])
+    own_rules = tuple(f"rule {each['rule']} is " for each in rules)
+    found.missing += [row["message"] for row in overridden if row["message"].startswith(own_rules)]
     return found
 
 

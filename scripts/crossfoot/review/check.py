@@ -102,4 +102,8 @@ def _review(attempt: Attempt, live: Row | None, exits_with: int | None = None) -
         "left join (from rule_results where run_id = ?) using (rule) order by domain, rule",
         attempt.run_id,
     )
-    return Review(outcome.model_copy(update=verdict), gather(ledger, attempt.run_id), results, live)
+    # No signed period has moved yet. The summary says which would.
+    notices = [notice for notice in outcome.notices if "`crossfoot restatements`" not in str(notice)]
+    return Review(
+        outcome.model_copy(update=verdict | {"notices": notices}), gather(ledger, attempt.run_id), results, live
+    )

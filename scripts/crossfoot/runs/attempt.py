@@ -16,7 +16,7 @@ from crossfoot.build.rebuilds import SUFFIX, stale_increments
 from crossfoot.credentials import scrubbed
 from crossfoot.declarations.catalogue import READ_GUARD, Catalogue
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.exceptions.basis import code_behind
+from crossfoot.exceptions.basis import code_behind, overrides
 from crossfoot.exceptions.events import Grounds, record_events
 from crossfoot.exceptions.findings import record_findings
 from crossfoot.exceptions.rule_history import record_rules
@@ -93,6 +93,8 @@ class Attempt:
         code = inputs.code_inputs(catalogue, [project.settings.get("vars"), given])
         record_settings(ledger, catalogue.timezone, roles)
         behind = code_behind(catalogue, code, {**project.declared_variables, **project.cli_vars, **project.variables})
+        for message in overrides(catalogue, project):
+            self.note("overridden", message)
         first_names = record_rules(ledger, catalogue.rules)
         self.has_personal = bool(catalogue.personal)
         engine.use_timezone(catalogue.timezone)
