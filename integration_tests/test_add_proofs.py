@@ -50,6 +50,10 @@ def drafted(tmp_path):
             "Date,Num,Customer,Open Balance\n2026-07-14,1001,Ash,1.50\n2026-07-15,1002,Elm,20.25\nTOTAL,,,21.75\n",
             {"sums": ["open_balance_minor"]},
         ),
+        (
+            "Date,Num,Customer,Open Balance\n2026-07-14,1001,Ash,1.50\n2026-07-15,1002,Elm,20.25\nJumla,,,21.75\n",
+            {"sums": ["open_balance_minor"]},
+        ),
         (f"Nombre de lignes : 2\n\n{LINES}", {"count": "column1"}),
         (
             "Data,Texto,Valor,Saldo\n2026-07-13,SALDO ANTERIOR,,10.00\n2026-07-14,Pix,-1.50,\n"

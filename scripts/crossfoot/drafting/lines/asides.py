@@ -67,8 +67,7 @@ class Sorting:
             running = balances.find(columns, records)
             named = amounts.as_named(columns, records)
             found = [one for one in named if not one.column.is_named_balance]
-            labelled = [line for line in self.doubtful if totals.label(line, is_dated=False) is not None]
-            found += [] if running else totals.totalled_balances(named, records, labelled)
+            found += [] if running else totals.totalled_balances(named, records, self.doubtful)
             found = [one for one in found if not running or one.column is not running.balance.column]
             money = [one for one in found if amounts.looks_like_money(one, records)]
             self._view = View(records, columns, running, [column for one in money or found for column in one.columns])

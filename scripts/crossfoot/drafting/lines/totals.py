@@ -44,12 +44,15 @@ def adds_up(line: Line, others: Sequence[Line], moving: Sequence[FileColumn]) ->
     return any((value := column.number(line)) and value == sum(column.numbers(others)) for column in moving)
 
 
-def totalled_balances(money: Sequence[Amount], records: Sequence[Line], totals: Sequence[Line]) -> list[Amount]:
+def totalled_balances(money: Sequence[Amount], records: Sequence[Line], others: Sequence[Line]) -> list[Amount]:
     """Balances that stand side by side, as in an ageing report, add up. Under running ones, a total is the last."""
     balances = [one for one in money if one.column.is_named_balance]
-    if len(balances) == len(money):
-        return [one for one in balances if one.column.numbers(totals)]
-    return [one for one in balances if len(records) > 1 and any(adds_up(line, records, one.columns) for line in totals)]
+    claims = [line for line in others if len(balances) == len(money) and label(line, is_dated=False) is not None]
+    return [
+        one
+        for one in balances
+        if one.column.numbers(claims) or (len(records) > 1 and any(adds_up(x, records, one.columns) for x in others))
+    ]
 
 
 def judge(
