@@ -361,6 +361,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     # Four rules find `b` in one table, and a fifth in another.
     assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(6, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
+    sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1") == [

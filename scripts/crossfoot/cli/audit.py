@@ -38,7 +38,8 @@ def verify(project: Project, head: str | None, as_json: bool) -> int:
                 output.say(f"     {problem}")
         if archived := result["deliveries"]["not_reread"]:
             output.say(
-                f"{output.counted(len(archived), 'archived delivery', 'archived deliveries')} could not be read again."
+                f"{output.counted(len(archived), 'delivery', 'deliveries')} could not be read again, being archived or "
+                f"lost: {', '.join(archived[:5])}{', ...' * (len(archived) > 5)}"
             )
         if unnamed := result["stored"]["not_named"]:
             output.say(f"{output.counted(len(unnamed), 'stored file')} of 0.1.0 will have a digest after the next run.")

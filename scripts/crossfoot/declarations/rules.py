@@ -49,8 +49,13 @@ class Rule:
     @property
     def logic(self) -> str:
         """A digest that its comments, its layout and its owner do not change."""
-        words = NO_LOGIC.sub(lambda found: found[1] or " ", self.sql).split()
-        return hashlib.sha256(json.dumps([words, self.definition], sort_keys=True).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([logic_of(self.sql), self.definition], sort_keys=True).encode()).hexdigest()[
+            :16
+        ]
+
+
+def logic_of(sql: str) -> list[str]:
+    return NO_LOGIC.sub(lambda found: found[1] or " ", sql).split()
 
 
 def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule:

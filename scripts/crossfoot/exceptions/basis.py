@@ -7,7 +7,7 @@ from typing import Any
 from crossfoot.build.inputs import Inputs, digest
 from crossfoot.build.record_columns import key_among, own_sql
 from crossfoot.declarations.catalogue import GATE_MODELS, Catalogue
-from crossfoot.declarations.rules import Rule
+from crossfoot.declarations.rules import Rule, logic_of
 from crossfoot.intake.landing import Landing
 from crossfoot.local import Row
 from crossfoot.project.project import Project
@@ -105,7 +105,10 @@ def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapp
         yield [dataset.model_dump(), catalogue.feed(dataset.feed).timezone] if dataset else source.relation_name
     elif node := catalogue.nodes.get(unique_id) or catalogue.manifest.functions.get(unique_id):
         yield {name: value for name, value in node.config.to_dict().items() if name not in NO_BEARING}
-        yield node.raw_code, inputs.get(("seed", unique_id))
+        yield (
+            logic_of(node.raw_code) if getattr(node, "language", None) == "sql" else node.raw_code,
+            inputs.get(("seed", unique_id)),
+        )
         yield from _named(catalogue, node, inputs, variables)
 
 

@@ -63,7 +63,7 @@ def exceptions(facts: Row, words: Wording) -> Section:
             f"{words.figure(backlog['count'])} open{f', worth {worth}' if worth else ''}. The oldest was found on "
             f"{words.time(oldest['first_seen'])}, and is with {words.holders(oldest['domain'], oldest['owner'])}.",
             note="Opposite differences do not cancel. A record that two rules find under the same key counts once, "
-            "and a total only for what its records do not explain.",
+            "and a total only for what the open records do not explain.",
         ),
         summary("Owner", backlog["by_owner"], owner),
     ]
