@@ -51,7 +51,7 @@ def sign(
     if not shown["totals"]:
         raise RefusedError(f"{domain} has no data for {period.name}")
     covered = coverage(ledger, feeds, positions, period, live)
-    missing = [*([f"{period.name} has not ended"] if period.first < period.last > today else []), *covered.missing]
+    missing = [*([f"{period.name} has not ended"] if period.first < period.last >= today else []), *covered.missing]
     if run != live:
         # What was checked is what the named run checked. What has gone missing since needs a reason as well.
         covered = coverage(past, feeds, _positions(past, run, domain), period, run)

@@ -37,8 +37,7 @@ class Dbt:
         for log in folder.glob("dbt.log*"):
             log.unlink()
         parse_cache.borrow(project.home / "dbt", folder)
-        with parse_cache.kept_current():
-            result = self._invoke(dbtRunner(), ["parse"], {})
+        result = parse_cache.parse(folder, lambda: self._invoke(dbtRunner(), ["parse"], {}))
         if isinstance(result.exception, OSError):
             raise result.exception
         if not result.success:

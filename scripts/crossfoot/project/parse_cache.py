@@ -4,7 +4,7 @@ import contextlib
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -25,8 +25,24 @@ def borrow(source: Path, folder: Path) -> None:
             shutil.copyfile(source / FILE, folder / FILE)
 
 
+def parse(folder: Path, invoke: Callable[[], Any]) -> Any:
+    """dbt's result. A partial parse loses what a YAML file says of singular tests, so such a project keeps no cache."""
+    cache = folder / FILE
+    was_cached = cache.exists()
+    with _kept_current():
+        result = invoke()
+    if result.success and any(map(_describes_singular_tests, result.result.files.values())):
+        cache.unlink(missing_ok=True)
+        return parse(folder, invoke) if was_cached else result
+    return result
+
+
+def _describes_singular_tests(file: Any) -> bool:
+    return bool(getattr(file, "dict_from_yaml", {}).get("data_tests"))
+
+
 @contextlib.contextmanager
-def kept_current() -> Iterator[None]:
+def _kept_current() -> Iterator[None]:
     load = read_files.load_source_file
 
     def load_afresh(path: Any, kind: Any, project_name: str, saved_files: Any) -> Any:

@@ -80,9 +80,10 @@ def exceptions(facts: Row, words: Wording) -> Section:
         blocks.append(Fold(Text("With other owners"), [each(others, 0)]))
     if not is_whole:
         blocks.append(Link(f"All {words.figure(backlog['count'])}, by owner, for a spreadsheet", "exceptions.csv"))
-    by_kind = [
+    by_kind: list[Block] = [
         summary("Age", backlog["by_age"], lambda row: AGES[row["age"]]),
         summary("Rule", backlog["by_rule"], lambda row: row["rule"]),
+        Text("A rule's value leaves out money that is counted under another rule.", "quiet"),
     ]
     blocks += [
         Fold(Text("By age, by rule and over time"), [*by_kind, *_trends(backlog["trend"], words)]),
