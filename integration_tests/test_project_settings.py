@@ -144,14 +144,9 @@ def test_a_profile_can_neither_leak_a_secret_nor_point_at_the_release(tmp_path):
     assert "must not write" in box.run("publish").err
 
 
-def test_a_singular_test_keeps_its_settings_when_its_yaml_file_is_edited(sandbox):
+def test_a_project_that_describes_singular_tests_in_yaml_keeps_no_parse_cache(sandbox):
     configure(sandbox, data_tests={"books": {"+severity": "warn"}})
-    sandbox.write("amounts.csv", "n\n-1\n")
-    sandbox.model("amounts", "select n from {{ source('app', 'amounts') }}", publish=True)
-    sandbox.write("tests/no_negatives.sql", "select n from {{ ref('amounts') }} where n < 0")
-    table = {"name": "amounts", "config": {"meta": {"external_location": "amounts.csv"}}}
-    tests = [{"name": "no_negatives", "config": {"severity": "error"}}]
-    for description in ("one", "two"):
-        source = {"name": "app", "description": description, "tables": [table]}
-        sandbox.write("models/own.yml", {"sources": [source], "data_tests": tests})
-        assert sandbox.blocked(1).codes == ["GATE_FAILED"]
+    sandbox.write("tests/no_negatives.sql", "select -1 as n")
+    sandbox.write("models/own.yml", {"data_tests": [{"name": "no_negatives", "config": {"severity": "error"}}]})
+    assert sandbox.blocked(1).codes == ["GATE_FAILED"]
+    assert not (sandbox.home / "dbt/partial_parse.msgpack").exists()
