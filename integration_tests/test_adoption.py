@@ -8,6 +8,8 @@ import pytest
 import crossfoot as library
 from harness import REPO, Sandbox, dataset
 
+pytestmark = pytest.mark.stories
+
 ORDERS = "{{ crossfoot.current_version(source('raw', 'orders'), key='id', version='v', deleted='gone') }}"
 
 

@@ -5,6 +5,8 @@ import pytest
 from harness import Sandbox
 from statement_cases import CASES, check, play
 
+pytestmark = pytest.mark.stories
+
 
 @pytest.fixture(scope="module")
 def judged(tmp_path_factory):

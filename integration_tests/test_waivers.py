@@ -7,6 +7,8 @@ import pytest
 
 from harness import crossfoot, dataset
 
+pytestmark = pytest.mark.stories
+
 WHO = ("--by", "Olu", "--reason", "confirmed with the sender")
 
 
