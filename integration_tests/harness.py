@@ -22,12 +22,20 @@ from crossfoot.project import scaffold
 from jinja_cache import share_compiled_templates
 
 REPO = Path(__file__).parents[1]
+# Before Python 3.12.8, the fork server does not get `sys.path`, and passes over what it cannot import.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parent)]))
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    ["dbt.cli.main", "dbt.task.build", "dbt.adapters.duckdb", "crossfoot.runs.publish", "harness"]
+    [
+        "dbt.cli.main",
+        "dbt.task.build",
+        "dbt.adapters.duckdb",
+        "crossfoot.cli",
+        "crossfoot.runs.publish",
+        "harness",
+        "warm_start",
+    ]
 )
-# Parsing dbt's own macros is most of a first run, so each new project starts from an earlier one's parse.
-_parsed: list[bytes] = []
 
 
 def public_data(name):
@@ -153,8 +161,6 @@ class Sandbox:
         self.options = []
         self.env = {}
         scaffold.init(self.root, example)
-        if _parsed and not example:
-            self.write("warehouse/duckdb/dbt/partial_parse.msgpack", _parsed[0])
 
     def write(self, name, content):
         path = self.root / name
@@ -219,11 +225,7 @@ class Sandbox:
         return self.run(*arguments, "--json").ok().json
 
     def publish(self, *arguments, env=None, before=None):
-        result = self.run("publish", "--json", *arguments, env=env, before=before)
-        cache = self.home / "dbt" / "partial_parse.msgpack"
-        if not _parsed and result.code == 0 and cache.exists() and not (self.root / "models/fees").exists():
-            _parsed.append(cache.read_bytes())
-        return result
+        return self.run("publish", "--json", *arguments, env=env, before=before)
 
     def blocked(self, code, *arguments, env=None):
         """Publish, expecting that exit code and no change to anything committed."""

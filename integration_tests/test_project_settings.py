@@ -1,5 +1,6 @@
 """What ordinary dbt projects do must neither get past a gate nor be blocked by one."""
 
+import msgpack
 import pytest
 import yaml
 
@@ -144,9 +145,14 @@ def test_a_profile_can_neither_leak_a_secret_nor_point_at_the_release(tmp_path):
     assert "must not write" in box.run("publish").err
 
 
-def test_a_project_that_describes_singular_tests_in_yaml_keeps_no_parse_cache(sandbox):
+def test_any_edit_has_the_whole_project_parsed_afresh(sandbox):
     configure(sandbox, data_tests={"books": {"+severity": "warn"}})
     sandbox.write("tests/no_negatives.sql", "select -1 as n")
-    sandbox.write("models/own.yml", {"data_tests": [{"name": "no_negatives", "config": {"severity": "error"}}]})
-    assert sandbox.blocked(1).codes == ["GATE_FAILED"]
-    assert not (sandbox.home / "dbt/partial_parse.msgpack").exists()
+    own = {"data_tests": [{"name": "no_negatives", "config": {"severity": "error"}}]}
+    for description in ("One", "Two"):
+        sandbox.model("shops", "select 1 as id")
+        sandbox.write("models/own.yml", own | {"models": [{"name": "shops", "description": description}]})
+        assert sandbox.blocked(1).codes == ["GATE_FAILED"]
+    cache = (sandbox.home / "dbt/partial_parse.msgpack").read_bytes()
+    parsed_at = [node["created_at"] for node in msgpack.unpackb(cache, strict_map_key=False)["nodes"].values()]
+    assert min(parsed_at) > (sandbox.root / "models/own.yml").stat().st_mtime

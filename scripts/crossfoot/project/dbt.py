@@ -37,7 +37,8 @@ class Dbt:
         for log in folder.glob("dbt.log*"):
             log.unlink()
         parse_cache.borrow(project.home / "dbt", folder)
-        result = parse_cache.parse(folder, lambda: self._invoke(dbtRunner(), ["parse"], {}))
+        with parse_cache.whole_or_not_at_all():
+            result = self._invoke(dbtRunner(), ["parse"], {})
         if isinstance(result.exception, OSError):
             raise result.exception
         if not result.success:

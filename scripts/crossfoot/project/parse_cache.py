@@ -4,13 +4,15 @@ import contextlib
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from dbt.artifacts.resources.base import FileHash
 from dbt.parser import read_files
+from dbt.parser.manifest import ManifestLoader
+from dbt.parser.partial import PartialParsing
 
 FILE = "partial_parse.msgpack"
 READS_THE_CLOCK = re.compile(r"run_started_at|modules\.datetime")
@@ -25,34 +27,27 @@ def borrow(source: Path, folder: Path) -> None:
             shutil.copyfile(source / FILE, folder / FILE)
 
 
-def parse(folder: Path, invoke: Callable[[], Any]) -> Any:
-    """dbt's result. A partial parse loses what a YAML file says of singular tests, so such a project keeps no cache."""
-    cache = folder / FILE
-    was_cached = cache.exists()
-    with _kept_current():
-        result = invoke()
-    if result.success and any(map(_describes_singular_tests, result.result.files.values())):
-        cache.unlink(missing_ok=True)
-        return parse(folder, invoke) if was_cached else result
-    return result
-
-
-def _describes_singular_tests(file: Any) -> bool:
-    return bool(getattr(file, "dict_from_yaml", {}).get("data_tests"))
-
-
 @contextlib.contextmanager
-def _kept_current() -> Iterator[None]:
-    load = read_files.load_source_file
+def whole_or_not_at_all() -> Iterator[None]:
+    """The cache is used only where nothing has changed. dbt's patching of it can lose a test's `severity`."""
+    load, update = read_files.load_source_file, ManifestLoader.safe_update_project_parser_files_partially
 
     def load_afresh(path: Any, kind: Any, project_name: str, saved_files: Any) -> Any:
         # dbt does not open a YAML file whose time is unchanged, and a deployment may give every file one time.
         path.modification_time = max(path.modification_time, Path(path.absolute_path).stat().st_ctime)
         file: Any = load(path, kind, project_name, saved_files)
         # A config that is worked out from the date would stay as it was on the day of the first parse.
-        if project_name not in KNOWN_PACKAGES and READS_THE_CLOCK.search(file.contents or ""):
+        if file and project_name not in KNOWN_PACKAGES and READS_THE_CLOCK.search(file.contents or ""):
             file.checksum = FileHash.from_contents(secrets.token_hex())
         return file
 
-    with patch.object(read_files, "load_source_file", load_afresh):
+    def reuse_if_unchanged(loader: Any, files: Any) -> Any:
+        if loader.saved_manifest and not PartialParsing(loader.saved_manifest, loader.manifest.files).skip_parsing():
+            loader.saved_manifest = None
+        return update(loader, files)
+
+    with (
+        patch.object(read_files, "load_source_file", load_afresh),
+        patch.object(ManifestLoader, "safe_update_project_parser_files_partially", reuse_if_unchanged),
+    ):
         yield
