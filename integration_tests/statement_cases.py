@@ -50,6 +50,7 @@ IN_AND_OUT = "15 In 50 850; 15 Out -50 800"
 STATEMENT = "- Opening - 0; 13 Invoice 1000; 14 ATM -200; - Closing - 800"
 PLAIN = "13 Invoice 1000; 14 ATM -200; 14 Tea -3"
 BUSY = "; ".join(f"{day} T{day} 1" for day in range(10, 26))
+EARLY = "; ".join(f"{day:02} T{day} 1" for day in range(1, 11))
 A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
 
 CASES = {
@@ -171,6 +172,8 @@ CASES = {
         FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["2026-09-25 and"]
     ),
     "month_cut_short": Case(FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["cut"], names=("-202609", "-202610")),
+    "newest_cut_short": Case(FIXED, ["08-31 Pen -7", EARLY], ["SEQUENCE_GAP"], ["09-10"], names=("", "-202609")),
+    "ends_with_a_usual_pause": Case(FIXED, ["08-20 Pen -7", EARLY], (11, 3), names=("", "-202609")),
     "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
     "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
     "last_line_withdrawn": Case({}, [f"{PLAIN}; 15 Rent -100", PLAIN], OVERLAP, ["repeats 3", "'Rent'"]),

@@ -197,6 +197,7 @@ ALONE = {
     "older change": statement("checks_for", "if dataset.changed_at", "if false", "changed_back"),
     "mostly repeated": statement("checks_for", "if overlap and not overlap.proved", "if false", "last_line_withdrawn"),
     "named range": statement("overlap_findings", "in dataset.named_ranges", "in []", "rebooked_in_range"),
+    "early end": statement("checks_for", "if dataset.named_ends", "if false", "newest_cut_short"),
     "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
     "replaced by a part": statement(
         "checks_for", "if dataset.replaces_unproved_groups", "if false", "replaced_by_a_part"

@@ -58,6 +58,9 @@ macros:
 - name: skipped_weeks
   description: 'SEQUENCE_GAP: four weeks or more with no line, between two deliveries.'
 
+- name: early_ends
+  description: 'SEQUENCE_GAP: lines that stop well before the last day that their file is named for.'
+
 - name: groups_replaced_by_a_part
   description: 'OVERLAP_MISMATCH: a file that would replace a period or a batch with half its lines or fewer.'
 

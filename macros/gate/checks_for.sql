@@ -31,6 +31,9 @@
     {%- if dataset.may_skip_days and not dataset.is_first -%}
         {%- do checks.append(crossfoot.skipped_weeks(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.named_ends and dataset.mode == 'changes' and dataset.dated_by and not dataset.proofs -%}
+        {%- do checks.append(crossfoot.early_ends(dataset)) -%}
+    {%- endif -%}
     {%- if overlap and overlap.whole_days and overlap.when == 'always' and not overlap.proved and dataset.has_several_files -%}
         {%- do checks.append(crossfoot.overlapping_files(dataset)) -%}
     {%- endif -%}

@@ -22,9 +22,20 @@ def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str
     return [
         (delivery.number, path, str(days.first), str(days.last))
         for delivery in receipt.landed
-        for path in sorted(delivery.paths_of(dataset))
-        if dataset.dated_by and (days := range_in(PurePosixPath(path).name))
+        for path, days in ranges_of(delivery, dataset).items()
+        if dataset.dated_by
     ]
+
+
+def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
+    """Each pending delivery's number, and the last day of the range or month in its names, once that is over."""
+    ends = []
+    for delivery in receipt.landed:
+        periods = [*filter(None, map(_range_or_month, delivery.paths_of(dataset)))]
+        last = max((period.last for period in periods), default=date.max)
+        if last <= delivery.time.astimezone(receipt.feed.zone).date():
+            ends.append((delivery.number, str(last)))
+    return ends
 
 
 def resent_deliveries(receipt: Receipt, dataset: Dataset) -> list[tuple[int, int]]:
@@ -39,20 +50,16 @@ def resent_deliveries(receipt: Receipt, dataset: Dataset) -> list[tuple[int, int
     return pairs
 
 
-def months_of(delivery: Delivery, dataset: Dataset) -> set[int]:
-    """The whole months that its files are named for, counted from the year 0."""
-    return {month for path in delivery.paths_of(dataset) for month in _months_in(path)}
-
-
 def months_ended(delivery: Delivery, dataset: Dataset) -> set[int]:
-    """The same, and the months on whose last day a name is dated."""
-    days = filter(None, (last_period_in([PurePosixPath(path).name]) for path in delivery.paths_of(dataset)))
+    """The months that its files are named for, whole or by their last days, counted from the year 0."""
+    paths = delivery.paths_of(dataset)
+    days = filter(None, map(_last_named, paths))
     ends = [day.last for day in days if day.is_a_day and (day.last + timedelta(days=1)).day == 1]
-    return months_of(delivery, dataset) or {end.year * 12 + end.month - 1 for end in ends}
+    return {month for path in paths for month in _months_in(path)} or {end.year * 12 + end.month - 1 for end in ends}
 
 
-def ranges_of(delivery: Delivery, dataset: Dataset) -> list[Period]:
-    return sorted(filter(None, (range_in(PurePosixPath(path).name) for path in delivery.paths_of(dataset))))
+def ranges_of(delivery: Delivery, dataset: Dataset) -> dict[str, Period]:
+    return {path: days for path in sorted(delivery.paths_of(dataset)) if (days := _named_range(path))}
 
 
 def serial_numbers(delivery: Delivery, dataset: Dataset) -> dict[str, set[int]]:
@@ -70,10 +77,23 @@ def month_name(month: int) -> str:
 
 
 @cache
+def _named_range(path: str) -> Period | None:
+    return range_in(PurePosixPath(path).name)
+
+
+@cache
+def _last_named(path: str) -> Period | None:
+    return last_period_in([PurePosixPath(path).name])
+
+
+def _range_or_month(path: str) -> Period | None:
+    period = _named_range(path) or _last_named(path)
+    return period if period and not period.is_a_day else None
+
+
 def _months_in(path: str) -> range:
-    name = PurePosixPath(path).name
-    period = range_in(name) or last_period_in([name])
-    if not period or period.is_a_day or period.first.day != 1:
+    period = _range_or_month(path)
+    if not period or period.first.day != 1:
         return range(0)
     # Some senders name the day after the last.
     end = period.last if period.last.day == 1 else period.last + timedelta(days=1)

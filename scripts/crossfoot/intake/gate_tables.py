@@ -27,6 +27,7 @@ ALLOWANCES = {
     "band_allowed": "ROW_COUNT_OUT_OF_BAND",
     "break_allowed": "BALANCE_BREAK",
     "overlap_allowed": "OVERLAP_MISMATCH",
+    "early_end_allowed": "SEQUENCE_GAP",
 }
 ARRIVAL_COLUMNS = {
     "feed": "varchar",

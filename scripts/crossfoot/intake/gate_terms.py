@@ -5,7 +5,7 @@ from typing import Any
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake.file_names import named_ranges, resent_deliveries
+from crossfoot.intake.file_names import named_ends, named_ranges, resent_deliveries
 from crossfoot.intake.proofs import Proof
 from crossfoot.intake.receipt import Receipt
 
@@ -24,6 +24,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
         "named_ranges": named_ranges(receipt, dataset),
+        "named_ends": [] if any(each.is_of_all_rows for each in dataset.controls) else named_ends(receipt, dataset),
         "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],
         "replaces_unproved_days": replaces_days and not proofs and not dataset.group_listings and not dataset.version,
         "replaces_unproved_groups": bool(dataset.replaces_by and dataset.overlap)

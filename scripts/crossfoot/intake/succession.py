@@ -24,8 +24,11 @@ def failures_in_sequence(
 ) -> list[Failure]:
     """What is wrong with a delivery, in its place, as the successor of those before it."""
     gap = _gap(delivery, earlier, skips)
-    for missing in (_missing_month, _missing_days, _missing_number):
-        gap = gap or missing(delivery, earlier, skips, feed)
+    # A sequence number or a balance shows a gap itself, and a snapshot leaves none.
+    unproved = [each for each in feed.datasets if each.mode != "snapshot" and not proofs_of(each)]
+    if delivery.sequence is None:
+        for missing, dataset in product((_missing_month, _missing_days, _missing_number), unproved):
+            gap = gap or missing(delivery, earlier, skips, dataset)
     found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
@@ -80,55 +83,49 @@ def _gap(delivery: Delivery, earlier: list[Delivery], skips: Collection[str]) ->
     )
 
 
-def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
+def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset) -> str | None:
     """Where no number and no balance would show that a month's file never came, the files' names still do."""
-    for dataset in feed.datasets if delivery.sequence is None else ():
-        if dataset.mode == "snapshot" or proofs_of(dataset) or not (own := months_ended(delivery, dataset)):
-            continue
-        seen = {month: other for other in earlier for month in months_ended(other, dataset)}
-        if not seen:
-            continue
-        last = max(seen)
-        # A quarter's or a year's file may be named for its last month.
-        steps = [after - before for before, after in pairwise(sorted(seen))]
-        step = min(steps, default=min(own) - last if min(own) - last in (3, 12) else 1)
-        # A correction of an earlier month stands for no missing one.
-        unnamed = [other for other in earlier if not months_ended(other, dataset)]
-        due = range(last + step * (1 + _count_between(seen[last], delivery, unnamed, skips)), max(own), step)
-        if missing := [month for month in due if month not in own]:
-            return f"no file of {dataset.name} is named for {month_name(missing[0])}. Get what is missing"
+    if not (own := months_ended(delivery, dataset)):
+        return None
+    if not (seen := {month: other for other in earlier for month in months_ended(other, dataset)}):
+        return None
+    last = max(seen)
+    # A quarter's or a year's file may be named for its last month.
+    steps = [after - before for before, after in pairwise(sorted(seen))]
+    step = min(steps, default=min(own) - last if min(own) - last in (3, 12) else 1)
+    # A correction of an earlier month stands for no missing one.
+    unnamed = [other for other in earlier if not months_ended(other, dataset)]
+    due = range(last + step * (1 + _count_between(seen[last], delivery, unnamed, skips)), max(own), step)
+    if missing := [month for month in due if month not in own]:
+        return f"no file of {dataset.name} is named for {month_name(missing[0])}. Get what is missing"
     return None
 
 
-def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
+def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset) -> str | None:
     """Files that are named for a first and a last day follow on from one another."""
-    for dataset in feed.datasets if delivery.sequence is None else ():
-        if dataset.mode == "snapshot" or proofs_of(dataset) or not (own := ranges_of(delivery, dataset)):
-            continue
-        seen = {days.last: other for other in earlier for days in ranges_of(other, dataset)}
-        unnamed = [other for other in earlier if not ranges_of(other, dataset)]
-        if not seen or _count_between(seen[max(seen)], delivery, unnamed, skips):
-            continue
-        if own[0].first - max(seen) > A_LONG_WEEKEND:
-            return (
-                f"no file of {dataset.name} is named for the days between {max(seen)} and {own[0].first}. "
-                "Get what is missing"
-            )
+    if not (own := ranges_of(delivery, dataset)):
+        return None
+    seen = {days.last: other for other in earlier for days in ranges_of(other, dataset).values()}
+    unnamed = [other for other in earlier if not ranges_of(other, dataset)]
+    if not seen or _count_between(seen[max(seen)], delivery, unnamed, skips):
+        return None
+    last, first = max(seen), min(own.values()).first
+    if first - last > A_LONG_WEEKEND:
+        return f"no file of {dataset.name} is named for the days between {last} and {first}. Get what is missing"
     return None
 
 
-def _missing_number(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], feed: Feed) -> str | None:
+def _missing_number(
+    delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset
+) -> str | None:
     """Files such as `batch_109.csv` have a sequence of their own."""
-    for dataset in feed.datasets if delivery.sequence is None else ():
-        if dataset.mode == "snapshot" or proofs_of(dataset):
-            continue
-        for scheme, own in serial_numbers(delivery, dataset).items():
-            seen = {number: other for other in earlier for number in serial_numbers(other, dataset).get(scheme, ())}
-            counts_up = len(seen) > 2 and max(seen) - min(seen) == len(seen) - 1
-            if seen and (counts_up or NUMBERED_IN_TURN.search(scheme)):
-                due = max(seen) + 1 + _count_between(seen[max(seen)], delivery, [], skips)
-                if missing := next((number for number in range(due, max(own)) if number not in own), None):
-                    return f"no file of {dataset.name} has the number {missing} in its name. Get what is missing"
+    for scheme, own in serial_numbers(delivery, dataset).items():
+        seen = {number: other for other in earlier for number in serial_numbers(other, dataset).get(scheme, ())}
+        counts_up = len(seen) > 2 and max(seen) - min(seen) == len(seen) - 1
+        if seen and (counts_up or NUMBERED_IN_TURN.search(scheme)):
+            due = max(seen) + 1 + _count_between(seen[max(seen)], delivery, [], skips)
+            if missing := next((number for number in range(due, max(own)) if number not in own), None):
+                return f"no file of {dataset.name} has the number {missing} in its name. Get what is missing"
     return None
 
 
