@@ -27,13 +27,20 @@ FEW = "select count(*) from {{ ref('sales') }} having count(*) > {{ var('most', 
 QUOTES = "select * from (values ('INR', 'east', {0}), ('JPY', 'west', {0})) as t (fx_currency, shop, price)"
 
 
-def declare(project, control):
-    columns = ["id", "shop", column("day", "date"), money()]
+def declare(project, control, personal=True):
+    columns = ["id", "shop", column("day", "date"), money(), column("buyer", personal=personal)]
     project.feed("till", dataset("receipts", columns, controls=[control]))
 
 
 def deliver(project, name, rows, total):
-    project.deliver("till", name, {"receipts": [HEADER, *rows], "totals": [["rows", "amount"], [len(rows), total]]})
+    project.deliver(
+        "till",
+        name,
+        {
+            "receipts": [[*HEADER, "buyer"], *([*row, "Mira Sen"] for row in rows)],
+            "totals": [["rows", "amount"], [len(rows), total]],
+        },
+    )
 
 
 def state(folder):
@@ -121,7 +128,7 @@ def test_check_passes_while_a_run_holds_the_lock_and_changes_nothing(production)
 
 
 def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(production, branch, tmp_path):
-    declare(branch, CONTROL | {"tolerance": {"amount_minor": 5}, "agreed_by": "bo"})
+    declare(branch, CONTROL | {"tolerance": {"amount_minor": 5}, "agreed_by": "bo"}, personal=False)
     sql = SALES.format(amount="amount_minor * 2 as amount_minor", where="where shop <> 'west'")
     branch.model("sales", sql, publish=True, position=POSITION)
     doubled = {"name": "amount_minor", "config": {"meta": {"crossfoot": {"currency": "INR"}}}}
@@ -163,10 +170,15 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("sales_are_few", "unclear", "a var or a macro that it uses has changed"),
         ("sale_is_capped", "unclear", "caps, which only singular tests read, has changed"),
         ("Vars", "unclear", "changed, which may alter any model that uses them"),
+        (
+            "till.receipts",
+            "weaker",
+            "buyer is no longer declared `personal`, so its values may reach the ledger and reports",
+        ),
         ("Roles", "ownership", "bo now signs sales"),
     }
     for expected in (
-        "Weakened or removed: sale_has_a_shop, sale_is_small, sales.ties, till.deliveries.",
+        "Weakened or removed: sale_has_a_shop, sale_is_small, sales.ties, till.deliveries, till.receipts.",
         "shops: removed.",
         "| quotes | price (INR) | 1 | 3 | +2 |\n| quotes | price (JPY) | 1 | 3 | +2 |",
         "| sales | rows | 2 | 1 | -1 |",

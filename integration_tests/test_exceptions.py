@@ -313,6 +313,11 @@ def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(san
     for name, key, query in (
         ("missing", "id", f"select id, amount_minor as delta_minor from {bank} anti join {shop} using (id)"),
         (
+            "missing_by_branch",
+            "branch', 'id",
+            f"select 'east' as branch, id, amount_minor as delta_minor from {bank} anti join {shop} using (id)",
+        ),
+        (
             "total",
             "n",
             f"select 1 as n, sum(amount_minor) - 100 as delta_minor from {bank}, (select id as x from {shop})",
@@ -326,7 +331,7 @@ def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(san
         meta = f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk', 'key': ['{key}']}}}}) }}}}"
         sandbox.write(f"tests/{name}.sql", f"{meta} select *, 'INR' as currency from ({query})")
     sandbox.publish().ok()
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(3, 290)]
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(4, 290)]
 
 
 def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):

@@ -168,6 +168,17 @@ def test_a_blocked_run_says_what_readers_still_see_and_what_was_not_evaluated(sh
     assert "| Not evaluated (changed without a new version) |" in markdown
 
 
+def test_an_edited_report_is_never_given_as_the_ledgers(shop):
+    run, kept = shop.first["run_id"], Path(shop.first["report"]).with_suffix(".md")
+    true = kept.read_text()
+    assert shop.run("report", run, "--markdown").ok().err == ""
+    kept.write_text(true.replace("4 open", "0 open"))
+    shown = shop.run("report", run, "--markdown").ok()
+    kept.write_text(true)
+    assert shown.out == true
+    assert "is not what the ledger gives" in shown.err
+
+
 def lose_the_database():
     def refuse(engine):
         raise EngineError("connection refused")

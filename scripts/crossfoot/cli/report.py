@@ -26,7 +26,7 @@ def report(project: Project, run: str | None, markdown: bool, send: bool, as_jso
         raise UsageError(f"{sending.URLS} names no destination")
     kept = keeping.kept(project)
     run = run or _last_run(project, kept)
-    page = kept.get(run) or _rebuild(project, run)
+    page = _vouched_for(project, run, kept[run]) if run in kept else _rebuild(project, run)
     twin = json.loads(page.with_suffix(".json").read_bytes())
     problems = []
     if send:
@@ -67,6 +67,25 @@ def _as_it_ended(ledger: Ledger, run_id: str) -> Ledger:
     if entry is None:
         raise RefusedError(f"run {run_id} has not ended, so it has no report")
     return ledger.through(entry)
+
+
+def _vouched_for(project: Project, run_id: str, page: Path) -> Path:
+    """The kept page if the ledger still gives it, and otherwise the ledger's own, with the kept one left alone."""
+    try:
+        with for_reading(project) as whole:
+            # The report of a run that could not record its end is the only record of it.
+            if not whole.rows("from runs where run_id = ? and outcome in ('published', 'blocked')", run_id):
+                return page
+            ledger = _as_it_ended(whole, run_id)
+            facts = gather(ledger, run_id)
+            files = keeping.as_files(facts, compose(facts), all_exceptions(ledger, facts))
+    except EngineError as error:
+        output.complain(f"{error}. This report has not been compared with the ledger")
+        return page
+    if keeping.holds(page, files):
+        return page
+    output.complain(f"the report in {page.parent} is not what the ledger gives today, so this is the ledger's own")
+    return keeping.keep_elsewhere(run_id, files)
 
 
 def _rebuild(project: Project, run_id: str) -> Path:

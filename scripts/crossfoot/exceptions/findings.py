@@ -41,6 +41,7 @@ def record_findings(
                 )
             else:
                 outcomes[rule.name] = outcome
+    db.execute("drop table personal_values")
 
     checked = {
         r.feed.rule: [d.delivery for d in r.imported + r.landed] for r in landing.receipts if gate_ran and not r.held

@@ -14,7 +14,7 @@ WORKINGS = re.compile(r"(?i)_|delta_|event_date$")
 
 def columns_with_personal_values(ledger: Ledger, catalogue: Catalogue, test: str, types: Mapping[str, str]) -> set[str]:
     """Those of these columns of `result`, in lower case."""
-    engine, found = ledger.engine, set()
+    found = set()
     delivered = {column.name.lower() for dataset in catalogue.datasets_behind(test) for column in dataset.columns}
     search = render(
         "exceptions/personal_values.sql",
@@ -24,11 +24,20 @@ def columns_with_personal_values(ledger: Ledger, catalogue: Catalogue, test: str
         ],
     )
     for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)):
-        node = catalogue.nodes.get(unique_id) or catalogue.manifest.sources[unique_id]
-        spelled = {name.lower(): name for name in engine.columns(node.relation_name)} if node.relation_name else {}
-        for personal in filter(None, map(spelled.get, catalogue.personal[unique_id])):
-            values = f"select distinct {identifier(personal)} as secret from {node.relation_name}"
-            engine.fetch(values, ledger.db, "secrets")
-            found |= {row["name"].lower() for row in ledger.rows(search)}
-    ledger.db.execute("drop table if exists secrets")
+        _fetch_once(ledger, catalogue, unique_id)
+        for personal in catalogue.personal[unique_id]:
+            found |= {row["name"].lower() for row in ledger.rows(search, unique_id, personal)}
     return found
+
+
+def _fetch_once(ledger: Ledger, catalogue: Catalogue, unique_id: str) -> None:
+    engine, node = ledger.engine, catalogue.nodes.get(unique_id) or catalogue.manifest.sources[unique_id]
+    if not node.relation_name or ledger.rows("from personal_values where node = ? limit 1", unique_id):
+        return
+    for name in engine.columns(node.relation_name):
+        if name.lower() in catalogue.personal[unique_id]:
+            engine.fetch(
+                f"select distinct {identifier(name)} as secret from {node.relation_name}", ledger.db, "secrets"
+            )
+            ledger.db.execute("insert into personal_values select ?, ?, secret from secrets", [unique_id, name.lower()])
+    ledger.db.execute("drop table if exists secrets")

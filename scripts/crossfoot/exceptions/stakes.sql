@@ -24,9 +24,20 @@ valued as (
 
 records as (from valued where _value > 0 and not _is_total),
 
+{# One rule may name a record by its id, and another by its id and its branch. #}
+named_twice as (
+    select case when (short._blocks, short.rule) > (long._blocks, long.rule) then long.key else short.key end as key
+    from (select *, _record[1] as _part from records) as short
+    inner join (select *, unnest(_record) as _part from records where len(_record) > 1) as long using (_part, _value, currency)
+    where
+        len(short._record) < len(long._record) and list_has_all(long._record, short._record)
+        and list_has_any(short._roots, long._roots) and coalesce(short.event_date = long.event_date, true)
+),
+
 counted as (
     select key, currency, _roots, _value as stake
     from records
+    anti join named_twice using (key)
     where not exists (
         select 1 from records as other
         where

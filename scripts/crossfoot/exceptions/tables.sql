@@ -8,3 +8,4 @@ create or replace table waiting (rule varchar, day date, records bigint);
 create or replace table legs (
     rule varchar, item varchar, day date, currency varchar, records bigint, amount decimal(38, 9), example varchar
 );
+create or replace table personal_values (node varchar, name varchar, secret varchar);

@@ -44,7 +44,6 @@ class Ledger:
 
     def __init__(self, engine: Engine, files: Sequence[Path] | None = None) -> None:
         self.engine = engine
-        self.is_past = False
         self.db = local.connect(engine.scratch / f"ledger-{id(self)}")
         self.files = list(engine.ledger_files() if files is None else files)
         self.db.execute("create table draft (kind varchar, run_id varchar, body varchar)")
@@ -78,9 +77,7 @@ class Ledger:
 
     def through(self, entry: int) -> "Ledger":
         """The ledger as it stood once that entry was written."""
-        past = Ledger(self.engine, self.files[:entry])
-        past.is_past = True
-        return past
+        return Ledger(self.engine, self.files[:entry])
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return local.rows(self.db, sql, *parameters)

@@ -33,7 +33,7 @@ _CELL = "model position_group:json currency measure is_money:boolean"
 KINDS = {
     "seals": _fields("format:integer previous hash"),
     "run_starts": _fields("clock:timestamptz login options:json"),
-    "run_settings": _fields("project timezone locale roles:json arguments:json"),
+    "run_settings": _fields("project timezone locale roles:json arguments:json personal:json"),
     "run_ends": _fields("outcome rows_added:bigint considered:json"),
     "failures": _fields("code class feed delivery dataset message"),
     "notices": _fields("topic message"),

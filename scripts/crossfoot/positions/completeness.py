@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
+from pathlib import Path
 
 from crossfoot.declarations.feeds import Feed
 from crossfoot.freshness import due_times, earliest_for, stale_at
@@ -28,17 +29,20 @@ class Completeness:
     missing: list[str]
 
 
-def completeness(ledger: Ledger, feed: Feed, period: Period, newest: date | None, is_held: bool) -> Completeness:
-    """`newest` is the period's last day with rows. If that is not its last day, the next delivery may bring more."""
+def completeness(
+    ledger: Ledger, feed: Feed, period: Period, newest: date | None, is_held: bool, root: Path | None
+) -> Completeness:
+    """`newest` is the period's last day with rows. If that is not its last day, the next delivery may bring more.
+
+    With no `root`, nothing is said of the folders that are waiting.
+    """
     history = History(ledger)
     deliveries = in_true_order(history.deliveries(feed.name))
     if not deliveries:
         return Completeness(None, None, [f"{feed.name} has delivered nothing"])
-    directory = ledger.engine.project.root / feed.deliveries
     dealt_with = {*history.skips(feed.name), *(delivery.delivery for delivery in deliveries)}
-    # Today's folders say nothing of what a past run had waiting.
-    can_tell = directory.is_dir() and not ledger.is_past
-    folders = [f for f in order.folders(directory) if f.name not in dealt_with] if can_tell else []
+    present = order.folders(root / feed.deliveries) if root and (root / feed.deliveries).is_dir() else []
+    folders = [folder for folder in present if folder.name not in dealt_with]
     pending = [order.slot_of(folder, feed) for folder in folders]
     names = Names([*dealt_with, *(slot.name for slot in pending)])
 

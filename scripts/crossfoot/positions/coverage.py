@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 from crossfoot.declarations.feeds import Feed
 from crossfoot.ledger.ledger import Ledger
@@ -29,7 +30,9 @@ def in_scope(positions: dict[str, Row], part: str) -> list[str]:
     return sorted({name for row in positions.values() for name in row["scope"][part]})
 
 
-def coverage(ledger: Ledger, feeds: list[Feed], positions: dict[str, Row], period: Period, run: Row) -> Coverage:
+def coverage(
+    ledger: Ledger, feeds: list[Feed], positions: dict[str, Row], period: Period, run: Row, root: Path | None
+) -> Coverage:
     rules = ledger.rows(
         "select rule, version, result, definition ->> 'test' as test from rule_results inner join (from rule_changes "
         "where entry <= $1 qualify entry = max(entry) over (partition by rule)) using (rule) "
@@ -51,7 +54,7 @@ def coverage(ledger: Ledger, feeds: list[Feed], positions: dict[str, Row], perio
             found.missing.append(f"{name} is no longer declared, so how far it is complete cannot be told")
             continue
         is_held = name in run["options"]["hold"]
-        state = completeness(ledger, declared[name], period, newest, is_held)
+        state = completeness(ledger, declared[name], period, newest, is_held, root)
         found.sources.append({"source": name, "delivery": state.delivery, "through": state.through, "held": is_held})
         found.missing += state.missing
         if name not in own and state.through and newest and state.through < newest:

@@ -50,11 +50,12 @@ def sign(
         )
     if not shown["totals"]:
         raise RefusedError(f"{domain} has no data for {period.name}")
-    covered = coverage(ledger, feeds, positions, period, live)
+    covered = coverage(ledger, feeds, positions, period, live, ledger.engine.project.root)
     missing = [*([f"{period.name} has not ended"] if period.first < period.last >= today else []), *covered.missing]
     if run != live:
         # What was checked is what the named run checked. What has gone missing since needs a reason as well.
-        covered = coverage(past, feeds, _positions(past, run, domain), period, run)
+        # Today's folders say nothing of what a past run had waiting.
+        covered = coverage(past, feeds, _positions(past, run, domain), period, run, root=None)
         missing = list(dict.fromkeys([*missing, *covered.missing]))
     exceptions = _exceptions(ledger, positions, period)
     rules = [[each["rule"], each["version"]] for each in covered.rules]

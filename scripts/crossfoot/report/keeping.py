@@ -48,13 +48,23 @@ def keep(project: Project, run_id: str, files: Mapping[str, str]) -> tuple[Path,
             return _write(folder, files), None
         except OSError as error:
             problem = error.strerror or str(error)
-    elsewhere = Path(tempfile.mkdtemp(prefix=f"crossfoot-report-{run_id}-"))
+    notice = f"the report could not be kept in {folder.parent} ({problem}), so it is in a temporary folder"
+    return keep_elsewhere(run_id, files), notice
+
+
+def keep_elsewhere(run_id: str, files: Mapping[str, str]) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix=f"crossfoot-report-{run_id}-"))
     try:
-        page = _write(elsewhere, files)
+        return _write(folder, files)
     except OSError:
-        shutil.rmtree(elsewhere, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
         raise
-    return page, f"the report could not be kept in {folder.parent} ({problem}), so it is in a temporary folder"
+
+
+def holds(page: Path, files: Mapping[str, str]) -> bool:
+    """Whether the page's folder has these very files."""
+    stored = {name: page.with_name(name).read_bytes() for name in files if page.with_name(name).is_file()}
+    return stored == {name: text.encode(errors="replace") for name, text in files.items()}
 
 
 def _write(folder: Path, files: Mapping[str, str]) -> Path:

@@ -95,6 +95,8 @@ def _give_up(attempt: Attempt, failure: Failure, has_begun: bool = False) -> Non
 
 def _review(attempt: Attempt, live: Row | None, exits_with: int | None = None) -> Review:
     ledger = attempt.ledger
+    # No signed period has moved yet. The summary says which would.
+    ledger.db.execute("delete from notices where topic = 'restated' and run_id = ?", [attempt.run_id])
     outcome = outcome_of(ledger, attempt.run_id)
     verdict = {"outcome": "passed" if outcome.ok else "blocked", "exit_code": exits_with or outcome.exit_code}
     results = ledger.rows(
@@ -102,8 +104,4 @@ def _review(attempt: Attempt, live: Row | None, exits_with: int | None = None) -
         "left join (from rule_results where run_id = ?) using (rule) order by domain, rule",
         attempt.run_id,
     )
-    # No signed period has moved yet. The summary says which would.
-    notices = [notice for notice in outcome.notices if "`crossfoot restatements`" not in str(notice)]
-    return Review(
-        outcome.model_copy(update=verdict | {"notices": notices}), gather(ledger, attempt.run_id), results, live
-    )
+    return Review(outcome.model_copy(update=verdict), gather(ledger, attempt.run_id), results, live)

@@ -31,6 +31,7 @@ def changes(attempt: Attempt, live: Row, catalogue: Catalogue) -> list[Change]:
     retired = _retired(ledger)
     present = {node.split(".", 2)[2] for node in (*catalogue.nodes, *catalogue.manifest.sources)}
     found = [*rule_changes(before, rules, retired, present), *_signers(ledger, then, now)]
+    found += _no_longer_personal(ledger, then, catalogue)
     found += _beneath(ledger, catalogue, then, now, before, rules)
     if attempt.outputs.tables or ledger.run(attempt.run_id)["outcome"] == "published":
         found += [*_ties(attempt, then, catalogue, retired), *_positions(ledger, then, now)]
@@ -212,6 +213,14 @@ def _signers(ledger: Ledger, then: int, now: int) -> Iterator[Change]:
     before, after = held(then), held(now)
     for person, right in sorted(before ^ after):
         yield Change("Roles", "ownership", f"{person} {'now' if (person, right) in after else 'no longer'} {right}")
+
+
+def _no_longer_personal(ledger: Ledger, then: int, catalogue: Catalogue) -> Iterator[Change]:
+    for row in ledger.rows("select personal from run_settings where entry = ? and personal is not null", then):
+        for node in sorted(row["personal"].keys() & {*catalogue.nodes, *catalogue.manifest.sources}):
+            for column in sorted({*row["personal"][node]} - {*catalogue.personal.get(node, ())}):
+                what = f"{column} is no longer declared `personal`, so its values may reach the ledger and reports"
+                yield Change(node.split(".", 2)[2], "weaker", what)
 
 
 def _beneath(

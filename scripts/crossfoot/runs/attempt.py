@@ -91,7 +91,7 @@ class Attempt:
         # Where the state lies has no bearing on a result.
         given = {k: v for k, v in project.cli_vars.items() if k not in ("crossfoot_home", "crossfoot_read_from")}
         code = inputs.code_inputs(catalogue, [project.settings.get("vars"), given])
-        record_settings(ledger, catalogue.timezone, roles)
+        record_settings(ledger, catalogue, roles)
         behind = code_behind(catalogue, code, {**project.declared_variables, **project.cli_vars, **project.variables})
         for message in overrides(catalogue, project):
             self.note("overridden", message)

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import asdict
 
+from crossfoot.declarations.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.project.project import Project
@@ -11,7 +12,7 @@ from crossfoot.project.project import Project
 PLACE = re.compile(r"crossfoot_(home|\w+_schema)")
 
 
-def record_settings(ledger: Ledger, timezone: str, roles: Roles) -> None:
+def record_settings(ledger: Ledger, catalogue: Catalogue, roles: Roles) -> None:
     project = ledger.engine.project
     arguments = ["--target", project.target_name] if project.target_name else []
     if project.profiles_dir != Project(project.root).profiles_dir:
@@ -22,9 +23,10 @@ def record_settings(ledger: Ledger, timezone: str, roles: Roles) -> None:
         arguments += ["--vars", json.dumps(places)]
     settings = {
         "project": project.name,
-        "timezone": timezone,
+        "timezone": catalogue.timezone,
         "locale": project.variables.get("crossfoot_locale"),
         "roles": [asdict(holder) for holder in roles.holders],
         "arguments": arguments,
+        "personal": catalogue.personal,
     }
     ledger.add("run_settings", [settings])
