@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+FACING_DBT := $(patsubst %,integration_tests/publishing/test_%.py,boundary build_verdict guard remembering_models)
+COMPILE := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: publish test lint test-stories test-engines soak bench lock
+.PHONY: publish test lint test-stories test-engines test-dbt-next soak bench lock
 
 publish: .venv/.installed
 	$(BIN)/crossfoot publish
@@ -17,6 +19,10 @@ test-stories: .venv/.installed-dev
 test-engines: .venv/.installed-engines
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m engines integration_tests/engines
 
+# The tests that face dbt, on the newest 1.12.
+test-dbt-next: .venv-next/.installed
+	.venv-next/bin/pytest --numprocesses auto --dist loadfile integration_tests/dbt_bridge $(FACING_DBT)
+
 soak: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m soak
 
@@ -27,11 +33,13 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint models tests macros
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate --output-file requirements.lock
+	$(COMPILE) --all-extras --output-file requirements.lock
+	$(COMPILE) --overrides requirements-dbt-1.12.overrides --output-file requirements-dbt-1.12.lock
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -46,4 +54,11 @@ $(BIN)/python:
 
 .venv/.installed-engines: .venv/.installed-dev
 	$(INSTALL) '.[postgres,trino]'
+	touch $@
+
+.venv-next/.installed: pyproject.toml requirements-dbt-1.12.lock
+	$(PYTHON) -m venv .venv-next
+	.venv-next/bin/pip install --quiet --no-deps --requirement requirements-dbt-1.12.lock --editable .
+	.venv-next/bin/pip install --quiet --no-deps --upgrade 'dbt-core<1.13'
+	.venv-next/bin/pip install --quiet --constraint requirements.lock pytest pytest-xdist hypothesis
 	touch $@

@@ -12,8 +12,8 @@ import duckdb
 from benchmarks.measuring import Measure, agree, medians, run, tool
 from benchmarks.payments import TYPES, rows, write
 from benchmarks.publishing import Comparison
-from crossfoot.project.scaffold import init
-from crossfoot.sql import literal
+from crossfoot.base.sql import literal
+from crossfoot.drafting.scaffold import init
 
 COLUMNS = {**TYPES, "amount_minor": "bigint"}
 MATCH = {

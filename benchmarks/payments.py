@@ -8,9 +8,9 @@ import duckdb
 import yaml
 
 from benchmarks.measuring import Measure, tool
+from crossfoot.base.sql import literal
+from crossfoot.drafting.scaffold import init
 from crossfoot.intake.pack import pack
-from crossfoot.project.scaffold import init
-from crossfoot.sql import literal
 
 SEED = 7
 CURRENT = "{{ crossfoot.current_version(source('gateway', 'payments')) }}"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measuring import Measure, agree, medians, run, tool
 from benchmarks.payments import CURRENT, Books, answer_of, deliver, rows, write
-from crossfoot.project.scaffold import init
+from crossfoot.drafting.scaffold import init
 
 # What was done and its measure, what it is held against and that measure.
 Comparison = tuple[str, Measure, str, Measure]

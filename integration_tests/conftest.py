@@ -5,6 +5,7 @@ import pytest
 import fault_project
 import jinja_cache
 from harness import Sandbox
+from stored_projects import stored
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,6 +16,12 @@ def compiled_templates(tmp_path_factory):
 @pytest.fixture
 def sandbox(tmp_path):
     return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def school(tmp_path):
+    """A project that has run once, with four open exceptions and nothing signed."""
+    return stored(tmp_path, "school")
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ from crossfoot.drafting.drafts import Hints
 from crossfoot.drafting.proposal import propose
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.trial import try_out
-from crossfoot.reader import DeliveredFile
+from crossfoot.intake.reader import DeliveredFile
 
 
 def draft_of(db, folder, sample, name):

@@ -14,7 +14,7 @@ class Shown:
 
 
 @dataclass
-class Books:
+class Oracle:
     """Each side maps an id to an amount and a note. The rule compares the amounts of the ids that are not `hidden`."""
 
     ours: dict = field(default_factory=dict)

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 HOME = Path("warehouse/duckdb")
-ENGINE = "crossfoot.engines.duckdb:DuckDBEngine"
+STORE = "crossfoot.store.duckdb"
 
 
 def _always(*arguments):
@@ -29,17 +29,20 @@ def _nth(wanted):
 
 # In the order of a run: what to wrap, and which of its calls is the step.
 STEPS = {
-    "parse": ("crossfoot.project.dbt:Dbt.__init__", _always),
+    "parse": ("crossfoot.dbt_bridge.invocation:Dbt.__init__", _always),
     "start entry": ("os:link", _nth(1)),
-    "evidence": (f"{ENGINE}.expose_ledger", _always),
-    "reading": ("crossfoot.reader:read", _always),
-    "dbt build": ("crossfoot.project.dbt:Dbt.build", _always),
-    "replica segment": (f"{ENGINE}.execute", lambda engine, sql: sql.startswith("copy") and "/replica/" in sql),
-    "staged release": (f"{ENGINE}.execute", lambda engine, sql: sql.startswith("checkpoint")),
-    "kept snapshot": (f"{ENGINE}.keep", _always),
+    "evidence": (f"{STORE}:DuckDBEntryLog.expose", _always),
+    "reading": ("crossfoot.intake.reader:read", _always),
+    "dbt build": ("crossfoot.dbt_bridge.invocation:Dbt.build", _always),
+    "replica segment": (
+        f"{STORE}:DuckDBConnection.execute",
+        lambda _, sql: sql.startswith("copy") and "/replica/" in sql,
+    ),
+    "staged release": (f"{STORE}:DuckDBConnection.execute", lambda _, sql: sql.startswith("checkpoint")),
+    "kept snapshot": (f"{STORE}:DuckDBKeptTables.keep", _always),
     "ledger link": ("os:link", _nth(2)),
-    "swap": (f"{ENGINE}._swap", _always),
-    "report": ("crossfoot.runs.endings:deliver_report", _always),
+    "swap": (f"{STORE}:DuckDBReleases._swap", _always),
+    "report": ("crossfoot.publishing.endings:deliver_report", _always),
 }
 MOMENTS = [f"{side} {step}" for step in STEPS for side in ("before", "after")]
 # Enough for a fault that the run survives: what it meets after one step, it meets before the next.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import duckdb
 
-from crossfoot.ledger.ledger import for_reading
-from crossfoot.project.project import Project
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.ledger.opening import for_reading
 from harness import Sandbox, column, dataset, money
 
 HEADER, TOTALS = "id,agent,day,amount\n", "agent,n,amount\n"
@@ -65,7 +65,7 @@ def copy_of(box, root):
 
 
 def ledger(box, sql):
-    with for_reading(Project(box.root)) as opened:
+    with for_reading(Project(box.root)) as (opened, _):
         return opened.db.execute(sql).fetchall()
 
 
@@ -91,13 +91,13 @@ def label_of(db):
 
 def state(box):
     """All that a run commits, without what differs between any two runs: their ids and times."""
-    with for_reading(Project(box.root)) as opened:
+    with for_reading(Project(box.root)) as (opened, _):
 
         def ask(sql):
             return opened.db.execute(sql).fetchall()
 
         kept = [name for (name,) in ask("select kept_as from carried order by entry")]
-        assert box.published("select run_id from crossfoot_release") == [(opened.live_run()["run_id"],)]
+        assert box.published("select run_id from crossfoot_release") == [(opened.runs.live().run_id,)]
         found = {
             "checkpoints": ask("select feed, delivery, number from deliveries order by all"),
             "versions added": ask("select sum(rows_added) from runs"),

@@ -1,7 +1,6 @@
 """Drive the real commands on small projects, without paying for dbt's imports each time."""
 
 import csv
-import functools
 import hashlib
 import io
 import json
@@ -18,7 +17,8 @@ import duckdb
 import pytest
 import yaml
 
-from crossfoot.project import scaffold
+from crossfoot import Books
+from crossfoot.drafting import scaffold
 from jinja_cache import share_compiled_templates
 
 REPO = Path(__file__).parents[1]
@@ -31,7 +31,7 @@ _processes.set_forkserver_preload(
         "dbt.task.build",
         "dbt.adapters.duckdb",
         "crossfoot.cli",
-        "crossfoot.runs.publish",
+        "crossfoot.books",
         "harness",
         "warm_start",
     ]
@@ -115,20 +115,6 @@ def dbt(*arguments, cwd, env=None):
     return Running("dbt", arguments, cwd, env).result()
 
 
-def _waive(waivers):
-    """What `skip` and `allow` do, with one parse of the project for all of them."""
-    from crossfoot.ledger.ledger import for_writing
-    from crossfoot.project.dbt import Dbt
-    from crossfoot.project.project import Project
-    from crossfoot.runs.waivers import allow, skip
-
-    project = Project(Path())
-    with for_writing(project) as ledger:
-        catalogue = Dbt(project, project.home / "dbt").catalogue
-        for feed, delivery, code in waivers:
-            (allow if code else skip)(ledger, catalogue.feed(feed), delivery, *filter(None, [code]), "asha", "agreed")
-
-
 def as_csv(rows):
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
@@ -161,6 +147,10 @@ class Sandbox:
         self.options = []
         self.env = {}
         scaffold.init(self.root, example)
+
+    @property
+    def books(self):
+        return Books(self.root)
 
     def write(self, name, content):
         path = self.root / name
@@ -212,7 +202,11 @@ class Sandbox:
 
     def waive(self, waivers):
         """Each is a feed, a delivery, and the code to allow or None to skip it."""
-        self.run("runs", before=functools.partial(_waive, waivers)).ok()
+        for feed, delivery, code in waivers:
+            if code:
+                self.books.allow(feed, delivery, code, by="asha", reason="agreed")
+            else:
+                self.books.skip(feed, delivery, by="asha", reason="agreed")
 
     def start(self, *arguments, env=None, before=None):
         return Running("crossfoot", [*arguments, *self.options], self.root, {**self.env, **(env or {})}, before)

@@ -10,9 +10,9 @@ from typing import Any
 import duckdb
 import xlsxwriter
 
+from crossfoot.base.money import Places
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.money import Places
-from crossfoot.reader import DeliveredFile, Reading, read
+from crossfoot.intake.reader import DeliveredFile, Reading, read
 
 Content = str | bytes | Path
 DB = duckdb.connect()

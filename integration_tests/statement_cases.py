@@ -1,6 +1,7 @@
 """Made-up statements, sound and not. Each case is a feed: its first delivery is published, and then the rest come."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from harness import column, dataset, money
 
@@ -24,7 +25,8 @@ FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
 BY_ACCOUNT = {"replaces_by": ["account"], "overlap": {"by": ["account"]}}
 UNDATED = {"key": ["text", "amount_minor"]}
-BREAK, OVERLAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"]
+CHANGING = {"key": ["text"], "occurrence": False}
+BREAK, OVERLAP, GAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"], ["SEQUENCE_GAP"]
 
 
 @dataclass
@@ -50,8 +52,14 @@ IN_AND_OUT = "15 In 50 850; 15 Out -50 800"
 STATEMENT = "- Opening - 0; 13 Invoice 1000; 14 ATM -200; - Closing - 800"
 PLAIN = "13 Invoice 1000; 14 ATM -200; 14 Tea -3"
 BUSY = "; ".join(f"{day} T{day} 1" for day in range(10, 26))
-EARLY = "; ".join(f"{day:02} T{day} 1" for day in range(1, 11))
+AUGUST = "; ".join(f"08-{day:02} A{day} 1" for day in range(1, 32))
+WORKING_DAYS = "; ".join(f"08-{day:02} A{day} 1" for day in range(1, 32) if date(2026, 8, day).weekday() < 5)
 A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
+
+
+def daily(first, last):
+    return "; ".join(f"{day:02} T{day} 1" for day in range(first, last + 1))
+
 
 CASES = {
     # A running balance.
@@ -172,8 +180,17 @@ CASES = {
         FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["2026-09-25 and"]
     ),
     "month_cut_short": Case(FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["cut"], names=("-202609", "-202610")),
-    "newest_cut_short": Case(FIXED, ["08-31 Pen -7", EARLY], ["SEQUENCE_GAP"], ["09-10"], names=("", "-202609")),
-    "ends_with_a_usual_pause": Case(FIXED, ["08-20 Pen -7", EARLY], (11, 3), names=("", "-202609")),
+    "newest_cut_short": Case(FIXED, [AUGUST, daily(1, 27)], GAP, ["after 2026-09-27"], names=("", "-202609")),
+    "named_for_the_day_after": Case(FIXED, [AUGUST, daily(1, 29)], (60, 60), names=("", "-202609")),
+    "one_day_lost": Case(FIXED, [AUGUST, daily(2, 5)], GAP, ["between 2026-08-31 and 2026-09-02"]),
+    "start_cut_off": Case(FIXED, [AUGUST, daily(4, 5)], GAP, names=("", "-20260901-20260905")),
+    "a_long_weekend": Case(FIXED, [WORKING_DAYS, daily(3, 4)], (23, 23)),
+    "working_days_lost": Case(FIXED, [WORKING_DAYS, daily(4, 4)], GAP),
+    "another_kind_of_file": Case(CHANGING, [PLAIN, "14 Tea -4"], OVERLAP, ["`bonus`"], names=("-sep", "-sep-bonus")),
+    "revised_in_another_month": Case(CHANGING, [PLAIN, "14 Tea -4"], (3, 796), names=("-sep", "-okt-revised")),
+    "another_kind_that_adds": Case(CHANGING, [PLAIN, "15 Pen -7"], (4, 790), names=("-sep", "-sep-bonus")),
+    "old_export_undoes": Case(CHANGING, [PLAIN, "14 Tea 0; 15 Pen -7", PLAIN], OVERLAP, ["text = 'Tea'"]),
+    "later_export_undoes": Case(CHANGING, [PLAIN, "14 Tea 0", "14 Tea -3; 15 Pen -7"], (4, 790)),
     "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
     "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
     "last_line_withdrawn": Case({}, [f"{PLAIN}; 15 Rent -100", PLAIN], OVERLAP, ["repeats 3", "'Rent'"]),

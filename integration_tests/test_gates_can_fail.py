@@ -36,10 +36,11 @@ def in_intake(file, gate, without, case):
     )
 
 
-def in_verdict(gate, without, test):
-    return Cut("scripts/crossfoot/build/verdict.py", gate, without, f"test_build_verdict.py::{test}")
+def in_verdict(gate, without, test, file="publishing/build/verdict"):
+    return Cut(f"scripts/crossfoot/{file}.py", gate, without, f"test_build_verdict.py::{test}")
 
 
+OF_RULES = "evidence/exceptions/gate_failures"
 HERE = "test_gates_can_fail.py"
 GUARD = "test_guard.py::test_each_unguarded_read_is_named_with_its_fix"
 GROUPS = {
@@ -94,9 +95,14 @@ GROUPS = {
     ],
     "verdict": [
         in_verdict(
-            'if outcome == "fail":', "if False:", "test_a_failing_test_holds_back_models_that_it_does_not_cover"
+            'if outcome == "fail":',
+            "if False:",
+            "test_a_failing_test_holds_back_models_that_it_does_not_cover",
+            OF_RULES,
         ),
-        in_verdict('outcome == "warn" and not rule.settings.owner', "False", "test_a_warning_that_nobody_owns_blocks"),
+        in_verdict(
+            'outcome == "warn" and not rule.settings.owner', "False", "test_a_warning_that_nobody_owns_blocks", OF_RULES
+        ),
         in_verdict("if not catalogue.rules:", "if False:", "test_no_tests_at_all"),
         in_verdict("if missing:", "if False:", "test_a_selection_that_leaves_tests_out"),
         in_verdict("if tested not in names and", "if False and", "test_a_test_dropped_by_a_mistyped_name"),
@@ -104,7 +110,7 @@ GROUPS = {
             "if is_broken and", "if False and", "test_a_broken_model_is_our_fault_and_skips_are_not_counted_again"
         ),
         in_verdict(
-            'yield broken("dbt stopped before it finished", stopped_by)',
+            'yield broken(connection, "dbt stopped before it finished", results.stopped_by, results.stopped_by)',
             "pass",
             "test_results_left_by_an_earlier_build_are_not_believed",
         ),
@@ -142,9 +148,9 @@ GROUPS = {
         ),
     ],
     "what only the wrapper checks": [
-        Cut("scripts/crossfoot/build/guard.py", "_reads(query, names, dialect) or ", "", GUARD),
+        Cut("scripts/crossfoot/publishing/build/guard.py", "_reads(query, names, dialect) or ", "", GUARD),
         Cut(
-            "scripts/crossfoot/build/readback.py",
+            "scripts/crossfoot/publishing/build/readback.py",
             "if ours != theirs:",
             "if False:",
             "test_readback.py::test_what_every_test_passes_is_still_read_back",
@@ -171,7 +177,7 @@ MONEY = "test_rules_on_money.py"
 ROLL = "test_roll_forward.py::test_a_lost_version_and_an_altered_replica_each_break_the_roll"
 SIDES = "test_roll_forward.py::test_debits_and_credits_are_each_compared_and_a_part_does_not_vouch_for_a_snapshot"
 RENAMED = "test_order.py::test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused"
-INTAKE, BUILD = "scripts/crossfoot/intake", "scripts/crossfoot/build"
+INTAKE, BUILD = "scripts/crossfoot/intake", "scripts/crossfoot/publishing/build"
 REMEMBERING = "test_remembering_models.py"
 ALONE = {
     "roll-forward": Cut(
@@ -198,6 +204,8 @@ ALONE = {
     "mostly repeated": statement("checks_for", "if overlap and not overlap.proved", "if false", "last_line_withdrawn"),
     "named range": statement("overlap_findings", "in dataset.named_ranges", "in []", "rebooked_in_range"),
     "early end": statement("checks_for", "if dataset.named_ends", "if false", "newest_cut_short"),
+    "stranger": statement("checks_for", "if dataset.new_words", "if false", "another_kind_of_file"),
+    "undone": statement("checks_for", "if dataset.undated", "if false", "old_export_undoes"),
     "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
     "replaced by a part": statement(
         "checks_for", "if dataset.replaces_unproved_groups", "if false", "replaced_by_a_part"
@@ -210,7 +218,7 @@ ALONE = {
     ),
     "altered store": Cut(
         "scripts/crossfoot/ledger/stored_files.py",
-        '!= known["digest"]',
+        "!= known.digest",
         "is None",
         "test_stored_files.py::test_each_altered_file_is_found_and_stops_only_what_rests_on_it",
     ),
@@ -223,21 +231,21 @@ ALONE = {
     "each side": Cut("macros/gate/control_comparison.sql", "if control.sided", "if false", SIDES),
     "wide band": in_sql("size_findings", "and {{ band.max_change_percent }} > 50", "and false", "shrunk_by_any_share"),
     "one of several trailers": Cut(f"{INTAKE}/gate_terms.py", "<= 1", ">= 0", SIDES),
-    "loose file": in_intake("receiving", "unread.check_loose_files(desk, receipt)", "pass", "beside_the_folders"),
+    "loose file": in_intake("folder_walk", "unread.check_loose_files(intake, receipt)", "pass", "beside_the_folders"),
     "unclaimed file": in_intake(
-        "delivery", "unread.check_unclaimed_files(desk, receipt, name, unclaimed)", "pass", "listed_and_unclaimed"
+        "delivery", "unread.check_unclaimed_files(intake, receipt, name, unclaimed)", "pass", "listed_and_unclaimed"
     ),
     "unlisted file": in_intake(
-        "receiving",
-        "unread.check_unlisted_files(desk, receipt, folder, delivery)",
+        "folder_walk",
+        "unread.check_unlisted_files(intake, receipt, folder, delivery)",
         "pass",
         "dropped_into_an_imported_folder",
     ),
-    "future": in_intake("delivery", "created > desk.clock + CLOCK_DRIFT", "False", "created_in_the_future"),
+    "future": in_intake("delivery", "created > intake.clock + CLOCK_DRIFT", "False", "created_in_the_future"),
     "renamed feed": Cut(f"{INTAKE}/renaming.py", "if lost and not is_allowed", "if False and not is_allowed", RENAMED),
     "widened files": Cut(f"{INTAKE}/landing.py", "    require_same_files(dataset, feed, history)", "    pass", RENAMED),
     "outdated increments": Cut(
-        "scripts/crossfoot/runs/attempt.py",
+        "scripts/crossfoot/publishing/attempt.py",
         "if not full_refresh:",
         "if False:",
         "test_order.py::test_an_incremental_model_must_be_built_again",
@@ -262,19 +270,19 @@ ALONE = {
         "test_boundary.py::test_a_blocked_run_lets_no_figure_out",
     ),
     "microbatch": Cut(
-        f"{BUILD}/carried.py",
+        f"{BUILD}/remembered_state.py",
         'node.config.incremental_strategy == "microbatch"',
         "False",
         f"{REMEMBERING}::test_a_microbatch_model_has_late_rows_and_one_that_moved_to_another_batch_once",
     ),
     "indexes": Cut(
-        f"{BUILD}/carried.py",
+        f"{BUILD}/remembered_state.py",
         'node.config.get("indexes") or []',
         "[]",
         f"{REMEMBERING}::test_a_restored_table_has_its_unique_index",
     ),
     "flags": Cut(
-        "scripts/crossfoot/project/dbt.py",
+        "scripts/crossfoot/dbt_bridge/invocation.py",
         "flags.unasked_for(full_refresh)",
         "[]",
         "test_build_verdict.py::test_what_dbt_really_ran_with_is_checked",
@@ -295,7 +303,7 @@ ALONE = {
         "positions/resolved_position",
         "{% if found.problem %}",
         "{% if false %}",
-        "test_signoff.py::test_a_position_never_adds_currencies_whatever_its_sums_are_called",
+        "test_positions.py::test_a_position_never_adds_currencies_whatever_its_sums_are_called",
     ),
     "unknown currency": rule(
         "sides/currencies",
@@ -360,15 +368,9 @@ def test_a_gate_that_the_project_switches_off(crm):
     assert "crossfoot_reads_are_guarded is disabled" in messages
 
 
-@pytest.mark.parametrize("group", GROUPS)
-def test_each_gate_is_where_it_is_cut(group):
-    assert [cut for cut in GROUPS[group] if (REPO / cut.file).read_text().count(cut.gate) != 1] == []
-    for cut in GROUPS[group]:
-        file, _, test = cut.test.partition("::")
-        source = (REPO / "integration_tests" / file).read_text() + (
-            REPO / "integration_tests/statement_cases.py"
-        ).read_text()
-        assert all(name in source for name in test.rstrip("]").split("[")), cut.test
+def in_its_folder(test):
+    file, _, name = test.partition("::")
+    return f"{next(REPO.glob(f'integration_tests/**/{file}')).relative_to(REPO)}::{name}"
 
 
 @pytest.mark.soak
@@ -380,10 +382,11 @@ def test_without_the_gate_its_test_fails(tmp_path, group):
     for name in FILES:
         shutil.copy(REPO / name, copy)
     for cut in GROUPS[group]:
-        (copy / cut.file).write_text((copy / cut.file).read_text().replace(cut.gate, cut.without))
+        before, after = (copy / cut.file).read_text().split(cut.gate)
+        (copy / cut.file).write_text(before + cut.without + after)
 
     kind = group.partition(",")[0]
-    tests = [f"integration_tests/{cut.test}" for name in GROUPS if name.startswith(kind) for cut in GROUPS[name]]
+    tests = [in_its_folder(cut.test) for name in GROUPS if name.startswith(kind) for cut in GROUPS[name]]
     command = [sys.executable, "-m", "pytest", "-m", "", "--junitxml=results.xml", "--basetemp=work", *tests]
     done = subprocess.run(
         command, cwd=copy, env={**os.environ, "PYTHONPATH": str(copy / "scripts")}, capture_output=True, text=True

@@ -16,14 +16,28 @@ import duckdb
 from crossfoot.ledger.schema import FORMAT
 from fault_project import declare, deliver_second
 from harness import REPO, Sandbox
+from stored_projects import play_school, play_shop
 
 FIXTURES = Path(__file__).parent / "stored_state"
 LOGIN = "operator"
 # What people ask of stored state. Later code may add to the answers, and change none.
 QUESTIONS = ("runs", "signoffs", "restatements", "exceptions list --all")
 # The package comes back with `crossfoot init`, and the rest is made again by any run.
-LEFT_OUT = {"vendor", "dbt_packages", "target", "logs", "dbt", "reports", "lock", "evidence.duckdb", "evidence.sql"}
-LEFT_OUT |= {".github", ".pre-commit-config.yaml", ".user.yml"}
+LEFT_OUT = {
+    "vendor",
+    "dbt_packages",
+    "target",
+    "logs",
+    "dbt",
+    "reports",
+    "lock",
+    "ledger.lock",
+    "evidence.duckdb",
+    "evidence.sql",
+    ".github",
+    ".pre-commit-config.yaml",
+    ".user.yml",
+}
 
 
 def play(box):
@@ -39,6 +53,7 @@ def play(box):
     box.publish().ok()
     (large,) = (each for each in box.ask("exceptions", "list") if each["rule"] == "sales_are_modest")
     box.ask("exceptions", "accept", large["key"], "--by", "asha", "--reason", "a yearly order")
+    box.write("answers.json", json.dumps({question: box.ask(*question.split()) for question in QUESTIONS}))
 
 
 def readable(path):
@@ -47,12 +62,11 @@ def readable(path):
     return repr(duckdb.execute("select columns(*)::varchar from read_parquet(?)", [str(path)]).fetchall()).encode()
 
 
-def main():
+def write(fixture, story):
     with tempfile.TemporaryDirectory() as folder:
         box = Sandbox(folder)
         box.env = {"LOGNAME": LOGIN, "USER": LOGIN}
-        play(box)
-        box.write("answers.json", json.dumps({question: box.ask(*question.split()) for question in QUESTIONS}))
+        story(box)
         private = [folder, str(REPO), str(Path.home()), f'"{getpass.getuser()}"', f'"{socket.gethostname()}"']
         FIXTURES.mkdir(exist_ok=True)
         packed = io.BytesIO()
@@ -66,8 +80,10 @@ def main():
                     header = tarfile.TarInfo(name.as_posix())
                     header.size = path.stat().st_size
                     archive.addfile(header, io.BytesIO(path.read_bytes()))
-        print((FIXTURES / f"format-{FORMAT}.tar.xz").write_bytes(packed.getvalue()), "bytes")
+        print(fixture, (FIXTURES / f"{fixture}.tar.xz").write_bytes(packed.getvalue()), "bytes")
 
 
 if __name__ == "__main__":
-    main()
+    write(f"format-{FORMAT}", play)
+    write("shop", play_shop)
+    write("school", play_school)

@@ -74,22 +74,26 @@ jobs:
         run: |
           dbt deps
           crossfoot publish
-      - run: pytest integration_tests/test_dbt_utils_example.py
+      - run: pytest integration_tests/dbt_bridge/test_dbt_utils_example.py
         env:
           CROSSFOOT_DBT_UTILS: examples/dbt_utils/dbt_packages/dbt_utils
 
-  newest-dbt:
+  dbt-next:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
-    # It goes past the supported range, to give warning. That should not hold up a pull request.
-    continue-on-error: ${{ github.event_name == 'pull_request' }}
+    timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
-      - run: python -m pip install --editable '.[dev]'
-      - run: python -m pip install --upgrade dbt-core dbt-duckdb
-      - run: dbt --version
-      - run: dbt build
-      - run: pytest --numprocesses auto --dist loadfile
+      - run: make test-dbt-next
+
+  soak:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make soak

@@ -10,16 +10,16 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from crossfoot.engines import ENGINES
 from servers import HOST
 
 PATIENCE_SECONDS = 600
 
 
 def _wrap(engine, step, action):
-    """`step` is `before METHOD` or `after METHOD`, of the engine's class. The action happens once."""
+    """`step` is `before METHOD` or `after METHOD`, of one of the engine's parts. The action happens once."""
     when, method = step.split()
-    owner = getattr(importlib.import_module(f"crossfoot.engines.{engine}"), ENGINES[engine])
+    parts = vars(importlib.import_module(f"crossfoot.store.{engine}"))
+    (owner,) = [part for name, part in parts.items() if name.lower().startswith(engine) and hasattr(part, method)]
     original = getattr(owner, method)
 
     def wrapped(*arguments, **options):

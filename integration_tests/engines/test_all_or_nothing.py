@@ -11,8 +11,8 @@ from sites import reader
 # Each step of an engine's commit, and whether readers have the new release if the process dies there.
 STEPS = {
     "duckdb": [("after stage", False), ("(after append)", False), ("after commit", True)],
-    "postgres": [("after stage", False), ("(after _show)", False), ("(after _insert)", False), ("after commit", True)],
-    "trino": [("after _store", False), ("(before append)", False), ("(after append)", True)],
+    "postgres": [("after stage", False), ("(after _show)", False), ("(after insert)", False), ("after commit", True)],
+    "trino": [("after store_rows", False), ("(before append)", False), ("(after append)", True)],
 }
 
 

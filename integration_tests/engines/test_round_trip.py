@@ -1,8 +1,9 @@
 """Rows that go to an engine in bulk, and come back, are the same rows."""
 
-from crossfoot import engines, local
-from crossfoot.project.project import Project
-from crossfoot.sql import identifier
+from crossfoot.base import local
+from crossfoot.base.sql import identifier
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.store import opened
 
 TYPES = {
     "text": "varchar",
@@ -30,22 +31,23 @@ def test_load_and_fetch_keep_every_value_and_type(shop, monkeypatch):
         monkeypatch.setenv(name, value)
     project = Project(shop.root, None, shop.engine, getattr(shop, "variables", {}))
     given = local.as_select(TYPES, [dict(zip(TYPES, row, strict=True)) for row in ROWS])
-    with engines.reading(project) as engine, local.connect(engine.scratch / "back") as db:
-        engine.use_timezone("Asia/Kolkata")
-        schema = engine.place(*project.target.place)[1]
+    with opened(project) as store, local.connect(store.scratch / "back") as db:
+        connection, workspace = store.connection, store.workspace
+        connection.use_timezone("Asia/Kolkata")
+        schema = workspace.place(*project.target.place)[1]
         table, other = identifier(schema, "sent"), identifier(schema, "other")
-        engine.load(table, given)
+        workspace.load(table, given)
 
         for columns in ("*", "text"):
-            engine.fetch(f"select {columns} from {table}", db, "back")
+            connection.fetch(f"select {columns} from {table}", db, "back")
             sent = f"select {columns} from ({given})"
             assert local.column_types(db, "back") == local.column_types(db, sent)
             assert db.sql(f"(from back except all {sent}) union all ({sent} except all from back)").fetchall() == []
         twice = f"(select whole from {table} union all select whole from {table}) as twice"
-        engine.fetch(f"select {engine.total('whole')} as total from {twice} where whole > 0", db, "back")
+        connection.fetch(f"select {connection.total('whole')} as total from {twice} where whole > 0", db, "back")
         assert db.sql("from back").fetchall() == [(2**64 - 2,)]
 
-        engine.load(other, f"select * replace (nullif(text, '') as text) from ({given})")
-        before = engine.fingerprint(table)
-        engine.use_timezone("UTC")
-        assert engine.fingerprint(table) == before != engine.fingerprint(other)
+        workspace.load(other, f"select * replace (nullif(text, '') as text) from ({given})")
+        before = connection.fingerprint(table)
+        connection.use_timezone("UTC")
+        assert connection.fingerprint(table) == before != connection.fingerprint(other)

@@ -7,8 +7,8 @@ from decimal import Decimal
 import pytest
 
 import statement_cases
+from crossfoot.drafting.samples import fees
 from crossfoot.intake.pack import pack
-from crossfoot.samples import fees
 from harness import column, dataset, public_data
 from sites import Site
 

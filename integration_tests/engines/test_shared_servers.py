@@ -39,7 +39,7 @@ def test_models_that_come_go_or_change_columns_never_show_a_mixture(server_shop)
     shop.model("coming", "select count(*) as n from {{ ref('sales') }}", publish=True)
     shop.takings(before="count(*) as sales,")
     with reader(shop) as seen:
-        shop.publish(before=mishaps.killed(shop.engine, "(before _appended)"))
+        shop.publish(before=mishaps.killed(shop.engine, "(before appended)"))
         if shop.engine == "trino":
             assert shop.sql("select count(*) from {published}.sales") == [(2,)]
             with pytest.raises(Exception, match="no takings with these columns"):

@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import mishaps
-from crossfoot import engines
-from crossfoot.failures import LockHeldError
+from crossfoot.base.failures import LockHeldError
+from crossfoot.dbt_bridge.project import Project
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.project.project import Project
+from crossfoot.store import opened
 from sites import Shop
 
 
@@ -19,10 +19,10 @@ def shop(tmp_path, trino_env):
     return Shop(tmp_path, "trino", trino_env)
 
 
-def lapse_the_lock(shop):
+def lapse_the_locks(shop):
     listed = "select table_name from information_schema.views where table_schema = '{replica}'"
-    ((lock,),) = shop.sql(listed)
-    shop.sql(f"create or replace view {{replica}}.{lock} as select 'stalled' as token, '' as home, 0 as expires")
+    for (lock,) in shop.sql(listed):
+        shop.sql(f"create or replace view {{replica}}.{lock} as select 'stalled' as token, '' as home, 0 as expires")
 
 
 @contextmanager
@@ -30,27 +30,27 @@ def hosts(shop, count, monkeypatch):
     for name, value in shop.env.items():
         monkeypatch.setenv(name, value)
     project = Project(shop.root, None, "trino", shop.variables)
-    with engines.writing(project) as engine:
-        engine.lock()
+    with opened(project) as store, store.log.appending():
+        pass
     with ExitStack() as stack:
-        yield [stack.enter_context(engines.reading(project)) for _ in range(count)]
+        yield [stack.enter_context(opened(project)) for _ in range(count)]
 
 
 def test_of_several_entries_sent_at_once_exactly_one_goes_in(shop, monkeypatch):
     start = threading.Barrier(3, timeout=mishaps.PATIENCE_SECONDS)
 
-    def race(engine):
-        ledger = Ledger(engine)
-        ledger.add("notices", [{"topic": "race", "message": str(id(engine))}])
+    def race(store):
+        ledger = Ledger(store.log, store.scratch)
+        ledger.draft.note("race", str(id(store)))
         entry = ledger.seal()
         start.wait()
         try:
-            engine.append(entry)
+            store.log.append(entry)
         except LockHeldError:
             return None
-        return entry.number, str(id(engine))
+        return entry.number, str(id(store))
 
-    monkeypatch.setattr("crossfoot.engines.trino.COMPACT_EVERY", 2)
+    monkeypatch.setattr("crossfoot.store.trino.entry_log.COMPACT_EVERY", 2)
     with hosts(shop, 3, monkeypatch) as racers, ThreadPoolExecutor(3) as pool:
         winners = [winner for _ in range(3) for winner in pool.map(race, racers) if winner]
     assert [number for number, _ in winners] == [1, 2, 3]
@@ -67,7 +67,7 @@ def test_a_stalled_host_is_fenced_out_and_old_releases_are_pruned(shop, tmp_path
     new = shop.sell()
     other = shop.on_another_host(tmp_path / "other")
     with mishaps.paused(shop, "before commit", tmp_path / "pause") as results:
-        lapse_the_lock(shop)
+        lapse_the_locks(shop)
         other.publish().ok()
     assert results[0].code == 75
     assert (shop.totals(), shop.outcomes()) == (new, ["published", "interrupted", "published"])

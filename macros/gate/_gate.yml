@@ -55,11 +55,20 @@ macros:
 - name: overlap_mismatches
   description: 'OVERLAP_MISMATCH: stored lines that a delivery lacks, of the days that it covers.'
 
-- name: skipped_weeks
-  description: 'SEQUENCE_GAP: four weeks or more with no line, between two deliveries.'
+- name: skipped_days
+  description: 'SEQUENCE_GAP: an unusual pause in the lines, between two deliveries.'
 
 - name: early_ends
-  description: 'SEQUENCE_GAP: lines that stop well before the last day that their file is named for.'
+  description: 'SEQUENCE_GAP: lines that stop unusually long before the last day that their file is named for.'
+
+- name: unusual_pauses
+  description: Those pauses in a dataset's lines that the four weeks before them give no reason to expect.
+
+- name: replaced_by_strangers
+  description: 'OVERLAP_MISMATCH: a file with a new word in its name, which would change or delete stored records.'
+
+- name: changes_undone
+  description: 'OVERLAP_MISMATCH: a file that ends before the stored lines, and puts a record back as it once was.'
 
 - name: groups_replaced_by_a_part
   description: 'OVERLAP_MISMATCH: a file that would replace a period or a batch with half its lines or fewer.'

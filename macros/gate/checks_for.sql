@@ -9,6 +9,12 @@
     {%- if dataset.changed_at and not dataset.immutable and not dataset.is_first -%}
         {%- do checks.append(crossfoot.older_changes(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.new_words and not (dataset.immutable or dataset.version) -%}
+        {%- do checks.append(crossfoot.replaced_by_strangers(dataset)) -%}
+    {%- endif -%}
+    {%- if dataset.undated and dataset.dated_by and not (dataset.immutable or dataset.version or dataset.changed_at or dataset.is_first) -%}
+        {%- do checks.append(crossfoot.changes_undone(dataset)) -%}
+    {%- endif -%}
     {%- set overlap = dataset.overlap_check -%}
     {%- if overlap and overlap.when != 'resent' and not dataset.is_first -%}
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
@@ -29,7 +35,7 @@
         {%- do checks.append(crossfoot.mostly_repeated_files(dataset)) -%}
     {%- endif -%}
     {%- if dataset.may_skip_days and not dataset.is_first -%}
-        {%- do checks.append(crossfoot.skipped_weeks(dataset)) -%}
+        {%- do checks.append(crossfoot.skipped_days(dataset)) -%}
     {%- endif -%}
     {%- if dataset.named_ends and dataset.mode == 'changes' and dataset.dated_by and not dataset.proofs -%}
         {%- do checks.append(crossfoot.early_ends(dataset)) -%}

@@ -1,81 +1,91 @@
 {#
-Where no balance, number or calendar would show a delivery that never came, the lines' own days do: they stop for four
-weeks or more, just between two deliveries, in a dataset that had lines on many days before. Where it had them on
-most working days, two weeks are enough.
+Where no balance, number or calendar would show a delivery that never came, the lines' own days do: they stop for too
+long, just between two deliveries.
 #}
-{% macro skipped_weeks(dataset) %}
+{% macro skipped_days(dataset) %}
     {%- set day = crossfoot.day_of_line(dataset) -%}
     {%- set message -%}
-        'no line is dated between ' || cast(_before as varchar) || ' and ' || cast(_day as varchar)
-        || ', so a delivery may be missing or cut short. Get it or, if those weeks were quiet, `crossfoot allow` the gap'
-    {%- endset %}
-    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_day as varchar)", message) }}
-    from (
-        select
-            _day, _first_in as _delivery_number,
-            lag(_day) over (order by _day) as _before,
-            lag(_day, 6) over (order by _day) as _well_before,
-            lag(_day, 15) over (order by _day) as _long_before,
-            lag(_first_in) over (order by _day) as _before_in
+        'no line is dated between ' || cast(_before as varchar) || ' and ' || cast(_next as varchar)
+        || ', so a delivery may be missing or cut short. Get it or, if those days were quiet, `crossfoot allow` the gap.'
+        || ' A feed with a `calendar` is not asked this'
+    {%- endset -%}
+    {%- set pauses -%}
+        select _delivery_number, _before, _next
         from (
-            select {{ day }} as _day, min(_delivery_number) as _first_in
-            from {{ dataset.versions }}
-            where {{ day }} is not null
-            group by 1
-        ) as dated
-    ) as gaps
-    where
-        (
-            (_before + interval '28' day <= _day and _well_before + interval '31' day >= _before)
-            or (_before + interval '14' day < _day and _long_before + interval '31' day >= _before)
-        )
-        and _before_in < _delivery_number
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
-        {#- A file that starts before the gap, by its lines or by its name, says that the gap is real. #}
-        and not exists (
-            select 1 from (select _delivery_number, min({{ day }}) as _first from {{ crossfoot.landing(dataset.table) }} group by 1) as files
-            where files._delivery_number = gaps._delivery_number and files._first <= gaps._before
-        )
-        and not exists (
-            select 1 from {{ crossfoot.named_ranges(dataset) }} as named
-            where named._delivery_number = gaps._delivery_number and named._first_day < gaps._before + interval '14' day
-        )
+            select _day as _next, _first_in as _delivery_number, lag(_day) over (order by _day) as _before, lag(_first_in) over (order by _day) as _before_in
+            from days
+        ) as gaps
+        where
+            _before_in < _delivery_number
+            and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+            {#- A file that starts before the gap says that the gap is real. So does its name, if a control proves it whole. #}
+            and not exists (
+                select 1 from (select _delivery_number, min({{ day }}) as _first from {{ crossfoot.landing(dataset.table) }} group by 1) as files
+                where files._delivery_number = gaps._delivery_number and files._first <= gaps._before
+            )
+            {%- if dataset.is_proved_whole %}
+                and not exists (
+                    select 1 from {{ crossfoot.named_ranges(dataset) }} as named
+                    where named._delivery_number = gaps._delivery_number and named._first_day <= gaps._before + interval '1' day
+                )
+            {%- endif %}
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_next as varchar)", message) }}
+    from {{ crossfoot.unusual_pauses(dataset, pauses) }} as unusual
+{% endmacro %}
+
+{# A file that is cut between two lines still reads. With no total and no balance, only its name shows that it ends early. #}
+{% macro early_ends(dataset) %}
+    {%- set message -%}
+        'it is named for the days to ' || cast(_next as varchar) || ', and no line is dated after ' || cast(_before as varchar)
+        || ', so it may be cut short. Get it again or, if those days were quiet, `crossfoot allow` the gap'
+    {%- endset -%}
+    {%- set pauses -%}
+        select _delivery_number, _before, _next
+        from (
+            select ends._delivery_number, max(days._day) as _before, ends._next
+            from (
+                values {% for number, last_day in dataset.named_ends %}({{ number }}, date '{{ last_day }}'){{ ', ' if not loop.last }}{% endfor %}
+            ) as ends (_delivery_number, _next)
+            inner join days on days._day <= ends._next
+            group by ends._delivery_number, ends._next
+        ) as gaps
+        where
+            _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)
+            {#- A file of a few corrections, or an old one again, says nothing of how the period ends. #}
+            and exists (
+                select 1 from {{ crossfoot.landing(dataset.table) }} as landed
+                where landed._delivery_number = gaps._delivery_number and {{ crossfoot.day_of_line(dataset) }} = gaps._before
+            )
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'after ' || cast(_before as varchar)", message) }}
+    from {{ crossfoot.unusual_pauses(dataset, pauses) }} as unusual
 {% endmacro %}
 
 {#
-A file that is cut between two lines still reads. With no total and no balance, only its name shows it: the lines stop
-well before the last day that it names. Well before is a week, and more than twice any pause in the two months before.
+Those pauses, from `_before` to `_next`, that the four weeks before them give no reason to expect. A usual day is a day
+of the week that had lines in each of the four. Two may be a holiday, unless the sender never rests.
 #}
-{% macro early_ends(dataset) %}
+{% macro unusual_pauses(dataset, pauses) -%}
     {%- set day = crossfoot.day_of_line(dataset) -%}
-    {%- set message -%}
-        'it is named for the days to ' || cast(_end as varchar) || ', and no line is dated after ' || cast(_last as varchar)
-        || ', so it may be cut short. Get it again or, if those days were quiet, `crossfoot allow` the gap'
-    {%- endset %}
-    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'after ' || cast(_last as varchar)", message) }}
-    from (
-        select _delivery_number, _end, _last, count(*) as _days, max({{ dbt.datediff('_before', '_day', 'day') }}) as _pause
-        from (
-            select
-                ends._delivery_number, _end, _day,
-                lag(_day) over (partition by ends._delivery_number order by _day) as _before,
-                max(_day) over (partition by ends._delivery_number) as _last
-            from (
-                values {% for number, last_day in dataset.named_ends %}({{ number }}, date '{{ last_day }}'){{ ', ' if not loop.last }}{% endfor %}
-            ) as ends (_delivery_number, _end)
-            inner join (select distinct {{ day }} as _day from {{ dataset.versions }}) as days
-                on days._day between ends._end - interval '92' day and ends._end
-        ) as dated
-        where _day + interval '61' day >= _last
-        group by _delivery_number, _end, _last
-    ) as pauses
-    where
-        _days >= 7
-        and {{ dbt.datediff('_last', '_end', 'day') }} > greatest(7, 2 * _pause)
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)
-        {#- A file of a few corrections, or an old one again, says nothing of how the period ends. #}
-        and exists (
-            select 1 from {{ crossfoot.landing(dataset.table) }} as landed
-            where landed._delivery_number = pauses._delivery_number and {{ day }} = pauses._last
+    (
+        with days as (
+            select {{ day }} as _day, min(_delivery_number) as _first_in from {{ dataset.versions }} where {{ day }} is not null group by 1
+        ),
+
+        weekdays as (
+            select pauses._delivery_number, _before, _next, count(*) as _weeks, max(days._day) as _last
+            from ({{ pauses }}) as pauses
+            inner join days on days._day between pauses._before - interval '27' day and pauses._before
+            group by pauses._delivery_number, _before, _next, mod({{ dbt.datediff('days._day', '_before', 'day') }}, 7)
         )
-{% endmacro %}
+
+        select _delivery_number, _before, _next
+        from weekdays
+        group by _delivery_number, _before, _next
+        having
+            count(case when _weeks = 4 and _last + interval '7' day < _next then 1 end) > case sum(_weeks) when 28 then 0 else 2 end
+            or (sum(_weeks) >= 14 and _before + interval '14' day < _next)
+            or (sum(_weeks) >= 7 and _before + interval '28' day <= _next)
+    )
+{%- endmacro %}

@@ -19,7 +19,7 @@
     {%- if not found.rows -%}
         {%- do exceptions.raise_compiler_error(
             "No deliveries have been landed. On DuckDB, add `plugins: [{module: crossfoot.plugin}]` to this target "
-            ~ "in profiles.yml. On a server, run `crossfoot land` first."
+            ~ "in profiles.yml. On a server, or with no plugin, run `crossfoot land` first."
         ) -%}
     {%- endif -%}
     {%- set datasets = [] -%}

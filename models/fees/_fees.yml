@@ -48,3 +48,19 @@ models:
             severity: warn
             meta:
               crossfoot: {domain: fees, owner: campus_accountant, owner_by: campus, version: 1, agreed_by: finance_lead}
+
+unit_tests:
+  - name: a_receipt_from_the_cut_off_on_is_of_the_next_business_day
+    model: fee_collections
+    config:
+      enabled: "{{ project_name == 'crossfoot' }}"
+    given:
+      - input: source('fee_ledger', 'entries')
+        rows:
+          - {entry_id: before, kind: receipt, paid_at: "2026-09-14 23:44:59+05:30"}
+          - {entry_id: at, kind: receipt, paid_at: "2026-09-14 23:45:00+05:30"}
+          - {entry_id: refunded, kind: refund, paid_at: "2026-09-14 10:00:00+05:30"}
+    expect:
+      rows:
+        - {receipt_id: before, paid_on: "2026-09-14"}
+        - {receipt_id: at, paid_on: "2026-09-15"}

@@ -1,6 +1,5 @@
 """The `crossfoot` command."""
 
-import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -8,10 +7,10 @@ from collections.abc import Sequence
 import click
 import duckdb
 
-from crossfoot import stopping
+from crossfoot.base import own_process, stopping
+from crossfoot.base.credentials import scrubbed
+from crossfoot.base.failures import CrossfootError, EngineError
 from crossfoot.cli import output
-from crossfoot.credentials import scrubbed
-from crossfoot.failures import CrossfootError, EngineError
 
 # Each command and its module, in the order of `--help`.
 COMMANDS = {
@@ -30,10 +29,10 @@ COMMANDS = {
     "bridge": "bridge",
     "exceptions": "exceptions",
     "rules": "rules",
-    "signoff": "signing",
-    "signoffs": "signing",
-    "signed-rows": "signing",
-    "restatements": "signing",
+    "signoff": "signoff_commands",
+    "signoffs": "signoff_commands",
+    "signed-rows": "signoff_commands",
+    "restatements": "signoff_commands",
     "verify": "audit",
     "replay": "audit",
 }
@@ -74,9 +73,7 @@ def crossfoot() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
-    # dbt makes many objects that last the whole run, and searching them for cycles takes a twentieth of a small one.
-    gc.set_threshold(100_000)
-    stopping.listen()
+    own_process.claim()
     try:
         sys.exit(crossfoot.main(given, "crossfoot", standalone_mode=False))
     except click.ClickException as error:

@@ -4,14 +4,15 @@ from typing import Any
 
 import click
 
+from crossfoot.base.machine import now
+from crossfoot.base.records import as_plain
+from crossfoot.books import Books
 from crossfoot.cli import output
-from crossfoot.cli.options import Command, by_option, not_blank, reason_option, with_project
-from crossfoot.exceptions import decisions, workbook
-from crossfoot.exceptions.decisions import Action, Decision, Filter
-from crossfoot.ledger.ledger import for_reading, for_writing, now
-from crossfoot.project.project import Project
+from crossfoot.cli.options import Command, by_option, reason_option, with_books
+from crossfoot.evidence.exceptions.decisions import Decided
+from crossfoot.ledger.exceptions import OPEN, RANKINGS, STATUSES, ExceptionRecord
 
-note_option = click.option("--reason", callback=not_blank, help="A note for the record.")
+note_option = click.option("--reason", help="A note for the record.")
 
 
 @click.group()
@@ -20,12 +21,12 @@ def exceptions() -> None:
 
 
 def with_filter(command: Command) -> Command:
+    """The command receives `found`, the exceptions that these options choose."""
+
     @click.option("--domain", help="Only this domain.")
     @click.option("--owner", help="Only this role.")
     @click.option("--rule", help="Only this rule.")
-    @click.option(
-        "--status", multiple=True, type=click.Choice(decisions.STATUSES), help="Default: open and acknowledged."
-    )
+    @click.option("--status", multiple=True, type=click.Choice(STATUSES), help="Default: open and acknowledged.")
     @click.option("--all", "every", is_flag=True, help="Every status.")
     @click.option(
         "--older-than",
@@ -36,7 +37,7 @@ def with_filter(command: Command) -> Command:
     )
     @click.option(
         "--sort",
-        type=click.Choice(list(decisions.RANKINGS)),
+        type=click.Choice(list(RANKINGS)),
         default="value",
         show_default=True,
         help="What comes first.",
@@ -52,21 +53,23 @@ def with_filter(command: Command) -> Command:
         sort: str,
         **rest: Any,
     ) -> Any:
-        statuses = status or (decisions.STATUSES if every else decisions.OPEN)
-        return command(wanted=Filter(statuses, domain, owner, rule, older_than, sort), **rest)
+        statuses = status or (STATUSES if every else OPEN)
+        return command(
+            found=rest["books"].exceptions(
+                statuses=statuses, domain=domain, owner=owner, rule=rule, older_than_days=older_than, sort=sort
+            ),
+            **rest,
+        )
 
     return run
 
 
 @exceptions.command("list")
+@with_books
 @with_filter
 @click.option("--limit", type=click.IntRange(1), help="At most this many. Default: 100, or all with --json.")
-@with_project
-def list_exceptions(project: Project, wanted: Filter, limit: int | None, as_json: bool) -> None:
+def list_exceptions(books: Books, found: list[ExceptionRecord], limit: int | None, as_json: bool) -> None:
     """List exceptions, the largest first."""
-    with for_reading(project) as ledger:
-        found = decisions.find(ledger, wanted)
-        places = ledger.places()
     if as_json:
         output.emit(found[:limit])
         return
@@ -74,44 +77,33 @@ def list_exceptions(project: Project, wanted: Filter, limit: int | None, as_json
     if shown:
         rows = [
             [
-                e["key"],
-                e["status"],
-                (now() - e["first_seen"]).days,
-                places.format(e["delta_minor"], e["currency"]),
-                e["owner"],
-                e["rule"],
-                e["subject"],
+                e.key,
+                e.status,
+                (now() - e.first_seen).days,
+                books.money(e.delta_minor, e.currency),
+                e.owner,
+                e.rule,
+                e.subject,
             ]
             for e in shown
         ]
         output.table(["key", "status", "days", "value", "owner", "rule", "subject"], rows, {"days", "value"})
-    output.say(output.counted(len(found), "exception") + f", {len(shown):,} shown" * (len(shown) < len(found)))
+    output.say(output.counted(len(found), "exception") + (f", {len(shown):,} shown" if len(shown) < len(found) else ""))
 
 
 @exceptions.command()
 @click.argument("key")
-@with_project
-def show(project: Project, key: str, as_json: bool) -> None:
+@with_books
+def show(books: Books, key: str, as_json: bool) -> None:
     """Show one exception and all that has happened to it. The start of KEY is enough."""
-    with for_reading(project) as ledger:
-        exception = {
-            k: v
-            for k, v in decisions.one(ledger, key).items()
-            if k not in ("rule_owner", "values_digest", "watched", "released", "entry")
-        }
-        events = ledger.rows(
-            "select recorded_at, event, status, owner, source_value, target_value, person, login, reason, cause, "
-            "run_id from exception_events where key = ? order by entry, line",
-            exception["key"],
-        )
-        places = ledger.places()
-    people = project.roles().people(exception["domain"], exception["owner"])
+    exception = books.exception(key)
     if as_json:
-        output.emit(exception | {"people": people, "events": events})
+        output.emit(exception)
         return
-    facts = exception | {
-        "value": places.format(exception["delta_minor"], exception["currency"]),
-        "people": ", ".join(people) or "nobody holds the role",
+    facts = as_plain(exception) | {
+        "value": books.money(exception.delta_minor, exception.currency),
+        "people": ", ".join(exception.people) or "nobody holds the role",
+        "events": None,
     }
     for name, value in facts.items():
         if value not in (None, ""):
@@ -119,49 +111,41 @@ def show(project: Project, key: str, as_json: bool) -> None:
     output.say()
     output.table(
         ["when", "event", "by", "reason"],
-        [[e["recorded_at"], e["event"], e["person"] or e["run_id"], e["cause"] or e["reason"]] for e in events],
+        [[e.recorded_at, e.event, e.person or e.run_id, e.cause or e.reason] for e in exception.events],
     )
 
 
-def _decide(
-    project: Project, key: str, action: Action, person: str, reason: str | None, to: str | None, as_json: bool
-) -> None:
-    with for_writing(project) as ledger:
-        (event,) = decisions.decide(
-            ledger, project.roles(), person, [Decision(decisions.one(ledger, key)["key"], action, reason, to)]
-        )
-        is_hard = event["finding"] != "hole" and ledger.rows(
-            "from rules where rule = ? and gate = 'hard'", event["rule"]
-        )
+def _confirm(decided: Decided, as_json: bool) -> None:
     if as_json:
-        output.emit(event)
+        output.emit(decided)
         return
-    output.say(f"{event['key']} is {event['event']}" + (f" to {to}." if to else f" by {person}."))
-    if action == "accept" and is_hard:
-        output.say(f"{event['rule']} is a hard gate, which no acceptance waives: runs stay blocked while it fails.")
+    whom = f"to {decided.owner}" if decided.event == "assigned" else f"by {decided.person}"
+    output.say(f"{decided.key} is {decided.event} {whom}.")
+    if decided.event == "accepted" and decided.blocks_runs:
+        output.say(f"{decided.rule} is a hard gate, which no acceptance waives: runs stay blocked while it fails.")
 
 
 @exceptions.command()
 @click.argument("key")
 @by_option
 @note_option
-@with_project
-def acknowledge(project: Project, key: str, person: str, reason: str | None, as_json: bool) -> None:
+@with_books
+def acknowledge(books: Books, key: str, person: str, reason: str | None, as_json: bool) -> None:
     """Say that someone is working on an exception."""
-    _decide(project, key, "acknowledge", person, reason, None, as_json)
+    _confirm(books.acknowledge(key, by=person, reason=reason), as_json)
 
 
 @exceptions.command()
 @click.argument("key")
 @by_option
 @reason_option
-@with_project
-def accept(project: Project, key: str, person: str, reason: str, as_json: bool) -> None:
+@with_books
+def accept(books: Books, key: str, person: str, reason: str, as_json: bool) -> None:
     """Accept a difference as it stands. PERSON must hold the owning role.
 
     The acceptance lapses if the values change, and never waives a hard gate.
     """
-    _decide(project, key, "accept", person, reason, None, as_json)
+    _confirm(books.accept(key, by=person, reason=reason), as_json)
 
 
 @exceptions.command()
@@ -169,24 +153,19 @@ def accept(project: Project, key: str, person: str, reason: str, as_json: bool) 
 @click.option("--to", required=True, metavar="ROLE", help="The new owner.")
 @by_option
 @note_option
-@with_project
-def assign(project: Project, key: str, to: str, person: str, reason: str | None, as_json: bool) -> None:
+@with_books
+def assign(books: Books, key: str, to: str, person: str, reason: str | None, as_json: bool) -> None:
     """Hand an exception to another role. PERSON must own it, or sign its domain."""
-    _decide(project, key, "assign", person, reason, to, as_json)
+    _confirm(books.assign(key, to=to, by=person, reason=reason), as_json)
 
 
 @exceptions.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@with_books
 @with_filter
-@with_project
-def export(project: Project, file: Path, wanted: Filter, as_json: bool) -> None:
+def export(books: Books, file: Path, found: list[ExceptionRecord], as_json: bool) -> None:
     """Write exceptions to a new .xlsx workbook, with a decision column to fill in."""
-    if file.suffix.lower() != ".xlsx" or not file.parent.is_dir():
-        raise click.BadParameter("name an .xlsx file in a folder that exists", param_hint="FILE")
-    with for_reading(project) as ledger:
-        found = decisions.find(ledger, wanted)
-        places, zone = ledger.places(), ledger.zone()
-    workbook.write_workbook(file, found, places, zone)
+    books.export_exceptions(file, found)
     if as_json:
         output.emit({"file": str(file), "exceptions": len(found)})
     else:
@@ -196,12 +175,10 @@ def export(project: Project, file: Path, wanted: Filter, as_json: bool) -> None:
 @exceptions.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @by_option
-@with_project
-def import_decisions(project: Project, file: Path, person: str, as_json: bool) -> None:
+@with_books
+def import_decisions(books: Books, file: Path, person: str, as_json: bool) -> None:
     """Record the decisions in an exported workbook: all of them, or none."""
-    chosen = workbook.read_decisions(file)
-    with for_writing(project) as ledger:
-        events = decisions.decide(ledger, project.roles(), person, chosen)
+    events = books.import_decisions(file, by=person)
     if as_json:
         output.emit(events)
     else:

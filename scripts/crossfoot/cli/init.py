@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from crossfoot.books import Books
 from crossfoot.cli import output
 from crossfoot.cli.options import json_option
-from crossfoot.project import scaffold
 
 
 @click.command()
@@ -16,11 +16,12 @@ def init(directory: Path, example: bool, as_json: bool) -> None:
 
     Run it again after upgrading Crossfoot, to update the dbt package in vendor/crossfoot.
     """
-    written, advice = scaffold.init(directory, example)
+    started = Books.init(directory, example=example)
+    written, advice = started.written, started.next
     if as_json:
-        output.emit({"project": str(directory.resolve()), "written": written, "next": advice})
+        output.emit(started)
         return
-    tops = sorted({name.split("/")[0] + "/" * ("/" in name) for name in written})
+    tops = sorted({name.split("/")[0] + ("/" if "/" in name else "") for name in written})
     output.say(f"Wrote {', '.join(tops)} in {directory.resolve()}" if written else f"{directory} lacks nothing.")
     following = "publish" if example or advice else "add FILE"
     for line in [*advice, f"Next: crossfoot {following} --project-dir {directory}"] if written else []:

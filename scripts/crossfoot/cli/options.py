@@ -8,7 +8,8 @@ from typing import Any
 import click
 import yaml
 
-from crossfoot.project.project import Project, dbt_variables
+from crossfoot.books import Books
+from crossfoot.cli import output
 
 Command = Callable[..., Any]
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -24,36 +25,28 @@ def _variables(context: click.Context, option: click.Parameter, text: str | None
     return given
 
 
-def not_blank(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
-    if text is not None and not text.strip():
-        raise click.BadParameter("it cannot be blank")
-    return text and text.strip()
-
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
-by_option = click.option(
-    "--by", "person", required=True, callback=not_blank, metavar="PERSON", help="Who decides this."
-)
-reason_option = click.option("--reason", required=True, callback=not_blank, help="Why, for the record.")
+by_option = click.option("--by", "person", required=True, metavar="PERSON", help="Who decides this.")
+reason_option = click.option("--reason", required=True, help="Why, for the record.")
 _PROJECT_OPTIONS = (
-    click.option(
-        "--project-dir", type=FOLDER, default=".", envvar=dbt_variables("PROJECT_DIR"), help="The dbt project."
-    ),
-    click.option("--profiles-dir", type=FOLDER, envvar=dbt_variables("PROFILES_DIR"), help="Where profiles.yml is."),
-    click.option("--target", "-t", envvar=dbt_variables("TARGET"), help="The profile's target."),
+    click.option("--project-dir", type=FOLDER, help="The dbt project."),
+    click.option("--profiles-dir", type=FOLDER, help="Where profiles.yml is."),
+    click.option("--target", "-t", help="The profile's target."),
     click.option("--vars", "variables", callback=_variables, metavar="YAML", help="dbt vars."),
     json_option,
 )
 
 
-def with_project(command: Command) -> Command:
-    """Add dbt's options and `--json`. The command receives `project` and `as_json`."""
+def with_books(command: Command) -> Command:
+    """Add dbt's options and `--json`. The command receives `books` and `as_json`."""
 
     @functools.wraps(command)
     def run(
-        project_dir: Path, profiles_dir: Path | None, target: str | None, variables: dict[str, Any], **rest: Any
+        project_dir: Path | None, profiles_dir: Path | None, target: str | None, variables: dict[str, Any], **rest: Any
     ) -> Any:
-        return command(project=Project(project_dir, profiles_dir, target, variables), **rest)
+        with output.spinner() as progress:
+            books = Books(project_dir, profiles_dir=profiles_dir, target=target, vars=variables, progress=progress)
+            return command(books=books, **rest)
 
     decorated: Command = run
     for option in reversed(_PROJECT_OPTIONS):

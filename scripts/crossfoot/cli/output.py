@@ -7,14 +7,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from typing import Any
 
 import click
 
-from crossfoot.money import plain_number
-from crossfoot.progress import Progress, silent
+from crossfoot.base.money import plain_number
+from crossfoot.base.progress import Progress, silent
+from crossfoot.base.records import as_plain
 
 # Data can hold escape sequences, which a terminal would obey.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_spinning: list[Any] = []
 
 
 def printable(value: object) -> str:
@@ -28,6 +31,7 @@ def printable(value: object) -> str:
 
 
 def say(text: str = "", color: str | None = None) -> None:
+    _stop_spinning()
     click.secho(printable(text), fg=color, bold=color is not None or None)
 
 
@@ -43,7 +47,8 @@ def to_json(value: object) -> object:
 
 
 def emit(value: object) -> None:
-    click.echo(json.dumps(value, default=to_json, indent=2 if sys.stdout.isatty() else None))
+    _stop_spinning()
+    click.echo(json.dumps(as_plain(value), default=to_json, indent=2 if sys.stdout.isatty() else None))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Collection[str] = ()) -> None:
@@ -76,16 +81,27 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Co
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
-    """A spinner that names the current step, on a terminal only."""
-    if not sys.stderr.isatty():
-        yield silent
-        return
-    from rich.console import Console
-    from rich.text import Text
+def spinner() -> Iterator[Progress]:
+    """On a terminal, it names each step of long work, until anything is printed."""
 
-    with Console(stderr=True).status("Starting") as spinner:
-        yield lambda step: spinner.update(Text(printable(step)))
+    def show(step: str) -> None:
+        from rich.console import Console
+        from rich.text import Text
+
+        if not _spinning:
+            _spinning.append(Console(stderr=True).status(""))
+            _spinning[0].start()
+        _spinning[0].update(Text(printable(step)))
+
+    try:
+        yield show if sys.stderr.isatty() else silent
+    finally:
+        _stop_spinning()
+
+
+def _stop_spinning() -> None:
+    while _spinning:
+        _spinning.pop().stop()
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:

@@ -2,31 +2,27 @@ from collections.abc import Sequence
 
 import click
 
+from crossfoot.base.outcome import Outcome
+from crossfoot.books import Books
 from crossfoot.cli import output
-from crossfoot.cli.options import with_project, with_selection
-from crossfoot.outcome import Outcome
-from crossfoot.project.project import Project
+from crossfoot.cli.options import with_books, with_selection
 
 
 @click.command()
 @with_selection
-@with_project
-def publish(project: Project, through: Sequence[str], hold: Sequence[str], full_refresh: bool, as_json: bool) -> int:
+@with_books
+def publish(books: Books, through: Sequence[str], hold: Sequence[str], full_refresh: bool, as_json: bool) -> int:
     """Verify the pending deliveries, run dbt build, and publish all or nothing.
 
     With nothing pending it still builds, publishes and reports.
     """
-    with output.progress() as progress:
-        from crossfoot.runs.publish import publish
-        from crossfoot.runs.selection import Options
-
-        outcome = publish(project, Options(through, hold, full_refresh), progress)
+    outcome = books.publish(through=through, hold=hold, full_refresh=full_refresh)
     return show_outcome(outcome, as_json)
 
 
 def show_outcome(outcome: Outcome, as_json: bool) -> int:
     if as_json:
-        output.emit(outcome.model_dump(by_alias=True))
+        output.emit(outcome)
         return outcome.exit_code
     deliveries = output.counted(len(outcome.deliveries), "delivery", "deliveries")
     if outcome.ok:

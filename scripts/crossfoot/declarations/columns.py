@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from crossfoot.base.money import is_currency
 from crossfoot.declarations.layouts import DecimalMark, Expression
 from crossfoot.declarations.settings import Names, Settings
-from crossfoot.money import is_currency
 
 TYPES = {
     "varchar": ("varchar", "text", "string"),
@@ -43,6 +43,8 @@ def check_format(pattern: str, *, needs_day: bool = True) -> None:
 
 
 class Column(Settings):
+    NOT_FOR_USERS = ("name", "data_type")
+
     name: str
     data_type: str
     header: Names = []

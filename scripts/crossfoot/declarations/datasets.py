@@ -54,6 +54,8 @@ class Signs(Settings):
 
 
 class Dataset(Layout):
+    NOT_FOR_USERS = ("feed", "name", "columns")
+
     feed: str
     name: str
     columns: list[Column]
@@ -227,7 +229,7 @@ class Dataset(Layout):
     @property
     def identity(self) -> list[str]:
         """The columns that tell one record from another."""
-        return [*self.key, *["_occurrence"] * self.occurrence]
+        return [*self.key, "_occurrence"] if self.occurrence else [*self.key]
 
     @property
     def key_column(self) -> str:

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field
 
+from crossfoot.base.failures import UsageError
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.declarations.settings import Names, Settings, Zone, meta_of, parse
-from crossfoot.failures import UsageError
+from crossfoot.declarations.settings import Names, Settings, Zone, meta_of, parse, suggestion
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
@@ -38,6 +38,8 @@ class Calendar(Settings):
 
 
 class Feed(Settings):
+    NOT_FOR_USERS = ("name", "datasets", "holiday_dates")
+
     name: str
     deliveries: str
     timezone: Zone
@@ -61,6 +63,13 @@ class Feed(Settings):
     def rule(self) -> str:
         """The name under which the checks on its deliveries are catalogued and raise exceptions."""
         return f"{self.name}.deliveries"
+
+
+def feed_named(name: str, feeds: list[Feed]) -> Feed:
+    by_name = {feed.name: feed for feed in feeds}
+    if name not in by_name:
+        raise UsageError(f"there is no feed `{name}`; {suggestion(name, by_name)}")
+    return by_name[name]
 
 
 def read_feeds(sources: list[Any]) -> list[Feed]:

@@ -38,6 +38,8 @@ class Money(Settings):
 
 
 class Tie(Settings):
+    NOT_FOR_USERS = ("money",)
+
     dataset: str
     sums: Pairs = {}
     """The model's column, and the dataset's column or SQL that it must total."""
@@ -59,6 +61,8 @@ class Tie(Settings):
 
 
 class Publication(Settings):
+    NOT_FOR_USERS = ("node", "name")
+
     node: str
     name: str
     publish: bool = False

@@ -4,7 +4,7 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossfoot.failures import UsageError
+from crossfoot.base.failures import UsageError
 
 COLUMNS = ("domain", "role", "person", "may_sign")
 YES, NO = ("true", "yes", "1"), ("false", "no", "0", "")

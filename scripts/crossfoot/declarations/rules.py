@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import Field
 
+from crossfoot.base.failures import UsageError
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.settings import Names, Settings, meta_of, parse
-from crossfoot.failures import UsageError
 
 NO_LOGIC = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{-?\s*config\(.*?\)\s*-?\}\}|('[^']*')", re.DOTALL)
 

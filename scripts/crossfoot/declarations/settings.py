@@ -2,12 +2,20 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
-from crossfoot.failures import UsageError
+from crossfoot.base.failures import UsageError
 
 META_KEYS = ("crossfoot", "crossfoot_feed")
 
@@ -33,14 +41,21 @@ Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    NOT_FOR_USERS: ClassVar[tuple[str, ...]] = ()
+    """The fields that dbt or a run fills in."""
+
     @model_validator(mode="before")
     @classmethod
     def _name_unknown_settings(cls, given: Any) -> Any:
         if isinstance(given, Mapping):
             for name in given:
                 if name not in cls.model_fields:
-                    raise ValueError(f"unknown setting `{name}`; {suggestion(str(name), cls.model_fields)}")
+                    raise ValueError(f"unknown setting `{name}`; {suggestion(str(name), cls.writable())}")
         return given
+
+    @classmethod
+    def writable(cls) -> list[str]:
+        return [name for name in cls.model_fields if name not in cls.NOT_FOR_USERS]
 
 
 S = TypeVar("S", bound=Settings)
@@ -50,10 +65,17 @@ def parse(kind: type[S], given: object, where: str, **known: object) -> S:
     """Check the settings `given` at `where`, together with the `known` facts that dbt holds elsewhere."""
     if not isinstance(given, Mapping):
         raise UsageError(f"{where}: expected a mapping of settings, found `{given}`")
-    if clash := sorted(given.keys() & known.keys()):
+    if clash := sorted(given.keys() & set(kind.NOT_FOR_USERS)):
         raise UsageError(f"{where}: `{clash[0]}` does not belong under meta")
     try:
         return kind.model_validate({**given, **known})
+    except ValidationError as error:
+        raise UsageError(f"{where}: {describe(error)}") from None
+
+
+def known_zone(given: object, where: str) -> str:
+    try:
+        return str(TypeAdapter(Zone).validate_python(given))
     except ValidationError as error:
         raise UsageError(f"{where}: {describe(error)}") from None
 

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.money import Places
+from crossfoot.base.sql import render
 from crossfoot.declarations.columns import Column
 from crossfoot.drafting import symbols
-from crossfoot.money import Places
-from crossfoot.reader.conventions import Convention
-from crossfoot.reader.converting import FIGURE_LABEL
-from crossfoot.reader.fields import Field
-from crossfoot.reader.grids import TEXT, Row, exact_path
-from crossfoot.sql import render
+from crossfoot.intake.reader.conventions import Convention
+from crossfoot.intake.reader.converting import FIGURE_LABEL
+from crossfoot.intake.reader.fields import Field
+from crossfoot.intake.reader.grids import TEXT, Row, exact_path
 
 STAND_INS = ("-", "--", "n/a", "N/A", "NULL", "null", "\\N")
 PLACES = 12

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from crossfoot.base.written_dates import latin
 from crossfoot.drafting import amounts, dates, keys, names, vocabulary
 from crossfoot.drafting.amounts import Amount
 from crossfoot.drafting.balances import Running
@@ -12,7 +13,7 @@ from crossfoot.drafting.drafts import DraftColumn
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
-from crossfoot.reader.headers import spelling
+from crossfoot.intake.reader.headers import spelling
 
 
 @dataclass
@@ -148,7 +149,7 @@ class Columns:
                 continue
             taken = [other.name for other in self.declared.values()]
             own = money.get(one)
-            wording = column.label if any(map(str.isalpha, names.latin(column.label))) else ""
+            wording = column.label if any(map(str.isalpha, latin(column.label))) else ""
             if own and own.amount.debit:
                 wording = vocabulary.OUT.removed_from(own.amount.debit.label)
                 is_alike = wording == vocabulary.IN.removed_from(own.amount.column.label)

@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import product
 from typing import Any
 
+from crossfoot.base.sql import literal
 from crossfoot.drafting import ties, vocabulary
 from crossfoot.drafting.amounts import ZERO
 from crossfoot.drafting.cells import Line
@@ -17,8 +18,7 @@ from crossfoot.drafting.lines.record_types import RecordTypes
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
-from crossfoot.reader.converting import FIGURE_LABEL
-from crossfoot.sql import literal
+from crossfoot.intake.reader.converting import FIGURE_LABEL
 
 Control = dict[str, Any]
 

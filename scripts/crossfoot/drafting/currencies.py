@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from babel.numbers import is_currency
 
+from crossfoot.base.sql import literal
 from crossfoot.drafting import amounts, symbols, vocabulary
 from crossfoot.drafting.balances import Running
 from crossfoot.drafting.cells import Line
@@ -13,7 +14,6 @@ from crossfoot.drafting.drafts import DraftColumn, Hints
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
-from crossfoot.sql import literal
 
 NO_CURRENCY = "XXX"
 US_ZONES = re.compile(r"UTC|US/.*|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Detroit|Anchorage)")

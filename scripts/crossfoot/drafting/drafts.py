@@ -1,12 +1,18 @@
 """A declaration in the making: its settings, why any of them is only a guess, and what is left to ask."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+
+from crossfoot.base.failures import UsageError
+from crossfoot.base.money import is_currency
+from crossfoot.declarations.layouts import encoding_name
+from crossfoot.declarations.settings import known_zone
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What the user said on the command line."""
+    """What the user has said of the file."""
 
     feed: str | None = None
     dataset: str | None = None
@@ -17,6 +23,22 @@ class Hints:
     header: bool | None = None
     dates: Literal["day-first", "month-first", "year-first"] | None = None
     units: Literal["major", "minor"] | None = None
+
+    def checked(self) -> "Hints":
+        for option, name in (("--feed", self.feed), ("--dataset", self.dataset)):
+            if name is not None and not re.fullmatch(r"[a-z][a-z0-9_]{0,45}", name):
+                raise UsageError(
+                    f"{option}: write up to 46 lower-case letters, digits and underscores, starting with a letter"
+                )
+        if self.currency is not None and not is_currency(self.currency.upper()):
+            raise UsageError(f"--currency: `{self.currency}` is not an ISO 4217 code such as INR or USD")
+        if self.timezone is not None:
+            known_zone(self.timezone, "--timezone")
+        try:
+            encoding = None if self.encoding is None else encoding_name(self.encoding)
+        except ValueError as error:
+            raise UsageError(f"--encoding: {error}") from None
+        return replace(self, currency=self.currency and self.currency.upper(), encoding=encoding)
 
 
 @dataclass(eq=False)

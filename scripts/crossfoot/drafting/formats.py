@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 import webencodings
 
-from crossfoot.reader.files import DeliveredFile, UnreadableError, unpacked
-from crossfoot.reader.splitting import format_of
+from crossfoot.intake.reader.files import DeliveredFile, UnreadableError, unpacked
+from crossfoot.intake.reader.splitting import format_of
 
 HEAD_BYTES = 8192
 SIGNATURES = {

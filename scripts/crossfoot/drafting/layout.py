@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.failures import UsageError
 from crossfoot.declarations.layouts import Layout
 from crossfoot.drafting import dates, formats, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, Hints
 from crossfoot.drafting.questions import Interview
-from crossfoot.failures import UsageError
-from crossfoot.reader import undeclared
-from crossfoot.reader.files import DeliveredFile, UndecodableError, UnreadableError
+from crossfoot.intake.reader import undeclared
+from crossfoot.intake.reader.files import DeliveredFile, UndecodableError, UnreadableError
 
 SAMPLE_ROWS = 5_000
 USUAL_LEGACY_ENCODING = "windows-1252"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from crossfoot.base.money import Places
 from crossfoot.drafting import amounts, vocabulary
 from crossfoot.drafting.amounts import Amount
 from crossfoot.drafting.cells import Cell, Line
 from crossfoot.drafting.drafts import DraftColumn, Hints
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
-from crossfoot.money import Places
 
 SCALED = re.compile(
     r"(?i:\b(?:in|en|em) (?:\w{3} )?(?:thousands|millions|lakhs|crores|tausend|milliers|miles|milhares)\b)"

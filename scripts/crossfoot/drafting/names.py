@@ -8,9 +8,8 @@ from functools import cache
 from pathlib import PurePath
 
 import duckdb
-from babel.dates import get_month_names
 
-from crossfoot.written_dates import NAMED_MONTH
+from crossfoot.base.written_dates import NAMED_MONTH, latin, month_names
 
 YEAR = r"(?:19|20)\d\d"
 MONTH, DAY, CLOCK = r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])", r"[0-2]\d[0-5]\d(?:[0-5]\d\d*)?"
@@ -20,7 +19,6 @@ MOMENT = re.compile(
 AFTER_A_DAY = re.compile(rf"{YEAR}\W?{MONTH}\W?{DAY}[-_ t]$")
 # Some banks end each download's name with a few hexadecimal digits. An account's number has no letters after a digit.
 RANDOM = re.compile(r"(?<=[-_])(?=[0-9a-f]*[0-9][a-f])[0-9a-f]{6,}$")
-LANGUAGES = ("en", "fr", "de", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "tr", "id")
 ACCOUNT = re.compile(r"(?:acct?|account|a_c|card|konto|compte|cuenta|conta|iban|x{2,})[-_ #]*(?:no|nr)?[-_ .]*$")
 
 
@@ -30,11 +28,6 @@ def _reserved() -> frozenset[str]:
         query = "select keyword_name from duckdb_keywords() where keyword_category in ('reserved', 'type_function')"
         words = db.execute(query).fetchall()
     return frozenset({"user", *(word for (word,) in words)})
-
-
-def latin(text: str) -> str:
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", letters).lower())
 
 
 def plain(text: str, otherwise: str, taken: Collection[str] = ()) -> str:
@@ -71,16 +64,9 @@ def _without_months(name: str) -> str:
 
     def replaced(word: re.Match[str]) -> str:
         is_dated = re.search(r"\d[-_. ]?$", name[: word.start()]) or re.match(r"[-_. ]?\d", name[word.end() :])
-        return "*" if is_dated and latin(word[0]) in _month_names() else word[0]
+        return "*" if is_dated and latin(word[0]) in month_names() else word[0]
 
     return re.sub(r"[A-Z]?[^\W\dA-Z_]+|[^\W\da-z_]+", replaced, unicodedata.normalize("NFC", name))
-
-
-@cache
-def _month_names() -> frozenset[str]:
-    forms = [get_month_names("wide", locale=code) for code in LANGUAGES]
-    forms += [get_month_names("abbreviated", locale=code) for code in LANGUAGES]
-    return frozenset(latin(name).strip("_") for form in forms for name in form.values()) - {""}
 
 
 def _kept(number: re.Match[str]) -> str:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from crossfoot.base.written_dates import NAMED_MONTH, periods_in
 from crossfoot.drafting import names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
-from crossfoot.reader.titles import other_period, spans_months
-from crossfoot.written_dates import NAMED_MONTH, periods_in
+from crossfoot.intake.reader.titles import other_period, spans_months
 
 MONTHS = {
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],

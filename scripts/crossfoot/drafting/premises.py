@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from crossfoot.base.written_dates import NAMED_MONTH
 from crossfoot.drafting import names, symbols, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.table import FileColumn
-from crossfoot.reader import summaries
-from crossfoot.written_dates import NAMED_MONTH
+from crossfoot.intake.reader import summaries
 
 MOST_VALUES = 30
 MOST_CARDS = 5

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.failures import UsageError
+from crossfoot.base.sql import literal
 from crossfoot.drafting import (
     balances,
     cells,
@@ -34,10 +36,8 @@ from crossfoot.drafting.money import Money
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.signs import Signs
 from crossfoot.drafting.table import FileColumn
-from crossfoot.failures import UsageError
-from crossfoot.reader.files import DeliveredFile
-from crossfoot.reader.undeclared import Sample
-from crossfoot.sql import literal
+from crossfoot.intake.reader.files import DeliveredFile
+from crossfoot.intake.reader.undeclared import Sample
 
 FIRST_SETTINGS = ("key", "occurrence", "immutable", "version", "balance", "controls")
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from babel.numbers import is_currency, list_currencies
 
-from crossfoot.reader import currencies
+from crossfoot.intake.reader import currencies
 
 USUAL = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "RS": "INR", "¥": "JPY", "R$": "BRL", "₩": "KRW", "円": "JPY"}
 # Many codes are also words, such as ALL and TOP, so only these are believed where no header says "currency".

@@ -9,7 +9,7 @@ from typing import Literal
 
 from crossfoot.drafting import dates, names, vocabulary
 from crossfoot.drafting.cells import Cell, Line
-from crossfoot.reader.headers import Header, spelling
+from crossfoot.intake.reader.headers import Header, spelling
 
 Kind = Literal["empty", "text", "number", "date"]
 # A few bad cells should be reported as bad, not turn the column into text.

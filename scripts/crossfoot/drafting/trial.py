@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.money import Places
+from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.settings import parse
 from crossfoot.drafting.drafts import Draft
-from crossfoot.money import Places
-from crossfoot.reader import DeliveredFile, read
-from crossfoot.sql import identifier, literal
+from crossfoot.intake.reader import DeliveredFile, read
 
 
 @dataclass(frozen=True)

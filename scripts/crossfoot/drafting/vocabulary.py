@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from crossfoot.reader import summaries
+from crossfoot.intake.reader import summaries
 
 # From here on, scripts put no spaces between words.
 UNSPACED = "\u0e00"

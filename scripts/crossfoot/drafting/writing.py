@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
+from crossfoot.base.failures import UsageError
+from crossfoot.base.sql import render
+from crossfoot.dbt_bridge.project import Project, read_yaml
 from crossfoot.drafting.drafts import Block, Draft
-from crossfoot.failures import UsageError
-from crossfoot.project.project import Project, read_yaml
-from crossfoot.sql import render
 
 # PostgreSQL cuts a name at 63 characters, and dbt adds a suffix while it builds.
 LONGEST_NAME = 50

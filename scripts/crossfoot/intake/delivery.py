@@ -6,30 +6,29 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crossfoot import reader
+from crossfoot.base.failures import Failure
+from crossfoot.base.sql import identifier
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.failures import Failure
-from crossfoot.intake import transfer, unread
+from crossfoot.intake import reader, transfer, unread
+from crossfoot.intake.feed_receipt import Intake, Receipt, first_few, read_table
 from crossfoot.intake.history import CLOCK_DRIFT, Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
-from crossfoot.intake.receipt import Desk, Receipt, read_table, some
+from crossfoot.intake.reader import DeliveredFile
 from crossfoot.intake.succession import failures_in_sequence
-from crossfoot.reader import DeliveredFile
-from crossfoot.sql import identifier
 
 
-def take(desk: Desk, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int) -> Delivery | None:
+def take(intake: Intake, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int) -> Delivery | None:
     """Read one delivery. None means that it did not arrive as sent, so nothing after it can be placed."""
-    with TemporaryDirectory(dir=desk.scratch) as copies:
-        return _take_copies(desk, receipt, slot, earlier, number, Path(copies))
+    with TemporaryDirectory(dir=intake.scratch) as copies:
+        return _take_copies(intake, receipt, slot, earlier, number, Path(copies))
 
 
 def _take_copies(
-    desk: Desk, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int, copies: Path
+    intake: Intake, receipt: Receipt, slot: Slot, earlier: list[Delivery], number: int, copies: Path
 ) -> Delivery | None:
     feed, name, known = receipt.feed, slot.name, len(receipt.failures)
-    folder = desk.folder(feed) / name
+    folder = intake.folder(feed) / name
     if not (folder / MANIFEST).exists():
         problem = f"it has no {MANIFEST}, yet a later delivery is complete. Complete it, or `crossfoot skip` it"
         receipt.fail(name, Failure("SEQUENCE_GAP", problem))
@@ -40,7 +39,7 @@ def _take_copies(
         receipt.fail(name, Failure("MANIFEST_INVALID", str(error)))
         return None
     created = manifest.created_in(feed.zone)
-    if fault := _unsound(desk, slot, manifest, created):
+    if fault := _unsound(intake, slot, manifest, created):
         receipt.fail(name, Failure("MANIFEST_INVALID", fault))
         return None
     owners = _owners(receipt, name, manifest)
@@ -66,43 +65,43 @@ def _take_copies(
         for d in feed.datasets
     ]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
-    as_of = slot.imported.time if slot.imported else created or desk.clock
+    as_of = slot.imported.time if slot.imported else created or intake.clock
     delivery = Delivery(
         feed.name, name, number, manifest.digest, data_digest, created, as_of,
         manifest.sequence, manifest.packed, facts,
     )  # fmt: skip
     if not slot.imported:
-        _check_place(desk, receipt, slot, delivery, earlier)
+        _check_place(intake, receipt, slot, delivery, earlier)
     if len(receipt.failures) == known:
-        counts = _read(desk, receipt, delivery, manifest, files)
+        counts = _read(intake, receipt, delivery, manifest, files)
         _check_counts(receipt, name, manifest, counts, owners)
         if len(receipt.failures) == known and not created and manifest.sequence is None:
-            delivery.rows_digest = _rows_digest(desk, receipt, delivery)
+            delivery.rows_digest = _rows_digest(intake, receipt, delivery)
         # Again, now that its rows and its titles are known.
         if len(receipt.failures) == known and not slot.imported:
-            _check_place(desk, receipt, slot, delivery, earlier)
+            _check_place(intake, receipt, slot, delivery, earlier)
         if not slot.imported:
-            _account_for_the_rest(desk, receipt, delivery, [files[path] for path in unclaimed])
+            _account_for_the_rest(intake, receipt, delivery, [files[path] for path in unclaimed])
     return None if any(failure.failure_class == "transfer" for failure in receipt.failures[known:]) else delivery
 
 
-def _unsound(desk: Desk, slot: Slot, manifest: Manifest, created: datetime | None) -> str | None:
+def _unsound(intake: Intake, slot: Slot, manifest: Manifest, created: datetime | None) -> str | None:
     if manifest.digest != slot.digest:
         return f"{MANIFEST} changed while the run was reading the feed; run again"
-    if created and created > desk.clock + CLOCK_DRIFT and not slot.imported:
+    if created and created > intake.clock + CLOCK_DRIFT and not slot.imported:
         return f"its `created`, {created.isoformat()}, is yet to come. Have that corrected, or give the time its offset"
     return None
 
 
-def _check_place(desk: Desk, receipt: Receipt, slot: Slot, delivery: Delivery, earlier: list[Delivery]) -> None:
+def _check_place(intake: Intake, receipt: Receipt, slot: Slot, delivery: Delivery, earlier: list[Delivery]) -> None:
     feed, name = delivery.feed, delivery.delivery
     if not slot.is_placed:
         receipt.fail(name, Failure(OUT_OF_ORDER, str(slot.doubt)))
         return
-    allowed = desk.history.allowed(feed, name, delivery.digest)
+    allowed = intake.history.allowed(feed, name, delivery.digest)
     # What it follows is not known until its place is agreed.
     doubted = [Failure(OUT_OF_ORDER, slot.doubt)] if slot.doubt else []
-    for failure in doubted or failures_in_sequence(delivery, earlier, desk.history.skips(feed), receipt.feed):
+    for failure in doubted or failures_in_sequence(delivery, earlier, intake.history.skips(feed), receipt.feed):
         if failure.code not in allowed:
             remedy = f"If it is right, run `crossfoot allow {feed} {name} {failure.code}`"
             receipt.fail(name, replace(failure, message=f"{failure.message}. {remedy}"))
@@ -127,7 +126,7 @@ def _owners(receipt: Receipt, delivery: str, manifest: Manifest) -> dict[str, Da
         for name, resources in wanted.items():
             owners |= {resource.path: dataset for resource in resources}
             if not resources:
-                listed = some([resource.name for resource in manifest.resources])
+                listed = first_few([resource.name for resource in manifest.resources])
                 remedy = "To match by file name, set `files`"
                 if name == dataset.name and dataset.files:
                     remedy = f"No file's name matches `files: {dataset.files}`"
@@ -137,7 +136,7 @@ def _owners(receipt: Receipt, delivery: str, manifest: Manifest) -> dict[str, Da
 
 
 def _read(
-    desk: Desk, receipt: Receipt, delivery: Delivery, manifest: Manifest, files: dict[str, DeliveredFile]
+    intake: Intake, receipt: Receipt, delivery: Delivery, manifest: Manifest, files: dict[str, DeliveredFile]
 ) -> dict[str, set[int]]:
     counts: dict[str, set[int]] = {}
     used = set()
@@ -147,7 +146,9 @@ def _read(
         # A pattern such as *.csv takes in the control's file too.
         own = [file for file in own if not any(file in others for others in controls.values())] or own
         table = read_table(dataset, delivery)
-        reading = reader.read(desk.db, dataset, own, controls, receipt.feed.timezone, desk.places, desk.schema, table)
+        reading = reader.read(
+            intake.db, dataset, own, controls, receipt.feed.timezone, intake.places, intake.schema, table
+        )
         delivery.row_counts[dataset.name] = reading.rows
         if reading.titled:
             delivery.titled = (delivery.titled or {}) | {
@@ -164,16 +165,16 @@ def _read(
                          + ", ".join(reading.ignored_columns))  # fmt: skip
     counted = {r.path for r in manifest.resources if r.rows is not None or manifest.count_of_rows is not None}
     for path in counted - used:
-        counts[path] = reader.count_rows(desk.db, files[path]) or set()
+        counts[path] = reader.count_rows(intake.db, files[path]) or set()
     return counts
 
 
-def _rows_digest(desk: Desk, receipt: Receipt, delivery: Delivery) -> str:
+def _rows_digest(intake: Intake, receipt: Receipt, delivery: Delivery) -> str:
     sums = []
     for dataset in receipt.feed.datasets:
         columns = ", ".join(identifier(column.name) for column in dataset.columns)
-        table = identifier(desk.schema, read_table(dataset, delivery))
-        sums += desk.db.execute(f"select count(*), sum(hash({columns})) from {table}").fetchall()
+        table = identifier(intake.schema, read_table(dataset, delivery))
+        sums += intake.db.execute(f"select count(*), sum(hash({columns})) from {table}").fetchall()
     return hashlib.sha256(repr(sums).encode()).hexdigest()
 
 
@@ -195,12 +196,12 @@ def _check_counts(
             receipt.fail(delivery, Failure("ROW_COUNT_MISMATCH", problem))
 
 
-def _account_for_the_rest(desk: Desk, receipt: Receipt, delivery: Delivery, unclaimed: list[DeliveredFile]) -> None:
+def _account_for_the_rest(intake: Intake, receipt: Receipt, delivery: Delivery, unclaimed: list[DeliveredFile]) -> None:
     name = delivery.delivery
-    folder = desk.folder(receipt.feed) / name
-    unread.check_unclaimed_files(desk, receipt, name, unclaimed)
-    if unlisted := unread.check_unlisted_files(desk, receipt, folder, delivery):
-        receipt.note("unlisted", f"delivery {name} holds {some(unlisted)}, which its manifest does not list")
+    folder = intake.folder(receipt.feed) / name
+    unread.check_unclaimed_files(intake, receipt, name, unclaimed)
+    if unlisted := unread.check_unlisted_files(intake, receipt, folder, delivery):
+        receipt.note("unlisted", f"delivery {name} holds {first_few(unlisted)}, which its manifest does not list")
     if delivery.packed:
         receipt.note(
             "packed", f"the manifest of {name} was made by `crossfoot pack`, so it proves nothing about the transfer"

@@ -1,14 +1,15 @@
 """What the dates in a dataset's file names say: what a file covers, and that it has come before."""
 
 import re
+from collections import Counter
 from datetime import date, timedelta
 from functools import cache
 from pathlib import PurePosixPath
 
+from crossfoot.base.written_dates import Period, last_period_in, latin, month_names, range_in, weekday_names
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.history import Delivery
-from crossfoot.intake.receipt import Receipt
-from crossfoot.written_dates import Period, last_period_in, range_in
 
 A_YEAR = re.compile(r"20\d\d")
 # What people and browsers add to the name of a second copy.
@@ -48,6 +49,27 @@ def resent_deliveries(receipt: Receipt, dataset: Dataset) -> list[tuple[int, int
             pairs.append((delivery.number, latest[names]))
         latest[names] = delivery.number
     return pairs
+
+
+def new_words(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
+    """Each pending delivery's number and a new word of its names, where most earlier ones had the same words."""
+    earlier: Counter[frozenset[str]] = Counter()
+    found = []
+    for delivery in receipt.imported + receipt.landed:
+        words = frozenset(word for path in delivery.paths_of(dataset) for word in _words_in(path))
+        is_settled = 2 * max(earlier.values(), default=0) > earlier.total()
+        if delivery.number > len(receipt.imported) and is_settled and (new := words.difference(*earlier)):
+            found.append((delivery.number, min(new)))
+        if delivery.paths_of(dataset):
+            earlier[words] += 1
+    return found
+
+
+def _words_in(path: str) -> set[str]:
+    """Without those that say when it is of, or that it is a second copy."""
+    stem = AGAIN.sub("", latin(PurePosixPath(path.removesuffix(".gz")).stem).rstrip("_"))
+    words = {word.rstrip("0123456789") for word in stem.split("_")}
+    return {word for word in words if len(word) > 2 and word.isalpha()} - month_names() - weekday_names() - {"sept"}
 
 
 def months_ended(delivery: Delivery, dataset: Dataset) -> set[int]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from datetime import date
 
+from crossfoot.base.local import Row
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.history import History, in_true_order
 from crossfoot.intake.names import Names
-from crossfoot.intake.receipt import Receipt
 from crossfoot.intake.succession import accounts_for_a_gap
-from crossfoot.local import Row
 
 DELIVERY_COLUMNS = {
     "feed": "varchar",
@@ -95,8 +95,8 @@ def arrivals(receipt: Receipt, history: History) -> Iterator[Row]:
 def positions(receipt: Receipt, dataset: Dataset, history: History, since: Mapping[str, int]) -> Iterator[Row]:
     """What the ledger closed with, as the opening of the first pending delivery."""
     checkpoint = len(receipt.imported)
-    for row in history.positions(dataset, checkpoint):
-        measure = row["measure"]
+    for rolled in history.positions(dataset, checkpoint):
+        measure = rolled.measure
         # A column that was left undeclared for a time was not totalled meanwhile.
-        if measure == "row count" or (measure in dataset.rolled and row["number"] >= since[measure]):
-            yield row | {"feed": dataset.feed, "dataset": dataset.name, "_delivery_number": checkpoint + 1}
+        if measure == "row count" or (measure in dataset.rolled and rolled.number >= since[measure]):
+            yield vars(rolled) | {"_delivery_number": checkpoint + 1}

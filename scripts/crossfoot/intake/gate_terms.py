@@ -5,15 +5,16 @@ from typing import Any
 
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake.file_names import named_ends, named_ranges, resent_deliveries
+from crossfoot.intake.feed_receipt import Receipt
+from crossfoot.intake.file_names import named_ends, named_ranges, new_words, resent_deliveries
 from crossfoot.intake.proofs import Proof
-from crossfoot.intake.receipt import Receipt
 
 
 def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
     terms = dataset.model_dump(mode="json")
     derived = ("table", "identity", "key_column", "required", "group_listings", "dated_by", "rolled", "status_columns")
     overlap = _overlap_check(dataset, proofs)
+    is_proved_whole = any(control.is_of_all_rows for control in dataset.controls)
     replaces_days = (
         dataset.dated_by in dataset.replaces_by and dataset.column(str(dataset.dated_by)).data_type == "date"
     )
@@ -24,7 +25,10 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
         "named_ranges": named_ranges(receipt, dataset),
-        "named_ends": [] if any(each.is_of_all_rows for each in dataset.controls) else named_ends(receipt, dataset),
+        "is_proved_whole": is_proved_whole,
+        "named_ends": [] if is_proved_whole else named_ends(receipt, dataset),
+        "new_words": new_words(receipt, dataset),
+        "undated": [each.number for each in receipt.landed if not each.created and each.sequence is None],
         "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],
         "replaces_unproved_days": replaces_days and not proofs and not dataset.group_listings and not dataset.version,
         "replaces_unproved_groups": bool(dataset.replaces_by and dataset.overlap)

@@ -1,17 +1,18 @@
 """What the ledger says has been imported and waived."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from crossfoot.base.machine import now
+from crossfoot.base.records import JsonObject
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.engines.base import Engine
 from crossfoot.intake.manifest import MANIFEST, belongs
 from crossfoot.intake.names import natural_order
-from crossfoot.ledger.ledger import Ledger, now
-from crossfoot.ledger.schema import FORMAT
-from crossfoot.local import Row
-from crossfoot.sql import render
+from crossfoot.ledger.deliveries import Balance, Offer, RollForward, Segment, Waiver
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.schema import FIELDS, FORMAT
+from crossfoot.store.replica import Replica
 
 CLOCK_DRIFT = timedelta(hours=1)
 
@@ -40,6 +41,15 @@ class Delivery:
     recorded_at: datetime = field(default_factory=now)
     format: int = FORMAT
     """That of the ledger entry which imported it."""
+
+    @classmethod
+    def of(cls, offer: Offer, format: int) -> "Delivery":
+        return cls(
+            **{name: getattr(offer, name) for name in FIELDS[Offer.kind]}, recorded_at=offer.recorded_at, format=format
+        )
+
+    def as_offer(self) -> Offer:
+        return Offer(**{name: getattr(self, name) for name in FIELDS[Offer.kind]})
 
     def paths_named(self, name: str, pattern: str | None) -> set[str]:
         return {path for path, facts in self.files.items() if belongs(facts["resource"], path, name, pattern)}
@@ -78,76 +88,69 @@ def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
 
 class History:
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        names = ", ".join(field.name for field in fields(Delivery))
-        formats = "inner join (select entry, format from seals) using (entry)"
-        rows = ledger.rows(f"select {names}, entry, run_id from deliveries {formats} order by number")
-        self._entries = {(row["feed"], row["number"]): row.pop("entry") for row in rows}
-        self._runs = {(row["feed"], row["number"]): row.pop("run_id") for row in rows}
-        self._deliveries = [Delivery(**row) for row in rows]
-        self.places = ledger.places()
-        self._waivers = ledger.rows("from waivers order by entry")
-        self._shapes = ledger.rows("select dataset, shape, entry from shapes order by entry")
-        self.shapes = {row["dataset"]: row["shape"] for row in self._shapes}
-        self._counts = ledger.rows(
-            "select feed, dataset, run_id, bool_or(change <> 'new') as revised, max(number) as last_number "
-            "from version_counts inner join offers using (run_id, entry, feed, delivery) "
-            "semi join (from runs where outcome = 'published') using (run_id) group by all order by min(entry)"
-        )
+        self._recorded = ledger.deliveries
+        offers, formats = self._recorded.imported(), ledger.chain.formats()
+        self._offers = {(each.feed, each.number): each for each in offers}
+        self._deliveries = [Delivery.of(each, formats[each.entry]) for each in offers]
+        self.places = ledger.currencies.places()
+        self._waivers, self._shapes = self._recorded.waivers(), self._recorded.shapes()
+        self.shapes = {each.dataset: each.shape for each in self._shapes}
+        self._segments = self._recorded.segments()
 
     def deliveries(self, feed: str) -> list[Delivery]:
         return [delivery for delivery in self._deliveries if delivery.feed == feed]
 
-    def shape_at(self, delivery: Delivery, dataset: Dataset) -> Row:
+    def shape_at(self, delivery: Delivery, dataset: Dataset) -> JsonObject:
         """The shape with which a delivery was imported."""
-        entry = self._entries[delivery.feed, delivery.number]
-        shapes: list[Row] = [r["shape"] for r in self._shapes if r["dataset"] == dataset.label and r["entry"] <= entry]
-        return shapes[-1]
+        entry = self._offers[delivery.feed, delivery.number].entry
+        return [each.shape for each in self._shapes if each.dataset == dataset.label and each.entry <= entry][-1]
 
     def feeds(self) -> list[str]:
         """Each that has imported anything, whether or not it is still declared."""
         return sorted({delivery.feed for delivery in self._deliveries})
 
-    def skips(self, feed: str) -> dict[str, Row]:
-        return {row["delivery"]: row for row in self._waivers if row["feed"] == feed and row["action"] == "skip"}
+    def skips(self, feed: str) -> dict[str, Waiver]:
+        return {each.delivery: each for each in self._waivers if each.feed == feed and each.action == "skip"}
 
     def allowed(self, feed: str, delivery: str, digest: str | None) -> set[str]:
         """The failure codes that these exact bytes may pass."""
         wanted = ("allow", feed, delivery, digest)
         # A skip withdraws what was allowed before it. Otherwise that would read as taking the delivery back.
-        skipped_in = self.skips(feed).get(delivery, {}).get("entry", 0)
-        later = (w for w in self._waivers if w["entry"] > skipped_in)
-        return {w["code"] for w in later if (w["action"], w["feed"], w["delivery"], w["digest"]) == wanted}
+        skip = self.skips(feed).get(delivery)
+        later = (w for w in self._waivers if not skip or w.entry > skip.entry)
+        return {str(w.code) for w in later if (w.action, w.feed, w.delivery, w.digest) == wanted}
 
     def runs(self, dataset: Dataset) -> list[str]:
         """The runs that committed versions of it."""
-        return [row["run_id"] for row in self._of(dataset)]
+        return [each.run_id for each in self._of(dataset)]
 
-    def versions(self, engine: Engine, dataset: Dataset, through: int | None = None) -> str | None:
+    def versions(self, replica: Replica, dataset: Dataset, through: int | None = None) -> str | None:
         """A query for its committed versions, up to a delivery, without those that a late delivery has superseded."""
         standing = {
-            run: number
-            for (feed, number), run in self._runs.items()
+            offer.run_id: number
+            for (feed, number), offer in self._offers.items()
             if feed == dataset.feed and (through is None or number <= through)
         }
-        stored = [row for row in self._of(dataset) if row["run_id"] in standing]
-        whole = [row["run_id"] for row in stored if row["last_number"] <= standing[row["run_id"]]]
-        parts = [engine.replica(dataset, whole)] if whole else []
+        stored = [each for each in self._of(dataset) if each.run_id in standing]
+        whole = [each.run_id for each in stored if each.last_number <= standing[each.run_id]]
+        parts = [replica.versions(dataset, whole)] if whole else []
         parts += [
-            f"select * from ({engine.replica(dataset, [run])}) as stored where _delivery_number <= {standing[run]}"
-            for run in sorted({row["run_id"] for row in stored}.difference(whole))
+            f"select * from ({replica.versions(dataset, [run])}) as stored where _delivery_number <= {standing[run]}"
+            for run in sorted({each.run_id for each in stored}.difference(whole))
         ]
         return " union all ".join(parts) or None
 
-    def positions(self, dataset: Dataset, through: int) -> list[Row]:
-        return self._ledger.rows(render("intake/recorded_positions.sql"), dataset.feed, dataset.name, through)
+    def positions(self, dataset: Dataset, through: int) -> list[RollForward]:
+        return self._recorded.closing_positions(dataset.feed, dataset.name, through)
 
-    def balances(self, dataset: Dataset, proof: str, through: int, statements: int) -> list[Row]:
-        query = render("intake/recorded_balances.sql", statements=statements)
-        return self._ledger.rows(query, dataset.feed, dataset.name, proof, through)
+    def balances(self, dataset: Dataset, proof: str, through: int, statements: int) -> list[Balance]:
+        return self._recorded.closing_balances(dataset.feed, dataset.name, proof, through, statements)
+
+    def version_count(self, dataset: Dataset) -> int:
+        return sum(segment.versions for segment in self._of(dataset))
 
     def has_second_versions(self, dataset: Dataset) -> bool:
-        return any(row["revised"] for row in self._of(dataset))
+        return any(segment.revised for segment in self._of(dataset))
 
-    def _of(self, dataset: Dataset) -> list[Row]:
-        return [row for row in self._counts if (row["feed"], row["dataset"]) == (dataset.feed, dataset.name)]
+    def _of(self, dataset: Dataset) -> list[Segment]:
+        return [each for each in self._segments if (each.feed, each.dataset) == (dataset.feed, dataset.name)]

@@ -4,22 +4,26 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from crossfoot import local
-from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.base import local
+from crossfoot.base.failures import Failure
+from crossfoot.base.local import Row
+from crossfoot.base.money import Places
+from crossfoot.base.progress import Progress
+from crossfoot.base.sql import identifier, render
+from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.engines.base import Engine
-from crossfoot.failures import Failure
 from crossfoot.intake import gate_tables
+from crossfoot.intake.feed_receipt import Intake, Receipt, read_table
 from crossfoot.intake.file_names import named_ranges
+from crossfoot.intake.folder_walk import receive
 from crossfoot.intake.gate_terms import gate_terms
 from crossfoot.intake.history import Delivery, History, in_true_order
 from crossfoot.intake.places import places_to_read_with
 from crossfoot.intake.proofs import Proof, proofs_of
-from crossfoot.intake.receipt import Desk, Receipt, read_table
-from crossfoot.intake.receiving import receive
 from crossfoot.intake.rereading import read_again
 from crossfoot.intake.selection import Selection
 from crossfoot.intake.shapes import (
@@ -30,11 +34,7 @@ from crossfoot.intake.shapes import (
     require_same_meaning,
     require_whole_history,
 )
-from crossfoot.ledger.ledger import Ledger, now
-from crossfoot.local import Row
-from crossfoot.money import Places
-from crossfoot.progress import Progress, silent
-from crossfoot.sql import identifier, render
+from crossfoot.store import Store
 
 # A statement that is sent again is known by its balances, for so long.
 STATEMENTS_RECALLED = 100
@@ -51,6 +51,10 @@ class Landing:
     @property
     def failures(self) -> list[Failure]:
         return [failure for receipt in self.receipts for failure in receipt.failures]
+
+    @property
+    def notices(self) -> list[str]:
+        return [message for receipt in self.receipts for _, message in receipt.notices]
 
     @property
     def has_balances(self) -> bool:
@@ -89,16 +93,16 @@ def check_shapes(catalogue: Catalogue, history: History, looks_back: bool = Fals
     return shapes
 
 
-def open_desk(engine: Engine, landing: Landing, clock: datetime, progress: Progress) -> Desk:
+def open_intake(store: Store, root: Path, landing: Landing, clock: datetime, progress: Progress) -> Intake:
     schema = f"{landing.schema}_files"
-    engine.files.execute(f"drop schema if exists {identifier(schema)} cascade; create schema {identifier(schema)}")
-    return Desk(
-        engine.project.root, engine.files, schema, engine.scratch, landing.history, landing.places, clock, progress
+    store.connection.files.execute(
+        f"drop schema if exists {identifier(schema)} cascade; create schema {identifier(schema)}"
     )
+    return Intake(root, store.connection.files, schema, store.scratch, landing.history, landing.places, clock, progress)
 
 
 def land(
-    engine: Engine,
+    store: Store,
     catalogue: Catalogue,
     history: History,
     schema: str,
@@ -107,15 +111,15 @@ def land(
     progress: Progress,
 ) -> Landing:
     shapes = check_shapes(catalogue, history, selection.is_replay)
-    landing = Landing(schema, history, places_to_read_with(engine, catalogue, history), shapes=shapes)
+    landing = Landing(schema, history, places_to_read_with(store, catalogue, history), shapes=shapes)
     if not catalogue.feeds:
         return landing
-    engine.reset_schema(schema)
-    desk = open_desk(engine, landing, clock, progress)
-    landing.receipts = [receive(desk, feed, selection, catalogue.feeds) for feed in catalogue.feeds]
+    store.workspace.reset_schema(schema)
+    intake = open_intake(store, catalogue.project.root, landing, clock, progress)
+    landing.receipts = [receive(intake, feed, selection, catalogue.feeds) for feed in catalogue.feeds]
 
     progress("Working out new versions")
-    _load_deliveries(engine, landing)
+    _load_deliveries(store, landing)
     declarations: list[Row] = []
     positions: list[Row] = []
     balances: list[Row] = []
@@ -124,42 +128,42 @@ def land(
             source, proofs = catalogue.sources[dataset.label], proofs_of(dataset) if receipt.landed else []
             if receipt.applied_again:
                 read_from(shapes[dataset.label], len(receipt.imported) + 1)
-            land_rows(engine, landing, desk, receipt, dataset, controls=bool(receipt.landed))
-            _create_source(engine, landing, receipt, dataset, source)
+            land_rows(store, landing, intake, receipt, dataset, controls=bool(receipt.landed))
+            _create_source(store, landing, receipt, dataset, source)
             if receipt.landed:
                 positions += gate_tables.positions(receipt, dataset, history, landing.since(dataset))
             for proof in proofs:
-                balances += _closings(engine, landing, desk, receipt, dataset, proof)
+                balances += _closings(store, landing, intake, receipt, dataset, proof)
             declarations.append({"declaration": json.dumps(gate_terms(receipt, dataset, source.relation_name, proofs))})
     if any(receipt.landed for receipt in landing.receipts):
-        _load(engine, landing, "recorded_positions", gate_tables.RECORDED_POSITION_COLUMNS, positions)
+        _load(store, landing, "recorded_positions", gate_tables.RECORDED_POSITION_COLUMNS, positions)
     if landing.has_balances:
-        _load(engine, landing, "recorded_balances", gate_tables.RECORDED_BALANCE_COLUMNS, balances)
+        _load(store, landing, "recorded_balances", gate_tables.RECORDED_BALANCE_COLUMNS, balances)
     # Last, because the gate takes this table for proof that the landing is whole.
-    _load(engine, landing, "datasets", {"declaration": "varchar"}, declarations)
+    _load(store, landing, "datasets", {"declaration": "varchar"}, declarations)
     return landing
 
 
-def _load_deliveries(engine: Engine, landing: Landing) -> None:
+def _load_deliveries(store: Store, landing: Landing) -> None:
     deliveries = (row for receipt in landing.receipts for row in gate_tables.deliveries(receipt))
-    _load(engine, landing, "deliveries", gate_tables.DELIVERY_COLUMNS, deliveries)
+    _load(store, landing, "deliveries", gate_tables.DELIVERY_COLUMNS, deliveries)
     arrivals = (row for receipt in landing.receipts for row in gate_tables.arrivals(receipt, landing.history))
-    _load(engine, landing, "arrivals", gate_tables.ARRIVAL_COLUMNS, arrivals)
+    _load(store, landing, "arrivals", gate_tables.ARRIVAL_COLUMNS, arrivals)
     failures = ({**asdict(failure), "failure_class": failure.failure_class} for failure in landing.failures)
-    _load(engine, landing, "intake_failures", gate_tables.FAILURE_COLUMNS, failures)
+    _load(store, landing, "intake_failures", gate_tables.FAILURE_COLUMNS, failures)
 
 
 def _load(
-    engine: Engine, landing: Landing, table: str, types: Mapping[str, str], rows: Iterable[Mapping[str, object]]
+    store: Store, landing: Landing, table: str, types: Mapping[str, str], rows: Iterable[Mapping[str, object]]
 ) -> None:
-    engine.files.execute(
+    store.connection.files.execute(
         f"create table {identifier(f'{landing.schema}_files', table)} as {local.as_select(types, rows)}"
     )
-    engine.load(landing.relation(table), f"select * from {identifier(f'{landing.schema}_files', table)}")
+    store.workspace.load(landing.relation(table), f"select * from {identifier(f'{landing.schema}_files', table)}")
 
 
 def _closings(
-    engine: Engine, landing: Landing, desk: Desk, receipt: Receipt, dataset: Dataset, proof: Proof
+    store: Store, landing: Landing, intake: Intake, receipt: Receipt, dataset: Dataset, proof: Proof
 ) -> list[Row]:
     """The ledger's closing balances. Where it has none, the proof is pointed at the checkpoint's own."""
     recalled = 1 if proof.column else STATEMENTS_RECALLED
@@ -167,31 +171,33 @@ def _closings(
     proof.follows_checkpoint = not recorded and any(each.row_counts.get(dataset.name) for each in receipt.imported)
     if proof.follows_checkpoint and proof.control is not None:
         last = replace(in_true_order(receipt.imported)[-1], number=len(receipt.imported))
-        if read_again(desk, receipt.feed.model_copy(update={"datasets": [dataset]}), last).landed:
+        if read_again(intake, receipt.feed.model_copy(update={"datasets": [dataset]}), last).landed:
             table = f"{proof.tables[0]}_before"
-            _land(engine, landing, desk, dataset, [last], table, proof.control)
+            _land(store, landing, intake, dataset, [last], table, proof.control)
             proof.tables.append(table)
         else:
             cause = f"delivery {last.delivery} cannot be read again for its closing balance"
             receipt.note("balances", f"{cause}, so the balances of {dataset.name} are followed from the next one on")
-    return recorded
+    return [vars(balance) | {"_delivery_number": balance.number} for balance in recorded]
 
 
-def land_rows(engine: Engine, landing: Landing, desk: Desk, receipt: Receipt, dataset: Dataset, controls: bool) -> None:
+def land_rows(
+    store: Store, landing: Landing, intake: Intake, receipt: Receipt, dataset: Dataset, controls: bool
+) -> None:
     deliveries = [delivery for delivery in receipt.landed if dataset.name in delivery.row_counts]
-    _land(engine, landing, desk, dataset, deliveries, dataset.table, None)
+    _land(store, landing, intake, dataset, deliveries, dataset.table, None)
     for index in range(len(dataset.controls)) if controls else []:
-        _land(engine, landing, desk, dataset, deliveries, f"{dataset.table}_c{index}", index)
+        _land(store, landing, intake, dataset, deliveries, f"{dataset.table}_c{index}", index)
     if controls and dataset.status_columns:
-        tables = {each.number: identifier(desk.schema, f"{read_table(dataset, each)}_out") for each in deliveries}
+        tables = {each.number: identifier(intake.schema, f"{read_table(dataset, each)}_out") for each in deliveries}
         select = render("intake/landed.sql", columns={"_key": "varchar"}, key_parts={}, tables=tables)
-        engine.load(landing.relation(f"{dataset.table}_out"), select)
+        store.workspace.load(landing.relation(f"{dataset.table}_out"), select)
 
 
 def _land(
-    engine: Engine,
+    store: Store,
     landing: Landing,
-    desk: Desk,
+    intake: Intake,
     dataset: Dataset,
     deliveries: list[Delivery],
     table: str,
@@ -204,9 +210,9 @@ def _land(
     columns = types if control is None else _control_columns(dataset, dataset.controls[control])
     debits = {f"_dr_{name}": types[name] for each in controls for name in dataset.sided(each)}
     suffix = "" if control is None else f"_c{control}"
-    tables = {each.number: identifier(desk.schema, read_table(dataset, each) + suffix) for each in deliveries}
+    tables = {each.number: identifier(intake.schema, read_table(dataset, each) + suffix) for each in deliveries}
     select = render("intake/landed.sql", columns=columns | debits, key_parts=key_parts, tables=tables)
-    engine.load(landing.relation(table), select)
+    store.workspace.load(landing.relation(table), select)
 
 
 def _control_columns(dataset: Dataset, control: Control) -> dict[str, str]:
@@ -218,20 +224,20 @@ def _control_columns(dataset: Dataset, control: Control) -> dict[str, str]:
     return columns
 
 
-def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: Dataset, source: Any) -> None:
+def _create_source(store: Store, landing: Landing, receipt: Receipt, dataset: Dataset, source: Any) -> None:
     stored = identifier_list(dataset.stored_columns)
     landed, pending = landing.relation(dataset.table), landing.pending(dataset)
-    committed = landing.history.versions(engine, dataset, len(receipt.imported))
+    committed = landing.history.versions(store.replica, dataset, len(receipt.imported))
     if not receipt.landed or (len(receipt.landed) == 1 and not committed):
         delivery = receipt.landed[0] if receipt.landed else None
         as_of = delivery and delivery.as_of.astimezone(UTC).isoformat(" ")
-        context = {"delivery": delivery, "as_of": as_of, "instant": engine.type("timestamptz")}
-        engine.execute(
+        context = {"delivery": delivery, "as_of": as_of, "instant": store.connection.type("timestamptz")}
+        store.connection.execute(
             f"create view {pending} as {render('intake/first_versions.sql', dataset=dataset, landed=landed, **context)}"
         )
     else:
         nothing = ", ".join(
-            f"cast(null as {engine.type(t)}) as {identifier(n)}" for n, t in dataset.stored_columns.items()
+            f"cast(null as {store.connection.type(t)}) as {identifier(n)}" for n, t in dataset.stored_columns.items()
         )
         versions = render(
             "intake/versions.sql",
@@ -242,26 +248,19 @@ def _create_source(engine: Engine, landing: Landing, receipt: Receipt, dataset: 
             named_ranges=named_ranges(receipt, dataset),
             committed=committed or f"select {nothing} where false",
             deliveries=landing.relation("deliveries"),
-            text=engine.text,
+            text=store.connection.text,
             checkpoint=len(receipt.imported),
             last=receipt.landed[-1].number,
             since=landing.since(dataset),
         )
-        engine.create_table(pending, versions)
+        store.connection.create_table(pending, versions)
     parts = [committed] if committed else []
     if receipt.landed or not committed:
         parts.append(landing.new_versions(dataset))
     alias = "" if dataset.key_column == "_key" else f", {identifier(dataset.key_column)} as _key"
-    engine.replace_view(
+    store.workspace.replace_view(
         source.database,
         source.schema,
         source.identifier,
         f"select {stored}{alias} from ({' union all '.join(parts)}) as versions",
     )
-
-
-def land_for_development(engine: Engine, catalogue: Catalogue, progress: Progress = silent) -> Landing:
-    """Land beside the target's own schema, where a bare `dbt build` looks and the wrapper's builds never do."""
-    engine.use_timezone(catalogue.timezone)
-    schema = f"{engine.project.target.place[1]}_landing"
-    return land(engine, catalogue, History(Ledger(engine)), schema, Selection(), now(), progress)

@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from natsort import natsort_keygen
 
-from crossfoot.written_dates import DATES, NAMED_MONTH, periods_in
+from crossfoot.base.written_dates import DATES, NAMED_MONTH, periods_in
 
 A_YEAR = r"(?<!\d)20\d\d(?!\d)"
 _natural = natsort_keygen()

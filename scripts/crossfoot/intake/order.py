@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from crossfoot.base.written_dates import Period, last_period_in
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names, are_alike, natural_order
-from crossfoot.written_dates import Period, last_period_in
 
 OUT_OF_ORDER = "DELIVERY_OUT_OF_ORDER"
 

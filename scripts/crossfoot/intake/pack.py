@@ -4,18 +4,25 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from pydantic import ValidationError
 
+from crossfoot.base.failures import UsageError
+from crossfoot.base.records import JsonObject, Record
 from crossfoot.declarations.settings import describe
-from crossfoot.failures import UsageError
 from crossfoot.intake import transfer
 from crossfoot.intake.checksums import read_listing
 from crossfoot.intake.manifest import DIGEST_LENGTHS, MANIFEST, InvalidManifestError, Manifest, read_manifest
 
 
-def pack(folder: Path, created: str | None, sequence: int | None, names: Mapping[str, str]) -> dict[str, Any]:
+class Packed(Record):
+    file: Path
+    manifest: JsonObject
+    resources: list[str]
+    has_the_senders_digests: bool
+
+
+def pack(folder: Path, created: str | None, sequence: int | None, names: Mapping[str, str]) -> Packed:
     """`names` gives a file another resource name than its own."""
     _refuse_to_replace_a_senders(folder)
     claims = _senders_claims(folder)
@@ -44,7 +51,10 @@ def pack(folder: Path, created: str | None, sequence: int | None, names: Mapping
     draft = folder / f".{MANIFEST}.{os.getpid()}"
     draft.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
     draft.replace(folder / MANIFEST)
-    return manifest
+    listed = [resource["name"] for resource in resources]
+    return Packed(
+        file=folder / MANIFEST, manifest=manifest, resources=listed, has_the_senders_digests=len(claims) == len(files)
+    )
 
 
 def _refuse_to_replace_a_senders(folder: Path) -> None:

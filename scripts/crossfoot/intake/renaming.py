@@ -2,12 +2,12 @@
 
 from pathlib import PurePath
 
+from crossfoot.base.failures import Failure
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
-from crossfoot.failures import Failure
+from crossfoot.intake.feed_receipt import Receipt, first_few
 from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
-from crossfoot.intake.receipt import Receipt, some
 from crossfoot.intake.shapes import Shape
 
 
@@ -29,9 +29,9 @@ def require_old_history(history: History, receipt: Receipt, pending: list[Slot],
         lost = [name for name in lost if name not in history.skips(feed.name)]
         if lost and not is_allowed and any(dataset.starts_after != last.delivery for dataset in feed.datasets):
             problem = (
-                f"the feed has no history, and seems to be `{old}` under a new name. It would lack {some(lost)}, which "
-                f"{old} imported. Put the old name or those deliveries back. To do without them, set "
-                f"`starts_after: {last.delivery!r}` on its datasets"
+                f"the feed has no history, and seems to be `{old}` under a new name. It would lack "
+                f"{first_few(lost)}, which {old} imported. Put the old name or those deliveries back. To do without "
+                f"them, set `starts_after: {last.delivery!r}` on its datasets"
             )
             receipt.fail(first.name if first else None, Failure("SEQUENCE_GAP", problem, subject=old))
         _refuse_the_skipped(receipt, old, pending, history)

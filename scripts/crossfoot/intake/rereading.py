@@ -1,21 +1,21 @@
 """Read imported deliveries again, each as it was declared at the time."""
 
+from crossfoot.base.failures import Failure
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
-from crossfoot.failures import Failure
 from crossfoot.intake import transfer
 from crossfoot.intake.delivery import take
+from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.history import Delivery, History
 from crossfoot.intake.order import imported_slots
-from crossfoot.intake.receipt import Desk, Receipt
 
 
-def reread(desk: Desk, feed: Feed) -> Receipt:
+def reread(intake: Intake, feed: Feed) -> Receipt:
     """All that are still there."""
-    receipt = Receipt(feed, desk.history.deliveries(feed.name))
-    skipped = desk.history.skips(feed.name)
+    receipt = Receipt(feed, intake.history.deliveries(feed.name))
+    skipped = intake.history.skips(feed.name)
     for delivery in receipt.imported:
-        folder = desk.folder(feed) / delivery.delivery
+        folder = intake.folder(feed) / delivery.delivery
         if not delivery.is_in(folder):
             continue
         if change := transfer.change_since_import(folder, delivery, thorough=True):
@@ -23,18 +23,18 @@ def reread(desk: Desk, feed: Feed) -> Receipt:
                 receipt.considered.append(delivery.delivery)
                 receipt.fail(delivery.delivery, Failure("DELIVERY_CHANGED", change))
             continue
-        desk.progress(f"Reading {feed.name} delivery {folder.name} again")
-        then = read_again(desk, _as_declared_for(delivery, feed, desk.history), delivery)
+        intake.progress(f"Reading {feed.name} delivery {folder.name} again")
+        then = read_again(intake, _as_declared_for(delivery, feed, intake.history), delivery)
         receipt.considered.append(delivery.delivery)
         receipt.failures += then.failures
         receipt.landed += then.landed
     return receipt
 
 
-def read_again(desk: Desk, feed: Feed, delivery: Delivery) -> Receipt:
+def read_again(intake: Intake, feed: Feed, delivery: Delivery) -> Receipt:
     """Its rows and controls go to the tables of its own number."""
     receipt = Receipt(feed, [])
-    again = take(desk, receipt, imported_slots([delivery])[0], [], delivery.number)
+    again = take(intake, receipt, imported_slots([delivery])[0], [], delivery.number)
     if again and not receipt.failures:
         receipt.landed.append(again)
     return receipt

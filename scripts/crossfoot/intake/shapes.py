@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crossfoot.base.failures import UsageError
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
-from crossfoot.failures import UsageError
-from crossfoot.intake import readings
+from crossfoot.intake import meanings
 from crossfoot.intake.history import Delivery, History, checkpoint
 
 Shape = dict[str, Any]
@@ -49,7 +49,7 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
         "key": dataset.identity,
         "version": dataset.version,
         "replaces_by": dataset.replaces_by,
-        "reading": readings.of_dataset(dataset),
+        "reading": meanings.of_dataset(dataset),
         "timezone": feed.timezone,
         "folder": feed.deliveries,
         "declaration": dataset.model_dump(mode="json", exclude_defaults=True),
@@ -60,7 +60,7 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
         shape["columns"][column.name] = {
             "type": _kind(column),
             "since": since or len(deliveries) + 1,
-            "reading": readings.of_column(column, feed.timezone),
+            "reading": meanings.of_column(column, feed.timezone),
         }
     if stored and (changes := [*_identity_changes(stored, shape)]):
         raise UsageError(
@@ -87,7 +87,7 @@ def require_same_meaning(dataset: Dataset, shape: Shape, history: History) -> No
     deliveries = history.deliveries(dataset.feed)
     if not (last := checkpoint(deliveries)) or not history.runs(dataset):
         return
-    unread = readings.spelled(name for delivery in deliveries for name in delivery.unread.get(dataset.name, []))
+    unread = meanings.spelled(name for delivery in deliveries for name in delivery.unread.get(dataset.name, []))
     if dataset.changed_after != last.delivery and (
         changes := [*_meaning_changes(history.shapes[dataset.label], shape, unread)]
     ):
@@ -123,7 +123,7 @@ def changes_since(delivery: Delivery, feed: Feed, history: History) -> Iterator[
             continue
         then = history.shape_at(delivery, dataset)
         before = Dataset.model_validate(then["declaration"])
-        unread = readings.spelled(delivery.unread.get(dataset.name, []))
+        unread = meanings.spelled(delivery.unread.get(dataset.name, []))
         changes = [*_meaning_changes(then, next_shape(dataset, feed, history), unread)]
         changes += [f"`{n}` is another" for n in ("mode", "replaces_by") if getattr(before, n) != getattr(dataset, n)]
         if delivery.paths_of(before) != delivery.paths_of(dataset):
@@ -142,15 +142,15 @@ def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:
 
 
 def _meaning_changes(stored: Shape, shape: Shape, unread: set[str]) -> Iterator[str]:
-    yield from readings.differences(stored["reading"], shape["reading"])
+    yield from meanings.differences(stored["reading"], shape["reading"])
     was = {name: column for name, column in stored["columns"].items() if column["since"]}
     now = {name: column for name, column in shape["columns"].items() if column["since"]}
-    known = unread.union(*(readings.headers(column["reading"]) for column in was.values()))
+    known = unread.union(*(meanings.headers(column["reading"]) for column in was.values()))
     for name, column in now.items():
         if before := stored["columns"].get(name):
             yield from (
-                f"for {name}, {how}" for how in readings.differences(before["reading"], column["reading"], known)
+                f"for {name}, {how}" for how in meanings.differences(before["reading"], column["reading"], known)
             )
         for gone in sorted(was.keys() - now.keys()):
-            if name not in was and readings.shares_a_source(was[gone]["reading"], column["reading"]):
+            if name not in was and meanings.shares_a_source(was[gone]["reading"], column["reading"]):
                 yield f"{name} takes the place of {gone}, and would be empty in them"

@@ -6,18 +6,19 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crossfoot import local, reader
-from crossfoot.declarations.catalogue import Catalogue
+from crossfoot.base import local
+from crossfoot.base.failures import Failure
+from crossfoot.base.money import Places
+from crossfoot.base.sql import identifier, literal
+from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.failures import Failure
-from crossfoot.intake import transfer
+from crossfoot.intake import reader, transfer
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
+from crossfoot.intake.reader import DeliveredFile
+from crossfoot.ledger.deliveries import Offer
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.local import Row
-from crossfoot.money import Places
-from crossfoot.reader import DeliveredFile
-from crossfoot.sql import identifier, literal
+from crossfoot.store import Store
 
 DELIVERIES_TRIED = 10
 AMOUNTS_COMPARED = 1000
@@ -35,46 +36,42 @@ class MoneyColumn:
     currencies: frozenset[str]
 
 
-def money_columns(ledger: Ledger) -> list[MoneyColumn]:
+def money_columns(ledger: Ledger, store: Store) -> list[MoneyColumn]:
     """By the stored declarations, since today's may have dropped a column or a whole feed."""
-    shapes = ledger.rows(
-        "select shape, entry, lead(entry, 1, ?) over (partition by dataset order by entry) as until from shapes "
-        "order by entry desc",
-        ledger.head()[0] + 1,
-    )
+    segments, until = ledger.deliveries.segments(), dict[str, int]()
     found = []
-    for row in shapes:
-        dataset = Dataset.model_validate(row["shape"]["declaration"])
-        runs = ledger.rows(
-            "select run_id from version_counts semi join (from runs where outcome = 'published') using (run_id) "
-            "where feed = ? and dataset = ? group by run_id order by min(entry)",
-            dataset.feed, dataset.name,
-        )  # fmt: skip
+    for row in reversed(ledger.deliveries.shapes()):
+        dataset = Dataset.model_validate(row.shape["declaration"])
+        runs = [each.run_id for each in segments if (each.feed, each.dataset) == (dataset.feed, dataset.name)]
+        entries = range(row.entry, until.get(row.dataset, ledger.chain.head()[0] + 1))
+        until[row.dataset] = row.entry
         for column in dataset.columns:
             if not runs or not column.is_money:
                 continue
-            replica = ledger.engine.replica(dataset, [run["run_id"] for run in runs])
-            held = ledger.engine.query(
+            replica = store.replica.versions(dataset, runs)
+            held = store.connection.query(
                 f"select distinct {_currency(column)} as currency from ({replica}) as stored "
                 f"where {identifier(column.name)} is not null"
             )
-            entries, currencies = range(row["entry"], row["until"]), frozenset(one["currency"] for one in held)
-            found.append(MoneyColumn(dataset, column, row["shape"]["timezone"], entries, replica, currencies))
+            currencies = frozenset(one["currency"] for one in held)
+            found.append(MoneyColumn(dataset, column, row.shape["timezone"], entries, replica, currencies))
     return found
 
 
-def proved_places(ledger: Ledger, catalogue: Catalogue, columns: Sequence[MoneyColumn], currency: str) -> int | None:
+def proved_places(
+    ledger: Ledger, store: Store, catalogue: Catalogue, columns: Sequence[MoneyColumn], currency: str
+) -> int | None:
     """0 or 2, by the latest delivery whose written amounts fit the stored ones in just one of those ways."""
     for money in columns:
         if currency not in money.currencies or money.column.units != "major":
             continue
-        for delivery, folder in islice(_still_there(ledger, catalogue, money, currency), DELIVERIES_TRIED):
-            rows = ledger.engine.query(
+        for delivery, folder in islice(_still_there(ledger, store, catalogue, money, currency), DELIVERIES_TRIED):
+            rows = store.connection.query(
                 f"select distinct {identifier(money.column.name)} as amount from ({money.replica}) as stored "
                 f"where {_has_amount(money.column, currency)} and not _deleted "
-                f"and _delivery = {literal(delivery['delivery'])} limit {AMOUNTS_COMPARED}"
+                f"and _delivery = {literal(delivery.delivery)} limit {AMOUNTS_COMPARED}"
             )
-            written = _written_hundredths(ledger.engine.scratch, folder, delivery, money, currency)
+            written = _written_hundredths(store.scratch, folder, delivery, money, currency)
             fitting = [places for places in (0, 2) if {row["amount"] * 10 ** (2 - places) for row in rows} <= written]
             if len(fitting) == 1:
                 return fitting[0]
@@ -89,23 +86,25 @@ def _has_amount(column: Column, currency: str) -> str:
     return f"{_currency(column)} = {literal(currency)} and {identifier(column.name)} <> 0"
 
 
-def _still_there(ledger: Ledger, catalogue: Catalogue, money: MoneyColumn, currency: str) -> Iterator[tuple[Row, Path]]:
+def _still_there(
+    ledger: Ledger, store: Store, catalogue: Catalogue, money: MoneyColumn, currency: str
+) -> Iterator[tuple[Offer, Path]]:
     """The deliveries that stored an amount in the currency and have not been archived, the latest first."""
     feed = next((feed for feed in catalogue.feeds if feed.name == money.dataset.feed), None)
     if feed is None:
         return
-    rows = ledger.engine.query(
+    rows = store.connection.query(
         f"select distinct _delivery as delivery from ({money.replica}) as stored "
         f"where {_has_amount(money.column, currency)} and not _deleted"
     )
     names = {row["delivery"] for row in rows}
-    for delivery in ledger.rows("from deliveries where feed = ? order by number desc", feed.name):
-        folder = ledger.engine.project.root / feed.deliveries / delivery["delivery"]
-        if delivery["delivery"] in names and delivery["entry"] in money.entries and folder.is_dir():
+    for delivery in (each for each in reversed(ledger.deliveries.imported()) if each.feed == feed.name):
+        folder = catalogue.project.root / feed.deliveries / delivery.delivery
+        if delivery.delivery in names and delivery.entry in money.entries and folder.is_dir():
             yield delivery, folder
 
 
-def _written_hundredths(scratch: Path, folder: Path, delivery: Row, money: MoneyColumn, currency: str) -> set[int]:
+def _written_hundredths(scratch: Path, folder: Path, delivery: Offer, money: MoneyColumn, currency: str) -> set[int]:
     """The delivery's amounts read with two places. None at all if it is not as it was imported, or cannot be read."""
     own_controls = [control for control in money.dataset.controls if control.is_among_rows]
     dataset = money.dataset.model_copy(update={"controls": own_controls})
@@ -117,12 +116,12 @@ def _written_hundredths(scratch: Path, folder: Path, delivery: Row, money: Money
         return {amount for (amount,) in db.execute(query + _has_amount(money.column, currency)).fetchall()}
 
 
-def _files(folder: Path, delivery: Row, dataset: Dataset, copies: Path) -> list[DeliveredFile]:
+def _files(folder: Path, delivery: Offer, dataset: Dataset, copies: Path) -> list[DeliveredFile]:
     try:
         manifest = read_manifest(folder)
     except InvalidManifestError:
         return []
-    if manifest.digest != delivery["digest"]:
+    if manifest.digest != delivery.digest:
         return []
     of_controls = [
         resource

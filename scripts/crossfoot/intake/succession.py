@@ -6,9 +6,9 @@ from datetime import timedelta
 from itertools import pairwise, product
 from pathlib import PurePosixPath
 
+from crossfoot.base.failures import Failure
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
-from crossfoot.failures import Failure
 from crossfoot.intake.file_names import month_name, months_ended, ranges_of, serial_numbers
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names

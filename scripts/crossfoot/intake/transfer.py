@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crossfoot.failures import Failure
+from crossfoot.base.failures import Failure
 from crossfoot.intake.checksums import read_listing
 from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Resource, read_descriptor, read_manifest
-from crossfoot.reader import DeliveredFile
-from crossfoot.reader.parts import with_one_header
+from crossfoot.intake.reader import DeliveredFile
+from crossfoot.intake.reader.parts import with_one_header
 
 
 @dataclass(frozen=True)

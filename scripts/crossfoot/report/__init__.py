@@ -3,17 +3,19 @@
 from contextlib import suppress
 from pathlib import Path
 
+from crossfoot.base.local import Row
+from crossfoot.base.outcome import Outcome
+from crossfoot.dbt_bridge.project import Project
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.local import Row
-from crossfoot.outcome import Outcome
-from crossfoot.report import keeping, sending
+from crossfoot.report import files as report_files
+from crossfoot.report import sending
 from crossfoot.report.document import Bullets, Document, Section, Text
 from crossfoot.report.facts import all_exceptions, gather
 from crossfoot.report.index import add_to_index
 from crossfoot.report.sections import compose
 
 
-def deliver_report(ledger: Ledger, outcome: Outcome) -> Outcome:
+def deliver_report(ledger: Ledger, project: Project, scratch: Path, outcome: Outcome) -> Outcome:
     """Write, keep and send a run's report. Returns the outcome with its path, and a notice for whatever went wrong.
 
     The run is over, so no error here, of any kind, may pass for the run's own.
@@ -23,12 +25,12 @@ def deliver_report(ledger: Ledger, outcome: Outcome) -> Outcome:
     document, exceptions = _bare(outcome), None
     try:
         delayed = outcome.notices[0] if outcome.ok and outcome.exit_code else None
-        whole = gather(ledger, outcome.run_id, delayed)
-        facts, document, exceptions = whole, compose(whole), all_exceptions(ledger, whole)
+        whole = gather(ledger, outcome.run_id, project.name, delayed)
+        facts, document, exceptions = whole, compose(whole), all_exceptions(ledger, whole, scratch)
     except Exception as error:
         notices.append(f"the report has only the verdict: {type(error).__name__}: {error}")
     try:
-        page, notice = keep_report(ledger, facts, document, exceptions)
+        page, notice = keep_report(project, facts, document, exceptions)
         notices += [notice] if notice else []
     except Exception as error:
         notices.append(f"the report could not be written: {type(error).__name__}: {error}")
@@ -39,9 +41,8 @@ def deliver_report(ledger: Ledger, outcome: Outcome) -> Outcome:
     return outcome.model_copy(update={"report": page and str(page), "notices": [*outcome.notices, *notices]})
 
 
-def keep_report(ledger: Ledger, facts: Row, document: Document, exceptions: str | None) -> tuple[Path, str | None]:
-    project = ledger.engine.project
-    page, notice = keeping.keep(project, facts["run_id"], keeping.as_files(facts, document, exceptions))
+def keep_report(project: Project, facts: Row, document: Document, exceptions: str | None) -> tuple[Path, str | None]:
+    page, notice = report_files.keep(project, facts["run_id"], report_files.as_files(facts, document, exceptions))
     if not notice:
         # The next report lists this one too.
         with suppress(OSError):

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from crossfoot.report.document import Block, Document, Link, Section, Text
+from crossfoot.report.files import PAGE, write_whole
 from crossfoot.report.html import as_html
-from crossfoot.report.keeping import PAGE, write_whole
 
 INDEX = "index.html"
 

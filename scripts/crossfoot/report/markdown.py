@@ -70,7 +70,8 @@ def _block(block: Block) -> str:
             return _table(block)
         case Trend():
             ends = dict.fromkeys(f"{figure} on {when}" for when, figure, _ in (block.points[0], *block.points[-2:]))
-            return escape(f"{block.title}: {', then '.join(ends)}.")
+            which = ", of which the first and the last two" if len(block.points) > 3 else ""
+            return escape(f"{block.title}{which}: {', then '.join(ends)}.")
         case Fold():
             return "\n\n".join([f"### {_inline(block.title)}", *_blocks(block.blocks)])
 
@@ -82,4 +83,4 @@ def _table(table: Table) -> str:
         *([_inline(cell) for cell in row] for row in table.rows),
     ]
     text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return text + f"\n\nShowing {len(table.rows):,} of {table.total:,}." * (table.total > len(table.rows))
+    return text + (f"\n\nShowing {len(table.rows):,} of {table.total:,}." if table.total > len(table.rows) else "")

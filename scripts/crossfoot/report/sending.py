@@ -17,7 +17,7 @@ DEFAULT_SECONDS = 30
 OCCASIONS = {"always": ("good", "warn", "bad"), "attention": ("warn", "bad"), "blocked": ("bad",)}
 # Chat services make mentions and links of these, whatever format they are told that the text has.
 LOOKALIKES = str.maketrans("@<>[]", "\uff20\u2039\u203a\uff3b\uff3d")
-COURIER = Path(__file__).with_name("courier.py")
+SENDER = Path(__file__).with_name("apprise_sender.py")
 PROBLEMS = {
     10: "it is not a URL that apprise understands",
     11: "the login was refused",
@@ -70,7 +70,7 @@ def _lines(document: Document) -> list[str]:
         document.verdict.note,
         *(f"- {reason}" for reason in reasons),
         "",
-        *(f"{label}: {value.text}" + f" ({value.note})" * bool(value.note) for label, value in document.tiles),
+        *(f"{label}: {value.text}" + (f" ({value.note})" if value.note else "") for label, value in document.tiles),
         "",
         document.byline,
     ]
@@ -84,7 +84,7 @@ def _dispatch(message: str, seconds: int) -> str | None:
     """In a process of its own, which can be stopped on time and whose log goes nowhere."""
     try:
         done = subprocess.run(
-            [sys.executable, "-P", COURIER],
+            [sys.executable, "-P", SENDER],
             input=message.encode(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

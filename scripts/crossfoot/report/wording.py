@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 from babel import Locale, UnknownLocaleError
 
+from crossfoot.base.local import Row
+from crossfoot.base.money import Places
+from crossfoot.base.record_wording import RecordWording, plain
 from crossfoot.declarations.roles import Holder, Roles
-from crossfoot.local import Row
-from crossfoot.money import Places
-from crossfoot.record_wording import RecordWording, plain
 
 Figure = int | Decimal | str
 DEFAULT_LOCALE = "en"
@@ -46,7 +46,7 @@ class Wording:
         return "" if value is None else self._places.localize(value, currency, self._locale)
 
     def change(self, value: Figure | None, currency: str | None = None) -> str:
-        return "" if value is None else "+" * (Decimal(value) > 0) + self.figure(value, currency)
+        return "" if value is None else ("+" if Decimal(value) > 0 else "") + self.figure(value, currency)
 
     def cell(self, row: Row, name: str) -> str:
         """A figure of a position."""

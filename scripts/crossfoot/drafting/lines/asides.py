@@ -10,7 +10,7 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines import totals
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
-from crossfoot.reader.headers import Header
+from crossfoot.intake.reader.headers import Header
 
 Role = Literal["total", "opening", "closing", "pending", "note"]
 

@@ -7,7 +7,7 @@ from crossfoot.drafting import vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines import totals
 from crossfoot.drafting.lines.asides import Role, Sorting
-from crossfoot.reader import summaries
+from crossfoot.intake.reader import summaries
 
 STEM_LETTERS = 5
 LINKING_WORDS = vocabulary.Words(summaries.LINKING)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from crossfoot.base.sql import literal
 from crossfoot.drafting import vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines.asides import Aside
-from crossfoot.sql import literal
 
 # A condition for notes in general must not take in a later file's heading.
 HEADING = r"(?i)(\w+ )?(withdrawals|debits|deposits|credits|payments|checks|refunds|fees|pending)\D*"

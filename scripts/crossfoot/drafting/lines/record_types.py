@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crossfoot.drafting.cells import Line
-from crossfoot.reader.headers import Header
+from crossfoot.intake.reader.headers import Header
 
 CODE = re.compile(r"[A-Z]{1,7}|\d{1,3}|[A-Z]\d\d?")
 

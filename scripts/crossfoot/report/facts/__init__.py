@@ -3,25 +3,27 @@
 Every list that can grow is cut in SQL and carries its true count.
 """
 
+from pathlib import Path
+
+from crossfoot.base.local import Row
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.local import Row
-from crossfoot.report.facts import backlog, comparisons, proofs, signing, standing
+from crossfoot.report.facts import backlog, comparisons, proofs, signoffs, standing
 from crossfoot.report.facts.reading import Reading
 
 FORMAT = 1
 
 
-def all_exceptions(ledger: Ledger, facts: Row) -> str | None:
+def all_exceptions(ledger: Ledger, facts: Row, scratch: Path) -> str | None:
     """As CSV, where they are more than the page shows. To be called after `gather`."""
     listed = facts["exceptions"]
-    return (
-        backlog.as_csv(Reading(ledger, ledger.run(facts["run_id"]))) if listed["count"] > len(listed["shown"]) else None
-    )
+    if listed["count"] <= len(listed["shown"]):
+        return None
+    return backlog.as_csv(Reading(ledger, ledger.runs.named(facts["run_id"]), facts["settings"]["project"]), scratch)
 
 
-def gather(ledger: Ledger, run_id: str, delayed: str | None = None) -> Row:
+def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None) -> Row:
     """`delayed` says why readers do not yet have a release that was committed, which the ledger cannot know."""
-    reading = Reading(ledger, ledger.run(run_id))
+    reading = Reading(ledger, ledger.runs.named(run_id), project)
     return {
         "format": FORMAT,
         **standing.run(reading, delayed),
@@ -37,8 +39,8 @@ def gather(ledger: Ledger, run_id: str, delayed: str | None = None) -> Row:
         "readbacks": comparisons.readbacks(reading),
         "untied": comparisons.untied(reading),
         "exceptions": backlog.exceptions(reading),
-        "to_sign": signing.to_sign(reading),
-        "without_a_total": signing.without_a_total(reading),
-        "signoffs": signing.signoffs(reading),
-        "restatements": signing.restatements(reading),
+        "to_sign": signoffs.to_sign(reading),
+        "without_a_total": signoffs.without_a_total(reading),
+        "signoffs": signoffs.signoffs(reading),
+        "restatements": signoffs.restatements(reading),
     }

@@ -1,10 +1,12 @@
 """The open exceptions: whose they are, how old, what they are worth, and which way that is going."""
 
-from crossfoot.exceptions.decisions import OPEN
-from crossfoot.local import Row
-from crossfoot.money import is_currency
+from pathlib import Path
+
+from crossfoot.base.local import Row
+from crossfoot.base.money import is_currency
+from crossfoot.base.sql import literal, render
+from crossfoot.ledger.exceptions import OPEN
 from crossfoot.report.facts.reading import Reading
-from crossfoot.sql import literal, render
 
 # Each band of age, by the day on which it starts.
 AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
@@ -21,14 +23,16 @@ def exceptions(reading: Reading) -> Row:
     bands = " ".join(
         f"when first_seen <= $1::timestamptz - to_hours({24 * days}) then {days}" for days in reversed(AGES)
     )
-    staked = render("exceptions/stakes.sql", exceptions=f"select {SHOWN} from exceptions where status in {OPEN}")
+    staked = render(
+        "evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN} from exceptions where status in {OPEN}"
+    )
     reading.rows(
         f"create or replace temp table report_open as select * exclude (is_hard), case {bands} else 0 end as age, "
         f"is_hard and finding is distinct from 'hole' and $2 as blocks from ({staked})",
-        reading.run["finished_at"], reading.run["outcome"] != "published",
+        reading.run.finished_at, reading.run.outcome != "published",
     )  # fmt: skip
     # Among themselves, since a rule that does not block may have found the same money.
-    blocking = render("exceptions/stakes.sql", exceptions=f"select {SHOWN} from report_open where blocks")
+    blocking = render("evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN} from report_open where blocks")
     blocked_by = reading.rows(
         f"select currency, count(*) as count, sum(stake) as value_minor from ({blocking}) group by 1 order by 1"
     )
@@ -64,9 +68,9 @@ def exceptions(reading: Reading) -> Row:
     }
 
 
-def as_csv(reading: Reading) -> str:
+def as_csv(reading: Reading, scratch: Path) -> str:
     """Every open exception, for a reader whose own did not fit on the page. To be called after `exceptions`."""
-    places, file = reading.ledger.places(), reading.ledger.engine.scratch / "exceptions.csv"
+    places, file = reading.ledger.currencies.places(), scratch / "exceptions.csv"
     codes = [row["currency"] for row in reading.rows("select distinct currency from report_open")]
     scales = {code: places.of(code) for code in codes if is_currency(code or "")}
     query = render("report/facts/exceptions_csv.sql", scales=scales)

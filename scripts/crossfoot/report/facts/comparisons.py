@@ -2,8 +2,11 @@
 
 from itertools import groupby
 
-from crossfoot.exceptions.bridges import as_bridges
-from crossfoot.local import Row
+from crossfoot.base.local import Row
+from crossfoot.base.records import as_plain
+from crossfoot.evidence.exceptions.bridges import as_bridges
+from crossfoot.ledger.rules import BridgeLine
+from crossfoot.ledger.tables import body_of
 from crossfoot.report.facts.reading import Reading
 
 # Differences that a rule expects, and does not fail.
@@ -24,19 +27,20 @@ def totals(reading: Reading) -> Row:
 
 def bridges(reading: Reading) -> Row:
     listed = reading.listing("bridges.sql", list(EXPECTED_ITEMS))
-    return listed | {"shown": as_bridges(listed["shown"])}
+    lines = [BridgeLine(**{name: row[name] for name in body_of(BridgeLine)}) for row in listed["shown"]]
+    return listed | {"shown": as_plain(as_bridges(lines))}
 
 
 def readbacks(reading: Reading) -> Row:
     return reading.listing(
         "select model, dataset, tie, measure, currency, release_value, replica_value, mismatches, "
         "count(*) over () as in_all from readbacks where run_id = ? order by mismatches = 0, line limit 100",
-        reading.run["run_id"],
+        reading.run.run_id,
     )
 
 
 def untied(reading: Reading) -> list[Row]:
     return reading.rows(
         "select model, position is not null as is_position from outputs where run_id = ? and not tied order by model",
-        reading.run["run_id"],
+        reading.run.run_id,
     )

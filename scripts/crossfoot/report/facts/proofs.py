@@ -1,6 +1,6 @@
 """What the run's deliveries did to the stored figures, and how their balances followed."""
 
-from crossfoot.local import Row
+from crossfoot.base.local import Row
 from crossfoot.report.facts.reading import Reading
 
 
@@ -14,7 +14,7 @@ def roll_forwards(reading: Reading) -> Row:
         "bool_or(replaced <> 0 or deleted <> 0) over (partition by feed, dataset, number) desc, "
         "dense_rank() over (partition by feed, dataset order by number desc), feed, dataset, "
         "measure <> 'row count', measure, currency limit 60",
-        reading.run["last_entry"],
+        reading.run.last_entry,
     )
 
 

@@ -1,34 +1,36 @@
-"""The queries of one report."""
+"""The queries of one report. They cut and shape the ledger's tables straight into the report's JSON."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from crossfoot import local
+from crossfoot.base import local
+from crossfoot.base.local import Row
+from crossfoot.base.sql import render
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.schema import local_kind_query
-from crossfoot.local import Row
-from crossfoot.sql import render
+from crossfoot.ledger.runs import Run
+from crossfoot.ledger.schema import table_query
 
 
 @dataclass
 class Reading:
     ledger: Ledger
-    run: Row
+    run: Run
+    project: str
 
     @cached_property
-    def live(self) -> Row | None:
-        return self.ledger.live_run()
+    def live(self) -> Run | None:
+        return self.ledger.runs.live()
 
     def lines(self, kind: str, entry: int | None = None) -> str:
         """A bulky kind's lines in one entry, by default the run's last, without opening every other entry's file."""
-        file = self.ledger.files[(entry or self.run["last_entry"]) - 1]
-        return f"({local_kind_query(kind, local.parquet([file]))})"
+        file = self.ledger.files[(entry or self.run.last_entry) - 1]
+        return f"({table_query(kind, local.parquet([file]))})"
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         """`sql` is a query, or the name of a file beside this one."""
         if sql.endswith(".sql"):
             sql = render(f"report/facts/{sql}", lines=self.lines)
-        return self.ledger.rows(sql, *parameters)
+        return local.rows(self.ledger.db, sql, *parameters)
 
     def listing(self, sql: str, *parameters: object) -> Row:
         """The rows of a query that has a limit and counts what it would return without one as `in_all`."""

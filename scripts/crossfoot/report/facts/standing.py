@@ -4,47 +4,47 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
-from crossfoot.failures import EXIT_CODES
+from crossfoot.base.failures import EXIT_CODES
+from crossfoot.base.local import Row
+from crossfoot.base.records import as_plain
 from crossfoot.intake.names import Names
-from crossfoot.ledger.notices import notices_of
-from crossfoot.local import Row
 from crossfoot.report.facts.reading import Reading
 
 
 def run(reading: Reading, delayed: str | None) -> Row:
     this, live = reading.run, reading.live
-    recorded = not reading.rows("from notices where run_id = ? and topic = 'unrecorded'", this["run_id"])
+    recorded = not reading.ledger.runs.notices_on(this, "unrecorded")
     settings = reading.rows(
-        "select * exclude (entry, line, run_id, recorded_at) from run_settings order by entry desc limit 1"
+        "select * exclude (entry, line, run_id, recorded_at, personal) from run_settings order by entry desc limit 1"
     )
-    shown = settings[0] if settings else {"project": reading.ledger.engine.project.name}
+    shown = settings[0] if settings else {"project": reading.project}
     # An entry that the ledger never took is no part of its chain.
-    head = reading.rows("select entry, hash from seals where entry = ?", this["last_entry"] - (not recorded))
+    head = reading.rows("select entry, hash from seals where entry = ?", this.last_entry - (not recorded))
     earlier = reading.rows(
         "select run_id from runs where outcome in ('published', 'blocked') and last_entry < ? "
         "order by last_entry desc limit 1",
-        this["last_entry"],
+        this.last_entry,
     )
     return {
-        "run_id": this["run_id"],
+        "run_id": this.run_id,
         "previous_run": earlier[0]["run_id"] if earlier else None,
         **days(reading),
-        "outcome": this["outcome"],
-        "started_at": this["clock"],
-        "finished_at": this["finished_at"],
-        "login": this["login"],
-        "deliveries": [{"feed": feed, "id": id} for feed, ids in (this["considered"] or {}).items() for id in ids],
-        "rows_added": this["rows_added"] or 0,
+        "outcome": this.outcome,
+        "started_at": this.clock,
+        "finished_at": this.finished_at,
+        "login": this.login,
+        "deliveries": [{"feed": feed, "id": id} for feed, ids in this.considered.items() for id in ids],
+        "rows_added": this.rows_added or 0,
         "recorded": recorded,
         "delayed": delayed,
-        "release": live and {"run_id": live["run_id"], "published_at": live["finished_at"]},
+        "release": live and {"run_id": live.run_id, "published_at": live.finished_at},
         "ledger_head": head[0] if head else None,
-        "settings": shown | {"places": reading.ledger.places().stored},
+        "settings": shown | {"places": reading.ledger.currencies.places().stored},
     }
 
 
 def failures(reading: Reading) -> Row:
-    if reading.run["outcome"] == "published":
+    if reading.run.outcome == "published":
         return {"count": 0, "shown": [], "by_code": []}
     reading.ledger.db.execute(f"create or replace temp table report_failures as from {reading.lines('failures')}")
     listed = reading.listing(
@@ -56,7 +56,7 @@ def failures(reading: Reading) -> Row:
 
 
 def notices(reading: Reading) -> Row:
-    found = notices_of(reading.ledger, reading.run)
+    found = as_plain(reading.ledger.runs.notices(reading.run))
     # Taking turns by topic keeps a hundred of one kind from hiding the only one of another.
     turns: defaultdict[str, Iterator[int]] = defaultdict(count)
     return {"count": len(found), "shown": sorted(found, key=lambda notice: next(turns[notice["topic"]]))[:50]}
@@ -64,16 +64,16 @@ def notices(reading: Reading) -> Row:
 
 def days(reading: Reading) -> Row:
     """The day of the run's newest delivery, and the newest with records, which may be the one before."""
-    run, zone = reading.run, reading.ledger.zone()
-    today = run["clock"].astimezone(zone).date()
-    considered = [name for names in (run["considered"] or {}).values() for name in names]
-    offers = reading.rows("select delivery, created from offers where entry = ?", run["last_entry"])
+    run, zone = reading.run, reading.ledger.runs.zone()
+    today = run.clock.astimezone(zone).date()
+    considered = [name for names in run.considered.values() for name in names]
+    offers = reading.rows("select delivery, created from offers where entry = ?", run.last_entry)
     offers = offers or ([] if considered else reading.rows("select delivery, created from deliveries"))
     made = dict.fromkeys(considered) | {row["delivery"]: row["created"] for row in offers}
     names = Names(made)
     named = [names.day_in(name) or (created and created.astimezone(zone).date()) for name, created in made.items()]
     delivered = max((day for day in named if day and day <= today), default=None)
-    dated = "positions" if run["outcome"] == "published" else reading.lines("bridges")
+    dated = "positions" if run.outcome == "published" else reading.lines("bridges")
     (found,) = reading.rows(
         f"select max(day) as day from {dated} where day between '1900-01-01' and ?", delivered or today
     )
@@ -91,12 +91,12 @@ def feeds(reading: Reading) -> list[Row]:
     return reading.rows(
         "select feed, delivery, delivery_time, stale_at, coalesce(stale_at < ?, false) as stale, held, waiting "
         "from feed_states where entry = (select max(entry) from feed_states) order by feed",
-        reading.run["finished_at"],
+        reading.run.finished_at,
     )
 
 
 def rules(reading: Reading) -> Row:
-    run_id = reading.run["run_id"]
+    run_id = reading.run.run_id
     results = reading.rows(
         "select coalesce(result, 'not_evaluated') as result, count(*) as rules from rules "
         "left join (from rule_results where run_id = ?) using (rule) group by all order by all",

@@ -1,16 +1,16 @@
 """A report's facts, put into words and tables in the order in which a finance lead needs them."""
 
-from crossfoot.local import Row
+from crossfoot.base.local import Row
 from crossfoot.report import wording
 from crossfoot.report.document import Document, Link
-from crossfoot.report.sections import backlog, comparisons, evidence, proofs, signing, verdict
+from crossfoot.report.sections import backlog, comparisons, evidence, proofs, signed_periods, verdict
 from crossfoot.report.wording import Wording
 
 SECTIONS = (
     backlog.exceptions,
-    signing.restatements,
+    signed_periods.restatements,
     comparisons.bridges,
-    signing.signoffs,
+    signed_periods.signoffs,
     comparisons.totals,
     proofs.roll_forward,
     evidence.freshness,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from crossfoot.local import Row
+from crossfoot.base.local import Row
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Link, Section, Table, Text, Trend
 from crossfoot.report.facts.backlog import AGES

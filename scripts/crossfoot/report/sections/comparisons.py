@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from crossfoot.exceptions.bridges import CUT_OFF
-from crossfoot.local import Row
+from crossfoot.base.local import Row
+from crossfoot.evidence.exceptions.bridges import CUT_OFF
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Section, Table, Text, Tone
 from crossfoot.report.facts.comparisons import EXPECTED_ITEMS
@@ -59,14 +59,17 @@ def _bridge(bridge: Row, facts: Row, words: Wording, both: tuple[str, str]) -> T
             [
                 Text(_label(step, both), tone, _about(step, bridge, facts, words, both), is_total),
                 Text(show(step["count"]), tone, strong=is_total),
-                *[Text(show(step["amount_minor"], currency), tone, strong=is_total)] * has_amounts,
+                *([Text(show(step["amount_minor"], currency), tone, strong=is_total)] if has_amounts else []),
             ]
         )
         tones.append(tone or ("" if is_total else "warn"))
     figures = amounts if any(amounts) else [Decimal(step["count"]) for step in steps]
     amount = "Amount" if currency else "Sum"
     return Table(
-        ["Item", "Records", *[amount] * has_amounts], rows, {"Records", amount}, bars=waterfall(figures, tones)
+        ["Item", "Records", *([amount] if has_amounts else [])],
+        rows,
+        {"Records", amount},
+        bars=waterfall(figures, tones),
     )
 
 
@@ -102,7 +105,9 @@ def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, 
 
 
 def _examples(examples: list[str]) -> str:
-    return "; ".join([*map(wording.group, examples[:EXAMPLES_SHOWN]), *["…"] * (len(examples) > EXAMPLES_SHOWN)])
+    return "; ".join(
+        [*map(wording.group, examples[:EXAMPLES_SHOWN]), *(["…"] if len(examples) > EXAMPLES_SHOWN else [])]
+    )
 
 
 def totals(facts: Row, words: Wording) -> Section:
@@ -151,7 +156,7 @@ def _total(line: Row, words: Wording, both: tuple[str, str]) -> list[Cell]:
 
 
 def _tie_scope(tie: Row) -> str:
-    return f", by {', '.join(tie['by'])}" * bool(tie["by"]) + f", where {tie['where']}" * bool(tie["where"])
+    return (f", by {', '.join(tie['by'])}" if tie["by"] else "") + (f", where {tie['where']}" if tie["where"] else "")
 
 
 def readbacks(facts: Row, words: Wording) -> Section:

@@ -1,6 +1,6 @@
 """What the verdict rests on: each source's freshness, the rules, the notices and the ledger."""
 
-from crossfoot.local import Row
+from crossfoot.base.local import Row
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
 from crossfoot.report.wording import Wording, claim_of_dbt, sides
 
@@ -11,7 +11,7 @@ def freshness(facts: Row, words: Wording) -> Section | None:
         offered = [each["id"] for each in facts["deliveries"] if each["feed"] == feed["feed"]]
         taken = ", ".join(offered) if len(offered) < 4 else f"{len(offered):,}, {offered[0]} to {offered[-1]}"
         age = feed["delivery_time"] and f"{words.span(facts['finished_at'] - feed['delivery_time'])} old"
-        notes = ["not published"] * bool(offered and facts["outcome"] != "published")
+        notes = ["not published"] if offered and facts["outcome"] != "published" else []
         notes += [f"{name} is still arriving" for name in feed["waiting"] or []]
         rows.append(
             [
@@ -29,7 +29,7 @@ def freshness(facts: Row, words: Wording) -> Section | None:
 def _state(feed: Row, words: Wording) -> Text:
     due = words.time(feed["stale_at"])
     if feed["stale"]:
-        return Text("Late" + " and held" * feed["held"], "bad", f"was due by {due}")
+        return Text("Late and held" if feed["held"] else "Late", "bad", f"was due by {due}")
     if feed["held"]:
         return Text("Held", "warn")
     if not feed["delivery"]:
@@ -65,7 +65,7 @@ def _scope(rule: Row) -> str:
     elif reads := [name for name in definition.get("reads", []) if name != "crossfoot_delivery_findings"]:
         parts.append(f"on {', '.join(reads)}")
     grain = arguments.get("key") or arguments.get("by") or arguments.get("column_name") or []
-    if names := [*(grain if isinstance(grain, list) else [grain]), *["day"] * bool(arguments.get("by_day"))]:
+    if names := [*(grain if isinstance(grain, list) else [grain]), *(["day"] if arguments.get("by_day") else [])]:
         parts.append(f"by {', '.join(map(str, names))}")
     if tolerance := arguments.get("tolerance"):
         parts.append(f"tolerance {tolerance}")
@@ -75,8 +75,9 @@ def _scope(rule: Row) -> str:
 
 
 def _result(rule: Row, words: Wording) -> Text:
-    notes = [f"{words.figure(rule['findings'])} found"] * bool(rule["findings"])
-    notes += ["changed without a new version"] * rule["unversioned"]
+    notes = [f"{words.figure(rule['findings'])} found"] if rule["findings"] else []
+    if rule["unversioned"]:
+        notes.append("changed without a new version")
     note = "; ".join(notes)
     return {
         "passed": Text("Passed", "warn" if rule["unversioned"] else "good", note),

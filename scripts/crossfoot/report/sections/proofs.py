@@ -1,6 +1,6 @@
 """From each opening figure to its closing one: the stored position, and the sender's balances."""
 
-from crossfoot.local import Row
+from crossfoot.base.local import Row
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Heading, Section, Table, Text
 from crossfoot.report.wording import Wording

@@ -1,7 +1,7 @@
 """What happened, what readers see, and what needs somebody."""
 
-from crossfoot.local import Row
-from crossfoot.record_wording import plain
+from crossfoot.base.local import Row
+from crossfoot.base.record_wording import plain
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Text
 from crossfoot.report.sections.failure_codes import MEANINGS

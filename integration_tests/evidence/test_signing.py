@@ -1,0 +1,91 @@
+"""Who may sign what, and what needs a reason."""
+
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+
+from crossfoot import RefusedError, UsageError
+from stored_projects import RECEIPTS
+
+
+def sign(box, domain, period, by="Lena", reason=None):
+    return box.books.signoff(domain, period, by=by, run=box.first["run_id"], reason=reason)
+
+
+def missing(box, domain, period):
+    return sign(box, domain, period, reason="asked").missing
+
+
+@pytest.mark.parametrize(
+    ("domain", "period", "by", "error", "words"),
+    [
+        ("fees", "2026-09", "Eli", RefusedError, "Eli may not sign"),
+        ("fees", "2026-09", "Omar", RefusedError, "Omar may not sign"),
+        ("fees", "2026-08", "Lena", RefusedError, "no data"),
+        ("fees", "September", "Lena", UsageError, "a period is a day"),
+        ("feez", "2026-09", "Lena", UsageError, "did you mean `fees`"),
+        ("daily", "2026-09", "Lena", RefusedError, "may be incomplete"),
+    ],
+)
+def test_what_cannot_be_signed(school, domain, period, by, error, words):
+    with pytest.raises(error, match=words):
+        sign(school, domain, period, by)
+    assert school.books.signoffs() == []
+
+
+def test_a_signoff_keeps_its_totals_exceptions_and_rows_and_is_made_once(school):
+    signed = sign(school, "fees", "2026-09")
+    assert [(each.group["campus"], each.value) for each in signed.totals if each.is_money] == [
+        ("north", 10300),
+        ("south", 1100),
+    ]
+    assert sorted(each.delta_minor for each in signed.exceptions) == [200, 300, 400, 500]
+    assert school.books.export_signed_rows(signed.signoff, school.root / "signed.csv") == 5
+    again = sign(school, "fees", "2026-09")
+    assert (signed.already_signed, again.already_signed, again.signoff) == (False, True, signed.signoff)
+
+
+def test_a_day_that_the_calendar_expected_needs_a_reason(school):
+    assert "daily sent nothing for 2026-09-17" in missing(school, "daily", "2026-09-17")
+    assert "d3 was skipped" in missing(school, "daily", "2026-09-21")[0]
+    days = [gap[-2:] for gap in missing(school, "daily", "2026-09") if "sent nothing" in gap]
+    assert days == ["17", "22", "23", "24", "25", "28", "29", "30", "01"]
+
+
+def test_a_silence_or_a_waiting_delivery_leaves_a_period_incomplete(school):
+    school.deliver("steady", "d4", {"receipts": "damaged"}, created="2026-09-20T18:00:00+05:30")
+    assert missing(school, "steady", "2026-09-16") == missing(school, "steady", "2026-09-19") == []
+    assert missing(school, "steady", "2026-09-17") == ["steady sent nothing for over 26 hours after 2026-09-16 18:00"]
+    assert "steady delivery d4 has come and is not imported" in missing(school, "steady", "2026-09-20")
+
+
+def test_a_delivery_that_is_skipped_while_the_books_are_closing_may_hold_the_period(school):
+    school.deliver("fees", "d2", {"receipts": RECEIPTS + "z,north,2026-09-29,1.00\n"}, created="2026-10-02T08:00:00Z")
+    with pytest.raises(RefusedError, match="Eli neither owns fees nor signs fees"):
+        school.books.skip("fees", "d2", by="Eli", reason="bad extract")
+    school.books.skip("fees", "d2", by="Lena", reason="bad extract")
+    assert missing(school, "fees", "2026-09") == ["fees: delivery d2 was skipped, so its changes are missing"]
+
+
+def test_a_month_has_not_ended_on_its_last_day(school, monkeypatch):
+    monkeypatch.setattr("crossfoot.evidence.positions.signoff.now", lambda: datetime(2026, 9, 30, 12, tzinfo=UTC))
+    assert missing(school, "fees", "2026-09") == ["2026-09 has not ended"]
+
+
+PEOPLE = """
+import sys, crossfoot
+books = crossfoot.Books()
+books.accept(books.exceptions(owner="clerk:north")[0].key, by="Nita", reason="agreed")
+books.skip("steady", "d9", by="Lena", reason="lost")
+books.signoff("fees", "2026-09", by="Lena", run=books.status().release.run_id)
+books.report(), books.restatements(), books.rules(), books.bridges()
+print(len(books.signoffs()), [name for name in sys.modules if name.startswith("dbt")])
+"""
+
+
+def test_reading_deciding_and_signing_need_no_dbt_and_no_project_that_parses(school):
+    school.write("models/broken.sql", "{{ nothing(")
+    done = subprocess.run([sys.executable, "-c", PEOPLE], cwd=school.root, capture_output=True, text=True, check=False)
+    assert done.stdout == "1 []\n", done.stderr

@@ -1,0 +1,121 @@
+"""The ledger names what is stored by digest, and nothing is built on, or said of, what has changed since."""
+
+import shutil
+from copy import copy
+
+import duckdb
+import filelock
+import pytest
+
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.ledger.opening import for_reading
+from crossfoot.ledger.stored_files import segment_problems
+from crossfoot.store import opened
+from harness import Sandbox, column, dataset, money
+
+HEADER = "id,day,amount\n"
+
+
+@pytest.fixture(scope="module")
+def signed(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("stored"))
+    box.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nfees,lead,Lena,true\n")
+    box.feed("fees", dataset("receipts", ["id", column("day", "date"), money()]))
+    box.current("fees", "receipts", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    box.model("log", "{{ config(materialized='incremental') }} select 1 as n")
+    box.deliver("fees", "d1", {"receipts": HEADER + "a,2026-09-14,1.00\n"})
+    run = box.publish().ok().json["run_id"]
+    box.number = box.ask("signoff", "fees", "2026-09", "--by", "Lena", "--run", run)["signoff"]
+    return box
+
+
+@pytest.fixture
+def box(signed, tmp_path):
+    box = copy(signed)
+    box.root = shutil.copytree(signed.root, tmp_path / "books", symlinks=True)
+    box.home = box.root / "warehouse/duckdb"
+    return box
+
+
+def edit(file, sql):
+    with duckdb.connect(file) as db:
+        db.execute(sql)
+
+
+def test_each_altered_file_is_found_and_stops_only_what_rests_on_it(box):
+    (segment,), (rows,), (state,) = (
+        list(box.home.glob(name)) for name in ("replica/*/*", "kept/signed*", "kept/carried*")
+    )
+    sound = segment.read_bytes()
+    segment.write_bytes(sound[:-12] + bytes([sound[-12] ^ 1]) + sound[-11:])
+    edit(rows, "update kept set amount_minor = 777")
+    edit(state, "update kept set n = 2")
+    edit(box.home / "published.duckdb", "alter table receipts rename id to receipt; create table extra as select 1")
+    relabelled = "create table label as from crossfoot_release; update label set delivery = 'd9'"
+    edit(
+        box.home / "published.duckdb",
+        f"{relabelled}; drop view crossfoot_release; alter table label rename to crossfoot_release",
+    )
+    answers = box.run("verify", "--json").json
+    assert [problem.partition(";")[0][-16:] for problem in answers["stored"]["problems"]] == [
+        "ave been altered",
+        *["has been altered"] * 2,
+    ]
+    assert box.run("signed-rows", box.number, "rows.csv").code == 4
+    assert box.publish().codes == ["STORE_ALTERED"] * 2
+
+    segment.write_bytes(sound)
+    assert box.run("verify", "--json").json["readback"]["problems"] == [
+        "crossfoot_release does not say of the feeds what was released",
+        "extra is in the release, and no run put it there",
+        "the columns of receipts are not those released",
+    ]
+    box.deliver("fees", "d2", {"receipts": HEADER + "b,2026-09-15,1.00\n"})
+    notices = "".join(box.publish("--full-refresh").ok().json["notices"])
+    assert "has been altered, so what has changed cannot be shown" in notices
+    assert "has moved" in notices
+
+
+def test_a_run_hashes_only_what_has_been_touched(signed, box, monkeypatch):
+    hashed = []
+    monkeypatch.setattr("crossfoot.store.duckdb.replica.sha256", hashed.append)
+    table = next(box.home.glob("replica/*")).name
+    for each, expected in ((signed, 0), (box, 1)):
+        with for_reading(Project(each.root)) as (ledger, store):
+            list(
+                segment_problems(ledger, store.replica, "receipts", table, [ledger.runs.live().run_id], thorough=False)
+            )
+        assert len(hashed) == expected
+
+
+def test_a_ledger_with_a_gap_answers_nothing(box):
+    min((box.home / "ledger").glob("*.parquet")).unlink()
+    refused = box.run("signoffs")
+    assert (refused.code, "entries are missing" in refused.err) == (4, True)
+    assert box.run("verify", "--json").json["ledger"]["ok"] is False
+
+
+def test_verify_says_yes_only_to_what_it_could_ask(box):
+    (box.home / "ledger/._000000001.parquet").write_text("a Mac's note on the file")
+    shutil.rmtree(box.root / "deliveries/fees/d1")
+    answers = box.ask("verify")
+    assert [answers[name]["ok"] for name in ("deliveries", "readback", "stored", "ledger")] == [None, True, True, True]
+    shutil.rmtree(box.home / "ledger")
+    answers = box.run("verify", "--json").json
+    assert [answers[name]["ok"] for name in ("deliveries", "readback", "stored", "ledger")] == [
+        None,
+        False,
+        False,
+        False,
+    ]
+
+
+def test_a_monitor_sees_the_lock_without_opening_it_for_writing(box, monkeypatch):
+    def read_only(path, flags, *rest, **named):
+        raise PermissionError(path)
+
+    with opened(Project(box.root)) as store:
+        assert not store.run_lock.is_held()
+        with filelock.FileLock(box.home / "lock"), monkeypatch.context() as patched:
+            patched.setattr("os.open", read_only)
+            assert store.run_lock.is_held()

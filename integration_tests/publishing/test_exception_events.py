@@ -1,0 +1,345 @@
+"""What each run does to exceptions, from the one that finds them to the one that ends them."""
+
+import json
+
+from harness import Sandbox, column, dataset, money
+
+ROLES = """domain,role,person,may_sign
+fees,clerk,Cleo,false
+fees,clerk:north,Nita,false
+fees,lead,Lena,true
+fees,engineer,Eli,false
+"""
+
+
+def gaps(box, rows, severity="warn", comment="", **meta):
+    """A rule that finds these (id, campus, amount) rows."""
+    box.write("found.csv", "id,campus,amount\nsound,south,0\n" + "".join(f"{row}\n" for row in rows))
+    settings = {"domain": "fees", "owner": "clerk", "owner_by": "campus", "key": ["id"], "agreed_by": "lead", **meta}
+    box.write(
+        "tests/gaps.sql",
+        f"{{{{ config(severity='{severity}', meta={ {'crossfoot': settings} }) }}}} {comment}\n"
+        "select id, campus, 0 as source_value, amount as target_value, amount as delta_minor, 'INR' as currency "
+        "from {{ ref('amounts') }} where amount <> 0",
+    )
+
+
+def project(root):
+    box = Sandbox(root)
+    box.write("seeds/crossfoot_roles.csv", ROLES)
+    table = {"name": "found", "config": {"meta": {"external_location": "found.csv"}}}
+    box.write("models/app.yml", {"sources": [{"name": "app", "tables": [table]}]})
+    box.model("found", "select * from {{ source('app', 'found') }}")
+    box.model("amounts", "select * from {{ ref('found') }}", publish=True)
+    box.write("tests/upstream.sql", "select id from {{ ref('found') }} where id = 'broken'")
+    return box
+
+
+def by_id(box, *options):
+    return {each["subject"]["id"]: each for each in box.ask("exceptions", "list", "--all", "--rule", "gaps", *options)}
+
+
+def statuses(box):
+    return {name: each["status"] for name, each in by_id(box).items()}
+
+
+def test_the_life_of_an_exception(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,north,500", "b,south,-700", "c,south,100"])
+    box.publish().ok()
+    first = by_id(box)
+    assert [(name, each["owner"], each["delta_minor"]) for name, each in first.items()] == [
+        ("b", "clerk", -700), ("a", "clerk:north", 500), ("c", "clerk", 100),
+    ]  # fmt: skip
+
+    accept = ("exceptions", "accept", first["a"]["key"])
+    assert "does not hold the role clerk:north" in box.run(*accept, "--by", "Cleo", "--reason", "fine").err
+    assert box.run(*accept, "--by", "Nita", "--reason", " ").code == 2
+    box.ask(*accept, "--by", "Nita", "--reason", "bank charge")
+    box.ask("exceptions", "acknowledge", first["b"]["key"][:8], "--by", "Eli")
+    assert box.run("exceptions", "assign", first["b"]["key"], "--to", "engineer", "--by", "Eli").code == 1
+
+    gaps(box, ["a,north,500", "b,south,-700"])
+    second_run = box.publish().ok().json["run_id"]
+    second = by_id(box)
+    assert statuses(box) == {"a": "accepted", "b": "acknowledged", "c": "resolved_at_source"}
+    assert (second["b"]["key"], second["b"]["first_seen"]) == (first["b"]["key"], first["b"]["first_seen"])
+    assert (second["b"]["run_id"], second["c"]["last_seen"]) == (second_run, first["c"]["last_seen"])
+    assert second["b"]["last_seen"] > first["b"]["last_seen"]
+
+    # The rule is skipped, so nothing is known of `b`, though it is gone.
+    gaps(box, ["broken,south,0"])
+    box.blocked(1)
+    assert by_id(box) == second
+
+    gaps(box, ["a,north,501", "b,south,-700", "c,south,100"], comment="-- reworded")
+    assert "rule gaps has changed and is still version 1" in box.publish().ok().json["notices"][0]
+    assert statuses(box) == {"a": "open", "b": "acknowledged", "c": "open"}
+    events = [event["event"] for event in box.ask("exceptions", "show", first["a"]["key"])["events"]]
+    assert events == ["opened", "accepted", "lapsed"]
+
+    gaps(box, ["a,north,501"], version=2)
+    box.publish().ok()
+    counts = "select rule_version, status, count(*) from exceptions where rule = 'gaps' group by all order by all"
+    assert box.evidence(counts) == [(1, "superseded", 3), (2, "open", 1)]
+
+    (box.root / "tests/gaps.sql").unlink()
+    box.publish().ok()
+    assert box.ask("exceptions", "list") == []
+    history = [
+        (rule["change"], rule["version"], rule["unversioned"])
+        for rule in box.ask("rules", "--history")
+        if rule["rule"] == "gaps"
+    ]
+    assert history == [("added", 1, False), ("changed", 1, True), ("changed", 2, False), ("removed", 2, False)]
+
+
+def test_a_blocked_run_records_exceptions_and_accepting_waives_no_hard_gate(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,south,500"], severity="error")
+    box.write("tests/keyless.sql", "select 'x' as id, v as target_value from (values (1), (1), (2)) as t (v)")
+    box.blocked(1)
+    assert box.evidence("select target_value, owner from exceptions where rule = 'keyless' order by 1") == [
+        ("1", "pipeline_operator"), ("2", "pipeline_operator"),
+    ]  # fmt: skip
+    assert (
+        "hard gate"
+        in box.run("exceptions", "accept", by_id(box)["a"]["key"], "--by", "Cleo", "--reason", "known").ok().out
+    )
+    assert "rule gaps" in box.blocked(1).messages("GATE_FAILED")
+    assert statuses(box) == {"a": "accepted"}
+
+
+def test_a_record_that_leaves_the_window_or_is_rejected_resolves_nothing(sandbox):
+    columns = ["id", column("day", "date"), column("paid", "integer")]
+    for feed in ("ours", "theirs"):
+        sandbox.feed(feed, dataset("items", columns), owner=f"{feed}_operator")
+        sandbox.current(feed, "items", f"{feed}_items")
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    arguments = {
+        "compare_to": "ref('theirs_items')",
+        "key": ["id"],
+        "columns": ["paid"],
+        "event_time": "day",
+        "window_days": 2,
+    }
+    test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "data_tests": [test]}]})
+    sandbox.write(
+        "tests/paid.sql", "select id from {{ crossfoot.current_version(source('ours', 'items')) }} where paid < 0"
+    )
+
+    def day(number, ours, theirs):
+        for feed, rows in (("ours", ours), ("theirs", theirs)):
+            sandbox.deliver(
+                feed,
+                f"d{number}",
+                {"items": f"id,day,paid\n{rows}\n"},
+                created=f"2026-09-{number + 1:02}T01:00:00+05:30",
+            )
+
+    def state():
+        return sandbox.evidence(
+            "select subject ->> 'id', source_value, target_value, status from exceptions where rule = 'match' order "
+            "by 1"
+        )
+
+    day(1, "a,2026-09-01,1\nb,2026-09-01,1", "a,2026-09-01,2\nb,2026-09-01,2")
+    sandbox.publish().ok()
+    day(20, "z,2026-09-20,1", "z,2026-09-20,1")
+    sandbox.publish().ok()
+    sandbox.publish().ok()
+    assert state() == [("a", "2", "1", "open"), ("b", "2", "1", "open")]
+    assert sandbox.evidence("select count(*) from exception_events where event = 'out_of_sight'") == [(2,)]
+
+    day(21, "a,2026-09-01,2\ny,2026-09-21,-1\ny,2026-09-21,-1", "y,2026-09-21,1")
+    assert sandbox.blocked(1).codes == ["DUPLICATE_KEY"]
+    assert sandbox.evidence("select rule, owner from exceptions where rule <> 'match'") == [
+        ("ours.deliveries", "ours_operator")
+    ]
+
+    day(21, "a,2026-09-01,2\ny,2026-09-21,1", "y,2026-09-21,1")
+    sandbox.publish().ok()
+    assert state() == [("a", "2", "1", "resolved_at_source"), ("b", "2", "1", "open")]
+
+
+def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):
+    for name, row in (("truth", "'EUR' as currency"), ("booked", "'GBP' as currency")):
+        sandbox.model(name, f"select 'a' as id, 3000 as amount_minor, {row} union all select 'b', 1, 'EUR'")
+
+    def run(**scope):
+        arguments = {"compare_to": "ref('truth')", "key": ["id"], **scope}
+        soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+        test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+        sandbox.write("models/tests.yml", {"models": [{"name": "booked", "data_tests": [test]}]})
+        sandbox.publish().ok()
+        (exception,) = sandbox.ask("exceptions", "list", "--all")
+        return exception
+
+    assert json.loads(run()["target_value"]) == {"amount_minor": "3000", "currency": "GBP"}
+    assert run(source_where="id = 'b'", target_where="id = 'b'")["status"] == "superseded"
+    assert "did you mean" in sandbox.run("bridge", "--rule", "mach").err
+
+
+def test_rows_that_never_commit_end_no_exception(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nshop,clerk,Cleo,true\n")
+    sandbox.feed("shop", dataset("sales", ["id", column("day", "date"), column("n", "integer")]))
+    sandbox.current("shop", "sales", position={"domain": "shop", "date": "day"})
+    odd = "select id, n as target_value from {{ ref('sales') }} where n"
+    sandbox.write(
+        "tests/odd.sql",
+        f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk'}}}}) }}}} {odd} in (1, 3)",
+    )
+    sandbox.write("tests/huge.sql", f"{odd} > 99")
+
+    def state():
+        return dict(sandbox.evidence("select subject ->> 'id', status || ' ' || target_value from exceptions"))
+
+    sandbox.deliver("shop", "d1", {"sales": "id,day,n\na,2026-09-14,1\nb,2026-09-14,1\n"})
+    run = sandbox.publish().ok().json["run_id"]
+    for exception in sandbox.ask("exceptions", "list"):
+        sandbox.ask("exceptions", "accept", exception["key"], "--by", "Cleo", "--reason", "known")
+    released = {"a": "accepted 1", "b": "accepted 1"}
+
+    sandbox.deliver("shop", "d2", {"sales": "id,day,n\na,2026-09-14,2\nb,2026-09-14,3\nc,2026-09-14,100\n"})
+    sandbox.blocked(1)
+    assert state() == released | {"c": "open 100"}
+    signed = sandbox.ask("signoff", "shop", "2026-09", "--by", "Cleo", "--run", run, "--reason", "d2 is wrong")
+    assert sorted(exception["subject"]["id"] for exception in signed["exceptions"]) == ["a", "b"]
+
+    sandbox.publish("--hold", "shop").ok()
+    assert state() == released | {"c": "open 100"}
+    sandbox.ask("skip", "shop", "d2", "--by", "Cleo", "--reason", "sent in error")
+    sandbox.publish().ok()
+    assert state() == released | {"c": "superseded 100", None: None}
+
+
+def test_which_rows_are_one_exception(sandbox):
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    sandbox.model("notes", "select null::int as id, 'Bob' as owner, 'soon' as event_date")
+    sandbox.write(
+        "models/notes.yml",
+        {"models": [{"name": "notes", "columns": [{"name": "id", "data_tests": [{"not_null": {"config": soft}}]}]}]},
+    )
+
+    def rule(name, values, **meta):
+        config = f"{{{{ config(severity='warn', meta={ {'crossfoot': {'owner': 'clerk', **meta}} }) }}}}"
+        sandbox.write(f"tests/{name}.sql", f"{config} select 'x' as id, unnest({values}) as delta_minor")
+
+    rule("keyed", [7, 7], key=["id"])
+    rule("shrinking", [1, 2])
+    rule("growing", [1])
+    assert "nobody holds the role clerk" in sandbox.publish().ok().json["notices"][0]
+    first = {
+        (each["rule"], each["delta_minor"], each["owner"]): each["key"] for each in sandbox.ask("exceptions", "list")
+    }
+    assert {("keyed", 14, "clerk"), ("not_null_notes_id", None, "clerk")} < first.keys()
+
+    rule("shrinking", [2])
+    rule("growing", [1, 2])
+    sandbox.publish().ok()
+    second = {
+        (each["rule"], each["delta_minor"], each["owner"]): each["key"] for each in sandbox.ask("exceptions", "list")
+    }
+    assert first.items() - second.items() == {(("shrinking", 1, "clerk"), first["shrinking", 1, "clerk"])}
+    assert second.keys() - first.keys() == {("growing", 2, "clerk")}
+
+
+def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    sandbox.write("seeds/refunds.csv", "id,sale\nb,a\n")
+    for feed, rows in (("shop", "a,1.00\n"), ("bank", "a,1.00\nb,2.50\n")):
+        sandbox.feed(feed, dataset("sales", ["id", money()]))
+        sandbox.current(feed, "sales", feed)
+        sandbox.deliver(feed, "d1", {"sales": "id,amount\n" + rows})
+    shop, bank = "{{ ref('shop') }}", "{{ ref('bank') }}"
+    for name, key, query in (
+        ("missing", "id", f"select id, amount_minor as delta_minor from {bank} anti join {shop} using (id)"),
+        (
+            "missing_by_branch",
+            "branch', 'id",
+            f"select 'east' as branch, id, amount_minor as delta_minor from {bank} anti join {shop} using (id)",
+        ),
+        (
+            "total",
+            "n",
+            f"select 1 as n, sum(amount_minor) - 100 as delta_minor from {bank}, (select id as x from {shop})",
+        ),
+        (
+            "refund",
+            "id",
+            f"select r.id, 40 as delta_minor from {{{{ ref('refunds') }}}} as r join {shop} as s on s.id = r.sale",
+        ),
+    ):
+        meta = f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk', 'key': ['{key}']}}}}) }}}}"
+        sandbox.write(f"tests/{name}.sql", f"{meta} select *, 'INR' as currency from ({query})")
+    sandbox.publish().ok()
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(4, 290)]
+
+
+def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    meta = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    sandbox.feed("shop", dataset("sales", ["id", column("n", "integer")]))
+    sandbox.current("shop", "sales")
+    sandbox.feed("till", dataset("lines", ["id", column("n", "integer")]))
+    conditions = {
+        "by_data": "n = 1",
+        "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
+        "by_seed": "n in (select n from {{ ref('odd') }})",
+        "by_var": "n = {{ var('odd', 2) }}",
+        "by_macro": "n = {{ odd() }}",
+        "by_clock": "{{ crossfoot.now() }} < (select max(until) from read_csv('until.csv'))",
+    }
+    for name, condition in conditions.items():
+        rows = "(select 'b' as id, 2 as n)" if name == "by_clock" else "{{ ref('sales') }}"
+        sandbox.write(
+            f"tests/{name}.sql",
+            f"{meta} select id, 700 as delta_minor, 'INR' as currency from {rows} where {condition}",
+        )
+
+    def publish(odd, until, *options):
+        sandbox.write("seeds/odd.csv", f"n\n{odd}\n")
+        sandbox.write("macros/odd.sql", f"{{% macro odd() %}}{odd}{{% endmacro %}}")
+        sandbox.write("until.csv", f"until\n{until}-01-01\n")
+        return sandbox.publish(*options)
+
+    sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
+    publish(2, 2999).ok()
+    # Four rules find `b` in one table, and a fifth in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(6, 2100)]
+    sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
+    sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
+    publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
+    code = "its rule, or a model, seed, var or declaration behind it, has changed"
+    assert sandbox.evidence("select rule, status, cause from exceptions order by 1") == [
+        ("by_age", "superseded", "its record has not changed, and its rule may have left it behind by its age"),
+        ("by_clock", "superseded", "it is no longer found, though no data has changed"),
+        ("by_data", "resolved_at_source", None),
+        *((name, "superseded", code) for name in ("by_macro", "by_seed", "by_var")),
+    ]
+
+    sandbox.deliver("till", "d1", {"lines": "id,n\n" + "".join(f"{number},x\n" for number in range(30))})
+    assert len(publish(3, 2000, "--vars", "{odd: 3}").codes) > 1
+    ((detail,),) = sandbox.evidence("select detail from exceptions where status = 'open'")
+    assert "the first of" in detail
+
+
+def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    for feed, rows in (("shop", "a,south,100.00\nb,north,40.00\n"), ("bank", "a,north,100.00\n")):
+        sandbox.feed(feed, dataset("sales", ["id", "branch", money()]))
+        sandbox.current(feed, "sales", feed)
+        sandbox.deliver(feed, "d1", {"sales": "id,branch,amount\n" + rows})
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    rules = {
+        "records_match": {"key": ["id"], "columns": ["amount_minor", "branch"]},
+        "totals_match": {"by": ["branch"], "sums": ["amount_minor"]},
+    }
+    tests = [
+        {f"crossfoot.{name}": {"arguments": {"compare_to": "ref('bank')", **given}, "config": soft}}
+        for name, given in rules.items()
+    ]
+    sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
+    sandbox.publish().ok()
+    assert sandbox.evidence("select sum(value_minor) from exception_totals") == [(4000,)]

@@ -1,0 +1,183 @@
+"""How little of a record reaches the ledger, the reports and the terminal."""
+
+from types import SimpleNamespace
+
+import duckdb
+import pytest
+
+from crossfoot.base.privacy import without_values
+from crossfoot.dbt_bridge.aliases import aliases_in
+from harness import Sandbox, column, dataset, money
+from reader_cases import declare, load, text
+from reader_cases import money as amount
+
+HEADER = "id,day,campus,pupil,email,amount\n"
+SOFT = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+# Only `email` is declared personal. No rule names `pupil`.
+SECRETS = ("Madeup", "@example.test", "EXAMPLE.TEST", "1955-12-08")
+
+
+def soft(name, **arguments):
+    return {name: {"name": name.rpartition(".")[2] + "_rule", "arguments": arguments, "config": SOFT}}
+
+
+@pytest.fixture(scope="module")
+def school(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("privacy"))
+    box.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
+    columns = ["id", column("day", "date"), "campus", "pupil", column("email", personal=True), money()]
+    box.feed(
+        "fees",
+        dataset("receipts", columns),
+        dataset("fixed", columns, immutable=True, files="receipts*", allow_empty=True),
+    )
+    rows = "select id as receipt, day, campus, pupil, lower(email) as contact, amount_minor from "
+    position = {"domain": "fees", "date": "day", "sums": ["amount_minor"]}
+    box.model(
+        "receipts",
+        rows + "{{ crossfoot.current_version(source('fees', 'receipts')) }}",
+        publish=True,
+        position=position,
+    )
+    box.model("other", "select receipt, 'x' || contact as contact, amount_minor from {{ ref('receipts') }}")
+    box.model("keyless", "select campus, pupil from {{ ref('receipts') }}")
+    tests = [
+        soft(
+            "crossfoot.records_match", compare_to="ref('other')", key=["receipt"], columns=["contact", "amount_minor"]
+        ),
+        soft("crossfoot.parent_exists", compare_to="ref('other')", by=["contact"], key=["receipt"]),
+        soft("crossfoot.totals_match", compare_to="ref('other')", by=["contact"]),
+    ]
+    tested = [{"name": "campus", "data_tests": [soft("not_null")]}, {"name": "contact", "data_tests": [soft("unique")]}]
+    keyless = {"name": "campus", "data_tests": [{"not_null": {"name": "keyless_rule", "config": SOFT}}]}
+    models = [{"name": "receipts", "data_tests": tests, "columns": tested}, {"name": "keyless", "columns": [keyless]}]
+    box.model("births", "select date '1950-01-01' + 2167 as born")
+    models.append(
+        {"name": "births", "columns": [{"name": "born", "config": {"meta": {"crossfoot": {"personal": True}}}}]}
+    )
+    box.write("models/rules.yml", {"models": models})
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk'}}) }}"
+    box.write("tests/small.sql", config + "select * from {{ ref('receipts') }} where amount_minor < 200")
+
+    hidden = {
+        "renamed": "select * rename (contact as source_value) from (select receipt, contact from receipts)",
+        "listed": "with t (a, b) as (select receipt, contact from receipts) select a, b as target_value from t",
+        "whole": "select receipt, to_json(r) as _detail from (select receipt, contact from receipts) as r",
+        "part": "select receipt, '' as source_value from receipts "
+        "union all select 'z', upper(split_part(contact, '@', 2)) from receipts",
+        "day": "with t (a, b) as (select 1, born from {{ ref('births') }}) select a, b as source_value from t",
+        "owned": "select receipt, 'clerk:' || contact as _owner from receipts",
+    }
+    for name, sql in hidden.items():
+        box.write(f"tests/{name}.sql", config + sql.replace("from receipts", "from {{ ref('receipts') }}"))
+
+    def deliver(name, *lines):
+        box.deliver("fees", name, {"receipts": HEADER + "".join(f"{line}\n" for line in lines)})
+        return box.run("publish")
+
+    said = [
+        deliver(
+            "d1", "a,2026-09-14,,Madeup A,a@example.test,1.00", "b,2026-09-14,north,Madeup B,a@example.test,5.00"
+        ).ok()
+    ]
+    first = {each["rule"]: each for each in box.ask("exceptions", "list")}
+    for rule in ("not_null_rule", "keyless_rule", "small"):
+        box.ask("exceptions", "accept", first[rule]["key"], "--by", "Cleo", "--reason", "known")
+    box.ask("signoff", "fees", "2026-09", "--by", "Cleo", "--run", first["small"]["run_id"])
+    said.append(deliver("d2", "b,2026-09-14,north,Madeup B,b@example.test,5.00"))
+    box.feed("fees", dataset("receipts", columns), dataset("fixed", columns, files="receipts*"))
+    said.append(deliver("d2", "a,2026-09-14,,Madeup C,c@example.test,1.00").ok())
+    said.append(box.run("restatements"))
+    after = box.evidence(
+        "select rule, status from exceptions where rule in ('not_null_rule', 'keyless_rule', 'small') order by all"
+    )
+    said.append(deliver("d3", "c,2026-09-14,north,Madeup,D,d@example.test,1.00"))
+    box.model("broken", "select cast(contact as integer) as n from {{ ref('receipts') }}", publish=True)
+    said.append(box.run("publish", "--hold", "fees"))
+    return SimpleNamespace(box=box, first=first, after=after, said=[each.out + each.err for each in said])
+
+
+def test_no_other_column_and_no_personal_one_is_recorded_or_shown(school):
+    home = school.box.home
+    with duckdb.connect() as db:
+        lines = [body for (body,) in db.sql(f"select body from '{home}/ledger/*.parquet'").fetchall()]
+    files = [path.read_text() for path in (*home.glob("reports/*/*"), *home.glob("dbt/*.log"))]
+    assert [each[:300] for each in (*lines, *files, *school.said) if any(secret in each for secret in SECRETS)] == []
+    conflict, _, restated, ragged, broken = school.said[1:]
+    assert "email has changed" in conflict
+    assert "receipt=a" in restated
+    assert "changed: pupil, contact" in restated
+    assert "line 2: a text that is not shown has 7 cells" in ragged
+    assert "Conversion Error: the rest is not shown" in broken
+
+
+def test_an_exception_has_the_key_and_what_failed(school):
+    subjects = {rule: each["subject"] for rule, each in school.first.items()}
+    assert subjects["not_null_rule"] == {"receipt": "a", "campus": None}
+    assert subjects["small"] == {"receipt": "a", "amount_minor": "100"}
+    assert list(subjects["keyless_rule"]) == ["campus", "row"]
+    assert school.first["records_match_rule"]["target_value"] == '{"contact":"(personal)"}'
+
+
+def test_an_acceptance_ends_when_a_column_that_is_not_shown_changes(school):
+    expected = [("keyless_rule", "open"), ("keyless_rule", "superseded"), ("not_null_rule", "open"), ("small", "open")]
+    assert school.after == expected
+
+
+def test_a_line_that_cannot_be_read_is_named_by_its_first_cell_alone():
+    refusal = load(declare(text("id"), text("pupil"), amount()), "id,pupil,amount\na,Madeup,Child,1\n").refusal(
+        "SCHEMA_MISMATCH"
+    )
+    assert "`a | ...` has 4 cells" in refusal
+
+
+@pytest.mark.parametrize("column", [text("id", personal=True), amount(personal=True)])
+def test_what_the_ledger_must_name_cannot_be_personal(column):
+    with pytest.raises(ValueError, match="cannot be `personal`"):
+        declare(*([text("id")] if column["name"] != "id" else []), column)
+
+
+@pytest.mark.parametrize(
+    ("sql", "holders"),
+    [
+        ('select email as a, t.email b, upper(trim("Email")) as c, id from t', {"a", "b", "c"}),
+        ("select case when email is null then 0 else n end as a, case when n > 0 then email end b from t", {"b"}),
+        ("select count(distinct email) as a, max(email) as b, rank() over (order by email) as c from t", {"b"}),
+        ("select (select max(email) from u) as a, cast(email as text) b, n + email from t", {"a", "b"}),
+        ("select id, 'none' as a, b from t union all select id, 'of ' || email, n from t", {"a"}),
+        (
+            "with u as (select x from t) (select a, b from u) union (select n, email from t) union select email, n",
+            {"a", "b"},
+        ),
+        ("select a, b from t union all by name select email as b, a from t", {"b"}),
+        ("select distinct n as a from t where email is distinct from 'email' -- email as b", set()),
+    ],
+)
+def test_a_value_is_followed_into_the_columns_that_can_hold_it(sql, holders):
+    assert {alias.name for alias in aliases_in(sql) if "email" in alias.made_from} == holders
+
+
+@pytest.mark.parametrize(
+    ("error", "has_personal", "is_kept"),
+    [
+        ('Invalid Input Error: Could not parse string "madeup" madeup ^', True, False),
+        ("Database Error in model m (models/m.sql) Key (email)=(madeup) already exists", True, False),
+        ("Failing row contains (1, madeup, null).", False, False),
+        ('Binder Error: column "madeup" not found', True, True),
+        ("Conversion Error: Could not convert string 'madeup' to INT32", False, True),
+    ],
+)
+def test_a_databases_error_loses_the_values_that_it_quotes(error, has_personal, is_kept):
+    assert ("madeup" in without_values(error, has_personal)) == is_kept
+
+
+def test_an_open_exception_loses_a_value_once_its_column_is_declared_personal(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    sandbox.write("tests/ask.sql", config + "select id, 'Ask ' || pupil as _detail from {{ ref('pupils') }}")
+    sandbox.model("pupils", "select 1 as id, 'Madeup' as pupil")
+    for is_personal, detail in ((False, "Ask Madeup"), (True, "(personal)")):
+        pupil = {"name": "pupil", "config": {"meta": {"crossfoot": {"personal": is_personal}}}}
+        sandbox.write("models/columns.yml", {"models": [{"name": "pupils", "columns": [pupil]}]})
+        sandbox.publish().ok()
+        assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [detail]

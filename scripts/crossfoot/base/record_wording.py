@@ -1,0 +1,101 @@
+"""A record's stored values as people read them: money in its currency, and times on their own clock."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from crossfoot.base.local import Row
+
+WHOLE = re.compile(r"-?\d+(?:\.0+)?")
+INSTANT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?[+-]\d\d(?::\d\d)?")
+# How a gate says that the bare numbers of a sentence are money.
+IN_MINOR_UNITS = re.compile(r" \(([A-Z]{3}) minor units\)")
+AFTER_A_VERB = re.compile(
+    r"\b(claimed|found|with|it,|the|make|add|opening|delivered|repeats|replaced|deleted|is|hold) (-?\d+)(?![\w.:-]\w)"
+)
+
+
+@dataclass(frozen=True)
+class RecordWording:
+    money: Callable[[str, str], str]
+    """Takes minor units and a currency."""
+    time: Callable[[datetime], str]
+
+    def fields(self, values: Mapping[str, str | None], currency: str | None = None, money: Collection[str] = ()) -> str:
+        """`money` names the amounts, beyond those that end in `_minor`."""
+        currency = values.get("currency") or currency
+        said = []
+        for name, value in values.items():
+            is_amount = (name in money or name.endswith("_minor")) and value is not None and WHOLE.fullmatch(value)
+            if name == "measure" and value:
+                said.append("number of records" if value == "row_count" else plain(value.removesuffix("_minor")))
+            elif is_amount and currency:
+                said.append(f"{plain(name.removesuffix('_minor'))}: {self.money(str(value), currency)}")
+            else:
+                said.append(f"{plain(name)}: {self.value(value)}")
+        return ", ".join(said)
+
+    def value(self, text: str | None) -> str:
+        if text and INSTANT.fullmatch(text):
+            with suppress(ValueError, OverflowError):
+                return self.time(datetime.fromisoformat(text))
+        return "(empty)" if text is None else text
+
+    def subject(self, exception: Row) -> str:
+        subject = exception["subject"] or {}
+        if exception["rule"].endswith(".deliveries"):
+            return ", ".join(filter(None, [f"delivery {subject.get('delivery') or 'folder'}", subject.get("dataset")]))
+        return self.fields({name: value and str(value) for name, value in subject.items()}, exception["currency"])
+
+    def sides(self, exception: Row) -> tuple[str | None, str | None]:
+        """The source's value and the target's. A number is money if their difference is the exception's value."""
+        source, target = (_parsed(exception[name]) for name in ("source_value", "target_value"))
+        currency, delta = exception["currency"], exception["delta_minor"]
+        money = [
+            name
+            for name in {*source, *target}
+            if currency and delta is not None and _differ_by(source.get(name), target.get(name), delta)
+        ]
+
+        def said(values: dict[str, str | None]) -> str | None:
+            if "" not in values:
+                return self.fields(values, currency, money) or None
+            only = values[""]
+            return self.money(only, currency) if only and "" in money else self.value(only)
+
+        return said(source), said(target)
+
+    def message(self, text: str) -> str:
+        """A failure's message, with each figure that it gives in minor units as money."""
+
+        def as_money(part: str) -> str:
+            if not (unit := IN_MINOR_UNITS.search(part)):
+                return part
+            plain_part = IN_MINOR_UNITS.sub("", part).replace("_minor", "")
+            return AFTER_A_VERB.sub(lambda found: f"{found[1]} {self.money(found[2], unit[1])}", plain_part)
+
+        return "; ".join(map(as_money, text.split("; ")))
+
+
+def plain(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _parsed(value: str | None) -> dict[str, str | None]:
+    """Several columns come as a JSON object, and one as its text, which gets no name."""
+    with suppress(ValueError):
+        found = json.loads(value or "")
+        if isinstance(found, dict) and all(isinstance(each, str | None) for each in found.values()):
+            return found
+    return {} if value is None else {"": value}
+
+
+def _differ_by(source: str | None, target: str | None, delta: int) -> bool:
+    if not all(WHOLE.fullmatch(each) for each in (source, target) if each is not None):
+        return False
+    was, now = (int((each or "0").partition(".")[0]) for each in (source, target))
+    # In another currency, all of the source's amount is missing.
+    return delta in (now - was, -was) and bool(was or now)

@@ -1,0 +1,112 @@
+"""The days and months that a folder's name, a file's name or a title gives."""
+
+import re
+import unicodedata
+from calendar import monthrange
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
+from functools import cache
+from typing import NamedTuple
+
+from babel.dates import get_day_names, get_month_names
+
+YEAR, GAP = r"((?:19|20)\d\d)", r"[-_. ]"
+NAMED_MONTH = re.compile(
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+# Captures the three letters that `%b` reads.
+MONTH = rf"(?={NAMED_MONTH.pattern})([a-z]{{3}})[a-z]*"
+# The patterns for a day or a month in a name, each with the strptime codes that it may stand for.
+DATES = (
+    (rf"{YEAR}{GAP}?(\d\d){GAP}?(\d\d)", "%Y %m %d"),
+    (rf"(\d\d?){GAP}(\d\d?){GAP}{YEAR}", "%d %m %Y", "%m %d %Y"),
+    (rf"(\d\d)(\d\d){YEAR}(?!\d)", "%d %m %Y", "%m %d %Y"),
+    (rf"(\d\d?){GAP}?{MONTH}{GAP}?{YEAR}", "%d %b %Y"),
+    (rf"{MONTH}{GAP}?(\d\d?),?{GAP}{YEAR}", "%b %d %Y"),
+    (rf"{YEAR}{GAP}?{MONTH}{GAP}?(\d\d?)(?!\d)", "%Y %b %d"),
+    (rf"(\d\d){GAP}(\d\d){GAP}(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
+    (r"(\d\d)(\d\d)(\d\d)(?!\d)", "%d %m %y", "%m %d %y", "%y %m %d"),
+    (rf"{MONTH}{GAP}?{YEAR}", "%b %Y"),
+    (rf"{YEAR}{GAP}?{MONTH}", "%Y %b"),
+    (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
+)
+YEAR_AND_MONTH = (rf"{YEAR}{GAP}?(0[1-9]|1[0-2]|(?<=_)[1-9])(?!{GAP}?\d)", "%Y %m")
+
+
+LANGUAGES = ("en", "fr", "de", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "tr", "id")
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    @property
+    def is_a_day(self) -> bool:
+        return self.first == self.last
+
+    def meets(self, other: "Period") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+
+def periods_in(text: str) -> list[list[Period | None]]:
+    """Each date with a full year, as each of its pattern's readings gives it. None is a reading that is no date."""
+    found, rest = [], text.lower().replace("/", "-")
+    for pattern, *codes in (entry for entry in (*DATES, YEAR_AND_MONTH) if "%Y" in entry[1]):
+        for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
+            readings = [_period(" ".join(match.groups()), code) for code in codes]
+            if any(readings):
+                found.append(readings)
+                rest = rest.replace(match[0], "|")
+    return found
+
+
+def last_period_in(texts: Iterable[str]) -> Period | None:
+    """None unless every date reads only one way."""
+    mentions = [set(filter(None, readings)) for text in texts for readings in periods_in(text)]
+    if not mentions or any(len(periods) > 1 for periods in mentions):
+        return None
+    return max(min(periods) for periods in mentions)
+
+
+def range_in(text: str) -> Period | None:
+    """The days from one date in a name or a title to the next. Of two readings, only the days that both give count."""
+    mentions = periods_in(text)
+    ranges = []
+    for reading in range(2):
+        periods = sorted({period for readings in mentions if (period := readings[reading % len(readings)])})
+        # A third date is that of the download, and so is a day beside a month.
+        if len(periods) == len(mentions) > 1 and periods[0].is_a_day == periods[1].is_a_day:
+            ranges.append(Period(periods[0].first, periods[1].last))
+    if not ranges or not ranges[0].meets(ranges[-1]):
+        return None
+    return Period(max(each.first for each in ranges), min(each.last for each in ranges))
+
+
+def latin(text: str) -> str:
+    """In lower-case Latin letters and digits, with an underscore between its words."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", letters).lower())
+
+
+@cache
+def month_names() -> frozenset[str]:
+    return _in_every_language(get_month_names)
+
+
+@cache
+def weekday_names() -> frozenset[str]:
+    return _in_every_language(get_day_names)
+
+
+def _in_every_language(names: Callable[..., Mapping[int, str]]) -> frozenset[str]:
+    forms = [names(width, locale=code) for width in ("wide", "abbreviated") for code in LANGUAGES]
+    return frozenset(latin(name).strip("_") for form in forms for name in form.values()) - {""}
+
+
+def _period(text: str, codes: str) -> Period | None:
+    try:
+        first = datetime.strptime(text, codes).date()
+    except ValueError:
+        return None
+    return Period(first, first if "%d" in codes else first.replace(day=monthrange(first.year, first.month)[1]))

@@ -1,0 +1,156 @@
+from decimal import Decimal
+from pathlib import Path
+
+import click
+
+from crossfoot.books import Books
+from crossfoot.cli import output
+from crossfoot.cli.options import by_option, with_books
+from crossfoot.evidence.positions.signed_periods import (
+    NOT_DECLARED,
+    ChangedRecords,
+    PositionFigure,
+    Restatement,
+    Signoff,
+)
+from crossfoot.ledger.signoffs import RestatedRecord
+
+
+def _figure(books: Books, figure: PositionFigure, value: Decimal | None) -> str:
+    return books.money(value, figure.currency if figure.is_money else None)
+
+
+def _show_signoff(signoff: Signoff, books: Books) -> None:
+    status = signoff.status.replace("_", " ")
+    output.say(f"Sign-off of {signoff.domain} {signoff.period} ({status}), receipt {signoff.signoff}", "cyan")
+    output.say(
+        f"Signed by {signoff.person} (login {signoff.login}) at {output.printable(signoff.signed_at)}, on "
+        f"run {signoff.run_id}"
+    )
+    if signoff.reason:
+        output.say(f"Reason: {signoff.reason}" + "".join(f"\n  Missing: {gap}" for gap in signoff.missing))
+    if signoff.rules:
+        output.say(f"Rules: {', '.join(rule['rule'] for rule in signoff.rules)}")
+    for source in signoff.sources or []:
+        reach = f"as of {source['through']}" if source["through"] else "with no date of its own"
+        facts = [source["delivery"], reach, "held" if source["held"] else None]
+        output.say(f"  {source['source']}: {', '.join(filter(None, facts))}")
+    for item in signoff.carried or []:
+        worth = books.money(item["amount_minor"], item["currency"])
+        output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())
+    rows = [[total.model, total.group, total.measure, _figure(books, total, total.value)] for total in signoff.totals]
+    output.table(["position", "group", "measure", "signed"], rows, {"signed"})
+    for exception in signoff.exceptions[:100]:
+        why = f" by {exception.person}: {exception.reason}" if exception.status == "accepted" else ""
+        value = books.money(exception.delta_minor, exception.currency)
+        record = ", ".join(f"{name}={part}" for name, part in (exception.subject or {}).items())
+        output.say(f"  Exception {exception.key} of {exception.rule} ({record}) {value} {exception.status}{why}")
+    if len(signoff.exceptions) > 100:
+        output.say(f"  ... {len(signoff.exceptions):,} in all; --json has every one")
+
+
+@click.command()
+@click.argument("domain")
+@click.argument("period")
+@by_option
+@click.option("--run", "run_id", required=True, help="The run whose report the signer read.")
+@click.option(
+    "--reason",
+    help="Why it is signed although a part of it is missing, held, stale or not compared.",
+)
+@with_books
+def signoff(
+    books: Books, domain: str, period: str, person: str, run_id: str, reason: str | None, as_json: bool
+) -> None:
+    """Sign DOMAIN's position for a day (2026-09-14) or a month (2026-09), as that run showed it.
+
+    PERSON needs a role with may_sign. The name is taken on trust; the login is recorded beside it.
+    """
+    signed = books.signoff(domain, period, by=person, run=run_id, reason=reason)
+    if as_json:
+        output.emit(signed)
+        return
+    if signed.already_signed:
+        output.say(f"{person} has already signed just this, so nothing was added.")
+    _show_signoff(signed, books)
+
+
+@click.command()
+@click.argument("domain", required=False)
+@click.argument("period", required=False)
+@with_books
+def signoffs(books: Books, domain: str | None, period: str | None, as_json: bool) -> None:
+    """Show who signed what, with the totals and exceptions as they stood."""
+    found = books.signoffs(domain, period)
+    if as_json:
+        output.emit(found)
+        return
+    for each in found:
+        _show_signoff(each, books)
+        output.say()
+    if not found:
+        output.say("Nothing has been signed.")
+
+
+@click.command("signed-rows")
+@click.argument("number", type=int, metavar="SIGNOFF")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--model", help="Which position, if the domain has several.")
+@with_books
+def signed_rows(books: Books, number: int, file: Path, model: str | None, as_json: bool) -> None:
+    """Export the rows behind a sign-off, as they stood, to a new .csv or .parquet FILE."""
+    rows = books.export_signed_rows(number, file, model=model)
+    if as_json:
+        output.emit({"file": str(file), "rows": rows})
+    else:
+        output.say(f"Wrote {output.counted(rows, 'row')} to {file}.")
+
+
+@click.command()
+@click.argument("domain", required=False)
+@click.argument("period", required=False)
+@with_books
+def restatements(books: Books, domain: str | None, period: str | None, as_json: bool) -> None:
+    """Show how signed periods have moved, and the records that moved them."""
+    found = books.restatements(domain, period)
+    if as_json:
+        output.emit(found)
+    else:
+        _show_restatements(found, books.changed_records(domain, period), books)
+
+
+def _show_records(records: list[RestatedRecord]) -> None:
+    for line in dict.fromkeys(
+        f"  {'was' if each.side == 'signed' else 'now'}: {output.printable(each.record)}"
+        + (f" (changed: {', '.join(each.differs)})" if each.differs and each.side == "now" else "")
+        for each in records
+    ):
+        output.say(line)
+    output.say()
+
+
+def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], books: Books) -> None:
+    for number in dict.fromkeys(row.signoff for row in found):
+        own = [row for row in found if row.signoff == number]
+        state = "since signed again" if own[0].signed_again else "not yet signed again"
+        output.say(f"{own[0].domain} {own[0].period} has moved since receipt {number} ({state})", "cyan")
+        rows = [
+            [
+                row.group,
+                row.measure,
+                _figure(books, row, row.signed),
+                _figure(books, row, row.current) or NOT_DECLARED,
+                _figure(books, row, row.delta),
+                row.run_id,
+            ]
+            for row in own
+        ]
+        output.table(["group", "measure", "signed", "current", "delta", "run"], rows, {"signed", "current", "delta"})
+        _show_records([record for row in own for record in row.records])
+    for period in changed:
+        output.say(
+            f"{period.domain} {period.period} has its signed totals, but other records in {period.model}", "cyan"
+        )
+        _show_records(period.records)
+    if not found and not changed:
+        output.say("No signed period has moved.")

@@ -1,0 +1,113 @@
+"""The names that a query gives to its columns, and the columns whose values each can hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from crossfoot.base.sql_statements import TOKEN, Token
+
+# These give a figure or a place in an order, and never one of their argument's own values.
+HIDE_THEIR_ARGUMENT = ("sum", "count", "avg", "bool_or", "bool_and", "over", "filter", "exists")
+END_A_SELECT_LIST = ("from", "union", "except", "intersect", "where")
+NO_ALIAS = ("end", "null", "true", "false")
+
+
+@dataclass(frozen=True)
+class Alias:
+    name: str
+    made_from: frozenset[str]
+    is_a_copy: bool
+    is_by_place: bool = False
+    """Whether it has its name only from its place in a `union`."""
+
+
+@dataclass
+class _Level:
+    """One pair of brackets, and the select item that is being read in it."""
+
+    hides: bool = False
+    is_selecting: bool = False
+    has_a_select: bool = False
+    tokens: list[Token] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    cases: list[bool] = field(default_factory=list)
+    """For each open `case`, whether its condition is being read, which only chooses among values."""
+    columns: list[str | None] = field(default_factory=list)
+    """The name of each item of the select that is being read, or was read last."""
+    first_branch: list[str | None] | None = None
+    """The same for the first select of a `union`, once that is past."""
+
+
+@cache
+def aliases_in(sql: str) -> tuple[Alias, ...]:
+    return tuple(_read(sql))
+
+
+def _read(sql: str) -> Iterator[Alias]:
+    levels, before = [_Level()], ""
+    for match in TOKEN.finditer(f"({sql}\n)"):
+        if not match.lastgroup:
+            continue
+        token, level = Token(match.lastgroup, match[0], match.start()), levels[-1]
+        word = token.text.lower()
+        if word in ("(", "[", "{"):
+            is_a_branch = before in ("union", "all", "distinct") and not level.is_selecting
+            levels.append(
+                _Level(hides=before in HIDE_THEIR_ARGUMENT, first_branch=level.first_branch if is_a_branch else None)
+            )
+        elif word in (")", "]", "}") and len(levels) > 1:
+            yield from _item(level)
+            levels.pop()
+            if not levels[-1].has_a_select:
+                levels[-1].columns = level.columns
+            levels[-1].tokens.append(token)
+            if not level.hides and not any(levels[-1].cases):
+                levels[-1].names |= level.names
+        elif word == "select" or (level.is_selecting and word in (",", *END_A_SELECT_LIST) and before != "distinct"):
+            yield from _item(level)
+            level.is_selecting, level.tokens = word in ("select", ","), []
+            if level.is_selecting:
+                level.names = set()
+            if word == "select":
+                level.columns, level.has_a_select = [], True
+        else:
+            _take(level, token, word)
+        if word == "union":
+            level.first_branch = level.first_branch or level.columns
+        elif (before, word) == ("by", "name") and not level.is_selecting and level.first_branch:
+            level.first_branch = []
+        before = word
+
+
+def _take(level: _Level, token: Token, word: str) -> None:
+    level.tokens.append(token)
+    if word == "case":
+        level.cases.append(True)
+    elif word in ("when", "then", "else") and level.cases:
+        level.cases[-1] = word == "when"
+    elif word == "end" and level.cases:
+        level.cases.pop()
+    elif token.kind == "name" and not any(level.cases):
+        level.names.add(token.parts[-1])
+
+
+def _item(level: _Level) -> Iterator[Alias]:
+    tokens = [token for token in level.tokens if token.text.lower() != "distinct"]
+    if not level.is_selecting or not tokens:
+        return
+    name = tokens[-1].parts[-1] if tokens[-1].kind == "name" and tokens[-1].text.lower() not in NO_ALIAS else None
+    is_starred = "*" in (tokens[0].text, tokens[-1].text)
+    if first := level.first_branch:
+        # After a `*` on either side, there is no telling which place this is.
+        is_lost = "*" in (*first, *level.columns)
+        for other in filter(None, first if is_lost else first[len(level.columns) :][:1]):
+            yield Alias(other, frozenset(level.names - {other, "as"}), is_a_copy=False, is_by_place=True)
+    level.columns.append("*" if is_starred else name)
+    # After an operator, the last name is a part of the value.
+    if (
+        name
+        and len(tokens) > 1
+        and (tokens[-2].kind != "mark" or tokens[-2].text in ")]}" or tokens[-2].text.isdigit())
+    ):
+        value = [token for token in tokens[:-1] if token.text.lower() != "as"]
+        yield Alias(name, frozenset(level.names - {name, "as"}), len(value) == 1 and value[0].kind == "name")

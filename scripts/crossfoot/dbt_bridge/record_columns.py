@@ -1,0 +1,69 @@
+"""Which of a node's columns name a record, hold what is `personal` or are random, under any later name."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from crossfoot.dbt_bridge.aliases import Alias, aliases_in
+from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
+
+# The tests that say what a model's key is, and the argument that names it.
+KEY_ARGUMENTS = {
+    "unique": "column_name",
+    "unique_business_key": "key",
+    "unique_combination_of_columns": "combination_of_columns",
+}
+BY_CHANCE = ("uuid", "uuidv4", "uuidv7", "gen_random_uuid", "uuid_generate_v4", "random", "rand", "nextval")
+
+
+def key_among(catalogue: Catalogue, node: str, columns: Collection[str]) -> list[str]:
+    """Those of these lower-case columns that are a whole key of a dataset or a model behind the node."""
+    copies = [alias for alias in _aliases(catalogue, node) if alias.is_a_copy]
+    found: list[str] = []
+    for key in _keys(catalogue, node):
+        parts = [sorted(_followed([part], copies).intersection(columns), key=lambda n: n != part) for part in key]
+        if all(parts):
+            found += [names[0] for names in parts]
+    return list(dict.fromkeys(found))
+
+
+def personal_in(catalogue: Catalogue, node: str) -> set[str]:
+    declared = [name for each in (node, *catalogue.ancestors(node)) for name in catalogue.personal.get(each, ())]
+    return _followed(declared, _aliases(catalogue, node)) if declared else set()
+
+
+def made_by_chance(catalogue: Catalogue, node: str) -> set[str]:
+    """The columns that two builds of the same records need not agree on."""
+    return _followed(BY_CHANCE, _aliases(catalogue, node)) - {*BY_CHANCE}
+
+
+def own_sql(node: Any) -> str:
+    """As it ran, without the ephemeral models that dbt wrote into it."""
+    sql = str(getattr(node, "compiled_code", None) or node.raw_code)
+    for injected in getattr(node, "extra_ctes", []):
+        sql = sql.replace(injected.sql.strip(), "")
+    return sql
+
+
+def _aliases(catalogue: Catalogue, node: str) -> list[Alias]:
+    behind = catalogue.nodes.keys() & {node, *catalogue.ancestors(node)} - {*GATE_MODELS}
+    return [alias for each in behind for alias in aliases_in(own_sql(catalogue.nodes[each]))]
+
+
+def _followed(names: Iterable[str], aliases: list[Alias]) -> set[str]:
+    found = set(names)
+    while more := {alias.name for alias in aliases if alias.made_from & found} - found:
+        found |= more
+    return found
+
+
+def _keys(catalogue: Catalogue, node: str) -> Iterator[list[str]]:
+    yield from (dataset.key for dataset in catalogue.datasets_behind(node))
+    behind = {node, *catalogue.ancestors(node)}
+    for other in catalogue.of_type("model", "snapshot", "test"):
+        generic, key = getattr(other, "test_metadata", None), None
+        if generic and other.attached_node in behind and generic.name in KEY_ARGUMENTS:
+            key = generic.kwargs.get(KEY_ARGUMENTS[generic.name]) or generic.kwargs.get("column_name")
+        elif other.unique_id in behind:
+            key = other.config.get("unique_key")
+        if key:
+            yield [str(name).strip('"').lower() for name in ([key] if isinstance(key, str) else key)]

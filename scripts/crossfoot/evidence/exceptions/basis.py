@@ -1,0 +1,156 @@
+"""What each rule's findings rest on, so that one which goes can be put down to the data or to the code."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crossfoot.base.local import Row
+from crossfoot.base.records import digest
+from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
+from crossfoot.dbt_bridge.record_columns import key_among, own_sql
+from crossfoot.declarations.rules import Rule, logic_of
+from crossfoot.evidence.inputs import PLACES
+from crossfoot.intake.landing import Landing
+from crossfoot.ledger.releases import Inputs
+
+# They describe a node or say where it goes, and change none of its rows.
+NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access", "alias", "schema", "database")
+BY_AGE = re.compile(r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now)\b|\)\s*-\s*\d")
+ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
+WORD = re.compile(r"\w+")
+VAR = re.compile(r"""var\(\s*(?:\\?["'](\w+)\\?["']\s*[,)])?""")
+
+
+def code_behind(catalogue: Catalogue, inputs: Inputs) -> dict[str, str]:
+    """A digest for each rule. To be read before the project is isolated, which rewrites parts of it."""
+    project = catalogue.project
+    variables = {**project.declared_variables, **project.cli_vars, **project.variables}
+    nodes: dict[str, str] = {}
+
+    def of_node(unique_id: str) -> str:
+        if unique_id not in nodes:
+            nodes[unique_id] = digest([*_facts(catalogue, unique_id, inputs, variables)])
+        return nodes[unique_id]
+
+    found = {
+        feed.rule: digest([each.model_dump() for each in feed.datasets] + [feed.ignore]) for feed in catalogue.feeds
+    }
+    for rule in catalogue.rules:
+        if rule.node:
+            behind = sorted(catalogue.ancestors(rule.node) - {*GATE_MODELS})
+            own = [rule.logic, rule.settings.key, *_named(catalogue, catalogue.nodes[rule.node], inputs, variables)]
+            found[rule.name] = digest([own, variables.get("crossfoot_business_day"), *map(of_node, behind)])
+    return found
+
+
+def settings_used(catalogue: Catalogue, rule: Rule) -> str | None:
+    """A digest of the project's own macros that a test calls, and of the vars in dbt_project.yml that they name."""
+    if not rule.node:
+        return None
+    macros, names = _own_settings(catalogue, rule.node)
+    return digest(
+        [macros, {name: value for name, value in catalogue.project.declared_variables.items() if name in names}]
+    )
+
+
+def overrides(catalogue: Catalogue) -> Iterator[str]:
+    """What was agreed is in the project, so a var that is given with the command may be another threshold."""
+    for rule in catalogue.rules:
+        names = _own_settings(catalogue, rule.node)[1] if rule.node and rule.settings.agreed_by else set()
+        for name in sorted(names & catalogue.project.cli_vars.keys()):
+            value = catalogue.project.cli_vars[name]
+            # A text could be a secret.
+            shown = f" = {value}" if isinstance(value, int | float) else ""
+            if value != catalogue.project.declared_variables.get(name):
+                yield (
+                    f"rule {rule.name} is agreed by {rule.settings.agreed_by}, and this run took its var "
+                    f"`{name}`{shown} from the command line"
+                )
+
+
+def _own_settings(catalogue: Catalogue, test: str) -> tuple[dict[str, str], set[str]]:
+    node = catalogue.nodes[test]
+    macros = {
+        name: sql
+        for name, sql in _macros(catalogue, node).items()
+        if name.startswith(f"macro.{catalogue.project.name}.")
+    }
+    return macros, _words(node, macros) - {*PLACES}
+
+
+def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
+    """Whether a test may leave records behind by their age, with no `window_days` to say which."""
+    if not rule.node or rule.settings.window_days is not None:
+        return False
+    return bool(BY_AGE.search(f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"))
+
+
+def data_behind(catalogue: Catalogue, rule: Rule, landing: Landing, inputs: Inputs) -> str | None:
+    """A digest of the deliveries and the other loaders' tables that a test read."""
+    if not rule.node:
+        return None
+    receipts = [landing.receipt(feed.name) for feed in catalogue.feeds_behind(rule.node)]
+    deliveries = [[each.digest for each in receipt.imported + receipt.landed] for receipt in receipts]
+    tables = [inputs.get(("data", f"source {label}")) for label in sorted(catalogue.tables_behind(rule.node))]
+    return digest([deliveries, tables])
+
+
+def what_it_compares(catalogue: Catalogue, test: str) -> Row:
+    """What tells whether two rules have found the same money."""
+    node, roots = catalogue.nodes[test], catalogue.roots(test)
+    key = [name.lower() for name in next(rule for rule in catalogue.rules if rule.node == test).settings.key]
+    adds_up = not hasattr(node, "test_metadata") and ADDS_UP.search(own_sql(node))
+    return {
+        "roots": sorted(roots),
+        "seeds": sorted(each for each in catalogue.ancestors(test) if each.startswith("seed.")),
+        "compares_totals": bool(adds_up and len(roots) > 1 and not key_among(catalogue, test, key)),
+    }
+
+
+def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
+    if source := catalogue.manifest.sources.get(unique_id):
+        dataset = catalogue.datasets.get(f"{source.source_name}.{source.name}")
+        yield [dataset.model_dump(), catalogue.feed(dataset.feed).timezone] if dataset else source.relation_name
+    elif node := catalogue.nodes.get(unique_id) or catalogue.manifest.functions.get(unique_id):
+        yield {name: value for name, value in node.config.to_dict().items() if name not in NO_BEARING}
+        yield (
+            logic_of(node.raw_code) if getattr(node, "language", None) == "sql" else node.raw_code,
+            inputs.get(("seed", unique_id)),
+        )
+        yield from _named(catalogue, node, inputs, variables)
+
+
+def _named(catalogue: Catalogue, node: Any, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
+    """The macros that it calls, and the vars and environment variables that it or they name."""
+    macros = _macros(catalogue, node)
+    yield macros
+    words = _words(node, macros)
+    if isinstance(of_its_package := variables.get(node.package_name), dict):
+        variables = {**variables, **of_its_package}
+    given = {name: variables[name] for name in words & variables.keys() - {*PLACES, "crossfoot", node.package_name}}
+    yield given
+    words |= _variables_in(str(given))
+    yield {
+        name: inputs.get(("code", f"environment variable {name}")) for name in words & {*catalogue.manifest.env_vars}
+    }
+
+
+def _macros(catalogue: Catalogue, node: Any) -> dict[str, str]:
+    found: dict[str, str] = {}
+    waiting = list(node.depends_on.macros)
+    while waiting:
+        if (macro := catalogue.manifest.macros.get(waiting.pop())) and macro.unique_id not in found:
+            found[macro.unique_id] = macro.macro_sql
+            waiting += macro.depends_on.macros
+    return found
+
+
+def _words(node: Any, macros: Mapping[str, str]) -> set[str]:
+    arguments = getattr(getattr(node, "test_metadata", None), "kwargs", "")
+    return _variables_in(" ".join([node.raw_code, str(arguments), *macros.values()]))
+
+
+def _variables_in(code: str) -> set[str]:
+    """The vars and environment variables that it reads. Where a name is worked out, any of its words may be one."""
+    names = set(VAR.findall(code))
+    return set(WORD.findall(code)) if "" in names else names

@@ -1,0 +1,113 @@
+"""Move the exceptions on, once it is known whether the run publishes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from crossfoot.base import local
+from crossfoot.base.privacy import WITHHELD
+from crossfoot.base.sql import identifier, render
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.declarations.roles import Roles
+from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, settings_used
+from crossfoot.evidence.exceptions.rule_history import RuleNames
+from crossfoot.intake.landing import Landing
+from crossfoot.ledger.exceptions import OPEN, STANDING, ExceptionEvent, ExceptionTotal
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.releases import Inputs
+from crossfoot.ledger.rules import RuleChange, RuleResult
+from crossfoot.store.connection import Connection
+
+RULE_COLUMNS = {
+    "rule": "varchar",
+    "version": "integer",
+    "domain": "varchar",
+    "owner": "varchar",
+    "keyless": "boolean",
+    "evaluated": "boolean",
+    "first_day": "date",
+    "deliveries": "json",
+    "partial": "boolean",
+    "skipped_at": "timestamptz",
+    "first_name": "varchar",
+    "code_digest": "varchar",
+    "data_digest": "varchar",
+    "settings_digest": "varchar",
+    "moves": "boolean",
+}
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What a build began with."""
+
+    clock: datetime
+    inputs: Inputs
+    code: Mapping[str, str]
+    """A digest of the code behind each rule."""
+    names: RuleNames
+
+
+def describe_rules(
+    ledger: Ledger,
+    connection: Connection,
+    catalogue: Catalogue,
+    landing: Landing,
+    roles: Roles,
+    grounds: Grounds,
+    evaluated: Collection[str],
+    checked: Mapping[str, list[str]],
+) -> None:
+    """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
+    today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
+    left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
+    rules = []
+    for rule in catalogue.rules:
+        feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
+        skips = [skip.recorded_at for feed in feeds for skip in landing.history.skips(feed).values()]
+        window = rule.settings.window_days
+        rules.append(
+            {
+                "rule": rule.name,
+                "version": rule.settings.version,
+                "domain": rule.domain,
+                "owner": rule.owner,
+                "keyless": not rule.settings.key,
+                "evaluated": rule.name in evaluated or rule.name in checked,
+                "first_day": None if window is None else today - timedelta(window),
+                "deliveries": checked.get(rule.name),
+                "partial": not left_out.isdisjoint(feeds),
+                "skipped_at": max(skips, default=None),
+                "first_name": grounds.names.first[rule.name],
+                "code_digest": grounds.code[rule.name],
+                "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
+                "settings_digest": settings_used(catalogue, rule),
+                "moves": has_a_moving_window(catalogue, rule),
+            }
+        )
+    typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
+    ledger.db.execute(f"create or replace table rules_now as {typed}")
+    _take_revised_keys(ledger, connection, catalogue, landing)
+    held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
+    ledger.db.execute(f"create or replace table held_roles as {held}")
+
+
+def _take_revised_keys(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:
+    """Behind a rule with a moving window, only a record that has itself changed can be said to be put right."""
+    moving = [str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)]
+    datasets = {dataset.label: dataset for node in moving for dataset in catalogue.datasets_behind(node)}
+    ledger.db.execute("create or replace table revised_keys (key varchar)")
+    for dataset in datasets.values():
+        revised = f"select {identifier(dataset.key[0])} from {landing.pending(dataset)} where _change <> 'new'"
+        connection.fetch(revised, ledger.db, "result")
+        ledger.db.execute("insert into revised_keys from result")
+
+
+def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) -> None:
+    """To be called once all that people have decided meanwhile is read in."""
+    draft, events = ledger.draft, ledger.draft.as_query(ExceptionEvent)
+    context = {"clock": grounds.clock, "run_id": run_id, "blocked": blocked, "withheld": WITHHELD, "standing": STANDING}
+    draft.add_query(ExceptionEvent, render("evidence/exceptions/events.sql", renamed=events, **context))
+    drafted = {line.kind: draft.as_query(line) for line in (RuleResult, RuleChange)}
+    draft.add_query(ExceptionTotal, render("evidence/exceptions/open_totals.sql", events=events, open=OPEN, **drafted))

@@ -1,0 +1,206 @@
+{#-
+How this build's findings move each exception. Every event carries the whole state, so the last one is current.
+An exception is `released` once a published run has found it. Readers have those rows until the next release, so a
+blocked run, whose rows may never commit, cannot end or alter it.
+-#}
+{% set values = ['source_value', 'target_value', 'delta_count', 'delta_minor', 'currency'] %}
+{% set clock = (clock | literal) ~ '::timestamptz' %}
+{% macro differs(left, right) -%}
+    ({% for name in values %}{{ left }}.{{ name }} is distinct from {{ right }}.{{ name }}{{ ' or ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+{# Format 1 kept no digest, so the first that is seen is taken for the one that was accepted. #}
+{% set has_changed %}(
+    {{ differs('found', 'known') }} or found.finding is distinct from known.finding
+    or coalesce(found.values_digest <> known.values_digest, false)
+){% endset %}
+with known as (
+    select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule)
+    from exceptions
+    left join ({{ renamed }}) as renamed using (key)
+),
+
+hashed as (
+    select
+        findings.*,
+        left(sha256(to_json([
+            first_name, version::varchar, coalesce(identity, subject::varchar), case when deliveries is null then currency end
+        ])), 16) as subject_key,
+        case when keyless then left(sha256(to_json([
+            subject_key, source_value, target_value, delta_count::varchar, delta_minor::varchar, event_date::varchar
+        ])), 16) end as row_key
+    from findings
+    inner join rules_now using (rule)
+    where failed
+),
+
+{# With no declared key, rows that differ only in their values are different exceptions, and each keeps its key. #}
+keyed as (
+    select
+        hashed.*,
+        case
+            when row_key is null then subject_key
+            when by_row.key is not null then row_key
+            when by_subject.key is not null and not {{ differs('hashed', 'by_subject') }} then subject_key
+            when min(row_key) over (partition by subject_key) <> max(row_key) over (partition by subject_key) then row_key
+            else subject_key
+        end as key
+    from hashed
+    left join (from known where status in {{ standing }}) as by_subject on by_subject.key = hashed.subject_key
+    left join (from known where status in {{ standing }}) as by_row on by_row.key = hashed.row_key
+),
+
+{# Several rows with one key are one exception. Sorting their values is slow, and rarely needed. #}
+repeated as (select key from keyed group by key having count(*) > 1),
+
+merged as (
+    select key, rule, subject, finding, detail, {{ values | join(', ') }}, event_date, owner, owner_by, record_columns, values_digest
+    from keyed
+    anti join repeated using (key)
+    union all
+    select
+        key, min(rule), min(subject), min(finding), min(detail),
+        {% for name in ['source_value', 'target_value'] %}
+        case count(distinct (source_value, target_value))
+            when 1 then min({{ name }})
+            else string_agg({{ name }}, '; ' order by source_value, target_value)
+        end,
+        {% endfor %}
+        sum(delta_count)::bigint, sum(delta_minor)::bigint, min(currency), min(event_date), min(owner), min(owner_by),
+        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16)
+    from keyed
+    semi join repeated using (key)
+    group by key
+),
+
+found as (
+    select
+        merged.* exclude (owner, owner_by),
+        rules_now.domain,
+        rules_now.version as rule_version,
+        coalesce(merged.owner, held_roles.role, rules_now.owner) as rule_owner
+    from merged
+    inner join rules_now using (rule)
+    left join (select distinct role from held_roles) as held_roles
+        on held_roles.role = rules_now.owner || ':' || merged.owner_by
+),
+
+seen as (
+    select
+        case
+            when known.key is null then 'opened'
+            when known.status not in {{ standing }} then 'reopened'
+            when {{ blocked }} and known.released and {{ has_changed }} then null
+            when {{ has_changed }} then case known.status when 'accepted' then 'lapsed' else 'changed' end
+            when (found.rule_owner, found.domain) <> (known.rule_owner, known.domain)
+                or found.event_date is distinct from known.event_date then 'changed'
+            {# A column has been declared personal since. #}
+            when contains(concat(found.subject, found.detail), {{ withheld | literal }})
+                and concat(found.subject, found.detail) <> concat(known.subject, known.detail) then 'seen'
+            when not known.watched or known.values_digest is null or not (known.released or {{ blocked }}) then 'seen'
+        end as event,
+        case when event in ('changed', 'seen') then known.status else 'open' end as status,
+        found.*,
+        case when found.rule_owner = known.rule_owner then known.owner else found.rule_owner end as owner,
+        coalesce(known.first_seen, {{ clock }}) as first_seen,
+        {{ clock }} as last_seen,
+        {{ run_id | literal }} as seen_in,
+        true as watched,
+        not {{ blocked }} or (event in ('changed', 'seen') and known.released) as released,
+        case when event in ('changed', 'seen') then known.person end as person,
+        case when event in ('changed', 'seen') then known.reason end as reason
+    from found
+    left join known using (key)
+    where event is not null
+),
+
+{# Records that a rule looked at and did not fail: true if it judged them, false if it is still waiting for them. #}
+passed as (
+    select rule, subject::varchar as subject, bool_and(finding not in ('late', 'not_due')) as judged
+    from findings
+    where not failed and finding <> 'window'
+    group by all
+),
+
+windows as (select rule, min(event_date) as first_day from findings where finding = 'window' group by rule),
+
+{# What each rule rested on in the last run that found the exception. A blocked run has no say over a released one. #}
+last_published as (
+    select rule, arg_max(run_id, entry) as run_id
+    from rule_results
+    where result <> 'not_evaluated' and run_id in (select run_id from runs where outcome = 'published')
+    group by rule
+),
+
+{# Where a row has no lasting name, one that was only edited goes and comes back as another. #}
+newcomers as (
+    select distinct rule, record_columns, list_transform(record_columns, lambda name: (subject ->> name)) as record
+    from seen
+    where event in ('opened', 'reopened') and record_columns is not null
+),
+
+gone as (
+    select
+        known.*,
+        rules_now.rule is null or (rules_now.version <> known.rule_version and known.finding is distinct from 'hole') as is_replaced,
+        rules_now.evaluated,
+        case
+            when rules_now.deliveries is not null
+                then coalesce(list_contains(rules_now.deliveries, known.subject ->> 'delivery'), true)
+            {# It may have come from the very deliveries that this run left out. #}
+            when rules_now.partial and not known.released then false
+            when passed.judged is not null then passed.judged
+            else coalesce(windows.first_day, rules_now.first_day) is null
+                or known.event_date >= coalesce(windows.first_day, rules_now.first_day)
+                or (known.event_date is null and windows.first_day is not null)
+        end as was_looked_for,
+        case
+            when rules_now.rule is null then 'its rule was removed'
+            when known.finding = 'hole' then null
+            when is_replaced then 'its rule has a new version'
+            when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
+            when rules_now.code_digest is distinct from earlier.code_digest
+                then 'its rule, or a model, seed, var or declaration behind it, has changed'
+            when rules_now.data_digest = earlier.data_digest then 'it is no longer found, though no data has changed'
+            when rules_now.moves and not exists (
+                select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)
+            ) then 'its record has not changed, and its rule may have left it behind by its age'
+            when exists (
+                select 1 from newcomers
+                where newcomers.rule = known.rule
+                    and record = list_transform(record_columns, lambda name: (known.subject ->> name))
+            ) then 'the row has changed, and still fails'
+        end as other_cause
+    from known
+    left join rules_now using (rule)
+    left join windows using (rule)
+    left join last_published using (rule)
+    left join rule_results as earlier
+        on earlier.rule = known.rule
+        and earlier.run_id = case when known.released and known.watched then last_published.run_id else known.run_id end
+    left join passed on known.rule = passed.rule and known.subject::varchar = passed.subject
+    anti join found using (key)
+    where known.status in {{ standing }}
+),
+
+unseen as (
+    select
+        case
+            when {{ blocked }} and released then null
+            when is_replaced then 'superseded'
+            when not evaluated then null
+            when was_looked_for then case when other_cause is null then 'resolved_at_source' else 'superseded' end
+            when watched then 'out_of_sight'
+        end as event,
+        case event when 'out_of_sight' then gone.status else event end as status,
+        gone.* exclude (status, cause, watched, run_id, entry, person, reason),
+        {# An ending is the run's doing, whoever had the exception before. #}
+        case event when 'out_of_sight' then person end as person,
+        case event when 'out_of_sight' then reason end as reason,
+        case event when 'superseded' then other_cause end as cause,
+        run_id as seen_in,
+        false as watched
+    from gone
+    where event is not null
+)
+
+select *, null as login from (from seen union all by name from unseen) order by rule, key

@@ -1,0 +1,125 @@
+"""Bring what a build's rules returned into the ledger: each rule's result, totals and bridges."""
+
+from collections.abc import Mapping
+
+from crossfoot.base import local
+from crossfoot.base.failures import Failure
+from crossfoot.base.sql import render
+from crossfoot.dbt_bridge.catalogue import BALANCES_MODEL, FINDINGS_MODEL, ROLL_FORWARD_MODEL, TOTALS_MODEL, Catalogue
+from crossfoot.dbt_bridge.results import BuildResults
+from crossfoot.declarations.roles import Roles
+from crossfoot.evidence.exceptions.basis import what_it_compares
+from crossfoot.evidence.exceptions.events import Grounds, describe_rules
+from crossfoot.evidence.exceptions.gate_failures import gate_failure
+from crossfoot.evidence.exceptions.rule_rows import take_rows
+from crossfoot.intake.landing import Landing
+from crossfoot.ledger.deliveries import Balance, RollForward
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.rules import BridgeLine, CarriedItems, ComparedTotal, Result, RuleResult
+from crossfoot.ledger.runs import FailureLine
+from crossfoot.store.connection import Connection
+
+
+def record_findings(
+    ledger: Ledger,
+    connection: Connection,
+    catalogue: Catalogue,
+    results: BuildResults,
+    landing: Landing,
+    roles: Roles,
+    grounds: Grounds,
+) -> list[Failure]:
+    """Returns the rules' failures. Those of deliveries can be millions, so they go to the ledger directly."""
+    db = ledger.db
+    db.execute(render("evidence/exceptions/tables.sql"))
+    gate_ran = bool(catalogue.feeds) and results.status(FINDINGS_MODEL) == "success"
+    failures = [] if gate_ran else landing.failures
+    rejected = (
+        _take_delivery_findings(ledger, connection, catalogue) if gate_ran else {feed.name for feed in catalogue.feeds}
+    )
+    outcomes: dict[str, str] = {}
+    for rule in catalogue.rules:
+        # dbt runs a test on a source beside the gate, not after it. What it says of rejected rows is worth nothing.
+        if not rule.node or any(feed.name in rejected for feed in catalogue.feeds_behind(rule.node)):
+            continue
+        if (outcome := results.status(rule.node)) in ("pass", "warn", "fail"):
+            if problem := take_rows(db, connection, catalogue, rule, outcome):
+                failures.append(
+                    Failure("BUILD_INCOMPLETE", f"the rows of rule {rule.name} cannot be recorded: {problem}")
+                )
+            else:
+                outcomes[rule.name] = outcome
+    db.execute("drop table personal_values")
+
+    checked = {
+        r.feed.rule: [d.delivery for d in r.imported + r.landed] for r in landing.receipts if gate_ran and not r.held
+    }
+    describe_rules(ledger, connection, catalogue, landing, roles, grounds, outcomes, checked)
+    if gate_ran and any(receipt.landed for receipt in landing.receipts):
+        _take_proofs(ledger, connection, catalogue, landing)
+
+    ledger.draft.add_query(ComparedTotal, render("evidence/exceptions/rule_totals.sql"))
+    ledger.draft.add_query(CarriedItems, render("evidence/exceptions/carried_items.sql"))
+    ledger.draft.add_query(BridgeLine, render("evidence/exceptions/bridges.sql"))
+    return failures + _judge(ledger, catalogue, roles, outcomes, set(checked))
+
+
+def _take_delivery_findings(ledger: Ledger, connection: Connection, catalogue: Catalogue) -> set[str]:
+    """Returns the feeds that the gate rejected."""
+    connection.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", ledger.db, "result")
+    failures = "select *, failure_class as class from result order by feed, delivery, dataset, code, subject"
+    ledger.draft.add_query(FailureLine, failures)
+    ledger.db.execute(render("evidence/exceptions/delivery_rows.sql"))
+    return {row["feed"] for row in local.rows(ledger.db, "select distinct feed from result")}
+
+
+def _take_proofs(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:
+    """The gate's own workings, whether they agree or not."""
+
+    def fetch(model: str) -> None:
+        connection.fetch(
+            "select proofs.*, deliveries.delivery, deliveries.number "
+            f"from {catalogue.nodes[model].relation_name} as proofs "
+            f"inner join {landing.relation('deliveries')} as deliveries "
+            "on proofs.feed = deliveries.feed and proofs._delivery_number = deliveries.number",
+            ledger.db,
+            "result",
+        )
+
+    fetch(TOTALS_MODEL)
+    ledger.draft.add_query(ComparedTotal, render("evidence/exceptions/control_totals.sql"))
+    fetch(ROLL_FORWARD_MODEL)
+    ledger.draft.add_query(RollForward, "from result order by feed, dataset, number, measure, currency")
+    if landing.has_balances:
+        fetch(BALANCES_MODEL)
+        ledger.draft.add_query(Balance, "from result order by feed, dataset, number, proof, balance_group")
+
+
+def _judge(
+    ledger: Ledger, catalogue: Catalogue, roles: Roles, outcomes: Mapping[str, str], checked: set[str]
+) -> list[Failure]:
+    summaries = {row["rule"]: row for row in local.rows(ledger.db, render("evidence/exceptions/summaries.sql"))}
+    rested_on = {row["rule"]: row for row in local.rows(ledger.db, render("evidence/exceptions/grounds.sql"))}
+    lines, failures, places = [], [], ledger.currencies.places()
+    for rule in catalogue.rules:
+        summary = summaries.get(rule.name, {"findings": 0, "digest": None, "example": None})
+        outcome = outcomes.get(rule.name)
+        failure = outcome and gate_failure(rule, outcome, summary["findings"], summary["example"], places)
+        if failure:
+            failures.append(failure)
+        result: Result
+        if not outcome and rule.name not in checked:
+            result = "not_evaluated"
+        elif failure or (rule.node is None and summary["findings"]):
+            result = "failed"
+        else:
+            result = "raised" if summary["findings"] else "passed"
+        held = {holder.role.partition(":")[0] for holder in roles.within(rule.domain)}
+        if result == "raised" and rule.owner.partition(":")[0] not in held:
+            message = f"nobody holds the role {rule.owner} in {rule.domain}, which owns what {rule.name} found"
+            ledger.draft.note("unowned", f"{message}; see seeds/crossfoot_roles.csv")
+        compared = what_it_compares(catalogue, rule.node) if rule.node and summary["findings"] else {}
+        found = {"findings": summary["findings"], "digest": summary["digest"], **rested_on[rule.name], **compared}
+        lines.append(RuleResult(result=result, **found))
+    ledger.draft.add(lines)
+    return failures

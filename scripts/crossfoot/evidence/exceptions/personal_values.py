@@ -1,0 +1,46 @@
+"""The columns of a test's rows that hold a personal value, however it got there. SQL has more ways than can be read."""
+
+import re
+from collections.abc import Mapping
+
+from duckdb import DuckDBPyConnection
+
+from crossfoot.base import local
+from crossfoot.base.sql import identifier, render
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.store.connection import Connection
+
+NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
+# A test's own workings, whose figures and days may equal someone's by chance.
+WORKINGS = re.compile(r"(?i)_|delta_|event_date$")
+
+
+def columns_with_personal_values(
+    db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: str, types: Mapping[str, str]
+) -> set[str]:
+    """Those of these columns of `result`, in lower case."""
+    found = set()
+    delivered = {column.name.lower() for dataset in catalogue.datasets_behind(test) for column in dataset.columns}
+    search = render(
+        "evidence/exceptions/personal_values.sql",
+        texts=[name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)],
+        worked_out=[
+            name for name in types if name.lower().rpartition("__")[2] not in delivered and not WORKINGS.match(name)
+        ],
+    )
+    for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)):
+        _fetch_once(db, connection, catalogue, unique_id)
+        for personal in catalogue.personal[unique_id]:
+            found |= {row["name"].lower() for row in local.rows(db, search, unique_id, personal)}
+    return found
+
+
+def _fetch_once(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, unique_id: str) -> None:
+    node = catalogue.nodes.get(unique_id) or catalogue.manifest.sources[unique_id]
+    if not node.relation_name or local.rows(db, "from personal_values where node = ? limit 1", unique_id):
+        return
+    for name in connection.columns(node.relation_name):
+        if name.lower() in catalogue.personal[unique_id]:
+            connection.fetch(f"select distinct {identifier(name)} as secret from {node.relation_name}", db, "secrets")
+            db.execute("insert into personal_values select ?, ?, secret from secrets", [unique_id, name.lower()])
+    db.execute("drop table if exists secrets")

@@ -1,0 +1,85 @@
+{#-
+Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
+A record counts under one of the rules that found it. A total counts for what the records of its sides do not explain.
+-#}
+with sides as (
+    select rule, roots::varchar[] as roots, seeds::varchar[] as seeds, compares_totals
+    from rule_results
+    where roots is not null
+    qualify entry = max(entry) over (partition by rule)
+),
+
+valued as (
+    select
+        found.*,
+        coalesce(abs(delta_minor::hugeint), 0) as _value,
+        coalesce(roots, [rule]) as _roots,
+        seeds as _seeds,
+        json_exists(subject, '$.measure') or coalesce(compares_totals, false) as _is_total,
+        json_extract_string(subject, '$.*') as _record,
+        coalesce(rule in (select rule from rules where gate = 'hard'), false) as _blocks
+    from ({{ exceptions }}) as found
+    left join sides using (rule)
+),
+
+records as (from valued where _value > 0 and not _is_total),
+
+{# One rule may name a record by its id, and another by its id and its branch. #}
+named_twice as (
+    select case when (short._blocks, short.rule) > (long._blocks, long.rule) then long.key else short.key end as key
+    from (select *, _record[1] as _part from records) as short
+    inner join (select *, unnest(_record) as _part from records where len(_record) > 1) as long using (_part, _value, currency)
+    where
+        len(short._record) < len(long._record) and list_has_all(long._record, short._record)
+        and list_has_any(short._roots, long._roots) and coalesce(short.event_date = long.event_date, true)
+),
+
+counted as (
+    select key, currency, _roots, _value as stake
+    from records
+    anti join named_twice using (key)
+    where not exists (
+        select 1 from records as other
+        where
+            other._record = records._record and other.currency = records.currency and other.rule <> records.rule
+            and list_has_any(other._roots, records._roots)
+            {# Two tables may each have a record 7. With no day to tell by, the value or the tables must agree. #}
+            and coalesce(
+                other.event_date = records.event_date,
+                other._value = records._value or (other._roots = records._roots and other._seeds = records._seeds)
+            )
+            and (other._value, other._blocks, other.rule) > (records._value, records._blocks, records.rule)
+    )
+),
+
+explained as (select currency, _roots, sum(stake) as stake from counted group by all),
+
+{# Of several rules that total the same sides, the one that finds most stands for them all. #}
+totals as (
+    select *, sum(_value) over (partition by rule, currency order by _value, key) as _so_far
+    from (select *, sum(_value) over (partition by rule, currency) as _found from valued where _value > 0 and _is_total)
+    qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
+),
+
+{# A record that is in another group on each side puts two totals out, in opposite ways. It is no money lost or gained. #}
+net_totals as (
+    select _roots, currency, abs(abs(sum(delta_minor::hugeint)) - abs(coalesce(any_value(records.net), 0))) as unexplained
+    from totals
+    left join (select _roots, currency, sum(delta_minor::hugeint) as net from records semi join counted using (key) group by all) as records
+        using (_roots, currency)
+    semi join (from valued where _value = 0 and finding in ('changed', 'moved') and not _is_total) using (_roots)
+    group by _roots, currency
+),
+
+stakes as (
+    select key, stake from counted
+    union all
+    select key, least(_value, greatest(0, _so_far - coalesce(_found - unexplained, explained.stake, 0)))
+    from totals
+    left join net_totals using (currency, _roots)
+    left join explained using (currency, _roots)
+)
+
+select valued.* exclude (_value, _roots, _seeds, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
+from valued
+left join stakes using (key)

@@ -1,0 +1,92 @@
+"""What a release compared of a period, and what it did not."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from crossfoot.base.records import Record
+from crossfoot.declarations.feeds import Feed
+from crossfoot.evidence.positions.completeness import completeness
+from crossfoot.evidence.positions.periods import Period
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.releases import Output
+from crossfoot.ledger.rules import CarriedItems, RuleOutcome
+from crossfoot.ledger.runs import Run
+
+Positions = Mapping[str, Output]
+
+
+class Reach(Record):
+    """How far a feed or a table was complete."""
+
+    source: str
+    delivery: str | None = None
+    through: date | None
+    held: bool = False
+
+
+@dataclass
+class Coverage:
+    rules: list[RuleOutcome]
+    carried: list[CarriedItems]
+    sources: list[Reach] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    """What a signer must give a reason for."""
+
+
+def in_scope(positions: Positions, part: str) -> list[str]:
+    return sorted({name for each in positions.values() for name in (each.scope or {})[part]})
+
+
+def coverage(
+    ledger: Ledger, feeds: list[Feed], positions: Positions, period: Period, run: Run, root: Path | None
+) -> Coverage:
+    names = in_scope(positions, "rules")
+    rules = sorted((each for each in ledger.rules.outcomes(run) if each.rule in names), key=lambda each: each.rule)
+    found = Coverage(rules, ledger.rules.carried(run, names, period.first, period.last))
+    newest = ledger.positions.newest_day(list(positions), period.last)
+    declared, own = {feed.name: feed for feed in feeds}, {name for each in positions.values() for name in each.feeds}
+    for name in in_scope(positions, "feeds"):
+        if name not in declared:
+            found.missing.append(f"{name} is no longer declared, so how far it is complete cannot be told")
+            continue
+        is_held = name in run.options["hold"]
+        state = completeness(ledger, declared[name], period, newest, is_held, root)
+        found.sources.append(Reach(source=name, delivery=state.delivery, through=state.through, held=is_held))
+        found.missing += state.missing
+        if name not in own and state.through and newest and state.through < newest:
+            found.missing.append(
+                f"{name} reaches only {state.through}, so the days to {newest} were not compared with it"
+            )
+    _add_tables(ledger, found, positions, period, run)
+    found.missing += _uncompared(found)
+    for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
+        found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
+    own_rules = tuple(f"rule {name} is " for name in names)
+    found.missing += [notice for notice in ledger.runs.notices_on(run, "overridden") if notice.startswith(own_rules)]
+    return found
+
+
+def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: Period, run: Run) -> None:
+    """Other loaders' tables, and any source for which dbt has a `freshness`."""
+    states = ledger.releases.source_states(run)
+    for label in in_scope(positions, "sources"):
+        state = states.get(label)
+        loaded_at = state.loaded_at if state else None
+        if state or label.rpartition(".")[0] not in in_scope(positions, "feeds"):
+            found.sources.append(Reach(source=label, through=loaded_at.date() if loaded_at else None))
+        is_stale = state and state.stale_at and state.stale_at < run.clock
+        if state and state.problem:
+            found.missing.append(f"the freshness of {label} is not known, since {state.problem}")
+        elif is_stale and loaded_at and loaded_at.date() <= period.last:
+            found.missing.append(f"{label} is stale: it was last loaded {loaded_at:%Y-%m-%d %H:%M} UTC")
+
+
+def _uncompared(found: Coverage) -> Iterator[str]:
+    for rule in found.rules:
+        own = [each for each in found.carried if each.rule == rule.rule]
+        # A batch whose credit is not due yet has been compared, and is in transit.
+        if own and not rule.test.endswith("settlements_match"):
+            records, first = sum(each.records for each in own), min(each.event_date for each in own)
+            yield f"{rule.rule} has not yet compared {records:,} of its records, from {first} on"

@@ -1,0 +1,106 @@
+"""Record what a run's figures move in the periods that are signed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from crossfoot.base import local
+from crossfoot.base.local import Row
+from crossfoot.base.records import JsonObject
+from crossfoot.base.sql import render
+from crossfoot.evidence.positions.totals import period_rows
+from crossfoot.ledger import stored_files
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.signoffs import RestatedRecord, RestatementChange, SignedRowChange, SignoffLine
+from crossfoot.store import Store
+
+FOLLOWED = {"signoff": "bigint", "model": "varchar", "successor": "varchar", "measures": "json"}
+
+
+@dataclass(frozen=True)
+class Built:
+    """A position as this run built it."""
+
+    relation: str
+    position: JsonObject
+    scope: JsonObject
+    moved_days: list[date]
+
+
+def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]) -> None:
+    """Compare `cells`, and the rows of the days that have moved, with every standing sign-off. It may be done again."""
+    ledger.draft.discard(RestatementChange, RestatedRecord, SignedRowChange)
+    ledger.draft.discard_notices("restated", "signed_rows")
+    standing = ledger.signoffs.standing()
+    if not standing:
+        return
+    signoffs = {each.signoff: each for each in standing}
+    positions = {model: each.position for model, each in built.items()}
+    followed = {(row["signoff"], row["model"]): row for each in standing for row in _followed(each, positions)}
+    ledger.db.execute(f"create or replace table followed as {local.as_select(FOLLOWED, followed.values())}")
+    ledger.db.execute(f"create or replace table compared as {render('evidence/positions/restatement.sql')}")
+    ledger.draft.add_query(RestatementChange, "from compared where current is distinct from reported order by all")
+    compared = local.rows(
+        ledger.db,
+        "select signoff, model, bool_or(current is null) as undeclared, bool_or(current is distinct from signed) as "
+        "differs, bool_or(current is distinct from reported) as has_moved from compared group by all order by all",
+    )
+    for row in compared:
+        signoff, model = signoffs[row["signoff"]], row["model"]
+        now, records = built.get(followed[row["signoff"], model]["successor"]), 0
+        if now and (row["has_moved"] or any(signoff.first_day <= day <= signoff.last_day for day in now.moved_days)):
+            records = _record_rows(ledger, store, signoff, model, now)
+        whose = f"{signoff.domain} {signoff.period}, signed by {signoff.person},"
+        what = None
+        if row["differs"] and row["has_moved"]:
+            what = f"has figures of {model} that no position declares now" if row["undeclared"] else "has moved"
+        elif records and not row["differs"]:
+            what = f"has the same totals, but {records:,} of its records in {model} differ from those signed"
+        if what:
+            ledger.draft.note("restated", f"{whose} {what}; see `crossfoot restatements`")
+
+
+def _followed(signoff: SignoffLine, positions: Mapping[str, Row]) -> Iterator[Row]:
+    """For each signed model, the one that stands for it now, and the signed measures that it still declares."""
+    signed = signoff.grain
+    own = {model: position for model, position in positions.items() if position["domain"] == signoff.domain}
+    gone, new = [*signed.keys() - own.keys()], [*own.keys() - signed.keys()]
+    renamed = {gone[0]: new[0]} if len(gone) == len(new) == 1 else {}
+    for model, then in signed.items():
+        successor = renamed.get(model, model)
+        line = {"signoff": signoff.signoff, "model": model, "successor": None, "measures": []}
+        if successor in own and own[successor]["by"] == then["by"]:
+            sums = [name for name in then["sums"] if name in own[successor]["sums"]]
+            line |= {"successor": successor, "measures": ["row_count", *sums]}
+        yield line
+
+
+def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str, now: Built) -> int:
+    """Returns how many records differ. Of each, only its key and what the position totals are recorded."""
+    connection, kept, position = store.connection, signoff.kept[model], now.position
+    if problem := stored_files.kept_problem(ledger, store.kept, kept):
+        message = f"the copy of {model} that was signed for {signoff.domain} {signoff.period} {problem}"
+        ledger.draft.note("signed_rows", f"{message}, so what has changed cannot be shown")
+        return 0
+    connection.fetch(f"select * from {store.kept.relation(kept)}", ledger.db, "signed_rows")
+    connection.fetch(
+        period_rows(now.relation, position, signoff.first_day, signoff.last_day), ledger.db, "current_rows"
+    )
+    signed = local.column_types(ledger.db, "signed_rows")
+    # A column that only one side has would make every row look new.
+    compared = [name for name in now.scope["columns"] if name in signed]
+    currencies = [each["currency_column"] for each in (position, *position["currencies"].values())]
+    wanted = (*now.scope["key"], position["date"], *position["by"], *position["sums"], *currencies)
+    context = {
+        "compared": compared,
+        "key": [name for name in now.scope["key"] if name in compared],
+        "shown": [name for name in compared if name in wanted and name not in now.scope["personal"]],
+        "sums": [name for name in position["sums"] if name in compared],
+    }
+    moved = render("evidence/positions/moved_records.sql", signoff=signoff.signoff, model=model, **context)
+    ledger.db.execute(f"create or replace table moved as {moved}")
+    ledger.draft.add_query(RestatedRecord, "from moved")
+    (found,) = local.rows(ledger.db, "select count(distinct record_key) as records from moved")
+    if found["records"] or ledger.signoffs.has_had_other_records(signoff.signoff):
+        ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=found["records"])])
+    return int(found["records"])

@@ -1,0 +1,110 @@
+"""What has been signed, and what has moved since."""
+
+from decimal import Decimal
+from typing import Any
+
+from crossfoot.base.records import JsonObject, Record
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.positions import Cell
+from crossfoot.ledger.signoffs import MovedTotal, RestatedRecord, SignedException, SignoffState
+from crossfoot.ledger.tables import columns_of
+
+RECORDS_SHOWN = 100
+NOT_DECLARED = "not declared"
+
+
+class PositionFigure(Record):
+    model: str
+    group: JsonObject
+    currency: str | None
+    measure: str
+    is_money: bool
+
+
+class SignedFigure(PositionFigure):
+    value: Decimal
+
+
+class Signoff(SignoffState):
+    totals: list[SignedFigure]
+    exceptions: list[SignedException]
+
+
+class Restatement(PositionFigure):
+    domain: str
+    period: str
+    signed: Decimal | None
+    current: Decimal | None
+    """None where no position declares the figure any more."""
+    delta: Decimal | None
+    run_id: str
+    signoff: int
+    signed_again: bool
+    record_count: int
+    records: list[RestatedRecord]
+
+
+class ChangedRecords(Record):
+    """Those of a signed period whose totals stand."""
+
+    domain: str
+    period: str
+    signoff: int
+    model: str
+    record_count: int
+    records: list[RestatedRecord]
+
+
+def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None = None) -> list[Signoff]:
+    return [
+        Signoff(
+            **vars(state),
+            totals=[SignedFigure(**_which(each), value=each.value) for each in ledger.signoffs.totals(state.signoff)],
+            exceptions=ledger.signoffs.exceptions(state.signoff),
+        )
+        for state in ledger.signoffs.states(domain, period)
+    ]
+
+
+def list_changed_records(ledger: Ledger, domain: str | None, period: str | None) -> list[ChangedRecords]:
+    return [
+        ChangedRecords(
+            domain=each.domain,
+            period=each.period,
+            signoff=each.signoff,
+            model=model,
+            record_count=len(records),
+            records=records[:RECORDS_SHOWN],
+        )
+        for each in ledger.signoffs.with_other_records(domain, period)
+        for model in each.kept
+        if (records := ledger.signoffs.moved_records(each.signoff, model))
+    ]
+
+
+def list_restatements(ledger: Ledger, domain: str | None, period: str | None) -> list[Restatement]:
+    moved = ledger.signoffs.moved_totals(domain, period)
+    records = {key: ledger.signoffs.moved_records(*key) for key in {(each.signoff, each.model) for each in moved}}
+    return [_with_its_records(each, records[each.signoff, each.model]) for each in moved]
+
+
+def _with_its_records(total: MovedTotal, records: list[RestatedRecord]) -> Restatement:
+    group = total.position_group.items()
+    own = [each for each in records if all(each.record.get(name, value) == value for name, value in group)]
+    return Restatement(
+        **_which(total),
+        domain=total.domain,
+        period=total.period,
+        signed=total.signed,
+        current=total.current,
+        delta=total.delta,
+        run_id=total.run_id,
+        signoff=total.signoff,
+        signed_again=total.signed_again,
+        record_count=len(own),
+        records=own[:RECORDS_SHOWN],
+    )
+
+
+def _which(cell: Cell) -> dict[str, Any]:
+    return {name: getattr(cell, "position_group" if name == "group" else name) for name in columns_of(PositionFigure)}

@@ -1,0 +1,73 @@
+"""What a feed's deliveries are read against, and what became of them."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from crossfoot.base.failures import Failure
+from crossfoot.base.money import Places
+from crossfoot.base.progress import Progress
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
+from crossfoot.intake.history import Delivery, History
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Where deliveries are read, and against what."""
+
+    root: Path
+    db: DuckDBPyConnection
+    schema: str
+    scratch: Path
+    history: History
+    places: Places
+    clock: datetime
+    progress: Progress
+
+    def folder(self, feed: Feed) -> Path:
+        return self.root / feed.deliveries
+
+
+def read_table(dataset: Dataset, delivery: Delivery) -> str:
+    return f"{dataset.table}_{delivery.number}"
+
+
+@dataclass
+class Receipt:
+    """What became of one feed's folders."""
+
+    feed: Feed
+    imported: list[Delivery]
+    """The committed deliveries that the landed ones follow."""
+    held: bool = False
+    left_out: bool = False
+    """Whether the run's selection passed over any pending folder."""
+    landed: list[Delivery] = field(default_factory=list)
+    applied_again: list[str] = field(default_factory=list)
+    """Committed deliveries that are landed again, after a late one."""
+    considered: list[str] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    notices: list[tuple[str, str]] = field(default_factory=list)
+
+    def fail(self, delivery: str | None, failure: Failure, dataset: Dataset | None = None) -> None:
+        where = (
+            self.feed.name + (f" delivery {delivery}" if delivery else "") + (f", {dataset.name}" if dataset else "")
+        )
+        name = dataset.name if dataset else None
+        self.failures.append(
+            replace(
+                failure, message=f"{where}: {failure.message}", feed=self.feed.name, delivery=delivery, dataset=name
+            )
+        )
+
+    def note(self, topic: str, message: str) -> None:
+        if (notice := (topic, f"{self.feed.name}: {message}")) not in self.notices:
+            self.notices.append(notice)
+
+
+def first_few(names: list[str]) -> str:
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

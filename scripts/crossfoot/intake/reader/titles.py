@@ -1,0 +1,68 @@
+"""What a file's titles say that its lines do not repeat: the account, the currency or the period."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from crossfoot.base.written_dates import NAMED_MONTH, Period, periods_in, range_in
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.reader import limits
+from crossfoot.intake.reader.lines import Lines
+from crossfoot.intake.reader.wording import quoted
+
+
+def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
+    if not dataset.titles_say and not dataset.refuse_other_periods:
+        return
+    titles = _read(lines)
+    for text in dataset.titles_say:
+        if not _occurs(text, "|".join(titles)):
+            yield (
+                f"no title says {quoted(text)}, so the file may be another account's or in another currency; "
+                "give it a dataset of its own, or correct `titles_say`"
+            )
+    if dataset.refuse_other_periods and (problem := other_period(file_name, titles)):
+        yield f"{problem}; get the right file or, if this is usual, remove `refuse_other_periods`"
+
+
+def other_period(file_name: str, titles: Sequence[str]) -> str | None:
+    """Why the figures may not be of just the period in the file's name."""
+    named = [period for readings in periods_in(file_name) for period in readings if period]
+    is_of_a_month = not any(period.is_a_day for period in named)
+    if is_of_a_month and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
+        return f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored"
+    titled = {period: title for title in titles for readings in periods_in(title) for period in readings if period}
+    if titled and not any(one.meets(other) for one in named for other in titled):
+        return f"{quoted(min(titled.values()).strip('|'))} is not of the period in the file's name"
+    return None
+
+
+def days_covered(lines: Lines) -> Period | None:
+    """The first range of a month or less that a title gives. A longer one may be the year's so far."""
+    ranges = filter(None, map(range_in, _read(lines)))
+    return next((days for days in ranges if (days.last - days.first).days <= 31), None)
+
+
+def spans_months(text: str) -> bool:
+    if len({name[:3] for name in NAMED_MONTH.findall(text.lower())}) > 1:
+        return True
+    months = {(year, int(month)) for year, month in re.findall(r"(?<![\d./-])(20\d\d)[-/.](\d\d?)(?!\d)", text)}
+    days = re.findall(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](?:20)?\d\d(?!\d)", text)
+    # Whichever part is the month, the first and last days of one month share it.
+    return len(months) > 1 or (len(days) == 2 and days[0][0] != days[1][0] and days[0][1] != days[1][1])
+
+
+def _read(lines: Lines) -> list[str]:
+    grid = lines.grid
+    cells = ", ".join(f"_c{index}" for index in range(grid.width))
+    # With no header to end them, the titles are the first lines that are no records.
+    are_titles = f"_line < {grid.header_line}" if grid.header.exists else "_role in ('title', 'passed', 'control')"
+    query = f"select concat_ws('|', {cells}) from lines where {are_titles} order by _line limit {limits.TITLE_LINES}"
+    return [text for (text,) in lines.db.execute(f"with {lines.sql} {query}").fetchall()]
+
+
+def _occurs(text: str, titles: str) -> bool:
+    """Whatever its spacing, but not as a part of a longer word or number."""
+    spaced = r"\s*".join(map(re.escape, "".join(text.split())))
+    before = "[0-9]" if text[:1].isdigit() else "[a-z]"
+    after = "[0-9]" if text[-1:].isdigit() else "[a-z]"
+    return bool(re.search(f"(?<!{before}){spaced}(?!{after})", titles, re.IGNORECASE))

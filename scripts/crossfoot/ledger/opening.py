@@ -1,0 +1,50 @@
+"""Opening a project's ledger, with the store that it speaks of."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crossfoot.base.failures import EngineError
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.store import Store, opened
+
+
+@contextmanager
+def for_reading(project: Project, *, may_have_gaps: bool = False) -> Iterator[tuple[Ledger, Store]]:
+    with opened(project) as store:
+        ledger = Ledger(store.log, store.scratch)
+        if not may_have_gaps and ledger.chain.has_a_gap():
+            raise EngineError("entries are missing from the ledger, so it cannot answer; run `crossfoot verify`")
+        yield ledger, store
+
+
+@contextmanager
+def for_appending(project: Project) -> Iterator[tuple[Ledger, Store]]:
+    """For a person's decision. It waits for no run, only for another's entry to go in."""
+    project.require_writable()
+    with opened(project) as store:
+        ledger = Ledger(store.log, store.scratch)
+        with ledger.appending():
+            require_every_commit(ledger, store)
+            if live := ledger.runs.live():
+                store.releases.finish(live.run_id)
+            yield ledger, store
+
+
+def last_known(store: Store) -> Ledger:
+    """As much of the ledger as can be read without the database, which may be nothing."""
+    try:
+        return Ledger(store.log, store.scratch, store.log.known_files())
+    except (EngineError, OSError):
+        return Ledger(store.log, store.scratch, [])
+
+
+def require_every_commit(ledger: Ledger, store: Store) -> None:
+    """A ledger that has lost its last entries has no gap, but readers may have a release that it does not know."""
+    live = ledger.runs.live()
+    released = store.releases.released_run(live.run_id if live else None)
+    if released and not ledger.runs.published(released) and not ledger.is_overtaken():
+        raise EngineError(
+            f"readers have the release of run {released}, and the ledger has no such commit, so it has lost "
+            f"entries. Restore it from a backup or, to go on from the ledger as it is, remove {store.releases.place}"
+        )

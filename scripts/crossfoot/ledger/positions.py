@@ -1,0 +1,79 @@
+"""Published positions, by day. Only what moves is stored."""
+
+from datetime import date
+from decimal import Decimal
+
+from crossfoot.base.records import JsonObject, Record
+from crossfoot.base.sql import render
+from crossfoot.ledger.tables import Line, Queries
+
+
+class Cell(Record):
+    """Which total of a position."""
+
+    model: str
+    position_group: JsonObject
+    currency: str | None
+    measure: str
+    is_money: bool
+
+
+class PositionChange(Cell, Line):
+    kind = "position_changes"
+    needs_a_commit = True
+    domain: str
+    day: date
+    value: Decimal | None
+
+
+class RowDigest(Line):
+    kind = "row_digests"
+    needs_a_commit = True
+    model: str
+    day: date
+    digest: str | None
+
+
+class PeriodTotal(Cell):
+    value: Decimal
+
+
+class FigureMove(Cell):
+    """A day's or a signed period's total that an entry moves."""
+
+    domain: str
+    period: str
+    day: date | None = None
+    person: str | None = None
+    before: Decimal | None
+    after: Decimal | None
+    delta: Decimal | None
+    in_all: int
+    """How many move, listed or not."""
+
+
+class Positions(Queries):
+    def totals(self, domain: str, first: date, last: date, table: str = "positions") -> list[PeriodTotal]:
+        """`table` may be a working table of the same columns."""
+        return self._all(
+            PeriodTotal,
+            f"select model, position_group, currency, measure, is_money, sum(value) as value from {table} "
+            "where domain = ? and day between ? and ? group by all order by all",
+            domain, first, last,
+        )  # fmt: skip
+
+    def newest_day(self, models: list[str], last: date) -> date | None:
+        """The last day, up to `last`, on which any of these has rows."""
+        query = "select max(day) from positions where list_contains(?, model) and day <= ?"
+        day: date | None = self._values(query, models, last)[0]
+        return day
+
+    def row_digests(self, model: str, first: date = date.min, last: date = date.max) -> dict[date, str]:
+        return self._pairs(
+            "select day, digest from row_digests where model = ? and day between ? and ? "
+            "qualify entry = max(entry) over (partition by day) and digest is not null",
+            model, first, last,
+        )  # fmt: skip
+
+    def moved_by(self, entry: int) -> list[FigureMove]:
+        return self._all(FigureMove, render("ledger/sql/moved_positions.sql"), entry)

@@ -1,0 +1,163 @@
+"""Rules: what each claimed over time, and what it gave in each run."""
+
+from dataclasses import field
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+
+from crossfoot.base.records import JsonObject, Record
+from crossfoot.base.sql import render
+from crossfoot.ledger.exceptions import Difference
+from crossfoot.ledger.runs import Run
+from crossfoot.ledger.tables import Count, Line, Queries
+
+Result = Literal["passed", "raised", "failed", "not_evaluated"]
+
+
+class RuleDefinition(Record):
+    rule: str
+    version: Count
+    domain: str
+    gate: str
+    owner: str
+    agreed_by: str | None
+    claim: str
+    definition: JsonObject
+    digest: str
+    unversioned: bool
+    """Whether it has changed since it was first given this version."""
+
+
+class RuleChange(RuleDefinition, Line):
+    kind = "rule_changes"
+    change: Literal["added", "changed", "removed", "renamed"]
+    logic: str | None
+    first_name: str | None = None
+    former_name: str | None = None
+
+
+class RuleResult(Line):
+    kind = "rule_results"
+    rule: str
+    result: Result
+    findings: int
+    digest: str | None
+    code_digest: str | None = None
+    data_digest: str | None = None
+    settings_digest: str | None = None
+    roots: list[str] | None = None
+    seeds: list[str] | None = None
+    compares_totals: bool | None = None
+    first_day: date | None = None
+
+
+class ComparedTotal(Difference, Line):
+    kind = "totals"
+    is_bulky = True
+    rule: str
+    domain: str
+    dataset: str | None
+    delivery: str | None
+    control: str | None
+    total_group: str
+    measure: str
+    verdict: str
+    failed: bool
+
+
+class BridgeLine(Line):
+    kind = "bridges"
+    is_bulky = True
+    rule: str
+    domain: str
+    day: date | None
+    currency: str | None
+    item: str
+    records: int
+    amount_minor: Decimal
+    examples: list[str]
+
+
+class CarriedItems(Line):
+    """A day's records that a rule is still waiting to compare."""
+
+    kind = "carried_items"
+    is_bulky = True
+    rule: str
+    event_date: date
+    finding: str
+    currency: str | None
+    records: int
+    amount_minor: Decimal | None
+    examples: list[str]
+
+
+class CurrentRule(RuleDefinition):
+    changed_at: datetime
+
+
+class RuleVersion(CurrentRule):
+    """A rule as one run changed it."""
+
+    run_id: str
+    change: str
+    logic: str | None
+    first_name: str | None
+    former_name: str | None
+
+
+class RuleOutcome(Record):
+    """A rule as it stood in one run, and what came of it."""
+
+    rule: str
+    version: int
+    result: str
+    test: str
+    domain: str = field(default="", repr=False)
+    claim: str = field(default="", repr=False)
+    findings: int | None = field(default=None, repr=False)
+
+
+AS_OF = "from rule_changes where entry <= $1 qualify row_number() over (partition by rule order by entry desc) = 1"
+STANDING = f"from ({AS_OF}) where change not in ('removed', 'renamed')"
+
+
+class Rules(Queries):
+    def current(self) -> list[CurrentRule]:
+        return self._all(CurrentRule, "from rules order by domain, rule")
+
+    def history(self) -> list[RuleVersion]:
+        return self._all(RuleVersion, "select *, recorded_at as changed_at from rule_changes order by entry, line")
+
+    def as_of(self, entry: int) -> dict[str, RuleChange]:
+        return {each.rule: each for each in self._all(RuleChange, STANDING, entry)}
+
+    def first_digests(self) -> dict[tuple[str, int], str]:
+        """Each rule's and version's, as it was when that version was given."""
+        query = "from rule_changes qualify entry = min(entry) over (partition by rule, version)"
+        return {(each.rule, each.version): each.digest for each in self._all(RuleChange, query)}
+
+    def results(self, entry: int) -> list[RuleResult]:
+        return self._all(RuleResult, "from rule_results where entry = ?", entry)
+
+    def outcomes(self, run: Run) -> list[RuleOutcome]:
+        return self._all(
+            RuleOutcome,
+            "select rule, version, domain, claim, definition ->> 'test' as test, findings, "
+            f"coalesce(result, 'not_evaluated') as result from ({STANDING}) "
+            "left join (from rule_results where entry = $1) using (rule) order by domain, rule",
+            run.last_entry,
+        )
+
+    def bridge_lines(self, run: Run, rule: str | None, day: date | None) -> list[BridgeLine]:
+        wanted = "entry = $1 and coalesce(rule = $2, true) and ($3::date is null or day = $3)"
+        query = f"from bridges where {wanted} order by rule, day desc, currency"
+        return self._all(BridgeLine, query, run.last_entry, rule, day)
+
+    def carried(self, run: Run, rules: list[str], first: date, last: date) -> list[CarriedItems]:
+        query = "from carried_items where entry = ? and list_contains(?, rule) and event_date between ? and ?"
+        return self._all(CarriedItems, f"{query} order by line", run.last_entry, rules, first, last)
+
+    def never_compared_before(self, rules: list[str], models: list[str], first: date, last: date) -> dict[str, date]:
+        """Each rule whose window has never reached the period's first day with rows, and the first that it has."""
+        return self._pairs(render("ledger/sql/windows.sql"), rules, models, first, last)

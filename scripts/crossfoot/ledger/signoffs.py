@@ -1,0 +1,164 @@
+"""Sign-offs, and what has moved since each."""
+
+from dataclasses import field
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+
+from crossfoot.base.records import JsonObject, Record
+from crossfoot.base.sql import render
+from crossfoot.ledger.exceptions import Difference
+from crossfoot.ledger.positions import Cell, FigureMove
+from crossfoot.ledger.tables import Line, Queries
+
+# A month takes in its signed days, and a day the signed month that holds it.
+WITHIN = "coalesce(domain = $1, true) and coalesce(starts_with(period, $2) or starts_with($2, period), true)"
+# The entry in which the records of sign-off $1 and model $2 were last compared. Format 1 did so only when totals moved.
+LAST_COMPARED = """coalesce(
+    (select max(entry) from signed_row_changes where signoff = $1 and model = $2),
+    (select max(entry) from restatement_changes where signoff = $1 and model = $2)
+)"""
+
+
+class Signature(Record):
+    signoff: int
+    """Its receipt number, which is that of its entry."""
+    domain: str
+    period: str
+    first_day: date
+    last_day: date
+    grain: dict[str, JsonObject]
+    """Each position as it was declared."""
+    person: str
+    login: str
+    reason: str | None
+    missing: list[str]
+    ledger_head: str
+    kept: dict[str, str]
+    """The name under which each position's rows are kept."""
+    rules: list[JsonObject] | None
+    sources: list[JsonObject] | None
+    carried: list[JsonObject] | None
+
+
+class SignoffLine(Signature, Line):
+    kind = "signoffs"
+    content: str | None
+    """A digest of all that was signed."""
+
+
+class SignedTotal(Cell, Line):
+    kind = "signed_totals"
+    signoff: int
+    value: Decimal
+
+
+class SignedException(Difference, Line):
+    kind = "signed_exceptions"
+    signoff: int = field(repr=False)
+    key: str
+    status: str
+    rule: str
+    subject: JsonObject
+    owner: str
+    person: str | None
+    reason: str | None
+
+
+class RestatementChange(Cell, Line):
+    kind = "restatement_changes"
+    needs_a_commit = True
+    signoff: int
+    signed: Decimal | None
+    current: Decimal | None
+
+
+class RestatedRecord(Line):
+    kind = "restated_records"
+    is_bulky = needs_a_commit = True
+    signoff: int = field(repr=False)
+    model: str = field(repr=False)
+    side: Literal["signed", "now"]
+    record: JsonObject
+    copies: int
+    record_key: str | None = field(repr=False)
+    differs: list[str] | None
+    size: Decimal | None = field(repr=False)
+
+
+class SignedRowChange(Line):
+    kind = "signed_row_changes"
+    needs_a_commit = True
+    signoff: int
+    model: str
+    records: int
+
+
+class SignoffState(Signature):
+    run_id: str
+    signed_at: datetime
+    number: int
+    """Which of its period's sign-offs it is, from 1."""
+    status: Literal["signed", "signed_again", "restated", "records_changed"]
+    changed_records: int
+
+
+class MovedTotal(Cell):
+    signoff: int
+    domain: str
+    period: str
+    signed: Decimal | None
+    current: Decimal | None
+    delta: Decimal | None
+    run_id: str
+    signed_again: bool
+
+
+STATES = "select *, recorded_at as signed_at from signoffs inner join signoff_states using (signoff, domain, period)"
+
+
+class Signoffs(Queries):
+    def states(self, domain: str | None = None, period: str | None = None) -> list[SignoffState]:
+        wanted = "coalesce(domain = ?, true) and coalesce(starts_with(period, ?), true)"
+        return self._all(SignoffState, f"{STATES} where {wanted} order by signoff", domain, period)
+
+    def with_other_records(self, domain: str | None, period: str | None) -> list[SignoffState]:
+        query = f"{STATES} where status = 'records_changed' and {WITHIN} order by signoff"
+        return self._all(SignoffState, query, domain, period)
+
+    def numbered(self, signoff: int) -> SignoffLine | None:
+        return self._first(SignoffLine, "from signoffs where signoff = ?", signoff)
+
+    def standing(self) -> list[SignoffLine]:
+        """Each period's last."""
+        query = "from signoffs qualify signoff = max(signoff) over (partition by domain, period) order by signoff"
+        return self._all(SignoffLine, query)
+
+    def of_the_same(self, domain: str, period: str, content: str, person: str) -> SignoffLine | None:
+        """The person's own, since the period last said anything else. Another person's may stand beside it."""
+        return self._first(
+            SignoffLine,
+            "with own as (from signoffs where domain = $1 and period = $2) from own where person = $4 "
+            "and signoff > coalesce((select max(signoff) from own where content is distinct from $3), 0)",
+            domain, period, content, person,
+        )  # fmt: skip
+
+    def totals(self, signoff: int) -> list[SignedTotal]:
+        return self._all(SignedTotal, "from signed_totals where signoff = ? order by line", signoff)
+
+    def exceptions(self, signoff: int) -> list[SignedException]:
+        return self._all(SignedException, "from signed_exceptions where signoff = ? order by line", signoff)
+
+    def moved_totals(self, domain: str | None, period: str | None) -> list[MovedTotal]:
+        order = "signoff, model, position_group::varchar, currency, measure"
+        return self._all(MovedTotal, f"from restatements where {WITHIN} order by {order}", domain, period)
+
+    def moved_records(self, signoff: int, model: str) -> list[RestatedRecord]:
+        query = f"from restated_records where signoff = $1 and model = $2 and entry = {LAST_COMPARED} order by line"
+        return self._all(RestatedRecord, query, signoff, model)
+
+    def has_had_other_records(self, signoff: int) -> bool:
+        return self._has("from signed_row_changes where signoff = ?", signoff)
+
+    def moved_by(self, entry: int) -> list[FigureMove]:
+        return self._all(FigureMove, render("ledger/sql/moved_signed.sql"), entry)

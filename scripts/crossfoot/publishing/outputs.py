@@ -1,0 +1,100 @@
+"""What a passing build would publish: its tables, their ties, and their positions."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from crossfoot.base.failures import Failure
+from crossfoot.base.local import Row
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
+from crossfoot.declarations.publishing import Money, Tie
+from crossfoot.evidence.positions import row_digests, totals
+from crossfoot.evidence.positions.gate import read_gate
+from crossfoot.evidence.positions.restatements import Built, record_restatements
+from crossfoot.evidence.positions.scope import scope_of
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.releases import Output
+from crossfoot.publishing.build.current_views import default_tie
+from crossfoot.publishing.build.run_stamps import without_run_stamps
+from crossfoot.publishing.build.source_freshness import source_state
+from crossfoot.store import Store
+
+
+@dataclass
+class Outputs:
+    tables: dict[str, str] = field(default_factory=dict)
+    """Each name to publish, and its built relation."""
+    ties: dict[str, list[Tie]] = field(default_factory=dict)
+    money: dict[str, dict[str, Money]] = field(default_factory=dict)
+    positions: dict[str, Built] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+
+
+def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, clock: datetime) -> Outputs:
+    connection, draft = store.connection, ledger.draft
+    resolved = read_gate(connection, catalogue)
+    outputs = Outputs(money=resolved.money, failures=resolved.failures)
+    positions = outputs.positions
+    totals.new_cells(ledger)
+    for publication in catalogue.publications:
+        name, node = publication.name, publication.node
+        relation = outputs.tables[name] = catalogue.nodes[node].relation_name
+        upstream = catalogue.datasets_behind(node)
+        default = default_tie(catalogue, node, catalogue.project.target.adapter) if upstream else None
+        money = resolved.money.get(name, {})
+        ties = outputs.ties[name] = [
+            tie.model_copy(update={"money": {column: money.get(column.lower(), Money()) for column in tie.sums}})
+            for tie in (*publication.ties, *filter(None, [default]))
+        ]
+        types, scope = connection.column_types(relation, ledger.db), None
+        if position := resolved.positions.get(name):
+            scope = scope_of(catalogue, node, list(types))
+            by_chance = made_by_chance(catalogue, node)
+            lasting = {column: kind for column, kind in types.items() if column.lower() not in by_chance}
+            scope["columns"] = without_run_stamps(connection, relation, lasting, clock)
+            totals.add_cells(ledger, connection, name, relation, position)
+            digests = row_digests.of_days(connection, relation, position, scope["columns"])
+            positions[name] = Built(relation, position, scope, row_digests.record_changes(ledger, name, digests))
+        outputs.failures += _personal_groups(catalogue, node, position, ties)
+        signed_sums = {column.lower() for column in (position or {}).get("sums", [])}
+        tied = bool(ties) and signed_sums <= {column.lower() for tie in ties for column in tie.sums}
+        if position and not tied:
+            loose = sorted(signed_sums - {column.lower() for tie in ties for column in tie.sums}) or ["its row count"]
+            message = (
+                f"the position of {name} has sums that tie to no dataset, so they are not read back: {', '.join(loose)}"
+            )
+            draft.note("untied", message)
+        feeds = sorted({dataset.feed for dataset in upstream})
+        fingerprint, columns = connection.fingerprint(relation), [list(each) for each in types.items()]
+        draft.add(
+            [
+                Output(
+                    model=name,
+                    fingerprint=fingerprint,
+                    columns=columns,
+                    position=position,
+                    scope=scope,
+                    feeds=feeds,
+                    tied=tied,
+                )
+            ]
+        )
+    if not outputs.tables:
+        message = "no model has `meta: {crossfoot: {publish: true}}`, so the release holds no table"
+        draft.note("nothing_published", message)
+    if not outputs.failures:
+        totals.record_changes(ledger)
+        record_restatements(ledger, store, positions)
+        read = sorted({source for built in positions.values() for source in built.scope["sources"].values()})
+        draft.add(filter(None, (source_state(connection, catalogue.manifest.sources[each]) for each in read)))
+    return outputs
+
+
+def _personal_groups(catalogue: Catalogue, node: str, position: Row | None, ties: list[Tie]) -> list[Failure]:
+    groups = [*([position["date"], *position["by"]] if position else []), *(name for tie in ties for name in tie.by)]
+    personal = personal_in(catalogue, node)
+    problem = "is `personal`, and the ledger would keep it as a group of a position or a tie; group by an identifier"
+    name = catalogue.nodes[node].name
+    return [
+        Failure("BUILD_INCOMPLETE", f"{name}: {each} {problem}") for each in set(groups) if each.lower() in personal
+    ]

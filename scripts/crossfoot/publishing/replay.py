@@ -1,0 +1,98 @@
+"""Rebuild a past run in scratch space, and say whether it comes out the same."""
+
+from typing import TypeVar
+
+from crossfoot.base.failures import CLASSES, RefusedError
+from crossfoot.base.progress import Progress
+from crossfoot.base.records import Record
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.parsing import parse
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.evidence import inputs
+from crossfoot.intake.order import manifest_digest
+from crossfoot.intake.selection import Selection
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.opening import for_reading
+from crossfoot.ledger.releases import Inputs
+from crossfoot.publishing.attempt import Attempt
+
+K = TypeVar("K")
+
+
+class OtherResult(Record):
+    what: str
+    then: str | None
+    now: str | None
+
+
+class Replay(Record):
+    run_id: str
+    identical: bool
+    differences: list[OtherResult]
+    data_differs: list[str]
+    code_differs: list[str]
+
+
+def replay(project: Project, run_id: str, progress: Progress) -> Replay:
+    with for_reading(project) as (ledger, store):
+        run = ledger.runs.named(run_id)
+        if run.outcome not in ("published", "blocked") or run.first_entry == run.last_entry:
+            raise RefusedError(f"run {run_id} never finished a build, so there is nothing to compare with")
+        dbt = parse(project, store.scratch / "dbt")
+        then, again = ledger.through(run.last_entry), ledger.through(run.first_entry)
+        inputs.restore_seeds(then, dbt.catalogue, store.scratch)
+        selection = Selection(run.options["through"], run.options["hold"], only=run.considered)
+        Attempt(project, store, again, run_id, run.clock, progress).rehearse(
+            dbt, selection, run.options["full_refresh"]
+        )
+        return _compared(then, again, dbt.catalogue, run_id)
+
+
+def _compared(then: Ledger, again: Ledger, catalogue: Catalogue, run_id: str) -> Replay:
+    before, after = _results(then, run_id), _results(again, run_id)
+    differences = [
+        OtherResult(what=name, then=before.get(name), now=after.get(name)) for name in _differing(before, after)
+    ]
+    was, now = (each.releases.inputs() | _deliveries(each, run_id) for each in (then, again))
+    # Today's declaration may refuse a delivery that arrived as it did then.
+    is_intact = again.runs.failure_counts(again.runs.named(run_id)).keys().isdisjoint(CLASSES["transfer"])
+    if is_intact and _manifests_are_unchanged(then, catalogue, run_id):
+        now = _deliveries(then, run_id) | now
+    changed = _differing(was, now)
+    return Replay(
+        run_id=run_id,
+        identical=not differences,
+        differences=differences,
+        data_differs=[name for role, name in changed if role != "code"],
+        code_differs=[name for role, name in changed if role == "code"],
+    )
+
+
+def _differing(before: dict[K, str], after: dict[K, str]) -> list[K]:
+    return sorted((name for name in before.keys() | after.keys() if before.get(name) != after.get(name)), key=str)
+
+
+def _deliveries(ledger: Ledger, run_id: str) -> Inputs:
+    digests = {f"{each.feed} delivery {each.delivery}": each.digest for each in ledger.deliveries.offered_to(run_id)}
+    for each in ledger.runs.changed_deliveries(ledger.runs.named(run_id)):
+        digests[f"{each.feed} delivery {each.delivery}"] = "changed"
+    return {("data", name): digest for name, digest in digests.items()}
+
+
+def _manifests_are_unchanged(ledger: Ledger, catalogue: Catalogue, run_id: str) -> bool:
+    folders = {feed.name: catalogue.project.root / feed.deliveries for feed in catalogue.feeds}
+    return all(
+        each.feed in folders and manifest_digest(folders[each.feed] / each.delivery) == each.digest
+        for each in ledger.deliveries.offered_to(run_id)
+    )
+
+
+def _results(ledger: Ledger, run_id: str) -> dict[str, str]:
+    run = ledger.runs.named(run_id)
+    found = {"verdict": f"{run.outcome}, {run.rows_added} versions added"}
+    found |= {f"table {model}": output.fingerprint for model, output in ledger.releases.outputs(run).items()}
+    for each in ledger.rules.results(run.last_entry):
+        found[f"rule {each.rule}"] = f"{each.result}, {each.findings} found" + (
+            f", digest {each.digest}" if each.digest else ""
+        )
+    return found | {f"failures {code}": str(count) for code, count in ledger.runs.failure_counts(run).items()}

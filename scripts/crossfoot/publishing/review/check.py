@@ -1,0 +1,100 @@
+"""Rehearse a run in scratch space, and compare it with the release that readers have."""
+
+from dataclasses import replace
+
+from crossfoot.base.failures import Failure, RefusedError, UsageError, exit_code
+from crossfoot.base.outcome import Outcome, RunFailure
+from crossfoot.base.progress import Progress
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.intake.history import History
+from crossfoot.intake.selection import Selection
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.runs import Run
+from crossfoot.publishing.attempt import Attempt
+from crossfoot.publishing.endings import outcome_of
+from crossfoot.publishing.options import Options, select
+from crossfoot.publishing.review import safeguards
+from crossfoot.publishing.review.figures import moved_tables
+from crossfoot.publishing.review.review import Review
+from crossfoot.report.facts import gather
+from crossfoot.store import STORAGE_ERRORS, opened
+
+
+def check(project: Project, options: Options, code_only: bool, progress: Progress) -> Review:
+    with opened(project) as store:
+        try:
+            attempt = Attempt(project, store, Ledger(store.log, store.scratch), progress=progress)
+        except STORAGE_ERRORS as error:
+            attempt = Attempt(project, store, Ledger(store.log, store.scratch, []))
+            _give_up(attempt, Failure("ENGINE_ERROR", str(error)))
+            return _review(attempt, None)
+        live = attempt.ledger.runs.live()
+        try:
+            dbt = attempt.read_project(store.scratch / "dbt")
+        except UsageError as error:
+            _give_up(attempt, Failure("BUILD_INCOMPLETE", str(error)))
+            return _review(attempt, live, error.exit_code)
+        except STORAGE_ERRORS as error:
+            _give_up(attempt, Failure("ENGINE_ERROR", str(error)))
+            return _review(attempt, live)
+        if code_only:
+            if not live:
+                raise UsageError("--code-only builds on the data of a release, and there is none to read")
+            options = replace(options, hold=[feed.name for feed in dbt.catalogue.feeds])
+        selection = select(options, dbt.catalogue, History(attempt.ledger))
+        attempt.begin(selection, options.full_refresh)
+        try:
+            attempt.rehearse(dbt, selection, options.full_refresh)
+        except (*STORAGE_ERRORS, RefusedError) as error:
+            _give_up(attempt, Failure("ENGINE_ERROR", str(error)), has_begun=True)
+        review = _review(attempt, live)
+        return _compared(review, attempt, live, dbt.catalogue) if live else review
+
+
+def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue) -> Review:
+    attempt.progress("Comparing with the release")
+    ledger, entry, passed = attempt.ledger, attempt.ledger.chain.head()[0], review.outcome.ok
+    changes = safeguards.changes(attempt, live, catalogue)
+    return replace(
+        review,
+        outcome=_also_failing(review.outcome, [*safeguards.unagreed(changes)]),
+        changes=changes,
+        tables=moved_tables(attempt, live) if passed or attempt.outputs.tables else None,
+        positions=ledger.positions.moved_by(entry) if passed else None,
+        signed=ledger.signoffs.moved_by(entry) if passed else None,
+        exceptions=ledger.exceptions.moved_by(entry),
+    )
+
+
+def _also_failing(outcome: Outcome, failures: list[Failure]) -> Outcome:
+    if not failures:
+        return outcome
+    added = [RunFailure.of(each) for each in failures]
+    failed = {"failures": [*outcome.failures, *added], "failure_count": outcome.failure_count + len(added)}
+    verdict = {"outcome": "blocked", "exit_code": outcome.exit_code or exit_code(failures)}
+    return outcome.model_copy(update=failed | verdict)
+
+
+def _give_up(attempt: Attempt, failure: Failure, has_begun: bool = False) -> None:
+    if not has_begun:
+        attempt.begin(Selection(), False)
+    attempt.fail([failure])
+    attempt.end()
+    attempt.ledger.absorb(attempt.ledger.seal(attempt.run_id))
+
+
+def _review(attempt: Attempt, live: Run | None, exits_with: int | None = None) -> Review:
+    ledger, run = attempt.ledger, attempt.ledger.runs.named(attempt.run_id)
+    outcome = outcome_of(ledger, run.run_id, attempt.store.releases.place)
+    # No signed period has moved yet. The summary says which would.
+    restated = ledger.runs.notices_on(run, "restated")
+    rehearsed = {
+        "outcome": "passed" if outcome.ok else "blocked",
+        "exit_code": exits_with or outcome.exit_code,
+        "notices": [notice for notice in outcome.notices if notice not in restated],
+    }
+    facts = gather(ledger, run.run_id, attempt.project.name)
+    return Review(
+        outcome=outcome.model_copy(update=rehearsed), baseline=live, results=ledger.rules.outcomes(run), facts=facts
+    )

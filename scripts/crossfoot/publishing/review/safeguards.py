@@ -1,0 +1,271 @@
+"""How the rules, controls, ties, positions and signers differ from those of the release."""
+
+from collections.abc import Collection, Iterator
+
+from crossfoot.base.failures import Failure, UsageError
+from crossfoot.base.local import Row
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.declarations.publishing import Tie
+from crossfoot.evidence.exceptions.rule_history import has_same_logic
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.releases import Inputs
+from crossfoot.ledger.rules import RuleChange
+from crossfoot.ledger.runs import Run, RunSettings
+from crossfoot.publishing.attempt import Attempt
+from crossfoot.publishing.review.differences import EFFECTS, Change, Effect, differences
+from crossfoot.report.wording import sides
+
+Found = Iterator[tuple[Effect, str]]
+# A run resolves these. They are not settings that a change could weaken.
+WORKED_OUT = {"money": None, "currencies": None}
+WAS_A_GATE = "was a"
+RETIRED = "crossfoot_retired"
+# A change whose direction cannot be told may be any of the others.
+LOOSENING = ("removed", "weaker", "unclear")
+AGREEMENT = ("version:", "agreed_by:")
+SETTINGS_OF = {"deliveries": "its `crossfoot_feed`", "ties": "the tie"}
+CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "scope")
+
+
+class RuleAsRun(RuleChange):
+    settings_digest: str | None = None
+
+
+def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
+    ledger, run = attempt.ledger, attempt.ledger.runs.named(attempt.run_id)
+    before, rules = _rules(ledger, live), _rules(ledger, run)
+    then, now = (ledger.runs.settings(each.last_entry) for each in (live, run))
+    retired = _retired(catalogue.project)
+    present = {node.split(".", 2)[2] for node in (*catalogue.nodes, *catalogue.manifest.sources)}
+    found = [
+        *rule_changes(before, rules, retired, present),
+        *_signers(then, now),
+        *_no_longer_personal(then, catalogue),
+    ]
+    found += _beneath(catalogue, ledger.releases.inputs(live.last_entry), ledger.releases.inputs(), before, rules)
+    if attempt.outputs.tables or run.outcome == "published":
+        found += [*_ties(attempt, live, catalogue, retired), *_positions(ledger, live, run)]
+    return sorted(found, key=lambda change: EFFECTS.index(change.effect))
+
+
+def _rules(ledger: Ledger, run: Run) -> dict[str, RuleAsRun]:
+    used = {each.rule: each.settings_digest for each in ledger.rules.results(run.last_entry)}
+    return {
+        name: RuleAsRun(**vars(rule), settings_digest=used.get(name))
+        for name, rule in ledger.rules.as_of(run.last_entry).items()
+    }
+
+
+def unagreed(found: list[Change]) -> Iterator[Failure]:
+    for name in dict.fromkeys(change.subject for change in found if change.needs_agreeing):
+        own = [change for change in found if change.subject == name and change.needs_agreeing]
+        where = SETTINGS_OF.get(name.rpartition(".")[2], "its `meta.crossfoot`")
+        remedy = f"In {where}, raise `version` and say who agreed in `agreed_by`"
+        problem = f"may now let more through ({'; '.join(change.what for change in own)})"
+        if own[0].what.startswith(WAS_A_GATE):
+            problem, remedy = "is removed", f"Say who agreed in the var `{RETIRED}: {{{name}: PERSON}}`"
+        yield Failure("GATE_FAILED", f"rule {name} {problem}. {remedy}")
+
+
+def _retired(project: Project) -> dict[str, str]:
+    given = project.variables.get(RETIRED) or {}
+    if not isinstance(given, dict) or not all(isinstance(who, str) and who.strip() for who in given.values()):
+        raise UsageError(f"var {RETIRED} must give, for each rule that is removed, who agreed to that")
+    return given
+
+
+def rule_changes(
+    before: dict[str, RuleAsRun], after: dict[str, RuleAsRun], retired: dict[str, str], present: Collection[str]
+) -> Iterator[Change]:
+    """`present` names the project's models, seeds and sources."""
+    new = {name: after[name] for name in sorted(after.keys() - before.keys())}
+    for name, old in sorted(before.items()):
+        rule = after.get(name)
+        if rule is None:
+            if (twin := _twin(old, new)) is None:
+                yield _removal(old, retired.get(name), present)
+                continue
+            rule = new.pop(twin)
+            fate = "keeps" if has_same_logic(old, rule) and "datasets" not in old.definition else "supersedes"
+            yield Change(name, "unclear", f"renamed to {twin}, which {fate} its exceptions")
+        for effect, what in _logic(old, rule):
+            yield Change(name, effect, what, needs_agreeing=effect in LOOSENING and not _is_agreed(old, rule))
+        yield from (Change(name, effect, what) for effect, what in _rule(old, rule))
+    yield from (Change(name, "added", f"a {rule.gate} gate. {rule.claim}".strip()) for name, rule in new.items())
+
+
+def _twin(old: RuleAsRun, new: dict[str, RuleAsRun]) -> str | None:
+    """dbt names a test by its arguments, so the same test of the same column is the same rule."""
+
+    def place(rule: RuleAsRun) -> list[object]:
+        definition = rule.definition
+        return [definition["test"], definition.get("reads"), definition.get("arguments", {}).get("column_name")]
+
+    same = [name for name, rule in new.items() if has_same_logic(old, rule)]
+    alike = [name for name, rule in new.items() if place(rule) == place(old) and "reads" in old.definition]
+    return next(iter(same or alike), None)
+
+
+def _removal(old: RuleAsRun, agreed_by: str | None, present: Collection[str]) -> Change:
+    reads = set(old.definition.get("reads", [])) - {"crossfoot_delivery_findings"}
+    # A test that goes with all that it read leaves nothing unchecked.
+    leaves_a_gap = not reads or not reads.isdisjoint(present)
+    what = f"{WAS_A_GATE} {old.gate} gate{f', retired as agreed by {agreed_by}' if agreed_by else ''}. {old.claim}"
+    return Change(old.rule, "removed", what.strip(), needs_agreeing=leaves_a_gap and not agreed_by)
+
+
+def _logic(old: RuleAsRun, new: RuleAsRun) -> Found:
+    """The changes to what it lets through."""
+    if old.gate != new.gate:
+        yield ("weaker", "no longer blocks: hard → soft") if new.gate == "soft" else ("stronger", "now blocks")
+    was, now = dict(old.definition), dict(new.definition)
+    if was == now and not has_same_logic(old, new):
+        yield "unclear", "its SQL has changed"
+    elif was == now and len({old.settings_digest, new.settings_digest} - {None}) > 1:
+        yield "unclear", "a var or a macro that it uses has changed"
+    yield from _datasets(was.pop("datasets", {}), now.pop("datasets", {}))
+    arguments = was.pop("arguments", {}), now.pop("arguments", {})
+    yield from differences(was, now)
+    yield from differences(*arguments)
+
+
+def _rule(old: RuleAsRun, new: RuleAsRun) -> Found:
+    for name in ("owner", "agreed_by", "domain"):
+        if (was := getattr(old, name)) != (now := getattr(new, name)):
+            yield "ownership", f"{name}: {was or 'nobody'} → {now or 'nobody'}"
+    is_feed = "datasets" in old.definition
+    if old.version != new.version:
+        yield "unclear", f"version {old.version} → {new.version}, which supersedes its exceptions"
+    elif old.digest != new.digest and not is_feed:
+        yield "unclear", f"changed, and is still version {new.version}"
+    if old.claim != new.claim and not is_feed:
+        yield "unclear", f"now claims: {new.claim or 'nothing'}"
+
+
+def _datasets(before: dict[str, Row], after: dict[str, Row]) -> Found:
+    yield from (("added", f"dataset {name}") for name in sorted(after.keys() - before.keys()))
+    for name, old in before.items():
+        if name not in after:
+            yield "removed", f"dataset {name}"
+            continue
+        was, now = dict(old), dict(after[name])
+        found = [*_controls(was.pop("controls"), now.pop("controls"))]
+        yield from ((effect, f"{name}, {what}") for effect, what in [*found, *differences(was, now)])
+
+
+def _controls(before: list[Row], after: list[Row]) -> Found:
+    for old, new in _paired(before, after, CONTROL_IDENTITY):
+        control = f"control {_place(old or new or {}, CONTROL_IDENTITY)}"
+        if old and new:
+            yield from ((effect, f"{control}, {what}") for effect, what in differences(old, new))
+        else:
+            yield "removed" if old else "added", control
+
+
+def _paired(before: list[Row], after: list[Row], identity: tuple[str, ...]) -> Iterator[tuple[Row | None, Row | None]]:
+    """The members that differ between two lists. They have no names, so those found in the same place are paired."""
+    left = [member for member in after if member not in before]
+    for old in (member for member in before if member not in after):
+        new = next((member for member in left if _place(member, identity) == _place(old, identity)), None)
+        if new is not None:
+            left.remove(new)
+        yield old, new
+    yield from ((None, member) for member in left)
+
+
+def _place(member: Row, identity: tuple[str, ...]) -> str:
+    return " ".join(str(member[name]) for name in identity if member.get(name))
+
+
+def _ties(attempt: Attempt, live: Run, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:
+    released = attempt.ledger.releases.ties(live)
+    declared = {publication.name: publication.ties for publication in catalogue.publications}
+    for model, ties in attempt.outputs.ties.items():
+        before = [Tie.model_validate(tie) for own, tie in released if own == model]
+        yield from tie_changes(f"{model}.ties", before, ties, bool(declared[model]), retired)
+
+
+def tie_changes(
+    name: str, before: list[Tie], after: list[Tie], is_declared: bool, retired: dict[str, str]
+) -> Iterator[Change]:
+    """A tie that nobody declared follows the model's columns, so only its loss needs agreeing."""
+    was, now = ([tie.model_dump() | WORKED_OUT for tie in ties] for ties in (before, after))
+    for old, new in _paired(was, now, ("dataset",)):
+        if old and new:
+            is_agreed = new["version"] > old["version"] and new["agreed_by"]
+            for effect, what in differences(old, new):
+                needs = is_declared and effect in LOOSENING and not is_agreed and not what.startswith(AGREEMENT)
+                yield Change(name, effect, f"tie to {old['dataset']}, {what}", needs_agreeing=needs)
+        elif old:
+            yield Change(name, "removed", f"{WAS_A_GATE} tie to {old['dataset']}", needs_agreeing=name not in retired)
+        elif new:
+            yield Change(name, "added", f"tie to {new['dataset']}")
+
+
+def _positions(ledger: Ledger, *runs: Run) -> Iterator[Change]:
+    before, after = (
+        {model: each.position for model, each in sorted(ledger.releases.outputs(run).items()) if each.position}
+        for run in runs
+    )
+    for model, old in before.items():
+        if model not in after:
+            yield Change(model, "removed", f"its position, which is signed in {old['domain']}")
+        else:
+            found = differences(old | WORKED_OUT, after[model] | WORKED_OUT)
+            yield from (Change(model, effect, f"position, {what}") for effect, what in found)
+
+
+def _signers(then: RunSettings | None, now: RunSettings | None) -> Iterator[Change]:
+    def held(settings: RunSettings | None) -> set[tuple[str, str]]:
+        holders = settings.roles if settings else []
+        roles = {(each["person"], f"holds {each['role']} in {each['domain']}") for each in holders}
+        return roles | {(each["person"], f"signs {each['domain']}") for each in holders if each["may_sign"]}
+
+    before, after = held(then), held(now)
+    for person, right in sorted(before ^ after):
+        yield Change("Roles", "ownership", f"{person} {'now' if (person, right) in after else 'no longer'} {right}")
+
+
+def _no_longer_personal(then: RunSettings | None, catalogue: Catalogue) -> Iterator[Change]:
+    personal = (then.personal if then else None) or {}
+    for node in sorted(personal.keys() & {*catalogue.nodes, *catalogue.manifest.sources}):
+        for column in sorted({*personal[node]} - {*catalogue.personal.get(node, ())}):
+            what = f"{column} is no longer declared `personal`, so its values may reach the ledger and reports"
+            yield Change(node.split(".", 2)[2], "weaker", what)
+
+
+def _beneath(
+    catalogue: Catalogue, then: Inputs, now: Inputs, before: dict[str, RuleAsRun], rules: dict[str, RuleAsRun]
+) -> Iterator[Change]:
+    """What can weaken a rule and leave its definition alone: a macro, a var, or a seed or a model that it reads."""
+    changed = sorted(each for each in then.keys() & now.keys() if then[each] != now[each])
+    for role, name in changed:
+        if role == "code" and (name == "vars" or name.startswith("macros of ")):
+            yield Change(name.capitalize(), "unclear", "changed, which may alter any model that uses them")
+    sources = {name.removeprefix("model ") for _, name in changed if name.startswith("model ")}
+    sources |= {name.rpartition(".")[2] for role, name in changed if role == "seed"}
+    for rule in catalogue.rules:
+        old, new = before.get(rule.name), rules.get(rule.name)
+        if not (old and new and rule.node):
+            continue
+        if (both := sides(new.definition)) and both[0] in sources:
+            yield Change(rule.name, "unclear", f"{both[0]}, which it compares with, has changed")
+        for part in sorted(_own_parts(catalogue, rule.node) & sources):
+            what = f"{part}, which only singular tests read, has changed"
+            yield Change(rule.name, "unclear", what, needs_agreeing=not _is_agreed(old, new))
+
+
+def _own_parts(catalogue: Catalogue, test: str) -> set[str]:
+    """The seeds and models behind a singular test that serve only such tests. They hold a part of its logic."""
+    if hasattr(catalogue.nodes[test], "test_metadata"):
+        return set()
+    compared = [each for each in catalogue.of_type("test") if getattr(each, "test_metadata", None)]
+    users = [each.node for each in catalogue.publications]
+    users += [each.unique_id for each in compared if each.test_metadata.namespace == "crossfoot"]
+    in_use = {*users, *(each for user in users for each in catalogue.ancestors(user))}
+    return {catalogue.nodes[each].name for each in catalogue.nodes.keys() & catalogue.ancestors(test) - in_use}
+
+
+def _is_agreed(old: RuleAsRun, new: RuleAsRun) -> bool:
+    return bool(new.version > old.version and new.agreed_by)

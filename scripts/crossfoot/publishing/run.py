@@ -1,0 +1,81 @@
+"""One run: take the lock, read the project, build, and commit everything or nothing."""
+
+from contextlib import ExitStack
+from functools import partial
+
+from crossfoot.base import own_process, stopping
+from crossfoot.base.failures import Failure, RefusedError, UsageError
+from crossfoot.base.outcome import Outcome
+from crossfoot.base.progress import Progress
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.intake.declared_feeds import record_feeds
+from crossfoot.intake.history import History
+from crossfoot.intake.selection import Selection
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.opening import last_known
+from crossfoot.publishing import endings, release
+from crossfoot.publishing.attempt import Attempt, StartAgainError
+from crossfoot.publishing.options import Options, select
+from crossfoot.publishing.recovery import settle
+from crossfoot.store import STORAGE_ERRORS, opened, opened_for_a_run
+
+
+def publish(project: Project, options: Options, progress: Progress) -> Outcome:
+    try:
+        return _with_the_lock(project, options, progress)
+    except StartAgainError:
+        # dbt still has this run's database open. The next finds this run unfinished, and clears up after it.
+        return own_process.call_apart(partial(publish, project, options), progress)
+
+
+def _with_the_lock(project: Project, options: Options, progress: Progress) -> Outcome:
+    with ExitStack() as stack:
+        try:
+            store = stack.enter_context(opened_for_a_run(project))
+            ledger = Ledger(store.log, store.scratch)
+            with ledger.appending():
+                settle(ledger, store)
+        except STORAGE_ERRORS as error:
+            # With no ledger to write to, the run is told only by its report.
+            store = stack.enter_context(opened(project))
+            return endings.never_started(Attempt(project, store, last_known(store)), error, record=False)
+        attempt = Attempt(project, store, ledger, progress=progress)
+        try:
+            return _run(attempt, options)
+        except (Exception, KeyboardInterrupt):
+            if not stopping.requested() or attempt.has_ended:
+                raise
+            return endings.stopped(attempt, options)
+
+
+def _run(attempt: Attempt, options: Options) -> Outcome:
+    project, ledger = attempt.project, attempt.ledger
+    try:
+        endings.set_aside_reserve(attempt)
+        dbt = attempt.read_project(project.home / "dbt")
+    except UsageError as error:
+        # A broken project stops releases as surely as bad data does, so `status` and the report must say so.
+        attempt.begin(Selection(), options.full_refresh)
+        attempt.fail([Failure("BUILD_INCOMPLETE", str(error))])
+        return endings.blocked(attempt, None).model_copy(update={"exit_code": error.exit_code})
+    except STORAGE_ERRORS as error:
+        return endings.never_started(attempt, error, record=True)
+
+    selection, unfinished = select(options, dbt.catalogue, History(ledger)), None
+    try:
+        with attempt.appending():
+            attempt.begin(selection, options.full_refresh)
+            record_feeds(ledger, dbt.catalogue.feeds)
+            ledger.append(attempt.run_id)
+        stopping.check()
+        ledger.expose()
+        attempt.build(dbt, selection, options.full_refresh)
+        staged = None if attempt.blocked else release.stage(attempt, dbt.catalogue)
+        if staged and not attempt.blocked:
+            unfinished = release.commit(attempt, dbt.catalogue, staged)
+    except (*STORAGE_ERRORS, RefusedError) as error:
+        attempt.fail([Failure("ENGINE_ERROR", str(error))])
+    if attempt.blocked:
+        return endings.blocked(attempt, dbt.catalogue)
+    unsent = dbt.screen.send_held()
+    return endings.reported(attempt, unfinished or unsent)

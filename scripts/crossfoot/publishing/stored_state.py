@@ -1,0 +1,55 @@
+"""Whether what is stored beside the ledger is what the ledger names."""
+
+from collections.abc import Iterator
+
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.intake.history import History
+from crossfoot.ledger import stored_files
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.publishing.build.remembered_state import KEPT_STATES
+from crossfoot.store import Store
+
+
+def replica_problems(ledger: Ledger, store: Store, catalogue: Catalogue, history: History) -> Iterator[str]:
+    """What a run asks before it builds. It also names whatever format 1 kept."""
+    for dataset in catalogue.datasets.values():
+        if runs := history.runs(dataset):
+            yield from stored_files.segment_problems(
+                ledger, store.replica, dataset.label, dataset.table, runs, thorough=False
+            )
+    if unnamed := _kept(ledger).keys() - ledger.releases.kept_digests().keys():
+        for name in sorted(unnamed & store.kept.names()):
+            stored_files.record_kept(ledger, store.kept, name)
+
+
+def all_problems(
+    ledger: Ledger, store: Store, catalogue: Catalogue, history: History, unnamed: list[str]
+) -> Iterator[str]:
+    """Hashes everything. `unnamed` gains what has no digest to be compared with."""
+    tables = {name: (name, list(ledger.releases.segments(name))) for name in ledger.releases.replica_tables()}
+    tables |= {dataset.table: (dataset.label, history.runs(dataset)) for dataset in catalogue.datasets.values()}
+    for table, (label, runs) in tables.items():
+        yield from stored_files.segment_problems(ledger, store.replica, label, table, runs, thorough=True)
+        named = ledger.releases.segments(table)
+        unnamed += [f"the versions of {label} from run {run}" for run in runs if run not in named]
+        # A backup may hold the files of a run that came after its ledger, but not those of a ledger that is gone.
+        if not ledger.files and store.replica.segment_stamps(table) and not ledger.is_overtaken():
+            yield f"{label} has stored versions, and there is no ledger; restore it from a backup"
+    digests = ledger.releases.kept_digests()
+    for name, what in _kept(ledger).items():
+        if (problem := stored_files.kept_problem(ledger, store.kept, name)) and not ledger.is_overtaken():
+            yield f"{what} {problem}; restore it from a backup"
+        elif name not in digests:
+            unnamed.append(what)
+
+
+def _kept(ledger: Ledger) -> dict[str, str]:
+    """Each table that should be there, and what it holds."""
+    found = {
+        each.kept_as: f"what {each.node} held after run {each.run_id}"
+        for each in ledger.releases.remembered(KEPT_STATES)
+    }
+    for each in ledger.signoffs.states():
+        for model, name in each.kept.items():
+            found[name] = f"the copy of {model} that sign-off {each.signoff} of {each.domain} {each.period} kept"
+    return found

@@ -1,0 +1,115 @@
+"""What waits to be signed, what has been, and what has moved since."""
+
+import re
+
+from crossfoot.base.local import Row
+from crossfoot.evidence.positions.periods import Period
+from crossfoot.ledger.signoffs import LAST_COMPARED
+from crossfoot.report.facts.reading import Reading
+
+BALANCE = re.compile(r"(?i)balance|closing|opening")
+SIDE = re.compile(r"(?i)side|source|system|origin|basis|ledger|book")
+RECORDS_SHOWN = 10
+
+
+def to_sign(reading: Reading) -> list[Row]:
+    """Only a run that published shows a position that can be signed."""
+    if reading.run.outcome != "published" or not reading.run.finished_at:
+        return []
+    periods = reading.rows("to_sign.sql", reading.run.finished_at.astimezone(reading.ledger.runs.zone()).date())
+    for row in periods:
+        period = Period.parse(row["period"])
+        span = row["domain"], period.first, period.last
+        reading.rows(
+            "create or replace temp table report_period as from positions where domain = ? and day between ? and ?",
+            *span,
+        )
+        row["totals"] = reading.rows(
+            "select model, currency, measure, is_money, sum(value) as value from report_period "
+            "group by all order by all"
+        )
+        row["groups"] = reading.listing("position_groups.sql")
+        (row["days"],) = reading.rows(
+            "select count(distinct day) as with_records, min(day) as first, max(day) as last from report_period"
+        )
+        row["days"]["in_all"] = (period.last - period.first).days + 1
+    return periods
+
+
+def without_a_total(reading: Reading) -> list[str]:
+    """The positions whose groups are not parts of one whole, as a bank's balance and the book's are not."""
+    live = reading.live.run_id if reading.live else None
+    found = reading.rows(
+        "select model, position, feeds, (select count(distinct dataset) from readbacks where readbacks.entry = "
+        "outputs.entry and readbacks.model = outputs.model) as tied_to from outputs "
+        "where run_id = ? and position is not null order by model",
+        live,
+    )
+    return [
+        row["model"]
+        for row in found
+        if row["position"]["by"]
+        and (
+            (row["tied_to"] or len(row["feeds"])) > 1
+            or any(map(BALANCE.search, (row["model"], *row["position"]["sums"])))
+            or any(map(SIDE.fullmatch, row["position"]["by"]))
+        )
+    ]
+
+
+def signoffs(reading: Reading) -> Row:
+    listed = reading.listing("signoffs.sql")
+    numbers = [row["signoff"] for row in listed["shown"]]
+    if numbers:
+        totals = reading.rows(
+            "select signoff, model, currency, measure, is_money, sum(value) as value from signed_totals "
+            "where list_contains(?, signoff) group by all order by all",
+            numbers,
+        )
+        accepted = reading.rows(
+            "select signoff, key, rule, subject, delta_minor, currency, person, reason from signed_exceptions "
+            "where list_contains(?, signoff) and status = 'accepted' qualify row_number() over "
+            "(partition by signoff order by abs(delta_minor::hugeint) desc, key) <= 5 order by signoff, key",
+            numbers,
+        )
+        for row in listed["shown"]:
+            row["totals"] = [each for each in totals if each["signoff"] == row["signoff"]]
+            row["accepted"] = [each for each in accepted if each["signoff"] == row["signoff"]]
+    return listed
+
+
+def restatements(reading: Reading) -> Row:
+    """Those that nobody has signed again."""
+    listed = reading.listing(
+        "select signoff, domain, period, status, person, recorded_at as signed_at, grain, (select count(*) from "
+        "restatements where restatements.signoff = signoffs.signoff) as count, count(*) over () as in_all "
+        "from signoff_states inner join signoffs using (signoff, domain, period) "
+        "where status in ('restated', 'records_changed') order by signoff desc limit 5"
+    )
+    for row in listed["shown"]:
+        row["shown"] = reading.rows(
+            "select model, position_group, currency, measure, is_money, signed, current, delta, run_id "
+            "from restatements where signoff = ? order by not is_money, abs(delta) desc, "
+            "model, position_group::varchar, currency, measure limit 30",
+            row["signoff"],
+        )
+        row["records"] = _moved_records(reading, row["signoff"], list(row["grain"]))
+    return listed
+
+
+def _moved_records(reading: Reading, signoff: int, models: list[str]) -> Row:
+    """The largest changes. A corrected record has two lines, and counts as one."""
+    count = 0
+    shown: list[Row] = []
+    for model in models:
+        (compared,) = reading.rows(f"select {LAST_COMPARED} as entry", signoff, model)
+        if compared["entry"]:
+            own = reading.listing(
+                "select *, max(place) over () as in_all from (select model, side, record, copies, differs, size, "
+                "dense_rank() over (order by size desc, coalesce(record_key, line::varchar)) as place "
+                f"from {reading.lines('restated_records', compared['entry'])} where signoff = ? and model = ?) "
+                f"qualify place <= {RECORDS_SHOWN} order by place, side desc",
+                signoff, model,
+            )  # fmt: skip
+            count, shown = count + own["count"], shown + own["shown"]
+    return {"count": count, "shown": shown}

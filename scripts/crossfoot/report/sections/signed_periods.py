@@ -1,0 +1,193 @@
+"""Positions to sign, sign-offs, and restatements."""
+
+from itertools import groupby
+
+from crossfoot.base.local import Row
+from crossfoot.base.record_wording import plain
+from crossfoot.evidence.positions.signed_periods import NOT_DECLARED
+from crossfoot.report import wording
+from crossfoot.report.document import Block, Bullets, Cell, Command, Fold, Heading, Link, Section, Table, Text
+from crossfoot.report.wording import Wording
+
+STATES = {
+    "signed": Text("Stands", "good"),
+    "restated": Text("Restated", "bad"),
+    "records_changed": Text("Same totals, other records", "bad"),
+    "signed_again": Text("Signed again since", "quiet"),
+}
+SIGNERS_SHOWN = 3
+
+
+def restatements(facts: Row, words: Wording) -> Section | None:
+    listed = facts["restatements"]
+    blocks: list[Block] = []
+    for moved in listed["shown"]:
+        rows: list[list[Cell]] = [
+            [
+                Text(wording.pairs(row["position_group"]) or "all rows", note=row["model"]),
+                wording.measure(row["measure"], row["is_money"]),
+                words.cell(row, "signed"),
+                words.cell(row, "current") or NOT_DECLARED,
+                Text(words.change(row["delta"], wording.currency_of(row)), "bad"),
+                row["run_id"],
+            ]
+            for row in moved["shown"]
+        ]
+        figures = ["Signed", "Now", "Difference"]
+        signed = f"{moved['person']} signed it on {words.time(moved['signed_at'])}"
+        blocks += [
+            Heading(f"{moved['domain']}, {wording.period(moved['period'])}"),
+            Text(f"{signed}." if rows else f"{signed}. Its totals are the same, and these records are not."),
+            *([Table(["Group", "Measure", *figures, "Moved by run"], rows, figures, moved["count"])] if rows else []),
+        ]
+        lines = groupby(moved["records"]["shown"], lambda line: (line["model"], line["place"]))
+        records = [_moved_record(list(own), moved["grain"][model], words) for (model, _), own in lines]
+        blocks += (
+            [Table(["Change", "Record, the largest first"], records, total=moved["records"]["count"])]
+            if records
+            else []
+        )
+    if not blocks:
+        return None
+    periods = words.counted(listed["count"], "restated period")
+    return Section("Restatements", [*blocks, Text(f"{periods} in all: {words.command('restatements')}", "quiet")])
+
+
+def _moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
+    """One line, or the two of a record that was corrected."""
+
+    def said(record: Row, names: list[str]) -> str:
+        parts = []
+        for name in names:
+            own = position.get("currencies", {}).get(name, position)
+            currency = record.get(own["currency_column"]) or own["currency"]
+            parts.append(words.records.fields({name: record[name]}, currency, position["money"]))
+        return ", ".join(parts)
+
+    was, now = lines[0]["record"], lines[-1]["record"]
+    if len(lines) == 1:
+        times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
+        return [("Added" if lines[0]["side"] == "now" else "No longer there") + times, said(now, list(now))]
+    differing = [name for name in now if was.get(name) != now[name]]
+    others = [plain(name) for name in lines[0]["differs"] if name not in now]
+    notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]
+    return ["Corrected", Text(said(now, list(now)), note="; ".join(str(note) for note in notes if note))]
+
+
+def signoffs(facts: Row, words: Wording) -> Section:
+    blocks: list[Block] = []
+    if facts["outcome"] != "published":
+        release = facts["release"]
+        blocks.append(Text("This run cannot be signed."))
+        if release:
+            blocks.append(Link("The last report that can be", f"../{release['run_id']}/report.html"))
+    elif not facts["to_sign"]:
+        blocks.append(Text("No position is waiting to be signed."))
+    for _, periods in groupby(facts["to_sign"], lambda period: period["domain"]):
+        blocks += [_to_sign(period, facts, words, index == 0) for index, period in enumerate(periods)]
+    if facts["to_sign"]:
+        advice = "Run the command in the project's folder. It records these figures and the period's exceptions."
+        blocks.append(Text(f"{advice} It asks for a reason if a part is missing or was not compared.", "quiet"))
+    return Section("Sign-off", blocks + _signed(facts["signoffs"], facts["without_a_total"], words))
+
+
+def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
+    domain, name, groups = period["domain"], period["period"], period["groups"]
+    blocks: list[Block] = []
+    for model, own in groupby(period["totals"], lambda total: total["model"]):
+        shown = [row for row in groups["shown"] if row["model"] == model]
+        blocks.append(_position(model, list(own), shown, words, has_total=model not in facts["without_a_total"]))
+    if groups["count"] > len(groups["shown"]):
+        part = f"Showing {len(groups['shown'])} of {words.counted(groups['count'], 'group')}"
+        blocks.append(Text(f"{part}. A total is of them all.", "quiet"))
+    signers = words.roles.signers(domain)
+    blocks += [
+        Command(words.command("signoff", domain, name, "--by", person, "--run", facts["run_id"]))
+        for person in signers[:SIGNERS_SHOWN]
+    ]
+    if not signers:
+        blocks.append(Text(f"Nobody may sign {domain}: give a role `may_sign` in seeds/crossfoot_roles.csv.", "warn"))
+    state = {
+        "restated": "changed since it was signed",
+        "day": f"{words.counted(period['of_its_kind'], 'day')} unsigned in all",
+        "month": "the month has ended",
+    }[period["why"]]
+    if (days := period["days"])["in_all"] > 1:
+        span = f"{wording.day(days['first'])} to {wording.day(days['last'])}"
+        state += f"; {days['with_records']} of its {days['in_all']} days have records, {span}"
+    return Fold(Text(f"To sign: {domain}, {wording.period(name)}", note=state, strong=True), blocks, is_first)
+
+
+def _position(model: str, totals: list[Row], groups: list[Row], words: Wording, has_total: bool) -> Table:
+    is_money = {total["measure"]: total["is_money"] for total in totals}
+    measures = sorted(is_money, key=lambda name: name != "row_count")
+    by_currency: dict[str | None, list[Row]] = {}
+    for total in totals:
+        by_currency.setdefault(total["currency"], []).append(total)
+
+    def line(label: str, currency: str | None, figures: list[Row], strong: bool) -> list[Cell]:
+        shown = {each["measure"]: words.cell(each | {"currency": currency}, "value") for each in figures}
+        label += f" ({currency})" if len(by_currency) > 1 else ""
+        return [Text(text, strong=strong) for text in (label, *(shown.get(name, "") for name in measures))]
+
+    rows = [
+        line(wording.pairs(row["position_group"]), row["currency"], row["figures"], False)
+        for row in groups
+        if row["position_group"]
+    ]
+    rows += [line("Total", currency, figures, True) for currency, figures in by_currency.items() if has_total]
+    headings = [wording.measure(name, is_money[name]) for name in measures]
+    return Table([plain(model), *headings], rows, headings)
+
+
+def _which(signoff: Row) -> str:
+    return "its first sign-off" if signoff["number"] == 1 else f"signed {signoff['number']} times by then"
+
+
+def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Block]:
+    if not listed["count"]:
+        return [Text("Nothing has been signed.", "quiet")]
+    rows: list[list[Cell]] = []
+    reasons = []
+    for signoff in listed["shown"]:
+        period = f"{signoff['domain']}, {wording.period(signoff['period'])}"
+        shown = [t for t in signoff["totals"] if t["model"] not in without_a_total or t["measure"] == "row_count"]
+        parts = [(part, list(own)) for part, own in groupby(shown, lambda total: (total["model"], total["currency"]))]
+        figures = "; ".join(
+            (f"{plain(model)}{f' in {currency}' if currency else ''}: " if len(parts) > 1 else "")
+            + ", ".join(f"{wording.measure(t['measure'], t['is_money'])} {words.cell(t, 'value')}" for t in own)
+            for (model, currency), own in parts
+        )
+        left = f"exceptions: {signoff['accepted_count']:,} accepted, {signoff['open_count']:,} left open"
+        if carried := sum(item["records"] for item in signoff["carried"] or []):
+            left += f"; {words.counted(carried, 'record')} still carried"
+        reach = [
+            f"{plain(each['source'])} to {wording.period(each['through'])}"
+            for each in signoff["sources"] or []
+            if each["through"]
+        ]
+        left += f"; data from {', '.join(reach)}" if reach else ""
+        rows.append(
+            [
+                Text(period, note=f"{_which(signoff)}, receipt {signoff['signoff']}, run {signoff['run_id']}"),
+                Text(signoff["person"], note=f"{words.time(signoff['signed_at'])}, login {signoff['login']}"),
+                Text(figures, note=left),
+                STATES[signoff["status"]],
+            ]
+        )
+        if signoff["reason"]:
+            reasons.append(
+                Text(f"{period}, signed with a reason: {signoff['reason']}", note="; ".join(signoff["missing"]))
+            )
+        for each in signoff["accepted"]:
+            about = [period, words.records.subject(each)]
+            about += [words.figure(each["delta_minor"], each["currency"])] if each["currency"] else []
+            reasons.append(Text(f"Accepted by {each['person']}: {each['reason']}", note=", ".join(filter(None, about))))
+    blocks: list[Block] = [
+        Heading("Signed"),
+        Table(["Period", "Signed by", "What was recorded", "State"], rows, total=listed["count"]),
+    ]
+    if reasons:
+        note = f"all are in: {words.command('signoffs')}"
+        blocks.append(Fold(Text("Reasons, as they stood at signing", note=note), [Bullets(reasons)]))
+    return blocks

@@ -1,0 +1,31 @@
+"""Kept tables lie in the replica schema."""
+
+from crossfoot.store.kept_tables import KeptTables
+from crossfoot.store.server.connection import ServerConnection, short_hash
+
+
+class ServerKeptTables(KeptTables):
+    def __init__(self, connection: ServerConnection) -> None:
+        self._connection = connection
+
+    def relation(self, name: str) -> str:
+        return self._connection.in_replica(f"kept_{self._connection.mark}_{name}")
+
+    def keep(self, name: str, select: str) -> None:
+        self.forget(name)
+        self._connection.create_table(self.relation(name), select)
+
+    def digest(self, name: str) -> str:
+        relation = self.relation(name)
+        return f"{self._connection.fingerprint(relation)}, {short_hash(self._connection.columns(relation), 12)}"
+
+    def names(self) -> set[str]:
+        prefix = f"kept_{self._connection.mark}_"
+        return {
+            name.removeprefix(prefix)
+            for name in self._connection.relations(self._connection.schemas.replica)
+            if name.startswith(prefix)
+        }
+
+    def forget(self, name: str) -> None:
+        self._connection.execute(f"drop table if exists {self.relation(name)}")
