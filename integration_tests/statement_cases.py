@@ -189,7 +189,7 @@ CASES = {
     "another_kind_of_file": Case(CHANGING, [PLAIN, "14 Tea -4"], OVERLAP, ["`bonus`"], names=("-sep", "-sep-bonus")),
     "revised_in_another_month": Case(CHANGING, [PLAIN, "14 Tea -4"], (3, 796), names=("-sep", "-okt-revised")),
     "another_kind_that_adds": Case(CHANGING, [PLAIN, "15 Pen -7"], (4, 790), names=("-sep", "-sep-bonus")),
-    "old_export_undoes": Case(CHANGING, [PLAIN, "14 Tea 0; 15 Pen -7", PLAIN], OVERLAP, ["text = 'Tea'"]),
+    "old_export_undoes": Case(CHANGING, [PLAIN, "14 Tea 0; 15 Pen -7", "14 Tea -3"], OVERLAP, ["text = 'Tea'"]),
     "later_export_undoes": Case(CHANGING, [PLAIN, "14 Tea 0", "14 Tea -3; 15 Pen -7"], (4, 790)),
     "quiet_month_is_proved": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700), names=("-2026-09", "-2026-11")),
     "quarters": Case({}, [PLAIN, "16 Pen -7", "17 Pen -7"], (5, 783), names=("-2026-03", "-2026-06", "-2026-09")),
