@@ -18,8 +18,10 @@ PATIENCE_SECONDS = 600
 def _wrap(engine, step, action):
     """`step` is `before METHOD` or `after METHOD`, of one of the engine's parts. The action happens once."""
     when, method = step.split()
-    parts = vars(importlib.import_module(f"crossfoot.store.{engine}"))
-    (owner,) = [part for name, part in parts.items() if name.lower().startswith(engine) and hasattr(part, method)]
+    package = f"crossfoot.store.{engine}"
+    parts = vars(importlib.import_module(package))
+    own = [part for part in parts.values() if isinstance(part, type) and part.__module__.startswith(package)]
+    (owner,) = [part for part in own if hasattr(part, method)]
     original = getattr(owner, method)
 
     def wrapped(*arguments, **options):

@@ -95,3 +95,11 @@ def test_a_workbook_goes_out_as_text_and_comes_back_all_or_nothing(school):
     fill(school, [a, b, c]).ok()
     after = by_id(books)
     assert (after["a"].status, after["a"].reason, after["b"].owner) == ("accepted", "bank charge", "lead")
+
+
+def test_books_that_are_kept_see_an_edit_to_the_project(school):
+    books = school.books
+    assert books.status().release.stale is False
+    settings = school.root / "dbt_project.yml"
+    settings.write_text(settings.read_text() + "vars: {crossfoot_stale_after_hours: 0.000001}\n")
+    assert books.status().release.stale is True

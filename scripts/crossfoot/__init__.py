@@ -1,5 +1,6 @@
 """Reconciliation for dbt. From Python, use `crossfoot.Books`, or `crossfoot.publish()` in a scheduler."""
 
+import json
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -44,5 +45,7 @@ def publish(
     """`Books(...).publish(...)` in one call."""
     from crossfoot.books import Books
 
-    books = Books(project_dir, profiles_dir=profiles_dir, target=target, vars=vars)
+    # A scheduler's own objects, such as its dates, go to dbt as text.
+    plain = json.loads(json.dumps(vars or {}, default=str))
+    books = Books(project_dir, profiles_dir=profiles_dir, target=target, vars=plain)
     return books.publish(through=through, hold=hold, full_refresh=full_refresh)

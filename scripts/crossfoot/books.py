@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
@@ -56,6 +57,14 @@ File = str | PathLike[str]
 Names = str | Sequence[str]
 
 
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except STORAGE_ERRORS as error:
+        raise EngineError(scrubbed(str(error))) from None
+
+
 class Books:
     """One dbt project and target. What is not given comes from dbt's variables, as on the command line.
 
@@ -73,25 +82,33 @@ class Books:
         progress: Progress = silent,
     ) -> None:
         """`progress` is told each step of long work."""
-        self._project = Project.found(project_dir, profiles_dir, target, dict(vars or {}))
+        self._found = Project.found(project_dir, profiles_dir, target, dict(vars or {}))
         self._progress = progress
         self._places: Places | None = None
 
     @property
     def root(self) -> Path:
-        return self._project.root
+        return self._found.root
+
+    @property
+    def _project(self) -> Project:
+        """A project remembers its files, which may be edited between two calls."""
+        return replace(self._found)
 
     # Getting started
 
     @staticmethod
+    @_disk_errors()
     def init(directory: File, *, example: bool = False) -> Started:
         return scaffold.init(Path(directory), example)
 
     @staticmethod
+    @_disk_errors()
     def demo(directory: File | None = None, *, tell: Callable[[str, str], None] = lambda kind, text: None) -> Played:
         return demo.play(_path(directory), tell)
 
     @staticmethod
+    @_disk_errors()
     def pack(
         directory: File,
         *,
@@ -100,12 +117,13 @@ class Books:
         names: Mapping[str, str] | None = None,
     ) -> Packed:
         """`names` gives a file another resource name than its own."""
-        return pack.pack(Path(directory), created, sequence, names or {})
+        return pack.pack(_existing(directory), created, sequence, names or {})
 
+    @_disk_errors()
     def add(self, file: File, *, ask: Callable[[str, Sequence[str]], int | None] | None = None, **hints: Any) -> Added:
         """`hints` are the options of `crossfoot add`. `ask` gives the place of its answer, or None to leave it open."""
         interview = Interview(ask) if ask else Interview()
-        return adding.add(self._project, Path(file), Hints(**hints).checked(), interview, self._progress)
+        return adding.add(self._project, _existing(file), Hints(**hints).checked(), interview, self._progress)
 
     # Work that runs dbt, in a process of its own, which stops when the caller does
 
@@ -146,9 +164,9 @@ class Books:
         with self._reading() as (ledger, store):
             return status.recent_runs(ledger, store.run_lock, limit)
 
+    @_disk_errors()
     def report(self, run: str | None = None, *, send: bool = False) -> Report:
-        with _disk_errors():
-            return find_report(self._project, run, send)
+        return find_report(self._project, run, send)
 
     def bridges(self, run: str | None = None, *, rule: str | None = None, day: date | None = None) -> Bridges:
         with self._reading() as (ledger, _):
@@ -229,11 +247,10 @@ class Books:
     def assign(self, key: str, *, to: str, by: str, reason: str | None = None) -> Decided:
         return self._decide(key, "assign", by, reason, to)
 
+    @_disk_errors()
     def import_decisions(self, file: File, *, by: str) -> list[Decided]:
         """All of a workbook's, or none."""
-        person = _given("by", by)
-        with _disk_errors():
-            chosen = workbook.read_decisions(Path(file))
+        person, chosen = _given("by", by), workbook.read_decisions(_existing(file))
         with self._appending() as (ledger, _):
             return decisions.decide(ledger, self._project.roles(), person, chosen)
 
@@ -289,14 +306,6 @@ class Books:
             yield ledger, store
 
 
-@contextmanager
-def _disk_errors() -> Iterator[None]:
-    try:
-        yield
-    except STORAGE_ERRORS as error:
-        raise EngineError(scrubbed(str(error))) from None
-
-
 def _given(name: str, text: str) -> str:
     if not text.strip():
         raise UsageError(f"--{name} cannot be blank")
@@ -305,6 +314,12 @@ def _given(name: str, text: str) -> str:
 
 def _listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _existing(file: File) -> Path:
+    if not Path(file).exists():
+        raise UsageError(f"{file} does not exist")
+    return Path(file)
 
 
 def _path(file: File | None) -> Path | None:
