@@ -31,7 +31,7 @@ def test_an_acceptance_and_a_signoff_stand_and_the_run_takes_them_into_account(t
         assert books.status().last_run.outcome == "running"
     assert "has moved" in "".join(results[0].ok().json["notices"])
 
-    statuses = {found.subject["id"]: found.status for found in books.exceptions(statuses=["open", "accepted"])}
+    statuses = {found.subject["id"]: found.status for found in books.exceptions(status=["open", "accepted"])}
     assert statuses == {"a": "accepted", "b": "open"}
     assert [(each.signed, each.current) for each in books.restatements()] == [(300, 600)]
     assert site.ask("verify")["ok"]

@@ -13,16 +13,16 @@ from stored_projects import FORMULA
 
 
 def by_id(books, **wanted):
-    return {found.subject["id"]: found for found in books.exceptions(rule="small", statuses=STATUSES, **wanted)}
+    return {found.subject["id"]: found for found in books.exceptions(rule="small", status=STATUSES, **wanted)}
 
 
 def test_the_largest_comes_first_and_each_filter_narrows(school):
     books = school.books
     assert list(by_id(books)) == ["a", "b", "c", FORMULA]
     assert list(by_id(books, owner="clerk:north")) == ["c"]
-    assert by_id(books, older_than_days=36500) == by_id(books, domain="other") == {}
+    assert by_id(books, older_than=36500) == by_id(books, domain="other") == {}
     with pytest.raises(UsageError, match="`opne` is not one of open"):
-        books.exceptions(statuses="opne")
+        books.exceptions(status="opne")
 
 
 def test_only_an_owner_accepts_and_only_with_a_reason(school):

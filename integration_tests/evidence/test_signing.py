@@ -43,6 +43,7 @@ def test_a_signoff_keeps_its_totals_exceptions_and_rows_and_is_made_once(school)
     ]
     assert sorted(each.delta_minor for each in signed.exceptions) == [200, 300, 400, 500]
     assert school.books.export_signed_rows(signed.signoff, school.root / "signed.csv") == 5
+    assert ["row_count", "2"] in [line.split()[-2:] for line in school.run("signoffs").out.splitlines()]
     again = sign(school, "fees", "2026-09")
     assert (signed.already_signed, again.already_signed, again.signoff) == (False, True, signed.signoff)
 

@@ -154,7 +154,8 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     assert not (branch.root / "warehouse").exists()
     assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
     assert (result.code, [each["message"].split()[1] for each in result.json["failures"]]) == (
-        1, ["sale_has_a_shop", "sales.ties", "sale_is_small", "till.deliveries", "sales_are_few", "sale_is_capped"],
+        1, ["sale_has_a_shop", "sales.ties", "sale_is_small", "till.deliveries", "till.receipts.buyer",
+            "sales_are_few", "sale_is_capped"],
     )  # fmt: skip
     assert {(change["subject"], change["effect"], change["what"]) for change in result.json["changes"]} == {
         ("sale_has_a_shop", "removed", "was a hard gate."),
@@ -171,14 +172,14 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("sale_is_capped", "unclear", "caps, which only singular tests read, has changed"),
         ("Vars", "unclear", "changed, which may alter any model that uses them"),
         (
-            "till.receipts",
+            "till.receipts.buyer",
             "weaker",
-            "buyer is no longer declared `personal`, so its values may reach the ledger and reports",
+            "is no longer declared `personal`, so its values may reach the ledger and reports",
         ),
         ("Roles", "ownership", "bo now signs sales"),
     }
     for expected in (
-        "Weakened or removed: sale_has_a_shop, sale_is_small, sales.ties, till.deliveries, till.receipts.",
+        "Weakened or removed: sale_has_a_shop, sale_is_small, sales.ties, till.deliveries, till.receipts.buyer.",
         "shops: removed.",
         "| quotes | price (INR) | 1 | 3 | +2 |\n| quotes | price (JPY) | 1 | 3 | +2 |",
         "| sales | rows | 2 | 1 | -1 |",
@@ -195,7 +196,9 @@ def test_a_weaker_gate_passes_once_it_is_agreed_and_what_it_would_raise_is_liste
     agreed = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'version': 2, 'agreed_by': 'ana'}}) }}"
     branch.write("tests/sale_is_small.sql", agreed + RULE.replace("100000", "2000"))
     (branch.root / "tests/sale_has_a_shop.sql").unlink()
-    branch.options[1] = branch.options[1][:-1] + ", crossfoot_retired: {sale_has_a_shop: ana}}"
+    branch.options[1] = (
+        branch.options[1][:-1] + ", crossfoot_retired: {sale_has_a_shop: ana, till.receipts.buyer: ana}}"
+    )
     result = branch.run("check", "--json").ok()
     assert [(each["effect"], each["subject"]) for each in result.json["exceptions"]] == [("raised", {"id": "b"})]
     assert "1 exception would be raised" in summary(result)

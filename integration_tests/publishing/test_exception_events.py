@@ -72,11 +72,14 @@ def test_the_life_of_an_exception(tmp_path):
     box.blocked(1)
     assert by_id(box) == second
 
-    gaps(box, ["a,north,501", "b,south,-700", "c,south,100"], comment="-- reworded")
+    gaps(box, ["a,north,501", "b,south,-701", "c,south,100"], comment="-- reworded")
     assert "rule gaps has changed and is still version 1" in box.publish().ok().json["notices"][0]
     assert statuses(box) == {"a": "open", "b": "acknowledged", "c": "open"}
-    events = [event["event"] for event in box.ask("exceptions", "show", first["a"]["key"])["events"]]
-    assert events == ["opened", "accepted", "lapsed"]
+    events = {
+        name: [(each.event, each.person) for each in box.books.exception(first[name]["key"]).events] for name in "ab"
+    }
+    assert events["a"] == [("opened", None), ("accepted", "Nita"), ("lapsed", None)]
+    assert events["b"] == [("opened", None), ("acknowledged", "Eli"), ("changed", None)]
 
     gaps(box, ["a,north,501"], version=2)
     box.publish().ok()
@@ -327,7 +330,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
 def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", ROLES)
-    for feed, rows in (("shop", "a,south,100.00\nb,north,40.00\n"), ("bank", "a,north,100.00\n")):
+    for feed, rows in (("shop", "a,south,170.00\nb,north,40.00\n"), ("bank", "a,north,100.00\n")):
         sandbox.feed(feed, dataset("sales", ["id", "branch", money()]))
         sandbox.current(feed, "sales", feed)
         sandbox.deliver(feed, "d1", {"sales": "id,branch,amount\n" + rows})
@@ -342,4 +345,4 @@ def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbo
     ]
     sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
     sandbox.publish().ok()
-    assert sandbox.evidence("select sum(value_minor) from exception_totals") == [(4000,)]
+    assert sandbox.evidence("select sum(value_minor) from exception_totals") == [(11000,)]

@@ -181,3 +181,22 @@ def test_an_open_exception_loses_a_value_once_its_column_is_declared_personal(sa
         sandbox.write("models/columns.yml", {"models": [{"name": "pupils", "columns": [pupil]}]})
         sandbox.publish().ok()
         assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [detail]
+
+
+def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
+    sandbox.feed("crm", dataset("people", ["id", "town", column("name", personal=True)]))
+    sandbox.current("crm", "people")
+    sandbox.deliver("crm", "d1", {"people": "id,town,name\n1,Pune,Quillon Madeup\n"})
+    routes = {
+        "renamed": "select id, replace(c, ' ', '') as _detail from {{ ref('people') }} as t (id, b, c)",
+        "whole_row": "select id, 'Ask ' || left(to_json(p) ->> 'name', 6) as _detail from {{ ref('people') }} as p",
+        "harmless": "select id, 'Made up in ' || town as _detail from {{ ref('people') }}",
+    }
+    for name, query in routes.items():
+        sandbox.write(f"tests/{name}.sql", query)
+    sandbox.blocked(1)
+    assert dict(sandbox.evidence("select rule, detail from exceptions")) == {
+        "renamed": "(personal)",
+        "whole_row": "(personal)",
+        "harmless": "Made up in Pune",
+    }

@@ -54,7 +54,7 @@ def change(box, name, oracle, day, chance):
 
 def act(books, name, oracle, run_ids, chance):
     """People decide and sign. Returns what came of the signing."""
-    for found in sorted(books.exceptions(domain=f"{name}_rules", statuses="open"), key=lambda found: found.key):
+    for found in sorted(books.exceptions(domain=f"{name}_rules", status="open"), key=lambda found: found.key):
         if status := chance.choice([None, "accepted", "accepted", "acknowledged"]):
             (books.accept if status == "accepted" else books.acknowledge)(found.key, by="Lena", reason="agreed")
             oracle.exceptions[found.rule_version, found.subject["id"]] = status
@@ -74,7 +74,7 @@ def act(books, name, oracle, run_ids, chance):
 
 def compare(box, name, oracle, run_id):
     domain = f"{name}_rules"
-    found = box.books.exceptions(domain=domain, statuses=STATUSES)
+    found = box.books.exceptions(domain=domain, status=STATUSES)
     assert {(each.rule_version, each.subject["id"]): each.status for each in found} == oracle.exceptions, name
     stakes = box.evidence(f"select value_minor from exception_totals where run_id = '{run_id}' and domain = '{domain}'")
     assert sum(value for (value,) in stakes) == oracle.at_stake(), name

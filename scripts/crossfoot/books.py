@@ -13,7 +13,7 @@ from typing import Any
 from crossfoot.base import own_process
 from crossfoot.base.credentials import scrubbed
 from crossfoot.base.failures import EngineError, UsageError
-from crossfoot.base.money import Places
+from crossfoot.base.money import Places, plain_number
 from crossfoot.base.outcome import Outcome
 from crossfoot.base.progress import Progress, silent
 from crossfoot.dbt_bridge.project import Folder, Project
@@ -162,7 +162,7 @@ class Books:
     def runs(self, *, limit: int = 20) -> list[Run]:
         """The newest first."""
         with self._reading() as (ledger, store):
-            return status.recent_runs(ledger, store.run_lock, limit)
+            return status.recent_runs(ledger, store.run_lock, max(limit, 0))
 
     @_disk_errors()
     def report(self, run: str | None = None, *, send: bool = False) -> Report:
@@ -183,20 +183,20 @@ class Books:
     def exceptions(
         self,
         *,
-        statuses: Names = OPEN,
+        status: Names = OPEN,
         domain: str | None = None,
         owner: str | None = None,
         rule: str | None = None,
-        older_than_days: int = 0,
+        older_than: int = 0,
         sort: str = "value",
     ) -> list[ExceptionRecord]:
-        """`sort` is `value` or `age`."""
+        """`older_than` is in days, and `sort` is `value` or `age`."""
         wanted = Filter(
-            statuses=_listed(statuses),
+            statuses=_listed(status),
             domain=domain,
             owner=owner,
             rule=rule,
-            older_than_days=older_than_days,
+            older_than_days=older_than,
             sort=sort,
         )
         with self._reading() as (ledger, _):
@@ -231,6 +231,7 @@ class Books:
 
     def money(self, minor: int | Decimal | str | None, currency: str | None) -> str:
         """`INR 12,500.00` from 1250000, by the decimal places that this project stores its amounts with."""
+        minor = plain_number(minor) if isinstance(minor, Decimal) else minor
         if self._places is None:
             with self._reading() as (ledger, _):
                 return ledger.currencies.places().format(minor, currency)

@@ -56,7 +56,7 @@ def with_filter(command: Command) -> Command:
         statuses = status or (STATUSES if every else OPEN)
         return command(
             found=rest["books"].exceptions(
-                statuses=statuses, domain=domain, owner=owner, rule=rule, older_than_days=older_than, sort=sort
+                status=statuses, domain=domain, owner=owner, rule=rule, older_than=older_than, sort=sort
             ),
             **rest,
         )

@@ -145,7 +145,8 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
             ]
             for row in own
         ]
-        output.table(["group", "measure", "signed", "current", "delta", "run"], rows, {"signed", "current", "delta"})
+        later = "when signed again" if own[0].signed_again else "current"
+        output.table(["group", "measure", "signed", later, "delta", "run"], rows, {"signed", later, "delta"})
         _show_records([record for row in own for record in row.records])
     for period in changed:
         output.say(

@@ -162,7 +162,10 @@ class Exceptions(Queries):
         )  # fmt: skip
 
     def events(self, key: str) -> list[PastEvent]:
-        return self._all(PastEvent, "from exception_events where key = ? order by entry, line", key)
+        # A run's event carries on the name of whoever has the exception in hand, who did not make it.
+        hidden = "if(run_id is null, person, null) as person, if(run_id is null, reason, null) as reason"
+        query = f"select * replace ({hidden}) from exception_events where key = ? order by entry, line"
+        return self._all(PastEvent, query, key)
 
     def open_count(self) -> int:
         return int(self._values("select count(*) from exceptions where list_contains(?, status)", list(OPEN))[0])

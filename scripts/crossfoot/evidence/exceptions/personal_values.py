@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from crossfoot.base import local
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.record_columns import own_sql
 from crossfoot.store.connection import Connection
 
 NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
@@ -21,9 +22,13 @@ def columns_with_personal_values(
     """Those of these columns of `result`, in lower case."""
     found = set()
     delivered = {column.name.lower() for dataset in catalogue.datasets_behind(test) for column in dataset.columns}
+    texts = [name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)]
+    is_singular = not hasattr(catalogue.nodes[test], "test_metadata")
     search = render(
         "evidence/exceptions/personal_values.sql",
-        texts=[name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)],
+        texts=texts,
+        written=[name for name in texts if is_singular and name.lower() not in delivered],
+        sql=own_sql(catalogue.nodes[test]).lower(),
         worked_out=[
             name for name in types if name.lower().rpartition("__")[2] not in delivered and not WORKINGS.match(name)
         ],

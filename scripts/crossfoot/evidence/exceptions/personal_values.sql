@@ -9,7 +9,10 @@ with secrets as (from personal_values where node = $1 and name = $2),
 
 pieces as (select distinct unnest({{ cut('secret') }}) as piece from secrets),
 
-words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word from secrets)
+words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word from secrets),
+
+{# A test's author may cut a value short or run its words together. What the test's own text says is no secret. #}
+starts as (select distinct word[:5] as start from words where regexp_matches(word, '^\pL{4}.') and not contains({{ sql | literal }}, start))
 
 select null::varchar as name where false
 {% for name in texts %}
@@ -24,4 +27,13 @@ select {{ name | literal }}
 from (select unnest({{ cut(name | identifier, '\\s@') }}) as word from result)
 where length(word) > 2
 having bool_and(word in (from words))
+{% endfor %}
+{% for name in written %}
+union all
+select distinct {{ name | literal }}
+from (
+    select unnest(list_transform(range(1, length(text) - 3), lambda place: text[place:place + 4])) as run
+    from (select distinct lower({{ name | identifier }}::varchar) as text from result)
+)
+where run in (from starts)
 {% endfor %}

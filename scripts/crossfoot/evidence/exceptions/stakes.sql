@@ -1,6 +1,6 @@
 {#-
 Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
-A record counts under one of the rules that found it. A total counts for what the records of its sides do not explain.
+A record counts under one of the rules that found it. Totals count for what the open records of their sides do not explain.
 -#}
 with sides as (
     select rule, roots::varchar[] as roots, seeds::varchar[] as seeds, compares_totals
@@ -35,7 +35,7 @@ named_twice as (
 ),
 
 counted as (
-    select key, currency, _roots, _value as stake
+    select key, currency, _roots, delta_minor, _value as stake
     from records
     anti join named_twice using (key)
     where not exists (
@@ -52,7 +52,7 @@ counted as (
     )
 ),
 
-explained as (select currency, _roots, sum(stake) as stake from counted group by all),
+explained as (select currency, _roots, sum(delta_minor::hugeint) as net from counted group by all),
 
 {# Of several rules that total the same sides, the one that finds most stands for them all. #}
 totals as (
@@ -61,23 +61,21 @@ totals as (
     qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
 ),
 
-{# A record that is in another group on each side puts two totals out, in opposite ways. It is no money lost or gained. #}
-net_totals as (
-    select _roots, currency, abs(abs(sum(delta_minor::hugeint)) - abs(coalesce(any_value(records.net), 0))) as unexplained
+{# Which group a record is in is not known, and one in the wrong group puts two totals out. So only nets are compared. #}
+unexplained as (
+    select _roots, currency, greatest(0, abs(sum(delta_minor::hugeint)) - abs(coalesce(any_value(explained.net), 0))) as net
     from totals
-    left join (select _roots, currency, sum(delta_minor::hugeint) as net from records semi join counted using (key) group by all) as records
-        using (_roots, currency)
-    semi join (from valued where _value = 0 and finding in ('changed', 'moved') and not _is_total) using (_roots)
+    left join explained using (_roots, currency)
+    semi join (from valued where not _is_total and (_value > 0 or finding in ('changed', 'moved'))) using (_roots)
     group by _roots, currency
 ),
 
 stakes as (
     select key, stake from counted
     union all
-    select key, least(_value, greatest(0, _so_far - coalesce(_found - unexplained, explained.stake, 0)))
+    select key, least(_value, greatest(0, _so_far - coalesce(_found - unexplained.net, 0)))
     from totals
-    left join net_totals using (currency, _roots)
-    left join explained using (currency, _roots)
+    left join unexplained using (currency, _roots)
 )
 
 select valued.* exclude (_value, _roots, _seeds, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake

@@ -73,7 +73,7 @@ def list_changed_records(ledger: Ledger, domain: str | None, period: str | None)
             period=each.period,
             signoff=each.signoff,
             model=model,
-            record_count=len(records),
+            record_count=len({record.record_key for record in records}),
             records=records[:RECORDS_SHOWN],
         )
         for each in ledger.signoffs.with_other_records(domain, period)

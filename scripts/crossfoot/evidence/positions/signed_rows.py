@@ -21,8 +21,8 @@ def export_signed_rows(ledger: Ledger, store: Store, signoff: int, path: Path, m
     model = model or (next(iter(kept)) if len(kept) == 1 else "")
     if model not in kept:
         raise UsageError(f"name one of that sign-off's models with --model; {suggestion(model, kept)}")
-    if path.suffix not in (".csv", ".parquet") or path.exists():
-        raise UsageError(f"{path} must be a new file that ends in .csv or .parquet")
+    if path.suffix not in (".csv", ".parquet") or path.exists() or not path.parent.is_dir():
+        raise UsageError(f"{path} must be a new file that ends in .csv or .parquet, in a folder that exists")
     if problem := kept_problem(ledger, store.kept, kept[model]):
         raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
     store.connection.fetch(f"select * from {store.kept.relation(kept[model])}", ledger.db, "signed_rows")

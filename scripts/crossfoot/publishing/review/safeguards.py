@@ -20,6 +20,7 @@ Found = Iterator[tuple[Effect, str]]
 # A run resolves these. They are not settings that a change could weaken.
 WORKED_OUT = {"money": None, "currencies": None}
 WAS_A_GATE = "was a"
+NOT_PERSONAL = "is no longer declared `personal`, so its values may reach the ledger and reports"
 RETIRED = "crossfoot_retired"
 # A change whose direction cannot be told may be any of the others.
 LOOSENING = ("removed", "weaker", "unclear")
@@ -41,7 +42,7 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
     found = [
         *rule_changes(before, rules, retired, present),
         *_signers(then, now),
-        *_no_longer_personal(then, catalogue),
+        *_no_longer_personal(then, catalogue, retired),
     ]
     found += _beneath(catalogue, ledger.releases.inputs(live.last_entry), ledger.releases.inputs(), before, rules)
     if attempt.outputs.tables or run.outcome == "published":
@@ -63,9 +64,13 @@ def unagreed(found: list[Change]) -> Iterator[Failure]:
         where = SETTINGS_OF.get(name.rpartition(".")[2], "its `meta.crossfoot`")
         remedy = f"In {where}, raise `version` and say who agreed in `agreed_by`"
         problem = f"may now let more through ({'; '.join(change.what for change in own)})"
-        if own[0].what.startswith(WAS_A_GATE):
-            problem, remedy = "is removed", f"Say who agreed in the var `{RETIRED}: {{{name}: PERSON}}`"
-        yield Failure("GATE_FAILED", f"rule {name} {problem}. {remedy}")
+        to_retire = f"Say who agreed in the var `{RETIRED}: {{{name}: PERSON}}`"
+        if own[0].what == NOT_PERSONAL:
+            yield Failure("GATE_FAILED", f"column {name} {NOT_PERSONAL}. {to_retire}")
+        elif own[0].what.startswith(WAS_A_GATE):
+            yield Failure("GATE_FAILED", f"rule {name} is removed. {to_retire}")
+        else:
+            yield Failure("GATE_FAILED", f"rule {name} {problem}. {remedy}")
 
 
 def _retired(project: Project) -> dict[str, str]:
@@ -227,12 +232,12 @@ def _signers(then: RunSettings | None, now: RunSettings | None) -> Iterator[Chan
         yield Change("Roles", "ownership", f"{person} {'now' if (person, right) in after else 'no longer'} {right}")
 
 
-def _no_longer_personal(then: RunSettings | None, catalogue: Catalogue) -> Iterator[Change]:
+def _no_longer_personal(then: RunSettings | None, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:
     personal = (then.personal if then else None) or {}
     for node in sorted(personal.keys() & {*catalogue.nodes, *catalogue.manifest.sources}):
         for column in sorted({*personal[node]} - {*catalogue.personal.get(node, ())}):
-            what = f"{column} is no longer declared `personal`, so its values may reach the ledger and reports"
-            yield Change(node.split(".", 2)[2], "weaker", what)
+            name = f"{node.split('.', 2)[2]}.{column}"
+            yield Change(name, "weaker", NOT_PERSONAL, needs_agreeing=name not in retired)
 
 
 def _beneath(
