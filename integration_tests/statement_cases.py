@@ -26,6 +26,7 @@ IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeati
 BY_ACCOUNT = {"replaces_by": ["account"], "overlap": {"by": ["account"]}}
 UNDATED = {"key": ["text", "amount_minor"]}
 CHANGING = {"key": ["text"], "occurrence": False}
+CREATED = {"key": ["text"], "occurrence": False}
 BREAK, OVERLAP, GAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"], ["SEQUENCE_GAP"]
 
 
@@ -184,6 +185,13 @@ CASES = {
     "named_for_the_day_after": Case(FIXED, [AUGUST, daily(1, 29)], (60, 60), names=("", "-202609")),
     "one_day_lost": Case(FIXED, [AUGUST, daily(2, 5)], GAP, ["between 2026-08-31 and 2026-09-02"]),
     "start_cut_off": Case(FIXED, [AUGUST, daily(4, 5)], GAP, names=("", "-20260901-20260905")),
+    "stops_before_its_day": Case(FIXED, [AUGUST, daily(1, 18)], GAP, names=("-20260901", "-20260925")),
+    "downloaded_later": Case(FIXED, [AUGUST, daily(1, 18)], (49, 49), names=("-20260907", "-20260925")),
+    "a_month_downloaded_later": Case(FIXED, [AUGUST, daily(1, 30)], (61, 61), names=("-20260901", "-20261009")),
+    "cancels": Case({"sums_to_zero": "amount_minor"}, ["13 A 5; 13 B -5", "14 A 7; 14 B -7"], (4, 0)),
+    "does_not_cancel": Case({"sums_to_zero": "amount_minor"}, ["13 A 5; 13 B -5", "14 A 7"], ["CONTROL_MISMATCH"]),
+    "created_again": Case(CREATED, [PLAIN, "20 Invoice 5; 21 ATM 6; 21 Tea 7"], OVERLAP, ["give 3 stored"]),
+    "one_day_corrected": Case(CREATED, [PLAIN, "12 Invoice 1000; 14 ATM -200; 14 Tea -3"], (3, 797)),
     "a_long_weekend": Case(FIXED, [WORKING_DAYS, daily(3, 4)], (23, 23)),
     "working_days_lost": Case(FIXED, [WORKING_DAYS, daily(4, 4)], GAP),
     "another_kind_of_file": Case(CHANGING, [PLAIN, "14 Tea -4"], OVERLAP, ["`bonus`"], names=("-sep", "-sep-bonus")),
@@ -227,11 +235,10 @@ def as_file(lines):
 
 def declare(box, feed, settings, accounts=None):
     account = column("account", values=accounts) if accounts else "account"
+    days = [] if settings is UNDATED else [column("created_on", "date", header="day") if settings is CREATED else DAY]
     box.feed(
         feed,
-        dataset(
-            "lines", [*([] if settings is UNDATED else [DAY]), "text", money(), BALANCE, account], **LINES | settings
-        ),
+        dataset("lines", [*days, "text", money(), BALANCE, account], **LINES | settings),
     )
 
 

@@ -206,6 +206,8 @@ ALONE = {
     "early end": statement("checks_for", "if dataset.named_ends", "if false", "newest_cut_short"),
     "stranger": statement("checks_for", "if dataset.new_words", "if false", "another_kind_of_file"),
     "undone": statement("checks_for", "if dataset.undated", "if false", "old_export_undoes"),
+    "created again": statement("checks_for", "if dataset.is_dated_by_creation", "if false", "created_again"),
+    "cancelling": statement("checks_for", "in dataset.sums_to_zero", "in []", "does_not_cancel"),
     "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
     "replaced by a part": statement(
         "checks_for", "if dataset.replaces_unproved_groups", "if false", "replaced_by_a_part"

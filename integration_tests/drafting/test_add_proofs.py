@@ -202,7 +202,7 @@ def test_another_accounts_lines_block(drafted, header, blocks):
 def test_another_companys_file_blocks(drafted, titles):
     _, problems = drafted(f"{titles}\n{LINES}")
     assert "no title says" in problems(f"{titles}\n{LINES}".replace("Foods", "Freight"))
-    assert problems(f"{titles}\n{LINES}".replace("July", "August")) == ""
+    assert problems(f"{titles}\n{LINES}".replace("July 2026", "July 2026 (final)")) == ""
 
 
 @pytest.mark.parametrize(("header", "code"), [("Valor (R$)", "BRL"), ("Montant euros", "EUR"), ("Amount ($)", "USD")])
@@ -272,3 +272,27 @@ def test_an_order_with_one_amount_that_equals_the_sum_is_a_record(drafted):
         "2026-07-16,Oak,20.00,5.00,2.00,27.00\n"
     )
     assert (draft.questions, draft.dataset_block.settings["controls"]) == ([], [])
+
+
+def ten_lines(depot="SP01", batch="A1", last="-9.00"):
+    amounts = [*["1.00"] * 9, last]
+    lines = "".join(
+        f"E{number}0{number},2026-07-14,{depot},{batch},{amount}\n" for number, amount in enumerate(amounts)
+    )
+    return f"Entry ID,Date,Depósito,Batch,Amount\n{lines}"
+
+
+def test_a_name_on_every_line_says_whose_the_file_is_and_lines_that_cancel_must_go_on_to(drafted):
+    draft, problems = drafted(ten_lines())
+    assert "`values`" in problems(ten_lines(depot="RJ02"))
+    assert problems(ten_lines(batch="A2")) == ""
+    assert draft.dataset_block.settings["sums_to_zero"] == ["amount_minor"]
+    assert "sums_to_zero" not in drafted(ten_lines(last="-8.00"))[0].dataset_block.settings
+
+
+def test_a_labelled_name_and_the_month_in_the_titles_must_hold(drafted):
+    sample = f"Warehouse: Leeds\nPrinted by: Ann\nJuly 2026\n\n{INVOICES}"
+    _, problems = drafted(sample)
+    assert "no title says `Warehouse: Leeds`" in problems(sample.replace("Leeds", "Bristol"))
+    assert "is not of the period" in problems(sample.replace("July", "June"))
+    assert problems(sample.replace("Ann", "Bo")) == ""

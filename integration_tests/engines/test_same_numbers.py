@@ -207,7 +207,7 @@ def test_a_late_delivery_a_withdrawn_batch_and_trailers_that_cancel(play):
 STATEMENTS = ("newest_first", "lost_line", "statement_skipped", "reworded_with_no_balance", "immutable_changes")
 STATEMENTS += ("closing_alone_after_a_gap", "lost_on_one_side", "identifiers_rewritten", "resent_with_other_days")
 STATEMENTS += ("backdated_line_alone", "voided_and_passed_over", "changed_back", "corrected_among_parts")
-STATEMENTS += ("start_cut_off", "another_kind_of_file", "old_export_undoes")
+STATEMENTS += ("stops_before_its_day", "another_kind_of_file", "old_export_undoes", "created_again", "does_not_cancel")
 
 
 def statements(site):

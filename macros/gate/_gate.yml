@@ -70,6 +70,12 @@ macros:
 - name: changes_undone
   description: 'OVERLAP_MISMATCH: a file that ends before the stored lines, and puts a record back as it once was.'
 
+- name: created_again
+  description: 'OVERLAP_MISMATCH: a file that gives most of the stored records in it another day of creation.'
+
+- name: uncancelled_sums
+  description: 'CONTROL_MISMATCH: an amount of `sums_to_zero` that does not cancel within a delivery.'
+
 - name: groups_replaced_by_a_part
   description: 'OVERLAP_MISMATCH: a file that would replace a period or a batch with half its lines or fewer.'
 

@@ -15,6 +15,9 @@
     {%- if dataset.undated and dataset.dated_by and not (dataset.immutable or dataset.version or dataset.changed_at or dataset.is_first) -%}
         {%- do checks.append(crossfoot.changes_undone(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.is_dated_by_creation and not (dataset.immutable or dataset.version or dataset.is_first) -%}
+        {%- do checks.append(crossfoot.created_again(dataset)) -%}
+    {%- endif -%}
     {%- set overlap = dataset.overlap_check -%}
     {%- if overlap and overlap.when != 'resent' and not dataset.is_first -%}
         {%- do checks.append(crossfoot.overlap_mismatches(dataset)) -%}
@@ -58,5 +61,8 @@
     {%- if dataset.signs -%}
         {%- do checks.append(crossfoot.wrong_signs(dataset)) -%}
     {%- endif -%}
+    {%- for name in dataset.sums_to_zero -%}
+        {%- do checks.append(crossfoot.uncancelled_sums(dataset, name)) -%}
+    {%- endfor -%}
     {{- return(checks) -}}
 {% endmacro %}

@@ -45,10 +45,21 @@ long, just between two deliveries.
         from (
             select ends._delivery_number, max(days._day) as _before, ends._next
             from (
-                values {% for number, last_day in dataset.named_ends %}({{ number }}, date '{{ last_day }}'){{ ', ' if not loop.last }}{% endfor %}
-            ) as ends (_delivery_number, _next)
+                values
+                    {%- for number, last_day, named_before in dataset.named_ends %}
+                        ({{ number }}, date '{{ last_day }}', cast({{ crossfoot.quoted_text(named_before) if named_before else 'null' }} as date))
+                        {{- ',' if not loop.last }}
+                    {%- endfor %}
+            ) as ends (_delivery_number, _next, _named_before)
             inner join days on days._day <= ends._next
-            group by ends._delivery_number, ends._next
+            group by ends._delivery_number, ends._next, ends._named_before
+            {#- A day in a name counts if the lines before ran up to theirs, unless these stop at a month's end. #}
+            having
+                ends._named_before is null
+                or (
+                    max(case when days._first_in < ends._delivery_number then days._day end) + interval '1' day >= ends._named_before
+                    and extract(day from max(days._day) + interval '1' day) > 1
+                )
         ) as gaps
         where
             _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)

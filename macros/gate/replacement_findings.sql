@@ -45,3 +45,24 @@
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number
 {% endmacro %}
+
+{# A record is created once. Where most that come again were created on other days, they are others with the same numbers. #}
+{% macro created_again(dataset) %}
+    {%- set day = crossfoot.day_of_line(dataset) -%}
+    {%- set message -%}
+        'it would give ' || cast(count(case when _moved then 1 end) as varchar) || ' stored records another day in ' || {{ crossfoot.quoted_text(dataset.dated_by) }}
+        || ', so they may be another sender''s, with the same keys. If so, `crossfoot skip` it. If they are corrected, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'created again'", message) }}
+    from (
+        select sent._delivery_number, sent._day <> stored._day as _moved
+        from (
+            select _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key, {{ day }} as _day from {{ crossfoot.landing(dataset.table) }}
+        ) as sent
+        inner join (select _key, _from, _until, {{ day }} as _day from {{ crossfoot.spans(dataset) }} as spans) as stored
+            on sent._key = stored._key and stored._from < sent._delivery_number and coalesce(stored._until >= sent._delivery_number, true)
+    ) as again
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number
+    having count(case when _moved then 1 end) > greatest(2, count(*) / 2)
+{% endmacro %}

@@ -75,6 +75,8 @@ class Dataset(Layout):
     row_count_band: Band | None = None
     event_time: str | None = None
     signs: Signs | None = None
+    sums_to_zero: Names = []
+    """Amounts that cancel within each delivery, as a journal's do."""
     starts_after: str | None = None
     """The last imported delivery whose rows it is known to lack."""
     changed_after: str | None = None
@@ -131,6 +133,7 @@ class Dataset(Layout):
         for control in self.controls:
             self._need("controls: by", control.by)
             self._need("controls: sums", control.sums, "integer", "bigint", "decimal")
+        self._need("sums_to_zero", self.sums_to_zero, "integer", "bigint", "decimal")
         if self.signs:
             self._need("signs: kind", [self.signs.kind], "varchar")
             self._need("signs: amount", [self.signs.amount], "integer", "bigint", "decimal")
@@ -195,6 +198,7 @@ class Dataset(Layout):
             "is totalled in the ledger": [
                 *(name for each in self.columns if each.is_money for name in (each.name, each.currency_column)),
                 *(name for control in self.controls for name in control.sums),
+                *self.sums_to_zero,
                 *([self.balance.column, self.balance.of] if self.balance else []),
                 *([self.signs.kind, self.signs.amount] if self.signs else []),
             ],

@@ -92,7 +92,16 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
 
 def rule_for_feed(feed: Feed) -> Rule:
     checks = {"key", "version", "mode", "replaces_by", "controls", "allow_empty", "row_count_band", "signs"}
-    checks |= {"records", "pass_over", "starts_after", "changed_after", "immutable", "balance", "overlap"}
+    checks |= {
+        "records",
+        "pass_over",
+        "starts_after",
+        "changed_after",
+        "immutable",
+        "balance",
+        "overlap",
+        "sums_to_zero",
+    }
     controls = [control for dataset in feed.datasets for control in dataset.controls]
     agreed = sorted(set(filter(None, [feed.agreed_by, *(control.agreed_by for control in controls)])))
     return Rule(

@@ -101,9 +101,21 @@ def declare_period(
         return []
     block.settings["key"] = [*block.settings["key"], period.name]
     block.guess("overlap", {"by": [period.name]}, "a period that is sent again must hold all its stored lines")
-    if not other_period(file_name, ["|".join(cell.text for cell in line.cells) for line in titles]):
-        block.guess("refuse_other_periods", True, "a file whose titles are of another period would count twice")
+    _refuse_other_periods(block, file_name, titles)
     return [period]
+
+
+def declare_own_titles(block: Block, file_name: str, titles: Sequence[Line]) -> None:
+    """A month's or a snapshot's file may be an old one under a new name."""
+    is_dated = any(periods_in(cell.text) for line in titles for cell in line.cells)
+    named = in_name(file_name)
+    if is_dated and named and (named in MONTHS or block.settings.get("mode") == "snapshot"):
+        _refuse_other_periods(block, file_name, titles)
+
+
+def _refuse_other_periods(block: Block, file_name: str, titles: Sequence[Line]) -> None:
+    if not other_period(file_name, ["|".join(cell.text for cell in line.cells) for line in titles]):
+        block.guess("refuse_other_periods", True, "a file whose titles are of another period blocks")
 
 
 def column(file_name: str, columns: Columns) -> DraftColumn:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from crossfoot.base.money import is_currency
 from crossfoot.base.written_dates import NAMED_MONTH
 from crossfoot.drafting import names, symbols, vocabulary
 from crossfoot.drafting.cells import Line
@@ -15,6 +16,9 @@ from crossfoot.intake.reader import summaries
 
 MOST_VALUES = 30
 MOST_CARDS = 5
+TOO_MANY_FOR_CHANCE = 10
+# Such a title says who made the file, and not whose it is.
+MADE_BY = re.compile(r"(?i)\b(?:by|user\w*|von|par|por|benutzer|usu[aá]rio|utilisateur|date|time|page)\b")
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
 ACCOUNT_LABEL = re.compile(
     r"(?i)(?:\b(?:account|acct|a/c|card|\w*konto|compte|cuenta|conta|conto|rekening|rachunek|сч[её]т)|口座|账号)"
@@ -59,6 +63,44 @@ def declare_account(declared: Mapping[FileColumn, DraftColumn], records: Sequenc
         is_company = vocabulary.OWN_COMPANY.are_all_of(column.label) and len(texts) == 1 < len(records) and all(texts)
         if (is_account or is_company) and one.data_type == "varchar":
             one.guess("values", list(map(_declarable, texts)), "a line of another account or company blocks")
+        elif len(texts) == 1 and len(records) >= TOO_MANY_FOR_CHANCE and _may_say_whose(column, one, texts[0]):
+            one.guess("values", [_declarable(texts[0])], "every line has it, so it may say whose the file is")
+
+
+def _may_say_whose(column: FileColumn, one: DraftColumn, text: str) -> bool:
+    """A warehouse or a shop may be called anything. What changes with each file, or from line to line, is known."""
+    varies = (
+        vocabulary.BATCH,
+        vocabulary.PERIOD,
+        vocabulary.DATE,
+        vocabulary.PAYOUT,
+        vocabulary.KIND,
+        vocabulary.CATEGORY,
+    )
+    is_settled = one.data_type != "varchar" or {"values", "unsigned_values"} & one.settings.keys()
+    return (
+        not is_settled
+        and _is_a_lasting_name(text)
+        and not is_currency(text.upper())
+        and not any(map(column.says, varies))
+    )
+
+
+def _is_a_lasting_name(text: str) -> bool:
+    is_numbered = sum(map(str.isdigit, text)) > 2 or NAMED_MONTH.search(text.lower())
+    return any(map(str.isalpha, text)) and not is_numbered and "{" not in text
+
+
+def declare_zero_sums(block: Block, summed: Sequence[Money], records: Sequence[Line]) -> None:
+    """A journal, or a batch that ends with its payout, is its own control."""
+    for one in summed if len(records) >= TOO_MANY_FOR_CHANCE else ():
+        values = [one.amount.value(line) or 0 for line in records]
+        if sum(values) == 0 and sum(map(bool, values)) > 2:
+            block.guess(
+                "sums_to_zero",
+                [*block.settings.get("sums_to_zero", []), one.name],
+                "so a file that is cut short blocks",
+            )
 
 
 def _declarable(text: str) -> str:
@@ -103,9 +145,13 @@ def declare_whole_lines(block: Block, declared: Mapping[FileColumn, DraftColumn]
         block.guess("refuse_cut_lines", True, "the sample ends its last line, so a file that does not is cut short")
 
 
-def declare_titles(block: Block, titles: Sequence[Line], money: Sequence[Money], *, needs_owner: bool) -> None:
+def declare_titles(
+    block: Block, titles: Sequence[Line], money: Sequence[Money], *, has_identifier: bool, has_balance: bool
+) -> None:
     """With no identifier or balance, two people's equal lines would be one, so it also matters whose the file is."""
+    needs_owner = not has_identifier and not has_balance
     said = [*_accounts(titles), *_companies(titles), *(_owners(titles) if needs_owner else ())]
+    said += [] if has_balance else _labelled(titles)
     if any(isinstance(one.currency, str) for one in money):
         said += sorted(symbols.codes_in(" ".join(cell.text for line in titles for cell in line.cells)))
     if said:
@@ -125,6 +171,13 @@ def file_number(file_name: str, pattern: str, columns: Sequence[DraftColumn]) ->
         "from_file_name", expression, "an equal line under another number blocks; delete it if that is a repeat"
     )
     return [column]
+
+
+def _labelled(titles: Sequence[Line]) -> list[str]:
+    """The `Leeds` of `Warehouse: Leeds`, in one cell or two."""
+    lines = ("|".join(line[index].text for index in line.filled) for line in titles)
+    pairs = [pair for line in lines for pair in re.findall(r"([^|:\d]+):[\s|]*([^|:]+)(?=\||$)", line)]
+    return [name.strip() for label, name in pairs if _is_a_lasting_name(name) and not MADE_BY.search(label)]
 
 
 def _owners(titles: Sequence[Line]) -> Iterator[str]:

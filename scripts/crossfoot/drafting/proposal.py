@@ -129,10 +129,17 @@ class Proposal:
                 ]
                 self.block.settings["unread_columns"] = [names.inert(name) for name in unread if name.strip()]
             above = [line for line in self.lines if line.number < records[0].number and not header.exists]
-            is_anonymous = not has_identifier and not running
-            premises.declare_titles(self.block, [*self.titles, *above], columns.money, needs_owner=is_anonymous)
+            premises.declare_titles(
+                self.block,
+                [*self.titles, *above],
+                columns.money,
+                has_identifier=has_identifier,
+                has_balance=bool(running),
+            )
         if columns.money and not running:
             derived += self._declare_period(keys, columns)
+        if columns.money:
+            periods.declare_own_titles(self.block, self.file_name, self.titles)
         if has_identifier and date and columns.money:
             keys.declare_downloads(date)
 
@@ -150,6 +157,8 @@ class Proposal:
         self._declare_lines(controls, columns)
         if columns.money and not running and not any("closing" in control for control in controls.controls):
             premises.declare_account(columns.declared, records)
+        if not running and not self.unseen:
+            premises.declare_zero_sums(self.block, summed, records)
         if (
             columns.money
             and not controls.controls

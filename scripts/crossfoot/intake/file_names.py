@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from datetime import date, timedelta
 from functools import cache
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from crossfoot.base.written_dates import Period, last_period_in, latin, month_names, range_in, weekday_names
@@ -28,15 +29,27 @@ def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str
     ]
 
 
-def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
-    """Each pending delivery's number, and the last day of the range or month in its names, once that is over."""
+def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str]]:
+    """Each pending delivery's number, and the last day that its names give, once that day has come.
+
+    A single day may be only that of the download. So the third part is the day in the names before, to be compared
+    with the lines before. It is empty for a range or a month.
+    """
     ends = []
-    for delivery in receipt.landed:
-        periods = [*filter(None, map(_range_or_month, delivery.paths_of(dataset)))]
-        last = max((period.last for period in periods), default=date.max)
-        if last <= delivery.time.astimezone(receipt.feed.zone).date():
-            ends.append((delivery.number, str(last)))
+    for before, delivery in pairwise([None, *receipt.imported, *receipt.landed]):
+        own = delivery and delivery.number > len(receipt.imported) and _last_period(delivery, dataset)
+        if not delivery or not own or own.last > delivery.time.astimezone(receipt.feed.zone).date():
+            continue
+        if not own.is_a_day:
+            ends.append((delivery.number, str(own.last), ""))
+        elif before and (earlier := _last_period(before, dataset)) and earlier.is_a_day:
+            ends.append((delivery.number, str(own.last), str(earlier.last)))
     return ends
+
+
+def _last_period(delivery: Delivery, dataset: Dataset) -> Period | None:
+    periods = filter(None, (_named_range(path) or _last_named(path) for path in delivery.paths_of(dataset)))
+    return max(periods, key=lambda period: period.last, default=None)
 
 
 def resent_deliveries(receipt: Receipt, dataset: Dataset) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """A dataset's declaration as the gate's macros get it: with its defaults filled in, so that they repeat none."""
 
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,8 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.file_names import named_ends, named_ranges, new_words, resent_deliveries
 from crossfoot.intake.proofs import Proof
+
+CREATION = re.compile(r"(?i)creat|placed|order_?date")
 
 
 def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
@@ -27,6 +30,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "named_ranges": named_ranges(receipt, dataset),
         "is_proved_whole": is_proved_whole,
         "named_ends": [] if is_proved_whole else named_ends(receipt, dataset),
+        "is_dated_by_creation": bool(CREATION.search(dataset.dated_by or "")),
         "new_words": new_words(receipt, dataset),
         "undated": [each.number for each in receipt.landed if not each.created and each.sequence is None],
         "resent": resent_deliveries(receipt, dataset) if overlap and not overlap["proved"] else [],

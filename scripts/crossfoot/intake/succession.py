@@ -28,7 +28,8 @@ def failures_in_sequence(
     unproved = [each for each in feed.datasets if each.mode != "snapshot" and not proofs_of(each)]
     if delivery.sequence is None:
         for missing, dataset in product((_missing_month, _missing_days, _missing_number), unproved):
-            gap = gap or missing(delivery, earlier, skips, dataset)
+            if not gap and (problem := missing(delivery, earlier, skips, dataset)):
+                gap = f"{problem}. Get what is missing, and give its folder a name that sorts before this one's"
     found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
@@ -97,7 +98,7 @@ def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collectio
     unnamed = [other for other in earlier if not months_ended(other, dataset)]
     due = range(last + step * (1 + _count_between(seen[last], delivery, unnamed, skips)), max(own), step)
     if missing := [month for month in due if month not in own]:
-        return f"no file of {dataset.name} is named for {month_name(missing[0])}. Get what is missing"
+        return f"no file of {dataset.name} is named for {month_name(missing[0])}"
     return None
 
 
@@ -111,7 +112,7 @@ def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection
         return None
     last, first = max(seen), min(own.values()).first
     if first - last > A_LONG_WEEKEND:
-        return f"no file of {dataset.name} is named for the days between {last} and {first}. Get what is missing"
+        return f"no file of {dataset.name} is named for the days between {last} and {first}"
     return None
 
 
@@ -125,7 +126,7 @@ def _missing_number(
         if seen and (counts_up or NUMBERED_IN_TURN.search(scheme)):
             due = max(seen) + 1 + _count_between(seen[max(seen)], delivery, [], skips)
             if missing := next((number for number in range(due, max(own)) if number not in own), None):
-                return f"no file of {dataset.name} has the number {missing} in its name. Get what is missing"
+                return f"no file of {dataset.name} has the number {missing} in its name"
     return None
 
 
