@@ -8,6 +8,18 @@ from harness import Sandbox
 from stored_projects import stored
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--share", default="1/1", help="Run one share of the chosen tests: 2/6 is every sixth, from the second."
+    )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    share, shares = map(int, config.getoption("--share").split("/"))
+    items[:] = items[share - 1 :: shares]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_templates(tmp_path_factory):
     os.environ[jinja_cache.FOLDER] = str(tmp_path_factory.mktemp("jinja"))

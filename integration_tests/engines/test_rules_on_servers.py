@@ -7,7 +7,7 @@ import sys
 
 from harness import REPO
 
-CASES = ["integration_tests/test_rules.py", "integration_tests/test_rules_on_money.py"]
+CASES = ["integration_tests/macros/test_rules.py", "integration_tests/macros/test_rules_on_money.py"]
 
 
 def test_every_case_of_the_rules(server, tmp_path):

@@ -74,7 +74,9 @@ def test_a_stalled_host_is_fenced_out_and_old_releases_are_pruned(shop, tmp_path
 
     new = shop.sell()
     last = shop.publish().ok().json["run_id"]
-    shop.ask("skip", shop.name, "9", "--by", "Operator", "--reason", "any command that writes clears up")
+    # A run clears up as it starts, and one that is blocked adds no release of its own.
+    shop.write("tests/fails.sql", "select 1 as found")
+    assert shop.publish().code == 1
     ((store,),) = shop.evidence("select distinct stored_as from {ledger}.release_tables where name = 'takings'")
     kept = shop.published(f"select amount_minor, _crossfoot_run = '{last}' from {{replica}}.{store}")
     assert (kept, shop.totals()) == ([(300, False), (600, True)], new)

@@ -166,6 +166,28 @@ def test_a_record_that_leaves_the_window_or_is_rejected_resolves_nothing(sandbox
     assert state() == [("a", "2", "1", "resolved_at_source"), ("b", "2", "1", "open")]
 
 
+def test_a_record_that_moves_to_a_day_not_yet_due_leaves_its_old_day(sandbox):
+    for feed in ("ours", "theirs"):
+        sandbox.feed(feed, dataset("items", ["id", column("day", "date")]))
+        sandbox.current(feed, "items", f"{feed}_items")
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    arguments = {"compare_to": "ref('theirs_items')", "key": ["id"], "event_time": "day"}
+    test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "data_tests": [test]}]})
+
+    def state_after(day, **rows):
+        for feed, row in rows.items():
+            sandbox.deliver(feed, f"d{day:02}", {"items": f"id,day\n{row}\n"}, created=f"2026-09-{day:02}T08:00:00Z")
+        sandbox.publish().ok()
+        return sandbox.evidence("select status, event_date::varchar, cause from exceptions where rule = 'match'")
+
+    assert state_after(4, ours="a,2026-09-01", theirs="a,2026-09-01\nb,2026-08-25") == [("open", "2026-08-25", None)]
+    assert state_after(5, theirs="b,2026-09-05") == [
+        ("superseded", "2026-08-25", "its record has moved to a day that is not yet due")
+    ]
+    assert state_after(20, ours="c,2026-09-19", theirs="c,2026-09-19") == [("open", "2026-09-05", None)]
+
+
 def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):
     for name, row in (("truth", "'EUR' as currency"), ("booked", "'GBP' as currency")):
         sandbox.model(name, f"select 'a' as id, 3000 as amount_minor, {row} union all select 'b', 1, 'EUR'")

@@ -115,7 +115,8 @@ seen as (
 
 {# Records that a rule looked at and did not fail: true if it judged them, false if it is still waiting for them. #}
 passed as (
-    select rule, subject::varchar as subject, bool_and(finding not in ('late', 'not_due')) as judged
+    select rule, subject::varchar as subject, bool_and(finding not in ('late', 'not_due')) as judged,
+        min(event_date) as event_date
     from findings
     where not failed and finding <> 'window'
     group by all
@@ -143,12 +144,14 @@ gone as (
         known.*,
         rules_now.rule is null or (rules_now.version <> known.rule_version and known.finding is distinct from 'hole') as is_replaced,
         rules_now.evaluated,
+        {# Left standing, it would be signed with a day that its record no longer has. #}
+        coalesce(not passed.judged and passed.event_date <> known.event_date, false) as is_redated,
         case
             when rules_now.deliveries is not null
                 then coalesce(list_contains(rules_now.deliveries, known.subject ->> 'delivery'), true)
             {# It may have come from the very deliveries that this run left out. #}
             when rules_now.partial and not known.released then false
-            when passed.judged is not null then passed.judged
+            when passed.judged is not null then passed.judged or is_redated
             else coalesce(windows.first_day, rules_now.first_day) is null
                 or known.event_date >= coalesce(windows.first_day, rules_now.first_day)
                 or (known.event_date is null and windows.first_day is not null)
@@ -160,6 +163,7 @@ gone as (
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
             when rules_now.code_digest is distinct from earlier.code_digest
                 then 'its rule, or a model, seed, var or declaration behind it, has changed'
+            when is_redated then 'its record has moved to a day that is not yet due'
             when rules_now.data_digest = earlier.data_digest then 'it is no longer found, though no data has changed'
             when rules_now.moves and not exists (
                 select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)

@@ -33,7 +33,7 @@ def summarize(review: Review) -> Document:
         _moves("Signed figures", review.signed, "Signed", words),
         _tables(review, words),
         _moves("Positions", review.positions, "Now", words),
-        None if outcome.ok else bridges(review.facts, words),
+        None if outcome.ok else bridges(review.facts, words, is_kept=False),
         Section("Notices", [Bullets(outcome.notices[:50])]) if outcome.notices else None,
     ]
     return Document(

@@ -23,7 +23,8 @@ VERDICTS = {
 }
 
 
-def bridges(facts: Row, words: Wording) -> Section | None:
+def bridges(facts: Row, words: Wording, *, is_kept: bool = True) -> Section | None:
+    """A check keeps no run, so no command can show the rest of its bridges."""
     listed, known = facts["bridges"], wording.named_sides(facts)
     blocks: list[Block] = []
     for bridge in listed["shown"]:
@@ -37,7 +38,9 @@ def bridges(facts: Row, words: Wording) -> Section | None:
             blocks.append(Fold(Text(title, note=state), [table]))
     if listed["count"] > len(listed["shown"]):
         more = words.counted(listed["count"] - len(listed["shown"]), "more bridge")
-        blocks.append(Text(f"For {more}, run: {words.command('bridge', facts['run_id'], '--json')}", "quiet"))
+        command = words.command("bridge", facts["run_id"], "--json")
+        can_ask = is_kept and facts["recorded"]
+        blocks.append(Text(f"For {more}, run: {command}" if can_ask else f"Not shown: {more}.", "quiet"))
     return Section("Why the totals differ", blocks) if blocks else None
 
 
