@@ -11,7 +11,7 @@ def draft_of(db, folder, sample, name):
     """The draft of a sample, and a function that gives the problems of a later file."""
 
     def deliver(text):
-        (folder / "file").write_text(text, encoding="utf-8")
+        (folder / "file").write_bytes(text if isinstance(text, bytes) else text.encode())
         return DeliveredFile(folder / "file", name)
 
     draft = propose(db, deliver(sample), Hints(), Interview())

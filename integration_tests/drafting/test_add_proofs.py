@@ -9,6 +9,7 @@ import pytest
 from crossfoot.drafting.trial import try_out
 from crossfoot.intake.reader import DeliveredFile
 from drafts import draft_of
+from reader_cases import workbook
 
 LINES = "Date,Text,Currency,Amount\n2026-07-14,Tea,CHF,-1.50\n2026-07-15,Pay,CHF,20.25\n"
 INVOICES = "Invoice No,Date,Amount\n0041,2026-07-14,1.50\n0042,2026-07-15,20.25\n"
@@ -296,3 +297,15 @@ def test_a_labelled_name_and_the_month_in_the_titles_must_hold(drafted):
     assert "no title says `Warehouse: Leeds`" in problems(sample.replace("Leeds", "Bristol"))
     assert "is not of the period" in problems(sample.replace("July", "June"))
     assert problems(sample.replace("Ann", "Bo")) == ""
+
+
+@pytest.mark.parametrize(
+    ("sheet", "is_kept"),
+    [("Visa 4411", True), ("Account 12345678", True), ("Sales 2026", False), ("Batch 1042", False), ("Sheet1", False)],
+)
+def test_a_sheet_that_is_named_for_an_account_keeps_its_name(drafted, sheet, is_kept):
+    def saved(name):
+        return workbook(**{name: [line.split(",") for line in INVOICES.splitlines()]})["rows.XLSX"]
+
+    _, problems = drafted(saved(sheet), "card_2026-07.xlsx")
+    assert ("the workbook's sheets are" in problems(saved("Visa 9032"))) == is_kept

@@ -11,6 +11,7 @@ from crossfoot.declarations.layouts import Layout
 from crossfoot.drafting import dates, formats, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, Hints
+from crossfoot.drafting.premises import names_an_account
 from crossfoot.drafting.questions import Interview
 from crossfoot.intake.reader import undeclared
 from crossfoot.intake.reader.files import DeliveredFile, UndecodableError, UnreadableError
@@ -43,6 +44,8 @@ def sample(
     # With no `sheet` the reader takes the only one that has the columns, and refuses a later workbook with two.
     if hints.sheet or guess.twin_sheets or (guess.other_sheets and not has_header):
         block.settings["sheet"] = names.inert(str(guess.dialect.sheet))
+    elif names_an_account(guess.sheet_name):
+        block.guess("sheet", names.inert(guess.sheet_name), "its name may be an account's, so any other blocks")
     if guess.twin_sheets:
         interview.leave(
             f"Are the rows of the sheet {' and '.join(guess.twin_sheets)} records too? It has the same columns as "

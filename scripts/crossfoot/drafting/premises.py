@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from crossfoot.base.money import is_currency
-from crossfoot.base.written_dates import NAMED_MONTH
+from crossfoot.base.written_dates import NAMED_MONTH, periods_in
 from crossfoot.drafting import names, symbols, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
@@ -156,6 +156,14 @@ def declare_titles(
         said += sorted(symbols.codes_in(" ".join(cell.text for line in titles for cell in line.cells)))
     if said:
         block.guess("titles_say", list(dict.fromkeys(said)), "a file of another company, account or currency blocks")
+
+
+def names_an_account(sheet: str) -> bool:
+    """`Visa 4411` does. A longer number with no label is as likely to be the time of the export."""
+    if periods_in(sheet) or vocabulary.BATCH.occur_in(sheet) or NAMED_MONTH.search(sheet.lower()):
+        return False
+    most = "" if ACCOUNT_LABEL.search(sheet) else "5"
+    return bool(re.search(rf"(?<!\d)(?!20\d\d(?!\d))\d{{4,{most}}}(?!\d)", sheet) or IBAN.search(sheet))
 
 
 def file_number(file_name: str, pattern: str, columns: Sequence[DraftColumn]) -> list[DraftColumn]:

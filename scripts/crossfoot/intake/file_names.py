@@ -1,4 +1,4 @@
-"""What the dates in a dataset's file names say: what a file covers, and that it has come before."""
+"""What the dates in a dataset's file names and titles say: what a file covers, and that it has come before."""
 
 import re
 from collections import Counter
@@ -95,6 +95,17 @@ def months_ended(delivery: Delivery, dataset: Dataset) -> set[int]:
 
 def ranges_of(delivery: Delivery, dataset: Dataset) -> dict[str, Period]:
     return {path: days for path in sorted(delivery.paths_of(dataset)) if (days := _named_range(path))}
+
+
+def titled_days(delivery: Delivery, dataset: Dataset) -> dict[str, list[date]]:
+    own = delivery.paths_of(dataset)
+    return {path: [*map(date.fromisoformat, days)] for path, days in (delivery.titled or {}).items() if path in own}
+
+
+def days_covered(delivery: Delivery, dataset: Dataset) -> list[Period]:
+    """Each file's first and last days, by its name or else by its titles."""
+    titled = {path: Period(days[0], days[-1]) for path, days in titled_days(delivery, dataset).items()}
+    return [*(titled | ranges_of(delivery, dataset)).values()]
 
 
 def serial_numbers(delivery: Delivery, dataset: Dataset) -> dict[str, set[int]]:

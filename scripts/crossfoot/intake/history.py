@@ -37,7 +37,7 @@ class Delivery:
     rows_digest: str | None = None
     """Stands for its rows however they were saved. Kept only where no `created` or `sequence` can tell an old file."""
     titled: dict[str, list[str]] | None = None
-    """For each file whose name alone dates its lines, the first and last days that its titles give."""
+    """For each file, the first and last days that its titles give. For a snapshot's, every date in them."""
     recorded_at: datetime = field(default_factory=now)
     format: int = FORMAT
     """That of the ledger entry which imported it."""

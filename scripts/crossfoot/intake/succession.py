@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import pairwise, product
 from pathlib import PurePosixPath
 
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
-from crossfoot.intake.file_names import month_name, months_ended, ranges_of, serial_numbers
+from crossfoot.intake.file_names import days_covered, month_name, months_ended, serial_numbers, titled_days
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER
@@ -30,7 +30,10 @@ def failures_in_sequence(
         for missing, dataset in product((_missing_month, _missing_days, _missing_number), unproved):
             if not gap and (problem := missing(delivery, earlier, skips, dataset)):
                 gap = f"{problem}. Get what is missing, and give its folder a name that sorts before this one's"
-    found = {OUT_OF_ORDER: _repetition(delivery, earlier), "SEQUENCE_GAP": gap}
+    found = {
+        OUT_OF_ORDER: _repetition(delivery, earlier) or _older_snapshot(delivery, earlier, feed),
+        "SEQUENCE_GAP": gap,
+    }
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
 
@@ -53,20 +56,33 @@ def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
     return None
 
 
+def _older_snapshot(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
+    """A report that always has one name says only in its titles when it is of."""
+    for dataset in (each for each in feed.datasets if each.mode == "snapshot"):
+        before = next((other for other in reversed(earlier) if titled_days(other, dataset)), None)
+        if not before or not (titled := titled_days(delivery, dataset)):
+            continue
+        own, stored = max(titled.values()), max(titled_days(before, dataset).values())
+        if len(own) == len(stored) and own < stored:
+            day, later = next(pair for pair in zip(own, stored, strict=True) if pair[0] != pair[1])
+            return f"its titles give {day}, and it would replace the snapshot of {before.delivery}, which is of {later}"
+    return None
+
+
 def _retitled(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
     """A payroll that is issued again with another pay day has another name, and the same period in its titles."""
 
-    def periods(each: Delivery, dataset: Dataset) -> dict[tuple[str, ...], list[object]]:
+    def periods(each: Delivery, dataset: Dataset) -> dict[tuple[date, ...], list[object]]:
         patterns = [*filter(None, (dataset.column(name).from_file_name for name in dataset.key))]
-        own = {path: days for path, days in (each.titled or {}).items() if path in each.paths_of(dataset)}
+        own = titled_days(each, dataset)
         return {tuple(days): [re.findall(p, PurePosixPath(path).name) for p in patterns] for path, days in own.items()}
 
-    for dataset in feed.datasets if delivery.titled else ():
+    for dataset in (each for each in feed.datasets if each.is_dated_by_name and each.mode != "snapshot"):
         for (days, named), other in product(periods(delivery, dataset).items(), earlier):
             if periods(other, dataset).get(days, named) != named:
                 return (
-                    f"its titles give {' to '.join(days)}, as those of {other.delivery} do, under a name with another "
-                    "date, so both would count. If it corrects that file, give it that file's name"
+                    f"its titles give {days[0]} to {days[-1]}, as those of {other.delivery} do, under a name with "
+                    "another date, so both would count. If it corrects that file, give it that file's name"
                 )
     return None
 
@@ -103,16 +119,16 @@ def _missing_month(delivery: Delivery, earlier: list[Delivery], skips: Collectio
 
 
 def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset) -> str | None:
-    """Files that are named for a first and a last day follow on from one another."""
-    if not (own := ranges_of(delivery, dataset)):
+    """Files that are named or titled for a first and a last day follow on from one another."""
+    if not (own := days_covered(delivery, dataset)):
         return None
-    seen = {days.last: other for other in earlier for days in ranges_of(other, dataset).values()}
-    unnamed = [other for other in earlier if not ranges_of(other, dataset)]
+    seen = {days.last: other for other in earlier for days in days_covered(other, dataset)}
+    unnamed = [other for other in earlier if not days_covered(other, dataset)]
     if not seen or _count_between(seen[max(seen)], delivery, unnamed, skips):
         return None
-    last, first = max(seen), min(own.values()).first
+    last, first = max(seen), min(own).first
     if first - last > A_LONG_WEEKEND:
-        return f"no file of {dataset.name} is named for the days between {last} and {first}"
+        return f"no file of {dataset.name} is for the days between {last} and {first}"
     return None
 
 

@@ -6,13 +6,13 @@ converted in SQL (`converting`). The connection must not be inside a transaction
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base.failures import Failure
 from crossfoot.base.money import Places
 from crossfoot.base.sql import identifier, render
-from crossfoot.base.written_dates import Period
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import fields
 from crossfoot.intake.reader.fields import Wanted
@@ -31,8 +31,8 @@ class Reading:
     """For each file that could be split into rows, the counts that its manifest's `rows` may rightly claim."""
     failures: list[Failure] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
-    titled: dict[str, Period] = field(default_factory=dict)
-    """Where only a file's name dates its lines, the days that its titles give."""
+    titled: dict[str, Sequence[date]] = field(default_factory=dict)
+    """For each file, the days that its titles give."""
 
 
 def read(

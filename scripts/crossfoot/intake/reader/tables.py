@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache
 
 import duckdb
@@ -10,7 +11,6 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.privacy import without_values
 from crossfoot.base.sql import literal, render
-from crossfoot.base.written_dates import Period
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import (
@@ -55,7 +55,7 @@ class TableFiller:
     rows: int = 0
     counts: dict[str, set[int]] = field(default_factory=dict)
     ignored_columns: dict[str, None] = field(default_factory=dict)
-    titled: dict[str, Period] = field(default_factory=dict)
+    titled: dict[str, Sequence[date]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.findings = Findings(withholds=bool(self.dataset.personal))
@@ -129,7 +129,7 @@ class TableFiller:
         """What stands above the table, and how the file ends."""
         for message in titles.problems(lines, self.dataset, file.name):
             self.findings.add("SCHEMA_MISMATCH", file.name, message)
-        if self.dataset.is_dated_by_name and (days := titles.days_covered(lines)):
+        if days := titles.days_given(lines, self.dataset):
             self.titled[file.name] = days
         if self.dataset.refuse_cut_lines and lines.roles["record"] and not lines.grid.ends_its_last_line:
             message = (

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 
-from crossfoot.base.written_dates import NAMED_MONTH, Period, periods_in, range_in
+from crossfoot.base.written_dates import NAMED_MONTH, periods_in, range_in
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import limits
 from crossfoot.intake.reader.lines import Lines
 from crossfoot.intake.reader.wording import quoted
+
+# Beside a statement's own date, such a date ends no range.
+SECOND_DATE = re.compile(r"(?i)\b(?:due|fällig\w*|échéance|vencim\w+)\b")
 
 
 def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
@@ -36,10 +40,17 @@ def other_period(file_name: str, titles: Sequence[str]) -> str | None:
     return None
 
 
-def days_covered(lines: Lines) -> Period | None:
-    """The first range of a month or less that a title gives. A longer one may be the year's so far."""
-    ranges = filter(None, map(range_in, _read(lines)))
-    return next((days for days in ranges if (days.last - days.first).days <= 31), None)
+def days_given(lines: Lines, dataset: Dataset) -> Sequence[date]:
+    """When the titles say that a file is of: every date of a snapshot, or else a first and a last day."""
+    if lines.grid.header_line <= 1 and not dataset.is_dated_by_name:
+        return ()
+    titles = _read(lines)
+    if dataset.mode == "snapshot":
+        mentions = [set(filter(None, readings)) for title in titles for readings in periods_in(title)]
+        return sorted(min(periods).last for periods in mentions) if all(len(each) == 1 for each in mentions) else ()
+    ranges = filter(None, (range_in(title) for title in titles if not SECOND_DATE.search(title)))
+    # A longer one may be the year's so far.
+    return next((days for days in ranges if (days.last - days.first).days <= 31), ())
 
 
 def spans_months(text: str) -> bool:

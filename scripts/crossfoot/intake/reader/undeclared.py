@@ -32,6 +32,7 @@ class Guess:
     is_sure: bool = True
     """Whether the file left no room for another."""
     titles: list[Row] = field(default_factory=list)
+    sheet_name: str = ""
     other_sheets: list[str] = field(default_factory=list)
     """Those that are not empty."""
     twin_sheets: list[str] = field(default_factory=list)
@@ -129,6 +130,7 @@ def _choose_sheet(path: Path, guess: Guess) -> list[Row]:
     starts = {name: _start(rows) for name, rows in sheets.items() if rows}
     chosen = max(starts, key=lambda name: starts[name].weight, default=names[0])
     guess.dialect = replace(dialect, sheet=chosen if len(sheets) > 1 else dialect.sheet)
+    guess.sheet_name = chosen
     guess.other_sheets = [name for name in starts if name != chosen]
     if guess.other_sheets:
         top = next(cells for number, cells, _ in sheets[chosen] if number == starts[chosen].line)

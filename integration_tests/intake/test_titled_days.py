@@ -1,0 +1,33 @@
+"""Files that always have one name, and say only in their titles when they are of."""
+
+from harness import dataset
+
+TITLES = {
+    "older": ("As of 31 October 2026", "As of 30 September 2026"),
+    "older_but_printed_later": ("As of 2026-10-31\nPrinted 2026-11-01", "As of 2026-09-30\nPrinted 2026-11-02"),
+    "newer": ("As of 30 September 2026", "As of 31 October 2026"),
+    "corrected": ("As of 30 September 2026", "As of 30 September 2026"),
+    "reads_two_ways": ("As of 10/09/2026", "As of 09/10/2026"),
+    "week_lost": ("Period: 2026-09-07 to 2026-09-13", "Period: 2026-09-21 to 2026-09-27"),
+    "week_follows": ("Period: 2026-09-07 to 2026-09-13", "Period: 2026-09-14 to 2026-09-20"),
+    "week_and_its_due_date": ("Dated 2026-09-01 and due 2026-09-03", "Dated 2026-09-21 and due 2026-09-23"),
+}
+
+
+def test_titles_show_an_older_snapshot_and_a_lost_week(sandbox):
+    for feed in TITLES:
+        settings = {} if feed.startswith("week") else {"mode": "snapshot"}
+        sandbox.feed(feed, dataset("lines", ["id", "note"], **settings))
+        sandbox.current(feed, "lines", feed)
+    for number in (0, 1):
+        for feed, titles in TITLES.items():
+            sandbox.deliver(feed, f"d{number}", {"lines": f"{titles[number]}\n\nid,note\na,{number}\n"})
+        result = sandbox.publish()
+    failures = {each["feed"]: (each["code"], each["message"]) for each in result.json["failures"]}
+    assert {feed: code for feed, (code, _) in failures.items()} == {
+        "older": "DELIVERY_OUT_OF_ORDER",
+        "older_but_printed_later": "DELIVERY_OUT_OF_ORDER",
+        "week_lost": "SEQUENCE_GAP",
+    }
+    assert "its titles give 2026-09-30" in failures["older"][1]
+    assert "between 2026-09-13 and 2026-09-21" in failures["week_lost"][1]
