@@ -171,7 +171,7 @@ def test_a_ledger_that_has_lost_entries_is_not_built_on(pending, lost):
 def test_a_lost_file_blocks_the_run(pending, lost):
     next(pending.home.glob(lost)).unlink()
     result = pending.publish()
-    assert (result.code, result.codes, release(pending)) == (4, ["ENGINE_ERROR"], "d1")
+    assert (result.code, result.codes, release(pending)) == (4, ["STORE_ALTERED"], "d1")
 
 
 @pytest.mark.soak
@@ -197,7 +197,7 @@ def test_a_project_can_be_moved(baseline, pending, tmp_path):
     assert moved.ask("verify")["ok"]
     assert moved.publish().ok().json["rows_added"] == 2
     assert moved.evidence("select max(delivery) from deliveries") == [("d2",)]
-    assert state(project_at(moved.root.rename(pending.root), pending)) == baseline.undisturbed
+    baseline.heals(project_at(moved.root.rename(pending.root), pending))
 
 
 def test_a_copy_goes_its_own_way(baseline, pending):

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from crossfoot.publishing import attempt
-from harness import Sandbox, column, dataset
+from harness import Sandbox, column, dataset, money
 
 AMOUNT = column("amount_minor", "bigint", header="amount", currency_column="currency", units="major")
 HEADER = "id,batch,currency,amount\n"
@@ -91,3 +91,10 @@ def test_debits_and_credits_are_each_compared_and_a_part_does_not_vouch_for_a_sn
     expected = {feed: words for feed, (_, _, words) in SIDES.items() if words} | {"in_parts": ["delete 1 of 2"]}
     assert said.keys() == expected.keys()
     assert [(feed, word) for feed, words in expected.items() for word in words if word not in said[feed]] == []
+
+
+def test_the_terminal_gives_a_failures_figures_as_money(sandbox):
+    sandbox.feed("bank", dataset("lines", ["id", money()], controls=[TRAILER]))
+    sandbox.current("bank", "lines")
+    sandbox.deliver("bank", "d1", {"lines": "id,amount\na,1200.50\nTotal,1210.50\n"})
+    assert "amount claimed INR 1,210.50, found INR 1,200.50" in sandbox.run("publish").out

@@ -1,8 +1,9 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
 from crossfoot.base.outcome import Outcome
+from crossfoot.base.record_wording import RecordWording
 from crossfoot.books import Books
 from crossfoot.cli import output
 from crossfoot.cli.options import with_books, with_selection
@@ -17,10 +18,10 @@ def publish(books: Books, through: Sequence[str], hold: Sequence[str], full_refr
     With nothing pending it still builds, publishes and reports.
     """
     outcome = books.publish(through=through, hold=hold, full_refresh=full_refresh)
-    return show_outcome(outcome, as_json)
+    return show_outcome(outcome, as_json, RecordWording(books.money, str).message)
 
 
-def show_outcome(outcome: Outcome, as_json: bool) -> int:
+def show_outcome(outcome: Outcome, as_json: bool, worded: Callable[[str], str] = str) -> int:
     if as_json:
         output.emit(outcome)
         return outcome.exit_code
@@ -35,7 +36,7 @@ def show_outcome(outcome: Outcome, as_json: bool) -> int:
             "red",
         )
     for failure in outcome.failures:
-        output.say(f"  {failure.code} ({failure.failure_class}): {failure.message}")
+        output.say(f"  {failure.code} ({failure.failure_class}): {worded(failure.message)}")
     if outcome.failure_count > len(outcome.failures):
         output.say(f"  ... and {outcome.failure_count - len(outcome.failures):,} more, all in the ledger's `failures`")
     for notice in outcome.notices:
