@@ -88,7 +88,10 @@ class Connection(ABC):
     def is_outage(self, error: BaseException | None) -> bool:
         """Whether this error comes of the database or the disk failing, however many others it was wrapped in."""
         while error is not None:
-            if isinstance(error, (OSError, *self.outages)):
+            if self._is_an_outage_itself(error):
                 return True
             error = error.__cause__ or error.__context__
         return False
+
+    def _is_an_outage_itself(self, error: BaseException) -> bool:
+        return isinstance(error, (OSError, *self.outages))

@@ -1,5 +1,7 @@
 """A scratch database, which stands in for the one that the profile names."""
 
+import errno
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, closing, contextmanager, suppress
 from dataclasses import replace
@@ -21,6 +23,7 @@ from crossfoot.store.duckdb.disk import flush
 # Compressing and syncing take longer than the work itself, and scratch is thrown away. Both are global settings.
 FOR_SCRATCH = "set force_compression = 'uncompressed'; set fsync_mode = 'none'"
 FOR_KEEPS = "reset force_compression; reset fsync_mode"
+DISK_FAULTS = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)))
 
 
 class DuckDBConnection(Connection):
@@ -134,6 +137,11 @@ class DuckDBConnection(Connection):
         yield
         self.execute("checkpoint crossfoot_new; detach crossfoot_new")
         flush(file, file.parent)
+
+    def _is_an_outage_itself(self, error: BaseException) -> bool:
+        # A commit that the disk refuses has the type of any failed commit, and keeps only the system's words for it.
+        is_refused_commit = isinstance(error, duckdb.TransactionException) and str(error).endswith(DISK_FAULTS)
+        return is_refused_commit or super()._is_an_outage_itself(error)
 
 
 def alias_of(attachment: Mapping[str, Any]) -> str:
