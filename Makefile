@@ -23,7 +23,7 @@ test-engines: .venv/.installed-engines
 test-dbt-next: .venv-next/.installed
 	.venv-next/bin/pytest --numprocesses auto --dist loadfile integration_tests/dbt_bridge $(FACING_DBT)
 
-# SHARE=2/6 runs every sixth test, from the second.
+# SHARE=2/10 runs every tenth test, from the second.
 SHARE ?= 1/1
 soak: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m soak --share=$(SHARE)
