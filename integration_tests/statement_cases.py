@@ -173,6 +173,11 @@ CASES = {
         BY_DAY | {"overlap": {"replaces_days": True}}, [PLAIN, "16 Pen -7"], (2, 993), names=("", "-20260914-20260920")
     ),
     "month_lost": Case({}, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["October 2026"], names=("-2026-09", "-2026-11")),
+    "numbered_week_lost": Case({}, [PLAIN, "29 Pen -7"], GAP, ["09-20 and"], names=("-2026-W38", "-2026-W40")),
+    "numbered_week_follows": Case({}, [PLAIN, "22 Pen -7"], (4, 790), names=("-2026-W38", "-2026-W39")),
+    "mid_month_lost": Case(
+        {}, ["07-14 A 1", "08-14 B 1", "10-14 C 1"], GAP, ["15 Sep"], names=("-20260715", "-20260815", "-20261015")
+    ),
     "month_end_lost": Case({}, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["October"], names=("-20260930", "-20261130")),
     "named_days_lost": Case(
         {}, [PLAIN, "26 Pen -7"], ["SEQUENCE_GAP"], ["09-15 and"], names=("-20260901-20260915", "-20260923-20260930")

@@ -1,8 +1,11 @@
 """A later file that holds something which the sample lacked, read by the unedited draft."""
 
+import re
+
 import duckdb
 import pytest
 
+from crossfoot.drafting import periods
 from drafts import draft_of
 
 
@@ -134,3 +137,10 @@ def test_a_file_that_stops_inside_its_last_text_blocks(drafted):
     _, problems = drafted(sample)
     assert problems(sample) == ""
     assert "may be cut short" in problems(sample[:-4])
+
+
+@pytest.mark.parametrize(
+    ("name", "period"), [("pay_store_12_2026-09-30.csv", "2026-09-30"), ("pay_09_2026_20261005.csv", "09_2026")]
+)
+def test_a_number_before_a_date_is_no_month(name, period):
+    assert re.findall(periods.in_name(name), name) == [period]

@@ -1,6 +1,6 @@
 """Files that always have one name, and say only in their titles when they are of."""
 
-from harness import dataset
+from harness import column, dataset
 
 TITLES = {
     "older": ("As of 31 October 2026", "As of 30 September 2026"),
@@ -19,15 +19,18 @@ def test_titles_show_an_older_snapshot_and_a_lost_week(sandbox):
         settings = {} if feed.startswith("week") else {"mode": "snapshot"}
         sandbox.feed(feed, dataset("lines", ["id", "note"], **settings))
         sandbox.current(feed, "lines", feed)
-    for number in (0, 1):
+    sandbox.feed("aging", dataset("lines", ["id", column("report_date", "date")], mode="snapshot"))
+    for number, day in enumerate(("2026-11-30", "2026-10-31")):
+        sandbox.deliver("aging", f"d{number}", {"lines": f"id,report_date\na,{day}\nb,{day}\n"})
         for feed, titles in TITLES.items():
             sandbox.deliver(feed, f"d{number}", {"lines": f"{titles[number]}\n\nid,note\na,{number}\n"})
         result = sandbox.publish()
     failures = {each["feed"]: (each["code"], each["message"]) for each in result.json["failures"]}
     assert {feed: code for feed, (code, _) in failures.items()} == {
+        "aging": "DELIVERY_OUT_OF_ORDER",
         "older": "DELIVERY_OUT_OF_ORDER",
         "older_but_printed_later": "DELIVERY_OUT_OF_ORDER",
         "week_lost": "SEQUENCE_GAP",
     }
-    assert "its titles give 2026-09-30" in failures["older"][1]
+    assert "it is dated 2026-09-30" in failures["older"][1]
     assert "between 2026-09-13 and 2026-09-21" in failures["week_lost"][1]

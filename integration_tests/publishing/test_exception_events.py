@@ -1,6 +1,7 @@
 """What each run does to exceptions, from the one that finds them to the one that ends them."""
 
 import json
+from pathlib import Path
 
 from harness import Sandbox, column, dataset, money
 
@@ -186,6 +187,33 @@ def test_a_record_that_moves_to_a_day_not_yet_due_leaves_its_old_day(sandbox):
         ("superseded", "2026-08-25", "its record has moved to a day that is not yet due")
     ]
     assert state_after(20, ours="c,2026-09-19", theirs="c,2026-09-19") == [("open", "2026-09-05", None)]
+
+
+def test_an_accepted_record_stays_in_its_bridge_and_a_new_currency_resolves_nothing(sandbox):
+    paid = column("paid_minor", "bigint", currency_column="currency", units="minor")
+    for feed in ("ours", "theirs"):
+        sandbox.feed(feed, dataset("items", ["id", "currency", paid]))
+        sandbox.current(feed, "items", f"{feed}_items")
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    arguments = {"compare_to": "ref('theirs_items')", "key": ["id"], "columns": ["paid_minor"]}
+    test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "data_tests": [test]}]})
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
+    header = "id,currency,paid_minor\n"
+    sandbox.deliver("ours", "d1", {"items": f"{header}one,GBP,100\ntwo,GBP,200\n"})
+    sandbox.deliver("theirs", "d1", {"items": f"{header}one,GBP,101\ntwo,GBP,700\nlost,GBP,300\n"})
+    sandbox.publish().ok()
+    (key,) = [each["key"] for each in sandbox.ask("exceptions", "list") if each["subject"]["id"] == "two"]
+    sandbox.ask("exceptions", "accept", key, "--by", "Cleo", "--reason", "known")
+
+    sandbox.deliver("theirs", "d2", {"items": f"{header}lost,EUR,300\n"})
+    report = Path(sandbox.publish().ok().json["report"]).with_suffix(".md").read_text()
+    assert sandbox.evidence("select currency, status from exceptions where (subject ->> 'id') = 'lost' order by 1") == [
+        ("EUR", "open"),
+        ("GBP", "superseded"),
+    ]
+    (step,) = [line for line in report.splitlines() if line.startswith("| **Changed")]
+    assert ("id: one" in step, "id: two" in step) == (True, True)
 
 
 def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from calendar import monthrange
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -81,6 +81,16 @@ def range_in(text: str) -> Period | None:
     if not ranges or not ranges[0].meets(ranges[-1]):
         return None
     return Period(max(each.first for each in ranges), min(each.last for each in ranges))
+
+
+def week_in(text: str) -> Period | None:
+    """The ISO week of `2026-W37` or `week_37_2026`."""
+    year = re.search(rf"(?<!\d){YEAR}(?!\d)", text)
+    week = re.search(rf"(?i)(?<![a-z])(?:w|wk|kw|week){GAP}?([0-5]?\d)(?!\d)", text)
+    if not year or not week:
+        return None
+    first = date.fromisocalendar(int(year[0]), 1, 1) + timedelta(weeks=int(week[1]) - 1)
+    return Period(first, first + timedelta(days=6))
 
 
 def latin(text: str) -> str:

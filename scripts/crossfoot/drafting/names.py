@@ -21,6 +21,9 @@ AFTER_A_DAY = re.compile(rf"{YEAR}\W?{MONTH}\W?{DAY}[-_ t]$")
 RANDOM = re.compile(r"(?<=[-_])(?=[0-9a-f]*[0-9][a-f])[0-9a-f]{6,}$")
 ACCOUNT = re.compile(r"(?:acct?|account|a_c|card|konto|compte|cuenta|conta|iban|x{2,})[-_ #]*(?:no|nr)?[-_ .]*$")
 
+PLACE = re.compile(r"(?:store|shop|branch|site|warehouse|depot|outlet|filiale|entity|company)[-_ #]*(?:no|nr)?[-_ .]*$")
+REST_OF_A_DATE = re.compile(rf"[-_. ]?(?:\d\d?[-_.]\d|{YEAR}(?![-_.]?\d)|\*)")
+
 
 @cache
 def _reserved() -> frozenset[str]:
@@ -76,6 +79,8 @@ def _kept(number: re.Match[str]) -> str:
     if re.fullmatch(YEAR, digits) and re.match(rf"[-_.]{MONTH}(?!\d)", number.string[number.end() :]):
         return "*"
     if ACCOUNT.search(before) and len(digits) > 2 and not (is_moment and len(digits) > 4):
+        return number[0]
+    if PLACE.search(before) and not is_moment and not REST_OF_A_DATE.match(number.string, number.end()):
         return number[0]
     return "*" if is_moment or len(digits) < 4 or re.fullmatch(r"00\d{2,4}", digits) else number[0]
 

@@ -13,7 +13,7 @@ from crossfoot.intake.reader.titles import other_period, spans_months
 
 MONTHS = {
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],
-    r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d)": ["%m{}%Y"],
+    r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d|(?:[-_.]\d\d){2}(?!\d))": ["%m{}%Y"],
     rf"(?i)(?<!\d[-_. ]){NAMED_MONTH.pattern}[-_. ]?20\d\d(?!\d)": ["%b{}%Y", "%B{}%Y", "%bt{}%Y"],
 }
 """Each way of naming a month, and the formats that read it, given its punctuation. `%bt` is for `Sept`."""

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from crossfoot.base.written_dates import Period, last_period_in, latin, month_names, range_in, weekday_names
+from crossfoot.base.written_dates import Period, last_period_in, latin, month_names, range_in, week_in, weekday_names
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.history import Delivery
@@ -90,7 +90,7 @@ def months_ended(delivery: Delivery, dataset: Dataset) -> set[int]:
     paths = delivery.paths_of(dataset)
     days = filter(None, map(_last_named, paths))
     ends = [day.last for day in days if day.is_a_day and (day.last + timedelta(days=1)).day == 1]
-    return {month for path in paths for month in _months_in(path)} or {end.year * 12 + end.month - 1 for end in ends}
+    return {month for path in paths for month in _months_in(path)} or set(map(month_number, ends))
 
 
 def ranges_of(delivery: Delivery, dataset: Dataset) -> dict[str, Period]:
@@ -103,9 +103,15 @@ def titled_days(delivery: Delivery, dataset: Dataset) -> dict[str, list[date]]:
 
 
 def days_covered(delivery: Delivery, dataset: Dataset) -> list[Period]:
-    """Each file's first and last days, by its name or else by its titles."""
+    """Each file's first and last days, by its name, its titles or the number of its week."""
     titled = {path: Period(days[0], days[-1]) for path, days in titled_days(delivery, dataset).items()}
-    return [*(titled | ranges_of(delivery, dataset)).values()]
+    weeks = {path: week for path in delivery.paths_of(dataset) if (week := week_in(PurePosixPath(path).name))}
+    return [*(weeks | titled | ranges_of(delivery, dataset)).values()]
+
+
+def day_named(delivery: Delivery, dataset: Dataset) -> date | None:
+    period = _last_period(delivery, dataset)
+    return period.last if period and period.is_a_day else None
 
 
 def serial_numbers(delivery: Delivery, dataset: Dataset) -> dict[str, set[int]]:
@@ -116,6 +122,10 @@ def serial_numbers(delivery: Delivery, dataset: Dataset) -> dict[str, set[int]]:
         if len(numbers := re.findall(r"\d+", name)) == 1 and len(numbers[0]) < 6 and not A_YEAR.search(name):
             found.setdefault(name.replace(numbers[0], "#"), set()).add(int(numbers[0]))
     return found
+
+
+def month_number(day: date) -> int:
+    return day.year * 12 + day.month - 1
 
 
 def month_name(month: int) -> str:
@@ -143,11 +153,7 @@ def _months_in(path: str) -> range:
         return range(0)
     # Some senders name the day after the last.
     end = period.last if period.last.day == 1 else period.last + timedelta(days=1)
-    return (
-        range(period.first.year * 12 + period.first.month - 1, end.year * 12 + end.month - 1)
-        if end.day == 1
-        else range(0)
-    )
+    return range(month_number(period.first), month_number(end)) if end.day == 1 else range(0)
 
 
 def _dated_names(delivery: Delivery, dataset: Dataset) -> frozenset[str]:

@@ -9,7 +9,15 @@ from pathlib import PurePosixPath
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
-from crossfoot.intake.file_names import days_covered, month_name, months_ended, serial_numbers, titled_days
+from crossfoot.intake.file_names import (
+    day_named,
+    days_covered,
+    month_name,
+    month_number,
+    months_ended,
+    serial_numbers,
+    titled_days,
+)
 from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER
@@ -27,7 +35,7 @@ def failures_in_sequence(
     # A sequence number or a balance shows a gap itself, and a snapshot leaves none.
     unproved = [each for each in feed.datasets if each.mode != "snapshot" and not proofs_of(each)]
     if delivery.sequence is None:
-        for missing, dataset in product((_missing_month, _missing_days, _missing_number), unproved):
+        for missing, dataset in product((_missing_month, _missing_days, _missing_turn, _missing_number), unproved):
             if not gap and (problem := missing(delivery, earlier, skips, dataset)):
                 gap = f"{problem}. Get what is missing, and give its folder a name that sorts before this one's"
     found = {
@@ -57,7 +65,7 @@ def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
 
 
 def _older_snapshot(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
-    """A report that always has one name says only in its titles when it is of."""
+    """A report that always has one name says only in its titles or its lines when it is of."""
     for dataset in (each for each in feed.datasets if each.mode == "snapshot"):
         before = next((other for other in reversed(earlier) if titled_days(other, dataset)), None)
         if not before or not (titled := titled_days(delivery, dataset)):
@@ -65,7 +73,7 @@ def _older_snapshot(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> 
         own, stored = max(titled.values()), max(titled_days(before, dataset).values())
         if len(own) == len(stored) and own < stored:
             day, later = next(pair for pair in zip(own, stored, strict=True) if pair[0] != pair[1])
-            return f"its titles give {day}, and it would replace the snapshot of {before.delivery}, which is of {later}"
+            return f"it is dated {day}, and it would replace the snapshot of {before.delivery}, which is of {later}"
     return None
 
 
@@ -129,6 +137,19 @@ def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection
     last, first = max(seen), min(own).first
     if first - last > A_LONG_WEEKEND:
         return f"no file of {dataset.name} is for the days between {last} and {first}"
+    return None
+
+
+def _missing_turn(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset) -> str | None:
+    """Statements that are all named for one day of the month, and have come monthly, come for every month."""
+    seen = {day: other for other in earlier if (day := day_named(other, dataset))}
+    own = day_named(delivery, dataset)
+    if not own or len(seen) < 2 or {day.day for day in seen} != {own.day}:
+        return None
+    months = [month_number(day) for day in sorted(seen)]
+    due = months[-1] + 1 + _count_between(seen[max(seen)], delivery, [], skips)
+    if months[-1] - months[-2] == 1 and month_number(own) > due:
+        return f"no file of {dataset.name} is named for {own.day} {month_name(due)}"
     return None
 
 

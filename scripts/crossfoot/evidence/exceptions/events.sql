@@ -139,6 +139,9 @@ newcomers as (
     where event in ('opened', 'reopened') and record_columns is not null
 ),
 
+{# A key holds its currency, so a record that changes currency goes and comes back too. #}
+in_another_currency as (select distinct rule, subject::varchar as subject, currency from seen where event in ('opened', 'reopened')),
+
 gone as (
     select
         known.*,
@@ -173,6 +176,11 @@ gone as (
                 where newcomers.rule = known.rule
                     and record = list_transform(record_columns, lambda name: (known.subject ->> name))
             ) then 'the row has changed, and still fails'
+            when exists (
+                select 1 from in_another_currency as moved
+                where moved.rule = known.rule and moved.subject = known.subject::varchar
+                    and moved.currency is distinct from known.currency
+            ) then 'it now fails in another currency'
         end as other_cause
     from known
     left join rules_now using (rule)

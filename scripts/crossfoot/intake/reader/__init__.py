@@ -14,7 +14,7 @@ from crossfoot.base.failures import Failure
 from crossfoot.base.money import Places
 from crossfoot.base.sql import identifier, render
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake.reader import fields
+from crossfoot.intake.reader import fields, titles
 from crossfoot.intake.reader.fields import Wanted
 from crossfoot.intake.reader.files import DeliveredFile
 from crossfoot.intake.reader.splitting import session
@@ -74,9 +74,8 @@ def read(
         failures = table_filler.findings.failures()
         if dataset.occurrence and not failures:
             db.execute(render("intake/reader/sql/occurrences.sql", target=rows.name, key=dataset.key))
-    return Reading(
-        table_filler.rows, table_filler.counts, failures, list(table_filler.ignored_columns), table_filler.titled
-    )
+        titled = titles.days_of_lines(db, dataset, rows.name) | table_filler.titled
+    return Reading(table_filler.rows, table_filler.counts, failures, list(table_filler.ignored_columns), titled)
 
 
 def _create(db: DuckDBPyConnection, name: str, wanted: Sequence[Wanted]) -> Table:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from duckdb import DuckDBPyConnection
+
+from crossfoot.base.sql import identifier
 from crossfoot.base.written_dates import NAMED_MONTH, periods_in, range_in
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import limits
@@ -12,6 +15,7 @@ from crossfoot.intake.reader.wording import quoted
 
 # Beside a statement's own date, such a date ends no range.
 SECOND_DATE = re.compile(r"(?i)\b(?:due|fällig\w*|échéance|vencim\w+)\b")
+SAYS_WHEN = re.compile(r"(?i)as_?(?:of|at)|report|snapshot|stichtag|period|balance_date|^date$|^day$")
 
 
 def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
@@ -51,6 +55,16 @@ def days_given(lines: Lines, dataset: Dataset) -> Sequence[date]:
     ranges = filter(None, (range_in(title) for title in titles if not SECOND_DATE.search(title)))
     # A longer one may be the year's so far.
     return next((days for days in ranges if (days.last - days.first).days <= 31), ())
+
+
+def days_of_lines(db: DuckDBPyConnection, dataset: Dataset, table: str) -> dict[str, Sequence[date]]:
+    """A snapshot may say when it is of on every line instead, as in a column `Report Date`."""
+    dates = [each for each in dataset.columns if each.data_type == "date" and not each.personal]
+    name = next((identifier(each.name) for each in dates if SAYS_WHEN.search(each.name)), None)
+    if dataset.mode != "snapshot" or not name:
+        return {}
+    query = f"select _file, [min({name})] from {table} group by _file having min({name}) = max({name}) and count(*) > 1"
+    return dict(db.execute(query).fetchall())
 
 
 def spans_months(text: str) -> bool:

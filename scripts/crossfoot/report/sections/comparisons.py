@@ -98,13 +98,17 @@ def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, 
         ]
         examples = f"Such as {_examples(step['examples'])}. " if step["examples"] else ""
         return f"{examples}The rule takes only {' and '.join(scopes)}"
-    changed = [
-        f"{words.records.subject(row)}: {describe(row, words, both)}"
+    described = {
+        wording.pairs(row["subject"]) + ":": f"{words.records.subject(row)}: {describe(row, words, both)}"
         for row in facts["exceptions"]["shown"]
         if (row["rule"], row["finding"], step["item"]) == (bridge["rule"], "changed", "changed")
-        and any(wording.group(example).startswith(wording.pairs(row["subject"]) + ":") for example in step["examples"])
+    }
+    # A record whose exception is accepted, or is not among those shown, is still a part of the step.
+    records = [
+        next((text for start, text in described.items() if wording.group(example).startswith(start)), example)
+        for example in step["examples"]
     ]
-    return wording.with_names(_examples(changed or step["examples"]), both)
+    return wording.with_names(_examples(records), both)
 
 
 def _examples(examples: list[str]) -> str:
