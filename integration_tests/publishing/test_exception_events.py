@@ -189,6 +189,25 @@ def test_a_record_that_moves_to_a_day_not_yet_due_leaves_its_old_day(sandbox):
     assert state_after(20, ours="c,2026-09-19", theirs="c,2026-09-19") == [("open", "2026-09-05", None)]
 
 
+def test_a_record_that_the_two_sides_date_differently_is_an_exception_of_both_days(sandbox):
+    for feed, line in (("ours", "a,2026-08-31,190"), ("theirs", "a,2026-09-01,100")):
+        sandbox.feed(feed, dataset("items", ["id", column("day", "date"), column("paid", "integer")]))
+        sandbox.current(feed, "items", f"{feed}_items")
+        items = f"id,day,paid\n{line}\nb,2026-07-01,1\nc,2026-09-02,1\n"
+        sandbox.deliver(feed, "d1", {"items": items}, created="2026-09-10T08:00:00Z")
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    arguments = {"compare_to": "ref('theirs_items')", "key": ["id"], "columns": ["paid"], "event_time": "day"}
+    test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
+    position = {"meta": {"crossfoot": {"publish": True, "position": {"domain": "shop", "date": "day"}}}}
+    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "config": position, "data_tests": [test]}]})
+    sandbox.write("models/ours_items.sql", "select * from {{ crossfoot.current_version(source('ours', 'items')) }}")
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
+    run = sandbox.publish().ok().json["run_id"]
+    for month, count in (("2026-07", 0), ("2026-08", 1), ("2026-09", 1)):
+        signed = sandbox.ask("signoff", "shop", month, "--by", "Cleo", "--run", run, "--reason", "closing")
+        assert len(signed["exceptions"]) == count
+
+
 def test_an_accepted_record_stays_in_its_bridge_and_a_new_currency_resolves_nothing(sandbox):
     paid = column("paid_minor", "bigint", currency_column="currency", units="minor")
     for feed in ("ours", "theirs"):

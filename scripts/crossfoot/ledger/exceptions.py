@@ -48,6 +48,8 @@ class ExceptionState(Difference):
     reason: str | None = None
     cause: str | None = None
     values_digest: str | None = field(default=None, repr=False)
+    other_date: date | None = field(default=None, repr=False)
+    """The target's day, where the two sides date the record differently."""
     rule_owner: str = field(repr=False)
     watched: bool = field(repr=False)
     """Whether its rule still looks at its record."""
@@ -157,7 +159,7 @@ class Exceptions(Queries):
             ExceptionRecord,
             "from exceptions where (list_contains($1, rule) or rule in (select rule from rule_changes where "
             "list_contains($1, former_name))) and list_contains($4, status) and released "
-            "and coalesce(event_date between $2 and $3, true) order by key",
+            "and (coalesce(event_date between $2 and $3, true) or other_date between $2 and $3) order by key",
             rules, first, last, list(STANDING),
         )  # fmt: skip
 

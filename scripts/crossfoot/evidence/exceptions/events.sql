@@ -53,7 +53,8 @@ keyed as (
 repeated as (select key from keyed group by key having count(*) > 1),
 
 merged as (
-    select key, rule, subject, finding, detail, {{ values | join(', ') }}, event_date, owner, owner_by, record_columns, values_digest
+    select key, rule, subject, finding, detail, {{ values | join(', ') }}, event_date, owner, owner_by, record_columns, values_digest,
+        other_date
     from keyed
     anti join repeated using (key)
     union all
@@ -66,7 +67,7 @@ merged as (
         end,
         {% endfor %}
         sum(delta_count)::bigint, sum(delta_minor)::bigint, min(currency), min(event_date), min(owner), min(owner_by),
-        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16)
+        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16), min(other_date)
     from keyed
     semi join repeated using (key)
     group by key
@@ -92,7 +93,8 @@ seen as (
             when {{ blocked }} and known.released and {{ has_changed }} then null
             when {{ has_changed }} then case known.status when 'accepted' then 'lapsed' else 'changed' end
             when (found.rule_owner, found.domain) <> (known.rule_owner, known.domain)
-                or found.event_date is distinct from known.event_date then 'changed'
+                or found.event_date is distinct from known.event_date
+                or found.other_date is distinct from known.other_date then 'changed'
             {# A column has been declared personal since. #}
             when contains(concat(found.subject, found.detail), {{ withheld | literal }})
                 and concat(found.subject, found.detail) <> concat(known.subject, known.detail) then 'seen'

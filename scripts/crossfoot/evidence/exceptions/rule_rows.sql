@@ -76,7 +76,10 @@ select
     {{ column('_owner_by' if '_owner_by' in columns else owner_by) }},
     {{ subject(column) if personal else 'null' }},
     {% if shown.record == shown.subject and not shown.is_told_by_row %}null{% else %}[{{ shown.record | map('literal') | join(', ') }}]{% endif %},
-    {{ digest }}
+    {{ digest }},
+    case when {{ column('_target_day', 'date') }} <> {{ column('_source_day', 'date') }} and {{ standard('event_date', 'date') }} is not null
+        then {{ column('_target_day', 'date') }}
+    end
 from result
 where coalesce({{ column('_kind') }}, '') not in ('total', 'out_of_scope', 'to_next_day', 'from_day_before') and {{ column('_waiting_day') }} is null;
 
