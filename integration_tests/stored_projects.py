@@ -8,6 +8,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from crossfoot.base.machine import now
+from crossfoot.dbt_bridge.project import Project
+from crossfoot.ledger.opening import for_reading
 from harness import Sandbox, column, dataset, money
 
 HOSTILE = "<script>alert(1)</script> | [x](http://example.test) <img src=x> `a` **b** @all {{ 7 * 7 }}"
@@ -87,6 +89,9 @@ def play_school(box):
 def stored(folder, name):
     box = Sandbox(folder)
     box.restore(name)
+    # The views name their folder, so they are not among what is stored.
+    with for_reading(Project(box.root)) as (ledger, _):
+        ledger.expose()
     report = box.books.report()
     box.first = {"run_id": report.run_id, "report": str(report.page)}
     return box
