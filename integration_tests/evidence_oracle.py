@@ -26,6 +26,8 @@ class Oracle:
     exceptions: dict = field(default_factory=dict)
     """The status for each version of the rule and id."""
     runs: list = field(default_factory=list)
+    rules: list = field(default_factory=list)
+    """The rule's name and version in each run."""
     signoffs: list = field(default_factory=list)
     _hidden_before: frozenset = frozenset()
 
@@ -46,6 +48,7 @@ class Oracle:
             if key not in before or (before[key] != values and self.exceptions[key] == "accepted"):
                 self.exceptions[key] = "open"
         self._hidden_before = self.hidden
+        self.rules.append((self.renames, self.version))
         self.runs.append(Shown(dict(self.ours), found))
 
     def at_stake(self):
@@ -61,7 +64,8 @@ class Oracle:
         if self.runs[run] != self.runs[-1]:
             return "moved"
         statuses = {key: status for key, status in self.exceptions.items() if status in STANDING}
-        signed = (self.runs[-1], statuses, self.is_held)
+        # A sign-off names the rule that was checked, so under another name or version it says something new.
+        signed = (self.runs[-1], statuses, self.is_held, self.rules[run])
         if self.signoffs[-1:] == [signed]:
             return "again"
         if self.is_held and not has_reason:
