@@ -14,7 +14,7 @@ blocked run, whose rows may never commit, cannot end or alter it.
     or coalesce(found.values_digest <> known.values_digest, false)
 ){% endset %}
 with known as (
-    select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule)
+    select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule), exceptions.rule as former_rule
     from exceptions
     left join ({{ renamed }}) as renamed using (key)
 ),
@@ -187,9 +187,9 @@ gone as (
     from known
     left join rules_now using (rule)
     left join windows using (rule)
-    left join last_published using (rule)
+    left join last_published on last_published.rule = known.former_rule
     left join rule_results as earlier
-        on earlier.rule = known.rule
+        on earlier.rule = known.former_rule
         and earlier.run_id = case when known.released and known.watched then last_published.run_id else known.run_id end
     left join passed on known.rule = passed.rule and known.subject::varchar = passed.subject
     anti join found using (key)
