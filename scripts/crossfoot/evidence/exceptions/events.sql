@@ -13,6 +13,7 @@ blocked run, whose rows may never commit, cannot end or alter it.
     {{ differs('found', 'known') }} or found.finding is distinct from known.finding
     or coalesce(found.values_digest <> known.values_digest, false)
 ){% endset %}
+{# Earlier runs know a rule that this one renames by its former name. #}
 with known as (
     select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule), exceptions.rule as former_rule
     from exceptions
