@@ -235,6 +235,17 @@ def test_an_accepted_record_stays_in_its_bridge_and_a_new_currency_resolves_noth
     assert ("id: one" in step, "id: two" in step) == (True, True)
 
 
+def test_a_record_that_is_put_right_as_its_rule_is_renamed_is_resolved(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,north,500", "b,south,700"])
+    box.publish().ok()
+    gaps(box, ["b,south,700"])
+    (box.root / "tests/gaps.sql").rename(box.root / "tests/holes.sql")
+    box.publish().ok()
+    found = box.evidence("select subject ->> 'id', rule, status from exceptions order by 1")
+    assert found == [("a", "holes", "resolved_at_source"), ("b", "holes", "open")]
+
+
 def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):
     for name, row in (("truth", "'EUR' as currency"), ("booked", "'GBP' as currency")):
         sandbox.model(name, f"select 'a' as id, 3000 as amount_minor, {row} union all select 'b', 1, 'EUR'")

@@ -183,6 +183,22 @@ def test_an_open_exception_loses_a_value_once_its_column_is_declared_personal(sa
         assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [detail]
 
 
+def test_an_exception_that_has_ended_or_ends_loses_it_too(sandbox):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id', 'pupil']}}) }}"
+    sandbox.write("tests/ask.sql", config + "select *, pupil as target_value from {{ ref('pupils') }} where id > 0")
+    for is_personal, ids in ((False, [1, 2]), (False, [2]), (True, [0])):
+        sandbox.model("pupils", f"select unnest({ids}) as id, 'Madeup' as pupil")
+        pupil = {"name": "pupil", "config": {"meta": {"crossfoot": {"personal": is_personal}}}}
+        sandbox.write("models/columns.yml", {"models": [{"name": "pupils", "columns": [pupil]}]})
+        sandbox.publish().ok()
+    listed = {each.subject["id"]: each for each in sandbox.books.exceptions(status="superseded")}
+    assert {name: (each.subject["pupil"], each.target_value) for name, each in listed.items()} == {
+        "1": ("(personal)", "(personal)"),
+        "2": ("(personal)", "(personal)"),
+    }
+    assert listed["1"].cause == listed["2"].cause
+
+
 def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
     sandbox.feed("crm", dataset("people", ["id", "town", column("name", personal=True)]))
     sandbox.current("crm", "people")

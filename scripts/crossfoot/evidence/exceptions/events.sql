@@ -216,6 +216,34 @@ unseen as (
         false as watched
     from gone
     where event is not null
+),
+
+{# A column has been declared personal. Where there is no row to look at again, any value may have come from it. #}
+withheld as (
+    select not_found.* replace (
+        (
+            select json_group_object(
+                field.key, if(list_contains(newly_personal, field.key), to_json({{ withheld | literal }}), field.value)
+            )
+            from json_each(subject) as field
+        ) as subject
+        {%- for name in ['source_value', 'target_value', 'detail'] %},
+        if({{ name }} is null, null, {{ withheld | literal }}) as {{ name }}
+        {%- endfor %}
+    )
+    from (
+        from unseen
+        union all by name
+        select 'withheld' as event, * exclude (run_id, entry), run_id as seen_in
+        from known
+        anti join unseen using (key)
+        anti join found using (key)
+        where not {{ blocked }}
+    ) as not_found
+    inner join rules_now using (rule)
+    where newly_personal is not null
 )
 
-select *, null as login from (from seen union all by name from unseen) order by rule, key
+select *, null as login
+from (from seen union all by name (from unseen anti join withheld using (key)) union all by name from withheld)
+order by rule, key
