@@ -61,12 +61,14 @@ def periods_in(text: str) -> list[list[Period | None]]:
     return found
 
 
-def last_period_in(texts: Iterable[str]) -> Period | None:
-    """None unless every date reads only one way."""
+def plain_periods_in(texts: Iterable[str]) -> list[Period]:
+    """Empty unless every date reads only one way."""
     mentions = [set(filter(None, readings)) for text in texts for readings in periods_in(text)]
-    if not mentions or any(len(periods) > 1 for periods in mentions):
-        return None
-    return max(min(periods) for periods in mentions)
+    return [min(periods) for periods in mentions] if all(len(periods) == 1 for periods in mentions) else []
+
+
+def last_period_in(texts: Iterable[str]) -> Period | None:
+    return max(plain_periods_in(texts), default=None)
 
 
 def range_in(text: str) -> Period | None:

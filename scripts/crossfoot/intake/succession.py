@@ -130,8 +130,9 @@ def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection
     """Files that are named or titled for a first and a last day follow on from one another."""
     if not (own := days_covered(delivery, dataset)):
         return None
-    seen = {days.last: other for other in earlier for days in days_covered(other, dataset)}
-    unnamed = [other for other in earlier if not days_covered(other, dataset)]
+    covered = [(other, days_covered(other, dataset)) for other in earlier]
+    seen = {days.last: other for other, periods in covered for days in periods}
+    unnamed = [other for other, periods in covered if not periods]
     if not seen or _count_between(seen[max(seen)], delivery, unnamed, skips):
         return None
     last, first = max(seen), min(own).first

@@ -127,9 +127,10 @@ class TableFiller:
 
     def _check_its_frame(self, file: DeliveredFile, lines: Lines) -> None:
         """What stands above the table, and how the file ends."""
-        for message in titles.problems(lines, self.dataset, file.name):
+        titled = titles.read(lines, self.dataset)
+        for message in titles.problems(titled, self.dataset, file.name):
             self.findings.add("SCHEMA_MISMATCH", file.name, message)
-        if days := titles.days_given(lines, self.dataset):
+        if days := titles.days_given(titled, self.dataset):
             self.titled[file.name] = days
         if self.dataset.refuse_cut_lines and lines.roles["record"] and not lines.grid.ends_its_last_line:
             message = (

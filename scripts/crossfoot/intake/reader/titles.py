@@ -7,7 +7,7 @@ from datetime import date
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base.sql import identifier
-from crossfoot.base.written_dates import NAMED_MONTH, periods_in, range_in
+from crossfoot.base.written_dates import NAMED_MONTH, periods_in, plain_periods_in, range_in
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import limits
 from crossfoot.intake.reader.lines import Lines
@@ -18,10 +18,18 @@ SECOND_DATE = re.compile(r"(?i)\b(?:due|fällig\w*|échéance|vencim\w+)\b")
 SAYS_WHEN = re.compile(r"(?i)as_?(?:of|at)|report|snapshot|stichtag|period|balance_date|^date$|^day$")
 
 
-def problems(lines: Lines, dataset: Dataset, file_name: str) -> Iterator[str]:
-    if not dataset.titles_say and not dataset.refuse_other_periods:
-        return
-    titles = _read(lines)
+def read(lines: Lines, dataset: Dataset) -> list[str]:
+    grid = lines.grid
+    if not (grid.header_line > 1 or dataset.titles_say or dataset.refuse_other_periods or dataset.is_dated_by_name):
+        return []
+    cells = ", ".join(f"_c{index}" for index in range(grid.width))
+    # With no header to end them, the titles are the first lines that are no records.
+    are_titles = f"_line < {grid.header_line}" if grid.header.exists else "_role in ('title', 'passed', 'control')"
+    query = f"select concat_ws('|', {cells}) from lines where {are_titles} order by _line limit {limits.TITLE_LINES}"
+    return [text for (text,) in lines.db.execute(f"with {lines.sql} {query}").fetchall()]
+
+
+def problems(titles: Sequence[str], dataset: Dataset, file_name: str) -> Iterator[str]:
     for text in dataset.titles_say:
         if not _occurs(text, "|".join(titles)):
             yield (
@@ -44,14 +52,10 @@ def other_period(file_name: str, titles: Sequence[str]) -> str | None:
     return None
 
 
-def days_given(lines: Lines, dataset: Dataset) -> Sequence[date]:
+def days_given(titles: Sequence[str], dataset: Dataset) -> Sequence[date]:
     """When the titles say that a file is of: every date of a snapshot, or else a first and a last day."""
-    if lines.grid.header_line <= 1 and not dataset.is_dated_by_name:
-        return ()
-    titles = _read(lines)
     if dataset.mode == "snapshot":
-        mentions = [set(filter(None, readings)) for title in titles for readings in periods_in(title)]
-        return sorted(min(periods).last for periods in mentions) if all(len(each) == 1 for each in mentions) else ()
+        return sorted(period.last for period in plain_periods_in(titles))
     ranges = filter(None, (range_in(title) for title in titles if not SECOND_DATE.search(title)))
     # A longer one may be the year's so far.
     return next((days for days in ranges if (days.last - days.first).days <= 31), ())
@@ -74,15 +78,6 @@ def spans_months(text: str) -> bool:
     days = re.findall(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](?:20)?\d\d(?!\d)", text)
     # Whichever part is the month, the first and last days of one month share it.
     return len(months) > 1 or (len(days) == 2 and days[0][0] != days[1][0] and days[0][1] != days[1][1])
-
-
-def _read(lines: Lines) -> list[str]:
-    grid = lines.grid
-    cells = ", ".join(f"_c{index}" for index in range(grid.width))
-    # With no header to end them, the titles are the first lines that are no records.
-    are_titles = f"_line < {grid.header_line}" if grid.header.exists else "_role in ('title', 'passed', 'control')"
-    query = f"select concat_ws('|', {cells}) from lines where {are_titles} order by _line limit {limits.TITLE_LINES}"
-    return [text for (text,) in lines.db.execute(f"with {lines.sql} {query}").fetchall()]
 
 
 def _occurs(text: str, titles: str) -> bool:
