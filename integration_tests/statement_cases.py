@@ -27,6 +27,7 @@ BY_ACCOUNT = {"replaces_by": ["account"], "overlap": {"by": ["account"]}}
 UNDATED = {"key": ["text", "amount_minor"]}
 CHANGING = {"key": ["text"], "occurrence": False}
 CREATED = {"key": ["text"], "occurrence": False}
+ORDERS = {"key": ["account", "line_no"], "occurrence": False}
 BREAK, OVERLAP, GAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"], ["SEQUENCE_GAP"]
 
 
@@ -63,6 +64,10 @@ def daily(first, last):
 
 
 CASES = {
+    # The lines of orders.
+    "line_removed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 5 - o7; 14 1 3 - o8"], OVERLAP, ["replaces_by"]),
+    "line_changed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 6 - o7; 14 1 3 - o8"], (3, 18)),
+    "order_again": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 5 - o7; 13 2 8 - o7; 13 3 1 - o7"], (3, 14)),
     # A running balance.
     "follows": Case(RUNNING, [FIRST, "15 Rent -100 700"], (3, 700)),
     "overlaps": Case(RUNNING, [FIRST, "14 ATM -200 800; 14 ATM -200 600; 15 Rent -100 500"], (4, 500)),
@@ -241,9 +246,10 @@ def as_file(lines):
 def declare(box, feed, settings, accounts=None):
     account = column("account", values=accounts) if accounts else "account"
     days = [] if settings is UNDATED else [column("created_on", "date", header="day") if settings is CREATED else DAY]
+    text = column("line_no", header="text") if settings is ORDERS else "text"
     box.feed(
         feed,
-        dataset("lines", [*days, "text", money(), BALANCE, account], **LINES | settings),
+        dataset("lines", [*days, text, money(), BALANCE, account], **LINES | settings),
     )
 
 

@@ -207,6 +207,7 @@ ALONE = {
     "stranger": statement("checks_for", "if dataset.new_words", "if false", "another_kind_of_file"),
     "undone": statement("checks_for", "if dataset.undated", "if false", "old_export_undoes"),
     "created again": statement("checks_for", "if dataset.is_dated_by_creation", "if false", "created_again"),
+    "line left out": statement("checks_for", "if dataset.document_key", "if false", "line_removed"),
     "cancelling": statement("checks_for", "in dataset.sums_to_zero", "in []", "does_not_cancel"),
     "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
     "replaced by a part": statement(

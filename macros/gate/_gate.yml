@@ -91,6 +91,9 @@ macros:
 - name: mostly_repeated_files
   description: 'OVERLAP_MISMATCH: lines of an earlier delivery that a file lacks, though it repeats half of them or more.'
 
+- name: lines_left_out
+  description: 'OVERLAP_MISMATCH: stored lines of an order that a delivery lacks, though it repeats another of them.'
+
 - name: days_replaced_in_part
   description: 'OVERLAP_MISMATCH: days that `replaces_by` would withdraw lines of, for a file that may not hold them whole.'
 

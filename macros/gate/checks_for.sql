@@ -37,6 +37,9 @@
     {%- if overlap and not overlap.proved and not dataset.is_first -%}
         {%- do checks.append(crossfoot.mostly_repeated_files(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.document_key and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.lines_left_out(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.may_skip_days and not dataset.is_first -%}
         {%- do checks.append(crossfoot.skipped_days(dataset)) -%}
     {%- endif -%}

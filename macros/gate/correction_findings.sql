@@ -167,3 +167,34 @@ a line of that delivery, from that day or one before.
         _ended >= 2 * _sent
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
 {% endmacro %}
+
+{# A sender of changes alone repeats no line. One that repeats a line of an order has sent the whole order again. #}
+{% macro lines_left_out(dataset) %}
+    {%- set group = crossfoot.group_text(dataset.document_key) -%}
+    {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
+    {%- set landed = crossfoot.landing(dataset.table) -%}
+    {%- set message -%}
+        'it repeats lines of ' || repeated._group || ', and lacks ' || cast(count(*) as varchar) || ', such as ' || min(_described)
+        || ', which would go on counting. If they are withdrawn, set `replaces_by: [{{ dataset.document_key | join(', ') }}]`'
+        || '{{ ' and remove `immutable`' if dataset.immutable }}. If they stand, `crossfoot allow` it or, where that is usual, declare `changed_at`'
+        || ' or `version`'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "repeated._group || ', in part'", message, none, 'count(*)') }}
+    from (
+        select distinct _delivery_number, {{ group }} as _group
+        from {{ landed }} as landed
+        where not exists (
+            select 1 from {{ crossfoot.landing(dataset.table ~ '_pending') }} as pending
+            where {{ crossfoot.same_key(['_delivery_number', key], 'pending', 'landed') }} and _change in ('new', 'returned', 'changed')
+        )
+    ) as repeated
+    inner join (
+        select _key, _from, _until, {{ group }} as _group, {{ crossfoot.group_text(dataset.key) }} as _described
+        from {{ crossfoot.spans(dataset) }} as spans
+    ) as stored
+        on repeated._group = stored._group and {{ crossfoot.was_stored_and_stays('stored', 'repeated._delivery_number') }}
+    where
+        not exists (select 1 from {{ landed }} as landed where landed._delivery_number = repeated._delivery_number and landed.{{ key }} = stored._key)
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number, repeated._group
+{% endmacro %}

@@ -11,6 +11,7 @@ from crossfoot.intake.file_names import named_ends, named_ranges, new_words, res
 from crossfoot.intake.proofs import Proof
 
 CREATION = re.compile(r"(?i)creat|placed|order_?date")
+LINE_NUMBER = re.compile(r"(?i)(?:^|_)(?:line|item|pos(?:ition)?|seq(?:uence)?|row)(?:_?(?:no|nr|num|number|id))?$")
 
 
 def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[Proof]) -> dict[str, Any]:
@@ -27,6 +28,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
+        "document_key": _document_key(dataset),
         "named_ranges": named_ranges(receipt, dataset),
         "is_proved_whole": is_proved_whole,
         "named_ends": [] if is_proved_whole else named_ends(receipt, dataset),
@@ -66,6 +68,12 @@ def _control(receipt: Receipt, dataset: Dataset, index: int) -> dict[str, Any]:
         "is_compared": not control.is_only_a_closing,
         "speaks_for_all_of": _spoken_for(receipt, dataset, control),
     }
+
+
+def _document_key(dataset: Dataset) -> list[str]:
+    """Where records are the numbered lines of orders or journals, and nothing says how a line is taken away."""
+    is_told = dataset.overlap or dataset.replaces_by or dataset.version or dataset.changed_at or dataset.occurrence
+    return dataset.key[:-1] if dataset.mode == "changes" and not is_told and LINE_NUMBER.search(dataset.key[-1]) else []
 
 
 def _has_several_files(receipt: Receipt, dataset: Dataset) -> bool:
