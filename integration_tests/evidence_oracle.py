@@ -28,6 +28,8 @@ class Oracle:
     runs: list = field(default_factory=list)
     rules: list = field(default_factory=list)
     """The rule's name and version in each run."""
+    holds: list = field(default_factory=list)
+    """For each run, the rows at which it held the other side, if it did."""
     signoffs: list = field(default_factory=list)
     _hidden_before: frozenset = frozenset()
 
@@ -49,6 +51,7 @@ class Oracle:
                 self.exceptions[key] = "open"
         self._hidden_before = self.hidden
         self.rules.append((self.renames, self.version))
+        self.holds.append({tuple(self.theirs.items())} if self.is_held else set())
         self.runs.append(Shown(dict(self.ours), found))
 
     def at_stake(self):
@@ -65,10 +68,11 @@ class Oracle:
             return "moved"
         statuses = {key: status for key, status in self.exceptions.items() if status in STANDING}
         # A sign-off names the rule that was checked, so under another name or version it says something new.
-        signed = (self.runs[-1], statuses, self.is_held, self.rules[run])
+        holds = self.holds[run] | self.holds[-1]
+        signed = (self.runs[-1], statuses, holds, self.rules[run])
         if self.signoffs[-1:] == [signed]:
             return "again"
-        if self.is_held and not has_reason:
+        if holds and not has_reason:
             return "incomplete"
         self.signoffs.append(signed)
         return "signed"
