@@ -1,7 +1,18 @@
-{% macro landing(table) %}
+{% macro landing_schema() %}
     {#- The wrapper lands into a schema of its own, so that a bare `dbt build` cannot disturb it. -#}
-    {%- set schema = env_var('CROSSFOOT_LANDING', target.schema ~ '_landing') if execute else 'landing' -%}
-    {{- return(adapter.quote(schema) ~ '.' ~ adapter.quote(table)) -}}
+    {{- return(env_var('CROSSFOOT_LANDING', target.schema ~ '_landing') if execute else 'landing') -}}
+{% endmacro %}
+
+{% macro landing(table) %}
+    {{- return(adapter.quote(crossfoot.landing_schema()) ~ '.' ~ adapter.quote(table)) -}}
+{% endmacro %}
+
+{% macro is_landed(table) %}
+    {%- set found = run_query(
+        'select 1 from information_schema.tables where table_name = ' ~ crossfoot.quoted_text(table)
+        ~ ' and table_schema = ' ~ crossfoot.quoted_text(crossfoot.landing_schema())
+    ) -%}
+    {{- return(found.rows | length > 0) -}}
 {% endmacro %}
 
 {% macro deliveries() %}
@@ -12,11 +23,7 @@
     {%- if not crossfoot.feed_datasets() -%}
         {{- return([]) -}}
     {%- endif -%}
-    {%- set schema = env_var('CROSSFOOT_LANDING', target.schema ~ '_landing') -%}
-    {%- set found = run_query(
-        "select 1 from information_schema.tables where table_name = 'datasets' and table_schema = " ~ crossfoot.quoted_text(schema)
-    ) -%}
-    {%- if not found.rows -%}
+    {%- if not crossfoot.is_landed('datasets') -%}
         {%- do exceptions.raise_compiler_error(
             "No deliveries have been landed. On DuckDB, add `plugins: [{module: crossfoot.plugin}]` to this target "
             ~ "in profiles.yml. On a server, or with no plugin, run `crossfoot land` first."

@@ -29,6 +29,10 @@ from crossfoot.evidence import status, waivers
 from crossfoot.evidence.exceptions import decisions, workbook
 from crossfoot.evidence.exceptions.bridges import Bridges, bridges_of
 from crossfoot.evidence.exceptions.decisions import Action, Decided, Decision, ExceptionHistory
+from crossfoot.evidence.matches.decisions import Decider
+from crossfoot.evidence.matches.released import MATCH_STATUSES, Match, Released
+from crossfoot.evidence.matches.statements import Statement
+from crossfoot.evidence.matches.workbook import write_statements
 from crossfoot.evidence.positions import signed_periods, signoff
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff
@@ -42,6 +46,7 @@ from crossfoot.intake.declared_feeds import declared_feeds
 from crossfoot.intake.pack import Packed
 from crossfoot.ledger.exceptions import OPEN, ExceptionRecord, Filter
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.matches import MatchDecision
 from crossfoot.ledger.opening import for_appending, for_reading, require_every_commit
 from crossfoot.ledger.rules import CurrentRule, RuleVersion
 from crossfoot.ledger.runs import Run
@@ -229,6 +234,20 @@ class Books:
         with self._reading() as (ledger, store):
             return export_signed_rows(ledger, store, signoff, Path(file), model)
 
+    def matches(self, model: str, *, status: Names = MATCH_STATUSES) -> list[Match]:
+        """With what has been decided since the last run."""
+        with self._reading() as (ledger, store):
+            return Released(ledger, store, model).matches(_listed(status))
+
+    def statement(self, model: str, period: str) -> list[Statement]:
+        """One for each account and currency, at the end of that day or month."""
+        with self._reading() as (ledger, store):
+            return Released(ledger, store, model).statements(Period.parse(period))
+
+    def export_statements(self, file: File, statements: Sequence[Statement]) -> None:
+        with self._reading() as (ledger, _):
+            write_statements(Path(file), statements, ledger.currencies.places())
+
     def money(self, minor: int | Decimal | str | None, currency: str | None) -> str:
         """`INR 12,500.00` from 1250000, by the decimal places that this project stores its amounts with."""
         minor = plain_number(minor) if isinstance(minor, Decimal) else minor
@@ -254,6 +273,25 @@ class Books:
         person, chosen = _given("by", by), workbook.read_decisions(_existing(file))
         with self._appending() as (ledger, _):
             return decisions.decide(ledger, self._project.roles(), person, chosen)
+
+    def add_match(
+        self, model: str, *, source: Names = (), target: Names = (), by: str, reason: str | None = None
+    ) -> MatchDecision:
+        with self._deciding(model, by, reason) as decider:
+            return decider.add(_listed(source), _listed(target))
+
+    def confirm_match(self, model: str, match: str, *, by: str, reason: str | None = None) -> MatchDecision:
+        """Here and below, the start of a match's id is enough."""
+        with self._deciding(model, by, reason) as decider:
+            return decider.decide("confirm", match)
+
+    def reject_match(self, model: str, match: str, *, by: str, reason: str | None = None) -> MatchDecision:
+        with self._deciding(model, by, reason) as decider:
+            return decider.decide("reject", match)
+
+    def undo_match(self, model: str, match: str, *, by: str, reason: str | None = None) -> MatchDecision:
+        with self._deciding(model, by, reason) as decider:
+            return decider.decide("undo", match)
 
     def skip(self, feed: str, delivery: str, *, by: str, reason: str) -> Waived:
         person, why = _given("by", by), _given("reason", reason)
@@ -281,6 +319,12 @@ class Books:
         with self._appending() as (ledger, _):
             decision = Decision(ledger.exceptions.one(key).key, action, why, to)
             return decisions.decide(ledger, self._project.roles(), person, [decision])[0]
+
+    @contextmanager
+    def _deciding(self, model: str, by: str, reason: str | None) -> Iterator[Decider]:
+        person, why = _given("by", by), None if reason is None else _given("reason", reason)
+        with self._appending() as (ledger, store):
+            yield Decider(ledger, Released(ledger, store, model), self._project.roles(), person, why)
 
     def _feeds(self, wanted: str) -> list[Feed]:
         """Asked before the ledger's lock is taken, since a feed that is new needs a parse."""

@@ -27,3 +27,9 @@
 {% macro date_literal(day, plus_days=0) %}
     {{ return("date '" ~ (day + modules.datetime.timedelta(days=plus_days)).isoformat() ~ "'") }}
 {% endmacro %}
+
+
+{% macro day_number(day) %}
+    {% set first = "date '1900-01-01'" %}
+    {{ return('cast(' ~ ("date_diff('day', " ~ first ~ ', ' ~ day ~ ')' if target.type == 'trino' else day ~ ' - ' ~ first) ~ ' as integer)') }}
+{% endmacro %}

@@ -44,6 +44,9 @@
 
 {# A node's `columns`, and all that it or an ancestor has `declared`. Where no ancestor has, its SQL tells only of copies. #}
 {% macro traced_node(node, traced) %}
+    {% if crossfoot.matching_of(node) %}
+        {{ return(crossfoot.traced_match(node)) }}
+    {% endif %}
     {% set parents = crossfoot.parents_of(node) %}
     {% set inherited = crossfoot.inherited_declarations(parents, traced) %}
     {% set has_copies = [] %}
@@ -60,6 +63,16 @@
     {% endif %}
     {% set own = crossfoot.with_declarations(node, columns, crossfoot.declared_columns(node)) %}
     {{ return(dict(own, declared=inherited + own.declared)) }}
+{% endmacro %}
+
+
+{# Its columns are always the same, so its long SQL need not be read. #}
+{% macro traced_match(node) %}
+    {% set declared = {} %}
+    {% for name in ['amount_minor', 'difference_minor'] %}
+        {% do declared.update({name: {'name': name, 'kind': 'money', 'code': none, 'column': 'currency'}}) %}
+    {% endfor %}
+    {{ return(crossfoot.with_declarations(node, crossfoot.undeclared_columns(node, {}), declared)) }}
 {% endmacro %}
 
 

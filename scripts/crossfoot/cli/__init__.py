@@ -28,6 +28,8 @@ COMMANDS = {
     "land": "deliveries",
     "bridge": "bridge",
     "exceptions": "exceptions",
+    "matches": "matches",
+    "statement": "statement",
     "rules": "rules",
     "signoff": "signoff_commands",
     "signoffs": "signoff_commands",

@@ -28,17 +28,26 @@ def _variables(context: click.Context, option: click.Parameter, text: str | None
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 by_option = click.option("--by", "person", required=True, metavar="PERSON", help="Who decides this.")
 reason_option = click.option("--reason", required=True, help="Why, for the record.")
-_PROJECT_OPTIONS = (
-    click.option("--project-dir", type=FOLDER, help="The dbt project."),
-    click.option("--profiles-dir", type=FOLDER, help="Where profiles.yml is."),
-    click.option("--target", "-t", help="The profile's target."),
-    click.option("--vars", "variables", callback=_variables, metavar="YAML", help="dbt vars."),
-    json_option,
-)
 
 
 def with_books(command: Command) -> Command:
     """Add dbt's options and `--json`. The command receives `books` and `as_json`."""
+    return _with_project_options(command, "--target")
+
+
+def with_books_and_no_long_target(command: Command) -> Command:
+    """For a command whose `--target` is a side of a match."""
+    return _with_project_options(command, "--dbt-target")
+
+
+def _with_project_options(command: Command, target_option: str) -> Command:
+    options = (
+        click.option("--project-dir", type=FOLDER, help="The dbt project."),
+        click.option("--profiles-dir", type=FOLDER, help="Where profiles.yml is."),
+        click.option(target_option, "-t", "target", help="The profile's target."),
+        click.option("--vars", "variables", callback=_variables, metavar="YAML", help="dbt vars."),
+        json_option,
+    )
 
     @functools.wraps(command)
     def run(
@@ -49,7 +58,7 @@ def with_books(command: Command) -> Command:
             return command(books=books, **rest)
 
     decorated: Command = run
-    for option in reversed(_PROJECT_OPTIONS):
+    for option in reversed(options):
         decorated = option(decorated)
     return decorated
 

@@ -11,6 +11,7 @@ from crossfoot.base.failures import UsageError
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import BusinessDay, Feed, feed_named, read_feeds
+from crossfoot.declarations.matching import Matching
 from crossfoot.declarations.publishing import Publication
 from crossfoot.declarations.rules import Rule, rule_for_feed, rule_for_test
 from crossfoot.declarations.settings import meta_of, parse, suggestion
@@ -150,6 +151,10 @@ class Catalogue:
                     )
                 published[publication.name.lower()] = publication
         return list(published.values())
+
+    @cached_property
+    def matchings(self) -> dict[str, Matching]:
+        return {each.node: each.matching for each in self.publications if each.matching}
 
     def _put_position_gate_last(self) -> None:
         """A package's test cannot name the project's models, so dbt is told here that this one reads them."""

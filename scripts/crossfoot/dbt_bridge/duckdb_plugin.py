@@ -30,14 +30,14 @@ class LandingPlugin(BasePlugin, ABC):
         adapter: Any = FACTORY.lookup_adapter("duckdb")
         manifest = adapter.get_macro_resolver()
         # `dbt debug` connects without parsing.
-        if not getattr(manifest, "sources", None):
+        if not getattr(manifest, "nodes", None):
             return
         config = adapter.config
         try:
             root, profiles_dir = Path(config.project_root), Path(get_flags().PROFILES_DIR)
             project = Project(root, profiles_dir, config.target_name, config.cli_vars, config.profile_name)
             catalogue = Catalogue(manifest, project)
-            if catalogue.feeds:
+            if catalogue.feeds or catalogue.matchings:
                 package.require_matching(project)
                 for message in self.land(project, catalogue, conn):
                     AdapterLogger("Crossfoot").info(message.replace("{", "{{").replace("}", "}}"))

@@ -17,7 +17,7 @@ from dbt_common.events.contextvars import get_node_info
 from crossfoot.base import stopping
 from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.progress import Progress
-from crossfoot.dbt_bridge import flags, package, parse_cache
+from crossfoot.dbt_bridge import flags, match_models, package, parse_cache
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.interception import Screen, screened
 from crossfoot.dbt_bridge.project import Project
@@ -45,6 +45,7 @@ class Dbt:
         if not result.success:
             raise UsageError(f"dbt cannot read the project. {result.exception}")
         self.catalogue = Catalogue(result.result, project)
+        match_models.add_rules(self.catalogue)
         self._adapter = _adapter(project.target.adapter)
 
     def relation_name(self, node: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from crossfoot.dbt_bridge.aliases import Alias, aliases_in
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
+from crossfoot.declarations.matching import Matching
 
 # The tests that say what a model's key is, and the argument that names it.
 KEY_ARGUMENTS = {
@@ -46,7 +47,15 @@ def own_sql(node: Any) -> str:
 
 def _aliases(catalogue: Catalogue, node: str) -> list[Alias]:
     behind = catalogue.nodes.keys() & {node, *catalogue.ancestors(node)} - {*GATE_MODELS}
-    return [alias for each in behind for alias in aliases_in(own_sql(catalogue.nodes[each]))]
+    written = (aliases_in(own_sql(catalogue.nodes[each])) for each in behind - catalogue.matchings.keys())
+    matched = (_of_a_match(catalogue.matchings[each]) for each in behind & catalogue.matchings.keys())
+    return [alias for aliases in (*written, *matched) for alias in aliases]
+
+
+def _of_a_match(matching: Matching) -> tuple[Alias, ...]:
+    """On a server, its SQL reads stored steps, which say nothing of where a column came from."""
+    made_from = {"narrative": matching.text, "reason": matching.text, "key": matching.key, "day": [matching.date]}
+    return tuple(Alias(name, frozenset(matching.columns(given)), is_a_copy=False) for name, given in made_from.items())
 
 
 def _followed(names: Iterable[str], aliases: list[Alias]) -> set[str]:
@@ -59,6 +68,8 @@ def _followed(names: Iterable[str], aliases: list[Alias]) -> set[str]:
 def _keys(catalogue: Catalogue, node: str) -> Iterator[list[str]]:
     yield from (dataset.key for dataset in catalogue.datasets_behind(node))
     behind = {node, *catalogue.ancestors(node)}
+    if behind & catalogue.matchings.keys():
+        yield ["side", "key"]
     for other in catalogue.of_type("model", "snapshot", "test"):
         generic, key = getattr(other, "test_metadata", None), None
         if generic and other.attached_node in behind and generic.name in KEY_ARGUMENTS:

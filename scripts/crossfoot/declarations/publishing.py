@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from crossfoot.declarations.matching import Matching
 from crossfoot.declarations.settings import Names, Settings
 
 
@@ -67,6 +68,7 @@ class Publication(Settings):
     name: str
     publish: bool = False
     position: Position | None = None
+    matching: Matching | None = None
     ties: list[Tie] = []
     remembers: bool = False
     """Whether an incremental model is meant to keep rows that its query no longer gives."""
@@ -75,6 +77,10 @@ class Publication(Settings):
     def _is_published(self) -> Self:
         if (self.position or self.ties) and not self.publish:
             raise ValueError("`position` and `ties` need `publish: true`")
+        if self.matching and not self.publish:
+            raise ValueError("`matching` needs `publish: true`, since only a published match lasts")
+        if self.matching and self.position:
+            raise ValueError("a model with `matching` takes no `position`: its statement is what is signed")
         if any(tie.money for tie in self.ties):
             raise ValueError("a tie takes no `money`; declare a currency on the model's column")
         return self

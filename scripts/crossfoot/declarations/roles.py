@@ -4,7 +4,7 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossfoot.base.failures import UsageError
+from crossfoot.base.failures import RefusedError, UsageError
 
 COLUMNS = ("domain", "role", "person", "may_sign")
 YES, NO = ("true", "yes", "1"), ("false", "no", "0", "")
@@ -30,6 +30,15 @@ class Roles:
 
     def signers(self, domain: str) -> list[str]:
         return sorted({holder.person for holder in self.within(domain) if holder.may_sign})
+
+    def require_a_say(self, person: str, domain: str, owner: str, what: str) -> None:
+        """Once the seed names anyone, only the owner of a thing or a signer of its domain decides on it."""
+        people = sorted({*self.people(domain, owner), *self.signers(domain)})
+        if self.holders and person not in people:
+            raise RefusedError(
+                f"{person} neither owns {what} nor signs {domain}. seeds/crossfoot_roles.csv gives the role "
+                f"{owner} or `may_sign` there to {', '.join(people) or 'nobody'}"
+            )
 
 
 def read_roles(path: Path | None) -> Roles:

@@ -24,7 +24,7 @@ class Waived(Waiver):
 
 
 def skip(ledger: Ledger, project: Project, feed: Feed, delivery: str, person: str, reason: str) -> Waived:
-    _require_a_say(project, feed, person)
+    project.roles().require_a_say(person, feed.domain or feed.name, feed.owner, feed.name)
     history, folder = History(ledger), _folder(project, feed, delivery)
     imported = {each.delivery: each for each in history.deliveries(feed.name)}
     last = checkpoint(list(imported.values()))
@@ -58,7 +58,7 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
         raise UsageError(
             f"only {', '.join(ALLOWABLE)} can be allowed. For {code}, have it sent again or `crossfoot skip` it"
         )
-    _require_a_say(project, feed, person)
+    project.roles().require_a_say(person, feed.domain or feed.name, feed.owner, feed.name)
     folder = _folder(project, feed, delivery)
     is_imported = any(each.delivery == delivery for each in History(ledger).deliveries(feed.name))
     # An imported delivery is judged again when a late one goes before it.
@@ -91,16 +91,6 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
         hole = _open_hole(ledger, feed, f"{delivery} (the break in its balance)", what, waiver)
     ledger.append()
     return Waived(**vars(waiver), arrived=True, hole=hole)
-
-
-def _require_a_say(project: Project, feed: Feed, person: str) -> None:
-    roles, domain = project.roles(), feed.domain or feed.name
-    people = sorted({*roles.people(domain, feed.owner), *roles.signers(domain)})
-    if roles.holders and person not in people:
-        raise RefusedError(
-            f"{person} neither owns {feed.name} nor signs {domain}. seeds/crossfoot_roles.csv gives the role "
-            f"{feed.owner} or `may_sign` there to {', '.join(people) or 'nobody'}"
-        )
 
 
 def _folder(project: Project, feed: Feed, delivery: str) -> Path:

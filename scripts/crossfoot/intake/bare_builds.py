@@ -18,6 +18,7 @@ from crossfoot.dbt_bridge.parsing import parse
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, land
+from crossfoot.intake.recorded_matches import land_matches
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.store import Store, opened
@@ -65,5 +66,7 @@ def _target_database(project: Project) -> DuckDBPyConnection:
 
 def _land(store: Store, catalogue: Catalogue, progress: Progress) -> Landing:
     store.connection.use_timezone(catalogue.timezone)
-    history, schema = History(Ledger(store.log, store.scratch)), f"{catalogue.project.target.place[1]}_landing"
-    return land(store, catalogue, history, schema, Selection(), now(), progress)
+    ledger, schema = Ledger(store.log, store.scratch), f"{catalogue.project.target.place[1]}_landing"
+    landing = land(store, catalogue, History(ledger), schema, Selection(), now(), progress)
+    land_matches(store, catalogue, ledger, schema)
+    return landing

@@ -17,6 +17,7 @@ from crossfoot.ledger.currencies import Currencies
 from crossfoot.ledger.deliveries import Deliveries
 from crossfoot.ledger.draft import Draft
 from crossfoot.ledger.exceptions import Exceptions
+from crossfoot.ledger.matches import Matches
 from crossfoot.ledger.positions import Positions
 from crossfoot.ledger.releases import Releases
 from crossfoot.ledger.rules import Rules
@@ -38,6 +39,7 @@ class Ledger:
         self.deliveries, self.currencies = Deliveries(self.db), Currencies(self.db)
         self.releases, self.positions = Releases(self.db), Positions(self.db)
         self.exceptions, self.signoffs = Exceptions(self.db), Signoffs(self.db)
+        self.matches = Matches(self.db)
         with self._reading(log.files() if files is None else files):
             for kind, line in KINDS.items():
                 form, lines = ("view", "lines") if line.is_bulky else ("table", "loaded")

@@ -7,6 +7,11 @@ from crossfoot.base.records import JsonObject, Record
 from crossfoot.base.sql import render
 from crossfoot.ledger.tables import Line, Queries
 
+# Whether a day's figure counts in the period from $2 to $3. A statement's are balances, so every earlier day does.
+IN_PERIOD = """day <= $3 and (day >= $2 or model in (
+    select model from reconciliations where entry = (select max(last_entry) from runs where outcome = 'published')
+))"""
+
 
 class Cell(Record):
     """Which total of a position."""
@@ -58,7 +63,7 @@ class Positions(Queries):
         return self._all(
             PeriodTotal,
             f"select model, position_group, currency, measure, is_money, sum(value) as value from {table} "
-            "where domain = ? and day between ? and ? group by all order by all",
+            f"where domain = $1 and {IN_PERIOD} group by all order by all",
             domain, first, last,
         )  # fmt: skip
 
@@ -70,7 +75,7 @@ class Positions(Queries):
 
     def row_digests(self, model: str, first: date = date.min, last: date = date.max) -> dict[date, str]:
         return self._pairs(
-            "select day, digest from row_digests where model = ? and day between ? and ? "
+            f"select day, digest from row_digests where model = $1 and {IN_PERIOD} "
             "qualify entry = max(entry) over (partition by day) and digest is not null",
             model, first, last,
         )  # fmt: skip

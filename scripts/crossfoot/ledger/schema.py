@@ -1,14 +1,25 @@
 """What the ledger holds. An entry is a set of lines that were written together, and each kind is read as a table."""
 
 from crossfoot.base.sql import render
-from crossfoot.ledger import chain, currencies, deliveries, exceptions, positions, releases, rules, runs, signoffs
+from crossfoot.ledger import (
+    chain,
+    currencies,
+    deliveries,
+    exceptions,
+    matches,
+    positions,
+    releases,
+    rules,
+    runs,
+    signoffs,
+)
 from crossfoot.ledger.tables import Line, body_of
 from crossfoot.store.lines import local_kind_query
 
 FORMAT = 2
 KINDS: dict[str, type[Line]] = {
     line.kind: line
-    for subject in (chain, runs, deliveries, currencies, rules, exceptions, releases, positions, signoffs)
+    for subject in (chain, runs, deliveries, currencies, rules, exceptions, releases, positions, signoffs, matches)
     for line in vars(subject).values()
     if isinstance(line, type) and issubclass(line, Line) and line is not Line
 }

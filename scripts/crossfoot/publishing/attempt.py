@@ -26,6 +26,7 @@ from crossfoot.evidence.positions.restatements import record_restatements
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, check_shapes, land
 from crossfoot.intake.ledger_lines import record_landing
+from crossfoot.intake.recorded_matches import land_matches
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.exceptions import ExceptionEvent, ExceptionTotal
 from crossfoot.ledger.ledger import Ledger
@@ -112,6 +113,7 @@ class Attempt:
 
         self.landing = land(store, catalogue, history, isolation.landing_schema, selection, self.clock, self.progress)
         self.added = record_landing(ledger, connection, self.landing)
+        land_matches(store, catalogue, ledger, isolation.landing_schema)
         if not full_refresh:
             self.fail(outdated_increments(catalogue, self.landing))
 
@@ -128,7 +130,7 @@ class Attempt:
         if not self.blocked:
             self.fail(stale_increments(connection, ledger.db, catalogue, self.clock))
         if not self.blocked:
-            self.outputs = record_outputs(ledger, store, catalogue, self.clock)
+            self.outputs = record_outputs(ledger, store, catalogue, self.landing, self.clock)
             self.fail(self.outputs.failures)
 
     def read_back(

@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import Failure
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
-from crossfoot.declarations.publishing import Money, Tie
-from crossfoot.evidence.positions import row_digests, totals
+from crossfoot.declarations.publishing import Money, Publication, Tie
+from crossfoot.evidence.matches.recording import note_lost_matches, reconcile
+from crossfoot.evidence.positions import row_digests, statement_rows, totals
 from crossfoot.evidence.positions.gate import read_gate
 from crossfoot.evidence.positions.restatements import Built, record_restatements
 from crossfoot.evidence.positions.scope import scope_of
+from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
 from crossfoot.publishing.build.current_views import default_tie
 from crossfoot.publishing.build.run_stamps import without_run_stamps
 from crossfoot.publishing.build.source_freshness import source_state
 from crossfoot.store import Store
+from crossfoot.store.connection import Connection
 
 
 @dataclass
@@ -30,7 +34,7 @@ class Outputs:
     failures: list[Failure] = field(default_factory=list)
 
 
-def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, clock: datetime) -> Outputs:
+def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: Landing, clock: datetime) -> Outputs:
     connection, draft = store.connection, ledger.draft
     resolved = read_gate(connection, catalogue)
     outputs = Outputs(money=resolved.money, failures=resolved.failures)
@@ -40,7 +44,8 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, clock: da
         name, node = publication.name, publication.node
         relation = outputs.tables[name] = catalogue.nodes[node].relation_name
         upstream = catalogue.datasets_behind(node)
-        default = default_tie(catalogue, node, catalogue.project.target.adapter) if upstream else None
+        is_traced = upstream and not publication.matching
+        default = default_tie(catalogue, node, catalogue.project.target.adapter) if is_traced else None
         money = resolved.money.get(name, {})
         ties = outputs.ties[name] = [
             tie.model_copy(update={"money": {column: money.get(column.lower(), Money()) for column in tie.sums}})
@@ -55,10 +60,17 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, clock: da
             totals.add_cells(ledger, connection, name, relation, position)
             digests = row_digests.of_days(connection, relation, position, scope["columns"])
             positions[name] = Built(relation, position, scope, row_digests.record_changes(ledger, name, digests))
+        elif publication.matching:
+            today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
+            reconciled = reconcile(ledger, connection, catalogue, landing, node, today)
+            outputs.failures += reconciled.failures
+            if position := reconciled.position:
+                positions[name] = _built_statement(ledger, connection, catalogue, publication, position)
+                scope = positions[name].scope
         outputs.failures += _personal_groups(catalogue, node, position, ties)
         signed_sums = {column.lower() for column in (position or {}).get("sums", [])}
         tied = bool(ties) and signed_sums <= {column.lower() for tie in ties for column in tie.sums}
-        if position and not tied:
+        if position and not tied and not publication.matching:
             loose = sorted(signed_sums - {column.lower() for tie in ties for column in tie.sums}) or ["its row count"]
             message = (
                 f"the position of {name} has sums that tie to no dataset, so they are not read back: {', '.join(loose)}"
@@ -79,6 +91,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, clock: da
                 )
             ]
         )
+    note_lost_matches(ledger, catalogue)
     if not outputs.tables:
         message = "no model has `meta: {crossfoot: {publish: true}}`, so the release holds no table"
         draft.note("nothing_published", message)
@@ -88,6 +101,18 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, clock: da
         read = sorted({source for built in positions.values() for source in built.scope["sources"].values()})
         draft.add(filter(None, (source_state(connection, catalogue.manifest.sources[each]) for each in read)))
     return outputs
+
+
+def _built_statement(
+    ledger: Ledger, connection: Connection, catalogue: Catalogue, publication: Publication, position: Row
+) -> Built:
+    name, relation = publication.name, catalogue.nodes[publication.node].relation_name
+    columns, movements = [*statement_rows.COLUMNS, *position["by"]], statement_rows.movements(relation, position)
+    scope = scope_of(catalogue, publication.node, columns)
+    scope |= {"columns": columns, "key": ["line", "key", "currency", *position["by"]]}
+    totals.add_cells(ledger, connection, name, movements, position)
+    digests = row_digests.of_days(connection, movements, position, columns)
+    return Built(relation, position, scope, row_digests.record_changes(ledger, name, digests))
 
 
 def _personal_groups(catalogue: Catalogue, node: str, position: Row | None, ties: list[Tie]) -> list[Failure]:

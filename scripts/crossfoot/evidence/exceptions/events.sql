@@ -119,7 +119,7 @@ seen as (
 {# Records that a rule looked at and did not fail: true if it judged them, false if it is still waiting for them. #}
 passed as (
     select rule, subject::varchar as subject, bool_and(finding not in ('late', 'not_due')) as judged,
-        min(event_date) as event_date
+        min(event_date) as event_date, bool_or(finding = 'matched_by_hand') as is_matched_by_hand
     from findings
     where not failed and finding <> 'window'
     group by all
@@ -167,6 +167,7 @@ gone as (
             when known.finding = 'hole' then null
             when is_replaced then 'its rule has a new version'
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
+            when passed.is_matched_by_hand then 'a person has matched it'
             when rules_now.code_digest is distinct from earlier.code_digest
                 then 'its rule, or a model, seed, var or declaration behind it, has changed'
             when is_redated then 'its record has moved to a day that is not yet due'

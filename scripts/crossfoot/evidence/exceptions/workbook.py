@@ -6,9 +6,10 @@ from typing import cast, get_args
 from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import UsageError
-from crossfoot.base.money import Places, is_currency
+from crossfoot.base.money import Places
 from crossfoot.base.record_wording import RecordWording
 from crossfoot.evidence.exceptions.decisions import Action, Decision, revision
+from crossfoot.evidence.spreadsheets import MAX_EXACT, MAX_ROWS, in_major_units, new_workbook
 from crossfoot.ledger.exceptions import ExceptionRecord
 
 TO_FILL = ("decision", "reason", "assign_to")
@@ -25,24 +26,15 @@ SHOWN = (
     "domain",
 )
 COLUMNS = ("key", *TO_FILL, *SHOWN, "event_date", "first_seen", "delta_count", "currency", "revision")
-MAX_ROWS = 1_048_575
 MAX_BYTES = 200 * 2**20
-# Spreadsheets hold a number as a float, and show 15 digits of it.
-MAX_EXACT = 10**15
 
 
 def write_workbook(path: Path, exceptions: list[ExceptionRecord], places: Places, zone: ZoneInfo) -> None:
-    import xlsxwriter
-
-    if path.suffix.lower() != ".xlsx" or not path.parent.is_dir():
-        raise UsageError(f"name an .xlsx file in a folder that exists, not {path}")
     if len(exceptions) > MAX_ROWS:
         raise UsageError(
             f"a sheet holds {MAX_ROWS:,} rows and there are {len(exceptions):,} exceptions; narrow the filter"
         )
-    if path.exists():
-        raise UsageError(f"{path} exists, and may hold someone's decisions; name a new file")
-    with path.open("xb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    with new_workbook(path) as book:
         sheet = book.add_worksheet("Exceptions")
         to_fill = book.add_format({"bg_color": "#FFF8DC", "num_format": "@"})
         sheet.set_column(0, len(COLUMNS) - 1, 20, book.add_format({"num_format": "@"}))
@@ -58,7 +50,7 @@ def write_workbook(path: Path, exceptions: list[ExceptionRecord], places: Places
             source, target = words.sides(vars(exception))
             cells = vars(exception) | dict.fromkeys(TO_FILL) | {
                 "amount": places.format(exception.delta_minor, exception.currency),
-                "difference": _in_major_units(exception, places),
+                "difference": in_major_units(exception.delta_minor, exception.currency, places),
                 "subject": words.subject(vars(exception)),
                 "detail": exception.detail and words.message(exception.detail),
                 "source_value": source,
@@ -74,14 +66,6 @@ def write_workbook(path: Path, exceptions: list[ExceptionRecord], places: Places
                 elif value is not None:
                     # Never `write`, which takes text that starts with = for a formula.
                     sheet.write_string(row, column, str(value))
-
-
-def _in_major_units(exception: ExceptionRecord, places: Places) -> Decimal | None:
-    """A number to sort and add by, where a spreadsheet can hold it exactly."""
-    minor, currency = exception.delta_minor, exception.currency
-    if minor is None or abs(minor) >= MAX_EXACT or not currency or not is_currency(currency):
-        return None
-    return Decimal(minor).scaleb(-places.of(currency))
 
 
 def read_decisions(path: Path) -> list[Decision]:

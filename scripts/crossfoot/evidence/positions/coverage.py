@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crossfoot.base.records import Record
 from crossfoot.declarations.feeds import Feed
+from crossfoot.evidence.positions import statement_rows
 from crossfoot.evidence.positions.completeness import completeness
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.ledger.ledger import Ledger
@@ -61,6 +62,11 @@ def coverage(
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
+    for model, output in positions.items():
+        if output.position and statement_rows.is_a_statement(output.position):
+            found.missing += [f"{model}: {each}" for each in statement_rows.assumptions(output.position)]
+            if any(each.cleared_on <= period.last for each in ledger.matches.unpublished(model, run)):
+                found.missing.append(f"{model} has decisions on the period's matches that no run has published yet")
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     own_rules = tuple(f"rule {name} is " for name in names)

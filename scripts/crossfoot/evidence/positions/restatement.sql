@@ -16,7 +16,8 @@ figures as (
     select standing.signoff, followed.model, position_group, currency, measure, is_money, value as current
     from standing
     inner join followed on standing.signoff = followed.signoff
-    inner join cells on cells.model = followed.successor and cells.day between standing.first_day and standing.last_day
+    inner join cells on cells.model = followed.successor and cells.day <= standing.last_day
+        and (cells.day >= standing.first_day or followed.is_statement)
     where list_contains(followed.measures::varchar[], cells.measure)
 
     union all by name

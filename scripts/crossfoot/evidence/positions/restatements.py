@@ -8,13 +8,20 @@ from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import render
+from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.evidence.positions.totals import period_rows
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.signoffs import RestatedRecord, RestatementChange, SignedRowChange, SignoffLine
 from crossfoot.store import Store
 
-FOLLOWED = {"signoff": "bigint", "model": "varchar", "successor": "varchar", "measures": "json"}
+FOLLOWED = {
+    "signoff": "bigint",
+    "model": "varchar",
+    "successor": "varchar",
+    "measures": "json",
+    "is_statement": "boolean",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,10 @@ class Built:
     position: JsonObject
     scope: JsonObject
     moved_days: list[date]
+
+    def has_moved_in(self, signoff: SignoffLine) -> bool:
+        first = date.min if is_a_statement(self.position) else signoff.first_day
+        return any(first <= day <= signoff.last_day for day in self.moved_days)
 
 
 def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]) -> None:
@@ -48,7 +59,7 @@ def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]
     for row in compared:
         signoff, model = signoffs[row["signoff"]], row["model"]
         now, records = built.get(followed[row["signoff"], model]["successor"]), 0
-        if now and (row["has_moved"] or any(signoff.first_day <= day <= signoff.last_day for day in now.moved_days)):
+        if now and (row["has_moved"] or now.has_moved_in(signoff)):
             records = _record_rows(ledger, store, signoff, model, now)
         whose = f"{signoff.domain} {signoff.period}, signed by {signoff.person},"
         what = None
@@ -71,7 +82,7 @@ def _followed(signoff: SignoffLine, positions: Mapping[str, Row]) -> Iterator[Ro
         line = {"signoff": signoff.signoff, "model": model, "successor": None, "measures": []}
         if successor in own and own[successor]["by"] == then["by"]:
             sums = [name for name in then["sums"] if name in own[successor]["sums"]]
-            line |= {"successor": successor, "measures": ["row_count", *sums]}
+            line |= {"successor": successor, "measures": ["row_count", *sums], "is_statement": is_a_statement(then)}
         yield line
 
 
@@ -91,11 +102,14 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     compared = [name for name in now.scope["columns"] if name in signed]
     currencies = [each["currency_column"] for each in (position, *position["currencies"].values())]
     wanted = (*now.scope["key"], position["date"], *position["by"], *position["sums"], *currencies)
+    sums = position["sums"]
+    if is_a_statement(position):
+        wanted, sums = (*now.scope["key"], "day", "amount_minor"), ["amount_minor"]
     context = {
         "compared": compared,
         "key": [name for name in now.scope["key"] if name in compared],
         "shown": [name for name in compared if name in wanted and name not in now.scope["personal"]],
-        "sums": [name for name in position["sums"] if name in compared],
+        "sums": [name for name in sums if name in compared],
     }
     moved = render("evidence/positions/moved_records.sql", signoff=signoff.signoff, model=model, **context)
     ledger.db.execute(f"create or replace table moved as {moved}")

@@ -11,7 +11,7 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.settings import suggestion
-from crossfoot.evidence.positions import row_digests, totals
+from crossfoot.evidence.positions import row_digests, statement_rows, totals
 from crossfoot.evidence.positions.coverage import Positions, coverage, in_scope
 from crossfoot.evidence.positions.periods import YEARS, Period
 from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
@@ -166,7 +166,10 @@ def _keep_rows(
         stored_files.keep(ledger, store.kept, name, totals.period_rows(store.releases.live(model), position, *days))
         relation = store.kept.relation(name)
         totals.add_cells(ledger, store.connection, model, relation, position)
-        rows[model] = sorted(row_digests.of_days(store.connection, relation, position, scope["columns"]).items())
+        if statement_rows.is_a_statement(position):
+            relation = statement_rows.movements(store.releases.live(model), position)
+        digests = row_digests.of_days(store.connection, relation, position, scope["columns"])
+        rows[model] = sorted((day, digest) for day, digest in digests.items() if day <= request.period.last)
     if rows != shown.rows or ledger.positions.totals(request.domain, *days, table="cells") != shown.totals:
         raise RefusedError(
             "the published tables no longer hold what was released; run `crossfoot verify`, then publish again"

@@ -4,6 +4,8 @@ from datetime import date
 
 from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import identifier, literal, render
+from crossfoot.evidence.positions import statement_rows
+from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import PositionChange
 from crossfoot.store.connection import Connection
@@ -28,7 +30,7 @@ def add_cells(ledger: Ledger, connection: Connection, model: str, relation: str,
 def _measures_by_currency(position: JsonObject) -> dict[str, list[str | None]]:
     """SQL for each currency, and the sums that are kept under it. None stands for the count of rows."""
     found: dict[str, list[str | None]] = {}
-    for measure in (None, *position["sums"]):
+    for measure in position["sums"] if is_a_statement(position) else (None, *position["sums"]):
         # A position of format 1 has one currency for all its sums.
         own = position.get("currencies", {}).get(measure, position)
         currency = identifier(own["currency_column"]) if own["currency_column"] else literal(own["currency"])
@@ -41,5 +43,7 @@ def record_changes(ledger: Ledger) -> None:
 
 
 def period_rows(relation: str, position: JsonObject, first: date, last: date) -> str:
+    if is_a_statement(position):
+        return statement_rows.as_at(relation, position, last)
     day = identifier(position["date"])
     return f"select * from {relation} where {day} between date {literal(first)} and date {literal(last)}"

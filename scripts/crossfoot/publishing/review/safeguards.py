@@ -18,7 +18,7 @@ from crossfoot.report.wording import sides
 
 Found = Iterator[tuple[Effect, str]]
 # A run resolves these. They are not settings that a change could weaken.
-WORKED_OUT = {"money": None, "currencies": None}
+WORKED_OUT = {"money": None, "currencies": None, "statement": None}
 WAS_A_GATE = "was a"
 NOT_PERSONAL = "is no longer declared `personal`, so its values may reach the ledger and reports"
 RETIRED = "crossfoot_retired"

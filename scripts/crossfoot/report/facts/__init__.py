@@ -6,6 +6,7 @@ Every list that can grow is cut in SQL and carries its true count.
 from pathlib import Path
 
 from crossfoot.base.local import Row
+from crossfoot.base.records import as_plain
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.report.facts import backlog, comparisons, proofs, signoffs, standing
 from crossfoot.report.facts.reading import Reading
@@ -36,6 +37,7 @@ def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None
         "balances": proofs.balances(reading),
         "totals": comparisons.totals(reading),
         "bridges": comparisons.bridges(reading),
+        "reconciliations": as_plain([*ledger.matches.reconciliations(reading.run).values()]),
         "readbacks": comparisons.readbacks(reading),
         "untied": comparisons.untied(reading),
         "exceptions": backlog.exceptions(reading),

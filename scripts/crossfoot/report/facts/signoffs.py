@@ -4,6 +4,7 @@ import re
 
 from crossfoot.base.local import Row
 from crossfoot.evidence.positions.periods import Period
+from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
 from crossfoot.report.facts.reading import Reading
 
@@ -21,7 +22,7 @@ def to_sign(reading: Reading) -> list[Row]:
         period = Period.parse(row["period"])
         span = row["domain"], period.first, period.last
         reading.rows(
-            "create or replace temp table report_period as from positions where domain = ? and day between ? and ?",
+            f"create or replace temp table report_period as from positions where domain = $1 and {IN_PERIOD}",
             *span,
         )
         row["totals"] = reading.rows(
@@ -30,7 +31,9 @@ def to_sign(reading: Reading) -> list[Row]:
         )
         row["groups"] = reading.listing("position_groups.sql")
         (row["days"],) = reading.rows(
-            "select count(distinct day) as with_records, min(day) as first, max(day) as last from report_period"
+            "select count(distinct day) as with_records, min(day) as first, max(day) as last from report_period "
+            "where day >= ?",
+            period.first,
         )
         row["days"]["in_all"] = (period.last - period.first).days + 1
     return periods

@@ -3,12 +3,13 @@
 from crossfoot.base.local import Row
 from crossfoot.report import wording
 from crossfoot.report.document import Document, Link
-from crossfoot.report.sections import backlog, comparisons, evidence, proofs, signed_periods, verdict
+from crossfoot.report.sections import backlog, comparisons, evidence, proofs, signed_periods, statements, verdict
 from crossfoot.report.wording import Wording
 
 SECTIONS = (
     backlog.exceptions,
     signed_periods.restatements,
+    statements.statements,
     comparisons.bridges,
     signed_periods.signoffs,
     comparisons.totals,

@@ -112,7 +112,7 @@ def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
         "day": f"{words.counted(period['of_its_kind'], 'day')} unsigned in all",
         "month": "the month has ended",
     }[period["why"]]
-    if (days := period["days"])["in_all"] > 1:
+    if (days := period["days"])["in_all"] > 1 and days["first"]:
         span = f"{wording.day(days['first'])} to {wording.day(days['last'])}"
         state += f"; {days['with_records']} of its {days['in_all']} days have records, {span}"
     return Fold(Text(f"To sign: {domain}, {wording.period(name)}", note=state, strong=True), blocks, is_first)

@@ -1,0 +1,147 @@
+{% macro add_reference_steps(work) %}
+    {% do work.steps.update(runs=crossfoot.each_match('facts', 'item', 'words', '[0-9]+(?:[-/._:, ][0-9]+)*', 'run')) %}
+    {% do work.steps.update(tokens=crossfoot.tokens_of_items()) %}
+    {% do work.steps.update(refs=crossfoot.references_of_items()) %}
+{% endmacro %}
+
+
+{# Each number or code in an item's text, in each way that its punctuation can be read. One `is_whole` if it stands alone. #}
+{% macro tokens_of_items() %}
+{%- set not_references = ' (?:' ~ [
+    '[0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:20)?[0-9]{2}', '[0-9]{1,2}/(?:[0-9]{1,2}|20[0-9]{2})', '20[0-9]{2}[-/.][01]?[0-9](?:[-/.][0-3]?[0-9])?',
+    '[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?', '[0-9]+(?:,[0-9]{3})*[.,][0-9]{2}',
+] | join('|') ~ ') ' -%}
+{%- set punctuated -%}
+    (
+        select item, {{ crossfoot.replace_all("' ' || replace(run, ' ', '  ') || ' '", not_references, ' ') }} as run
+        from runs
+        where {{ crossfoot.is_like('run', '[^0-9]') }}
+    ) as punctuated
+{%- endset -%}
+{%- set coded = '(select item, words from facts where ' ~ crossfoot.is_like('words', '[0-9][-._]?[A-Z]') ~ ') as coded' -%}
+select facts.item, token, is_whole, is_open, is_target, pot, amount_minor, day_no
+from (
+    select item, token, max(is_whole) as is_whole, max(is_labelled) as is_labelled
+    from (
+        select item, ltrim(digits, '0') as token, case when length(digits) >= 4 then is_whole else 0 end as is_whole, 0 as is_labelled
+        from (
+            select item, run as digits, 1 as is_whole from runs where not {{ crossfoot.is_like('run', '[^0-9]') }}
+            union all
+            select item, {{ crossfoot.replace_all('run', '[^0-9]', '') }}, 1 from {{ punctuated }} where run like '% _%  _%'
+            union all
+            select item, {{ crossfoot.replace_all('part', '[^0-9]', '') }}, 1 from ({{ crossfoot.each_match(punctuated, 'item', 'run', '[^ ]+', 'part') }}) as spaced
+            union all
+            select item, part, 0 from ({{ crossfoot.each_match(punctuated, 'item', 'run', '[0-9]{3,}', 'part') }}) as parts
+        ) as numbers
+        where length(digits) >= 3
+        union all
+        select item, invoice, 1, 1 from facts where invoice is not null
+        union all
+        select item, cheque, 1, 1 from facts where cheque is not null
+        {%- for is_whole, text in [(1, 'words'), (0, crossfoot.replace_all('words', '[-._]', ''))] %}
+            union all
+            select item, code, {{ is_whole }}, 0
+            from ({{ crossfoot.each_match(coded, 'item', text, '[A-Z0-9]{5,}', 'code') }}) as codes
+            where {{ crossfoot.is_like('code', '[0-9][A-Z]') }} and not {{ crossfoot.is_like('code', '^[0-9]{1,4}(?:' ~ crossfoot.month_words() ~ ')[0-9]{0,4}$') }}
+        {%- endfor %}
+    ) as readings
+    where token <> ''
+    group by item, token
+) as found
+inner join facts on found.item = facts.item
+where
+    is_labelled = 1 or length(token) <> 4
+    or token not between cast(extract(year from item_day) - 1 as varchar) and cast(extract(year from item_day) + 1 as varchar)
+{% endmacro %}
+
+
+{# A token that more than three items of a side share, such as an account's number, is not `is_rare`. #}
+{% macro references_of_items() %}
+select
+    tokens.*,
+    greatest(sources, targets) <= 3 as is_rare,
+    least(sources, targets) as on_fewer_side
+from tokens
+inner join (
+    select pot, token, sum(1 - is_target) as sources, sum(is_target) as targets
+    from tokens
+    group by pot, token
+    {#- A piece of a longer number may be a branch or a series, unless some item has it alone. #}
+    having max(is_whole) = 1 or length(token) >= 7 or (length(token) = 6 and {{ crossfoot.is_like('token', '[A-Z]') }})
+) as holders on tokens.pot = holders.pot and tokens.token = holders.token
+{% endmacro %}
+
+
+{# What the passes on amounts go by. It is worked out once, for the items that are open when the first of them needs it. #}
+{% macro add_clue_steps(work) %}
+    {% if 'clues' not in work.steps %}
+        {% do work.steps.update(names=crossfoot.names_of_items(work.open)) %}
+        {% do work.steps.update(clues=crossfoot.clues_of_items(work.open)) %}
+        {% do work.steps.update(marks=crossfoot.marks_of_items(work.open)) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro month_words() %}
+    {{ return(
+        'JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|SEPT|OCT|NOV|DEC|JANUARY|FEBRUARY|MARCH|APRIL|JUNE|JULY|AUGUST|SEPTEMBER|OCTOBER|NOVEMBER|DECEMBER'
+    ) }}
+{% endmacro %}
+
+
+{% macro reversal_words() %}
+    {{ return('REV|REVERSAL|REVERSED|REVERSE|RVSL|VOID|VOIDED|CANCELLED|CANCELED|CANCELLATION|RETURNED|RETURN|UNPAID|BOUNCED|CORRECTION|STORNO') }}
+{% endmacro %}
+
+
+{# The words of a text, without those that say how or when money moved and not whose it is. #}
+{% macro names_of_items(open) %}
+{%- set common = (
+    'ACC ACCOUNT ACH AND BACS BANK BGC BILL CARD CHAPS CHECK CHEQUE CHK CHQ COM CORP CREDIT CUSTOMER DEBIT DEPOSIT DIRECT ENTRY FASTER FOR FPI '
+    ~ 'FPO FPS FROM GMBH IMPS INC INV INVOICE INVOICES JOURNAL LIMITED LLC LLP LTD MASTERCARD NEFT ONLINE ORDER PAID PAY PAYMENT PAYMENTS PLC PMT '
+    ~ 'POS PURCHASE PVT RECEIPT RECEIVED REF REFERENCE RTGS SEPA STANDING SUPPLIER TFR THE TRANSACTION TRANSFER TRF TXN UPI VENDOR VISA WIRE WWW'
+).split() + crossfoot.month_words().split('|') + crossfoot.reversal_words().split('|') -%}
+{%- set texts -%}
+    (
+        select facts.item, is_open, is_target, pot, words from facts
+        where not is_open or item in (select item from {{ open }})
+    ) as texts
+{%- endset -%}
+select distinct item, is_open, is_target, pot, word
+from ({{ crossfoot.each_match(texts, 'item, is_open, is_target, pot', 'words', '[A-Z]{3,}', 'word') }}) as found
+where word not in ('{{ common | join("', '") }}')
+{% endmacro %}
+
+
+{% macro clues_of_items(open) %}
+select item, token as clue, true as is_number, is_rare, on_fewer_side > 0 as is_on_both_sides
+from refs
+where item in (select item from {{ open }})
+union all
+select item, names.word, false, false, sides.is_on_both_sides
+from names
+inner join (select pot, word, min(is_target) < max(is_target) as is_on_both_sides from names group by pot, word) as sides
+    on names.pot = sides.pot and names.word = sides.word
+where is_open
+{% endmacro %}
+
+
+{#
+What speaks against matching an item with a stranger. `lengths` has a bit for the length of each reference that the other
+side lacks, since two such references of one length are of one kind, and disagree.
+#}
+{% macro marks_of_items(open) %}
+select item, {{ crossfoot.any_bits('lengths') }} as lengths, max(is_spoken_for) as is_spoken_for, max(has_known_name) as has_known_name
+from (
+    select
+        item,
+        cast(case when on_fewer_side = 0 and is_whole = 1 then power(2, least(length(token), 40)) else 0 end as bigint) as lengths,
+        case when on_fewer_side > 0 and length(token) >= 5 then 1 else 0 end as is_spoken_for,
+        0 as has_known_name
+    from refs
+    where is_rare and item in (select item from {{ open }})
+    union all
+    select item, 0, 0, 1 from clues where is_on_both_sides and not is_number
+) as marked
+group by item
+{% endmacro %}

@@ -1,0 +1,71 @@
+"""What people do with matches: make one, confirm or reject a suggestion, and undo one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crossfoot.base.failures import RefusedError, UsageError
+from crossfoot.base.machine import login
+from crossfoot.declarations.roles import Roles
+from crossfoot.evidence.matches.released import Item, Released, difference_of, match_id
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.matches import Action, MatchDecision
+
+
+@dataclass(frozen=True)
+class Decider:
+    ledger: Ledger
+    released: Released
+    roles: Roles
+    person: str
+    reason: str | None
+
+    def add(self, source: Sequence[str], target: Sequence[str]) -> MatchDecision:
+        wanted = {*(("source", key) for key in source), *(("target", key) for key in target)}
+        if len(wanted) < 2:
+            raise UsageError("a match has at least two items; name them with --source and --target")
+        held, names = self.released.holding(wanted), self.released.position["statement"]["names"]
+        for side, key in sorted(wanted):
+            if (side, key) not in held:
+                raise UsageError(f"{names[side]} has no item `{key}` in the published {self.released.model}")
+            if held[side, key].status == "matched":
+                raise RefusedError(
+                    f"item {key} of {names[side]} is in match {held[side, key].match_id}; undo that first"
+                )
+        if len({(each.currency, *each.group.values()) for each in held.values()}) > 1:
+            apart = " or ".join(["currency", *self.released.position["by"]])
+            raise RefusedError(f"these items differ in their {apart}, which no match crosses")
+        items = [item for name, each in held.items() for item in each.items if (item.side, item.key) == name]
+        return self._record("add", items, next(iter(held.values())).currency)
+
+    def decide(self, action: Action, start: str) -> MatchDecision:
+        found = self.released.with_id(start)
+        if found.status == "matched" and action != "undo":
+            raise RefusedError(f"{found.match_id} is a match, and no suggestion; `undo` takes it apart")
+        if found.status != "matched" and action == "undo":
+            raise RefusedError(f"{found.match_id} is only a suggestion; `reject` turns it down")
+        # A decision may have taken one of its items, and the rest would then not be the set that the id stands for.
+        if match_id((each.side, each.key) for each in found.items) != found.match_id:
+            raise RefusedError(f"{found.match_id} has lost an item since it was published; publish, and look again")
+        return self._record(action, found.items, found.currency)
+
+    def _record(self, action: Action, items: list[Item], currency: str | None) -> MatchDecision:
+        released = self.released
+        self.roles.require_a_say(self.person, released.position["domain"], released.line.owner, released.model)
+        decision = MatchDecision(
+            model=released.model,
+            match_id=match_id((each.side, each.key) for each in items),
+            action=action,
+            items=sorted([each.side, each.key, each.state] for each in items),
+            cleared_on=max(each.day for each in items),
+            difference_minor=difference_of(items),
+            currency=currency,
+            person=self.person,
+            login=login(),
+            reason=self.reason,
+        )
+        if decision.makes_a_match and decision.difference_minor and not self.reason:
+            difference = self.ledger.currencies.places().format(decision.difference_minor, currency)
+            raise RefusedError(f"the two sides differ by {difference}, which the statement will keep; give --reason")
+        self.ledger.draft.add([decision])
+        self.ledger.append()
+        return decision

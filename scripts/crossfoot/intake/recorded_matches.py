@@ -1,0 +1,23 @@
+"""Land what the ledger says of matches, where `crossfoot.match` reads it."""
+
+from crossfoot.base import local
+from crossfoot.base.sql import identifier, literal
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.store import Store
+
+TABLE = "matches"
+
+
+def land_matches(store: Store, catalogue: Catalogue, ledger: Ledger, schema: str) -> None:
+    """To be called once any deliveries are landed in that schema."""
+    if not catalogue.matchings:
+        return
+    if not catalogue.feeds:
+        store.workspace.reset_schema(schema)
+    file, files, copy = store.scratch / "matches.parquet", store.connection.files, identifier(f"{schema}_files", TABLE)
+    ledger.db.execute(f"copy ({ledger.matches.for_a_build()}) to {literal(file)}")
+    files.execute(f"create schema if not exists {identifier(f'{schema}_files')}")
+    files.execute(f"create or replace table {copy} as from {local.parquet([file])}")
+    file.unlink()
+    store.workspace.load(identifier(schema, TABLE), f"select * from {copy}")

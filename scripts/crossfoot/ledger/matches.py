@@ -1,0 +1,82 @@
+"""Matches: those that a run published, those that have ended, and what people decided."""
+
+from dataclasses import field
+from datetime import date
+from typing import Literal
+
+from crossfoot.base.records import JsonObject, Record
+from crossfoot.base.sql import render
+from crossfoot.ledger.runs import Run
+from crossfoot.ledger.tables import Line, Queries
+
+Action = Literal["add", "confirm", "reject", "undo"]
+
+
+class MatchFacts(Record):
+    model: str
+    match_id: str
+    reason: str | None
+    cleared_on: date
+    items: list[list[str]] = field(repr=False)
+    """The side, the key and the state of each."""
+
+
+class PublishedMatch(MatchFacts, Line):
+    """Recorded once, by the run that made it."""
+
+    kind = "matches"
+    is_bulky = needs_a_commit = True
+    pass_: str
+    is_on_amount_alone: bool
+
+
+class MatchEnding(Line):
+    kind = "match_endings"
+    is_bulky = needs_a_commit = True
+    model: str
+    match_id: str
+
+
+class MatchDecision(MatchFacts, Line):
+    kind = "match_decisions"
+    action: Action
+    difference_minor: int
+    currency: str | None
+    person: str
+    login: str
+
+    @property
+    def makes_a_match(self) -> bool:
+        return self.action in ("add", "confirm")
+
+
+class Reconciliation(Line):
+    """A match model as a run published it."""
+
+    kind = "reconciliations"
+    needs_a_commit = True
+    model: str
+    owner: str
+    has_personal_text: bool
+    counts: list[JsonObject]
+    """Its items, by status and pass."""
+    statements: list[JsonObject]
+    """At its newest day and at the month's end before it, each with only its largest items."""
+
+
+class Matches(Queries):
+    def for_a_build(self) -> str:
+        """A query for each item of each match that stands, has ended or is refused."""
+        return render("ledger/sql/matches_for_a_build.sql")
+
+    def reconciliations(self, run: Run) -> dict[str, Reconciliation]:
+        found = self._all(Reconciliation, "from reconciliations where entry = ? order by model", run.last_entry)
+        return {each.model: each for each in found}
+
+    def decisions(self, model: str, after: int = 0) -> list[MatchDecision]:
+        query = "from match_decisions where model = ? and entry > ? order by entry, line"
+        return self._all(MatchDecision, query, model, after)
+
+    def unpublished(self, model: str, live: Run) -> list[MatchDecision]:
+        """A run builds on what had been decided when it began."""
+        return self.decisions(model, live.first_entry)
