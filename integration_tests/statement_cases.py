@@ -64,6 +64,12 @@ def daily(first, last):
 
 
 CASES = {
+    "signs_turned": Case(CHANGING, [daily(1, 12), daily(13, 24).replace(" 1;", " -1;")], OVERLAP, ["negative"]),
+    "a_few_refunds": Case(CHANGING, [daily(1, 12), daily(13, 24).replace(" 1;", " -1;", 6)], (24, 12)),
+    "earlier_revision": Case(
+        CHANGING, ["13 A 5", "13 A 4"], ["DELIVERY_OUT_OF_ORDER"], names=("_2026-09-13_v2", "_2026-09-13_v1")
+    ),
+    "later_revision": Case(CHANGING, ["13 A 5", "13 A 4"], (1, 4), names=("_2026-09-13", "_2026-09-13_corrigé")),
     # The lines of orders.
     "line_removed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 5 - o7; 14 1 3 - o8"], OVERLAP, ["replaces_by"]),
     "line_changed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 6 - o7; 14 1 3 - o8"], (3, 18)),

@@ -139,6 +139,16 @@ def test_a_file_that_stops_inside_its_last_text_blocks(drafted):
     assert "may be cut short" in problems(sample[:-4])
 
 
+def test_a_file_that_stops_inside_a_whole_amount_blocks(drafted):
+    sample = "Date,Currency,Amount\n2026-03-14,EUR,-1.50\n2026-03-15,JPY,59118\n"
+    assert "may be cut short" in drafted(sample)[1](sample[:-4])
+
+
+def test_the_date_of_a_line_is_the_one_by_which_its_file_is_cut(drafted):
+    sample = "Made,Post Date,Text,Amount\n2026-08-20,2026-08-21,Tea,-1.50\n2026-08-31,2026-09-02,Bus,-2.25\n"
+    assert drafted(sample, "card_20260801_20260831.csv")[0].dataset_block.settings["key"][0] == "made"
+
+
 @pytest.mark.parametrize(
     ("name", "period"), [("pay_store_12_2026-09-30.csv", "2026-09-30"), ("pay_09_2026_20261005.csv", "09_2026")]
 )

@@ -208,7 +208,7 @@ STATEMENTS = ("newest_first", "lost_line", "statement_skipped", "reworded_with_n
 STATEMENTS += ("closing_alone_after_a_gap", "lost_on_one_side", "identifiers_rewritten", "resent_with_other_days")
 STATEMENTS += ("backdated_line_alone", "voided_and_passed_over", "changed_back", "corrected_among_parts")
 STATEMENTS += ("stops_before_its_day", "another_kind_of_file", "old_export_undoes", "created_again", "does_not_cancel")
-STATEMENTS += ("line_removed",)
+STATEMENTS += ("line_removed", "signs_turned")
 
 
 def statements(site):

@@ -94,6 +94,9 @@ macros:
 - name: lines_left_out
   description: 'OVERLAP_MISMATCH: stored lines of an order that a delivery lacks, though it repeats another of them.'
 
+- name: turned_signs
+  description: 'OVERLAP_MISMATCH: a delivery whose amounts mostly go the other way from those of each before it.'
+
 - name: days_replaced_in_part
   description: 'OVERLAP_MISMATCH: days that `replaces_by` would withdraw lines of, for a file that may not hold them whole.'
 

@@ -63,6 +63,8 @@
     {%- endif -%}
     {%- if dataset.signs -%}
         {%- do checks.append(crossfoot.wrong_signs(dataset)) -%}
+    {%- elif dataset.rolled and not dataset.proofs and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.turned_signs(dataset, dataset.rolled[0])) -%}
     {%- endif -%}
     {%- for name in dataset.sums_to_zero -%}
         {%- do checks.append(crossfoot.uncancelled_sums(dataset, name)) -%}

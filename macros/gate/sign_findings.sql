@@ -26,3 +26,27 @@
     ) as totals
     where _total <> 0
 {% endmacro %}
+
+{# An export may change its convention. With no balance, it shows only in which way most of a file's lines go. #}
+{% macro turned_signs(dataset, name) %}
+    {%- set amount = crossfoot.quoted_name(name) -%}
+    {%- set message -%}
+        'most of its new lines have a ' || case when min(own.leaning) > 0 then 'positive' else 'negative' end || ' ' || {{ crossfoot.quoted_text(name) }}
+        || ', unlike those of the deliveries before, so the sender may have turned its signs. Have it sent as before or, if it is right, '
+        || '`crossfoot allow` it. Declared `signs` take the place of this check'
+    {%- endset %}
+    with leanings as (
+        select _delivery_number, case when 5 * abs(sum(sign({{ amount }}))) >= 3 * count(*) then sign(sum(sign({{ amount }}))) else 0 end as leaning
+        from {{ dataset.versions }}
+        where _delivery_number > {{ dataset.checkpoint - 12 }} and not _deleted and {{ amount }} <> 0
+        group by _delivery_number
+        having count(*) >= 10
+    )
+
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'signs'", message) }}
+    from leanings as own
+    inner join (select _delivery_number as _earlier, leaning from leanings) as earlier on earlier._earlier < own._delivery_number
+    where own.leaning <> 0 and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number
+    having bool_and(earlier.leaning = -own.leaning)
+{% endmacro %}

@@ -139,9 +139,12 @@ def declare_no_summaries(block: Block, records: Sequence[Line]) -> None:
         block.settings["refuse_summary_lines"] = True
 
 
-def declare_whole_lines(block: Block, declared: Mapping[FileColumn, DraftColumn]) -> None:
-    """A file that stops inside a last cell of text reads as well as a whole one, and no total is there to tell."""
-    if max(declared, key=lambda column: column.index).kind not in ("number", "date"):
+def declare_whole_lines(block: Block, declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> None:
+    """A file that stops inside its last cell may read as well as a whole one, and no total is there to tell."""
+    last = max(declared, key=lambda column: column.index)
+    # The reader itself misses the decimals of an amount that always has as many.
+    places = {len(cell.digits.partition(last.mark or ".")[2]) for cell in last.filled(records)}
+    if last.kind != "date" and (last.kind != "number" or len(places) > 1 or 0 in places):
         block.guess("refuse_cut_lines", True, "the sample ends its last line, so a file that does not is cut short")
 
 

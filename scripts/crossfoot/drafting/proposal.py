@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.sql import literal
+from crossfoot.base.written_dates import range_in
 from crossfoot.drafting import (
     balances,
     cells,
@@ -107,7 +108,7 @@ class Proposal:
         summed = sorted(
             (one for one in columns.money if one.column.is_summed), key=lambda one: _rank(one, running, records)
         )
-        date = _date_of(found, records)
+        date = _date_of(found, records, self.file_name)
         keys = Keys(columns.declared, records, self.sample.repeating, self.block)
         has_identifier = keys.declare_identifier()
         unbooked = pending.find(found, records, running, interview, has_identifier=has_identifier)
@@ -165,7 +166,7 @@ class Proposal:
             and self.sample.grid.delimiter
             and self.sample.grid.ends_its_last_line
         ):
-            premises.declare_whole_lines(self.block, columns.declared)
+            premises.declare_whole_lines(self.block, columns.declared, records)
         if "files" in self.block.settings:
             days = filter(None, dates.days(date.filled(records) if date else []))
             batches = {text for one in found if vocabulary.BATCH.are_all_of(one.label) for text in one.texts(records)}
@@ -229,7 +230,7 @@ class Proposal:
         values = named[0].amount.column.numbers(columns.records)
         if len(values) == 1 and named[0].currency == summed[0].currency:
             return Running(named[0].amount, Movement(summed[0].amount), None, [], 0)
-        if len(set(values)) > 1 and _date_of(columns.found, columns.records):
+        if len(set(values)) > 1 and _date_of(columns.found, columns.records, self.file_name):
             self.interview.leave(
                 f"Why does {named[0].amount} not follow from {summed[0].amount}? The sample may lack lines, or the "
                 "amounts their signs. It is drafted with no `balance`, as if it were not a running one."
@@ -322,12 +323,14 @@ def _rank(one: Money, running: Running | None, records: Sequence[Line]) -> tuple
     return not is_moving, is_empty, one.amount.column.says(vocabulary.FEE), has_gaps, is_unnamed
 
 
-def _date_of(columns: Sequence[FileColumn], records: Sequence[Line]) -> FileColumn | None:
-    """The date that places a line on a statement's days: one that every line has, and that orders them."""
+def _date_of(columns: Sequence[FileColumn], records: Sequence[Line], file_name: str) -> FileColumn | None:
+    """The date that places a line on a statement: one that every line has, and that cuts and orders them."""
+    named = range_in(file_name)
 
-    def merit(column: FileColumn) -> tuple[int, bool, bool]:
+    def merit(column: FileColumn) -> tuple[int, bool, bool, bool]:
         days = [day for day in dates.days(column.filled(records)) if day]
         is_sorted = days in (sorted(days), sorted(days, reverse=True))
-        return len(column.filled(records)), is_sorted, column.says(vocabulary.BOOKING)
+        is_within = bool(named and all(named.first <= day <= named.last for day in days))
+        return len(column.filled(records)), is_within, is_sorted, column.says(vocabulary.BOOKING)
 
     return max((column for column in columns if column.kind == "date"), key=merit, default=None)

@@ -14,9 +14,9 @@ from crossfoot.intake.history import Delivery
 
 A_YEAR = re.compile(r"20\d\d")
 # What people and browsers add to the name of a second copy.
-AGAIN = re.compile(
-    r"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:v\d+|copy|corrected|correction|revised|amended|updated|fixed|final|resent)\)?)+$"
-)
+CORRECTED = r"correct(?:ed|ion)|revised|amended|updated|fixed|final|corrig\w+|corregid[oa]|korrigiert|korrektur"
+NUMBERED = r"(?:v|ver|version|rev|revision)[-_. ]?(\d+)"
+AGAIN = re.compile(rf"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:{NUMBERED}|{CORRECTED}|copy|resent)\)?)+$")
 
 
 def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str, str]]:
@@ -37,17 +37,17 @@ def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str]]
     """
     ends = []
     for before, delivery in pairwise([None, *receipt.imported, *receipt.landed]):
-        own = delivery and delivery.number > len(receipt.imported) and _last_period(delivery, dataset)
+        own = delivery and delivery.number > len(receipt.imported) and last_period(delivery, dataset)
         if not delivery or not own or own.last > delivery.time.astimezone(receipt.feed.zone).date():
             continue
         if not own.is_a_day:
             ends.append((delivery.number, str(own.last), ""))
-        elif before and (earlier := _last_period(before, dataset)) and earlier.is_a_day:
+        elif before and (earlier := last_period(before, dataset)) and earlier.is_a_day:
             ends.append((delivery.number, str(own.last), str(earlier.last)))
     return ends
 
 
-def _last_period(delivery: Delivery, dataset: Dataset) -> Period | None:
+def last_period(delivery: Delivery, dataset: Dataset) -> Period | None:
     periods = filter(None, (_named_range(path) or _last_named(path) for path in delivery.paths_of(dataset)))
     return max(periods, key=lambda period: period.last, default=None)
 
@@ -110,7 +110,7 @@ def days_covered(delivery: Delivery, dataset: Dataset) -> list[Period]:
 
 
 def day_named(delivery: Delivery, dataset: Dataset) -> date | None:
-    period = _last_period(delivery, dataset)
+    period = last_period(delivery, dataset)
     return period.last if period and period.is_a_day else None
 
 
@@ -156,8 +156,22 @@ def _months_in(path: str) -> range:
     return range(month_number(period.first), month_number(end)) if end.day == 1 else range(0)
 
 
+def revisions(delivery: Delivery, dataset: Dataset) -> dict[str, int]:
+    """For each dated name without its mark of a second copy, which revision that mark says it is. A first has 1."""
+    found = {}
+    for stem in _stems(delivery, dataset):
+        if A_YEAR.search(name := AGAIN.sub("", stem)):
+            mark = stem[len(name) :]
+            numbers = map(int, re.findall(NUMBERED, mark))
+            found[name] = max(numbers, default=2 if re.search(CORRECTED, mark) else 1)
+    return found
+
+
+def _stems(delivery: Delivery, dataset: Dataset) -> list[str]:
+    return [PurePosixPath(path.lower().removesuffix(".gz")).stem for path in delivery.paths_of(dataset)]
+
+
 def _dated_names(delivery: Delivery, dataset: Dataset) -> frozenset[str]:
     """Empty unless every file has a date in its name: `statement.csv` is another statement each time."""
-    stems = (PurePosixPath(path.lower().removesuffix(".gz")).stem for path in delivery.paths_of(dataset))
-    names = frozenset(AGAIN.sub("", stem) for stem in stems)
+    names = frozenset(AGAIN.sub("", stem) for stem in _stems(delivery, dataset))
     return names if all(map(A_YEAR.search, names)) else frozenset()

@@ -12,9 +12,11 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.file_names import (
     day_named,
     days_covered,
+    last_period,
     month_name,
     month_number,
     months_ended,
+    revisions,
     serial_numbers,
     titled_days,
 )
@@ -39,14 +41,16 @@ def failures_in_sequence(
             if not gap and (problem := missing(delivery, earlier, skips, dataset)):
                 gap = f"{problem}. Get what is missing, and give its folder a name that sorts before this one's"
     found = {
-        OUT_OF_ORDER: _repetition(delivery, earlier) or _older_snapshot(delivery, earlier, feed),
+        OUT_OF_ORDER: _repetition(delivery, earlier, feed)
+        or _older_snapshot(delivery, earlier, feed)
+        or _older_revision(delivery, earlier, feed),
         "SEQUENCE_GAP": gap,
     }
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
 
 
-def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
+def _repetition(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
     if not (last := checkpoint(earlier)):
         return None
     dated = checkpoint([other for other in earlier if other.created])
@@ -58,7 +62,12 @@ def _repetition(delivery: Delivery, earlier: list[Delivery]) -> str | None:
         is_newer = is_newer or delivery.sequence > numbered.sequence
     # The latest rows sent again change nothing, and neither does a quiet day.
     with_rows = [other for other in earlier if any(other.row_counts.values())]
-    twin = next((other for other in with_rows if delivery.repeats(other)), None)
+    # Where only a file's name dates its lines, August's rows under October's name are October's.
+    named = [each for each in feed.datasets if each.is_dated_by_name and each.mode != "snapshot"]
+    alike = (other for other in with_rows if delivery.repeats(other))
+    twin = next(
+        (other for other in alike if all(last_period(other, d) == last_period(delivery, d) for d in named)), None
+    )
     if twin and not is_newer and not delivery.repeats(with_rows[-1]):
         return f"its rows are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
     return None
@@ -74,6 +83,14 @@ def _older_snapshot(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> 
         if len(own) == len(stored) and own < stored:
             day, later = next(pair for pair in zip(own, stored, strict=True) if pair[0] != pair[1])
             return f"it is dated {day}, and it would replace the snapshot of {before.delivery}, which is of {later}"
+    return None
+
+
+def _older_revision(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
+    for dataset in feed.datasets:
+        for (name, own), other in product(revisions(delivery, dataset).items(), reversed(earlier)):
+            if not dataset.version and revisions(other, dataset).get(name, own) > own and not delivery.repeats(other):
+                return f"by its name it is an earlier revision of {name} than {other.delivery} has, and would undo that"
     return None
 
 

@@ -9,7 +9,6 @@ from crossfoot.base import local
 from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import personal_in
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, settings_used
 from crossfoot.evidence.exceptions.rule_history import RuleNames
@@ -36,7 +35,6 @@ RULE_COLUMNS = {
     "data_digest": "varchar",
     "settings_digest": "varchar",
     "moves": "boolean",
-    "newly_personal": "json",
 }
 
 
@@ -64,10 +62,6 @@ def describe_rules(
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
-    live = ledger.runs.live()
-    before = ledger.runs.settings(live.last_entry) if live else None
-    declared = before.personal if before and before.personal else {}
-    newly_personal = {node for node, names in catalogue.personal.items() if {*names} - {*declared.get(node, ())}}
     rules = []
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
@@ -90,13 +84,9 @@ def describe_rules(
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
                 "settings_digest": settings_used(catalogue, rule),
                 "moves": has_a_moving_window(catalogue, rule),
-                "newly_personal": sorted(personal_in(catalogue, rule.node))
-                if rule.node and newly_personal & catalogue.ancestors(rule.node)
-                else None,
             }
         )
-    lists = "deliveries::varchar[] as deliveries, newly_personal::varchar[] as newly_personal"
-    typed = f"select * replace ({lists}) from ({local.as_select(RULE_COLUMNS, rules)})"
+    typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
     ledger.db.execute(f"create or replace table rules_now as {typed}")
     _take_revised_keys(ledger, connection, catalogue, landing)
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
