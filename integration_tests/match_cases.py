@@ -59,7 +59,9 @@ CASES = {
     "nameless_pair": Case("9 -3 POS; 9 -3 POS", "8 -3 Meter; 9 -3 Meter", {"ab12": "equal_items"}),
     "one_short": Case("9 -3 POS; 9 -3 POS", "9 -3 Meter", suggested={"a1": "rivals", "b1": "rivals"}),
     "daily": Case(
-        many("{day} -3 TOLL", 7), many("{day} -3 Toll", 7), {a + n: "equal_items" for a, n in zip("abcdefg", "1234567", strict=True)}
+        many("{day} -3 TOLL", 7),
+        many("{day} -3 Toll", 7),
+        {a + n: "equal_items" for a, n in zip("abcdefg", "1234567", strict=True)},
     ),
     "reversal": Case("9 -80 ATM LEEDS; 12 80 REVERSAL ATM LEEDS", "1 5 x", {"ab": "reversal"}),
     "void_and_paid_again": Case(

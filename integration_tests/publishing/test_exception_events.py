@@ -366,9 +366,11 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.feed("shop", dataset("sales", ["id", column("n", "integer")]))
     sandbox.current("shop", "sales")
     sandbox.feed("till", dataset("lines", ["id", column("n", "integer")]))
+    sandbox.model("newest", "select id from {{ ref('sales') }} where n = (select max(n) from {{ ref('sales') }})")
     conditions = {
         "by_data": "n = 1",
         "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
+        "by_age_in_a_model": "id in (select id from {{ ref('newest') }})",
         "by_seed": "n in (select n from {{ ref('odd') }})",
         "by_var": "n = {{ var('odd', 2) }}",
         "by_macro": "n = {{ odd() }}",
@@ -389,14 +391,20 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Four rules find `b` in one table, and a fifth in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(6, 2100)]
+    # Five rules find `b` in one table, and a sixth in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(7, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
-    assert sandbox.evidence("select rule, status, cause from exceptions order by 1") == [
+    assert sandbox.evidence("select rule, status, cause from exceptions order by 1, 2") == [
         ("by_age", "superseded", "its record has not changed, and its rule may have left it behind by its age"),
+        ("by_age_in_a_model", "open", None),
+        (
+            "by_age_in_a_model",
+            "superseded",
+            "its record has not changed, and its rule may have left it behind by its age",
+        ),
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
         *((name, "superseded", code) for name in ("by_macro", "by_seed", "by_var")),
@@ -404,7 +412,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("till", "d1", {"lines": "id,n\n" + "".join(f"{number},x\n" for number in range(30))})
     assert len(publish(3, 2000, "--vars", "{odd: 3}").codes) > 1
-    ((detail,),) = sandbox.evidence("select detail from exceptions where status = 'open'")
+    ((detail,),) = sandbox.evidence("select detail from exceptions where rule = 'till.deliveries'")
     assert "the first of" in detail
 
 

@@ -1,5 +1,6 @@
 """How little of a record reaches the ledger, the reports and the terminal."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
@@ -183,20 +184,34 @@ def test_an_open_exception_loses_a_value_once_its_column_is_declared_personal(sa
         assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [detail]
 
 
-def test_an_exception_that_has_ended_or_ends_loses_it_too(sandbox):
+def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id', 'pupil']}}) }}"
-    sandbox.write("tests/ask.sql", config + "select *, pupil as target_value from {{ ref('pupils') }} where id > 0")
-    for is_personal, ids in ((False, [1, 2]), (False, [2]), (True, [0])):
-        sandbox.model("pupils", f"select unnest({ids}) as id, 'Madeup' as pupil")
-        pupil = {"name": "pupil", "config": {"meta": {"crossfoot": {"personal": is_personal}}}}
-        sandbox.write("models/columns.yml", {"models": [{"name": "pupils", "columns": [pupil]}]})
-        sandbox.publish().ok()
-    listed = {each.subject["id"]: each for each in sandbox.books.exceptions(status="superseded")}
-    assert {name: (each.subject["pupil"], each.target_value) for name, each in listed.items()} == {
-        "1": ("(personal)", "(personal)"),
-        "2": ("(personal)", "(personal)"),
-    }
-    assert listed["1"].cause == listed["2"].cause
+    for rule in ("kept", "removed"):
+        sandbox.write(f"tests/{rule}.sql", config + "select id, pupil, pupil as target_value from {{ ref('pupils') }}")
+
+    def build(ids):
+        rows = f"select unnest({ids}) as id, 'Madeup' as pupil, date '2026-09-14' as day"
+        sandbox.model("pupils", rows, publish=True, position={"domain": "school", "date": "day"})
+
+    build([1, 2])
+    run = sandbox.publish().ok().json["run_id"]
+    (first,) = [each for each in sandbox.books.exceptions(rule="kept") if each.subject["id"] == "1"]
+    sandbox.books.accept(first.key, by="Cleo", reason="known")
+    sandbox.books.signoff("school", "2026-09", by="Cleo", run=run)
+    (sandbox.root / "tests/removed.sql").unlink()
+    build([1])
+    sandbox.publish().ok()
+
+    pupil = {"name": "pupil", "config": {"meta": {"crossfoot": {"personal": True}}}}
+    sandbox.write("models/columns.yml", {"models": [{"name": "pupils", "columns": [pupil]}]})
+    for divisor, code in (("'x'::int", 4), ("1", 0)):
+        sandbox.model("other", f"select 1 / {divisor} as n", publish=True)
+        result = sandbox.publish()
+        shown = [path.read_text() for path in Path(result.json["report"]).parent.iterdir()]
+        shown += [sandbox.run(*line.split(), "--json").ok().out for line in ("exceptions list --all", "signoffs")]
+        assert (result.code, [text[:80] for text in shown if "Madeup" in text]) == (code, [])
+    assert sandbox.books.exception(first.key).status == "accepted"
 
 
 def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):

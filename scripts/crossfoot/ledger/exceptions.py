@@ -84,6 +84,15 @@ class ExceptionTotal(Line):
     value_minor: Annotated[Decimal, "decimal(38,0)"]
 
 
+class Withholding(Line):
+    """Columns have been declared `personal`, so what earlier entries hold of them is no longer shown."""
+
+    kind = "withholdings"
+    names: list[str]
+    spared_rules: list[str]
+    """Those that are known to read none of them."""
+
+
 class PastEvent(Record):
     recorded_at: datetime
     event: str

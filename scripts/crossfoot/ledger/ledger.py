@@ -11,12 +11,13 @@ import duckdb
 from crossfoot.base import local, stopping
 from crossfoot.base.failures import EngineError, UsageError
 from crossfoot.base.machine import now
+from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import literal, render
 from crossfoot.ledger.chain import Chain, chained
 from crossfoot.ledger.currencies import Currencies
 from crossfoot.ledger.deliveries import Deliveries
 from crossfoot.ledger.draft import Draft
-from crossfoot.ledger.exceptions import Exceptions
+from crossfoot.ledger.exceptions import Exceptions, Withholding
 from crossfoot.ledger.matches import Matches
 from crossfoot.ledger.positions import Positions
 from crossfoot.ledger.releases import Releases
@@ -62,9 +63,20 @@ class Ledger:
             self.files += files
             self.db.execute(f"create or replace view lines as {_lines_of(self.files)}")
             yield
+            for each in local.rows(self.db, table_query(Withholding.kind, "loaded")):
+                self._withhold(each["names"], each["spared_rules"], each["entry"])
             self.db.execute("drop table loaded")
         except duckdb.Error as error:
             raise EngineError(f"the ledger cannot be read; restore it from a backup: {error}") from None
+
+    def withhold(self, line: Withholding) -> None:
+        """From now on, and in every later reading."""
+        self.draft.add([line])
+        self._withhold(line.names, line.spared_rules, self.chain.head()[0] + 1)
+
+    def _withhold(self, names: list[str], spared_rules: list[str], before: int) -> None:
+        context = {"names": names, "spared_rules": spared_rules, "before": before, "withheld": WITHHELD}
+        self.db.execute(render("ledger/sql/withhold.sql", **context))
 
     def _read_on(self, files: Sequence[Path]) -> None:
         with self._reading(files):

@@ -16,6 +16,12 @@ from crossfoot.ledger.releases import Inputs
 # They describe a node or say where it goes, and change none of its rows.
 NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access", "alias", "schema", "database")
 BY_AGE = re.compile(r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now)\b|\)\s*-\s*\d")
+# A condition on the newest value or the clock, or a cut after so many rows, in the test or any model behind it.
+KEEPS_THE_LATEST = re.compile(
+    r"(?is)\b(?:where|having|qualify)\b(?:(?!\b(?:from|group|order|union)\b).)*?"
+    r"(?:\bmax\s*\(|\bcurrent_(?:date|timestamp)\b|\b(?:now|today)\s*\(|\brun_started_at\b)|\blimit\s+[1-9]"
+)
+INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
 WORD = re.compile(r"\w+")
 VAR = re.compile(r"""var\(\s*(?:\\?["'](\w+)\\?["']\s*[,)])?""")
@@ -82,7 +88,10 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
     """Whether a test may leave records behind by their age, with no `window_days` to say which."""
     if not rule.node or rule.settings.window_days is not None:
         return False
-    return bool(BY_AGE.search(f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"))
+    behind = catalogue.nodes.keys() & {rule.node, *catalogue.ancestors(rule.node)} - {*GATE_MODELS}
+    queries = (" ".join(logic_of(INCREMENTAL_PART.sub("", catalogue.nodes[each].raw_code))) for each in behind)
+    own = f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"
+    return bool(BY_AGE.search(own)) or any(map(KEEPS_THE_LATEST.search, queries))
 
 
 def data_behind(catalogue: Catalogue, rule: Rule, landing: Landing, inputs: Inputs) -> str | None:

@@ -94,12 +94,13 @@ def describe_rules(
 
 
 def _take_revised_keys(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:
-    """Behind a rule with a moving window, only a record that has itself changed can be said to be put right."""
-    moving = [str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)]
+    """Behind a rule with a moving window, only a record that has itself come or changed can be said to be put right."""
+    has_exceptions = bool(local.rows(ledger.db, "from exception_events limit 1"))
+    moving = [str(rule.node) for rule in catalogue.rules if has_exceptions and has_a_moving_window(catalogue, rule)]
     datasets = {dataset.label: dataset for node in moving for dataset in catalogue.datasets_behind(node)}
     ledger.db.execute("create or replace table revised_keys (key varchar)")
     for dataset in datasets.values():
-        revised = f"select {identifier(dataset.key[0])} from {landing.pending(dataset)} where _change <> 'new'"
+        revised = f"select {identifier(dataset.key[0])} from {landing.pending(dataset)}"
         connection.fetch(revised, ledger.db, "result")
         ledger.db.execute("insert into revised_keys from result")
 

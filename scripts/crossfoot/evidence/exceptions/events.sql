@@ -8,10 +8,14 @@ blocked run, whose rows may never commit, cannot end or alter it.
 {% macro differs(left, right) -%}
     ({% for name in values %}{{ left }}.{{ name }} is distinct from {{ right }}.{{ name }}{{ ' or ' if not loop.last }}{% endfor %})
 {%- endmacro %}
-{# Format 1 kept no digest, so the first that is seen is taken for the one that was accepted. #}
+{% set is_withheld %}contains(
+    concat(found.subject, found.detail, found.source_value, found.target_value, known.detail, known.source_value, known.target_value),
+    {{ withheld | literal }}
+){% endset %}
+{# The digest is of the values themselves, whether or not they are shown. Format 1 kept none. #}
 {% set has_changed %}(
-    {{ differs('found', 'known') }} or found.finding is distinct from known.finding
-    or coalesce(found.values_digest <> known.values_digest, false)
+    found.finding is distinct from known.finding or coalesce(found.values_digest <> known.values_digest, false)
+    or ({{ differs('found', 'known') }} and not coalesce(found.values_digest = known.values_digest and {{ is_withheld }}, false))
 ){% endset %}
 {# Earlier runs know a rule that this one renames by its former name. #}
 with known as (
@@ -97,8 +101,9 @@ seen as (
                 or found.event_date is distinct from known.event_date
                 or found.other_date is distinct from known.other_date then 'changed'
             {# A column has been declared personal since. #}
-            when contains(concat(found.subject, found.detail), {{ withheld | literal }})
-                and concat(found.subject, found.detail) <> concat(known.subject, known.detail) then 'seen'
+            when {{ is_withheld }}
+                and ({{ differs('found', 'known') }} or concat(found.subject, found.detail) <> concat(known.subject, known.detail))
+                then 'seen'
             when not known.watched or known.values_digest is null or not (known.released or {{ blocked }}) then 'seen'
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
@@ -217,34 +222,6 @@ unseen as (
         false as watched
     from gone
     where event is not null
-),
-
-{# A column has been declared personal. Where there is no row to look at again, any value may have come from it. #}
-withheld as (
-    select not_found.* replace (
-        (
-            select json_group_object(
-                field.key, if(list_contains(newly_personal, field.key), to_json({{ withheld | literal }}), field.value)
-            )
-            from json_each(subject) as field
-        ) as subject
-        {%- for name in ['source_value', 'target_value', 'detail'] %},
-        if({{ name }} is null, null, {{ withheld | literal }}) as {{ name }}
-        {%- endfor %}
-    )
-    from (
-        from unseen
-        union all by name
-        select 'withheld' as event, * exclude (run_id, entry), run_id as seen_in
-        from known
-        anti join unseen using (key)
-        anti join found using (key)
-        where not {{ blocked }}
-    ) as not_found
-    inner join rules_now using (rule)
-    where newly_personal is not null
 )
 
-select *, null as login
-from (from seen union all by name (from unseen anti join withheld using (key)) union all by name from withheld)
-order by rule, key
+select *, null as login from (from seen union all by name from unseen) order by rule, key
