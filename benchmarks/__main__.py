@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import matching, publishing
+from benchmarks import bank_matching, matching, publishing
 
 CASES = {
     case.__name__: case
@@ -17,6 +17,9 @@ CASES = {
         publishing.backlog,
         publishing.open_exceptions,
         matching.records,
+        bank_matching.bank_speed,
+        bank_matching.equal_amounts,
+        bank_matching.bank_quality,
     )
 }
 

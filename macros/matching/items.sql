@@ -44,9 +44,8 @@
 
 
 {% macro add_item_steps(work, terms) %}
-    {% do work.steps.update(items=crossfoot.item_states(terms)) %}
+    {% do work.steps.update(items=crossfoot.recorded_items(terms)) %}
     {% do work.steps.update(broken=crossfoot.broken_matches(terms)) %}
-    {% do work.steps.update(placed=crossfoot.placed_items(terms)) %}
     {% do work.steps.update(facts=crossfoot.item_facts(terms)) %}
     {% do work.steps.update(open_0='select item, is_target, pot, amount_minor, day_no from facts where is_open') %}
     {% do work.steps.update(refused=crossfoot.refused_items(terms)) %}
@@ -57,6 +56,7 @@
 {% macro item_states(terms) %}
 select
     potted.*,
+    {{ crossfoot.item_number('potted') }} as item,
     cast(amount_minor as varchar) || '|' || cast(day_no as varchar) || '|' || substr({{ crossfoot.md5_of("pot || '|' || narrative") }}, 1, 8) as state
 from (
     select
@@ -68,6 +68,15 @@ from (
         {%- endfor %} as pot
     from ({{ terms.rows }}) as given
 ) as potted
+{% endmacro %}
+
+
+{% macro recorded_items(terms) %}
+select
+    stated.*,
+    match_id, pass, reason, is_on_amount_alone, cleared_on, difference_minor
+from ({{ crossfoot.item_states(terms) }}) as stated
+left join {{ terms.recorded }} as recorded on stated.side = recorded.side and stated.item_key = recorded.item_key and recorded.standing = 'stands'
 {% endmacro %}
 
 
@@ -102,20 +111,14 @@ group by recorded.side, recorded.item_key
 {% endmacro %}
 
 
-{# Only an item that is in no standing match gets a number, and goes through the passes. #}
-{% macro placed_items(terms) %}
-select
-    items.*,
-    case when standing.match_id is null then {{ crossfoot.item_number('items') }} end as item,
-    standing.match_id, standing.pass, standing.reason, standing.is_on_amount_alone, standing.cleared_on, standing.difference_minor
-from items
-left join (
-    select recorded.*
-    from {{ terms.recorded }} as recorded
-    left join broken on recorded.match_id = broken.match_id
-    where recorded.standing = 'stands' and broken.match_id is null
-) as standing on items.side = standing.side and items.item_key = standing.item_key
-{% endmacro %}
+{# Only an item that is in no standing match goes through the passes. #}
+{% macro placed_items() -%}
+(
+    select items.*, items.match_id is null or broken.match_id is not null as is_open
+    from items
+    left join broken on items.match_id = broken.match_id
+) as placed
+{%- endmacro %}
 
 
 {# Last month's matched debits of the same amount are looked at too, since they show which numbers come every time. #}
@@ -130,21 +133,23 @@ select
 from (
     {%- for is_open in [true, false] %}
         select
-            {{ 'item' if is_open else crossfoot.item_number('placed') }} as item,
-            {{ is_open | lower }} as is_open,
+            item, is_open,
             case side when 'target' then 1 else 0 end as is_target,
             placed.pot, placed.amount_minor, day_no, item_day,
             {%- for _ in terms.own %} own_{{ loop.index }},{% endfor %}
             upper(narrative) as words
-        from placed
+        from {{ crossfoot.placed_items() }}
         {%- if is_open %}
-            where item is not null
+            where is_open
             union all
         {%- else %}
             inner join (
-                select pot, amount_minor, min(day_no) as first_day, max(day_no) as last_day from placed where item is not null group by 1, 2
+                select pot, amount_minor, min(day_no) as first_day, max(day_no) as last_day
+                from {{ crossfoot.placed_items() }}
+                where is_open
+                group by pot, amount_minor
             ) as wanted on placed.pot = wanted.pot and placed.amount_minor = wanted.amount_minor
-            where item is null and day_no between first_day - 35 and last_day + 35
+            where not is_open and day_no between first_day - 35 and last_day + 35
         {%- endif %}
     {%- endfor %}
 ) as seen

@@ -24,7 +24,7 @@
     {% set chosen %}
         select * from {{ work.open }}
         where item in (
-            select item from (select item, side, amount_minor, currency, narrative, item_day as {{ adapter.quote('day') }} from placed) as given
+            select item from (select item, side, amount_minor, currency, narrative, item_day as {{ adapter.quote('day') }} from items) as given
             where {{ pass.where }}
         )
     {% endset %}

@@ -43,19 +43,23 @@ select
     placed.side,
     placed.item_key as {{ adapter.quote('key') }},
     case
-        when placed.item is null or taken.item is not null then 'matched'
+        when not is_open or taken.item is not null then 'matched'
         when suggested.item is not null then 'suggested'
         else 'open'
     end as status,
-    coalesce(placed.match_id, {{ crossfoot.as_hex('coalesce(taken.match_no, suggested.match_no)') }}) as match_id,
-    coalesce(placed.pass, taken.pass, suggested.pass) as pass,
-    coalesce(placed.reason, taken.reason, coalesce(reopened.cause || ' ', '') || coalesce(
-        suggested.reason,
-        case placed.side
-            when 'source' then {{ crossfoot.quoted_text('Nothing in ' ~ terms.sides.target.name ~ ' is known to match it.') }}
-            else {{ crossfoot.quoted_text('Nothing in ' ~ terms.sides.source.name ~ ' is known to match it.') }}
-        end
-    )) as reason,
+    case when is_open then {{ crossfoot.as_hex('coalesce(taken.match_no, suggested.match_no)') }} else placed.match_id end as match_id,
+    case when is_open then coalesce(taken.pass, suggested.pass) else placed.pass end as pass,
+    case
+        when not is_open then placed.reason
+        when taken.item is not null then taken.reason
+        else coalesce(reopened.cause || ' ', '') || coalesce(
+            suggested.reason,
+            case placed.side
+                when 'source' then {{ crossfoot.quoted_text('Nothing in ' ~ terms.sides.target.name ~ ' is known to match it.') }}
+                else {{ crossfoot.quoted_text('Nothing in ' ~ terms.sides.source.name ~ ' is known to match it.') }}
+            end
+        )
+    end as reason,
     placed.item_day as {{ adapter.quote('day') }},
     placed.amount_minor,
     placed.currency,
@@ -63,13 +67,13 @@ select
         placed.by_{{ loop.index }} as {{ adapter.quote(name) }},
     {%- endfor %}
     placed.narrative,
-    coalesce(placed.difference_minor, case when taken.item is not null then 0 end, suggested.difference_minor) as difference_minor,
-    coalesce(placed.cleared_on, taken.last_day) as cleared_on,
-    cast(case when placed.item is not null and taken.item is null then greatest(reach.day_no - placed.day_no, 0) end as integer) as age_days,
-    coalesce(placed.is_on_amount_alone, taken.is_on_amount_alone) as is_on_amount_alone,
+    case when not is_open then placed.difference_minor when taken.item is not null then 0 else suggested.difference_minor end as difference_minor,
+    case when is_open then taken.last_day else placed.cleared_on end as cleared_on,
+    cast(case when is_open and taken.item is null then greatest(reach.day_no - placed.day_no, 0) end as integer) as age_days,
+    case when is_open then taken.is_on_amount_alone else placed.is_on_amount_alone end as is_on_amount_alone,
     suggested.suggestions,
     placed.state as _state
-from placed
+from {{ crossfoot.placed_items() }}
 cross join ({{ crossfoot.reach_of(terms) }}) as reach
 left join ({{ new_matches | join(' union all ') }}) as taken on placed.item = taken.item
 left join suggested on placed.item = suggested.item
@@ -87,7 +91,7 @@ left join ({{ crossfoot.reopened_items(terms) }}) as reopened on placed.side = r
 {%- endfor -%}
 select max(day_no) as day_no
 from (
-    select day_no from placed where item_day <= {{ crossfoot.date_by_cutoff(crossfoot.now()) }}
+    select day_no from items where item_day <= {{ crossfoot.date_by_cutoff(crossfoot.now()) }}
     {%- if feeds %}
         union all
         select {{ crossfoot.day_number('as_of_day') }} - 1 from {{ crossfoot.deliveries() }} where is_dated and feed in ({{ feeds | join(', ') }})

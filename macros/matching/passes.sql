@@ -58,7 +58,9 @@ A `stretch` is the items of one amount, with no longer gap between them than the
 side. One that outlasts the window, as a daily charge does, is cut on each day by which both sides have had as many.
 #}
 {% macro sets_by_equal_items(work, pass, open) %}
-{%- set rows = crossfoot.by_clue(open, plain=false) if pass.same_name else "(select given.*, '' as clue from " ~ open ~ ' as given)' -%}
+{%- set rows = 'alike_' ~ pass.number -%}
+{%- set given = crossfoot.by_clue(open, plain=false) if pass.same_name else "(select given.*, '' as clue from " ~ open ~ ' as given)' -%}
+{%- do work.steps.update({rows: 'select * from ' ~ given ~ ' as given'}) -%}
 {%- set keys, days = 'pot, amount_minor, clue', pass.within_days -%}
 {%- set stretch, part = 'partition by ' ~ keys ~ ', stretch', 'partition by ' ~ keys ~ ', stretch, part' -%}
 select match_no, item, cast(null as varchar) as clue
@@ -131,6 +133,7 @@ from (
         {{ crossfoot.match_number('sum(' ~ crossfoot.widened('item') ~ ') ' ~ bundle) }} as bundle,
         {{ crossfoot.whole_number('sum(' ~ crossfoot.widened('amount_minor') ~ ') ' ~ bundle) }} as total,
         count(*) {{ bundle }} as item_count,
+        min(amount_minor) {{ bundle }} = max(amount_minor) {{ bundle }} as are_equal,
         min(day_no) {{ bundle }} as first_day,
         max(day_no) {{ bundle }} as last_day
     from (
@@ -149,12 +152,15 @@ where
     item_count > 1
     {%- if not pass.batch %}
         and last_day - first_day <= {{ pass.within_days }}
+        {#- Two round amounts add up to a third by chance too often. #}
+        and not (item_count = 2 and are_equal)
         {#- Two strangers that the other passes have left of a day are not that day's total. #}
         and (label <> '' or item_count > 2 or not exists (
             select 1
             from (
-                select pot, is_target, day_no, amount_minor > 0 as is_receipt from placed
-                inner join (values ('source', 0), ('target', 1)) as sides (side, is_target) on placed.side = sides.side
+                select pot, is_target, day_no, amount_minor > 0 as is_receipt from (
+                    select pot, case side when 'target' then 1 else 0 end as is_target, day_no, amount_minor from items
+                ) as every_item
                 group by 1, 2, 3, 4
                 having count(*) > 2
             ) as busy

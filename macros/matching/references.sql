@@ -1,23 +1,26 @@
 {% macro add_reference_steps(work) %}
-    {% do work.steps.update(runs=crossfoot.each_match('facts', 'item', 'words', '[0-9]+(?:[-/._:, ][0-9]+)*', 'run')) %}
+    {% set runs = crossfoot.each_match('facts', 'item', 'words', '[0-9]+(?:[-/._:, ][0-9]+)*', 'run') %}
+    {% do work.steps.update(runs='select item, run, ' ~ crossfoot.is_like('run', '[^0-9]') ~ ' as is_punctuated from (' ~ runs ~ ') as found') %}
+    {% do work.steps.update(punctuated=crossfoot.punctuated_numbers()) %}
     {% do work.steps.update(tokens=crossfoot.tokens_of_items()) %}
     {% do work.steps.update(refs=crossfoot.references_of_items()) %}
 {% endmacro %}
 
 
-{# Each number or code in an item's text, in each way that its punctuation can be read. One `is_whole` if it stands alone. #}
-{% macro tokens_of_items() %}
+{# Without dates, times and amounts. Spaces are doubled, so that two of those in a row each have their own. #}
+{% macro punctuated_numbers() %}
 {%- set not_references = ' (?:' ~ [
     '[0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:20)?[0-9]{2}', '[0-9]{1,2}/(?:[0-9]{1,2}|20[0-9]{2})', '20[0-9]{2}[-/.][01]?[0-9](?:[-/.][0-3]?[0-9])?',
     '[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?', '[0-9]+(?:,[0-9]{3})*[.,][0-9]{2}',
 ] | join('|') ~ ') ' -%}
-{%- set punctuated -%}
-    (
-        select item, {{ crossfoot.replace_all("' ' || replace(run, ' ', '  ') || ' '", not_references, ' ') }} as run
-        from runs
-        where {{ crossfoot.is_like('run', '[^0-9]') }}
-    ) as punctuated
-{%- endset -%}
+select item, {{ crossfoot.replace_all("' ' || replace(run, ' ', '  ') || ' '", not_references, ' ') }} as run
+from runs
+where is_punctuated
+{% endmacro %}
+
+
+{# Each number or code in an item's text, in each way that its punctuation can be read. One `is_whole` if it stands alone. #}
+{% macro tokens_of_items() %}
 {%- set coded = '(select item, words from facts where ' ~ crossfoot.is_like('words', '[0-9][-._]?[A-Z]') ~ ') as coded' -%}
 select facts.item, token, is_whole, is_open, is_target, pot, amount_minor, day_no
 from (
@@ -25,13 +28,13 @@ from (
     from (
         select item, ltrim(digits, '0') as token, case when length(digits) >= 4 then is_whole else 0 end as is_whole, 0 as is_labelled
         from (
-            select item, run as digits, 1 as is_whole from runs where not {{ crossfoot.is_like('run', '[^0-9]') }}
+            select item, run as digits, 1 as is_whole from runs where not is_punctuated
             union all
-            select item, {{ crossfoot.replace_all('run', '[^0-9]', '') }}, 1 from {{ punctuated }} where run like '% _%  _%'
+            select item, {{ crossfoot.replace_all('run', '[^0-9]', '') }}, 1 from punctuated where run like '% _%  _%'
             union all
-            select item, {{ crossfoot.replace_all('part', '[^0-9]', '') }}, 1 from ({{ crossfoot.each_match(punctuated, 'item', 'run', '[^ ]+', 'part') }}) as spaced
+            select item, {{ crossfoot.replace_all('part', '[^0-9]', '') }}, 1 from ({{ crossfoot.each_match('punctuated', 'item', 'run', '[^ ]+', 'part') }}) as spaced
             union all
-            select item, part, 0 from ({{ crossfoot.each_match(punctuated, 'item', 'run', '[0-9]{3,}', 'part') }}) as parts
+            select item, part, 0 from ({{ crossfoot.each_match('punctuated', 'item', 'run', '[0-9]{3,}', 'part') }}) as parts
         ) as numbers
         where length(digits) >= 3
         union all
