@@ -1,7 +1,7 @@
 """Made-up bank lines and book lines, with the truth about which belong together.
 
-Of the true groups, 84% are one to one and 65% share a run of 7 to 12 digits, never written alike. Most of the rest repeat
-one amount, and a few split it. Payees and their amounts are much repeated, and 2% of the lines are on one side only.
+Of the true groups, 84% are one to one and 65% share a run of 7 to 12 digits. Most larger groups repeat one
+amount, and a few split it. Payees and their amounts are much repeated, and 2% of the lines are on one side only.
 """
 
 import csv
@@ -144,7 +144,7 @@ def provable(made: Books) -> set[str]:
 
 
 def score(made: Books, matches: Iterable[Iterable[str]]) -> tuple[float, float, float]:
-    """The shares of the provable items and of all true ones that are rightly matched, and of the matched that are right.
+    """The shares that are rightly matched: of the provable items, of all true ones, and of all that were matched.
 
     A match is right if each true group's part of it balances, so any two of a group of equal items may be paired.
     """

@@ -8,7 +8,8 @@ db = duckdb.connect()
 for side in ("bank", "books"):
     db.execute(
         f"""create table {side} as select id as unique_id, day, amount_minor,
-        nullif(ltrim(regexp_extract(replace(narrative, '-', ''), '(?:^|[^T0-9])([0-9]{{7,}})', 1), '0'), '') as reference,
+        nullif(ltrim(regexp_extract(replace(narrative, '-', ''), '(?:^|[^T0-9])([0-9]{{7,}})', 1), '0'), '')
+            as reference,
         nullif(regexp_extract(upper(narrative), '[A-Z]{{8,}}'), '') as payee from '{side}.csv'"""
     )
 settings = SettingsCreator(

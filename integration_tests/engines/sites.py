@@ -58,7 +58,7 @@ class Site(Sandbox):
 
     def set(self, **variables):
         self.variables = self.variables | variables
-        self.options = ["--target", self.engine, "--vars", json.dumps(self.variables)]
+        self.options = ["-t", self.engine, "--vars", json.dumps(self.variables)]
         return self
 
     def on_another_host(self, root):

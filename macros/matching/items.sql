@@ -26,7 +26,7 @@
 {% endmacro %}
 
 
-{# What the ledger says of this model's matches: a row for each item of one that `stands`, has `ended` or is `refused`. #}
+{# What the ledger says of this model's matches: a row for each item of one that `stands`, has `ended` or is `refused`, and each `carried`. #}
 {% macro recorded_matches() %}
     {% if crossfoot.is_landed('matches') %}
         {{ return('(select * from ' ~ crossfoot.landing('matches') ~ ' where model = ' ~ crossfoot.quoted_text(model.alias) ~ ')') }}
@@ -133,13 +133,16 @@ select
 from (
     {%- for is_open in [true, false] %}
         select
-            item, is_open,
-            case side when 'target' then 1 else 0 end as is_target,
+            item, is_open, {{ 'carried.state is null' if is_open else 'false' }} as is_new,
+            case placed.side when 'target' then 1 else 0 end as is_target,
             placed.pot, placed.amount_minor, day_no, item_day,
             {%- for _ in terms.own %} own_{{ loop.index }},{% endfor %}
             upper(narrative) as words
         from {{ crossfoot.placed_items() }}
         {%- if is_open %}
+            left join {{ terms.recorded }} as carried
+                on carried.standing = 'carried' and placed.side = carried.side and placed.item_key = carried.item_key
+                and placed.state || '{{ terms.passes_digest }}' = carried.state
             where is_open
             union all
         {%- else %}

@@ -51,6 +51,8 @@ inner join (
     where
         {#- Unique both ways: no item of it is in another set that this pass has found. #}
         {{ 'true' if pass.suggest else 'most_sets = 1 and difference_minor = 0' }}
+        {#- What a run has left to a person stays so, or a statement would move when nothing had come. #}
+        and {{ 'true' if pass.suggest else 'has_a_new_item' }}
         {%- for objection in crossfoot.objections(pass, is_by_amount) %}
             and not coalesce({{ objection }}, false)
         {%- endfor %}
@@ -80,6 +82,7 @@ from (
         match_no,
         count(*) as item_count,
         max(set_count) as most_sets,
+        bool_or(is_new) as has_a_new_item,
         min(members.clue) as own_clue,
         cast({{ crossfoot.exact_sum('(1 - 2 * is_target) * amount_minor') }} as bigint) as difference_minor,
         max(item_day) as last_day,

@@ -14,7 +14,7 @@
     {% endfor %}
     {% do crossfoot.add_ranking_step(work) %}
 
-    {{ return(crossfoot.sides_comment(terms) ~ crossfoot.in_steps(work.steps, crossfoot.matched_items(work, terms))) }}
+    {{ return(crossfoot.terms_comment(terms) ~ crossfoot.in_steps(work.steps, crossfoot.matched_items(work, terms))) }}
 {% endmacro %}
 
 
@@ -25,12 +25,12 @@
 
 
 {# A statement ties each side to its feed's balances, and only this macro knows which of the model's parents is which. #}
-{% macro sides_comment(terms) %}
+{% macro terms_comment(terms) %}
     {% set sides = {} %}
     {% for role, side in terms.sides.items() %}
         {% do sides.update({role: {'name': side.name, 'datasets': side.datasets | map(attribute='unique_id') | list}}) %}
     {% endfor %}
-    {{ return('-- crossfoot sides ' ~ tojson(sides) ~ '\n') }}
+    {{ return('-- crossfoot match ' ~ tojson({'sides': sides, 'passes': terms.passes_digest}) ~ '\n') }}
 {% endmacro %}
 
 

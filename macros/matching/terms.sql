@@ -39,6 +39,7 @@
         {% do side.update(name=named[0].name | replace('_', ' ') if named else 'the ' ~ role) %}
         {% do side.update(select=crossfoot.items_of(side, crossfoot.quoted_text(role), currencies[role], given, terms)) %}
     {% endfor %}
+    {% do terms.update(passes_digest='|' ~ local_md5(tojson(passes, sort_keys=true))[:8]) %}
     {% set selects = [sides.source.select, sides.target.select] %}
     {% if open_items %}
         {% do selects.append(crossfoot.items_brought_forward(open_items, currencies, given, terms)) %}

@@ -10,13 +10,19 @@ from crossfoot.base.records import Record
 from crossfoot.dbt_bridge.catalogue import POSITION_GATE, Catalogue
 from crossfoot.declarations.matching import Matching, Side
 
-SIDES_COMMENT = re.compile(r"-- crossfoot sides (.*)")
+TERMS_COMMENT = re.compile(r"-- crossfoot match (.*)")
 
 
 class BuiltSide(Record):
     name: str
     datasets: list[str]
     """The ids of the sources behind it."""
+
+
+class BuiltTerms(Record):
+    sides: dict[Side, BuiltSide]
+    passes: str
+    """A digest of them."""
 
 
 def add_rules(catalogue: Catalogue) -> None:
@@ -47,7 +53,9 @@ def _rule(pattern: Any, model: Any, matching: Matching) -> Any:
     return test
 
 
-def sides_of(node: Any) -> dict[Side, BuiltSide] | None:
+def terms_of(node: Any) -> BuiltTerms | None:
     """None unless the macro built it."""
-    found = SIDES_COMMENT.search(node.compiled_code or "")
-    return {role: BuiltSide(**side) for role, side in json.loads(found[1]).items()} if found else None
+    if not (found := TERMS_COMMENT.search(node.compiled_code or "")):
+        return None
+    given = json.loads(found[1])
+    return BuiltTerms(sides={role: BuiltSide(**side) for role, side in given["sides"].items()}, passes=given["passes"])

@@ -37,6 +37,17 @@ class MatchEnding(Line):
     match_id: str
 
 
+class LeftOpen(Line):
+    """An item that a run left unmatched, as it then was. With no `state`, it is so no longer."""
+
+    kind = "left_open"
+    is_bulky = needs_a_commit = True
+    model: str
+    side: str
+    item_key: str
+    state: str | None
+
+
 class MatchDecision(MatchFacts, Line):
     kind = "match_decisions"
     action: Action
@@ -66,7 +77,7 @@ class Reconciliation(Line):
 
 class Matches(Queries):
     def for_a_build(self) -> str:
-        """A query for each item of each match that stands, has ended or is refused."""
+        """A query for each item of each match that stands, has ended or is refused, and each that is carried."""
         return render("ledger/sql/matches_for_a_build.sql")
 
     def reconciliations(self, run: Run) -> dict[str, Reconciliation]:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from typing import Any
 
 from crossfoot.base.failures import Failure
 from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.records import JsonObject, as_plain
 from crossfoot.base.sql import literal, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.match_models import sides_of
+from crossfoot.dbt_bridge.match_models import terms_of
 from crossfoot.dbt_bridge.record_columns import personal_in
 from crossfoot.evidence.matches import accounts, statements
 from crossfoot.evidence.matches.released import QUOTED
@@ -16,7 +17,7 @@ from crossfoot.evidence.positions import statement_rows
 from crossfoot.intake import recorded_matches
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.matches import MatchEnding, PublishedMatch, Reconciliation
+from crossfoot.ledger.matches import LeftOpen, MatchEnding, PublishedMatch, Reconciliation
 from crossfoot.store.connection import Connection
 
 ITEMS_RECORDED = 15
@@ -32,18 +33,18 @@ def reconcile(
     ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, unique_id: str, today: date
 ) -> Reconciled:
     node, matching = catalogue.nodes[unique_id], catalogue.matchings[unique_id]
-    personal, sides = personal_in(catalogue, unique_id), sides_of(node)
-    if not sides:
+    personal, terms = personal_in(catalogue, unique_id), terms_of(node)
+    if not terms:
         problem = "has `matching`, so its SQL must be `{{ crossfoot.match(source, target) }}`"
         return Reconciled(failures=[Failure("BUILD_INCOMPLETE", f"{node.name} {problem}")])
     if personal & {"key", "day", *matching.by}:
         problem = "the ledger keeps each item's `key`, `date` and `by`, so none of them can be `personal`"
         return Reconciled(failures=[Failure("BUILD_INCOMPLETE", f"{node.name}: {problem}")])
 
-    found, problems = accounts.open_accounts(ledger, connection, catalogue, landing, node, sides)
+    found, problems = accounts.open_accounts(ledger, connection, catalogue, landing, node, terms.sides)
     if problems:
         return Reconciled(failures=[Failure("GATE_FAILED", f"{node.alias}: {problem}") for problem in problems])
-    names = {str(role): side.name for role, side in sides.items()}
+    names = {str(role): side.name for role, side in terms.sides.items()}
     position = statement_rows.position_of(matching.domain, matching.by, names, as_plain(found))
     has_personal_text = "narrative" in personal
     shown = []
@@ -57,7 +58,7 @@ def reconcile(
         )
         return Reconciled(failures=[Failure("GATE_FAILED", message)])
 
-    _record_changes(ledger, connection, landing, node.alias, node.relation_name, has_personal_text)
+    _record_changes(ledger, connection, landing, node, terms.passes, has_personal_text)
     counts = connection.query(
         f"select status, pass, is_on_amount_alone, count(*) as items from {node.relation_name} group by 1, 2, 3"
     )
@@ -88,11 +89,13 @@ def _days_to_show(connection: Connection, relation: str, today: date) -> list[da
 
 
 def _record_changes(
-    ledger: Ledger, connection: Connection, landing: Landing, model: str, relation: str, has_personal_text: bool
+    ledger: Ledger, connection: Connection, landing: Landing, node: Any, passes: str, has_personal_text: bool
 ) -> None:
-    landed, name = landing.relation(recorded_matches.TABLE), f"{literal(model)} as model"
-    changes = render("evidence/matches/changes.sql", relation=relation, landed=landed, model=model)
-    connection.fetch(changes, ledger.db, "result")
+    landed, name = landing.relation(recorded_matches.TABLE), f"{literal(node.alias)} as model"
+    context = {"relation": node.relation_name, "landed": landed, "model": node.alias}
+    connection.fetch(render("evidence/matches/left_open.sql", passes=passes, **context), ledger.db, "result")
+    ledger.draft.add_query(LeftOpen, f"select {name}, * from result order by side, item_key")
+    connection.fetch(render("evidence/matches/changes.sql", **context), ledger.db, "result")
     ledger.draft.add_query(MatchEnding, f"select {name}, match_id from result where has_ended order by match_id")
     withheld = f"regexp_replace(min(reason), {literal(QUOTED.pattern)}, {literal(WITHHELD)}, 'g')"
     ledger.draft.add_query(

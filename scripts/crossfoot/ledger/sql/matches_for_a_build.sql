@@ -46,3 +46,10 @@ where standing <> 'ended' or not exists (
     from (select model, side, item_key, entry from automatic union all select model, side, item_key, entry from matched_by_hand) as later
     where later.model = decided.model and later.side = decided.side and later.item_key = decided.item_key and later.entry > decided.entry
 )
+
+union all by name
+
+select model, 'carried' as standing, side, item_key, arg_max_null(state, entry) as state
+from left_open
+group by model, side, item_key
+having arg_max_null(left_open.state, entry) is not null
