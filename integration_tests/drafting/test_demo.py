@@ -72,7 +72,7 @@ def browser(tmp_path):
 def test_the_demo_shows_each_command_and_the_storys_figures(story):
     commands = [shlex.split(line)[2] for line in story.out.splitlines() if line.startswith("$ crossfoot")]
     assert " ".join(commands) == (
-        "init publish bridge publish exceptions exceptions exceptions signoff publish restatements"
+        "init publish bridge publish exceptions exceptions exceptions signoff matches matches publish restatements statement"
     )
     said = " ".join(story.out.split())
     for expected in (
@@ -87,6 +87,8 @@ def test_the_demo_shows_each_command_and_the_storys_figures(story):
         "is accepted by lakshmi.nair",
         "Signed by meera.iyer",
         "campus=west amount_minor INR 484,000.00 INR 491,500.00 INR 7,500.00",
+        "Less differences kept in matches INR -118.00",
+        "Unexplained INR 0.00",
     ):
         assert expected in said
         said = said.partition(expected)[2]

@@ -11,6 +11,7 @@ from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.matching import Matching, Opening
 from crossfoot.declarations.publishing import Position, Tie
 from crossfoot.declarations.rules import RuleSettings
 from harness import REPO
@@ -32,13 +33,13 @@ COMMANDS = dict(commands())
 
 
 def test_the_reference_lists_each_command():
-    listed = re.findall(r"(?m)^\| `crossfoot ((?:exceptions )?[a-z-]+)", PAGES[REPO / "docs/commands.md"])
+    listed = re.findall(r"(?m)^\| `crossfoot ((?:exceptions |matches )?[a-z-]+)", PAGES[REPO / "docs/commands.md"])
     assert sorted(listed) == sorted(COMMANDS)
     assert all(command.help for command in COMMANDS.values())
 
 
 def test_each_command_line_in_the_manual_is_one_that_exists():
-    lines = re.findall(r"(?m)(?:^|[`/ ])crossfoot ((?:exceptions )?[a-z-]+)([^`\n#]*)", MANUAL)
+    lines = re.findall(r"(?m)(?:^|[`/ ])crossfoot ((?:exceptions |matches )?[a-z-]+)([^`\n#]*)", MANUAL)
     assert len(lines) > len(COMMANDS)
     for name, rest in lines:
         options = {
@@ -57,7 +58,7 @@ def test_the_runbook_has_a_row_for_each_code_under_its_class_and_exit():
     assert {name for name in named if not name.startswith(("CROSSFOOT_", "DBT_", "TRINO_"))} <= CLASS_OF.keys()
 
 
-@pytest.mark.parametrize("kind", [Feed, Dataset, Column, Control, RuleSettings, Position, Tie])
+@pytest.mark.parametrize("kind", [Feed, Dataset, Column, Control, RuleSettings, Position, Tie, Matching, Opening])
 def test_each_setting_is_documented(kind):
     assert [name for name in kind.writable() if not re.search(rf"[`{{ ]{name}[`:]", MANUAL)] == []
 

@@ -210,3 +210,9 @@ macros:
 
 - name: log_rows
   description: Print a query's first hundred rows while a test runs.
+
+- name: landing_schema
+  description: The schema in which deliveries and matches are landed.
+
+- name: is_landed
+  description: Whether that schema has a table.

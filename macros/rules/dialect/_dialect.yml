@@ -93,3 +93,36 @@ macros:
     arguments:
       - {name: day, description: A Python date.}
       - {name: plus_days, description: Days to add.}
+
+  - name: md5_of
+    description: SQL for a text's MD5, in lower-case hexadecimal.
+
+  - name: hash_number
+    description: SQL for a text's hash as a bigint.
+
+  - name: as_hex
+    description: SQL for a hash as 15 hexadecimal digits.
+
+  - name: any_bits
+    description: SQL for the aggregate that joins bits with `or`.
+
+  - name: common_bits
+    description: SQL for the bits that two numbers share.
+
+  - name: is_like
+    description: SQL for whether a text holds a pattern.
+
+  - name: replace_all
+    description: SQL for a text with every occurrence of a pattern replaced.
+
+  - name: digits_of
+    description: SQL for a text's digits without leading zeros, or NULL.
+
+  - name: first_match
+    description: SQL for the first group of a pattern in a text.
+
+  - name: each_match
+    description: A query with a row for each occurrence of a pattern in a text.
+
+  - name: day_number
+    description: SQL for the days since 1 January 1900.

@@ -292,3 +292,6 @@ macros:
     description: A value that no column of this row describes.
     arguments:
       - {name: value, description: A traced value.}
+
+  - name: traced_match
+    description: The lineage of a model that `match` builds.

@@ -64,12 +64,10 @@ def list_matches(
 def _show(match: Match, books: Books) -> None:
     facts = [
         " ".join(filter(None, [match.status.capitalize(), match.match_id])),
-        match.pass_,
+        match.pass_ and f"pass {match.pass_}",
         match.rank and match.rank > 1 and f"rank {match.rank}",
         output.printable(match.group),
-        match.match_id
-        and match.difference_minor
-        and f"difference {books.money(match.difference_minor, match.currency)}",
+        match.match_id and match.difference_minor and f"{books.money(match.difference_minor, match.currency)} apart",
         not match.is_published and "not yet published",
     ]
     output.say(", ".join(str(each) for each in facts if each), "cyan")

@@ -70,9 +70,22 @@ class Demo:
         self._chapter("The finance lead signs the day", "The totals and the exceptions are recorded as they stand.")
         self._show("signoff", "fees", DAY, "--by", FINANCE_LEAD, "--run", run_id)
 
+        self._chapter(
+            "The school fund's bank account is matched with its cash book",
+            "They share no identifier. A gift came less a fee, and that is for a person to confirm.",
+        )
+        self._show("matches", "list", "cash", "--status", "suggested", "--status", "open")
+        (gift,) = self._ask("matches", "list", "cash", "--status", "suggested")
+        self._show(
+            "matches", "confirm", "cash", gift["match_id"], "--by", ACCOUNTANT, "--reason", "The sender's bank's fee"
+        )
+
         self._chapter("A late record moves the signed day", "Cash taken on that day is entered only on the next.")
         self._publish("late_record", "Restated")
         self._show("restatements")
+
+        self._chapter("The fund's August is reconciled", "That run has also published the confirmed match.")
+        self._show("statement", "cash", "2026-08")
 
     def _chapter(self, title: str, story: str) -> None:
         self.tell("chapter", title)

@@ -44,7 +44,7 @@ def as_at(relation: str, position: JsonObject, day: date) -> str:
 def notes_on(position: JsonObject, account: JsonObject) -> list[str]:
     """What an account's two balances rest on."""
     names = position["statement"]["names"]
-    notes = [f"The items of {names[side]} lead to its sender's own latest balance." for side in account["tied"]]
+    notes = [f"The balance of {names[side]} ties to its sender's own." for side in account["tied"]]
     if account["basis"] == "assumed":
         notes.append(f"{_assumption(position, account).capitalize()}.")
     elif account["basis"] == "nothing":

@@ -1,0 +1,1 @@
+{{ crossfoot.match(ref('fund_bank_lines'), ref('fund_cash_book')) }}
