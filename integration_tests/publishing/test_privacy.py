@@ -225,9 +225,14 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
     }
     for name, query in routes.items():
         sandbox.write(f"tests/{name}.sql", query)
+    sandbox.model("names", "select v from {{ ref('people') }}, unnest([name, name]) as t (v)")
+    unique = {"name": "v", "data_tests": [{"unique": {"name": "reshaped"}}]}
+    sandbox.write("models/names.yml", {"models": [{"name": "names", "columns": [unique]}]})
     sandbox.blocked(1)
     assert dict(sandbox.evidence("select rule, detail from exceptions")) == {
         "renamed": "(personal)",
         "whole_row": "(personal)",
         "harmless": "Made up in Pune",
+        "reshaped": None,
     }
+    assert sandbox.books.exceptions(rule="reshaped")[0].subject["unique_field"].startswith("(personal)")

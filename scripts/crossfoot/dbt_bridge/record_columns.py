@@ -18,9 +18,20 @@ BY_CHANCE = ("uuid", "uuidv4", "uuidv7", "gen_random_uuid", "uuid_generate_v4", 
 
 def key_among(catalogue: Catalogue, node: str, columns: Collection[str]) -> list[str]:
     """Those of these lower-case columns that are a whole key of a dataset or a model behind the node."""
+    return _whole_keys(catalogue, node, columns, [*_impersonal_keys(catalogue, node), *_model_keys(catalogue, node)])
+
+
+def impersonal_key_among(catalogue: Catalogue, node: str, columns: Collection[str]) -> list[str]:
+    """A model's own key may be made of anything, so it counts only where nothing behind the node is `personal`."""
+    if not personal_in(catalogue, node):
+        return key_among(catalogue, node, columns)
+    return _whole_keys(catalogue, node, columns, _impersonal_keys(catalogue, node))
+
+
+def _whole_keys(catalogue: Catalogue, node: str, columns: Collection[str], keys: Iterable[list[str]]) -> list[str]:
     copies = [alias for alias in _aliases(catalogue, node) if alias.is_a_copy]
     found: list[str] = []
-    for key in _keys(catalogue, node):
+    for key in keys:
         parts = [sorted(_followed([part], copies).intersection(columns), key=lambda n: n != part) for part in key]
         if all(parts):
             found += [names[0] for names in parts]
@@ -65,11 +76,14 @@ def _followed(names: Iterable[str], aliases: list[Alias]) -> set[str]:
     return found
 
 
-def _keys(catalogue: Catalogue, node: str) -> Iterator[list[str]]:
+def _impersonal_keys(catalogue: Catalogue, node: str) -> Iterator[list[str]]:
     yield from (dataset.key for dataset in catalogue.datasets_behind(node))
-    behind = {node, *catalogue.ancestors(node)}
-    if behind & catalogue.matchings.keys():
+    if {node, *catalogue.ancestors(node)} & catalogue.matchings.keys():
         yield ["side", "key"]
+
+
+def _model_keys(catalogue: Catalogue, node: str) -> Iterator[list[str]]:
+    behind = {node, *catalogue.ancestors(node)}
     for other in catalogue.of_type("model", "snapshot", "test"):
         generic, key = getattr(other, "test_metadata", None), None
         if generic and other.attached_node in behind and generic.name in KEY_ARGUMENTS:

@@ -14,7 +14,7 @@ from crossfoot.base.privacy import WITHHELD, without_values
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.aliases import aliases_in
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import key_among, own_sql, personal_in
+from crossfoot.dbt_bridge.record_columns import impersonal_key_among, key_among, own_sql, personal_in
 from crossfoot.declarations.rules import Rule
 from crossfoot.evidence.exceptions.personal_values import columns_with_personal_values
 from crossfoot.store.connection import Connection
@@ -58,8 +58,7 @@ def take_rows(
     own = [name for name in columns if name[:1] != "_"]
     shown = Shown(declared, declared) if declared else _shown(catalogue, test, [n for n in own if n not in described])
     personal = personal_in(catalogue, test.unique_id)
-    # A key is never personal.
-    safe = {*personal, *key_among(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
+    safe = {*personal, *impersonal_key_among(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
     others = {name: types[name] for lower, name in columns.items() if lower not in safe}
     personal |= columns_with_personal_values(db, connection, catalogue, test.unique_id, others)
     # A time that nobody is shown is as often the load's or the run's as the record's.

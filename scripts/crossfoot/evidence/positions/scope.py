@@ -2,7 +2,7 @@
 
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
-from crossfoot.dbt_bridge.record_columns import key_among, personal_in
+from crossfoot.dbt_bridge.record_columns import impersonal_key_among, personal_in
 
 
 def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
@@ -20,7 +20,7 @@ def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
             for unique_id, source in sorted(catalogue.manifest.sources.items())
             if unique_id in behind
         },
-        "key": [spelled[name] for name in key_among(catalogue, node, spelled.keys() - personal)],
+        "key": [spelled[name] for name in impersonal_key_among(catalogue, node, spelled.keys() - personal)],
         "personal": sorted(spelled[name] for name in spelled.keys() & personal),
     }
 
