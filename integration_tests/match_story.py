@@ -1,4 +1,4 @@
-"""A made-up bank account and its books, from a first run to a restated month. Every engine plays it."""
+"""A made-up bank account and its books, from a first run to a restated month."""
 
 from harness import column, dataset, money
 from match_cases import declare
@@ -58,10 +58,9 @@ def statement(box, period):
 
 
 def play(box, name="x"):
-    """Yields the matches after each run, to be compared between engines."""
     set_up(box, name)
     first_run = box.publish().ok().json["run_id"]
-    yield (first := listed(box))
+    first = listed(box)
     assert {keys: each["status"] for keys, each in first.items() if each["status"] != "open"} == {
         **dict.fromkeys(("b1 c1", "b2 c2", "b6 c7"), "matched"),
         **dict.fromkeys(("b4 c4", "b5 c5", "b5 c6"), "suggested"),
@@ -79,7 +78,7 @@ def play(box, name="x"):
     # Next week's equal debit is nearer to the first one's entry than to anything else.
     deliver(box, name, "2026-10-06", "b8,2026-10-05,CHQ 000102,-300.00,1573.00", "c10,2026-09-04,Gym,-45.00")
     second_run = box.publish().ok().json["run_id"]
-    yield (second := listed(box))
+    second = listed(box)
     assert {keys: each["pass"] for keys, each in second.items()} == {
         "b1 c1": "reference", "b2 c2": "amount", "b8 c8": "reference", "b4 c4": "confirmed", "b3 b7 c9": "manual",
         "b5 c6": "rivals", "c5": None, "b6": None, "c7": None, "c10": None,
@@ -102,7 +101,7 @@ def play(box, name="x"):
 
     deliver(box, name, "2026-10-09", books="c9,2026-09-20,Charges,-8.00")
     box.publish().ok()
-    yield (last := listed(box))
+    last = listed(box)
     assert last["b3"]["reason"].startswith(
         "Its match by hand was reopened: item c9 of cash book has changed its amount."
     )

@@ -17,7 +17,8 @@ from match_story import BOOKS, COLUMNS, OPENING, listed, statement
 
 @pytest.mark.stories
 def test_a_month_from_its_first_run_to_its_restatement(sandbox):
-    assert len(list(match_story.play(sandbox))) == 3
+    match_story.play(sandbox)
+    assert sandbox.books.signoffs()[0].status == "restated"
 
 
 @pytest.fixture(scope="module")
