@@ -28,6 +28,9 @@ UNDATED = {"key": ["text", "amount_minor"]}
 CHANGING = {"key": ["text"], "occurrence": False}
 CREATED = {"key": ["text"], "occurrence": False}
 ORDERS = {"key": ["account", "line_no"], "occurrence": False}
+SNAPSHOT = CHANGING | {"mode": "snapshot"}
+JOURNALS = CHANGING | {"sums_to_zero": ["amount_minor"], "sums_to_zero_by": ["account"]}
+DOUBLED = CHANGING | {"adds_up": [{"total": "balance_minor", "parts": ["amount_minor", "amount_minor"]}]}
 BREAK, OVERLAP, GAP = ["BALANCE_BREAK"], ["OVERLAP_MISMATCH"], ["SEQUENCE_GAP"]
 
 
@@ -70,6 +73,14 @@ CASES = {
         CHANGING, ["13 A 5", "13 A 4"], ["DELIVERY_OUT_OF_ORDER"], names=("_2026-09-13_v2", "_2026-09-13_v1")
     ),
     "later_revision": Case(CHANGING, ["13 A 5", "13 A 4"], (1, 4), names=("_2026-09-13", "_2026-09-13_corrigé")),
+    "one_part_of_two": Case(SNAPSHOT, ["13 A 5", "13 A 6"], GAP, ["part 2 of 2"], names=("", "_teil1von2")),
+    "one_part_of_one": Case(SNAPSHOT, ["13 A 5", "13 A 6"], (1, 6), names=("", "_1of1")),
+    "key_in_another_case": Case(CHANGING, ["13 FA1 5", "13 fa1 5; 14 FA2 1"], OVERLAP, ["sends fa1"]),
+    "another_record_in_another_case": Case(CHANGING, ["13 FA1 5", "13 fa1 6"], (2, 11)),
+    "journals_swap_a_line": Case(
+        JOURNALS, ["13 A 5 - j1; 13 B -5 - j1", "14 C 5 - j2; 14 D -5 - j3"], ["CONTROL_MISMATCH"] * 2, ["'j2'"]
+    ),
+    "does_not_add_up": Case(DOUBLED, ["13 A 5 10", "14 B 5 10; 14 C 5 11"], ["VALUE_INVALID"], ["line 3"]),
     # The lines of orders.
     "line_removed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 5 - o7; 14 1 3 - o8"], OVERLAP, ["replaces_by"]),
     "line_changed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 6 - o7; 14 1 3 - o8"], (3, 18)),

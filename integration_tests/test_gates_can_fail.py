@@ -209,6 +209,8 @@ ALONE = {
     "created again": statement("checks_for", "if dataset.is_dated_by_creation", "if false", "created_again"),
     "line left out": statement("checks_for", "if dataset.document_key", "if false", "line_removed"),
     "turned signs": statement("checks_for", "elif dataset.rolled", "elif false", "signs_turned"),
+    "case of keys": statement("checks_for", "if dataset.may_change_case", "if false", "key_in_another_case"),
+    "adding up": statement("checks_for", "in dataset.adds_up", "in []", "does_not_add_up"),
     "cancelling": statement("checks_for", "in dataset.sums_to_zero", "in []", "does_not_cancel"),
     "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
     "replaced by a part": statement(

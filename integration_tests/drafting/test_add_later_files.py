@@ -139,6 +139,31 @@ def test_a_file_that_stops_inside_its_last_text_blocks(drafted):
     assert "may be cut short" in problems(sample[:-4])
 
 
+@pytest.mark.parametrize(
+    ("title", "blocks"),
+    [
+        ("Total de registros: 15", True),
+        ("Currency: CAD", True),
+        ("Seite 1 von 2", True),
+        ("Printed 3 October 2026 at 09:15", False),
+        ("Run 8", False),
+    ],
+)
+def test_a_new_title_that_states_something_blocks(drafted, title, blocks):
+    lines = table("Text", "Tea,-1.50", "Pay,2.25")
+    _, problems = drafted(f"Run 7\n{lines}")
+    assert ("`unread_titles`" in problems(f"{title}\n{lines}")) == blocks
+
+
+def test_the_arithmetic_of_lines_and_of_journals_is_drafted(drafted):
+    payouts = table("Fee,Net", "0.10,0.90,1.00", "0.20,1.80,2.00", "0.35,2.65,3.00")
+    assert drafted(payouts)[0].dataset_block.settings["adds_up"] == [
+        {"total": "amount_minor", "parts": ["net_minor", "fee_minor"]}
+    ]
+    journals = table("Journal No", *(f"J{n},{sign}{n}.50" for n in range(1, 7) for sign in "+-"))
+    assert drafted(journals)[0].dataset_block.settings["sums_to_zero_by"] == ["journal_no"]
+
+
 def test_a_file_that_stops_inside_a_whole_amount_blocks(drafted):
     sample = "Date,Currency,Amount\n2026-03-14,EUR,-1.50\n2026-03-15,JPY,59118\n"
     assert "may be cut short" in drafted(sample)[1](sample[:-4])

@@ -72,7 +72,8 @@ def browser(tmp_path):
 def test_the_demo_shows_each_command_and_the_storys_figures(story):
     commands = [shlex.split(line)[2] for line in story.out.splitlines() if line.startswith("$ crossfoot")]
     assert " ".join(commands) == (
-        "init publish bridge publish exceptions exceptions exceptions signoff matches matches publish restatements statement"
+        "init publish bridge publish exceptions exceptions exceptions signoff "
+        "matches matches publish restatements statement"
     )
     said = " ".join(story.out.split())
     for expected in (

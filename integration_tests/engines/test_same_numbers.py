@@ -63,6 +63,8 @@ def play(engine, on_duckdb, tmp_path):
 
 
 def school_fees(site):
+    # test_matching.py has that, and it takes Trino over a minute in each run.
+    shutil.rmtree(site.root / "models/cash")
     for stage in fees.STAGES:
         fees.write(site.root / "deliveries", stage)
         result = site.publish()
@@ -208,7 +210,7 @@ STATEMENTS = ("newest_first", "lost_line", "statement_skipped", "reworded_with_n
 STATEMENTS += ("closing_alone_after_a_gap", "lost_on_one_side", "identifiers_rewritten", "resent_with_other_days")
 STATEMENTS += ("backdated_line_alone", "voided_and_passed_over", "changed_back", "corrected_among_parts")
 STATEMENTS += ("stops_before_its_day", "another_kind_of_file", "old_export_undoes", "created_again", "does_not_cancel")
-STATEMENTS += ("line_removed", "signs_turned")
+STATEMENTS += ("line_removed", "signs_turned", "key_in_another_case", "journals_swap_a_line", "does_not_add_up")
 
 
 def statements(site):

@@ -97,6 +97,12 @@ macros:
 - name: turned_signs
   description: 'OVERLAP_MISMATCH: a delivery whose amounts mostly go the other way from those of each before it.'
 
+- name: wrong_sums
+  description: 'VALUE_INVALID: a line on which a total of `adds_up` is not the sum of its parts.'
+
+- name: keys_in_another_case
+  description: 'OVERLAP_MISMATCH: a new record that differs from a stored one only in the case of its key.'
+
 - name: days_replaced_in_part
   description: 'OVERLAP_MISMATCH: days that `replaces_by` would withdraw lines of, for a file that may not hold them whole.'
 

@@ -66,6 +66,12 @@
     {%- elif dataset.rolled and not dataset.proofs and not dataset.is_first -%}
         {%- do checks.append(crossfoot.turned_signs(dataset, dataset.rolled[0])) -%}
     {%- endif -%}
+    {%- if dataset.may_change_case and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.keys_in_another_case(dataset)) -%}
+    {%- endif -%}
+    {%- for sum in dataset.adds_up -%}
+        {%- do checks.append(crossfoot.wrong_sums(dataset, sum)) -%}
+    {%- endfor -%}
     {%- for name in dataset.sums_to_zero -%}
         {%- do checks.append(crossfoot.uncancelled_sums(dataset, name)) -%}
     {%- endfor -%}

@@ -32,3 +32,25 @@
         )
     group by _delivery_number, {{ crossfoot.quoted_names(dataset.identity) | join(', ') }}
 {% endmacro %}
+
+{# `fa-9011` after `FA-9011`, on the same day and for the same amount, is one record that would count twice. #}
+{% macro keys_in_another_case(dataset) %}
+    {%- set same = crossfoot.quoted_names([dataset.dated_by, dataset.rolled[0]]) -%}
+    {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
+    {%- set sent = '(select * from ' ~ crossfoot.landing(dataset.table ~ '_pending') ~ " where _change = 'new')" -%}
+    {%- set message -%}
+        'it sends ' || min(sent.{{ key }}) || ' as a new record, and ' || min(stored._key) || ' is stored with the same date and amount.'
+        || ' Have the keys written as before or, if they are two records, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'keys in another case'", message, none, 'count(*)') }}
+    from {{ sent }} as sent
+    inner join (
+        select _key, _delivery_number as _earlier, {{ same | join(', ') }}
+        from {{ dataset.versions }}
+        where {{ same[0] }} >= (select min({{ same[0] }}) from {{ sent }} as sent)
+    ) as stored on {{ crossfoot.same_key(same, 'sent', 'stored') }} and lower(sent.{{ key }}) = lower(stored._key)
+    where
+        sent.{{ key }} <> stored._key and _earlier < _delivery_number
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number
+{% endmacro %}

@@ -12,19 +12,34 @@
 {% macro uncancelled_sums(dataset, name) %}
     {%- set column = crossfoot.declared_column(dataset, name) -%}
     {%- set message -%}
-        'the lines of ' || {{ crossfoot.quoted_text(name) }} || ' add ' || cast(_total as varchar) || coalesce(' (' || _currency || ' minor units)', '')
+        'the lines of ' || {{ crossfoot.quoted_text(name) }}{{ " || ' with ' || _group" if dataset.sums_to_zero_by }} || ' add ' || cast(_total as varchar) || coalesce(' (' || _currency || ' minor units)', '')
         || ', and should cancel, so the file may be cut short. Get it again or, if it need not, remove `sums_to_zero`'
-    {%- endset %}
-    select {{ crossfoot.finding(dataset, 'CONTROL_MISMATCH', crossfoot.quoted_text(name) ~ " || coalesce(' in ' || _currency, '')", message, '0', '_total') }}
+    {%- endset -%}
+    {%- set subject = crossfoot.quoted_text(name) ~ " || coalesce(' in ' || _currency, '')" ~ (" || ', ' || _group" if dataset.sums_to_zero_by else '') %}
+    select {{ crossfoot.finding(dataset, 'CONTROL_MISMATCH', subject, message, '0', '_total') }}
     from (
-        select _delivery_number, _currency, {{ crossfoot.exact_sum('_amount') }} as _total
+        select _delivery_number, _group, _currency, {{ crossfoot.exact_sum('_amount') }} as _total
         from (
-            select _delivery_number, {{ crossfoot.declared_currency(column) }} as _currency, {{ crossfoot.quoted_name(name) }} as _amount
+            select
+                _delivery_number, {{ crossfoot.group_text(dataset.sums_to_zero_by) }} as _group,
+                {{ crossfoot.declared_currency(column) }} as _currency, {{ crossfoot.quoted_name(name) }} as _amount
             from {{ crossfoot.landing(dataset.table) }}
         ) as amounts
-        group by _delivery_number, _currency
+        group by _delivery_number, _group, _currency
     ) as totals
     where _total <> 0
+{% endmacro %}
+
+{% macro wrong_sums(dataset, sum) %}
+    {%- set parts = 'coalesce(' ~ crossfoot.quoted_names(sum.parts) | join(', 0) + coalesce(') ~ ', 0)' -%}
+    {%- set total = 'coalesce(' ~ crossfoot.quoted_name(sum.total) ~ ', 0)' -%}
+    {%- set message -%}
+        {{ crossfoot.place() }} || ' has ' || {{ crossfoot.group_text([sum.total] + sum.parts) }}
+        || ', and the first is not the sum of the others. Have it corrected or, if it need not be, change `adds_up`'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'VALUE_INVALID', crossfoot.place() ~ " || ', ' || " ~ crossfoot.quoted_text(sum.total), message, total, parts) }}
+    from {{ crossfoot.landing(dataset.table) }}
+    where {{ total }} <> {{ parts }}
 {% endmacro %}
 
 {# An export may change its convention. With no balance, it shows only in which way most of a file's lines go. #}

@@ -53,6 +53,13 @@ class Signs(Settings):
         return self
 
 
+class Sum(Settings):
+    """An amount that is the sum of others on every line, as gross is of fee and net."""
+
+    total: str
+    parts: Names = Field(min_length=2)
+
+
 class Dataset(Layout):
     NOT_FOR_USERS = ("feed", "name", "columns")
 
@@ -77,6 +84,9 @@ class Dataset(Layout):
     signs: Signs | None = None
     sums_to_zero: Names = []
     """Amounts that cancel within each delivery, as a journal's do."""
+    sums_to_zero_by: Names = []
+    """The columns within each value of which they cancel, such as a journal's number."""
+    adds_up: list[Sum] = []
     starts_after: str | None = None
     """The last imported delivery whose rows it is known to lack."""
     changed_after: str | None = None
@@ -92,6 +102,8 @@ class Dataset(Layout):
     """Whether a text file whose last line has no line end is a failure."""
     unread_columns: Names | None = None
     """Where it is given, the only undeclared headers that a file may have."""
+    unread_titles: Names | None = None
+    """Where it is given, the first words of the only titles that may state a figure or a currency."""
     titles_say: Names = []
     """Texts that every file's titles must hold."""
     questions: Names = []
@@ -134,6 +146,9 @@ class Dataset(Layout):
             self._need("controls: by", control.by)
             self._need("controls: sums", control.sums, "integer", "bigint", "decimal")
         self._need("sums_to_zero", self.sums_to_zero, "integer", "bigint", "decimal")
+        self._need("sums_to_zero_by", self.sums_to_zero_by)
+        for each in self.adds_up:
+            self._need("adds_up", [each.total, *each.parts], "integer", "bigint", "decimal")
         if self.signs:
             self._need("signs: kind", [self.signs.kind], "varchar")
             self._need("signs: amount", [self.signs.amount], "integer", "bigint", "decimal")
@@ -193,12 +208,17 @@ class Dataset(Layout):
         groups = [each for each in (*self.controls, self.balance, self.overlap) if each]
         named: dict[str, list[str | None]] = {
             "names its records in every message": [*self.key, self.version, self.changed_at],
-            "groups its totals": [*self.replaces_by, *(name for each in groups for name in each.by)],
+            "groups its totals": [
+                *self.replaces_by,
+                *self.sums_to_zero_by,
+                *(name for each in groups for name in each.by),
+            ],
             "dates its lines": [self.event_time, *(each.date for each in (self.balance, self.overlap) if each)],
             "is totalled in the ledger": [
                 *(name for each in self.columns if each.is_money for name in (each.name, each.currency_column)),
                 *(name for control in self.controls for name in control.sums),
                 *self.sums_to_zero,
+                *(name for each in self.adds_up for name in (each.total, *each.parts)),
                 *([self.balance.column, self.balance.of] if self.balance else []),
                 *([self.signs.kind, self.signs.amount] if self.signs else []),
             ],

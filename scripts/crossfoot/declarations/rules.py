@@ -101,6 +101,8 @@ def rule_for_feed(feed: Feed) -> Rule:
         "balance",
         "overlap",
         "sums_to_zero",
+        "sums_to_zero_by",
+        "adds_up",
     }
     controls = [control for dataset in feed.datasets for control in dataset.controls]
     agreed = sorted(set(filter(None, [feed.agreed_by, *(control.agreed_by for control in controls)])))

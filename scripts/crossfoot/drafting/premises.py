@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from decimal import Decimal
+from itertools import combinations, pairwise, product
 
 from crossfoot.base.money import is_currency
 from crossfoot.base.written_dates import NAMED_MONTH, periods_in
-from crossfoot.drafting import names, symbols, vocabulary
+from crossfoot.drafting import amounts, names, symbols, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
 from crossfoot.drafting.table import FileColumn
 from crossfoot.intake.reader import summaries
+from crossfoot.intake.reader.titles import first_word
 
 MOST_VALUES = 30
 MOST_CARDS = 5
@@ -101,6 +104,42 @@ def declare_zero_sums(block: Block, summed: Sequence[Money], records: Sequence[L
                 [*block.settings.get("sums_to_zero", []), one.name],
                 "so a file that is cut short blocks",
             )
+
+
+def declare_documents(
+    block: Block, summed: Sequence[Money], declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]
+) -> None:
+    """Two journals that have each other's line still cancel together."""
+    cancelling = [one for one in summed if one.name in block.settings.get("sums_to_zero", ())]
+    for column, one in declared.items() if cancelling else ():
+        if not any(map(column.says, (vocabulary.IDENTIFIER, vocabulary.DOCUMENT))) or one.data_type != "varchar":
+            continue
+        sums: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+        for money, line in product(cancelling, records):
+            sums[money.name, line[column.index].text] += money.amount.value(line) or 0
+        if len(sums) > 2 * len(cancelling) and not any(sums.values()):
+            block.guess("sums_to_zero_by", [one.name], "the lines of each cancel in the sample")
+            return
+
+
+def declare_sums(block: Block, summed: Sequence[Money], records: Sequence[Line]) -> None:
+    """Where gross is fee and net on every line, a line that has lost a digit or swapped two columns shows."""
+    values = {one: [one.amount.value(line) or 0 for line in records] for one in summed[: amounts.COLUMNS_COMPARED]}
+    varied = [one for one in values if len({*values[one]} - {0}) > 2]
+    found = [
+        {"total": total.name, "parts": [one.name, other.name]}
+        for total in varied
+        for one, other in combinations([each for each in varied if each is not total], 2)
+        if total.currency == one.currency == other.currency
+        and all(a == b + c for a, b, c in zip(values[total], values[one], values[other], strict=True))
+    ]
+    if found:
+        block.guess("adds_up", found, "it is so on every line of the sample")
+
+
+def declare_unread_titles(block: Block, titles: Sequence[Line]) -> None:
+    texts = ("|".join(cell.text for cell in line.cells) for line in titles if line.filled)
+    block.settings["unread_titles"] = sorted(set(map(first_word, texts)))
 
 
 def _declarable(text: str) -> str:

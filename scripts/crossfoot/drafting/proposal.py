@@ -129,6 +129,7 @@ class Proposal:
                     name for at, name in enumerate(header.names) if at not in {one.index for one in columns.declared}
                 ]
                 self.block.settings["unread_columns"] = [names.inert(name) for name in unread if name.strip()]
+                premises.declare_unread_titles(self.block, self.titles)
             above = [line for line in self.lines if line.number < records[0].number and not header.exists]
             premises.declare_titles(
                 self.block,
@@ -160,6 +161,8 @@ class Proposal:
             premises.declare_account(columns.declared, records)
         if not running and not self.unseen:
             premises.declare_zero_sums(self.block, summed, records)
+            premises.declare_documents(self.block, summed, columns.declared, records)
+        premises.declare_sums(self.block, summed, records)
         if (
             columns.money
             and not controls.controls

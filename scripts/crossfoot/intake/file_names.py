@@ -15,6 +15,7 @@ from crossfoot.intake.history import Delivery
 A_YEAR = re.compile(r"20\d\d")
 # What people and browsers add to the name of a second copy.
 CORRECTED = r"correct(?:ed|ion)|revised|amended|updated|fixed|final|corrig\w+|corregid[oa]|korrigiert|korrektur"
+PART = re.compile(r"(?<!\d)([1-9]\d?)[-_. ]?(?:of|von|sur|de|di|van)[-_. ]?([1-9]\d?)(?![-_.]?\d)")
 NUMBERED = r"(?:v|ver|version|rev|revision)[-_. ]?(\d+)"
 AGAIN = re.compile(rf"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:{NUMBERED}|{CORRECTED}|copy|resent)\)?)+$")
 
@@ -154,6 +155,15 @@ def _months_in(path: str) -> range:
     # Some senders name the day after the last.
     end = period.last if period.last.day == 1 else period.last + timedelta(days=1)
     return range(month_number(period.first), month_number(end)) if end.day == 1 else range(0)
+
+
+def missing_part(delivery: Delivery, dataset: Dataset) -> str | None:
+    """For names such as `stock_part1of2.csv`."""
+    parts = {
+        (int(n), int(of)) for stem in _stems(delivery, dataset) for n, of in PART.findall(stem) if int(n) <= int(of)
+    }
+    missing = sorted({(number, of) for _, of in parts for number in range(1, of + 1)} - parts)
+    return f"part {missing[0][0]} of {missing[0][1]}" if missing else None
 
 
 def revisions(delivery: Delivery, dataset: Dataset) -> dict[str, int]:

@@ -29,6 +29,9 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
         "document_key": _document_key(dataset),
+        "may_change_case": dataset.mode == "changes"
+        and [dataset.column(name).data_type for name in dataset.key] == ["varchar"]
+        and bool(dataset.dated_by and dataset.rolled and not dataset.occurrence),
         "named_ranges": named_ranges(receipt, dataset),
         "is_proved_whole": is_proved_whole,
         "named_ends": [] if is_proved_whole else named_ends(receipt, dataset),

@@ -13,6 +13,7 @@ from crossfoot.intake.file_names import (
     day_named,
     days_covered,
     last_period,
+    missing_part,
     month_name,
     month_number,
     months_ended,
@@ -46,6 +47,10 @@ def failures_in_sequence(
         or _older_revision(delivery, earlier, feed),
         "SEQUENCE_GAP": gap,
     }
+    for dataset in feed.datasets:
+        # Other deliveries may bring the rest of a file that only adds lines.
+        if (dataset.mode == "snapshot" or dataset.replaces_by) and (part := missing_part(delivery, dataset)):
+            found["SEQUENCE_GAP"] = f"by its files' names it lacks {part} of {dataset.name}. Deliver them together"
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
     return [Failure(code, problem) for code, problem in found.items() if problem]
 

@@ -6,8 +6,17 @@ from datetime import date
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.money import is_currency
 from crossfoot.base.sql import identifier
-from crossfoot.base.written_dates import NAMED_MONTH, periods_in, plain_periods_in, range_in
+from crossfoot.base.written_dates import (
+    NAMED_MONTH,
+    latin,
+    month_names,
+    periods_in,
+    plain_periods_in,
+    range_in,
+    weekday_names,
+)
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import limits
 from crossfoot.intake.reader.lines import Lines
@@ -15,6 +24,7 @@ from crossfoot.intake.reader.wording import quoted
 
 # Beside a statement's own date, such a date ends no range.
 SECOND_DATE = re.compile(r"(?i)\b(?:due|fällig\w*|échéance|vencim\w+)\b")
+DATE_OR_TIME = re.compile(r"\d{1,4}(?:[-/.]\d{1,4}){2}|\d\d?(?::\d\d)+|(?:\d\d?[-/.])?\b20\d\d\b(?:-\d\d)?")
 SAYS_WHEN = re.compile(r"(?i)as_?(?:of|at)|report|snapshot|stichtag|period|balance_date|^date$|^day$")
 
 
@@ -36,8 +46,30 @@ def problems(titles: Sequence[str], dataset: Dataset, file_name: str) -> Iterato
                 f"no title says {quoted(text)}, so the file may be another account's or in another currency; "
                 "give it a dataset of its own, or correct `titles_say`"
             )
+    known = dataset.unread_titles
+    for title in filter(states_something, titles) if known is not None else ():
+        if first_word(title) not in (known or ()):
+            yield (
+                f"the title {quoted(title.strip('|'))} is new, and may give a total, a count, a page or a currency "
+                "that nothing checks; declare it as a control or, if it does not matter, add "
+                f"`{first_word(title)}` to `unread_titles`"
+            )
     if dataset.refuse_other_periods and (problem := other_period(file_name, titles)):
         yield f"{problem}; get the right file or, if this is usual, remove `refuse_other_periods`"
+
+
+def first_word(title: str) -> str:
+    """By which a title is known again, in a file of another month."""
+    words = re.findall(r"[^\W\d_]+", title.lower())
+    return next((word for word in words if latin(word) not in month_names() | weekday_names()), "#")
+
+
+def states_something(title: str) -> bool:
+    """Whether it has a currency's code, or a number that is no part of a date or a time."""
+    rest = DATE_OR_TIME.sub(" ", title)
+    if month_names() & {*latin(rest).split("_")}:
+        rest = re.sub(r"(?<![\d.,])\d\d?(?![\d.,]\d)", " ", rest)
+    return bool(re.search(r"\d", rest)) or any(map(is_currency, re.findall(r"\b[A-Z]{3}\b", title)))
 
 
 def other_period(file_name: str, titles: Sequence[str]) -> str | None:

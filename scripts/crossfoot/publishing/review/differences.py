@@ -12,7 +12,7 @@ Effect = Literal["removed", "weaker", "unclear", "ownership", "stronger", "added
 EFFECTS: tuple[Effect, ...] = ("removed", "weaker", "unclear", "ownership", "stronger", "added")
 
 # Lists of what is checked, where each entry is a check; and lists where each entry is an excuse.
-CHECKED = ("columns", "sums", "sums_to_zero", "by", "compare_columns")
+CHECKED = ("columns", "sums", "sums_to_zero", "sums_to_zero_by", "adds_up", "by", "compare_columns")
 EXCUSED = ("ignore", "values", "exclude_columns", "optional", "either", "combination_of_columns")
 # Limits that are no limit when absent, and allowances whose default is the test's own business.
 CEILINGS = ("max", "max_value", "percent", "max_change_percent")
