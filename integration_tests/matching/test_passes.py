@@ -42,6 +42,11 @@ def test_matches_on_amount_alone_can_be_listed(box):
     assert accounts.isdisjoint({"reference", "by_name", "parking", "rivals"})
 
 
+def test_a_limit_gives_the_first_of_the_same_list(box, listed):
+    most = len(listed) - 9
+    assert box.ask("matches", "list", "cash", "--limit", most) == listed[:most]
+
+
 def test_a_projects_own_passes_replace_the_default_ones(box):
     passes = {each["group"]["account"]: (each["status"], each["pass"]) for each in box.ask("matches", "list", "own")}
     assert passes["daily"] == ("matched", "same_day")

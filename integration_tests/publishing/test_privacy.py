@@ -224,7 +224,7 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
         "harmless": "select id, 'Made up in ' || town as _detail from {{ ref('people') }}",
     }
     for name, query in routes.items():
-        sandbox.write(f"tests/{name}.sql", query)
+        sandbox.write(f"tests/{name}.sql", "{{ config(severity='warn') }}" + query)
     sandbox.model("names", "select v from {{ ref('people') }}, unnest([name, name]) as t (v)")
     unique = {"name": "v", "data_tests": [{"unique": {"name": "reshaped"}}]}
     sandbox.write("models/names.yml", {"models": [{"name": "names", "columns": [unique]}]})

@@ -12,7 +12,8 @@
 {% macro uncancelled_sums(dataset, name) %}
     {%- set column = crossfoot.declared_column(dataset, name) -%}
     {%- set message -%}
-        'the lines of ' || {{ crossfoot.quoted_text(name) }}{{ " || ' with ' || _group" if dataset.sums_to_zero_by }} || ' add ' || cast(_total as varchar) || coalesce(' (' || _currency || ' minor units)', '')
+        'the lines of ' || {{ crossfoot.quoted_text(name) }}{{ " || ' with ' || _group" if dataset.sums_to_zero_by }}
+        || ' add ' || cast(_total as varchar) || coalesce(' (' || _currency || ' minor units)', '')
         || ', and should cancel, so the file may be cut short. Get it again or, if it need not, remove `sums_to_zero`'
     {%- endset -%}
     {%- set subject = crossfoot.quoted_text(name) ~ " || coalesce(' in ' || _currency, '')" ~ (" || ', ' || _group" if dataset.sums_to_zero_by else '') %}

@@ -30,7 +30,8 @@ from crossfoot.evidence.exceptions import decisions, workbook
 from crossfoot.evidence.exceptions.bridges import Bridges, bridges_of
 from crossfoot.evidence.exceptions.decisions import Action, Decided, Decision, ExceptionHistory
 from crossfoot.evidence.matches.decisions import Decider
-from crossfoot.evidence.matches.released import MATCH_STATUSES, Match, Released
+from crossfoot.evidence.matches.records import MATCH_STATUSES, Match, MatchFilter
+from crossfoot.evidence.matches.released import Released
 from crossfoot.evidence.matches.statements import Statement
 from crossfoot.evidence.matches.workbook import write_statements
 from crossfoot.evidence.positions import signed_periods, signoff
@@ -234,10 +235,19 @@ class Books:
         with self._reading() as (ledger, store):
             return export_signed_rows(ledger, store, signoff, Path(file), model)
 
-    def matches(self, model: str, *, status: Names = MATCH_STATUSES) -> list[Match]:
-        """With what has been decided since the last run."""
+    def matches(
+        self,
+        model: str,
+        *,
+        status: Names = MATCH_STATUSES,
+        made_by: str | None = None,
+        on_amount_alone: bool = False,
+        limit: int | None = None,
+    ) -> list[Match]:
+        """With what has been decided since the last run. `made_by` is a pass."""
+        wanted = MatchFilter(statuses=_listed(status), made_by=made_by, on_amount_alone=on_amount_alone, limit=limit)
         with self._reading() as (ledger, store):
-            return Released(ledger, store, model).matches(_listed(status))
+            return Released(ledger, store, model).matches(wanted)
 
     def statement(self, model: str, period: str) -> list[Statement]:
         """One for each account and currency, at the end of that day or month."""

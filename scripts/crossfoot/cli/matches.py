@@ -3,7 +3,7 @@ import click
 from crossfoot.books import Books
 from crossfoot.cli import output
 from crossfoot.cli.options import by_option, with_books, with_books_and_no_long_target
-from crossfoot.evidence.matches.released import MATCH_STATUSES, Match
+from crossfoot.evidence.matches.records import MATCH_STATUSES, Match
 from crossfoot.ledger.matches import MatchDecision
 
 SHOWN = 100
@@ -45,18 +45,17 @@ def list_matches(
     as_json: bool,
 ) -> None:
     """Show MODEL's suggestions, open items and matches, each with its reason."""
-    found = [
-        each
-        for each in books.matches(model, status=status or MATCH_STATUSES)
-        if made_by in (None, each.pass_) and (each.is_on_amount_alone or not amount_alone)
-    ]
+    limit = limit or (None if as_json else SHOWN)
+    found = books.matches(
+        model, status=status or MATCH_STATUSES, made_by=made_by, on_amount_alone=amount_alone, limit=limit
+    )
     if as_json:
-        output.emit(found[:limit])
+        output.emit(found)
         return
-    for each in found[: limit or SHOWN]:
+    for each in found:
         _show(each, books)
-    if len(found) > (limit or SHOWN):
-        output.say(f"... {len(found):,} in all; narrow them, or raise --limit")
+    if len(found) == limit:
+        output.say(f"These are the first {limit:,}; narrow them, or raise --limit.")
     elif not found:
         output.say("There are none.")
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.machine import login
 from crossfoot.declarations.roles import Roles
-from crossfoot.evidence.matches.released import Item, Released, difference_of, match_id
+from crossfoot.evidence.matches.records import Item, difference_of, match_id
+from crossfoot.evidence.matches.released import Released
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import Action, MatchDecision
 

@@ -1,69 +1,25 @@
 """A match model as readers have it, with what people have decided since."""
 
-import hashlib
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import field, replace
-from datetime import date
-from typing import Literal, get_args
+from collections.abc import Collection
+from dataclasses import replace
 
 from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.local import Row
 from crossfoot.base.privacy import WITHHELD
-from crossfoot.base.records import Record
 from crossfoot.base.sql import literal
-from crossfoot.declarations.matching import Side
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.matches import statements
+from crossfoot.evidence.matches.records import Item, Match, MatchFilter, Status, difference_of
 from crossfoot.evidence.matches.statements import Statement
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import MatchDecision
 from crossfoot.store import Store
 
-Status = Literal["matched", "suggested", "open"]
-MATCH_STATUSES: tuple[Status, ...] = get_args(Status)
 # How a reason sets off what it takes from an item's text.
 QUOTED = re.compile('"[^"]*"')
 BY_HAND = {"add": "manual", "confirm": "confirmed"}
-
-
-class Item(Record):
-    side: Side
-    key: str
-    day: date
-    amount_minor: int
-    narrative: str
-    age_days: int | None
-    state: str = field(repr=False)
-
-
-class Match(Record):
-    """A match, a suggestion, or one item that is open."""
-
-    match_id: str | None
-    status: Status
-    pass_: str | None
-    reason: str
-    group: dict[str, str | None]
-    currency: str | None
-    source: list[Item]
-    target: list[Item]
-    difference_minor: int
-    is_on_amount_alone: bool = False
-    rank: int | None = None
-    """A suggestion's place among its rivals, from 1."""
-    is_published: bool = True
-
-    @property
-    def items(self) -> list[Item]:
-        return [*self.source, *self.target]
-
-
-def match_id(items: Iterable[tuple[str, str]]) -> str:
-    """Of each item's side and key, as the macros `item_number` and `match_number` have it."""
-    digests = (hashlib.md5(f"{side}:{key}".encode(), usedforsecurity=False).hexdigest() for side, key in items)
-    return f"{sum(int(digest[:15], 16) for digest in digests) % 2**60:015x}"
 
 
 class Released:
@@ -94,12 +50,18 @@ class Released:
             found = [replace(each, notes=[*each.notes, note]) for each in found]
         return [statements.without_text(each) for each in found] if self.line.has_personal_text else found
 
-    def matches(self, statuses: Sequence[str]) -> list[Match]:
+    def matches(self, wanted: MatchFilter) -> list[Match]:
         """What waits for a person comes first, and then the oldest."""
-        if stray := {*statuses} - {*MATCH_STATUSES}:
-            raise UsageError(f"`{min(stray)}` is not one of {', '.join(MATCH_STATUSES)}")
-        found = self._current("true" if "matched" in statuses else "status <> 'matched'")
-        return sorted((each for each in found if each.status in statuses), key=_in_order_of_need)
+        condition = "status <> 'matched'"
+        if "matched" in wanted.statuses:
+            own = ["status = 'matched'"]
+            own += [f"pass = {literal(wanted.made_by)}"] if wanted.made_by else []
+            own += ["is_on_amount_alone"] if wanted.on_amount_alone else []
+            # Any that a decision has since undone must not use up the limit.
+            limit = f"limit {wanted.limit + len(self.pending)}" if wanted.limit else ""
+            oldest = f'group by match_id order by min("day"), match_id {limit}'
+            condition += f" or match_id in (select match_id from {self._relation} where {' and '.join(own)} {oldest})"
+        return sorted(filter(wanted.admits, self._current(condition)), key=_in_order_of_need)[: wanted.limit]
 
     def with_id(self, start: str) -> Match:
         """The match or the suggestion with that id, or with the only id that starts so."""
@@ -184,15 +146,11 @@ class Released:
         return Item(**facts, narrative=narrative, state=row["_state"])
 
 
-def difference_of(items: Iterable[Item]) -> int:
-    return sum(each.amount_minor if each.side == "source" else -each.amount_minor for each in items)
-
-
 def _among(items: Collection[tuple[str, str]]) -> str:
     names = ", ".join(literal(f"{side}:{key}") for side, key in items)
     return f"side || ':' || \"key\" in ({names})" if items else "false"
 
 
 def _in_order_of_need(match: Match) -> tuple[object, ...]:
-    first = min((each.day, each.side, each.key) for each in match.items)
-    return ("suggested", "open", "matched").index(match.status), first[0], match.rank or 0, first, match.match_id or ""
+    day, item = min((each.day, (each.side, each.key)) for each in match.items)
+    return ("suggested", "open", "matched").index(match.status), day, match.rank or 0, match.match_id or "", item
