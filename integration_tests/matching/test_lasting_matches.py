@@ -83,6 +83,11 @@ def test_an_overdue_item_is_an_exception_in_its_own_words(first_month):
     assert fee.detail == "Unmatched after 20 days: ACCOUNT FEE"
 
 
+def test_a_signoff_has_the_exceptions_of_earlier_periods_that_its_statement_carries(box):
+    signed = box.books.signoff("treasury", "2026-09-30", by="Meera", run=box.books.runs()[0].run_id)
+    assert sorted(each.subject["key"] for each in signed.exceptions) == ["b3", "c4"]
+
+
 def test_the_statement_is_in_the_report_and_in_a_workbook(first_month, tmp_path):
     page = first_month.report.with_suffix(".md").read_text()
     assert all(text in page for text in ("Balance of bank lines", "£1,873.00", "Cheque 102", "£1,608.00"))

@@ -200,3 +200,24 @@ macros:
 
   - name: passes_of
     description: A list of passes, checked and filled in.
+
+  - name: has_word
+    description: SQL for whether an item's text has one of some words.
+
+  - name: document_number
+    description: SQL for the number of the invoice or the cheque that an item's text names.
+
+  - name: ways_to_pay
+    description: Each way of paying, and a pattern of its words.
+
+  - name: way_bits
+    description: The bits that stand for some ways of paying.
+
+  - name: ways_named
+    description: SQL for the bits of the ways that a payment's text names.
+
+  - name: month_named
+    description: SQL for the month that an item's text names.
+
+  - name: common_words
+    description: The words that are no names.

@@ -103,10 +103,16 @@ group by recorded.match_id
 
 
 {% macro reopened_items(terms) %}
-select recorded.side, recorded.item_key, min('Its match by hand was reopened: ' || coalesce(broken.cause, 'an item of it had changed') || '.') as cause
+select
+    recorded.side,
+    recorded.item_key,
+    coalesce(
+        min(case when broken.match_id is not null then 'Its match by hand was reopened: ' || coalesce(cause, 'an item had changed') || '.' end),
+        'A person has turned down a match of it.'
+    ) as cause
 from {{ terms.recorded }} as recorded
-inner join broken on recorded.match_id = broken.match_id
-where recorded.pass in ('manual', 'confirmed')
+left join broken on recorded.match_id = broken.match_id
+where recorded.pass in ('manual', 'confirmed') and (broken.match_id is not null or recorded.standing = 'refused')
 group by recorded.side, recorded.item_key
 {% endmacro %}
 
@@ -123,13 +129,7 @@ group by recorded.side, recorded.item_key
 
 {# Last month's matched debits of the same amount are looked at too, since they show which numbers come every time. #}
 {% macro item_facts(terms) %}
-{%- set number = "[-#:. /_]*(?:NO|NR|NUMBER)?[-#:. ]*((?:20[0-9]{2} )?[0-9]+(?:[-/._][0-9]+)*)" -%}
-{%- set cheque = '(?:^|[^A-Z])(?:CHEQUE|CHECK|CHQ|CHK)' -%}
-select
-    seen.*,
-    case when words like '%INV%' then {{ crossfoot.digits_of(crossfoot.first_match('words', '(?:^|[^A-Z])INV(?:OICE)?S?' ~ number)) }} end as invoice,
-    case when words like '%CH%' then {{ crossfoot.digits_of(crossfoot.first_match('words', cheque ~ 'S?' ~ number)) }} end as cheque,
-    case when words like '%CH%' then {{ crossfoot.is_like('words', cheque ~ '(?:$|[^A-Z])') }} else false end as is_cheque
+select seen.*, {{ crossfoot.document_number('invoice') }} as invoice, {{ crossfoot.document_number('cheque') }} as cheque
 from (
     {%- for is_open in [true, false] %}
         select

@@ -93,12 +93,15 @@ from (
             {%- if is_by_amount -%}
                 , {{ crossfoot.any_bits('coalesce(' ~ own ~ ' lengths end, 0)') }} as {{ side }}_lengths
                 , max({{ own }} has_known_name end) as {{ side }}_has_known_name
+                , {{ crossfoot.any_bits('coalesce(' ~ own ~ ' ways end, 0)') }} as {{ side }}_ways
+                , min({{ own }} named_month end) as {{ side }}_month
             {%- endif %}
         {%- endfor %}
         {%- if is_by_amount -%}
             , max(is_spoken_for) as is_spoken_for
-            , bool_or(is_target = 1 and is_cheque and amount_minor < 0) as pays_by_cheque
-            , bool_or(is_target = 0 and not is_cheque and {{ crossfoot.is_like('words', '[A-Z]') }}) as is_paid_otherwise
+            , bool_or(is_target = 0 and {{ crossfoot.is_like('words', '[A-Z]') }}) as source_has_words
+        {%- else -%}
+            , bool_or({{ crossfoot.has_word(crossfoot.ways_to_pay().standing) }}) as comes_every_time
         {%- endif %}
     from (select proposed.*, count(*) over (partition by item) as set_count from {{ found }} as proposed) as members
     inner join facts on members.item = facts.item
@@ -138,14 +141,31 @@ from (
         {% endset %}
         {% do found.append(differ) %}
     {% endfor %}
+    {% for one, other in [('source', 'target'), ('target', 'source')] %}
+        {% do found.append('%s_cheque = clue and %s_invoice = clue and %s_cheque is null' | format(one, other, other)) %}
+    {% endfor %}
     {% if not is_by_amount %}
+        {% if pass.kind == 'reference' %}
+            {#- A mandate's number is next week's too. -#}
+            {% do found.append('comes_every_time and days_apart > 6 and source_invoice is null and target_invoice is null') %}
+        {% endif %}
         {{ return(found) }}
     {% endif %}
 
     {% set is_unsupported = 'clue is null' if pass.suggest else 'not is_by_reference' %}
-    {% do found.append(is_unsupported ~ ' and pays_by_cheque and is_paid_otherwise') %}
-    {#- A deposit's own number is not expected to be that of any receipt in it. -#}
-    {% if pass.kind != 'total' %}
+    {% set cheque = crossfoot.way_bits(['cheque']) %}
+    {#- A bank always says that a line is a cheque, and the books need not. -#}
+    {% do found.append(
+        is_unsupported ~ ' and target_ways = ' ~ cheque ~ ' and source_has_words and ' ~ crossfoot.common_bits('source_ways', cheque) ~ ' = 0'
+    ) %}
+    {% if not pass.suggest %}
+        {% do found.append('not is_by_reference and least(source_ways, target_ways) > 0 and ' ~ crossfoot.common_bits('source_ways', 'target_ways') ~ ' = 0') %}
+        {% do found.append('item_count = 2 and source_month <> target_month') %}
+    {% endif %}
+    {#- One purchase is no batch. A deposit's own number is not expected to be that of any receipt in it. -#}
+    {% if pass.kind == 'total' %}
+        {% do found.append('clue is null and ' ~ crossfoot.common_bits('source_ways', crossfoot.way_bits(['card', 'cash'])) ~ ' > 0') %}
+    {% else %}
         {% do found.append(is_unsupported ~ ' and ' ~ crossfoot.common_bits('source_lengths', 'target_lengths') ~ ' > 0') %}
     {% endif %}
     {% if pass.kind != 'rivals' %}

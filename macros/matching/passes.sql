@@ -170,7 +170,7 @@ where
 {% endmacro %}
 
 
-{# A payment and an unrelated receipt of one amount are two open items. So one must say that it reverses, or both share a reference. #}
+{# A payment and an unrelated receipt of one amount are two open items. So one must say that it reverses, or both have one text, with a reference. #}
 {% macro sets_by_reversal(work, pass, open) %}
 {%- set opposed = 'opposed_' ~ pass.number -%}
 {%- set step -%}
@@ -178,7 +178,12 @@ where
         given.*,
         abs(given.amount_minor) as size,
         case when given.amount_minor > 0 then 1 else 0 end as is_receipt,
-        case when {{ crossfoot.is_like('words', '(?:^|[^A-Z])(?:' ~ crossfoot.reversal_words() ~ ')(?:$|[^A-Z])') }} then 1 else 0 end as reverses
+        words,
+        {#- What the books call returned is goods, which the bank refunds. #}
+        case
+            when {{ crossfoot.has_word(crossfoot.reversal_words()) }} or (given.is_target = 0 and {{ crossfoot.has_word('RETURN|RETURNED') }}) then 1
+            else 0
+        end as reverses
     from {{ open }} as given
     inner join facts on given.item = facts.item
     where exists (
@@ -190,10 +195,11 @@ where
 {%- set original = 'select given.*, (1 - 2 * reverses) * amount_minor as original from ' -%}
 {%- set named = '(' ~ original ~ crossfoot.by_clue(opposed, 'true', plain=false) ~ ' as given)' -%}
 {%- set bare = '(' ~ original ~ opposed ~ ' as given where reverses = 0 or item not in (select item from clues))' -%}
+{%- set referenced = '(select * from ' ~ opposed ~ ' where item in (select item from clues where is_rare))' -%}
 {%- set pairs = [
     crossfoot.unique_pairs(named, 'pot, is_target, original, clue', 'reverses', 0, pass.within_days),
     crossfoot.unique_pairs(bare, 'pot, is_target, original', 'reverses', 0, [3, pass.within_days] | min),
-    crossfoot.unique_pairs(crossfoot.by_clue(opposed, 'is_rare', plain=false), 'pot, is_target, size, clue', 'is_receipt', pass.within_days, pass.within_days),
+    crossfoot.unique_pairs(referenced, 'pot, is_target, size, words', 'is_receipt', pass.within_days, pass.within_days),
 ] -%}
 {{ crossfoot.pairs_as_sets(pairs | join(' union all ')) }}
 {% endmacro %}

@@ -1,5 +1,7 @@
 {% macro add_reference_steps(work) %}
-    {% set runs = crossfoot.each_match('facts', 'item', 'words', '[0-9]+(?:[-/._:, ][0-9]+)*', 'run') %}
+    {#- A card's last four digits are on all that was bought with it. -#}
+    {% set words = crossfoot.replace_all('words', '(?:CARD(?: NO)?(?: ENDING(?: IN)?)?[-.:#*X ]*|[*X]{2,})[0-9]{4}(?:$|[^0-9])', ' | ') %}
+    {% set runs = crossfoot.each_match('facts', 'item', words, '[0-9]+(?:[-/._:, ][0-9]+)*', 'run') %}
     {% do work.steps.update(runs='select item, run, ' ~ crossfoot.is_like('run', '[^0-9]') ~ ' as is_punctuated from (' ~ runs ~ ') as found') %}
     {% do work.steps.update(punctuated=crossfoot.punctuated_numbers()) %}
     {% do work.steps.update(tokens=crossfoot.tokens_of_items()) %}
@@ -21,6 +23,8 @@ where is_punctuated
 
 {# Each number or code in an item's text, in each way that its punctuation can be read. One `is_whole` if it stands alone. #}
 {% macro tokens_of_items() %}
+{%- set letters = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ' -%}
+{%- set date_or_postcode = '^(?:[0-9]{1,4}(?:' ~ crossfoot.month_words() ~ ')[0-9]{0,4}|[A-Z]{1,2}[0-9]{2,3}[ABD-HJLNP-UW-Z]{2})$' -%}
 {%- set coded = '(select item, words from facts where ' ~ crossfoot.is_like('words', '[0-9][-._]?[A-Z]') ~ ') as coded' -%}
 select facts.item, token, is_whole, is_open, is_target, pot, amount_minor, day_no
 from (
@@ -38,14 +42,14 @@ from (
         ) as numbers
         where length(digits) >= 3
         union all
-        select item, invoice, 1, 1 from facts where invoice is not null
+        select item, rtrim(invoice, '{{ letters }}'), 1, 1 from facts where invoice is not null
         union all
-        select item, cheque, 1, 1 from facts where cheque is not null
+        select item, rtrim(cheque, '{{ letters }}'), 1, 1 from facts where cheque is not null
         {%- for is_whole, text in [(1, 'words'), (0, crossfoot.replace_all('words', '[-._]', ''))] %}
             union all
             select item, code, {{ is_whole }}, 0
             from ({{ crossfoot.each_match(coded, 'item', text, '[A-Z0-9]{5,}', 'code') }}) as codes
-            where {{ crossfoot.is_like('code', '[0-9][A-Z]') }} and not {{ crossfoot.is_like('code', '^[0-9]{1,4}(?:' ~ crossfoot.month_words() ~ ')[0-9]{0,4}$') }}
+            where {{ crossfoot.is_like('code', '[0-9][A-Z]') }} and not {{ crossfoot.is_like('code', date_or_postcode) }}
         {%- endfor %}
     ) as readings
     where token <> ''
@@ -85,25 +89,7 @@ inner join (
 {% endmacro %}
 
 
-{% macro month_words() %}
-    {{ return(
-        'JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|SEPT|OCT|NOV|DEC|JANUARY|FEBRUARY|MARCH|APRIL|JUNE|JULY|AUGUST|SEPTEMBER|OCTOBER|NOVEMBER|DECEMBER'
-    ) }}
-{% endmacro %}
-
-
-{% macro reversal_words() %}
-    {{ return('REV|REVERSAL|REVERSED|REVERSE|RVSL|VOID|VOIDED|CANCELLED|CANCELED|CANCELLATION|RETURNED|RETURN|UNPAID|BOUNCED|CORRECTION|STORNO') }}
-{% endmacro %}
-
-
-{# The words of a text, without those that say how or when money moved and not whose it is. #}
 {% macro names_of_items(open) %}
-{%- set common = (
-    'ACC ACCOUNT ACH AND BACS BANK BGC BILL CARD CHAPS CHECK CHEQUE CHK CHQ COM CORP CREDIT CUSTOMER DEBIT DEPOSIT DIRECT ENTRY FASTER FOR FPI '
-    ~ 'FPO FPS FROM GMBH IMPS INC INV INVOICE INVOICES JOURNAL LIMITED LLC LLP LTD MASTERCARD NEFT ONLINE ORDER PAID PAY PAYMENT PAYMENTS PLC PMT '
-    ~ 'POS PURCHASE PVT RECEIPT RECEIVED REF REFERENCE RTGS SEPA STANDING SUPPLIER TFR THE TRANSACTION TRANSFER TRF TXN UPI VENDOR VISA WIRE WWW'
-).split() + crossfoot.month_words().split('|') + crossfoot.reversal_words().split('|') -%}
 {%- set texts -%}
     (
         select facts.item, is_open, is_target, pot, words from facts
@@ -112,7 +98,7 @@ inner join (
 {%- endset -%}
 select distinct item, is_open, is_target, pot, word
 from ({{ crossfoot.each_match(texts, 'item, is_open, is_target, pot', 'words', '[A-Z]{3,}', 'word') }}) as found
-where word not in ('{{ common | join("', '") }}')
+where word not in ('{{ crossfoot.common_words() | join("', '") }}')
 {% endmacro %}
 
 
@@ -134,17 +120,21 @@ What speaks against matching an item with a stranger. `lengths` has a bit for th
 side lacks, since two such references of one length are of one kind, and disagree.
 #}
 {% macro marks_of_items(open) %}
-select item, {{ crossfoot.any_bits('lengths') }} as lengths, max(is_spoken_for) as is_spoken_for, max(has_known_name) as has_known_name
+select
+    item, {{ crossfoot.any_bits('lengths') }} as lengths, max(is_spoken_for) as is_spoken_for, max(has_known_name) as has_known_name,
+    max(ways) as ways, max(named_month) as named_month
 from (
     select
         item,
         cast(case when on_fewer_side = 0 and is_whole = 1 then power(2, least(length(token), 40)) else 0 end as bigint) as lengths,
         case when on_fewer_side > 0 and length(token) >= 5 then 1 else 0 end as is_spoken_for,
-        0 as has_known_name
+        0 as has_known_name, 0 as ways, cast(null as varchar) as named_month
     from refs
     where is_rare and item in (select item from {{ open }})
     union all
-    select item, 0, 0, 1 from clues where is_on_both_sides and not is_number
+    select item, 0, 0, 1, 0, null from clues where is_on_both_sides and not is_number
+    union all
+    select item, 0, 0, 0, {{ crossfoot.ways_named() }}, {{ crossfoot.month_named() }} from facts where item in (select item from {{ open }})
 ) as marked
 group by item
 {% endmacro %}

@@ -115,8 +115,9 @@ from {{ crossfoot.standalone(side.rows) }}
 
 {% macro default_passes() %}
     {{ return([
-        'zero', 'reference', 'reference_sums', 'amount', {'kind': 'equal_items', 'same_name': true}, 'total', 'reversal',
-        {'kind': 'amount', 'within_days': 5}, {'kind': 'equal_items', 'within_days': 5}, 'rivals', 'difference', 'subset',
+        'zero', 'reference', 'reference_sums', 'amount', {'kind': 'equal_items', 'same_name': true}, 'total',
+        {'kind': 'amount', 'within_days': 5}, 'reversal', {'kind': 'amount', 'within_days': 5}, {'kind': 'equal_items', 'within_days': 5},
+        'rivals', 'difference', 'subset',
     ]) }}
 {% endmacro %}
 

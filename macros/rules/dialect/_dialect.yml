@@ -115,9 +115,6 @@ macros:
   - name: replace_all
     description: SQL for a text with every occurrence of a pattern replaced.
 
-  - name: digits_of
-    description: SQL for a text's digits without leading zeros, or NULL.
-
   - name: first_match
     description: SQL for the first group of a pattern in a text.
 

@@ -22,11 +22,6 @@
 {% endmacro %}
 
 
-{% macro digits_of(text) %}
-    {{ return('nullif(ltrim(' ~ crossfoot.replace_all(text, '[^0-9]', '') ~ ", '0'), '')") }}
-{% endmacro %}
-
-
 {% macro first_match(text, pattern) %}
     {{ return(adapter.dispatch('first_match', 'crossfoot')(text, crossfoot.quoted_text(pattern))) }}
 {% endmacro %}

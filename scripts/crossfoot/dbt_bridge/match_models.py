@@ -8,7 +8,7 @@ from typing import Any
 from crossfoot.base.failures import UsageError
 from crossfoot.base.records import Record
 from crossfoot.dbt_bridge.catalogue import POSITION_GATE, Catalogue
-from crossfoot.declarations.matching import Matching, Side
+from crossfoot.declarations.matching import Matching, Side, rule_of
 
 TERMS_COMMENT = re.compile(r"-- crossfoot match (.*)")
 
@@ -38,7 +38,7 @@ def add_rules(catalogue: Catalogue) -> None:
 
 def _rule(pattern: Any, model: Any, matching: Matching) -> Any:
     test = copy.deepcopy(pattern)
-    test.name = test.alias = f"{model.alias}_items_clear"
+    test.name = test.alias = rule_of(model.alias)
     test.unique_id, test.fqn = f"test.{model.package_name}.{test.name}", [model.package_name, test.name]
     test.package_name, test.path = model.package_name, f"{test.name}.sql"
     test.original_file_path = f"tests/{test.path}"

@@ -58,3 +58,8 @@ class Matching(Settings):
         """Under the names of either side."""
         names = [name for own in setting.values() for name in own] if isinstance(setting, dict) else setting
         return {each.lower() for name in names for each in (name, self.source_names.get(name, name))}
+
+
+def rule_of(model: str) -> str:
+    """The name of the rule that finds its overdue items."""
+    return f"{model}_items_clear"

@@ -9,6 +9,7 @@ from crossfoot.base.money import plain_number
 from crossfoot.base.records import Record, as_plain, digest
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.matching import rule_of
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.positions import row_digests, statement_rows, totals
@@ -16,6 +17,7 @@ from crossfoot.evidence.positions.coverage import Positions, coverage, in_scope
 from crossfoot.evidence.positions.periods import YEARS, Period
 from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
 from crossfoot.ledger import stored_files
+from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import PeriodTotal
 from crossfoot.ledger.runs import Run
@@ -72,7 +74,7 @@ def sign(ledger: Ledger, store: Store, project: Project, feeds: list[Feed], requ
         # What has gone missing since needs a reason as well.
         covered = coverage(past, feeds, _positions(past, run, domain), period, run, root=None)
         missing = list(dict.fromkeys([*missing, *covered.missing]))
-    exceptions = ledger.exceptions.released(in_scope(positions, "rules"), period.first, period.last)
+    exceptions = _exceptions(ledger, positions, period)
     rules = [[each.rule, each.version] for each in covered.rules]
     content = digest([as_plain(shown), missing, rules, [[each.key, each.status] for each in exceptions]])
     if same := ledger.signoffs.of_the_same(domain, period.name, content, request.person):
@@ -145,12 +147,20 @@ def _shown(ledger: Ledger, run: Run, request: Request) -> Shown:
         _positions(ledger, run, request.domain, must_exist=False),
         (request.period.first, request.period.last),
     )
-    found = [each for each in ledger.exceptions.released(in_scope(positions, "rules"), *days) if each.finding != "hole"]
+    found = [each for each in _exceptions(ledger, positions, request.period) if each.finding != "hole"]
     return Shown(
         totals=ledger.positions.totals(request.domain, *days),
         rows={model: sorted(ledger.positions.row_digests(model, *days).items()) for model in positions},
         exceptions=[[getattr(each, name) for name in FOUND] for each in found],
     )
+
+
+def _exceptions(ledger: Ledger, positions: Positions, period: Period) -> list[ExceptionRecord]:
+    """A statement has the items of earlier periods that are still open, and so their exceptions too."""
+    found = ledger.exceptions.released(in_scope(positions, "rules"), period.first, period.last)
+    carrying = [rule_of(model) for model, each in positions.items() if statement_rows.is_a_statement(each.position)]
+    earlier = ledger.exceptions.released(carrying, date.min, period.first - timedelta(1))
+    return sorted([*found, *earlier], key=lambda each: each.key)
 
 
 def _keep_rows(
