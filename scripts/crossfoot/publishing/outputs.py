@@ -30,6 +30,8 @@ class Outputs:
     """Each name to publish, and its built relation."""
     ties: dict[str, list[Tie]] = field(default_factory=dict)
     money: dict[str, dict[str, Money]] = field(default_factory=dict)
+    personal: set[str] = field(default_factory=set)
+    """The names of the published columns that may hold a personal value."""
     positions: dict[str, Built] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
@@ -67,6 +69,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
             if position := reconciled.position:
                 positions[name] = _built_statement(ledger, connection, catalogue, publication, position)
                 scope = positions[name].scope
+        outputs.personal |= personal_in(catalogue, node)
         outputs.failures += _personal_groups(catalogue, node, position, ties)
         signed_sums = {column.lower() for column in (position or {}).get("sums", [])}
         tied = bool(ties) and signed_sums <= {column.lower() for tie in ties for column in tie.sums}
@@ -116,9 +119,14 @@ def _built_statement(
 
 
 def _personal_groups(catalogue: Catalogue, node: str, position: Row | None, ties: list[Tie]) -> list[Failure]:
-    groups = [*([position["date"], *position["by"]] if position else []), *(name for tie in ties for name in tie.by)]
+    groups = [
+        *([position["date"], *position["by"], *position["sums"]] if position else []),
+        *(name for tie in ties for name in (*tie.by, *tie.sums)),
+    ]
     personal = personal_in(catalogue, node)
-    problem = "is `personal`, and the ledger would keep it as a group of a position or a tie; group by an identifier"
+    problem = (
+        "is `personal`, and the ledger would keep it as a group or a sum of a position or a tie; use another column"
+    )
     name = catalogue.nodes[node].name
     return [
         Failure("BUILD_INCOMPLETE", f"{name}: {each} {problem}") for each in set(groups) if each.lower() in personal

@@ -53,6 +53,9 @@ class TableMove:
 def moved_tables(attempt: Attempt, live: Run) -> list[TableMove]:
     ledger = attempt.ledger
     before, after = (ledger.releases.outputs(run) for run in (live, ledger.runs.named(attempt.run_id)))
+    settings = attempt.ledger.runs.settings(live.last_entry)
+    declared = settings.personal if settings and settings.personal else {}
+    personal = attempt.outputs.personal.union(*declared.values())
     tables = []
     for name in sorted(before.keys() | after.keys()):
         table = TableMove(name, "added" if name not in before else "removed" if name not in after else "changed")
@@ -62,7 +65,7 @@ def moved_tables(attempt: Attempt, live: Run) -> list[TableMove]:
                 attempt.outputs.tables[name] if name in after else None,
             )
             same_rows = table.state == "changed" and before[name].fingerprint == after[name].fingerprint
-            _compare(table, attempt, relations, same_rows)
+            _compare(table, attempt, relations, same_rows, personal)
         except (EngineError, OSError) as error:
             table = TableMove(name, "not compared", notes=[str(error)])
         tables.append(table)
@@ -76,7 +79,9 @@ def _released(store: Store, name: str, live: Run) -> str:
     return store.releases.live(name)
 
 
-def _compare(table: TableMove, attempt: Attempt, relations: tuple[str | None, str | None], same_rows: bool) -> None:
+def _compare(
+    table: TableMove, attempt: Attempt, relations: tuple[str | None, str | None], same_rows: bool, personal: set[str]
+) -> None:
     # Of a model that is gone, nothing says any longer which numbers are money.
     connection, money = attempt.store.connection, attempt.outputs.money.get(table.model)
     old, new = (connection.column_types(relation, attempt.ledger.db) if relation else {} for relation in relations)
@@ -87,6 +92,8 @@ def _compare(table: TableMove, attempt: Attempt, relations: tuple[str | None, st
         retyped = [f"{name} ({old[name]} to {new[name]})" for name in old if new.get(name, old[name]) != old[name]]
         columns = {"Drops": old.keys() - new.keys(), "Adds": new.keys() - old.keys(), "Changes the type of": retyped}
         table.notes += [f"{verb} {', '.join(sorted(names))}." for verb, names in columns.items() if names]
+    # The difference between two totals is often one person's value.
+    old, new = ({name: kind for name, kind in types.items() if name.lower() not in personal} for types in (old, new))
     (was, _), (now, left_out) = (
         _totals(connection, relation, types, money) if relation else ({}, [])
         for relation, types in zip(relations, (old, new), strict=True)
