@@ -416,6 +416,25 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     assert "the first of" in detail
 
 
+def test_a_change_in_a_text_a_meta_or_a_starting_hook_is_a_change_of_code(sandbox):
+    sandbox.feed("shop", dataset("sales", ["id", "branch"]))
+    sandbox.current("shop", "sales")
+    project = (sandbox.root / "dbt_project.yml").read_text()
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    for name in ("spaced", "by_meta", "by_hook"):
+        sandbox.write(f"tests/{name}.sql", f"{config} select id from {{{{ ref('{name}') }}}}")
+    rows = "select id from {{ ref('sales') }} where"
+    sandbox.model("by_meta", rows + " id = '{{ (config.get('meta') or {}).get('odd') }}'")
+    sandbox.model("by_hook", f"{rows} id = odd()")
+    for day, (branch, by_meta, by_hook) in enumerate([("n e", "a", "a"), ("n  e", "z", "a"), ("n  e", "z", "z")]):
+        sandbox.model("spaced", f"{rows} branch = '{branch}'")
+        sandbox.write("models/odd.yml", {"models": [{"name": "by_meta", "config": {"meta": {"odd": by_meta}}}]})
+        sandbox.write("dbt_project.yml", f"{project}on-run-start: create macro odd() as '{by_hook}'\n")
+        sandbox.deliver("shop", f"d{day}", {"sales": f"id,branch\n{'abc'[day]},{'s' if day else 'n e'}\n"})
+        sandbox.publish().ok()
+    assert sandbox.evidence("select status, count(*) from exceptions group by 1") == [("superseded", 3)]
+
+
 def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", ROLES)
     for feed, rows in (("shop", "a,south,170.00\nb,north,40.00\n"), ("bank", "a,north,100.00\n")):

@@ -349,3 +349,15 @@ def test_a_delivery_that_a_run_has_turned_away_may_hold_the_days_before_it(tmp_p
     box.blocked(1)
     signed = box.books.signoff("steady", "2026-09-16", by="Lena", run=box.first["run_id"], reason="asked")
     assert signed.missing == ["steady delivery d4 has come and is not imported"]
+
+
+def test_a_restatement_lists_no_records_of_a_position_that_is_no_longer_declared(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.write("tests/sound.sql", "select 1 as id where false")
+    for number, (ids, by) in enumerate([([1, 2], ["id"]), ([1], ["id"]), ([1, 2], [])]):
+        rows = f"select unnest({ids}) as id, date '2026-09-05' as day"
+        sandbox.model("sales", rows, publish=True, position={"domain": "shop", "date": "day", "by": by})
+        run = sandbox.publish().ok().json["run_id"]
+        if number == 0:
+            sandbox.books.signoff("shop", "2026-09", by="Lena", run=run)
+    assert [(each.current, each.records) for each in sandbox.books.restatements()] == [(None, [])] * 2

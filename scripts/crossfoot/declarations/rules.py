@@ -55,7 +55,10 @@ class Rule:
 
 
 def logic_of(sql: str) -> list[str]:
-    return NO_LOGIC.sub(lambda found: found[1] or " ", sql).split()
+    """Its words. The spaces within a quoted text are a part of it."""
+    return NO_LOGIC.sub(
+        lambda found: re.sub(r"\s", lambda space: f"\0{ord(space[0])}", found[1] or "") or " ", sql
+    ).split()
 
 
 def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule:

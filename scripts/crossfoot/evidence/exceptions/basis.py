@@ -23,6 +23,7 @@ KEEPS_THE_LATEST = re.compile(
 )
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
+CREATED_FUNCTION = re.compile(r"\b(?:macro|function)\s+(?:if not exists\s+)?(?:\S+\.)?(\w+)")
 WORD = re.compile(r"\w+")
 VAR = re.compile(r"""var\(\s*(?:\\?["'](\w+)\\?["']\s*[,)])?""")
 
@@ -41,11 +42,13 @@ def code_behind(catalogue: Catalogue, inputs: Inputs) -> dict[str, str]:
     found = {
         feed.rule: digest([each.model_dump() for each in feed.datasets] + [feed.ignore]) for feed in catalogue.feeds
     }
+    # What they create, any node may use, and dbt does not know which.
+    hooks = [of_node(each.unique_id) for each in _starting_hooks(catalogue)]
     for rule in catalogue.rules:
         if rule.node:
             behind = sorted(catalogue.ancestors(rule.node) - {*GATE_MODELS})
             own = [rule.logic, rule.settings.key, *_named(catalogue, catalogue.nodes[rule.node], inputs, variables)]
-            found[rule.name] = digest([own, variables.get("crossfoot_business_day"), *map(of_node, behind)])
+            found[rule.name] = digest([own, variables.get("crossfoot_business_day"), *map(of_node, behind), *hooks])
     return found
 
 
@@ -81,7 +84,20 @@ def _own_settings(catalogue: Catalogue, test: str) -> tuple[dict[str, str], set[
         for name, sql in _macros(catalogue, node).items()
         if name.startswith(f"macro.{catalogue.project.name}.")
     }
+    called = set(WORD.findall(" ".join([node.raw_code, str(_arguments(node)), *macros.values()]).lower()))
+    for hook in _starting_hooks(catalogue):
+        texts = {hook.unique_id: hook.raw_code, **_macros(catalogue, hook)}
+        if called & {*CREATED_FUNCTION.findall(" ".join(texts.values()).lower())}:
+            macros |= texts
     return macros, _words(node, macros) - {*PLACES}
+
+
+def _starting_hooks(catalogue: Catalogue) -> list[Any]:
+    return [each for each in catalogue.of_type("operation") if "on-run-start" in each.tags]
+
+
+def _arguments(node: Any) -> object:
+    return getattr(getattr(node, "test_metadata", None), "kwargs", "")
 
 
 def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
@@ -133,6 +149,9 @@ def _named(catalogue: Catalogue, node: Any, inputs: Inputs, variables: Mapping[s
     """The macros that it calls, and the vars and environment variables that it or they name."""
     macros = _macros(catalogue, node)
     yield macros
+    own = [*logic_of(node.raw_code), *(sql for name, sql in macros.items() if name.split(".")[1] == node.package_name)]
+    if any("meta" in text for text in own):
+        yield {name: value for name, value in (node.config.get("meta") or {}).items() if name != "crossfoot"}
     words = _words(node, macros)
     if isinstance(of_its_package := variables.get(node.package_name), dict):
         variables = {**variables, **of_its_package}
@@ -155,8 +174,7 @@ def _macros(catalogue: Catalogue, node: Any) -> dict[str, str]:
 
 
 def _words(node: Any, macros: Mapping[str, str]) -> set[str]:
-    arguments = getattr(getattr(node, "test_metadata", None), "kwargs", "")
-    return _variables_in(" ".join([node.raw_code, str(arguments), *macros.values()]))
+    return _variables_in(" ".join([node.raw_code, str(_arguments(node)), *macros.values()]))
 
 
 def _variables_in(code: str) -> set[str]:

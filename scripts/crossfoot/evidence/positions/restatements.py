@@ -61,6 +61,9 @@ def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]
         now, records = built.get(followed[row["signoff"], model]["successor"]), 0
         if now and (row["has_moved"] or now.has_moved_in(signoff)):
             records = _record_rows(ledger, store, signoff, model, now)
+        elif not now and row["has_moved"] and ledger.signoffs.has_had_other_records(signoff.signoff):
+            # Those of the last comparison are no longer known to differ.
+            ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=0)])
         whose = f"{signoff.domain} {signoff.period}, signed by {signoff.person},"
         what = None
         if row["differs"] and row["has_moved"]:
