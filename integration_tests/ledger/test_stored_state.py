@@ -84,7 +84,8 @@ CALLS = [
     "publish", "check", "status", "runs", "report any", f"skip shop d2 {BY}", f"allow shop d2 EMPTY_DATASET {BY}",
     "bridge", "exceptions list", "exceptions show 0a", "exceptions acknowledge 0a --by asha",
     f"exceptions accept 0a {BY}", "exceptions export out.xlsx", "rules", "signoff shop 2026-09-14 --by asha --run any",
-    "signoffs", "signed-rows 1 out.csv", "restatements", "verify", "replay any",
+    "signoffs", "signed-rows 1 out.csv", "restatements", "verify", "replay any", "matches list cash",
+    "statement cash 2026-09",
 ]  # fmt: skip
 
 

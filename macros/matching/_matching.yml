@@ -23,8 +23,11 @@ macros:
   - name: placed_items
     description: Each item, and whether it is open.
 
+  - name: waiting_items
+    description: The open items, and whether each is new since the last run.
+
   - name: item_facts
-    description: The open items and their recent matched look-alikes, with any invoice or cheque number.
+    description: The open items and the recent matched look-alikes of the new ones, with any invoice or cheque number.
 
   - name: refused_items
     description: The items of each match that a person has rejected or undone.

@@ -46,6 +46,7 @@
 {% macro add_item_steps(work, terms) %}
     {% do work.steps.update(items=crossfoot.recorded_items(terms)) %}
     {% do work.steps.update(broken=crossfoot.broken_matches(terms)) %}
+    {% do work.steps.update(waiting=crossfoot.waiting_items(terms)) %}
     {% do work.steps.update(facts=crossfoot.item_facts(terms)) %}
     {% do work.steps.update(open_0='select item, is_target, pot, amount_minor, day_no from facts where is_open') %}
     {% do work.steps.update(refused=crossfoot.refused_items(terms)) %}
@@ -127,34 +128,34 @@ group by recorded.side, recorded.item_key
 {%- endmacro %}
 
 
-{# Last month's matched debits of the same amount are looked at too, since they show which numbers come every time. #}
+{% macro waiting_items(terms) %}
+select
+    item, is_open, placed.side, pot, amount_minor, day_no, item_day, narrative,
+    {% for _ in terms.own %}own_{{ loop.index }}, {% endfor %}carried.state is null as is_new
+from {{ crossfoot.placed_items() }}
+left join {{ terms.recorded }} as carried
+    on carried.standing = 'carried' and placed.side = carried.side and placed.item_key = carried.item_key
+    and placed.state || '{{ terms.passes_digest }}' = carried.state
+where is_open
+{% endmacro %}
+
+
+{# Last month's matched debits of a new item's amount are looked at too, since they show which numbers come every time. #}
 {% macro item_facts(terms) %}
+{%- set columns -%}
+    item, is_open, case side when 'target' then 1 else 0 end as is_target, placed.pot, placed.amount_minor, day_no, item_day,
+    {% for _ in terms.own %}own_{{ loop.index }}, {% endfor %}upper(narrative) as words
+{%- endset -%}
 select seen.*, {{ crossfoot.document_number('invoice') }} as invoice, {{ crossfoot.document_number('cheque') }} as cheque
 from (
-    {%- for is_open in [true, false] %}
-        select
-            item, is_open, {{ 'carried.state is null' if is_open else 'false' }} as is_new,
-            case placed.side when 'target' then 1 else 0 end as is_target,
-            placed.pot, placed.amount_minor, day_no, item_day,
-            {%- for _ in terms.own %} own_{{ loop.index }},{% endfor %}
-            upper(narrative) as words
-        from {{ crossfoot.placed_items() }}
-        {%- if is_open %}
-            left join {{ terms.recorded }} as carried
-                on carried.standing = 'carried' and placed.side = carried.side and placed.item_key = carried.item_key
-                and placed.state || '{{ terms.passes_digest }}' = carried.state
-            where is_open
-            union all
-        {%- else %}
-            inner join (
-                select pot, amount_minor, min(day_no) as first_day, max(day_no) as last_day
-                from {{ crossfoot.placed_items() }}
-                where is_open
-                group by pot, amount_minor
-            ) as wanted on placed.pot = wanted.pot and placed.amount_minor = wanted.amount_minor
-            where not is_open and day_no between first_day - 35 and last_day + 35
-        {%- endif %}
-    {%- endfor %}
+    select {{ columns }}, is_new from waiting as placed
+    union all
+    select {{ columns }}, false
+    from {{ crossfoot.placed_items() }}
+    inner join (
+        select pot, amount_minor, min(day_no) as first_day, max(day_no) as last_day from waiting where is_new group by pot, amount_minor
+    ) as wanted on placed.pot = wanted.pot and placed.amount_minor = wanted.amount_minor
+    where not is_open and day_no between first_day - 35 and last_day + 35
 ) as seen
 {% endmacro %}
 
