@@ -1,4 +1,4 @@
-"""Link bank.csv and books.csv with Splink, untrained by any label. It runs in a Python of its own."""
+"""Link bank.csv and books.csv with Splink 5, untrained by any label. It runs in a Python of its own."""
 
 import duckdb
 import splink.comparison_library as compare
@@ -24,7 +24,8 @@ settings = SettingsCreator(
         ),
     ],
 )
-linker = Linker(["bank", "books"], settings, DuckDBAPI(db))
+engine = DuckDBAPI(db)
+linker = Linker([engine.register(side) for side in ("bank", "books")], settings)
 linker.training.estimate_probability_two_random_records_match([block_on("reference", "amount_minor")], recall=0.6)
 linker.training.estimate_u_using_random_sampling(1e7, seed=1)
 for column in ("reference", "amount_minor"):
