@@ -398,12 +398,16 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1, 2") == [
-        ("by_age", "superseded", "its record has not changed, and its rule may have left it behind by its age"),
+        (
+            "by_age",
+            "superseded",
+            "its record has not changed, and its rule may have left it behind by its age or its rank",
+        ),
         ("by_age_in_a_model", "open", None),
         (
             "by_age_in_a_model",
             "superseded",
-            "its record has not changed, and its rule may have left it behind by its age",
+            "its record has not changed, and its rule may have left it behind by its age or its rank",
         ),
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),

@@ -351,7 +351,7 @@ def test_a_delivery_that_a_run_has_turned_away_may_hold_the_days_before_it(tmp_p
     assert signed.missing == ["steady delivery d4 has come and is not imported"]
 
 
-def test_a_restatement_lists_no_records_of_a_position_that_is_no_longer_declared(sandbox):
+def test_a_signed_period_may_lose_its_position_and_then_its_records(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
     sandbox.write("tests/sound.sql", "select 1 as id where false")
     for number, (ids, by) in enumerate([([1, 2], ["id"]), ([1], ["id"]), ([1, 2], [])]):
@@ -361,3 +361,9 @@ def test_a_restatement_lists_no_records_of_a_position_that_is_no_longer_declared
         if number == 0:
             sandbox.books.signoff("shop", "2026-09", by="Lena", run=run)
     assert [(each.current, each.records) for each in sandbox.books.restatements()] == [(None, [])] * 2
+
+    sandbox.model(
+        "sales", "select 1 as id, date '2026-10-05' as day", publish=True, position={"domain": "shop", "date": "day"}
+    )
+    emptied = sandbox.books.signoff("shop", "2026-09", by="Lena", run=sandbox.publish().ok().json["run_id"])
+    assert (emptied.status, emptied.totals) == ("signed", [])

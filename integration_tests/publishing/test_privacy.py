@@ -214,7 +214,7 @@ def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands
     assert sandbox.books.exception(first.key).status == "accepted"
 
 
-def test_check_totals_no_personal_number(sandbox):
+def test_check_shows_no_personal_number_as_a_total_or_as_a_columns_name(sandbox):
     sandbox.feed("crm", dataset("people", ["id", column("phone", "bigint", personal=True), column("visits", "bigint")]))
     sandbox.current("crm", "people")
     sandbox.deliver("crm", "d1", {"people": "id,phone,visits\na,7700900123,1\n"})
@@ -222,6 +222,9 @@ def test_check_totals_no_personal_number(sandbox):
     sandbox.deliver("crm", "d2", {"people": "id,phone,visits\nb,7700900456,4321\n"})
     said = sandbox.run("check", "--json").ok().out.replace(",", "")
     assert ("4321" in said, "7700900" in said) == (True, False)
+    sandbox.model("wide", "from (pivot {{ ref('people') }} on phone using sum(visits))", publish=True)
+    said = sandbox.run("check", "--json").out
+    assert ("wide has columns that are named for" in said, "7700900" in said) == (True, False)
 
 
 def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):

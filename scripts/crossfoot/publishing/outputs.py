@@ -10,6 +10,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
 from crossfoot.declarations.publishing import Money, Publication, Tie
 from crossfoot.evidence.matches.recording import note_lost_matches, reconcile
+from crossfoot.evidence.personal_names import has_personal_names
 from crossfoot.evidence.positions import row_digests, statement_rows, totals
 from crossfoot.evidence.positions.gate import read_gate
 from crossfoot.evidence.positions.restatements import Built, record_restatements
@@ -54,6 +55,13 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
             for tie in (*publication.ties, *filter(None, [default]))
         ]
         types, scope = connection.column_types(relation, ledger.db), None
+        if has_personal_names(connection, catalogue, node, types):
+            problem = (
+                "has columns that are named for `personal` values, which the ledger would keep; pivot on an identifier"
+            )
+            outputs.failures.append(Failure("BUILD_INCOMPLETE", f"{name} {problem}"))
+            del outputs.tables[name], outputs.ties[name]
+            continue
         if position := resolved.positions.get(name):
             scope = scope_of(catalogue, node, list(types))
             by_chance = made_by_chance(catalogue, node)

@@ -179,7 +179,7 @@ gone as (
             when rules_now.data_digest = earlier.data_digest then 'it is no longer found, though no data has changed'
             when rules_now.moves and not exists (
                 select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)
-            ) then 'its record has not changed, and its rule may have left it behind by its age'
+            ) then 'its record has not changed, and its rule may have left it behind by its age or its rank'
             when exists (
                 select 1 from newcomers
                 where newcomers.rule = known.rule

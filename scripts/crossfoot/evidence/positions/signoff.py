@@ -65,7 +65,8 @@ def sign(ledger: Ledger, store: Store, project: Project, feeds: list[Feed], requ
             f"{domain} {period.name} has moved since run {run.run_id}, in its {' and '.join(moved)}. Read the report "
             f"of {live.run_id}, and sign that"
         )
-    if not shown.totals:
+    # A signed period may since have lost all its records, and is then signed again as empty.
+    if not shown.totals and not any(each.period == period.name for each in ledger.signoffs.states(domain)):
         raise RefusedError(f"{domain} has no data for {period.name}")
     covered = coverage(ledger, feeds, positions, period, live, project.root)
     missing = [*([f"{period.name} has not ended"] if period.first < period.last >= today else []), *covered.missing]
