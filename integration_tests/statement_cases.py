@@ -1,5 +1,6 @@
 """Made-up statements, sound and not. Each case is a feed: its first delivery is published, and then the rest come."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -59,6 +60,7 @@ PLAIN = "13 Invoice 1000; 14 ATM -200; 14 Tea -3"
 BUSY = "; ".join(f"{day} T{day} 1" for day in range(10, 26))
 AUGUST = "; ".join(f"08-{day:02} A{day} 1" for day in range(1, 32))
 WORKING_DAYS = "; ".join(f"08-{day:02} A{day} 1" for day in range(1, 32) if date(2026, 8, day).weekday() < 5)
+WITH_SUBTOTALS = "; ".join(f"{day} All{day} 11; {day} A{day} 4; {day} B{day} 7" for day in (13, 14, 15))
 A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
 
 
@@ -81,6 +83,10 @@ CASES = {
         JOURNALS, ["13 A 5 - j1; 13 B -5 - j1", "14 C 5 - j2; 14 D -5 - j3"], ["CONTROL_MISMATCH"] * 2, ["'j2'"]
     ),
     "does_not_add_up": Case(DOUBLED, ["13 A 5 10", "14 B 5 10; 14 C 5 11"], ["VALUE_INVALID"], ["line 3"]),
+    "subtotals": Case(CHANGING, ["12 A 5", WITH_SUBTOTALS], OVERLAP, ["subtotal"]),
+    "always_subtotals": Case(CHANGING, [WITH_SUBTOTALS, re.sub("1([345])", r"2\1", WITH_SUBTOTALS)], (18, 132)),
+    "started_again": Case({}, [daily(1, 3), f"{daily(4, 15)}; {daily(4, 20)}"], OVERLAP, ["copies"]),
+    "last_years": Case({}, ["13 A 5", "01-13 B 6"], GAP, ["2026-01-13"], names=("", "_2026-12")),
     # The lines of orders.
     "line_removed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 5 - o7; 14 1 3 - o8"], OVERLAP, ["replaces_by"]),
     "line_changed": Case(ORDERS, ["13 1 5 - o7; 13 2 9 - o7", "13 1 6 - o7; 14 1 3 - o8"], (3, 18)),

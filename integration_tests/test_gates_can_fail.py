@@ -211,6 +211,9 @@ ALONE = {
     "turned signs": statement("checks_for", "elif dataset.rolled", "elif false", "signs_turned"),
     "case of keys": statement("checks_for", "if dataset.may_change_case", "if false", "key_in_another_case"),
     "adding up": statement("checks_for", "in dataset.adds_up", "in []", "does_not_add_up"),
+    "another time": statement("checks_for", "if dataset.named_starts", "if false", "last_years"),
+    "subtotals": statement("checks_for", "if is_unproved and dataset.dated_by", "if false", "subtotals"),
+    "copies": statement("checks_for", "if is_unproved and dataset.occurrence", "if false", "started_again"),
     "cancelling": statement("checks_for", "in dataset.sums_to_zero", "in []", "does_not_cancel"),
     "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
     "replaced by a part": statement(

@@ -158,10 +158,20 @@ def test_a_new_title_that_states_something_blocks(drafted, title, blocks):
 def test_the_arithmetic_of_lines_and_of_journals_is_drafted(drafted):
     payouts = table("Fee,Net", "0.10,0.90,1.00", "0.20,1.80,2.00", "0.35,2.65,3.00")
     assert drafted(payouts)[0].dataset_block.settings["adds_up"] == [
-        {"total": "amount_minor", "parts": ["net_minor", "fee_minor"]}
+        {"total": "amount_minor", "parts": ["fee_minor", "net_minor"]}
     ]
+    sales = table("Quantity,Unit Price", "2,0.50,1.00", "3,1.10,3.30", "1,2.65,2.65")
+    assert drafted(sales)[0].dataset_block.settings["adds_up"][0]["parts"] == ["quantity", "unit_price_minor"]
     journals = table("Journal No", *(f"J{n},{sign}{n}.50" for n in range(1, 7) for sign in "+-"))
     assert drafted(journals)[0].dataset_block.settings["sums_to_zero_by"] == ["journal_no"]
+
+
+@pytest.mark.parametrize(
+    "last", ["2026-03-31,Razem za marzec,-7.25", "2026-03-31,Showing 3 of 143 records,", ",Page 1 of 3,"]
+)
+def test_a_dated_total_or_a_word_on_pages_is_no_record(drafted, last):
+    lines = "Date,Text,Amount\n2026-03-14,Tea,-1.50\n2026-03-15,Bus,-2.25\n2026-03-16,Pen,-3.50\n"
+    assert "line 5" in drafted(lines)[1](f"{lines}{last}\n")
 
 
 def test_a_file_that_stops_inside_a_whole_amount_blocks(drafted):

@@ -211,6 +211,7 @@ STATEMENTS += ("closing_alone_after_a_gap", "lost_on_one_side", "identifiers_rew
 STATEMENTS += ("backdated_line_alone", "voided_and_passed_over", "changed_back", "corrected_among_parts")
 STATEMENTS += ("stops_before_its_day", "another_kind_of_file", "old_export_undoes", "created_again", "does_not_cancel")
 STATEMENTS += ("line_removed", "signs_turned", "key_in_another_case", "journals_swap_a_line", "does_not_add_up")
+STATEMENTS += ("subtotals", "started_again", "last_years")
 
 
 def statements(site):

@@ -103,6 +103,21 @@ macros:
 - name: keys_in_another_case
   description: 'OVERLAP_MISMATCH: a new record that differs from a stored one only in the case of its key.'
 
+- name: new_habit
+  description: 'OVERLAP_MISMATCH: the first recent delivery that shows some pattern, unless it is the feed''s first.'
+
+- name: recent_versions
+  description: The versions of the pending deliveries and of the twelve before them.
+
+- name: subtotals_by_day
+  description: 'OVERLAP_MISMATCH: a delivery in which one line of most days is the sum of the others.'
+
+- name: lines_written_twice
+  description: 'OVERLAP_MISMATCH: a delivery of which a fifth of the lines are copies.'
+
+- name: lines_of_another_time
+  description: 'SEQUENCE_GAP: a file whose lines are all some ten months or more older than its name says.'
+
 - name: days_replaced_in_part
   description: 'OVERLAP_MISMATCH: days that `replaces_by` would withdraw lines of, for a file that may not hold them whole.'
 

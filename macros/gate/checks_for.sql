@@ -66,6 +66,16 @@
     {%- elif dataset.rolled and not dataset.proofs and not dataset.is_first -%}
         {%- do checks.append(crossfoot.turned_signs(dataset, dataset.rolled[0])) -%}
     {%- endif -%}
+    {%- if dataset.named_starts and dataset.dated_by and dataset.mode == 'changes' -%}
+        {%- do checks.append(crossfoot.lines_of_another_time(dataset)) -%}
+    {%- endif -%}
+    {%- set is_unproved = dataset.rolled and not (dataset.proofs or dataset.is_proved_whole or dataset.is_first) -%}
+    {%- if is_unproved and dataset.dated_by -%}
+        {%- do checks.append(crossfoot.subtotals_by_day(dataset)) -%}
+    {%- endif -%}
+    {%- if is_unproved and dataset.occurrence -%}
+        {%- do checks.append(crossfoot.lines_written_twice(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.may_change_case and not dataset.is_first -%}
         {%- do checks.append(crossfoot.keys_in_another_case(dataset)) -%}
     {%- endif -%}

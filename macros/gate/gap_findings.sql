@@ -100,3 +100,21 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
             or (sum(_weeks) >= 7 and _before + interval '28' day <= _next)
     )
 {%- endmacro %}
+
+{# A file for November whose newest line is of last November was exported for the wrong year. #}
+{% macro lines_of_another_time(dataset) %}
+    {%- set message -%}
+        'it is named for days from ' || cast(_first as varchar) || ', and its newest line is of ' || cast(_newest as varchar)
+        || ', so it may be another period''s. Get the right one or, if it is right, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'another time'", message) }}
+    from (
+        select _delivery_number, max({{ crossfoot.day_of_line(dataset) }}) as _newest from {{ crossfoot.landing(dataset.table) }} group by 1
+    ) as sent
+    inner join (
+        values {% for number, first in dataset.named_starts %}({{ number }}, date '{{ first }}'){{ ', ' if not loop.last }}{% endfor %}
+    ) as named (_number, _first) on sent._delivery_number = named._number
+    where
+        _newest + interval '300' day < _first
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)
+{% endmacro %}

@@ -32,15 +32,15 @@
 {% endmacro %}
 
 {% macro wrong_sums(dataset, sum) %}
-    {%- set parts = 'coalesce(' ~ crossfoot.quoted_names(sum.parts) | join(', 0) + coalesce(') ~ ', 0)' -%}
+    {%- set parts = 'coalesce(' ~ crossfoot.quoted_names(sum.parts) | join(', 0) ' ~ ('*' if sum.multiplied else '+') ~ ' coalesce(') ~ ', 0)' -%}
     {%- set total = 'coalesce(' ~ crossfoot.quoted_name(sum.total) ~ ', 0)' -%}
     {%- set message -%}
         {{ crossfoot.place() }} || ' has ' || {{ crossfoot.group_text([sum.total] + sum.parts) }}
-        || ', and the first is not the sum of the others. Have it corrected or, if it need not be, change `adds_up`'
+        || ', and the first is not the {{ 'product' if sum.multiplied else 'sum' }} of the others. Have it corrected or, if it need not be, change `adds_up`'
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'VALUE_INVALID', crossfoot.place() ~ " || ', ' || " ~ crossfoot.quoted_text(sum.total), message, total, parts) }}
     from {{ crossfoot.landing(dataset.table) }}
-    where {{ total }} <> {{ parts }}
+    where abs({{ total }} - ({{ parts }})) {{ '>= 1' if sum.multiplied else '> 0' }}
 {% endmacro %}
 
 {# An export may change its convention. With no balance, it shows only in which way most of a file's lines go. #}
@@ -53,8 +53,8 @@
     {%- endset %}
     with leanings as (
         select _delivery_number, case when 5 * abs(sum(sign({{ amount }}))) >= 3 * count(*) then sign(sum(sign({{ amount }}))) else 0 end as leaning
-        from {{ dataset.versions }}
-        where _delivery_number > {{ dataset.checkpoint - 12 }} and not _deleted and {{ amount }} <> 0
+        from {{ crossfoot.recent_versions(dataset) }}
+        where {{ amount }} <> 0
         group by _delivery_number
         having count(*) >= 10
     )

@@ -54,10 +54,12 @@ class Signs(Settings):
 
 
 class Sum(Settings):
-    """An amount that is the sum of others on every line, as gross is of fee and net."""
+    """An amount that follows from others on every line, as gross does from fee and net."""
 
     total: str
     parts: Names = Field(min_length=2)
+    multiplied: bool = False
+    """Whether it is their product, to within one unit of rounding, and not their sum."""
 
 
 class Dataset(Layout):

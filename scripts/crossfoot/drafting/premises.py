@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise, permutations, product
 
 from crossfoot.base.money import is_currency
 from crossfoot.base.written_dates import NAMED_MONTH, periods_in
@@ -122,16 +122,26 @@ def declare_documents(
             return
 
 
-def declare_sums(block: Block, summed: Sequence[Money], records: Sequence[Line]) -> None:
+def declare_sums(
+    block: Block, money: Sequence[Money], quantities: Mapping[FileColumn, str], records: Sequence[Line]
+) -> None:
     """Where gross is fee and net on every line, a line that has lost a digit or swapped two columns shows."""
-    values = {one: [one.amount.value(line) or 0 for line in records] for one in summed[: amounts.COLUMNS_COMPARED]}
+    values = {one: [one.amount.value(line) or 0 for line in records] for one in money[: amounts.COLUMNS_COMPARED]}
     varied = [one for one in values if len({*values[one]} - {0}) > 2]
-    found = [
+    found: list[dict[str, object]] = [
         {"total": total.name, "parts": [one.name, other.name]}
         for total in varied
         for one, other in combinations([each for each in varied if each is not total], 2)
         if total.currency == one.currency == other.currency
         and all(a == b + c for a, b, c in zip(values[total], values[one], values[other], strict=True))
+    ]
+    found += [
+        {"total": total.name, "parts": [name, price.name], "multiplied": True}
+        for (total, price), (column, name) in product(permutations(varied, 2), quantities.items())
+        if total.currency == price.currency
+        and values[total] != values[price]
+        and values[total]
+        == [(column.number(line) or 0) * each for line, each in zip(records, values[price], strict=True)]
     ]
     if found:
         block.guess("adds_up", found, "it is so on every line of the sample")

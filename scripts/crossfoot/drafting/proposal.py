@@ -162,7 +162,7 @@ class Proposal:
         if not running and not self.unseen:
             premises.declare_zero_sums(self.block, summed, records)
             premises.declare_documents(self.block, summed, columns.declared, records)
-        premises.declare_sums(self.block, summed, records)
+        premises.declare_sums(self.block, columns.money, columns.quantities, records)
         if (
             columns.money
             and not controls.controls

@@ -48,6 +48,12 @@ def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str]]
     return ends
 
 
+def named_starts(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
+    """Each pending delivery that is named for a month or a range: its number, and the first of those days."""
+    periods = {each.number: last_period(each, dataset) for each in receipt.landed}
+    return [(number, str(days.first)) for number, days in periods.items() if days and not days.is_a_day]
+
+
 def last_period(delivery: Delivery, dataset: Dataset) -> Period | None:
     periods = filter(None, (_named_range(path) or _last_named(path) for path in delivery.paths_of(dataset)))
     return max(periods, key=lambda period: period.last, default=None)

@@ -7,7 +7,7 @@ from typing import Any
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import Receipt
-from crossfoot.intake.file_names import named_ends, named_ranges, new_words, resent_deliveries
+from crossfoot.intake.file_names import named_ends, named_ranges, named_starts, new_words, resent_deliveries
 from crossfoot.intake.proofs import Proof
 
 CREATION = re.compile(r"(?i)creat|placed|order_?date")
@@ -33,6 +33,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         and [dataset.column(name).data_type for name in dataset.key] == ["varchar"]
         and bool(dataset.dated_by and dataset.rolled and not dataset.occurrence),
         "named_ranges": named_ranges(receipt, dataset),
+        "named_starts": named_starts(receipt, dataset) if dataset.dated_by in dataset.key or dataset.overlap else [],
         "is_proved_whole": is_proved_whole,
         "named_ends": [] if is_proved_whole else named_ends(receipt, dataset),
         "is_dated_by_creation": bool(CREATION.search(dataset.dated_by or "")),

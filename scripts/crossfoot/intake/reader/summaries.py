@@ -25,6 +25,7 @@ CLOSING = (
 )
 # `Total` alone is left out, since it is also a payee.
 TOTAL = "totals totaal totalt totaux total_général total_geral total_do_dia total_del_día summe gesamt итого 合計 合计"
+PAGING = "page seite página pagina showing displaying rows records results"
 LINKING = "as of at on per for am vom zum au du al em el a the in"
 MONTHS = "jan* feb* mar march apr* may jun june jul july aug* sep sept september oct* nov november dec december"
 
@@ -45,7 +46,8 @@ def _any_of(*listings: str) -> str:
 
 
 PATTERN = (
-    f"(?i){FIGURES}*(?:{_any_of(OPENING, CLOSING, SUBTOTAL, TOTAL)})"
+    f"(?i)(?:{FIGURES}*(?:{_any_of(OPENING, CLOSING, SUBTOTAL, TOTAL)})"
     f"(?:{FIGURES}+(?:{_any_of(LINKING, MONTHS)}))*{FIGURES}*"
+    f"|(?:{_any_of(PAGING)}){FIGURES}+(?:of|von|de|sur|di|van){FIGURES}+[a-z]*{PUNCTUATION}*)"
 )
-"""The whole of a cell that is such a label, with any date or figures."""
+"""The whole of a cell that is such a label, with any date or figures, or that says which part of a whole a file is."""

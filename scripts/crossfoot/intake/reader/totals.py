@@ -1,6 +1,7 @@
 """A last line that is only the total of those above, in whatever language.
 
-Its amount alone proves nothing, since 10, 20 and 30 can be three payments. It must also be unlike a record.
+Its amount alone proves nothing, since 10, 20 and 30 can be three payments. It must also be unlike a record,
+unless it is the sum of very many.
 """
 
 import re
@@ -20,6 +21,8 @@ LABEL = re.compile(
 )
 # From this many amounts on, a sum is no coincidence on a line with no date and no reference.
 MANY_AMOUNTS = 5
+# And from this many, on any line.
+TOO_MANY_FOR_CHANCE = 20
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,9 @@ def _is_no_record(others: Sequence[Comparison], key: Sequence[str], cells: Seque
     is_dated = any(one.is_filled for one in dates)
     has_reference = any(one.has_digit for one in references)
     if any(LABEL.fullmatch(cell) for cell in cells) and not (is_dated and has_reference):
+        return True
+    starts_as_a_total = any(LABEL.fullmatch(cell.partition(" ")[0]) for cell in cells)
+    if summed >= TOO_MANY_FOR_CHANCE or (starts_as_a_total and summed > 2):
         return True
     if summed < 2 or is_dated or has_reference:
         return False
