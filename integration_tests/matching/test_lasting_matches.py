@@ -88,6 +88,18 @@ def test_a_signoff_has_the_exceptions_of_earlier_periods_that_its_statement_carr
     assert sorted(each.subject["key"] for each in signed.exceptions) == ["b3", "c4"]
 
 
+def test_a_month_for_which_one_side_has_sent_nothing_says_so_and_needs_a_reason(box):
+    match_story.deliver(box, "x", "2026-11-01", books="c20,2026-10-09,Rent,-400.00")
+    run = box.publish().ok().json["run_id"]
+    assert (
+        box.books.statement("cash", "2026-10")[0]
+        .notes[0]
+        .startswith("Nothing has come for bank lines since 2026-09-30")
+    )
+    with pytest.raises(RefusedError, match="x_bank reaches only 2026-10-01"):
+        box.books.signoff("treasury", "2026-10", by="Meera", run=run)
+
+
 def test_the_statement_is_in_the_report_and_in_a_workbook(first_month, tmp_path):
     page = first_month.report.with_suffix(".md").read_text()
     assert all(text in page for text in ("Balance of bank lines", "£1,873.00", "Cheque 102", "£1,608.00"))

@@ -213,6 +213,9 @@ macros:
   - name: ways_to_pay
     description: Each way of paying, and a pattern of its words.
 
+  - name: recurring_words
+    description: The words of a payment that comes again and again, as a pattern.
+
   - name: way_bits
     description: The bits that stand for some ways of paying.
 

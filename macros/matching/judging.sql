@@ -101,7 +101,8 @@ from (
             , max(is_spoken_for) as is_spoken_for
             , bool_or(is_target = 0 and {{ crossfoot.is_like('words', '[A-Z]') }}) as source_has_words
         {%- else -%}
-            , bool_or({{ crossfoot.has_word(crossfoot.ways_to_pay().standing) }}) as comes_every_time
+            , bool_or({{ crossfoot.has_word(crossfoot.recurring_words()) }}) as comes_every_time
+            , min(invoice) <> max(invoice) or min(cheque) <> max(cheque) as has_two_numbers
         {%- endif %}
     from (select proposed.*, count(*) over (partition by item) as set_count from {{ found }} as proposed) as members
     inner join facts on members.item = facts.item
@@ -145,7 +146,9 @@ from (
         {% do found.append('%s_cheque = clue and %s_invoice = clue and %s_cheque is null' | format(one, other, other)) %}
     {% endfor %}
     {% if not is_by_amount %}
-        {% if pass.kind == 'reference' %}
+        {% if pass.kind == 'reversal' %}
+            {% do found.append('has_two_numbers') %}
+        {% elif pass.kind == 'reference' %}
             {#- A mandate's number is next week's too. -#}
             {% do found.append('comes_every_time and days_apart > 6 and source_invoice is null and target_invoice is null') %}
         {% endif %}

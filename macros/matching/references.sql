@@ -1,6 +1,8 @@
 {% macro add_reference_steps(work) %}
-    {#- A card's last four digits are on all that was bought with it. -#}
-    {% set words = crossfoot.replace_all('words', '(?:CARD(?: NO)?(?: ENDING(?: IN)?)?[-.:#*X ]*|[*X]{2,})[0-9]{4}(?:$|[^0-9])', ' | ') %}
+    {#- A card's last four digits are on all that was bought with it, and a ZIP code on all that was bought there. -#}
+    {% set states = 'AK|AL|AZ|CA|CT|DC|FL|GA|IA|IL|KS|KY|LA|MA|MD|MI|MN|MO|MS|MT|NC|ND|NE|NH|NJ|NM|NV|NY|OH|RI|SC|SD|TN|TX|UT|VA|VT|WA|WI|WV|WY' %}
+    {% set card, zip_code = '(?:CARD(?: NO)?(?: ENDING(?: IN)?)?[-.:#*X ]*|[*X]{2,})[0-9]{4}', '[A-Z],? (?:' ~ states ~ ') [0-9]{5}' %}
+    {% set words = crossfoot.replace_all('words', '(?:' ~ card ~ '|' ~ zip_code ~ ')(?:$|[^0-9])', ' | ') %}
     {% set runs = crossfoot.each_match('facts', 'item', words, '[0-9]+(?:[-/._:, ][0-9]+)*', 'run') %}
     {% do work.steps.update(runs='select item, run, ' ~ crossfoot.is_like('run', '[^0-9]') ~ ' as is_punctuated from (' ~ runs ~ ') as found') %}
     {% do work.steps.update(punctuated=crossfoot.punctuated_numbers()) %}

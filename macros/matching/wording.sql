@@ -7,7 +7,7 @@
 
 {# Without its punctuation and leading zeros, and with any one letter after it. A cheque's only number is its own. #}
 {% macro document_number(kind) %}
-    {% set labels = {'invoice': 'INV(?:OICE)?S?|RECHNUNG|FA[CK]TUR[AE]', 'cheque': crossfoot.ways_to_pay().cheque}[kind] %}
+    {% set labels = {'invoice': 'INV(?:OICE)?S?|BILL|RECHNUNG|FA[CK]TUR[AE]', 'cheque': crossfoot.ways_to_pay().cheque}[kind] %}
     {% set number = '((?:20[0-9]{2} )?[0-9]+(?:[-/._][0-9]+)*(?:[A-Z](?:$|[^A-Z0-9]))?)' %}
     {% set readings = [crossfoot.first_match('words', '(?:^|[^A-Z])(?:' ~ labels ~ ')[-#:. /_]*(?:NO|NR|NUMBER)?[-#:. ]*' ~ number)] %}
     {% if kind == 'cheque' %}
@@ -16,19 +16,25 @@
     {% endif %}
     {% set found = "coalesce(nullif(" ~ readings | join(", ''), nullif(") ~ ", ''), '')" %}
     {#- A plain search spares most rows the pattern. -#}
-    {% set may_have = "words like '%INV%' or words like '%RECHN%' or words like '%TUR%'" if kind == 'invoice' else "words like '%CH%'" %}
+    {% set may_have = "words like '%" ~ {'invoice': ['INV', 'BILL', 'RECHN', 'TUR'], 'cheque': ['CH', 'CK']}[kind] | join("%' or words like '%") ~ "%'" %}
     {{ return('case when ' ~ may_have ~ ' then nullif(ltrim(' ~ crossfoot.replace_all(found, '[^0-9A-Z]', '') ~ ", '0'), '') end") }}
 {% endmacro %}
 
 
 {% macro ways_to_pay() %}
     {{ return({
-        'cheque': 'CHEQUES?|CHECK|CHQ|CHK',
-        'standing': 'DD|DDR|D/D|STO|S/O|DIRECT DEBIT|STANDING ORDER|LASTSCHRIFT|DAUERAUFTRAG',
+        'cheque': 'CHEQUES?|CHECK|CHQ|CHK|CK',
+        'standing': crossfoot.recurring_words() ~ '|ACH',
         'card': 'CARD|POS',
         'cash': 'ATM|CASH',
-        'transfer': 'BACS|FPS|FPO|CHAPS|WIRE|NEFT|RTGS|IMPS|TRANSFER|TFR',
+        'transfer': 'ACH|BACS|FPS|FPO|NEFT|IMPS|TRANSFER|TFR',
+        'wire': 'CHAPS|WIRE|SWIFT|RTGS|TRANSFER|TFR',
     }) }}
+{% endmacro %}
+
+
+{% macro recurring_words() %}
+    {{ return('DD|DDR|D/D|STO|S/O|DIRECT DEBIT|STANDING ORDER|ACH DEBIT|AUTOPAY|PPD|LASTSCHRIFT|DAUERAUFTRAG') }}
 {% endmacro %}
 
 

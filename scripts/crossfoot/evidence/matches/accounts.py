@@ -32,6 +32,8 @@ class Account(Record):
     """`assumed` is one side's stated opening, taken for the other's too."""
     tied: list[Side]
     """The sides whose items lead to a balance that their sender has stated."""
+    last_days: dict[Side, str]
+    """That of each side's newest item."""
 
 
 @dataclass
@@ -45,6 +47,7 @@ class _Items:
     opening: Opening | None = None
     starts: dict[Side, int] = field(default_factory=dict)
     tied: list[Side] = field(default_factory=list)
+    last_days: dict[Side, str] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -104,6 +107,7 @@ def _totalled(connection: Connection, relation: str, matching: Matching) -> list
         new = _Items(group, row["currency"], row["first_day"])
         account = accounts.setdefault((row["currency"], *group.values()), new)
         account.totals[row["side"]] = int(row["total"])
+        account.last_days[row["side"]] = str(row["last_day"])
         if account.opening:
             # Items that are dated by then are brought forward, and are in that side's balance already.
             account.starts[row["side"]] -= int(row[f"until_{days.index(account.opening.day)}"])
@@ -124,11 +128,15 @@ def _tie(accounts: list[_Items], role: Side, name: str, stated: list[Stated], pl
         elif starts:
             yield f"{name} may open with more than one balance{account.label}; give both sides' under `opening`"
         else:
-            whole = together(own)
-            reached = account.starts.get(role, whole.closing - whole.moved) + account.totals[role]
+            total = account.totals[role]
+            gaps = {
+                each.closing: account.starts.get(role, each.closing - each.moved) + total
+                for each in (*own, together(own))
+            }
+            closing, reached = min(gaps.items(), key=lambda pair: abs(pair[0] - pair[1]))
             yield (
                 f"{name} closes at {places.format(reached, account.currency)}{account.label}, and its sender's own "
-                f"balance is {places.format(whole.closing, account.currency)}. Look for a line that a model drops or "
+                f"balance is {places.format(closing, account.currency)}. Look for a line that a model drops or "
                 "doubles, a statement that never came, or a wrong `opening`. If the side is meant to be a part of its "
                 "feed, set `ties_to_balances: false`"
             )
@@ -185,4 +193,5 @@ def _as_account(account: _Items) -> Account:
         start=next(iter(account.starts.values()), 0),
         basis=_basis(account),
         tied=account.tied,
+        last_days={side: account.last_days.get(side, str(account.first_day)) for side in SIDES},
     )

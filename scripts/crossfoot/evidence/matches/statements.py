@@ -88,7 +88,7 @@ def _statement(model: str, day: date, position: JsonObject, account: JsonObject,
         unexplained=source - totals["source_only"] + totals["target_only"] - totals["differences"] - target,
         totals=totals,
         counts={name: line["count"] for name, line in listed.items()},
-        notes=statement_rows.notes_on(position, account),
+        notes=statement_rows.notes_on(position, account, day),
     )
 
 

@@ -47,7 +47,16 @@ def coverage(
     rules = sorted((each for each in ledger.rules.outcomes(run) if each.rule in names), key=lambda each: each.rule)
     found = Coverage(rules, ledger.rules.carried(run, names, period.first, period.last))
     newest = ledger.positions.newest_day(list(positions), period.last)
-    declared, own = {feed.name: feed for feed in feeds}, {name for each in positions.values() for name in each.feeds}
+    declared = {feed.name: feed for feed in feeds}
+    # Each side of a statement is what the other is compared with.
+    statements = {
+        model: each.position
+        for model, each in positions.items()
+        if each.position and statement_rows.is_a_statement(each.position)
+    }
+    own = {name for each in positions.values() for name in each.feeds} - {
+        name for model in statements for name in positions[model].feeds
+    }
     for name in in_scope(positions, "feeds"):
         if name not in declared:
             found.missing.append(f"{name} is no longer declared, so how far it is complete cannot be told")
@@ -62,11 +71,14 @@ def coverage(
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
-    for model, output in positions.items():
-        if output.position and statement_rows.is_a_statement(output.position):
-            found.missing += [f"{model}: {each}" for each in statement_rows.assumptions(output.position)]
-            if any(each.cleared_on <= period.last for each in ledger.matches.unpublished(model, run)):
-                found.missing.append(f"{model} has decisions on the period's matches that no run has published yet")
+    for model, position in statements.items():
+        doubts = statement_rows.assumptions(position)
+        reached = [each.through for each in found.sources if each.source in positions[model].feeds]
+        if newest and not all(reached):
+            doubts += statement_rows.sides_that_stop_before(position, newest)
+        if any(each.cleared_on <= period.last for each in ledger.matches.unpublished(model, run)):
+            doubts.append("it has decisions on the period's matches that no run has published yet")
+        found.missing += [f"{model}: {each}" for each in doubts]
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     own_rules = tuple(f"rule {name} is " for name in names)

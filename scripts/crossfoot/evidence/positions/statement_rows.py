@@ -1,7 +1,7 @@
 """A statement as a position. Its figures are balances, so those of a period take in every day before it too."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import render
@@ -9,6 +9,8 @@ from crossfoot.base.sql import render
 MEASURES = [
     f"{name}_minor" for name in ("source_balance", "source_only", "target_only", "differences", "target_balance")
 ]
+# A side with no item for longer may be missing a statement.
+QUIET_DAYS = timedelta(5)
 COLUMNS = ["as_at", "line", "key", "day", "currency", "amount_minor", "narrative"]
 
 
@@ -41,10 +43,15 @@ def as_at(relation: str, position: JsonObject, day: date) -> str:
     return _rendered(relation, position, day)
 
 
-def notes_on(position: JsonObject, account: JsonObject) -> list[str]:
+def notes_on(position: JsonObject, account: JsonObject, day: date) -> list[str]:
     """What an account's two balances rest on."""
     names = position["statement"]["names"]
-    notes = [f"The balance of {names[side]} ties to its sender's own." for side in account["tied"]]
+    quiet = {side: last for side, last in account["last_days"].items() if date.fromisoformat(last) < day - QUIET_DAYS}
+    notes = [f"The balance of {names[side]} ties to its sender's own." for side in account["tied"] if side not in quiet]
+    notes += [
+        f"Nothing has come for {names[side]} since {last}, so this is its balance of that day."
+        for side, last in quiet.items()
+    ]
     if account["basis"] == "assumed":
         notes.append(f"{_assumption(position, account).capitalize()}.")
     elif account["basis"] == "nothing":
@@ -55,6 +62,16 @@ def notes_on(position: JsonObject, account: JsonObject) -> list[str]:
 def assumptions(position: JsonObject) -> list[str]:
     accounts = position["statement"]["accounts"]
     return [*dict.fromkeys(_assumption(position, each) for each in accounts if each["basis"] == "assumed")]
+
+
+def sides_that_stop_before(position: JsonObject, day: date) -> list[str]:
+    accounts, names = position["statement"]["accounts"], position["statement"]["names"]
+    last_days = {name: max(each["last_days"][side] for each in accounts) for side, name in names.items() if accounts}
+    return [
+        f"{name} has no item after {last}"
+        for name, last in last_days.items()
+        if date.fromisoformat(last) < day - QUIET_DAYS
+    ]
 
 
 def _assumption(position: JsonObject, account: JsonObject) -> str:
