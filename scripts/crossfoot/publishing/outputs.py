@@ -54,7 +54,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
             tie.model_copy(update={"money": {column: money.get(column.lower(), Money()) for column in tie.sums}})
             for tie in (*publication.ties, *filter(None, [default]))
         ]
-        types, scope = connection.column_types(relation, ledger.db), None
+        types = connection.column_types(relation, ledger.db)
         if has_personal_names(connection, catalogue, node, types):
             problem = (
                 "has columns that are named for `personal` values, which the ledger would keep; pivot on an identifier"
@@ -63,20 +63,13 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
             del outputs.tables[name], outputs.ties[name]
             continue
         if position := resolved.positions.get(name):
-            scope = scope_of(catalogue, node, list(types))
-            by_chance = made_by_chance(catalogue, node)
-            lasting = {column: kind for column, kind in types.items() if column.lower() not in by_chance}
-            scope["columns"] = without_run_stamps(connection, relation, lasting, clock)
-            totals.add_cells(ledger, connection, name, relation, position)
-            digests = row_digests.of_days(connection, relation, position, scope["columns"])
-            positions[name] = Built(relation, position, scope, row_digests.record_changes(ledger, name, digests))
+            positions[name] = _built_position(ledger, connection, catalogue, publication, position, types, clock)
         elif publication.matching:
             today = clock.astimezone(ZoneInfo(catalogue.timezone)).date()
             reconciled = reconcile(ledger, connection, catalogue, landing, node, today)
             outputs.failures += reconciled.failures
             if position := reconciled.position:
                 positions[name] = _built_statement(ledger, connection, catalogue, publication, position)
-                scope = positions[name].scope
         outputs.personal |= personal_in(catalogue, node)
         outputs.failures += _personal_groups(catalogue, node, position, ties)
         signed_sums = {column.lower() for column in (position or {}).get("sums", [])}
@@ -96,7 +89,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
                     fingerprint=fingerprint,
                     columns=columns,
                     position=position,
-                    scope=scope,
+                    scope=positions[name].scope if position else None,
                     feeds=feeds,
                     tied=tied,
                 )
@@ -112,6 +105,24 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
         read = sorted({source for built in positions.values() for source in built.scope["sources"].values()})
         draft.add(filter(None, (source_state(connection, catalogue.manifest.sources[each]) for each in read)))
     return outputs
+
+
+def _built_position(
+    ledger: Ledger,
+    connection: Connection,
+    catalogue: Catalogue,
+    publication: Publication,
+    position: Row,
+    types: dict[str, str],
+    clock: datetime,
+) -> Built:
+    name, relation = publication.name, catalogue.nodes[publication.node].relation_name
+    scope, by_chance = scope_of(catalogue, publication.node, list(types)), made_by_chance(catalogue, publication.node)
+    lasting = {column: kind for column, kind in types.items() if column.lower() not in by_chance}
+    scope["columns"] = without_run_stamps(connection, relation, lasting, clock)
+    totals.add_cells(ledger, connection, name, relation, position)
+    digests = row_digests.of_days(connection, relation, position, scope["columns"])
+    return Built(relation, position, scope, row_digests.record_changes(ledger, name, digests))
 
 
 def _built_statement(
