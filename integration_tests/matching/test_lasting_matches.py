@@ -89,6 +89,8 @@ def test_a_signoff_has_the_exceptions_of_earlier_periods_that_its_statement_carr
 
 
 def test_a_month_for_which_one_side_has_sent_nothing_says_so_and_needs_a_reason(box):
+    with pytest.raises(RefusedError, match="nothing says that both sides are complete after 2026-10-01"):
+        box.books.signoff("treasury", "2026-11", by="Meera", run=box.books.runs()[0].run_id)
     match_story.deliver(box, "x", "2026-11-01", books="c20,2026-10-09,Rent,-400.00")
     run = box.publish().ok().json["run_id"]
     assert (
@@ -98,6 +100,15 @@ def test_a_month_for_which_one_side_has_sent_nothing_says_so_and_needs_a_reason(
     )
     with pytest.raises(RefusedError, match="x_bank reaches only 2026-10-01"):
         box.books.signoff("treasury", "2026-10", by="Meera", run=run)
+
+
+def test_an_undone_set_stays_refused_and_an_exception_follows_its_items_text(box):
+    box.books.undo_match("cash", listed(box)["b2 c2"]["match_id"], by="Asha")
+    box.books.add_match("cash", source="b2", target="c2", by="Asha")
+    match_story.deliver(box, "x", "2026-10-02", books="c2,2026-09-02,Gym,-45.00\nc4,2026-09-08,Order 556677,1000.00")
+    box.publish().ok()
+    assert listed(box)["c2"]["status"] == "open"
+    assert "Unmatched after 20 days: Order 556677" in [each.detail for each in box.books.exceptions()]
 
 
 def test_the_statement_is_in_the_report_and_in_a_workbook(first_month, tmp_path):

@@ -191,7 +191,7 @@ from (
         'reference': "'Both carry the reference ' || " ~ clue ~ " || ', and their amounts are equal.'",
         'reference_sums': "'They share references, such as ' || " ~ clue ~ " || ', and the two sides add up to the same amount.'",
         'columns': crossfoot.quoted_text('They have the same ' ~ pass.get('equal', []) | join(' and ') ~ ', and the two sides add up to the same amount.'),
-        'amount': "'They are for the same amount ' || " ~ apart ~ ' || ' ~ mention ~ " || ', and neither has a rival " ~ within ~ ".'",
+        'amount': "'They are for the same amount ' || " ~ apart ~ ' || ' ~ mention ~ " || ', and neither has an unmatched rival " ~ within ~ ".'",
         'equal_items': "'They are all for the same amount' || " ~ mention ~ " || ', and each side has as many " ~ within ~ ".'",
         'total': "'One line is the total of ' || " ~ count ~ " || ' items of one day or batch' || " ~ mention ~ " || ', and no other " ~ within ~ " is.'",
         'reversal': "'One reverses the other ' || replace(" ~ apart ~ ", 'apart', 'later') || ', so they cancel.'",

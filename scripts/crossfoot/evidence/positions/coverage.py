@@ -48,15 +48,10 @@ def coverage(
     found = Coverage(rules, ledger.rules.carried(run, names, period.first, period.last))
     newest = ledger.positions.newest_day(list(positions), period.last)
     declared = {feed.name: feed for feed in feeds}
+    statements = {model: each for model, each in positions.items() if statement_rows.is_a_statement(each.position)}
+    own = {name for each in positions.values() for name in each.feeds}
     # Each side of a statement is what the other is compared with.
-    statements = {
-        model: each.position
-        for model, each in positions.items()
-        if each.position and statement_rows.is_a_statement(each.position)
-    }
-    own = {name for each in positions.values() for name in each.feeds} - {
-        name for model in statements for name in positions[model].feeds
-    }
+    own -= {name for each in statements.values() for name in each.feeds}
     for name in in_scope(positions, "feeds"):
         if name not in declared:
             found.missing.append(f"{name} is no longer declared, so how far it is complete cannot be told")
@@ -71,19 +66,32 @@ def coverage(
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
-    for model, position in statements.items():
-        doubts = statement_rows.assumptions(position)
-        reached = [each.through for each in found.sources if each.source in positions[model].feeds]
-        if newest and not all(reached):
-            doubts += statement_rows.sides_that_stop_before(position, newest)
-        if any(each.cleared_on <= period.last for each in ledger.matches.unpublished(model, run)):
-            doubts.append("it has decisions on the period's matches that no run has published yet")
+    for model, output in statements.items():
+        doubts = _doubts_of_a_statement(ledger, output, found.sources, period, run)
         found.missing += [f"{model}: {each}" for each in doubts]
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     own_rules = tuple(f"rule {name} is " for name in names)
     found.missing += [notice for notice in ledger.runs.notices_on(run, "overridden") if notice.startswith(own_rules)]
     return found
+
+
+def _doubts_of_a_statement(
+    ledger: Ledger, output: Output, sources: list[Reach], period: Period, run: Run
+) -> Iterator[str]:
+    """Its balances are those of the period's end, whenever its items stop."""
+    position, newest = output.position or {}, ledger.positions.newest_day([output.model], period.last)
+    reached = [each.through for each in sources if each.source in output.feeds]
+    yield from statement_rows.assumptions(position)
+    if reached and all(reached):
+        if (least := min(filter(None, reached))) < period.last - statement_rows.QUIET_DAYS:
+            yield f"nothing says that both sides are complete after {least}"
+    elif newest and newest < period.first:
+        yield f"neither side has an item after {newest}"
+    elif newest:
+        yield from statement_rows.sides_that_stop_before(position, newest)
+    if any(each.cleared_on <= period.last for each in ledger.matches.unpublished(output.model, run)):
+        yield "it has decisions on the period's matches that no run has published yet"
 
 
 def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: Period, run: Run) -> None:

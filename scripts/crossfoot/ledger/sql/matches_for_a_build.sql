@@ -6,7 +6,14 @@ with endings as (select model, match_id, max(entry) as ended_in from match_endin
 
 last_decisions as (from match_decisions qualify row_number() over (partition by model, match_id order by entry desc, line desc) = 1),
 
-decided as ({{ items('last_decisions') }}),
+{# A set that was once turned down stays so for the passes, even after a person has matched it again. #}
+counted_decisions as (
+    from last_decisions where action in ('add', 'confirm')
+    union all
+    from match_decisions where action in ('reject', 'undo') qualify row_number() over (partition by model, match_id order by entry) = 1
+),
+
+decided as ({{ items('counted_decisions') }}),
 
 matched_by_hand as ({{ items("(from match_decisions where action in ('add', 'confirm'))") }}),
 

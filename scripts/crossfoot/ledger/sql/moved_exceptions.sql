@@ -1,6 +1,10 @@
 {#- The exceptions that entry $1 would hide, raise or resolve. What is hidden comes first, and then the largest. -#}
 select
-    case event when 'superseded' then 'hidden' when 'resolved_at_source' then 'resolved' else 'raised' end as effect,
+    case
+        when event = 'resolved_at_source' or cause = 'a person has matched it' then 'resolved'
+        when event = 'superseded' then 'hidden'
+        else 'raised'
+    end as effect,
     key, rule, subject, delta_minor, currency, owner, cause,
     count(*) over (partition by effect) as of_its_kind
 from exception_events
