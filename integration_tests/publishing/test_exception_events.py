@@ -174,7 +174,9 @@ def test_a_record_that_moves_to_a_day_not_yet_due_leaves_its_old_day(sandbox):
     soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
     arguments = {"compare_to": "ref('theirs_items')", "key": ["id"], "event_time": "day"}
     test = {"crossfoot.records_match": {"name": "match", "arguments": arguments, "config": soft}}
-    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "data_tests": [test]}]})
+    in_all = {"compare_to": "ref('theirs_items')", "event_time": "day", "time_range": False}
+    totals = {"crossfoot.totals_match": {"name": "totals", "arguments": in_all, "config": soft}}
+    sandbox.write("models/tests.yml", {"models": [{"name": "ours_items", "data_tests": [test, totals]}]})
 
     def state_after(day, **rows):
         for feed, row in rows.items():
@@ -186,6 +188,7 @@ def test_a_record_that_moves_to_a_day_not_yet_due_leaves_its_old_day(sandbox):
     assert state_after(5, theirs="b,2026-09-05") == [
         ("superseded", "2026-08-25", "its record has moved to a day that is not yet due")
     ]
+    assert sandbox.evidence("select status from exceptions where rule = 'totals'") == [("superseded",)]
     assert state_after(20, ours="c,2026-09-19", theirs="c,2026-09-19") == [("open", "2026-09-05", None)]
 
 

@@ -67,6 +67,7 @@ def school(tmp_path_factory):
         "part": "select receipt, '' as source_value from receipts "
         "union all select 'z', upper(split_part(contact, '@', 2)) from receipts",
         "day": "with t (a, b) as (select 1, born from {{ ref('births') }}) select a, b as source_value from t",
+        "dated": "select 1 as a, b as event_date from {{ ref('births') }} as t (b)",
         "owned": "select receipt, 'clerk:' || contact as _owner from receipts",
     }
     for name, sql in hidden.items():

@@ -156,6 +156,7 @@ gone as (
         known.*,
         rules_now.rule is null or (rules_now.version <> known.rule_version and known.finding is distinct from 'hole') as is_replaced,
         rules_now.evaluated,
+        earlier.roots::varchar[] as roots,
         {# Left standing, it would be signed with a day that its record no longer has. #}
         coalesce(not passed.judged and passed.event_date <> known.event_date, false) as is_redated,
         case
@@ -204,6 +205,15 @@ gone as (
     where known.status in {{ standing }}
 ),
 
+{# A total agrees again when the record that put it out has only moved to a day that is not yet compared. #}
+explained as (
+    select gone.* exclude (roots) replace (coalesce(other_cause, case
+        when json_exists(subject, '$.measure') and list_has_any(roots, (select flatten(list(roots)) from gone where is_redated))
+            then 'a record of its sides has moved to a day that is not yet due'
+    end) as other_cause)
+    from gone
+),
+
 unseen as (
     select
         case
@@ -221,7 +231,7 @@ unseen as (
         case event when 'superseded' then other_cause end as cause,
         run_id as seen_in,
         false as watched
-    from gone
+    from explained as gone
     where event is not null
 )
 

@@ -12,7 +12,7 @@ from crossfoot.dbt_bridge.record_columns import own_sql
 from crossfoot.store.connection import Connection
 
 NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
-# A test's own workings, whose figures and days may equal someone's by chance.
+# A generic test's own workings, whose figures and days may equal someone's by chance.
 WORKINGS = re.compile(r"(?i)_|delta_|event_date$")
 
 
@@ -24,13 +24,14 @@ def columns_with_personal_values(
     delivered = {column.name.lower() for dataset in catalogue.datasets_behind(test) for column in dataset.columns}
     texts = [name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)]
     is_singular = not hasattr(catalogue.nodes[test], "test_metadata")
+    workings = [name for name in types if name.startswith("_") or (WORKINGS.match(name) and not is_singular)]
     search = render(
         "evidence/exceptions/personal_values.sql",
         texts=texts,
         written=[name for name in texts if is_singular and name.lower() not in delivered],
         sql=own_sql(catalogue.nodes[test]).lower(),
         worked_out=[
-            name for name in types if name.lower().rpartition("__")[2] not in delivered and not WORKINGS.match(name)
+            name for name in types if name.lower().rpartition("__")[2] not in delivered and name not in workings
         ],
     )
     for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)):
