@@ -69,6 +69,7 @@ def test_the_order_of_rows_changes_nothing(books):
     assert books.published(f"select {facts} from cash order by all") == books.published(
         f"select {facts} from shuffled order by all"
     )
+    assert books.books.matches("cash", status="suggested") == books.books.matches("shuffled", status="suggested")
 
 
 @pytest.mark.parametrize("period", ["2026-08-20", "2026-08-31", "2026-09-07", "2026-09-30"])

@@ -103,8 +103,8 @@ class Released:
         return found + [self._open(row) for name, row in rows.items() if name not in placed]
 
     def _released(self, name: str, rows: list[Row]) -> Match:
-        # Each suggestion is the best of at least one of its items, whose row says why.
-        shown = next((row for row in rows if row["match_id"] == name), rows[0])
+        # Each suggestion is the best of at least one of its items, whose row says why. Two such rows may differ.
+        shown = min(rows, key=lambda row: (row["match_id"] != name, row["side"], row["key"]))
         ranks = [row["suggestions"].split().index(name) + 1 for row in rows if row["suggestions"]]
         reason = shown["reason"]
         if self.line.has_personal_text and shown["pass"] not in BY_HAND.values():
