@@ -11,6 +11,8 @@ from crossfoot.base.local import Row
 
 WHOLE = re.compile(r"-?\d+(?:\.0+)?")
 INSTANT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?[+-]\d\d(?::\d\d)?")
+# One column and its value, as the macro `group_text` writes them.
+GROUP_PART = re.compile(r"(\w+) = '((?:[^']|'')*)'")
 # How a gate says that the bare numbers of a sentence are money.
 IN_MINOR_UNITS = re.compile(r" \(([A-Z]{3}) minor units\)")
 AFTER_A_VERB = re.compile(

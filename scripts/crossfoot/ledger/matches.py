@@ -84,10 +84,7 @@ class Matches(Queries):
         found = self._all(Reconciliation, "from reconciliations where entry = ? order by model", run.last_entry)
         return {each.model: each for each in found}
 
-    def decisions(self, model: str, after: int = 0) -> list[MatchDecision]:
-        query = "from match_decisions where model = ? and entry > ? order by entry, line"
-        return self._all(MatchDecision, query, model, after)
-
     def unpublished(self, model: str, live: Run) -> list[MatchDecision]:
         """A run builds on what had been decided when it began."""
-        return self.decisions(model, live.first_entry)
+        query = "from match_decisions where model = ? and entry > ? order by entry, line"
+        return self._all(MatchDecision, query, model, live.first_entry)

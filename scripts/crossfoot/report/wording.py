@@ -11,7 +11,7 @@ from babel import Locale, UnknownLocaleError
 
 from crossfoot.base.local import Row
 from crossfoot.base.money import Places
-from crossfoot.base.record_wording import RecordWording, plain
+from crossfoot.base.record_wording import GROUP_PART, RecordWording, plain
 from crossfoot.declarations.roles import Holder, Roles
 
 Figure = int | Decimal | str
@@ -22,7 +22,6 @@ CLAIMS_OF_DBT = {
     "accepted_values": "Each {} is one of those agreed.",
     "relationships": "Each {} is known in the table that it refers to.",
 }
-GROUP_PART = re.compile(r"(\w+) = '((?:[^']|'')*)'")
 
 
 class Wording:

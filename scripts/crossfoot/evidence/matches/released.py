@@ -28,11 +28,11 @@ class Released:
         known = ledger.matches.reconciliations(live) if live else {}
         if not live or model not in known:
             raise UsageError(f"no published model with `matching` is called `{model}`; {suggestion(model, known)}")
-        self._ledger, self._store, self._output = ledger, store, ledger.releases.outputs(live)[model]
-        self.model, self.line, self.position = model, known[model], self._output.position or {}
+        self._ledger, self._store, output = ledger, store, ledger.releases.outputs(live)[model]
+        self.model, self.line, self.position = model, known[model], output.position or {}
         self.pending = ledger.matches.unpublished(model, live)
         self._relation = store.releases.live(model)
-        if store.connection.fingerprint(self._relation) != self._output.fingerprint:
+        if store.connection.fingerprint(self._relation) != output.fingerprint:
             raise RefusedError(
                 f"{model} is not as run {live.run_id} released it. If a run has just published, try again; "
                 "otherwise run `crossfoot verify`, then publish again"

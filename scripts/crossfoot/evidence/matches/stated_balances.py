@@ -1,10 +1,10 @@
 """The balances that the senders behind one side have stated."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from crossfoot.base import local
+from crossfoot.base.record_wording import GROUP_PART
 from crossfoot.base.sql import render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.match_models import BuiltSide
@@ -12,8 +12,6 @@ from crossfoot.intake.landing import Landing
 from crossfoot.intake.proofs import proofs_of
 from crossfoot.ledger.deliveries import Balance
 from crossfoot.ledger.ledger import Ledger
-
-GROUP_PART = re.compile(r"(\w+) = '((?:[^']|'')*)'")
 
 
 @dataclass(frozen=True)
