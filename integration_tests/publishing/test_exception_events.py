@@ -374,6 +374,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
         "by_data": "n = 1",
         "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
         "by_age_in_a_model": "id in (select id from {{ ref('newest') }})",
+        "by_file": "id = 'b' and (select max(until) from 'until.csv') > date '2500-01-01'",
         "by_seed": "n in (select n from {{ ref('odd') }})",
         "by_var": "n = {{ var('odd', 2) }}",
         "by_macro": "n = {{ odd() }}",
@@ -394,8 +395,8 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Five rules find `b` in one table, and a sixth in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(7, 2100)]
+    # Six rules find `b` in one table, and a seventh in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(8, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
@@ -414,6 +415,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
         ),
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
+        ("by_file", "superseded", "its rule reads a file that is no source or seed, and that may have changed"),
         *((name, "superseded", code) for name in ("by_macro", "by_seed", "by_var")),
     ]
 
@@ -421,6 +423,10 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     assert len(publish(3, 2000, "--vars", "{odd: 3}").codes) > 1
     ((detail,),) = sandbox.evidence("select detail from exceptions where rule = 'till.deliveries'")
     assert "the first of" in detail
+    assert {each["feed"]: each["rejected"] for each in sandbox.run("status", "--json").json["feeds"]} == {
+        "shop": False,
+        "till": True,
+    }
 
 
 def test_a_change_in_a_text_a_meta_or_a_starting_hook_is_a_change_of_code(sandbox):

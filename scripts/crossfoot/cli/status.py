@@ -47,7 +47,7 @@ def status(books: Books, as_json: bool) -> int:
                     feed.delivery or "none",
                     feed.delivery_time,
                     feed.stale_at,
-                    ", ".join(name for name in ("stale", "held") if getattr(feed, name)) or "ok",
+                    ", ".join(name for name in ("rejected", "stale", "held") if getattr(feed, name)) or "ok",
                 ]
                 for feed in state.feeds
             ],

@@ -26,6 +26,8 @@ class FeedStatus(Record):
     stale_at: datetime | None
     stale: bool
     held: bool
+    rejected: bool
+    """Whether the last run that ended was blocked by a delivery of it."""
 
 
 class ReleaseStatus(Record):
@@ -64,7 +66,8 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     behind = released != committed and not is_under_way(ledger, store.run_lock)
     if behind:
         live = ledger.runs.published(released)
-    states = [_of_feed(feed, history, live) for feed in feeds]
+    rejected = ledger.runs.rejected_feeds(ended) if ended else []
+    states = [_of_feed(feed, history, live, feed.name in rejected) for feed in feeds]
     release = _of_release(live, project, feeds)
     signed = sorted((each.domain, each.period, each.status) for each in ledger.signoffs.states())
 
@@ -87,7 +90,7 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     )
 
 
-def _of_feed(feed: Feed, history: History, live: Run | None) -> FeedStatus:
+def _of_feed(feed: Feed, history: History, live: Run | None, rejected: bool) -> FeedStatus:
     state = feed_state(feed, history.deliveries(feed.name))
     return FeedStatus(
         feed=feed.name,
@@ -96,6 +99,7 @@ def _of_feed(feed: Feed, history: History, live: Run | None) -> FeedStatus:
         stale_at=state.stale_at,
         stale=state.stale_at < now() if state.stale_at else bool(feed.calendar or feed.stale_after_hours),
         held=live is not None and feed.name in live.options["hold"],
+        rejected=rejected,
     )
 
 

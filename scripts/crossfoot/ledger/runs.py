@@ -139,6 +139,9 @@ class Runs(Queries):
     def failure_counts(self, run: Run) -> dict[str, int]:
         return self._pairs("select code, count(*) from failures where entry = ? group by code", run.last_entry)
 
+    def rejected_feeds(self, run: Run) -> list[str]:
+        return self._values("select distinct feed from failures where entry = ? and feed is not null", run.last_entry)
+
     def changed_deliveries(self, run: Run) -> list[FailureLine]:
         return self._all(FailureLine, "from failures where entry = ? and code = 'DELIVERY_CHANGED'", run.last_entry)
 

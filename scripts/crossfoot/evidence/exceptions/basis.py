@@ -21,6 +21,7 @@ KEEPS_THE_LATEST = re.compile(
     r"(?is)\b(?:where|having|qualify)\b(?:(?!\b(?:from|group|order|union)\b).)*?"
     r"(?:\bmax\s*\(|\bcurrent_(?:date|timestamp)\b|\b(?:now|today)\s*\(|\brun_started_at\b)|\blimit\s+[1-9]"
 )
+READS_A_FILE = re.compile(r"(?i)\b(?:read_\w+|\w+_scan)\s*\(|\b(?:from|join)\s+'[^']*\.\w+'")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
 CREATED_FUNCTION = re.compile(r"\b(?:macro|function)\s+(?:if not exists\s+)?(?:\S+\.)?(\w+)")
@@ -104,10 +105,18 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
     """Whether a test may leave records behind by their age, with no `window_days` to say which."""
     if not rule.node or rule.settings.window_days is not None:
         return False
-    behind = catalogue.nodes.keys() & {rule.node, *catalogue.ancestors(rule.node)} - {*GATE_MODELS}
-    queries = (" ".join(logic_of(INCREMENTAL_PART.sub("", catalogue.nodes[each].raw_code))) for each in behind)
     own = f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"
-    return bool(BY_AGE.search(own)) or any(map(KEEPS_THE_LATEST.search, queries))
+    return bool(BY_AGE.search(own)) or any(map(KEEPS_THE_LATEST.search, _queries_behind(catalogue, rule.node)))
+
+
+def reads_a_file(catalogue: Catalogue, rule: Rule) -> bool:
+    """Whether it rests on a file that is no source or seed, whose changes no run records."""
+    return rule.node is not None and any(map(READS_A_FILE.search, _queries_behind(catalogue, rule.node)))
+
+
+def _queries_behind(catalogue: Catalogue, test: str) -> Iterator[str]:
+    for each in catalogue.nodes.keys() & {test, *catalogue.ancestors(test)} - {*GATE_MODELS}:
+        yield " ".join(logic_of(INCREMENTAL_PART.sub("", catalogue.nodes[each].raw_code)))
 
 
 def data_behind(catalogue: Catalogue, rule: Rule, landing: Landing, inputs: Inputs) -> str | None:

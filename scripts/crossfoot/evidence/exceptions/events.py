@@ -10,7 +10,7 @@ from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
-from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, settings_used
+from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, reads_a_file, settings_used
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.exceptions import OPEN, STANDING, ExceptionEvent, ExceptionTotal
@@ -35,6 +35,7 @@ RULE_COLUMNS = {
     "data_digest": "varchar",
     "settings_digest": "varchar",
     "moves": "boolean",
+    "reads_a_file": "boolean",
 }
 
 
@@ -62,6 +63,7 @@ def describe_rules(
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
+    moving = {rule.name: str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
     rules = []
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
@@ -83,21 +85,25 @@ def describe_rules(
                 "code_digest": grounds.code[rule.name],
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
                 "settings_digest": settings_used(catalogue, rule),
-                "moves": has_a_moving_window(catalogue, rule),
+                "moves": rule.name in moving,
+                "reads_a_file": reads_a_file(catalogue, rule),
             }
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
     ledger.db.execute(f"create or replace table rules_now as {typed}")
-    _take_revised_keys(ledger, connection, catalogue, landing)
+    _take_revised_keys(ledger, connection, catalogue, landing, moving.values())
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
 
 
-def _take_revised_keys(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:
+def _take_revised_keys(
+    ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, moving: Collection[str]
+) -> None:
     """Behind a rule with a moving window, only a record that has itself come or changed can be said to be put right."""
     has_exceptions = bool(local.rows(ledger.db, "from exception_events limit 1"))
-    moving = [str(rule.node) for rule in catalogue.rules if has_exceptions and has_a_moving_window(catalogue, rule)]
-    datasets = {dataset.label: dataset for node in moving for dataset in catalogue.datasets_behind(node)}
+    datasets = {
+        dataset.label: dataset for node in moving if has_exceptions for dataset in catalogue.datasets_behind(node)
+    }
     ledger.db.execute("create or replace table revised_keys (key varchar)")
     for dataset in datasets.values():
         revised = f"select {identifier(dataset.key[0])} from {landing.pending(dataset)}"
