@@ -47,6 +47,7 @@ CASES = {
         "8 -45 GYM 445566; 15 -45 GYM 445566", "1 -45 Gym 445566; 15 -45 Gym 445566", {"b2": "amount"}, None
     ),
     "by_name": Case("9 -45 ALDER; 9 -45 BIRCH", "8 -45 Birch; 8 -45 Alder", {"a2": "amount", "b1": "amount"}),
+    "one_known_name_differs": Case("9 -45 ALDER; 1 -7 BIRCH", "8 -45 Birch", suggested={"a1": "rivals"}),
     "known_names_differ": Case("9 -45 ALDER; 1 -7 BIRCH", "8 -45 Birch; 20 -8 Alder", suggested={"a1": "rivals"}),
     "rivals": Case("10 -45 X", "10 -45 one; 12 -45 two", suggested={"a1": "rivals", "a2": "rivals"}),
     "invoices_disagree": Case("10 45 ALDER INV-1001", "10 45 Alder invoice 1002"),

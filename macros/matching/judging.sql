@@ -92,7 +92,7 @@ from (
             , min({{ own }} invoice end) as {{ side }}_invoice, min({{ own }} cheque end) as {{ side }}_cheque
             {%- if is_by_amount -%}
                 , {{ crossfoot.any_bits('coalesce(' ~ own ~ ' lengths end, 0)') }} as {{ side }}_lengths
-                , max({{ own }} has_known_name end) as {{ side }}_has_known_name
+                , max({{ own }} naming end) as {{ side }}_naming
                 , {{ crossfoot.any_bits('coalesce(' ~ own ~ ' ways end, 0)') }} as {{ side }}_ways
                 , min({{ own }} named_month end) as {{ side }}_month
             {%- endif %}
@@ -172,7 +172,8 @@ from (
         {% do found.append(is_unsupported ~ ' and ' ~ crossfoot.common_bits('source_lengths', 'target_lengths') ~ ' > 0') %}
     {% endif %}
     {% if pass.kind != 'rivals' %}
-        {% do found.append('clue is null and source_has_known_name = 1 and target_has_known_name = 1') %}
+        {#- A deposit is not expected to name those whose receipts are in it. -#}
+        {% do found.append('clue is null and source_naming + target_naming >= ' ~ (4 if pass.kind == 'total' or pass.suggest else 3)) %}
         {% do found.append('not is_by_reference and is_spoken_for = 1') %}
     {% endif %}
     {{ return(found) }}
@@ -182,7 +183,7 @@ from (
 {# Whatever comes from an item's text stands in double quotes, so that it can be withheld. #}
 {% macro reason_of(pass) %}
     {% set clue = "'\"' || clue || '\"'" %}
-    {% set mention = "coalesce(', both sides mention ' || " ~ clue ~ ", '')" %}
+    {% set mention = "coalesce(', both sides mention ' || " ~ clue ~ ", ', with no name or reference in common')" %}
     {% set apart = "case days_apart when 0 then 'on the same day' when 1 then 'a day apart' else cast(days_apart as varchar) || ' days apart' end" %}
     {% set count = 'cast(item_count - 1 as varchar)' %}
     {% set within = 'within ' ~ pass.get('within_days') ~ ' days' %}

@@ -105,36 +105,39 @@ where word not in ('{{ crossfoot.common_words() | join("', '") }}')
 
 
 {% macro clues_of_items(open) %}
-select item, token as clue, true as is_number, is_rare, on_fewer_side > 0 as is_on_both_sides
+select item, token as clue, true as is_number, is_rare, on_fewer_side > 0 as is_on_both_sides, 0 as naming
 from refs
 where item in (select item from {{ open }})
 union all
-select item, names.word, false, false, sides.is_on_both_sides
+{#- A word that only one side uses, and uses often, is a heading such as `sundries`. #}
+select item, names.word, false, false, sides.is_on_both_sides, case when sides.is_on_both_sides then 2 when uses <= 24 then 1 else 0 end
 from names
-inner join (select pot, word, min(is_target) < max(is_target) as is_on_both_sides from names group by pot, word) as sides
-    on names.pot = sides.pot and names.word = sides.word
+inner join (
+    select pot, word, min(is_target) < max(is_target) as is_on_both_sides, count(*) as uses from names group by pot, word
+) as sides on names.pot = sides.pot and names.word = sides.word
 where is_open
 {% endmacro %}
 
 
 {#
 What speaks against matching an item with a stranger. `lengths` has a bit for the length of each reference that the other
-side lacks, since two such references of one length are of one kind, and disagree.
+side lacks, since two such references of one length are of one kind, and disagree. `naming` is 1 for an item with a name, and 2 if
+the other side uses that name too.
 #}
 {% macro marks_of_items(open) %}
 select
-    item, {{ crossfoot.any_bits('lengths') }} as lengths, max(is_spoken_for) as is_spoken_for, max(has_known_name) as has_known_name,
+    item, {{ crossfoot.any_bits('lengths') }} as lengths, max(is_spoken_for) as is_spoken_for, max(naming) as naming,
     max(ways) as ways, max(named_month) as named_month
 from (
     select
         item,
         cast(case when on_fewer_side = 0 and is_whole = 1 then power(2, least(length(token), 40)) else 0 end as bigint) as lengths,
         case when on_fewer_side > 0 and length(token) >= 5 then 1 else 0 end as is_spoken_for,
-        0 as has_known_name, 0 as ways, cast(null as varchar) as named_month
+        0 as naming, 0 as ways, cast(null as varchar) as named_month
     from refs
     where is_rare and item in (select item from {{ open }})
     union all
-    select item, 0, 0, 1, 0, null from clues where is_on_both_sides and not is_number
+    select item, 0, 0, naming, 0, null from clues where not is_number
     union all
     select item, 0, 0, 0, {{ crossfoot.ways_named() }}, {{ crossfoot.month_named() }} from facts where item in (select item from {{ open }})
 ) as marked
