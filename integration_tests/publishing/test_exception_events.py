@@ -466,3 +466,11 @@ def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbo
     sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
     sandbox.publish().ok()
     assert sandbox.evidence("select sum(value_minor) from exception_totals") == [(11000,)]
+
+    # The north is short by a record, and the south over by an amount that no record explains.
+    sandbox.deliver("shop", "d2", {"sales": "id,branch,amount\na,north,100.00\nc,south,800.00\n"})
+    sandbox.deliver("bank", "d2", {"sales": "id,branch,amount\nb,north,40.00\nd,north,900.00\n"})
+    tests[0]["crossfoot.records_match"]["arguments"]["target_where"] = "branch = 'north'"
+    sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
+    run = sandbox.publish().ok().json["run_id"]
+    assert sandbox.evidence(f"select sum(value_minor) from exception_totals where run_id = '{run}'") == [(170000,)]

@@ -1,5 +1,5 @@
 {#- What is open once this run's events apply, for the trend. Opposite differences do not cancel. -#}
-{% set columns = 'key, rule, subject, domain, owner, currency, delta_minor, event_date, status, finding' %}
+{% set columns = 'key, rule, subject, domain, owner, currency, delta_minor, event_date, status, finding, source_value, target_value' %}
 {% set exceptions %}
     from (
         select {{ columns }} from events

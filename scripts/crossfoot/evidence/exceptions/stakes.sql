@@ -52,7 +52,20 @@ counted as (
     )
 ),
 
-explained as (select currency, _roots, sum(delta_minor::hugeint) as net from counted group by all),
+{% set by_sign = 'sum(greatest(delta_minor::hugeint, 0)) as over, sum(greatest(-delta_minor::hugeint, 0)) as short' %}
+explained as (select currency, _roots, {{ by_sign }} from counted group by all),
+
+{# A record that differs in more than its amount may be in another group on each side, and so put two totals out. #}
+compared as (
+    select
+        _roots,
+        bool_or(finding = 'moved' or (finding = 'changed' and (_value = 0 or not regexp_full_match(
+            concat(source_value, target_value), '[-0-9.]*|(\{"[^"]*":"[-0-9.]*"\})*'
+        )))) as may_be_regrouped
+    from valued
+    where not _is_total and (_value > 0 or finding in ('changed', 'moved'))
+    group by all
+),
 
 {# Of several rules that total the same sides, the one that finds most stands for them all. #}
 totals as (
@@ -61,13 +74,20 @@ totals as (
     qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
 ),
 
-{# Which group a record is in is not known, and one in the wrong group puts two totals out. So only nets are compared. #}
+{# Which group a record is in is not known, nor whether two rules subtract in the same direction. #}
 unexplained as (
-    select _roots, currency, greatest(0, abs(sum(delta_minor::hugeint)) - abs(coalesce(any_value(explained.net), 0))) as net
-    from totals
+    select
+        _roots,
+        currency,
+        coalesce(explained.over, 0) as _over,
+        coalesce(explained.short, 0) as _short,
+        case when may_be_regrouped then greatest(0, abs(own.over - own.short) - abs(_over - _short)) else least(
+            greatest(0, own.over - _over) + greatest(0, own.short - _short),
+            greatest(0, own.over - _short) + greatest(0, own.short - _over)
+        ) end as net
+    from (select _roots, currency, {{ by_sign }} from totals group by all) as own
     left join explained using (_roots, currency)
-    semi join (from valued where not _is_total and (_value > 0 or finding in ('changed', 'moved'))) using (_roots)
-    group by _roots, currency
+    inner join compared using (_roots)
 ),
 
 stakes as (
