@@ -2,18 +2,26 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 FACING_DBT := $(patsubst %,integration_tests/publishing/test_%.py,boundary build_verdict guard remembering_models)
+BROWSER_TOOLS := integration_tests/workbench/tools
 COMPILE := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: publish test lint test-stories test-engines test-dbt-next soak bench lock
+.PHONY: publish serve test lint test-stories test-browser test-engines test-dbt-next soak bench lock
 
 publish: .venv/.installed
 	$(BIN)/crossfoot publish
+
+serve: .venv/.installed-web
+	$(BIN)/crossfoot demo --serve
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 test-stories: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile -m stories
+
+# Needs Chromium and Node.js on PATH.
+test-browser: .venv/.installed-dev $(BROWSER_TOOLS)/node_modules
+	$(BIN)/pytest --numprocesses auto -m browser integration_tests/workbench
 
 # Starts PostgreSQL and Trino; docs/engines.md says what must be installed.
 test-engines: .venv/.installed-engines
@@ -28,7 +36,7 @@ SHARE ?= 1/1
 soak: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m soak --share=$(SHARE)
 
-bench: .venv/.installed
+bench: .venv/.installed-web
 	$(BIN)/python -m benchmarks
 
 lint: .venv/.installed-dev
@@ -48,6 +56,14 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) .
+	touch $@
+
+.venv/.installed-web: .venv/.installed
+	$(INSTALL) '.[web]'
+	touch $@
+
+$(BROWSER_TOOLS)/node_modules: $(BROWSER_TOOLS)/package.json
+	npm install --prefix $(BROWSER_TOOLS) --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
 
 .venv/.installed-dev: .venv/.installed

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import bank_matching, matching, publishing
+from benchmarks import bank_matching, matching, publishing, workbench
 
 CASES = {
     case.__name__: case
@@ -20,6 +20,7 @@ CASES = {
         bank_matching.bank_speed,
         bank_matching.equal_amounts,
         bank_matching.bank_quality,
+        workbench.many_people,
     )
 }
 

@@ -18,7 +18,8 @@ class Measure:
     output: str = ""
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.peak_gb:.1f} GB"
+        took = f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{1000 * self.seconds:.0f} ms"
+        return f"{took}, {self.peak_gb:.1f} GB"
 
 
 def run(*command: object, cwd: Path) -> Measure:

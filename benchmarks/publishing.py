@@ -91,18 +91,21 @@ def backlog(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
     yield "A backlog of 30 deliveries of 1,000 rows", found["thirty"], "one", found["one"]
 
 
+def suspect_rule(condition: str) -> str:
+    return (
+        "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['payment_id']}}) }} select "
+        f"payment_id, amount_minor as delta_minor, 'INR' as currency, paid_on as event_date from {CURRENT} "
+        f"where {condition}"
+    )
+
+
 def open_exceptions(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
     count = size // 100
     deliver(folder / "deliveries/1", rows(f"from range({count})"))
     books = {}
     for name, condition in (("many", "amount_minor >= 0"), ("none", "amount_minor < 0")):
         books[name] = Books(folder / name, folder / "deliveries", "rows")
-        write(
-            folder / name / "tests/suspect.sql",
-            "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['payment_id']}}) }} select "
-            "payment_id, "
-            f"amount_minor as delta_minor, 'INR' as currency, paid_on as event_date from {CURRENT} where {condition}",
-        )
+        write(folder / name / "tests/suspect.sql", suspect_rule(condition))
         agree(
             "the exceptions",
             json.loads(books[name].publish("--json").output)["open_exceptions"],

@@ -1,4 +1,4 @@
-"""Write the fixture of today's stored state: `python integration_tests/write_stored_state.py`.
+"""Write the fixture of today's stored state: `python integration_tests/write_stored_state.py [NAME...]`.
 
 Run it once for each new format, and keep the older archives: every later version must open all of them.
 """
@@ -7,6 +7,7 @@ import getpass
 import io
 import json
 import socket
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ import duckdb
 from crossfoot.ledger.schema import FORMAT
 from fault_project import declare, deliver_second
 from harness import REPO, Sandbox
+from office import play_office
 from stored_projects import play_school, play_shop
 
 FIXTURES = Path(__file__).parent / "stored_state"
@@ -84,6 +86,6 @@ def write(fixture, story):
 
 
 if __name__ == "__main__":
-    write(f"format-{FORMAT}", play)
-    write("shop", play_shop)
-    write("school", play_school)
+    stories = {f"format-{FORMAT}": play, "shop": play_shop, "school": play_school, "office": play_office}
+    for name in sys.argv[1:] or stories:
+        write(name, stories[name])

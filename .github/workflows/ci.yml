@@ -40,7 +40,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Install pdftotext, for the printed report; the runner has a browser
         run: sudo apt-get update && sudo apt-get install --yes poppler-utils
-      - run: make test test-stories
+      - run: make test test-stories test-browser
 
   engines:
     runs-on: ubuntu-latest

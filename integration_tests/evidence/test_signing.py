@@ -71,7 +71,7 @@ def test_a_delivery_that_is_skipped_while_the_books_are_closing_may_hold_the_per
 
 
 def test_a_month_has_not_ended_on_its_last_day(school, monkeypatch):
-    monkeypatch.setattr("crossfoot.evidence.positions.signoff.now", lambda: datetime(2026, 9, 30, 12, tzinfo=UTC))
+    monkeypatch.setattr("crossfoot.evidence.positions.review.now", lambda: datetime(2026, 9, 30, 12, tzinfo=UTC))
     assert missing(school, "fees", "2026-09") == ["2026-09 has not ended"]
 
 

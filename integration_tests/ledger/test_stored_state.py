@@ -85,12 +85,14 @@ CALLS = [
     "bridge", "exceptions list", "exceptions show 0a", "exceptions acknowledge 0a --by asha",
     f"exceptions accept 0a {BY}", "exceptions export out.xlsx", "rules", "signoff shop 2026-09-14 --by asha --run any",
     "signoffs", "signed-rows 1 out.csv", "restatements", "verify", "replay any", "matches list cash",
-    "statement cash 2026-09",
+    "statement cash 2026-09", "prepare shop 2026-09-14 --by asha --run any", f"send-back shop 2026-09-14 {BY}",
+    "evidence 1 out.zip", "serve --port 0",
 ]  # fmt: skip
 
 
 def test_every_command_that_opens_stored_state_is_tried():
-    assert {call.split()[0] for call in CALLS} == COMMANDS.keys() - {"init", "demo", "add", "pack", "land"}
+    others = {"init", "demo", "add", "pack", "land", "invite", "sign-out"}
+    assert {call.split()[0] for call in CALLS} == COMMANDS.keys() - others
 
 
 @pytest.fixture(scope="module")

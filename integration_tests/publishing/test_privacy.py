@@ -109,7 +109,7 @@ def test_no_other_column_and_no_personal_one_is_recorded_or_shown(school):
     assert "email has changed" in conflict
     assert "receipt=a" in restated
     assert "changed: pupil, contact" in restated
-    assert "line 2: a text that is not shown has 7 cells" in ragged
+    assert "line 2: a text (not shown, since it may be personal) has 7 cells" in ragged
     assert "Conversion Error: the rest is not shown" in broken
 
 
@@ -213,6 +213,7 @@ def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands
         shown += [sandbox.run(*line.split(), "--json").ok().out for line in ("exceptions list --all", "signoffs")]
         assert (result.code, [text[:80] for text in shown if "Madeup" in text]) == (code, [])
     assert sandbox.books.exception(first.key).status == "accepted"
+    assert "Madeup" not in sandbox.books.report(run).markdown
 
 
 def test_check_shows_no_personal_number_as_a_total_or_as_a_columns_name(sandbox):

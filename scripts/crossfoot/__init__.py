@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from crossfoot.base.failures import CrossfootError, EngineError, LockHeldError, RefusedError, UsageError
 from crossfoot.base.outcome import Outcome
+from crossfoot.base.people import Actor
 
 if TYPE_CHECKING:
     from crossfoot.books import Books
 
 __all__ = [
+    "Actor",
     "Books",
     "CrossfootError",
     "EngineError",

@@ -1,9 +1,10 @@
 """The library: each of Crossfoot's jobs as a method. The command line only parses, calls these, and prints."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
 from os import PathLike
@@ -12,12 +13,17 @@ from typing import Any
 
 from crossfoot.base import own_process
 from crossfoot.base.credentials import scrubbed
-from crossfoot.base.failures import EngineError, UsageError
+from crossfoot.base.failures import EngineError, RefusedError, UsageError
 from crossfoot.base.money import Places, plain_number
 from crossfoot.base.outcome import Outcome
+from crossfoot.base.people import Actor, actor, in_words, not_blank
 from crossfoot.base.progress import Progress, silent
+from crossfoot.base.records import JsonObject
 from crossfoot.dbt_bridge.project import Folder, Project
 from crossfoot.declarations.feeds import Feed, feed_named
+from crossfoot.declarations.roles import Roles
+from crossfoot.declarations.settings import suggestion
+from crossfoot.declarations.workbench import workbench_url
 from crossfoot.drafting import adding, scaffold
 from crossfoot.drafting.adding import Added
 from crossfoot.drafting.drafts import Hints
@@ -25,42 +31,58 @@ from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.samples import demo
 from crossfoot.drafting.samples.demo import Played
 from crossfoot.drafting.scaffold import Started
-from crossfoot.evidence import status, waivers
-from crossfoot.evidence.exceptions import decisions, workbook
+from crossfoot.evidence import comments, status, waivers
+from crossfoot.evidence.comments import Attachment
+from crossfoot.evidence.exceptions import decisions, workbook, worklist
 from crossfoot.evidence.exceptions.bridges import Bridges, bridges_of
 from crossfoot.evidence.exceptions.decisions import Action, Decided, Decision, ExceptionHistory
+from crossfoot.evidence.exceptions.record_versions import DeliveredRecord, records_behind
+from crossfoot.evidence.exceptions.worklist import Band, ExceptionPage
 from crossfoot.evidence.matches.decisions import Decider
 from crossfoot.evidence.matches.records import MATCH_STATUSES, Match, MatchFilter
-from crossfoot.evidence.matches.released import Released
+from crossfoot.evidence.matches.released import MatchModel, Released, match_models
 from crossfoot.evidence.matches.statements import Statement
 from crossfoot.evidence.matches.workbook import write_statements
-from crossfoot.evidence.positions import signed_periods, signoff
+from crossfoot.evidence.positions import closing, duties, signed_periods, signoff
+from crossfoot.evidence.positions.closing import Leave, PeriodHistory, PeriodState
+from crossfoot.evidence.positions.duties import Request
 from crossfoot.evidence.positions.periods import Period
-from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff
+from crossfoot.evidence.positions.review import Review, review_of
+from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff, SignoffAccount
 from crossfoot.evidence.positions.signed_rows import export_signed_rows
-from crossfoot.evidence.positions.signoff import Request, Signed
-from crossfoot.evidence.status import Status
+from crossfoot.evidence.positions.signoff import Signed
+from crossfoot.evidence.status import RunAccount, Status
 from crossfoot.evidence.waivers import Waived
 from crossfoot.intake import pack
 from crossfoot.intake.bare_builds import Landed, land_for_a_bare_build
 from crossfoot.intake.declared_feeds import declared_feeds
 from crossfoot.intake.pack import Packed
+from crossfoot.ledger.comments import Comment
 from crossfoot.ledger.exceptions import OPEN, ExceptionRecord, Filter
+from crossfoot.ledger.kept_open import KeptOpen
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import MatchDecision
 from crossfoot.ledger.opening import for_appending, for_reading, require_every_commit
 from crossfoot.ledger.rules import CurrentRule, RuleVersion
 from crossfoot.ledger.runs import Run
+from crossfoot.ledger.signoffs import Preparation, SignoffState
 from crossfoot.publishing.options import Options
 from crossfoot.publishing.replay import Replay, replay
 from crossfoot.publishing.review.files import Checked, check_into
 from crossfoot.publishing.run import publish
 from crossfoot.publishing.verify import Verification, verify
-from crossfoot.report.finding import Report, find_report
+from crossfoot.report.evidence_file import write_evidence
+from crossfoot.report.facts import backlog
+from crossfoot.report.facts.standing import settings_of
+from crossfoot.report.finding import Report, files_of_a_run, find_report
+from crossfoot.sign_ins import INVITATION_HOURS, Invitation, SignIns
 from crossfoot.store import STORAGE_ERRORS, Store
 
 File = str | PathLike[str]
 Names = str | Sequence[str]
+By = Actor | str
+Seen = Collection[str] | None
+Opened = tuple[Ledger, Store]
 
 
 @contextmanager
@@ -74,8 +96,8 @@ def _disk_errors() -> Iterator[None]:
 class Books:
     """One dbt project and target. What is not given comes from dbt's variables, as on the command line.
 
-    A method that records anything takes `by`, the person who is acting, and the login is recorded beside the name.
-    Each call reads the ledger afresh and holds nothing afterwards, so threads may share one `Books`.
+    A method that records anything takes `by`, the person who is acting: a name, or an `Actor` that also says how
+    the caller knows. Each call sees all that has been recorded, and threads may share one `Books`.
     """
 
     def __init__(
@@ -86,11 +108,14 @@ class Books:
         target: str | None = None,
         vars: Mapping[str, object] | None = None,
         progress: Progress = silent,
+        keep_open: bool = False,
     ) -> None:
-        """`progress` is told each step of long work."""
+        """`progress` is told each step of long work. With `keep_open`, the ledger stays in memory between calls."""
         self._found = Project.found(project_dir, profiles_dir, target, dict(vars or {}))
         self._progress = progress
         self._places: Places | None = None
+        self._kept_open = KeptOpen() if keep_open else None
+        self._this_thread = threading.local()
 
     @property
     def root(self) -> Path:
@@ -161,14 +186,46 @@ class Books:
 
     # Reading, which waits for nothing
 
+    @contextmanager
+    def one_reading(self) -> Iterator[None]:
+        """All that this thread reads within the block is of one moment. Nothing can be recorded within it."""
+        with self._reading() as self._this_thread.reading:
+            try:
+                yield
+            finally:
+                self._this_thread.reading = None
+
+    def roles(self) -> Roles:
+        """As the seed has them now."""
+        return self._project.roles()
+
+    def domains(self) -> list[str]:
+        """Each that a rule or a position has ever had."""
+        with self._reading() as (ledger, _):
+            return ledger.rules.domains()
+
+    def display_settings(self) -> JsonObject:
+        """The project's name, zone, locale and decimal places, as the last run had them."""
+        with self._reading() as (ledger, _):
+            return settings_of(ledger, self._found.name)
+
     def status(self) -> Status:
-        with self._opened(for_reading(self._project)) as (ledger, store):
+        with self._reading(even_if_behind=True) as (ledger, store):
             return status.status(ledger, store, self._project, declared_feeds(ledger, self._project))
 
     def runs(self, *, limit: int = 20) -> list[Run]:
         """The newest first."""
         with self._reading() as (ledger, store):
             return status.recent_runs(ledger, store.run_lock, max(limit, 0))
+
+    def run(self, run: str) -> RunAccount:
+        with self._reading() as (ledger, store):
+            return status.account_of(ledger, store.run_lock, run)
+
+    def report_files(self, run: str) -> dict[str, str]:
+        """The text of each, by its name, from the ledger. Nothing is written."""
+        with self._reading(takes_long=True) as (ledger, store):
+            return files_of_a_run(ledger, store.scratch, self._found.name, run)
 
     @_disk_errors()
     def report(self, run: str | None = None, *, send: bool = False) -> Report:
@@ -211,7 +268,74 @@ class Books:
     def exception(self, key: str) -> ExceptionHistory:
         """Here and in a decision, the start of a key is enough."""
         with self._reading() as (ledger, _):
-            return decisions.history_of(ledger, self._project.roles(), key)
+            return decisions.history_of(ledger, self.roles(), key)
+
+    def exception_page(self, wanted: Filter, *, offset: int = 0, limit: int = 50) -> ExceptionPage:
+        with self._reading() as (ledger, _):
+            return worklist.page_of(ledger, wanted, offset, limit)
+
+    def ageing(self, wanted: Filter) -> list[Band]:
+        with self._reading() as (ledger, _):
+            return worklist.ageing(ledger, wanted)
+
+    def trend(self, domains: Sequence[str] | None = None) -> list[JsonObject]:
+        """What each of the last runs left open."""
+        with self._reading() as (ledger, _):
+            return backlog.trend(ledger, domains)
+
+    def records_behind(self, exception: ExceptionRecord) -> list[DeliveredRecord]:
+        with self._reading() as (ledger, store):
+            return records_behind(ledger, store, declared_feeds(ledger, self._project), exception)
+
+    def comments(self, keys: Sequence[str]) -> list[Comment]:
+        """Those on these exceptions."""
+        with self._reading() as (ledger, _):
+            return ledger.comments.on_exceptions(keys)
+
+    def attachment(self, entry: int, *, domains: Sequence[str] | None = None) -> Attachment:
+        """The file of the comment in that entry."""
+        with self._reading() as (ledger, store):
+            return comments.attached_in(ledger, store, entry, domains)
+
+    def periods(self) -> list[PeriodState]:
+        with self._reading() as (ledger, _):
+            return closing.period_states(ledger)
+
+    def review(self, domain: str, period: str) -> Review:
+        """All that a sign-off would record now."""
+        with self._reading() as (ledger, _):
+            return self._review(ledger, domain, period, None)
+
+    def leave_to_sign(self, review: Review, person: str) -> Leave:
+        with self._reading() as (ledger, _):
+            return closing.leave_of(ledger, self.roles(), review, person)
+
+    def period_history(self, domain: str, period: str) -> PeriodHistory:
+        with self._reading() as (ledger, _):
+            return closing.history_of(ledger, domain, Period.parse(period))
+
+    def signoff_states(self) -> list[SignoffState]:
+        """Without their totals and exceptions."""
+        with self._reading() as (ledger, _):
+            return ledger.signoffs.states()
+
+    def signoff_account(self, signoff: int) -> SignoffAccount:
+        with self._reading() as (ledger, _):
+            return signed_periods.account_of(ledger, signoff)
+
+    def export_evidence(self, signoff: int, file: File, *, domains: Sequence[str] | None = None) -> list[str]:
+        """Write a new .zip, and return the names in it. `domains` are all that its reader may see."""
+        with self._reading(takes_long=True) as (ledger, store):
+            return write_evidence(ledger, store, self._found.name, signoff, Path(file), domains)
+
+    def match_models(self) -> list[MatchModel]:
+        with self._reading() as (ledger, _):
+            return match_models(ledger)
+
+    def match_decisions(self, model: str, *, limit: int | None = None) -> list[MatchDecision]:
+        """The newest first."""
+        with self._reading() as (ledger, _):
+            return ledger.matches.decisions(model, limit)
 
     def export_exceptions(self, file: File, exceptions: Sequence[ExceptionRecord]) -> None:
         """Write a new workbook, with a decision column to fill in."""
@@ -243,9 +367,18 @@ class Books:
         made_by: str | None = None,
         on_amount_alone: bool = False,
         limit: int | None = None,
+        newest_first: bool = False,
+        words: str = "",
     ) -> list[Match]:
         """With what has been decided since the last run. `made_by` is a pass."""
-        wanted = MatchFilter(statuses=_listed(status), made_by=made_by, on_amount_alone=on_amount_alone, limit=limit)
+        wanted = MatchFilter(
+            statuses=_listed(status),
+            made_by=made_by,
+            on_amount_alone=on_amount_alone,
+            limit=limit,
+            newest_first=newest_first,
+            words=words,
+        )
         with self._reading() as (ledger, store):
             return Released(ledger, store, model).matches(wanted)
 
@@ -268,73 +401,147 @@ class Books:
 
     # Deciding and signing, which wait for no run
 
-    def acknowledge(self, key: str, *, by: str, reason: str | None = None) -> Decided:
+    def acknowledge(self, key: str, *, by: By, reason: str | None = None) -> Decided:
         return self._decide(key, "acknowledge", by, reason)
 
-    def accept(self, key: str, *, by: str, reason: str) -> Decided:
+    def accept(self, key: str, *, by: By, reason: str) -> Decided:
         return self._decide(key, "accept", by, reason)
 
-    def assign(self, key: str, *, to: str, by: str, reason: str | None = None) -> Decided:
+    def assign(self, key: str, *, to: str, by: By, reason: str | None = None) -> Decided:
         return self._decide(key, "assign", by, reason, to)
 
-    @_disk_errors()
-    def import_decisions(self, file: File, *, by: str) -> list[Decided]:
-        """All of a workbook's, or none."""
-        person, chosen = _given("by", by), workbook.read_decisions(_existing(file))
+    def reopen(self, key: str, *, by: By, reason: str) -> Decided:
+        """Take an acceptance back."""
+        return self._decide(key, "reopen", by, reason)
+
+    def decide(self, chosen: Sequence[Decision], *, by: By) -> list[Decided]:
+        """All of them, or none."""
+        person = actor(by)
         with self._appending() as (ledger, _):
-            return decisions.decide(ledger, self._project.roles(), person, chosen)
+            return decisions.decide(ledger, self.roles(), person, chosen)
+
+    @_disk_errors()
+    def import_decisions(self, file: File, *, by: By) -> list[Decided]:
+        """All of a workbook's, or none."""
+        return self.decide(workbook.read_decisions(_existing(file)), by=by)
+
+    def comment(self, key: str, text: str, *, by: By, file: Attachment | None = None) -> Comment:
+        """On an exception."""
+        with self._appending(takes_long=bool(file)) as (ledger, store):
+            found = ledger.exceptions.one(key)
+            return comments.add(ledger, store, self.roles(), actor(by), found.domain, found.key, text, file)
+
+    def comment_on_period(
+        self, domain: str, period: str, text: str, *, by: By, file: Attachment | None = None
+    ) -> Comment:
+        with self._appending(takes_long=bool(file)) as (ledger, store):
+            return comments.add(ledger, store, self.roles(), actor(by), domain, Period.parse(period).name, text, file)
 
     def add_match(
-        self, model: str, *, source: Names = (), target: Names = (), by: str, reason: str | None = None
+        self,
+        model: str,
+        *,
+        source: Names = (),
+        target: Names = (),
+        by: By,
+        reason: str | None = None,
+        seen_as: Seen = None,
     ) -> MatchDecision:
-        with self._deciding(model, by, reason) as decider:
+        """Here and below, `seen_as` is each item's `revision` as it was shown, which must still be so."""
+        with self._deciding(model, by, reason, seen_as) as decider:
             return decider.add(_listed(source), _listed(target))
 
-    def confirm_match(self, model: str, match: str, *, by: str, reason: str | None = None) -> MatchDecision:
+    def confirm_match(
+        self, model: str, match: str, *, by: By, reason: str | None = None, seen_as: Seen = None
+    ) -> MatchDecision:
         """Here and below, the start of a match's id is enough."""
-        with self._deciding(model, by, reason) as decider:
+        with self._deciding(model, by, reason, seen_as) as decider:
             return decider.decide("confirm", match)
 
-    def reject_match(self, model: str, match: str, *, by: str, reason: str | None = None) -> MatchDecision:
-        with self._deciding(model, by, reason) as decider:
+    def reject_match(
+        self, model: str, match: str, *, by: By, reason: str | None = None, seen_as: Seen = None
+    ) -> MatchDecision:
+        with self._deciding(model, by, reason, seen_as) as decider:
             return decider.decide("reject", match)
 
-    def undo_match(self, model: str, match: str, *, by: str, reason: str | None = None) -> MatchDecision:
-        with self._deciding(model, by, reason) as decider:
+    def undo_match(
+        self, model: str, match: str, *, by: By, reason: str | None = None, seen_as: Seen = None
+    ) -> MatchDecision:
+        with self._deciding(model, by, reason, seen_as) as decider:
             return decider.decide("undo", match)
 
     def skip(self, feed: str, delivery: str, *, by: str, reason: str) -> Waived:
-        person, why = _given("by", by), _given("reason", reason)
+        person, why = actor(by).name, in_words("reason", reason)
         declared = feed_named(feed, self._feeds(feed))
         with self._appending() as (ledger, _):
             return waivers.skip(ledger, self._project, declared, delivery, person, why)
 
     def allow(self, feed: str, delivery: str, code: str, *, by: str, reason: str) -> Waived:
-        person, why = _given("by", by), _given("reason", reason)
+        person, why = actor(by).name, in_words("reason", reason)
         declared = feed_named(feed, self._feeds(feed))
         with self._appending() as (ledger, _):
             return waivers.allow(ledger, self._project, declared, delivery, code.upper(), person, why)
 
-    def signoff(self, domain: str, period: str, *, by: str, run: str, reason: str | None = None) -> Signed:
-        """`run` is the one whose report the signer read."""
-        why = None if reason is None else _given("reason", reason)
-        request = Request(
-            domain=domain, period=Period.parse(period), person=_given("by", by), run_id=_given("run", run), reason=why
-        )
-        with self._appending() as (ledger, store):
-            return signoff.sign(ledger, store, self._project, declared_feeds(ledger, self._project), request)
+    def prepare(
+        self, domain: str, period: str, *, by: By, run: str, reason: str | None = None, seen_as: str | None = None
+    ) -> Preparation:
+        """Here and in `signoff`, `run` is the one whose figures were read, and `seen_as` the review's `content`."""
+        request = Request(by=actor(by), reason=_reason(reason), seen_as=seen_as)
+        with self._appending() as (ledger, _):
+            review = self._review(ledger, domain, period, not_blank("run", run))
+            return duties.prepare(ledger, self.roles(), review, request)
 
-    def _decide(self, key: str, action: Action, by: str, reason: str | None, to: str | None = None) -> Decided:
-        person, why = _given("by", by), None if reason is None else _given("reason", reason)
+    def send_back(self, domain: str, period: str, *, by: By, reason: str) -> Preparation:
+        """`reason` is the signer's question."""
+        with self._appending() as (ledger, _):
+            return duties.send_back(
+                ledger, self.roles(), domain, Period.parse(period), actor(by), in_words("reason", reason)
+            )
+
+    def signoff(
+        self, domain: str, period: str, *, by: By, run: str, reason: str | None = None, seen_as: str | None = None
+    ) -> Signed:
+        request = Request(by=actor(by), reason=_reason(reason), seen_as=seen_as)
+        with self._appending(takes_long=True) as (ledger, store):
+            review = self._review(ledger, domain, period, not_blank("run", run))
+            return signoff.sign(ledger, store, self.roles(), review, request)
+
+    # Signing in to the workbench
+
+    @property
+    def workbench_url(self) -> str | None:
+        return workbench_url(self._project.variables)
+
+    def sign_ins(self) -> SignIns:
+        self._found.require_writable()
+        return SignIns(self._found.home)
+
+    @_disk_errors()
+    def invite(self, person: str, *, hours: float = INVITATION_HOURS) -> Invitation:
+        """A link that signs this person in, once."""
+        if person not in (people := {holder.person for holder in self.roles().holders}):
+            raise RefusedError(f"{person} has no role in seeds/crossfoot_roles.csv; {suggestion(person, people)}")
+        return self.sign_ins().invite(person, timedelta(hours=hours), self.workbench_url)
+
+    @_disk_errors()
+    def sign_out(self, person: str) -> int:
+        """End every session and invitation of this person. Returns how many sessions that was."""
+        return self.sign_ins().end_all_of(person)
+
+    def _review(self, ledger: Ledger, domain: str, period: str, run: str | None) -> Review:
+        return review_of(ledger, declared_feeds(ledger, self._project), self.root, domain, Period.parse(period), run)
+
+    def _decide(self, key: str, action: Action, by: By, reason: str | None, to: str | None = None) -> Decided:
+        person, why = actor(by), _reason(reason)
         with self._appending() as (ledger, _):
             decision = Decision(ledger.exceptions.one(key).key, action, why, to)
-            return decisions.decide(ledger, self._project.roles(), person, [decision])[0]
+            return decisions.decide(ledger, self.roles(), person, [decision])[0]
 
     @contextmanager
-    def _deciding(self, model: str, by: str, reason: str | None) -> Iterator[Decider]:
-        person, why = _given("by", by), None if reason is None else _given("reason", reason)
+    def _deciding(self, model: str, by: By, reason: str | None, seen_as: Seen) -> Iterator[Decider]:
+        person, why = actor(by), _reason(reason)
         with self._appending() as (ledger, store):
-            yield Decider(ledger, Released(ledger, store, model), self._project.roles(), person, why)
+            yield Decider(ledger, Released(ledger, store, model), self.roles(), person, why, seen_as)
 
     def _feeds(self, wanted: str) -> list[Feed]:
         """Asked before the ledger's lock is taken, since a feed that is new needs a parse."""
@@ -346,25 +553,32 @@ class Books:
         return own_process.call(work, self._progress)
 
     @contextmanager
-    def _reading(self) -> Iterator[tuple[Ledger, Store]]:
-        with self._opened(for_reading(self._project)) as (ledger, store):
-            require_every_commit(ledger, store)
+    def _reading(self, *, takes_long: bool = False, even_if_behind: bool = False) -> Iterator[Opened]:
+        """Work that takes long reads a ledger of its own, so that no other thread waits for it."""
+        if under_way := getattr(self._this_thread, "reading", None):
+            yield under_way
+            return
+        opening = self._kept_open.for_reading if self._kept_open and not takes_long else for_reading
+        with self._opened(opening(self._project)) as (ledger, store):
+            if not even_if_behind:
+                require_every_commit(ledger, store)
             yield ledger, store
 
-    def _appending(self) -> AbstractContextManager[tuple[Ledger, Store]]:
-        return self._opened(for_appending(self._project))
+    def _appending(self, *, takes_long: bool = False) -> AbstractContextManager[Opened]:
+        if getattr(self._this_thread, "reading", None):
+            raise UsageError("nothing can be recorded within `one_reading`")
+        opening = self._kept_open.for_appending if self._kept_open and not takes_long else for_appending
+        return self._opened(opening(self._project))
 
     @contextmanager
-    def _opened(self, opening: AbstractContextManager[tuple[Ledger, Store]]) -> Iterator[tuple[Ledger, Store]]:
+    def _opened(self, opening: AbstractContextManager[Opened]) -> Iterator[Opened]:
         with _disk_errors(), opening as (ledger, store):
             self._places = ledger.currencies.places()
             yield ledger, store
 
 
-def _given(name: str, text: str) -> str:
-    if not text.strip():
-        raise UsageError(f"--{name} cannot be blank")
-    return text.strip()
+def _reason(text: str | None) -> str | None:
+    return None if text is None else in_words("reason", text)
 
 
 def _listed(names: Names) -> list[str]:

@@ -64,7 +64,10 @@ def exact_name(file: Path) -> str:
     return glob.escape(str(file))
 
 
-def parquet(files: Iterable[Path], pattern: str = "") -> str:
-    """A table function over exactly these files, whatever their folders are called."""
+def parquet(files: Iterable[Path], pattern: str = "", are_alike: bool = False) -> str:
+    """A table function over exactly these files, whatever their folders are called.
+
+    Files that are known to have the same columns need not all be opened to find them.
+    """
     names = ", ".join(literal(exact_name(file) + pattern) for file in files)
-    return f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"
+    return f"read_parquet([{names}], union_by_name = {not are_alike}, hive_partitioning = false)"

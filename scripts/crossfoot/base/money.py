@@ -1,5 +1,6 @@
 """How many decimal places each currency has, and showing minor units to people."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal, localcontext
@@ -91,3 +92,9 @@ def _in_unknown_units(number: str, label: str) -> str:
 def plain_number(value: Decimal) -> int | str:
     """A figure for JSON: an integer where it is whole, otherwise its digits as text, and never a float."""
     return int(value) if value == value.to_integral_value() else f"{value:f}".rstrip("0")
+
+
+def typed_amount(word: str) -> Decimal | None:
+    """The size, in major units, of what somebody searches for, such as 5,500.00 or -12,50."""
+    found = re.fullmatch(r"\W{0,2}([0-9][0-9,.']{0,20}?)(?:[.,]([0-9]{1,2}))?", word)
+    return Decimal(f"{re.sub(r'[^0-9]', '', found[1])}.{found[2] or 0}") if found else None

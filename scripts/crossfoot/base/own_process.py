@@ -34,6 +34,12 @@ def claim() -> None:
     stopping.listen()
 
 
+def share() -> None:
+    """Undo `claim` for a server, whose threads must never meet dbt's global state."""
+    global _is_ours
+    _is_ours = False
+
+
 def call(work: Work[T], progress: Progress) -> T:
     return work(progress) if _is_ours else call_apart(work, progress)
 

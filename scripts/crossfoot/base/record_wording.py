@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,18 +27,23 @@ class RecordWording:
     time: Callable[[datetime], str]
 
     def fields(self, values: Mapping[str, str | None], currency: str | None = None, money: Collection[str] = ()) -> str:
+        labelled = self.labelled(values, currency, money)
+        return ", ".join(text if label == "measure" else f"{label}: {text}" for label, text in labelled)
+
+    def labelled(
+        self, values: Mapping[str, str | None], currency: str | None, money: Collection[str]
+    ) -> Iterator[tuple[str, str]]:
         """`money` names the amounts, beyond those that end in `_minor`."""
         currency = values.get("currency") or currency
-        said = []
         for name, value in values.items():
             is_amount = (name in money or name.endswith("_minor")) and value is not None and WHOLE.fullmatch(value)
             if name == "measure" and value:
-                said.append("number of records" if value == "row_count" else plain(value.removesuffix("_minor")))
+                yield name, "number of records" if value == "row_count" else plain(value.removesuffix("_minor"))
             elif is_amount and currency:
-                said.append(f"{plain(name.removesuffix('_minor'))}: {self.money(str(value), currency)}")
+                label = name.removesuffix("_minor")
+                yield plain(name if label in values.keys() - {name} else label), self.money(str(value), currency)
             else:
-                said.append(f"{plain(name)}: {self.value(value)}")
-        return ", ".join(said)
+                yield plain(name), self.value(value)
 
     def value(self, text: str | None) -> str:
         if text and INSTANT.fullmatch(text):
@@ -53,7 +58,15 @@ class RecordWording:
         return self.fields({name: value and str(value) for name, value in subject.items()}, exception["currency"])
 
     def sides(self, exception: Row) -> tuple[str | None, str | None]:
-        """The source's value and the target's. A number is money if their difference is the exception's value."""
+        """The source's value and the target's."""
+        source, target = (
+            ", ".join(f"{label}: {text}" if label else text for label, text in side.items()) or None
+            for side in self.side_fields(exception)
+        )
+        return source, target
+
+    def side_fields(self, exception: Row) -> tuple[dict[str, str], dict[str, str]]:
+        """Each by its label, which a lone value lacks. A number is money if the two differ by the exception's value."""
         source, target = (_parsed(exception[name]) for name in ("source_value", "target_value"))
         currency, delta = exception["currency"], exception["delta_minor"]
         money = [
@@ -61,14 +74,7 @@ class RecordWording:
             for name in {*source, *target}
             if currency and delta is not None and _differ_by(source.get(name), target.get(name), delta)
         ]
-
-        def said(values: dict[str, str | None]) -> str | None:
-            if "" not in values:
-                return self.fields(values, currency, money) or None
-            only = values[""]
-            return self.money(only, currency) if only and "" in money else self.value(only)
-
-        return said(source), said(target)
+        return dict(self.labelled(source, currency, money)), dict(self.labelled(target, currency, money))
 
     def message(self, text: str) -> str:
         """A failure's message, with each figure that it gives in minor units as money."""

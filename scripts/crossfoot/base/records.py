@@ -3,9 +3,13 @@
 import hashlib
 import json
 from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import date
+from decimal import Decimal
 from typing import Any, dataclass_transform
 
 from pydantic import BaseModel
+
+from crossfoot.base.money import plain_number
 
 JsonObject = dict[str, Any]
 """A value whose shape a project's own declarations or columns decide."""
@@ -29,6 +33,16 @@ def as_plain(value: object) -> Any:
     if isinstance(value, dict):
         return {name: as_plain(item) for name, item in value.items()}
     return [as_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def as_json(value: object, indent: int | None = None) -> str:
+    return json.dumps(as_plain(value), default=_as_json_value, indent=indent)
+
+
+def _as_json_value(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    return plain_number(value) if isinstance(value, Decimal) else str(value)
 
 
 def digest(value: object) -> str:

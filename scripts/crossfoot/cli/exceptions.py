@@ -1,4 +1,5 @@
 import functools
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -104,15 +105,21 @@ def show(books: Books, key: str, as_json: bool) -> None:
         "value": books.money(exception.delta_minor, exception.currency),
         "people": ", ".join(exception.people) or "nobody holds the role",
         "events": None,
+        "comments": None,
     }
     for name, value in facts.items():
         if value not in (None, ""):
             output.say(f"{name:<14}{output.printable(value)}")
     output.say()
-    output.table(
-        ["when", "event", "by", "reason"],
-        [[e.recorded_at, e.event, e.person or e.run_id, e.cause or e.reason] for e in exception.events],
-    )
+    history: list[tuple[datetime, str, str | None, str | None]] = [
+        (e.recorded_at, e.event, e.person or e.run_id, e.cause or e.reason) for e in exception.events
+    ]
+    history += [
+        (each.recorded_at, f"attached {each.file_name}" if each.file_name else "commented", each.person, each.text)
+        for each in exception.comments
+    ]
+    history.sort(key=lambda row: row[0])
+    output.table(["when", "event", "by", "reason"], history)
 
 
 def _confirm(decided: Decided, as_json: bool) -> None:
@@ -157,6 +164,16 @@ def accept(books: Books, key: str, person: str, reason: str, as_json: bool) -> N
 def assign(books: Books, key: str, to: str, person: str, reason: str | None, as_json: bool) -> None:
     """Hand an exception to another role. PERSON must own it, or sign its domain."""
     _confirm(books.assign(key, to=to, by=person, reason=reason), as_json)
+
+
+@exceptions.command()
+@click.argument("key")
+@by_option
+@reason_option
+@with_books
+def reopen(books: Books, key: str, person: str, reason: str, as_json: bool) -> None:
+    """Take an acceptance back. PERSON must own the exception, or sign its domain."""
+    _confirm(books.reopen(key, by=person, reason=reason), as_json)
 
 
 @exceptions.command()

@@ -40,7 +40,12 @@ def with_books_and_no_long_target(command: Command) -> Command:
     return _with_project_options(command, "--dbt-target")
 
 
-def _with_project_options(command: Command, target_option: str) -> Command:
+def with_books_kept_open(command: Command) -> Command:
+    """For a server."""
+    return _with_project_options(command, "--target", keep_open=True)
+
+
+def _with_project_options(command: Command, target_option: str, keep_open: bool = False) -> Command:
     options = (
         click.option("--project-dir", type=FOLDER, help="The dbt project."),
         click.option("--profiles-dir", type=FOLDER, help="Where profiles.yml is."),
@@ -54,7 +59,14 @@ def _with_project_options(command: Command, target_option: str) -> Command:
         project_dir: Path | None, profiles_dir: Path | None, target: str | None, variables: dict[str, Any], **rest: Any
     ) -> Any:
         with output.spinner() as progress:
-            books = Books(project_dir, profiles_dir=profiles_dir, target=target, vars=variables, progress=progress)
+            books = Books(
+                project_dir,
+                profiles_dir=profiles_dir,
+                target=target,
+                vars=variables,
+                progress=progress,
+                keep_open=keep_open,
+            )
             return command(books=books, **rest)
 
     decorated: Command = run

@@ -1,19 +1,16 @@
 """What commands print: tables on a terminal, plain text elsewhere, or one JSON value."""
 
-import json
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
-from decimal import Decimal
+from datetime import UTC, datetime
 from typing import Any
 
 import click
 
-from crossfoot.base.money import plain_number
 from crossfoot.base.progress import Progress, silent
-from crossfoot.base.records import as_plain
+from crossfoot.base.records import as_json
 
 # Data can hold escape sequences, which a terminal would obey.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -40,15 +37,9 @@ def complain(message: str) -> str:
     return message
 
 
-def to_json(value: object) -> object:
-    if isinstance(value, date):
-        return value.isoformat()
-    return plain_number(value) if isinstance(value, Decimal) else str(value)
-
-
 def emit(value: object) -> None:
     _stop_spinning()
-    click.echo(json.dumps(as_plain(value), default=to_json, indent=2 if sys.stdout.isatty() else None))
+    click.echo(as_json(value, indent=2 if sys.stdout.isatty() else None))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: Collection[str] = ()) -> None:

@@ -5,7 +5,7 @@ import click
 
 from crossfoot.books import Books
 from crossfoot.cli import output
-from crossfoot.cli.options import by_option, with_books
+from crossfoot.cli.options import Command, by_option, reason_option, with_books
 from crossfoot.evidence.positions.signed_periods import (
     NOT_DECLARED,
     ChangedRecords,
@@ -14,6 +14,7 @@ from crossfoot.evidence.positions.signed_periods import (
     Signoff,
 )
 from crossfoot.ledger.signoffs import RestatedRecord
+from crossfoot.report.wording import how_known
 
 
 def _figure(books: Books, figure: PositionFigure, value: Decimal | None) -> str:
@@ -24,9 +25,11 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
     status = signoff.status.replace("_", " ")
     output.say(f"Sign-off of {signoff.domain} {signoff.period} ({status}), receipt {signoff.signoff}", "cyan")
     output.say(
-        f"Signed by {signoff.person} (login {signoff.login}) at {output.printable(signoff.signed_at)}, on "
+        f"Signed by {signoff.person} ({how_known(vars(signoff))}) at {output.printable(signoff.signed_at)}, on "
         f"run {signoff.run_id}"
     )
+    if signoff.prepared_by:
+        output.say(f"Prepared by {signoff.prepared_by}")
     if signoff.reason:
         output.say(f"Reason: {signoff.reason}" + "".join(f"\n  Missing: {gap}" for gap in signoff.missing))
     if signoff.rules:
@@ -49,22 +52,57 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
         output.say(f"  ... {len(signoff.exceptions):,} in all; --json has every one")
 
 
+def on_a_period(command: Command) -> Command:
+    options = (
+        click.argument("domain"),
+        click.argument("period"),
+        by_option,
+        click.option("--run", "run_id", required=True, help="The run whose report this person read."),
+        click.option("--reason", help="Why, although a part of it is missing, held, stale or not compared."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @click.command()
+@on_a_period
+@with_books
+def prepare(
+    books: Books, domain: str, period: str, person: str, run_id: str, reason: str | None, as_json: bool
+) -> None:
+    """Hand DOMAIN's day or month to its signer, as that run showed it. PERSON needs a role with may_prepare."""
+    prepared = books.prepare(domain, period, by=person, run=run_id, reason=reason)
+    if as_json:
+        output.emit(prepared)
+    else:
+        output.say(f"{domain} {prepared.period} is prepared by {prepared.person}, and waits for someone else to sign.")
+
+
+@click.command("send-back")
 @click.argument("domain")
 @click.argument("period")
 @by_option
-@click.option("--run", "run_id", required=True, help="The run whose report the signer read.")
-@click.option(
-    "--reason",
-    help="Why it is signed although a part of it is missing, held, stale or not compared.",
-)
+@reason_option
+@with_books
+def send_back(books: Books, domain: str, period: str, person: str, reason: str, as_json: bool) -> None:
+    """Return a prepared period to its preparers, with a question. PERSON needs a role with may_sign."""
+    sent = books.send_back(domain, period, by=person, reason=reason)
+    if as_json:
+        output.emit(sent)
+    else:
+        output.say(f"{domain} {sent.period} is sent back, and must be prepared again.")
+
+
+@click.command()
+@on_a_period
 @with_books
 def signoff(
     books: Books, domain: str, period: str, person: str, run_id: str, reason: str | None, as_json: bool
 ) -> None:
     """Sign DOMAIN's position for a day (2026-09-14) or a month (2026-09), as that run showed it.
 
-    PERSON needs a role with may_sign. The name is taken on trust; the login is recorded beside it.
+    PERSON needs a role with may_sign. Here the name is taken on trust, and the record says so.
     """
     signed = books.signoff(domain, period, by=person, run=run_id, reason=reason)
     if as_json:
@@ -104,6 +142,19 @@ def signed_rows(books: Books, number: int, file: Path, model: str | None, as_jso
         output.emit({"file": str(file), "rows": rows})
     else:
         output.say(f"Wrote {output.counted(rows, 'row')} to {file}.")
+
+
+@click.command()
+@click.argument("number", type=int, metavar="SIGNOFF")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@with_books
+def evidence(books: Books, number: int, file: Path, as_json: bool) -> None:
+    """Write all the evidence of a sign-off to a new .zip FILE, with a digest of each part."""
+    names = books.export_evidence(number, file)
+    if as_json:
+        output.emit({"file": str(file), "names": names})
+    else:
+        output.say(f"Wrote {output.counted(len(names), 'file')} to {file}. Its index.html is the summary.")
 
 
 @click.command()

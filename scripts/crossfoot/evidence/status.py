@@ -11,16 +11,20 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.freshness import feed_state
 from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.runs import Run
+from crossfoot.ledger.rules import RuleOutcome
+from crossfoot.ledger.runs import FailureLine, Notice, Run
 from crossfoot.store import Store
 from crossfoot.store.run_lock import RunLock
 
 # Where no feed says when it is due, only the age of the release can show that the scheduler has died.
 DEFAULT_RELEASE_HOURS = 26
+FAILURES_LISTED = 200
 
 
 class FeedStatus(Record):
     feed: str
+    domain: str
+    owner: str
     delivery: str | None
     delivery_time: datetime | None
     stale_at: datetime | None
@@ -55,6 +59,26 @@ class Status(Record):
     oldest_exception: datetime | None
     restated: list[SignedPeriod]
     records_changed: list[SignedPeriod]
+
+
+class RunAccount(Record):
+    run: Run
+    failures: list[FailureLine]
+    """The first of them, by class."""
+    failure_counts: dict[str, int]
+    rules: list[RuleOutcome]
+    notices: list[Notice]
+
+
+def account_of(ledger: Ledger, lock: RunLock, run_id: str) -> RunAccount:
+    run = _as_it_stands(ledger, lock, ledger.runs.named(run_id))
+    return RunAccount(
+        run=run,
+        failures=ledger.runs.failures(run, FAILURES_LISTED),
+        failure_counts=ledger.runs.failure_counts(run),
+        rules=ledger.rules.outcomes(run),
+        notices=ledger.runs.notices(run),
+    )
 
 
 def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) -> Status:
@@ -94,6 +118,8 @@ def _of_feed(feed: Feed, history: History, live: Run | None, rejected: bool) -> 
     state = feed_state(feed, history.deliveries(feed.name))
     return FeedStatus(
         feed=feed.name,
+        domain=feed.domain or feed.name,
+        owner=feed.owner,
         delivery=state.delivery,
         delivery_time=state.delivery_time,
         stale_at=state.stale_at,
@@ -115,12 +141,13 @@ def _of_release(live: Run | None, project: Project, feeds: list[Feed]) -> Releas
 
 
 def recent_runs(ledger: Ledger, lock: RunLock, limit: int) -> list[Run]:
-    return [
-        replace(run, outcome="running" if is_under_way(ledger, lock) else "interrupted")
-        if run.outcome == "unfinished"
-        else run
-        for run in ledger.runs.newest_first(limit)
-    ]
+    return [_as_it_stands(ledger, lock, run) for run in ledger.runs.newest_first(limit)]
+
+
+def _as_it_stands(ledger: Ledger, lock: RunLock, run: Run) -> Run:
+    if run.outcome != "unfinished":
+        return run
+    return replace(run, outcome="running" if is_under_way(ledger, lock) else "interrupted")
 
 
 def is_under_way(ledger: Ledger, lock: RunLock) -> bool:

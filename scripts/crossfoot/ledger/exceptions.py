@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal, get_args
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.machine import now
+from crossfoot.base.money import typed_amount
 from crossfoot.base.records import JsonObject, Record
-from crossfoot.base.sql import render
+from crossfoot.base.sql import literal, render
+from crossfoot.ledger.currencies import Currencies
 from crossfoot.ledger.tables import Count, Line, Queries, columns_of
 
 Status = Literal["open", "acknowledged", "resolved_at_source", "accepted", "superseded"]
@@ -20,7 +22,12 @@ STANDING: tuple[Status, ...] = (*OPEN, "accepted")
 RANKINGS = {
     "value": "abs(delta_minor::hugeint) desc nulls last, first_seen",
     "age": "first_seen, abs(delta_minor::hugeint) desc nulls last",
+    "newest": "first_seen desc, abs(delta_minor::hugeint) desc nulls last",
+    "day": "event_date nulls last, abs(delta_minor::hugeint) desc nulls last",
+    "owner": "domain, owner, first_seen",
+    "rule": "rule, first_seen",
 }
+SEARCHED = "lower(concat_ws(' ', key, subject, detail, source_value, target_value, rule, event_date, reason))"
 
 
 class Difference(Record):
@@ -62,6 +69,7 @@ class ExceptionEvent(ExceptionState, Line):
     event: str
     seen_in: str | None
     login: str | None
+    authenticated: str | None = None
 
 
 class ExceptionRecord(ExceptionState):
@@ -94,14 +102,19 @@ class Withholding(Line):
 
 
 class PastEvent(Record):
+    key: str = field(repr=False)
+    entry: int
     recorded_at: datetime
     event: str
     status: Status
     owner: str
     source_value: str | None
     target_value: str | None
+    delta_minor: int | None
+    currency: str | None
     person: str | None
     login: str | None
+    authenticated: str | None
     reason: str | None
     cause: str | None
     run_id: str | None
@@ -127,6 +140,13 @@ class Filter(Record):
     rule: str | None = None
     older_than_days: int = 0
     sort: str = "value"
+    domains: Sequence[str] | None = None
+    """Those that the reader may see, or None for all."""
+    held: Sequence[tuple[str, str]] | None = None
+    """Domains and roles, of which one must own it."""
+    keys: Sequence[str] | None = None
+    words: str = ""
+    """Each must be in its text, or be its amount."""
 
     def __post_init__(self) -> None:
         for given, known in (*((status, STATUSES) for status in self.statuses), (self.sort, tuple(RANKINGS))):
@@ -135,14 +155,37 @@ class Filter(Record):
 
 
 class Exceptions(Queries):
-    def find(self, wanted: Filter) -> list[ExceptionRecord]:
-        return self._all(
-            ExceptionRecord,
-            "from exceptions where list_contains($1, status) and coalesce(domain = $2, true) "
-            "and coalesce(rule = $4, true) and coalesce($3 in (owner, split_part(owner, ':', 1)), true) "
-            f"and first_seen <= $5 order by {RANKINGS[wanted.sort]}, key",
-            list(wanted.statuses), wanted.domain, wanted.owner, wanted.rule, now() - timedelta(wanted.older_than_days),
-        )  # fmt: skip
+    searched = SEARCHED
+    """SQL for the text in which words are looked for."""
+
+    def find(self, wanted: Filter, offset: int = 0, limit: int | None = None) -> list[ExceptionRecord]:
+        part = f"limit {int(limit)} offset {int(offset)}" if limit is not None else ""
+        return self._all(ExceptionRecord, f"{self.query(wanted)} order by {RANKINGS[wanted.sort]}, key {part}")
+
+    def count(self, wanted: Filter) -> int:
+        return int(self._values(f"select count(*) {self.query(wanted)}")[0])
+
+    def query(self, wanted: Filter) -> str:
+        lists = {"status": wanted.statuses, "domain": wanted.domains, "key": wanted.keys}
+        conditions = [f"{name} in {_listed(values)}" for name, values in lists.items() if values is not None]
+        conditions += [f"{name} = {literal(value)}" for name in ("domain", "rule") if (value := getattr(wanted, name))]
+        if wanted.owner:
+            conditions.append(f"{literal(wanted.owner)} in (owner, split_part(owner, ':', 1))")
+        if wanted.older_than_days:
+            conditions.append(f"first_seen <= {literal(now() - timedelta(wanted.older_than_days))}")
+        if wanted.held is not None:
+            own = (f"(owner = {literal(role)} and {literal(domain)} in (domain, '*'))" for domain, role in wanted.held)
+            conditions.append(f"({' or '.join(own) or 'false'})")
+        conditions += map(self._mentioning, wanted.words.lower().split())
+        return f"from exceptions where {' and '.join(conditions)}"
+
+    def _mentioning(self, word: str) -> str:
+        ways = [f"contains({self.searched}, {literal(word)})"]
+        if amount := typed_amount(word):
+            places = Currencies(self._db).places()
+            for code in self._values("select distinct currency from exceptions where currency is not null"):
+                ways.append(f"(currency = {literal(code)} and abs(delta_minor) = {amount.scaleb(places.of(code)):f})")
+        return f"({' or '.join(ways)})"
 
     def one(self, key: str) -> ExceptionRecord:
         """The exception with that key, or with the only key that starts so."""
@@ -172,11 +215,14 @@ class Exceptions(Queries):
             rules, first, last, list(STANDING),
         )  # fmt: skip
 
-    def events(self, key: str) -> list[PastEvent]:
+    def events_of(self, keys: list[str]) -> dict[str, list[PastEvent]]:
         # A run's event carries on the name of whoever has the exception in hand, who did not make it.
         hidden = "if(run_id is null, person, null) as person, if(run_id is null, reason, null) as reason"
-        query = f"select * replace ({hidden}) from exception_events where key = ? order by entry, line"
-        return self._all(PastEvent, query, key)
+        own = "exception_events semi join (select unnest(?::varchar[]) as key) using (key)"
+        found: dict[str, list[PastEvent]] = {}
+        for event in self._all(PastEvent, f"select * replace ({hidden}) from {own} order by entry, line", keys):
+            found.setdefault(event.key, []).append(event)
+        return found
 
     def open_count(self) -> int:
         return int(self._values("select count(*) from exceptions where list_contains(?, status)", list(OPEN))[0])
@@ -188,3 +234,7 @@ class Exceptions(Queries):
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)
+
+
+def _listed(values: Sequence[str]) -> str:
+    return f"({', '.join(map(literal, values)) or 'null'})"

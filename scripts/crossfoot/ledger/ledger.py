@@ -14,6 +14,7 @@ from crossfoot.base.machine import now
 from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import literal, render
 from crossfoot.ledger.chain import Chain, chained
+from crossfoot.ledger.comments import Comments
 from crossfoot.ledger.currencies import Currencies
 from crossfoot.ledger.deliveries import Deliveries
 from crossfoot.ledger.draft import Draft
@@ -40,7 +41,7 @@ class Ledger:
         self.deliveries, self.currencies = Deliveries(self.db), Currencies(self.db)
         self.releases, self.positions = Releases(self.db), Positions(self.db)
         self.exceptions, self.signoffs = Exceptions(self.db), Signoffs(self.db)
-        self.matches = Matches(self.db)
+        self.matches, self.comments = Matches(self.db), Comments(self.db)
         with self._reading(log.files() if files is None else files):
             for kind, line in KINDS.items():
                 form, lines = ("view", "lines") if line.is_bulky else ("table", "loaded")
@@ -84,8 +85,11 @@ class Ledger:
                 self.db.execute(f"insert into {kind} {table_query(kind, 'loaded')}")
 
     def through(self, entry: int) -> "Ledger":
-        """The ledger as it stood once that entry was written."""
-        return Ledger(self._log, self._scratch, self.files[:entry])
+        """The ledger as it stood once that entry was written, without what has been declared personal since."""
+        past = Ledger(self._log, self._scratch, self.files[:entry])
+        for each in local.rows(self.db, f"from {Withholding.kind} where entry > ?", entry):
+            past._withhold(each["names"], each["spared_rules"], each["entry"])
+        return past
 
     def is_overtaken(self) -> bool:
         """Whether the engine has gained an entry since this ledger was read."""
@@ -148,4 +152,4 @@ class Ledger:
 
 
 def _lines_of(files: Sequence[Path]) -> str:
-    return f"from {local.parquet(files)}" if files else local.as_select(LINE_COLUMNS, [])
+    return f"from {local.parquet(files, are_alike=True)}" if files else local.as_select(LINE_COLUMNS, [])

@@ -55,6 +55,7 @@ class MatchDecision(MatchFacts, Line):
     currency: str | None
     person: str
     login: str
+    authenticated: str | None
 
     @property
     def makes_a_match(self) -> bool:
@@ -88,3 +89,14 @@ class Matches(Queries):
         """A run builds on what had been decided when it began."""
         query = "from match_decisions where model = ? and entry > ? order by entry, line"
         return self._all(MatchDecision, query, model, live.first_entry)
+
+    def decisions(self, model: str, limit: int | None = None) -> list[MatchDecision]:
+        """The newest first."""
+        query = "from match_decisions where model = ? order by entry desc, line desc limit ?"
+        return self._all(MatchDecision, query, model, limit)
+
+    def standing_by_hand(self, model: str, person: str) -> list[MatchDecision]:
+        last = "from match_decisions where model = $1 qualify entry = max(entry) over (partition by match_id)"
+        ended = "from match_endings as ended where model = $1 and match_id = made.match_id and entry > made.entry"
+        query = f"from ({last}) as made where action in ('add', 'confirm') and person = $2 and not exists ({ended})"
+        return self._all(MatchDecision, f"{query} order by entry", model, person)

@@ -13,8 +13,8 @@ from crossfoot.store import Store, opened
 def for_reading(project: Project, *, may_have_gaps: bool = False) -> Iterator[tuple[Ledger, Store]]:
     with opened(project) as store:
         ledger = Ledger(store.log, store.scratch)
-        if not may_have_gaps and ledger.chain.has_a_gap():
-            raise EngineError("entries are missing from the ledger, so it cannot answer; run `crossfoot verify`")
+        if not may_have_gaps:
+            require_no_gap(ledger)
         yield ledger, store
 
 
@@ -25,10 +25,19 @@ def for_appending(project: Project) -> Iterator[tuple[Ledger, Store]]:
     with opened(project) as store:
         ledger = Ledger(store.log, store.scratch)
         with ledger.appending():
-            require_every_commit(ledger, store)
-            if live := ledger.runs.live():
-                store.releases.finish(live.run_id)
+            finish_the_last_commit(ledger, store)
             yield ledger, store
+
+
+def require_no_gap(ledger: Ledger) -> None:
+    if ledger.chain.has_a_gap():
+        raise EngineError("entries are missing from the ledger, so it cannot answer; run `crossfoot verify`")
+
+
+def finish_the_last_commit(ledger: Ledger, store: Store) -> None:
+    require_every_commit(ledger, store)
+    if live := ledger.runs.live():
+        store.releases.finish(live.run_id)
 
 
 def last_known(store: Store) -> Ledger:

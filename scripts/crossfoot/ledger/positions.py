@@ -67,6 +67,11 @@ class Positions(Queries):
             domain, first, last,
         )  # fmt: skip
 
+    def days(self, domain: str, last: date) -> list[date]:
+        """Those with records. A date that stands for `unknown` is none."""
+        query = "select distinct day from positions where domain = ? and day between '1900-01-01' and ? order by day"
+        return self._values(query, domain, last)
+
     def newest_day(self, models: list[str], last: date) -> date | None:
         """The last day, up to `last`, on which any of these has rows."""
         query = "select max(day) from positions where list_contains(?, model) and day <= ?"

@@ -126,6 +126,10 @@ class Rules(Queries):
     def current(self) -> list[CurrentRule]:
         return self._all(CurrentRule, "from rules order by domain, rule")
 
+    def domains(self) -> list[str]:
+        positions = "select position ->> 'domain' from outputs where position is not null"
+        return self._values(f"select domain from rule_changes union {positions} order by 1")
+
     def history(self) -> list[RuleVersion]:
         return self._all(RuleVersion, "select *, recorded_at as changed_at from rule_changes order by entry, line")
 
@@ -139,6 +143,12 @@ class Rules(Queries):
 
     def results(self, entry: int) -> list[RuleResult]:
         return self._all(RuleResult, "from rule_results where entry = ?", entry)
+
+    def roots(self, rule: str) -> list[str]:
+        """The sources and seeds behind it, when it last found anything."""
+        query = "from rule_results where rule = ? and roots is not null order by entry desc"
+        last = self._first(RuleResult, query, rule)
+        return (last.roots or []) if last else []
 
     def outcomes(self, run: Run) -> list[RuleOutcome]:
         return self._all(

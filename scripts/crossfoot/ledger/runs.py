@@ -34,6 +34,7 @@ class RunSettings(Line):
     roles: list[JsonObject]
     arguments: list[str]
     personal: dict[str, list[str]] | None
+    workbench: str | None
 
 
 class RunEnd(Line):

@@ -3,6 +3,7 @@
 from crossfoot.base.sql import render
 from crossfoot.ledger import (
     chain,
+    comments,
     currencies,
     deliveries,
     exceptions,
@@ -17,9 +18,10 @@ from crossfoot.ledger.tables import Line, body_of
 from crossfoot.store.lines import local_kind_query
 
 FORMAT = 2
+SUBJECTS = (chain, runs, deliveries, currencies, rules, exceptions, releases, positions, signoffs, matches, comments)
 KINDS: dict[str, type[Line]] = {
     line.kind: line
-    for subject in (chain, runs, deliveries, currencies, rules, exceptions, releases, positions, signoffs, matches)
+    for subject in SUBJECTS
     for line in vars(subject).values()
     if isinstance(line, type) and issubclass(line, Line) and line is not Line
 }

@@ -31,6 +31,8 @@ class Signature(Record):
     """Each position as it was declared."""
     person: str
     login: str
+    authenticated: str | None
+    prepared_by: str | None
     reason: str | None
     missing: list[str]
     ledger_head: str
@@ -45,6 +47,22 @@ class SignoffLine(Signature, Line):
     kind = "signoffs"
     content: str | None
     """A digest of all that was signed."""
+
+
+class Preparation(Line):
+    """A period is handed to its signer or, with a question, back."""
+
+    kind = "preparations"
+    action: Literal["prepared", "sent_back"]
+    domain: str
+    period: str
+    figures: str | None
+    """A digest of the totals, rows and exceptions that were prepared."""
+    missing: list[str]
+    reason: str | None
+    person: str
+    login: str
+    authenticated: str | None
 
 
 class SignedTotal(Cell, Line):
@@ -142,6 +160,10 @@ class Signoffs(Queries):
             "and signoff > coalesce((select max(signoff) from own where content is distinct from $3), 0)",
             domain, period, content, person,
         )  # fmt: skip
+
+    def preparations(self, domain: str, period: str | None = None) -> list[Preparation]:
+        query = "from preparations where domain = ? and coalesce(period = ?, true) order by entry"
+        return self._all(Preparation, query, domain, period)
 
     def totals(self, signoff: int) -> list[SignedTotal]:
         return self._all(SignedTotal, "from signed_totals where signoff = ? order by line", signoff)

@@ -17,6 +17,7 @@ from crossfoot.base.progress import Progress, silent
 from crossfoot.dbt_bridge.parsing import parse
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.workbench import workbench_url
 from crossfoot.evidence import inputs
 from crossfoot.evidence.exceptions.basis import code_behind
 from crossfoot.evidence.exceptions.events import Grounds, record_events
@@ -86,6 +87,7 @@ class Attempt:
         check_shapes(dbt.catalogue, History(self.ledger))
         dbt.catalogue.check()
         self.project.roles()
+        workbench_url(self.project.variables)
         return dbt
 
     def begin(self, selection: Selection, full_refresh: bool) -> None:

@@ -8,6 +8,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.dbt_bridge.record_columns import personal_in
 from crossfoot.declarations.roles import Roles
+from crossfoot.declarations.workbench import workbench_url
 from crossfoot.evidence.exceptions.basis import overrides
 from crossfoot.ledger.exceptions import Withholding
 from crossfoot.ledger.ledger import Ledger
@@ -32,6 +33,7 @@ def record_settings(ledger: Ledger, catalogue: Catalogue, roles: Roles) -> None:
         roles=[asdict(holder) for holder in roles.holders],
         arguments=arguments,
         personal=catalogue.personal,
+        workbench=workbench_url(project.variables),
     )
     _withhold_what_is_newly_personal(ledger, catalogue)
     ledger.draft.add([settings, *(Notice(topic="overridden", message=message) for message in overrides(catalogue))])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.evidence import comments
 from crossfoot.intake.history import History
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
@@ -41,6 +42,7 @@ def all_problems(
             yield f"{what} {problem}; restore it from a backup"
         elif name not in digests:
             unnamed.append(what)
+    yield from comments.problems(ledger, store)
 
 
 def _kept(ledger: Ledger) -> dict[str, str]:

@@ -26,6 +26,8 @@ class Text:
     note: str = ""
     """A second, smaller line."""
     strong: bool = False
+    address: str = ""
+    """Where it leads, as in `Link`."""
 
 
 Cell = Text | str
@@ -39,7 +41,7 @@ def as_text(cell: Cell) -> Text:
 class Link:
     text: str
     address: str
-    """A path beside the page, which Crossfoot has made. Never anyone's data."""
+    """A path beside the page or in the workbench, which Crossfoot has made. Never anyone's data as it is."""
 
 
 @dataclass(frozen=True)
@@ -116,5 +118,7 @@ class Document:
     sections: Sequence[Section]
     tiles: Sequence[tuple[str, Text]] = ()
     links: Sequence[Link] = ()
+    workbench: str | None = None
+    """The address of this run there."""
     footer: str = ""
     """What each printed page carries, beside its number."""

@@ -1,17 +1,14 @@
 """Where reports lie, and how they get there whole."""
 
-import json
 import os
 import shutil
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 from crossfoot.base.local import Row
-from crossfoot.base.money import plain_number
+from crossfoot.base.records import as_json
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.report.document import Document
 from crossfoot.report.html import as_html
@@ -24,13 +21,9 @@ FILES = ("report.json", "report.md", PAGE)
 
 def as_files(facts: Row, document: Document, exceptions: str | None = None) -> dict[str, str]:
     said = {"verdict": document.verdict.text, "readers": document.verdict.note}
-    twin = json.dumps(said | facts, default=_as_json, indent=1) + "\n"
+    twin = as_json(said | facts, indent=1) + "\n"
     files = dict(zip(FILES, (twin, as_markdown(document), as_html(document)), strict=True))
     return {EXCEPTIONS: exceptions, **files} if exceptions else files
-
-
-def _as_json(value: date | Decimal) -> object:
-    return value.isoformat() if isinstance(value, date) else plain_number(value)
 
 
 def kept(project: Project) -> dict[str, Path]:

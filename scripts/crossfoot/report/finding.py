@@ -10,6 +10,7 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import for_reading
 from crossfoot.report import files as report_files
 from crossfoot.report import keep_report, sending
+from crossfoot.report.document import Document
 from crossfoot.report.facts import all_exceptions, gather
 from crossfoot.report.sections import compose
 
@@ -52,14 +53,23 @@ def _newest(run_ids: list[str]) -> str:
     return max(run_ids, key=lambda run_id: run_id.rpartition("-")[0])
 
 
-def _from_the_ledger(
-    project: Project, whole: Ledger, scratch: Path, run_id: str, page: Path | None, send: bool
-) -> Report:
+def files_of_a_run(ledger: Ledger, scratch: Path, project: str, run_id: str) -> dict[str, str]:
+    """As the ledger gives them, whatever is kept."""
+    return report_files.as_files(*_rebuilt(ledger, scratch, project, run_id))
+
+
+def _rebuilt(whole: Ledger, scratch: Path, project: str, run_id: str) -> tuple[JsonObject, Document, str | None]:
     if not (entry := whole.runs.named(run_id).last_entry):
         raise RefusedError(f"run {run_id} has not ended, so it has no report")
     ledger = whole.through(entry)
-    facts = gather(ledger, run_id, project.name)
-    document, exceptions = compose(facts), all_exceptions(ledger, facts, scratch)
+    facts = gather(ledger, run_id, project)
+    return facts, compose(facts), all_exceptions(ledger, facts, scratch)
+
+
+def _from_the_ledger(
+    project: Project, whole: Ledger, scratch: Path, run_id: str, page: Path | None, send: bool
+) -> Report:
+    facts, document, exceptions = _rebuilt(whole, scratch, project.name, run_id)
     files, notice = report_files.as_files(facts, document, exceptions), None
     if page is None:
         page, notice = keep_report(project, facts, document, exceptions)

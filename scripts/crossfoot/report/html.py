@@ -1,6 +1,7 @@
 """A document as one HTML page that needs no other file, no network and no script."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
@@ -9,17 +10,24 @@ from crossfoot.report.document import Document, as_text, printable
 
 FIGURE = re.compile(r"([^\s\d]{0,5}\d{1,3}(?:[,.\u00a0\u202f]\d{1,3}){1,9}(?:\u00a0[^\s\d]{1,3})?)")
 
+TEMPLATES = Path(__file__).parent / "templates"
+FILTERS: dict[str, Callable[..., object]] = {
+    "as_text": as_text,
+    "printable": printable,
+    "kind": lambda block: type(block).__name__,
+    # Every second part is a figure, which a line must not break in.
+    "around_figures": FIGURE.split,
+    "css_text": lambda text: "".join(c if c.isalnum() else f"\\{ord(c):06x}" for c in text),
+}
+
 _templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(as_text=as_text, printable=printable, kind=lambda block: type(block).__name__)
-# Every second part is a figure, which a line must not break in.
-_templates.filters["around_figures"] = FIGURE.split
-_templates.filters["css_text"] = lambda text: "".join(c if c.isalnum() else f"\\{ord(c):06x}" for c in text)
+_templates.filters.update(FILTERS)
 
 
 def as_html(document: Document) -> str:

@@ -49,7 +49,7 @@ def send(document: Document, page: Path | None, whatever_the_verdict: bool = Fal
         ]
     message = {
         "title": _inert(document.title),
-        "body": "\n".join(map(_inert, _lines(document))),
+        "body": "\n".join([*map(_inert, _lines(document)), *filter(None, [document.workbench])]),
         "tone": document.verdict.tone,
         "page": page and str(page),
     }

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from babel import Locale, UnknownLocaleError
 
 from crossfoot.base.local import Row
-from crossfoot.base.money import Places
+from crossfoot.base.money import Places, is_currency
 from crossfoot.base.record_wording import GROUP_PART, RecordWording, plain
 from crossfoot.declarations.roles import Holder, Roles
 
@@ -32,17 +33,21 @@ class Wording:
         self.roles = Roles(tuple(Holder(**holder) for holder in settings.get("roles") or []))
         self._places = Places(settings.get("places") or {})
         self._arguments = settings.get("arguments") or []
+        self._workbench = settings.get("workbench")
         self.records = RecordWording(self.figure, self.time)
         self.problem = None
         try:
-            self._locale = Locale.parse((settings.get("locale") or DEFAULT_LOCALE).replace("-", "_"))
+            self.locale = Locale.parse((settings.get("locale") or DEFAULT_LOCALE).replace("-", "_"))
         except (UnknownLocaleError, ValueError):
-            self._locale = Locale.parse(DEFAULT_LOCALE)
+            self.locale = Locale.parse(DEFAULT_LOCALE)
             self.problem = f"var crossfoot_locale is `{settings['locale']}`, which is not a locale such as en_IN"
 
     def figure(self, value: Figure | None, currency: str | None = None) -> str:
         """Give a currency only for a figure that is money, in minor units."""
-        return "" if value is None else self._places.localize(value, currency, self._locale)
+        return "" if value is None else self._places.localize(value, currency, self.locale)
+
+    def places_of(self, currency: str | None) -> int:
+        return self._places.of(currency) if currency and is_currency(currency) else 0
 
     def change(self, value: Figure | None, currency: str | None = None) -> str:
         return "" if value is None else ("+" if Decimal(value) > 0 else "") + self.figure(value, currency)
@@ -75,6 +80,10 @@ class Wording:
     def holders(self, domain: str, role: str) -> str:
         return ", ".join(self.roles.people(domain, role)) or "nobody holds this role"
 
+    def in_the_workbench(self, *path: str) -> str | None:
+        """A page's address, if the project has said where its workbench is."""
+        return self._workbench and "/".join([self._workbench, *(quote(part, safe="") for part in path)])
+
     def command(self, *arguments: str) -> str:
         """A line to run in the project's folder, against the same target as the run."""
         return shlex.join(["crossfoot", *arguments, *self._arguments])
@@ -101,9 +110,19 @@ def group(label: str) -> str:
     )
 
 
-def measure(name: str, is_money: bool) -> str:
+def measure(name: str, is_money: bool, sides: Mapping[str, str] | None = None) -> str:
     """A figure that is not shown as money keeps its `_minor`, so that nobody takes it for major units."""
+    side, _, figure = name.removesuffix("_minor").partition("_")
+    if sides and side in sides and is_money:
+        return f"{'balance of' if figure == 'balance' else 'only in'} {sides[side]}"
     return "rows" if name in ("row_count", "row count") else name.removesuffix("_minor") if is_money else name
+
+
+def how_known(line: Row) -> str:
+    """What stands behind the name on an entry."""
+    if line["authenticated"]:
+        return f"signed in by {line['authenticated']}"
+    return f"name given at a terminal, by login {line['login']}"
 
 
 def claim_of_dbt(definition: Row) -> str | None:
@@ -114,8 +133,12 @@ def claim_of_dbt(definition: Row) -> str | None:
 
 def named_sides(facts: Row) -> dict[str, tuple[str, str]]:
     """For each rule that compares two things, what people call them."""
-    found = {rule["rule"]: sides(rule["definition"]) for rule in facts["rules"]["shown"]}
-    return {rule: (_spoken(both[0]), _spoken(both[1])) for rule, both in found.items() if both}
+    return {rule["rule"]: both for rule in facts["rules"]["shown"] if (both := spoken_sides(rule["definition"]))}
+
+
+def spoken_sides(definition: Row) -> tuple[str, str] | None:
+    both = sides(definition)
+    return both and (_spoken(both[0]), _spoken(both[1]))
 
 
 def _spoken(name: str) -> str:

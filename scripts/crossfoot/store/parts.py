@@ -1,8 +1,9 @@
-"""All that Crossfoot asks of an engine, as seven small parts."""
+"""All that Crossfoot asks of an engine, as eight small parts."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from crossfoot.store.attachments import Attachments
 from crossfoot.store.connection import Connection
 from crossfoot.store.entry_log import EntryLog
 from crossfoot.store.kept_tables import KeptTables
@@ -23,6 +24,7 @@ class Store:
     replica: Replica
     releases: Releases
     kept: KeptTables
+    attachments: Attachments
 
     def close(self) -> None:
         self.releases.abandon()

@@ -236,4 +236,4 @@ unseen as (
     where event is not null
 )
 
-select *, null as login from (from seen union all by name from unseen) order by rule, key
+select *, null as login, null as authenticated from (from seen union all by name from unseen) order by rule, key

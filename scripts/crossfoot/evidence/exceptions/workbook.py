@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from pathlib import Path
-from typing import cast, get_args
+from typing import cast
 from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import UsageError
@@ -13,6 +13,7 @@ from crossfoot.evidence.spreadsheets import MAX_EXACT, MAX_ROWS, in_major_units,
 from crossfoot.ledger.exceptions import ExceptionRecord
 
 TO_FILL = ("decision", "reason", "assign_to")
+ACTIONS = ("acknowledge", "accept", "assign")
 SHOWN = (
     "amount",
     "difference",
@@ -42,7 +43,7 @@ def write_workbook(path: Path, exceptions: list[ExceptionRecord], places: Places
         sheet.write_row(0, 0, COLUMNS, book.add_format({"bold": True, "bottom": 1}))
         sheet.freeze_panes(1, 2)
         sheet.autofilter(0, 0, len(exceptions), len(COLUMNS) - 1)
-        sheet.data_validation(1, 1, max(len(exceptions), 1), 1, {"validate": "list", "source": list(get_args(Action))})
+        sheet.data_validation(1, 1, max(len(exceptions), 1), 1, {"validate": "list", "source": list(ACTIONS)})
         whole = book.add_format({"num_format": "0"})
         amount = book.add_format({"num_format": "#,##0.00#"})
         words = RecordWording(places.format, lambda moment: f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}")
@@ -105,7 +106,7 @@ def _decision(row: dict[str, str], where: str) -> Decision | None:
         return None
     action = row["decision"].lower()
     action = {"accepted": "accept", "acknowledged": "acknowledge", "assigned": "assign"}.get(action, action)
-    if action not in get_args(Action):
+    if action not in ACTIONS:
         raise UsageError(
             f"{where}: the decision is `{row['decision']}`; write accept, acknowledge or assign. Nothing was recorded"
         )

@@ -1,10 +1,10 @@
 """What people do with matches: make one, confirm or reject a suggestion, and undo one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from crossfoot.base.failures import RefusedError, UsageError
-from crossfoot.base.machine import login
+from crossfoot.base.people import Actor
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.matches.records import Item, difference_of, match_id
 from crossfoot.evidence.matches.released import Released
@@ -17,8 +17,10 @@ class Decider:
     ledger: Ledger
     released: Released
     roles: Roles
-    person: str
+    by: Actor
     reason: str | None
+    seen_as: Collection[str] | None
+    """The `revision` of each item when the person looked at it."""
 
     def add(self, source: Sequence[str], target: Sequence[str]) -> MatchDecision:
         wanted = {*(("source", key) for key in source), *(("target", key) for key in target)}
@@ -51,7 +53,9 @@ class Decider:
 
     def _record(self, action: Action, items: list[Item], currency: str | None) -> MatchDecision:
         released = self.released
-        self.roles.require_a_say(self.person, released.position["domain"], released.line.owner, released.model)
+        self.roles.require_a_say(self.by.name, released.position["domain"], released.line.owner, released.model)
+        if self.seen_as is not None and {*self.seen_as} != {each.revision for each in items}:
+            raise RefusedError("an item has changed since it was shown; look at it again")
         decision = MatchDecision(
             model=released.model,
             match_id=match_id((each.side, each.key) for each in items),
@@ -60,9 +64,8 @@ class Decider:
             cleared_on=max(each.day for each in items),
             difference_minor=difference_of(items),
             currency=currency,
-            person=self.person,
-            login=login(),
             reason=self.reason,
+            **self.by.attribution,
         )
         if decision.makes_a_match and decision.difference_minor and not self.reason:
             difference = self.ledger.currencies.places().format(decision.difference_minor, currency)

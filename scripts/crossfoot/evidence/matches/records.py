@@ -4,10 +4,12 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import field
 from datetime import date
+from decimal import Decimal
 from typing import Literal, get_args
 
 from crossfoot.base.failures import UsageError
-from crossfoot.base.records import Record
+from crossfoot.base.money import Places, typed_amount
+from crossfoot.base.records import Record, digest
 from crossfoot.declarations.matching import Side
 
 Status = Literal["matched", "suggested", "open"]
@@ -22,6 +24,10 @@ class Item(Record):
     narrative: str
     age_days: int | None
     state: str = field(repr=False)
+
+    @property
+    def revision(self) -> str:
+        return digest([self.side, self.key, self.state])
 
 
 class Match(Record):
@@ -51,16 +57,26 @@ class MatchFilter(Record):
     made_by: str | None
     on_amount_alone: bool
     limit: int | None
+    newest_first: bool = False
+    words: str = ""
+    """Each must be in the key, the text, the day or the amount of one and the same item."""
 
     def __post_init__(self) -> None:
         if stray := {*self.statuses} - {*MATCH_STATUSES}:
             raise UsageError(f"`{min(stray)}` is not one of {', '.join(MATCH_STATUSES)}")
 
-    def admits(self, match: Match) -> bool:
-        is_of_its_pass = self.made_by in (None, match.pass_)
+    def admits(self, match: Match, places: Places) -> bool:
         return (
-            match.status in self.statuses and is_of_its_pass and (match.is_on_amount_alone or not self.on_amount_alone)
+            match.status in self.statuses
+            and self.made_by in (None, match.pass_)
+            and (match.is_on_amount_alone or not self.on_amount_alone)
+            and any(self._finds(item, match, places) for item in match.items)
         )
+
+    def _finds(self, item: Item, match: Match, places: Places) -> bool:
+        text = f"{item.key} {item.day} {match.match_id or ''} {item.narrative}".lower()
+        size = Decimal(abs(item.amount_minor)).scaleb(-places.of(match.currency) if match.currency else 0)
+        return all(word in text or typed_amount(word) == size for word in self.words.lower().split())
 
 
 def match_id(items: Iterable[tuple[str, str]]) -> str:

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.local import Row
+from crossfoot.base.money import typed_amount
 from crossfoot.base.privacy import WITHHELD
+from crossfoot.base.records import Record
 from crossfoot.base.sql import literal
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.matches import statements
@@ -20,6 +22,33 @@ from crossfoot.store import Store
 # How a reason sets off what it takes from an item's text.
 QUOTED = re.compile('"[^"]*"')
 BY_HAND = {"add": "manual", "confirm": "confirmed"}
+
+
+class MatchModel(Record):
+    model: str
+    domain: str
+    owner: str
+    names: dict[str, str]
+    """What each side is called."""
+    unmatched: int
+    """Its items that the last run left open or only suggested."""
+
+
+def match_models(ledger: Ledger) -> list[MatchModel]:
+    live = ledger.runs.live()
+    if not live:
+        return []
+    positions = {model: each.position or {} for model, each in ledger.releases.outputs(live).items()}
+    return [
+        MatchModel(
+            model=model,
+            domain=positions[model]["domain"],
+            owner=line.owner,
+            names=positions[model]["statement"]["names"],
+            unmatched=sum(each["items"] for each in line.counts if each["status"] != "matched"),
+        )
+        for model, line in ledger.matches.reconciliations(live).items()
+    ]
 
 
 class Released:
@@ -51,17 +80,32 @@ class Released:
         return [statements.without_text(each) for each in found] if self.line.has_personal_text else found
 
     def matches(self, wanted: MatchFilter) -> list[Match]:
-        """What waits for a person comes first, and then the oldest."""
+        """What waits for a person comes first, and then the oldest, unless all is asked for the other way round."""
         condition = "status <> 'matched'"
         if "matched" in wanted.statuses:
             own = ["status = 'matched'"]
             own += [f"pass = {literal(wanted.made_by)}"] if wanted.made_by else []
             own += ["is_on_amount_alone"] if wanted.on_amount_alone else []
+            own += map(self._mentioning, wanted.words.lower().split())
             # Any that a decision has since undone must not use up the limit.
             limit = f"limit {wanted.limit + len(self.pending)}" if wanted.limit else ""
-            oldest = f'group by match_id order by min("day"), match_id {limit}'
-            condition += f" or match_id in (select match_id from {self._relation} where {' and '.join(own)} {oldest})"
-        return sorted(filter(wanted.admits, self._current(condition)), key=_in_order_of_need)[: wanted.limit]
+            order = " desc" if wanted.newest_first else ""
+            chosen = f'group by match_id order by min("day"){order}, match_id {limit}'
+            condition += f" or match_id in (select match_id from {self._relation} where {' and '.join(own)} {chosen})"
+        places = self._ledger.currencies.places()
+        found = [each for each in self._current(condition) if wanted.admits(each, places)]
+        return sorted(found, key=_in_order_of_need, reverse=wanted.newest_first)[: wanted.limit]
+
+    def _mentioning(self, word: str) -> str:
+        """It narrows the rows that are fetched, and `MatchFilter` has the last word."""
+        text = "''" if self.line.has_personal_text else "coalesce(narrative, '')"
+        said = f"""lower("key" || ' ' || cast("day" as varchar) || ' ' || match_id || ' ' || {text})"""
+        ways = [f"strpos({said}, {literal(word)}) > 0"]
+        if amount := typed_amount(word):
+            codes = {each["currency"] for each in self.position["statement"]["accounts"]}
+            places = self._ledger.currencies.places()
+            ways += [f"abs(amount_minor) = {amount.scaleb(places.of(code) if code else 0):f}" for code in codes]
+        return f"({' or '.join(ways)})"
 
     def with_id(self, start: str) -> Match:
         """The match or the suggestion with that id, or with the only id that starts so."""

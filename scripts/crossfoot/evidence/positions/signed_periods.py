@@ -3,10 +3,12 @@
 from decimal import Decimal
 from typing import Any
 
+from crossfoot.base.failures import UsageError
 from crossfoot.base.records import JsonObject, Record
+from crossfoot.evidence.positions.totals import without_a_total
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import Cell
-from crossfoot.ledger.signoffs import MovedTotal, RestatedRecord, SignedException, SignoffState
+from crossfoot.ledger.signoffs import MovedTotal, RestatedRecord, SignedException, SignoffLine, SignoffState
 from crossfoot.ledger.tables import columns_of
 
 RECORDS_SHOWN = 100
@@ -55,15 +57,46 @@ class ChangedRecords(Record):
     records: list[RestatedRecord]
 
 
+class SignoffAccount(Record):
+    """One sign-off, and all that has moved since."""
+
+    signoff: Signoff
+    without_a_total: list[str]
+    restatements: list[Restatement]
+    records: dict[str, list[RestatedRecord]]
+    """For each model, every one that differs from those signed."""
+
+
+def account_of(ledger: Ledger, number: int) -> SignoffAccount:
+    line = numbered(ledger, number)
+    (signoff,) = (each for each in list_signoffs(ledger, line.domain, line.period) if each.signoff == number)
+    return SignoffAccount(
+        signoff=signoff,
+        without_a_total=without_a_total(ledger, signoff.run_id),
+        restatements=[each for each in list_restatements(ledger, line.domain, line.period) if each.signoff == number],
+        records={model: ledger.signoffs.moved_records(number, model) for model in signoff.kept},
+    )
+
+
+def numbered(ledger: Ledger, number: int) -> SignoffLine:
+    if not (found := ledger.signoffs.numbered(number)):
+        raise UsageError(f"there is no sign-off {number}; `crossfoot signoffs` lists them")
+    return found
+
+
 def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None = None) -> list[Signoff]:
     return [
         Signoff(
             **vars(state),
-            totals=[SignedFigure(**_which(each), value=each.value) for each in ledger.signoffs.totals(state.signoff)],
+            totals=[as_figure(each, each.value) for each in ledger.signoffs.totals(state.signoff)],
             exceptions=ledger.signoffs.exceptions(state.signoff),
         )
         for state in ledger.signoffs.states(domain, period)
     ]
+
+
+def as_figure(cell: Cell, value: Decimal) -> SignedFigure:
+    return SignedFigure(**_which(cell), value=value)
 
 
 def list_changed_records(ledger: Ledger, domain: str | None, period: str | None) -> list[ChangedRecords]:

@@ -4,20 +4,23 @@ from pathlib import Path
 
 from crossfoot.base import local
 from crossfoot.base.failures import EngineError, UsageError
+from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.settings import suggestion
+from crossfoot.evidence.positions.signed_periods import numbered
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.signoffs import SignoffLine
 from crossfoot.ledger.stored_files import kept_problem
 from crossfoot.store import Store
 
 FORMULA_START = r"^[=+\-@\t\r]"
 
 
-def export_signed_rows(ledger: Ledger, store: Store, signoff: int, path: Path, model: str | None) -> int:
-    found = ledger.signoffs.numbered(signoff)
-    if not found:
-        raise UsageError(f"there is no sign-off {signoff}; `crossfoot signoffs` lists them")
-    kept = found.kept
+def export_signed_rows(
+    ledger: Ledger, store: Store, signoff: int, path: Path, model: str | None, *, with_personal: bool = True
+) -> int:
+    signed = numbered(ledger, signoff)
+    kept = signed.kept
     model = model or (next(iter(kept)) if len(kept) == 1 else "")
     if model not in kept:
         raise UsageError(f"name one of that sign-off's models with --model; {suggestion(model, kept)}")
@@ -26,6 +29,13 @@ def export_signed_rows(ledger: Ledger, store: Store, signoff: int, path: Path, m
     if problem := kept_problem(ledger, store.kept, kept[model]):
         raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
     store.connection.fetch(f"select * from {store.kept.relation(kept[model])}", ledger.db, "signed_rows")
+    for name in (
+        ()
+        if with_personal
+        else _personal_columns(ledger, signed, model) & {*local.column_types(ledger.db, "signed_rows")}
+    ):
+        withheld = f"select * replace ({literal(WITHHELD)} as {identifier(name)}) from signed_rows"
+        ledger.db.execute(f"create or replace table signed_rows as {withheld}")
     # A spreadsheet would run such text from a CSV file as a formula. Parquet keeps it verbatim.
     columns = [
         f"regexp_replace({identifier(name)}, {literal(FORMULA_START)}, '''\\0') as {identifier(name)}"
@@ -37,3 +47,13 @@ def export_signed_rows(ledger: Ledger, store: Store, signoff: int, path: Path, m
         ledger.db, f"copy (select {', '.join(columns)} from signed_rows order by all) to {literal(path)}"
     )
     return int(written["Count"])
+
+
+def _personal_columns(ledger: Ledger, signed: SignoffLine, model: str) -> set[str]:
+    """When it was signed, and as declared since."""
+    names = set()
+    for run in filter(None, [ledger.runs.find(signed.run_id), ledger.runs.live()]):
+        output, matching = ledger.releases.outputs(run).get(model), ledger.matches.reconciliations(run).get(model)
+        names |= {*(output.scope["personal"] if output and output.scope else ())}
+        names |= {"narrative"} if matching and matching.has_personal_text else set()
+    return names

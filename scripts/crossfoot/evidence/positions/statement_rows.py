@@ -33,6 +33,11 @@ def is_a_statement(position: JsonObject | None) -> bool:
     return bool(position and "statement" in position)
 
 
+def opening_days(position: JsonObject) -> set[str]:
+    """Those at whose end a declared `opening` gives the balances."""
+    return {each["day"] for each in position.get("statement", {}).get("accounts", []) if each["basis"] == "declared"}
+
+
 def movements(relation: str, position: JsonObject) -> str:
     """What each day does to the figures. An item that clears later changes no day before that."""
     return f"({_rendered(relation, position, None)}) as movements"

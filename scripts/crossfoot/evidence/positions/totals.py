@@ -1,7 +1,9 @@
 """A position's totals by day, group and currency."""
 
+import re
 from datetime import date
 
+from crossfoot.base import local
 from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import identifier, literal, render
 from crossfoot.evidence.positions import statement_rows
@@ -10,6 +12,9 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import PositionChange
 from crossfoot.store.connection import Connection
 from crossfoot.store.lines import FIGURE
+
+BALANCE = re.compile(r"(?i)balance|closing|opening")
+SIDE = re.compile(r"(?i)side|source|system|origin|basis|ledger|book")
 
 
 def new_cells(ledger: Ledger) -> None:
@@ -47,3 +52,24 @@ def period_rows(relation: str, position: JsonObject, first: date, last: date) ->
         return statement_rows.as_at(relation, position, last)
     day = identifier(position["date"])
     return f"select * from {relation} where {day} between date {literal(first)} and date {literal(last)}"
+
+
+def without_a_total(ledger: Ledger, run_id: str | None) -> list[str]:
+    """The positions whose groups are not parts of one whole, as a bank's balance and the book's are not."""
+    found = local.rows(
+        ledger.db,
+        "select model, position, feeds, (select count(distinct dataset) from readbacks where readbacks.entry = "
+        "outputs.entry and readbacks.model = outputs.model) as tied_to from outputs "
+        "where run_id = ? and position is not null order by model",
+        run_id,
+    )
+    return [
+        row["model"]
+        for row in found
+        if row["position"]["by"]
+        and (
+            (row["tied_to"] or len(row["feeds"])) > 1
+            or any(map(BALANCE.search, (row["model"], *row["position"]["sums"])))
+            or any(map(SIDE.fullmatch, row["position"]["by"]))
+        )
+    ]

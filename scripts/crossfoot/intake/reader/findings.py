@@ -28,7 +28,7 @@ class Findings:
 
     def quote(self, text: str) -> str:
         """A file's own text. Cells may have slipped, so a dataset with any `personal` column shows none."""
-        return "a text that is not shown" if self.withholds else quoted(text)
+        return "a text (not shown, since it may be personal)" if self.withholds else quoted(text)
 
     def add_unlisted(self, file: str, count: int) -> None:
         self._unlisted[file] += count

@@ -225,7 +225,14 @@ def _signers(then: RunSettings | None, now: RunSettings | None) -> Iterator[Chan
     def held(settings: RunSettings | None) -> set[tuple[str, str]]:
         holders = settings.roles if settings else []
         roles = {(each["person"], f"holds {each['role']} in {each['domain']}") for each in holders}
-        return roles | {(each["person"], f"signs {each['domain']}") for each in holders if each["may_sign"]}
+        for each in holders:
+            rights = {
+                "may_sign": f"signs {each['domain']}",
+                "may_prepare": f"prepares {each['domain']}",
+                "signs_in_as": f"signs in as {each.get('signs_in_as')}",
+            }
+            roles |= {(each["person"], right) for column, right in rights.items() if each.get(column)}
+        return roles
 
     before, after = held(then), held(now)
     for person, right in sorted(before ^ after):

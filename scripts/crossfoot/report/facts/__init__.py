@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crossfoot.base.local import Row
 from crossfoot.base.records import as_plain
+from crossfoot.evidence.positions.totals import without_a_total
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.report.facts import backlog, comparisons, proofs, signoffs, standing
 from crossfoot.report.facts.reading import Reading
@@ -42,7 +43,7 @@ def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None
         "untied": comparisons.untied(reading),
         "exceptions": backlog.exceptions(reading),
         "to_sign": signoffs.to_sign(reading),
-        "without_a_total": signoffs.without_a_total(reading),
+        "without_a_total": without_a_total(ledger, reading.live.run_id if reading.live else None),
         "signoffs": signoffs.signoffs(reading),
         "restatements": signoffs.restatements(reading),
     }

@@ -1,15 +1,17 @@
 """The open exceptions: whose they are, how old, what they are worth, and which way that is going."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.base.money import is_currency
 from crossfoot.base.sql import literal, render
+from crossfoot.evidence.exceptions.worklist import age_band
 from crossfoot.ledger.exceptions import OPEN
+from crossfoot.ledger.ledger import Ledger
 from crossfoot.report.facts.reading import Reading
 
-# Each band of age, by the day on which it starts.
-AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
 SHOWN = (
     "key, status, domain, rule, subject, finding, detail, source_value, target_value, delta_count, delta_minor, "
     "currency, event_date, owner, first_seen"
@@ -20,17 +22,15 @@ EXCEPTIONS_SHOWN = 300
 
 
 def exceptions(reading: Reading) -> Row:
-    bands = " ".join(
-        f"when first_seen <= $1::timestamptz - to_hours({24 * days}) then {days}" for days in reversed(AGES)
-    )
+    age = age_band(reading.run.finished_at)
     staked = render(
         "evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN} from exceptions where status in {OPEN}"
     )
     reading.rows(
-        f"create or replace temp table report_open as select * exclude (is_hard), case {bands} else 0 end as age, "
-        f"is_hard and finding is distinct from 'hole' and $2 as blocks from ({staked})",
-        reading.run.finished_at, reading.run.outcome != "published",
-    )  # fmt: skip
+        f"create or replace temp table report_open as select * exclude (is_hard), {age} as age, "
+        f"is_hard and finding is distinct from 'hole' and ? as blocks from ({staked})",
+        reading.run.outcome != "published",
+    )
     # Among themselves, since a rule that does not block may have found the same money.
     blocking = render("evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN} from report_open where blocks")
     blocked_by = reading.rows(
@@ -64,8 +64,12 @@ def exceptions(reading: Reading) -> Row:
             "domain, owner, currency order by abs(delta_minor::hugeint) desc, first_seen, key), "
             f"abs(delta_minor::hugeint) desc, key limit {EXCEPTIONS_SHOWN}"
         ),
-        "trend": reading.rows("trend.sql"),
+        "trend": trend(reading.ledger),
     }
+
+
+def trend(ledger: Ledger, domains: Sequence[str] | None = None) -> list[Row]:
+    return local.rows(ledger.db, render("report/facts/trend.sql"), domains)
 
 
 def as_csv(reading: Reading, scratch: Path) -> str:

@@ -1,15 +1,11 @@
 """What waits to be signed, what has been, and what has moved since."""
 
-import re
-
 from crossfoot.base.local import Row
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
 from crossfoot.report.facts.reading import Reading
 
-BALANCE = re.compile(r"(?i)balance|closing|opening")
-SIDE = re.compile(r"(?i)side|source|system|origin|basis|ledger|book")
 RECORDS_SHOWN = 10
 
 
@@ -37,27 +33,6 @@ def to_sign(reading: Reading) -> list[Row]:
         )
         row["days"]["in_all"] = (period.last - period.first).days + 1
     return periods
-
-
-def without_a_total(reading: Reading) -> list[str]:
-    """The positions whose groups are not parts of one whole, as a bank's balance and the book's are not."""
-    live = reading.live.run_id if reading.live else None
-    found = reading.rows(
-        "select model, position, feeds, (select count(distinct dataset) from readbacks where readbacks.entry = "
-        "outputs.entry and readbacks.model = outputs.model) as tied_to from outputs "
-        "where run_id = ? and position is not null order by model",
-        live,
-    )
-    return [
-        row["model"]
-        for row in found
-        if row["position"]["by"]
-        and (
-            (row["tied_to"] or len(row["feeds"])) > 1
-            or any(map(BALANCE.search, (row["model"], *row["position"]["sums"])))
-            or any(map(SIDE.fullmatch, row["position"]["by"]))
-        )
-    ]
 
 
 def signoffs(reading: Reading) -> Row:

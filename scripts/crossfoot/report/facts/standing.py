@@ -4,20 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
+from crossfoot.base import local
 from crossfoot.base.failures import EXIT_CODES
 from crossfoot.base.local import Row
 from crossfoot.base.records import as_plain
 from crossfoot.intake.names import Names
+from crossfoot.ledger.ledger import Ledger
 from crossfoot.report.facts.reading import Reading
 
 
 def run(reading: Reading, delayed: str | None) -> Row:
     this, live = reading.run, reading.live
     recorded = not reading.ledger.runs.notices_on(this, "unrecorded")
-    settings = reading.rows(
-        "select * exclude (entry, line, run_id, recorded_at, personal) from run_settings order by entry desc limit 1"
-    )
-    shown = settings[0] if settings else {"project": reading.project}
     # An entry that the ledger never took is no part of its chain.
     head = reading.rows("select entry, hash from seals where entry = ?", this.last_entry - (not recorded))
     earlier = reading.rows(
@@ -39,8 +37,15 @@ def run(reading: Reading, delayed: str | None) -> Row:
         "delayed": delayed,
         "release": live and {"run_id": live.run_id, "published_at": live.finished_at},
         "ledger_head": head[0] if head else None,
-        "settings": shown | {"places": reading.ledger.currencies.places().stored},
+        "settings": settings_of(reading.ledger, reading.project),
     }
+
+
+def settings_of(ledger: Ledger, project: str) -> Row:
+    """What `Wording` follows."""
+    last = "select * exclude (entry, line, run_id, recorded_at, personal) from run_settings order by entry desc limit 1"
+    recorded = local.rows(ledger.db, last)
+    return (recorded[0] if recorded else {"project": project}) | {"places": ledger.currencies.places().stored}
 
 
 def failures(reading: Reading) -> Row:

@@ -11,6 +11,7 @@ by_currency as (
     select run_id, currency, sum(exceptions) as count, sum(value_minor) as value_minor
     from exception_totals
     semi join judged using (run_id)
+    where coalesce(list_contains($1::varchar[], domain), true)
     group by all
 )
 

@@ -28,10 +28,12 @@ def compose(facts: Row) -> Document:
     project, finished = facts["settings"]["project"], words.time(facts["finished_at"])
     days = {"business day": facts["business_day"], "deliveries of": facts["delivered_on"]}
     covered = next((f"{project}, {label} {wording.day(day)}" for label, day in days.items() if day), project)
+    address = words.in_the_workbench("runs", facts["run_id"])
     return Document(
         title=f"{covered}: {facts['outcome']} {finished}",
         byline=f"{covered} · Crossfoot report of {finished} · run {facts['run_id']}",
-        links=_links(facts),
+        links=[*_links(facts), *([Link("This run in the workbench", address)] if address else [])],
+        workbench=address,
         footer=f"{covered} · run {facts['run_id']}",
         verdict=verdict.headline(facts, words),
         lead=verdict.reasons(facts, words),

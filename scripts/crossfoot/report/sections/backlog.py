@@ -1,11 +1,12 @@
 """Open exceptions, by owner, age and rule."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from crossfoot.base.local import Row
+from crossfoot.evidence.exceptions.worklist import AGES
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Link, Section, Table, Text, Trend
-from crossfoot.report.facts.backlog import AGES
 from crossfoot.report.sections.failure_codes import MEANINGS
 from crossfoot.report.wording import Wording
 
@@ -18,7 +19,7 @@ def exceptions(facts: Row, words: Wording) -> Section:
     backlog = facts["exceptions"]
     if not backlog["count"]:
         state = "No exception is open." if facts["recorded"] else "No open exception is known here."
-        return Section("Open exceptions", [Text(state), *_trends(backlog["trend"], words)])
+        return Section("Open exceptions", [Text(state), *trends(backlog["trend"], words)])
 
     def age(first_seen: object) -> str:
         return words.span(facts["finished_at"] - first_seen)
@@ -39,15 +40,17 @@ def exceptions(facts: Row, words: Wording) -> Section:
         return Text(row["owner"], note=f"{words.holders(row['domain'], row['owner'])}, in {row['domain']}")
 
     oldest, worth = backlog["oldest"], words.worth(backlog["values"])
-    named = wording.named_sides(facts)
     definitions = {rule["rule"]: rule["definition"] for rule in facts["rules"]["shown"]}
 
     def each(found: list[Row], total: int) -> Table:
         rows: list[list[Cell]] = [
             [
-                _record(row, definitions.get(row["rule"], {}), words, named.get(row["rule"])),
+                replace(
+                    described_record(row, definitions.get(row["rule"], {}), words),
+                    address=words.in_the_workbench("exceptions", row["key"]) or "",
+                ),
                 Text(words.holders(row["domain"], row["owner"]), note=f"{row['status']}, {row['key']}, {row['rule']}"),
-                _delta(row, words),
+                difference(row, words),
                 age(row["first_seen"]),
             ]
             for row in sorted(found, key=lambda row: (not row["blocks"], -abs(row["delta_minor"] or 0)))
@@ -86,11 +89,13 @@ def exceptions(facts: Row, words: Wording) -> Section:
         Text("A rule's value leaves out money that is counted under another rule.", "quiet"),
     ]
     blocks += [
-        Fold(Text("By age, by rule and over time"), [*by_kind, *_trends(backlog["trend"], words)]),
-        Text(
-            f"To decide on them in a workbook, run: {words.command('exceptions', 'export', 'exceptions.xlsx')}", "quiet"
-        ),
+        Fold(Text("By age, by rule and over time"), [*by_kind, *trends(backlog["trend"], words)]),
     ]
+    if address := words.in_the_workbench("exceptions"):
+        blocks.append(Link("Decide on them in the workbench", address))
+    else:
+        command = words.command("exceptions", "export", "exceptions.xlsx")
+        blocks.append(Text(f"To decide on them in a workbook, run: {command}", "quiet"))
     return Section("Open exceptions", blocks)
 
 
@@ -98,7 +103,8 @@ def _counted_elsewhere(group: Row) -> str:
     return "counted elsewhere" if group["found_money"] else ""
 
 
-def _record(row: Row, definition: Row, words: Wording, both: tuple[str, str] | None) -> Text:
+def described_record(row: Row, definition: Row, words: Wording) -> Text:
+    both = wording.spoken_sides(definition)
     if not (claim := wording.claim_of_dbt(definition)):
         return Text(words.records.subject(row) or "all rows", note=describe(row, words, both))
     # dbt's own tests call the column by their own names for it.
@@ -118,7 +124,7 @@ def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
     return ". ".join(filter(None, [detail, "" if is_of_a_file else "; ".join(values)]))
 
 
-def _delta(row: Row, words: Wording) -> Cell:
+def difference(row: Row, words: Wording) -> Cell:
     if row["delta_minor"]:
         return Text(
             words.figure(row["delta_minor"], row["currency"]), note="" if row["currency"] else "no currency is known"
@@ -126,7 +132,7 @@ def _delta(row: Row, words: Wording) -> Cell:
     return "" if not row["delta_count"] else f"{words.change(row['delta_count'])} in count"
 
 
-def _trends(runs: list[Row], words: Wording) -> list[Trend]:
+def trends(runs: list[Row], words: Wording) -> list[Trend]:
     if len(runs) < 2:
         return []
     values = [{each["currency"]: each["value_minor"] for each in run["values"]} for run in runs]

@@ -30,7 +30,7 @@ def bridges(facts: Row, words: Wording, *, is_kept: bool = True) -> Section | No
     for bridge in listed["shown"]:
         both = known.get(bridge["rule"], ("the source", "the target"))
         title = f"From {both[0]} to {both[1]}, {wording.day(bridge['day']) if bridge['day'] else 'undated'}"
-        table = _bridge(bridge, facts, words, both)
+        table = bridge_table(bridge, facts, words, both)
         if not blocks or any(bar.tone == "bad" for bar in table.bars):
             blocks += [Heading(title), table]
         else:
@@ -44,7 +44,7 @@ def bridges(facts: Row, words: Wording, *, is_kept: bool = True) -> Section | No
     return Section("Why the totals differ", blocks) if blocks else None
 
 
-def _bridge(bridge: Row, facts: Row, words: Wording, both: tuple[str, str]) -> Table:
+def bridge_table(bridge: Row, facts: Row, words: Wording, both: tuple[str, str]) -> Table:
     onward, currency = bridge["to_business_day"], bridge["currency"]
     # It leads straight to the business day's total, so that the page has one figure for a table and a day.
     steps = [*bridge["steps"][:-1], *onward] if onward else bridge["steps"]

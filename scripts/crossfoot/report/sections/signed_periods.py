@@ -4,7 +4,9 @@ from itertools import groupby
 
 from crossfoot.base.local import Row
 from crossfoot.base.record_wording import plain
+from crossfoot.declarations.matching import SIDES
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED
+from crossfoot.evidence.positions.statement_rows import MEASURES
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Command, Fold, Heading, Link, Section, Table, Text
 from crossfoot.report.wording import Wording
@@ -25,7 +27,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
         rows: list[list[Cell]] = [
             [
                 Text(wording.pairs(row["position_group"]) or "all rows", note=row["model"]),
-                wording.measure(row["measure"], row["is_money"]),
+                wording.measure(row["measure"], row["is_money"], _sides_of(row["model"], facts)),
                 words.cell(row, "signed"),
                 words.cell(row, "current") or NOT_DECLARED,
                 Text(words.change(row["delta"], wording.currency_of(row)), "bad"),
@@ -41,7 +43,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
             *([Table(["Group", "Measure", *figures, "Moved by run"], rows, figures, moved["count"])] if rows else []),
         ]
         lines = groupby(moved["records"]["shown"], lambda line: (line["model"], line["place"]))
-        records = [_moved_record(list(own), moved["grain"][model], words) for (model, _), own in lines]
+        records = [moved_record(list(own), moved["grain"][model], words) for (model, _), own in lines]
         blocks += (
             [Table(["Change", "Record, the largest first"], records, total=moved["records"]["count"])]
             if records
@@ -53,7 +55,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
     return Section("Restatements", [*blocks, Text(f"{periods} in all: {words.command('restatements')}", "quiet")])
 
 
-def _moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
+def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
     """One line, or the two of a record that was corrected."""
 
     def said(record: Row, names: list[str]) -> str:
@@ -85,10 +87,10 @@ def signoffs(facts: Row, words: Wording) -> Section:
         blocks.append(Text("No position is waiting to be signed."))
     for _, periods in groupby(facts["to_sign"], lambda period: period["domain"]):
         blocks += [_to_sign(period, facts, words, index == 0) for index, period in enumerate(periods)]
-    if facts["to_sign"]:
+    if facts["to_sign"] and not words.in_the_workbench():
         advice = "Run the command in the project's folder. It records these figures and the period's exceptions."
         blocks.append(Text(f"{advice} It asks for a reason if a part is missing or was not compared.", "quiet"))
-    return Section("Sign-off", blocks + _signed(facts["signoffs"], facts["without_a_total"], words))
+    return Section("Sign-off", blocks + _signed(facts, words))
 
 
 def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
@@ -96,15 +98,20 @@ def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
     blocks: list[Block] = []
     for model, own in groupby(period["totals"], lambda total: total["model"]):
         shown = [row for row in groups["shown"] if row["model"] == model]
-        blocks.append(_position(model, list(own), shown, words, has_total=model not in facts["without_a_total"]))
+        has_total = model not in facts["without_a_total"]
+        blocks.append(position_table(model, list(own), shown, words, has_total, _sides_of(model, facts)))
     if groups["count"] > len(groups["shown"]):
         part = f"Showing {len(groups['shown'])} of {words.counted(groups['count'], 'group')}"
         blocks.append(Text(f"{part}. A total is of them all.", "quiet"))
-    signers = words.roles.signers(domain)
-    blocks += [
-        Command(words.command("signoff", domain, name, "--by", person, "--run", facts["run_id"]))
-        for person in signers[:SIGNERS_SHOWN]
-    ]
+    signers, preparers = words.roles.signers(domain), words.roles.preparers(domain)
+    if address := words.in_the_workbench("periods", domain, name):
+        blocks.append(Link("Review it in the workbench", address))
+    else:
+        blocks += [
+            Command(words.command(command, domain, name, "--by", person, "--run", facts["run_id"]))
+            for command, people in (("prepare", preparers), ("signoff", signers))
+            for person in people[:SIGNERS_SHOWN]
+        ]
     if not signers:
         blocks.append(Text(f"Nobody may sign {domain}: give a role `may_sign` in seeds/crossfoot_roles.csv.", "warn"))
     state = {
@@ -118,9 +125,17 @@ def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
     return Fold(Text(f"To sign: {domain}, {wording.period(name)}", note=state, strong=True), blocks, is_first)
 
 
-def _position(model: str, totals: list[Row], groups: list[Row], words: Wording, has_total: bool) -> Table:
+def _sides_of(model: str, facts: Row) -> Row | None:
+    own = (statement for each in facts["reconciliations"] if each["model"] == model for statement in each["statements"])
+    return next(({str(side): statement[f"{side}_name"] for side in SIDES} for statement in own), None)
+
+
+def position_table(
+    model: str, totals: list[Row], groups: list[Row], words: Wording, has_total: bool, names: Row | None
+) -> Table:
+    """`names` are those of a statement's sides."""
     is_money = {total["measure"]: total["is_money"] for total in totals}
-    measures = sorted(is_money, key=lambda name: name != "row_count")
+    measures = MEASURES if names else sorted(is_money, key=lambda name: name != "row_count")
     by_currency: dict[str | None, list[Row]] = {}
     for total in totals:
         by_currency.setdefault(total["currency"], []).append(total)
@@ -136,7 +151,7 @@ def _position(model: str, totals: list[Row], groups: list[Row], words: Wording, 
         if row["position_group"]
     ]
     rows += [line("Total", currency, figures, True) for currency, figures in by_currency.items() if has_total]
-    headings = [wording.measure(name, is_money[name]) for name in measures]
+    headings = [wording.measure(name, is_money.get(name, False), names) for name in measures]
     return Table([plain(model), *headings], rows, headings)
 
 
@@ -144,7 +159,8 @@ def _which(signoff: Row) -> str:
     return "its first sign-off" if signoff["number"] == 1 else f"signed {signoff['number']} times by then"
 
 
-def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Block]:
+def _signed(facts: Row, words: Wording) -> list[Block]:
+    listed, without_a_total = facts["signoffs"], facts["without_a_total"]
     if not listed["count"]:
         return [Text("Nothing has been signed.", "quiet")]
     rows: list[list[Cell]] = []
@@ -155,7 +171,10 @@ def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Blo
         parts = [(part, list(own)) for part, own in groupby(shown, lambda total: (total["model"], total["currency"]))]
         figures = "; ".join(
             (f"{plain(model)}{f' in {currency}' if currency else ''}: " if len(parts) > 1 else "")
-            + ", ".join(f"{wording.measure(t['measure'], t['is_money'])} {words.cell(t, 'value')}" for t in own)
+            + ", ".join(
+                f"{wording.measure(t['measure'], t['is_money'], _sides_of(model, facts))} {words.cell(t, 'value')}"
+                for t in own
+            )
             for (model, currency), own in parts
         )
         left = f"exceptions: {signoff['accepted_count']:,} accepted, {signoff['open_count']:,} left open"
@@ -170,7 +189,7 @@ def _signed(listed: Row, without_a_total: list[str], words: Wording) -> list[Blo
         rows.append(
             [
                 Text(period, note=f"{_which(signoff)}, receipt {signoff['signoff']}, run {signoff['run_id']}"),
-                Text(signoff["person"], note=f"{words.time(signoff['signed_at'])}, login {signoff['login']}"),
+                Text(signoff["person"], note=f"{words.time(signoff['signed_at'])}, {wording.how_known(signoff)}"),
                 Text(figures, note=left),
                 STATES[signoff["status"]],
             ]

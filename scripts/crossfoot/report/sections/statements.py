@@ -19,7 +19,7 @@ def statements(facts: Row, words: Wording) -> Section | None:
     for model in facts["reconciliations"]:
         blocks += [Heading(plain(model["model"])), Text(_summary(model["counts"], words))]
         shown = [_restored(each) for each in model["statements"][:STATEMENTS_SHOWN]]
-        blocks += [_statement(each, words, is_open=each.as_at == shown[0].as_at) for each in shown]
+        blocks += [statement_fold(each, words, is_open=each.as_at == shown[0].as_at) for each in shown]
         commands = f"{words.command('matches', 'list', model['model'])}; {words.command('statement', model['model'])}"
         blocks.append(Text(f"Every match and its reason, and any account or period: {commands} PERIOD", "quiet"))
     return Section("Reconciliation statements", blocks) if blocks else None
@@ -43,7 +43,7 @@ def _restored(stored: Row) -> Statement:
     return Statement(**stored | items | {"as_at": date.fromisoformat(stored["as_at"])})
 
 
-def _statement(statement: Statement, words: Wording, is_open: bool) -> Fold:
+def statement_fold(statement: Statement, words: Wording, is_open: bool) -> Fold:
     rows: list[list[Cell]] = []
     for step in steps_of(statement):
         part = f"The largest {len(step.items)} of {step.count:,} are shown" if step.count > len(step.items) else ""

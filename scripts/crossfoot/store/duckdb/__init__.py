@@ -4,17 +4,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from crossfoot.base import local as local
-from crossfoot.base.failures import CrossfootError as CrossfootError
-from crossfoot.base.failures import EngineError as EngineError
-from crossfoot.base.failures import LockHeldError as LockHeldError
-from crossfoot.base.failures import UsageError as UsageError
-from crossfoot.base.local import Row as Row
-from crossfoot.base.sql import identifier as identifier
-from crossfoot.base.sql import literal as literal
-from crossfoot.base.sql import render as render
 from crossfoot.dbt_bridge.project import Project
-from crossfoot.declarations.datasets import Dataset as Dataset
+from crossfoot.store.duckdb.attachments import DuckDBAttachments
 from crossfoot.store.duckdb.connection import DuckDBConnection
 from crossfoot.store.duckdb.entry_log import DuckDBEntryLog
 from crossfoot.store.duckdb.kept_tables import DuckDBKeptTables
@@ -38,4 +29,5 @@ def open_store(project: Project, scratch: Path, handle: DuckDBPyConnection | Non
         replica=replica,
         releases=DuckDBReleases(connection, log, replica, home, scratch),
         kept=DuckDBKeptTables(connection, home),
+        attachments=DuckDBAttachments(home),
     )

@@ -2,18 +2,9 @@
 
 from pathlib import Path
 
-from crossfoot.base import local as local
-from crossfoot.base.failures import CrossfootError as CrossfootError
-from crossfoot.base.failures import EngineError as EngineError
-from crossfoot.base.failures import LockHeldError as LockHeldError
-from crossfoot.base.failures import UsageError as UsageError
-from crossfoot.base.local import Row as Row
-from crossfoot.base.sql import identifier as identifier
-from crossfoot.base.sql import literal as literal
-from crossfoot.base.sql import render as render
 from crossfoot.dbt_bridge.project import Project
-from crossfoot.declarations.datasets import Dataset as Dataset
 from crossfoot.store.parts import Store
+from crossfoot.store.server.attachments import ServerAttachments
 from crossfoot.store.server.kept_tables import ServerKeptTables
 from crossfoot.store.server.replica import ServerReplica
 from crossfoot.store.trino.connection import TrinoConnection
@@ -36,4 +27,5 @@ def open_store(project: Project, scratch: Path) -> Store:
         replica=ServerReplica(connection),
         releases=TrinoReleases(connection, workspace, log, project),
         kept=ServerKeptTables(connection),
+        attachments=ServerAttachments(connection, workspace),
     )

@@ -1,0 +1,58 @@
+"""Exceptions as a person works through them: a page at a time, and how old and large the rest are."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from crossfoot.base import local
+from crossfoot.base.machine import now
+from crossfoot.base.records import Record
+from crossfoot.base.sql import literal, render
+from crossfoot.ledger.exceptions import ExceptionRecord, Filter
+from crossfoot.ledger.ledger import Ledger
+
+# Each band of age, by the day on which it starts.
+AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
+STAKED = "key, rule, subject, finding, source_value, target_value, delta_minor, currency, event_date, first_seen"
+
+
+class ExceptionPage(Record):
+    found: list[ExceptionRecord]
+    count: int
+    """On all the pages."""
+
+
+class Band(Record):
+    from_days: int
+    count: int
+    worth: dict[str, Decimal]
+    """The money at stake in each currency, counted once."""
+
+
+def page_of(ledger: Ledger, wanted: Filter, offset: int, limit: int) -> ExceptionPage:
+    return ExceptionPage(found=ledger.exceptions.find(wanted, offset, limit), count=ledger.exceptions.count(wanted))
+
+
+def age_band(at: datetime | None) -> str:
+    """SQL for the band of an exception at that time."""
+    limits = (
+        f"when first_seen <= {literal(at)}::timestamptz - to_hours({24 * days}) then {days}" for days in reversed(AGES)
+    )
+    return f"case {' '.join(limits)} else 0 end"
+
+
+def ageing(ledger: Ledger, wanted: Filter) -> list[Band]:
+    staked = render("evidence/exceptions/stakes.sql", exceptions=f"select {STAKED} {ledger.exceptions.query(wanted)}")
+    found = local.rows(
+        ledger.db,
+        f"select {age_band(now())} as age, currency, count(*) as count, sum(stake) as worth from ({staked}) "
+        "group by all order by all",
+    )
+    bands = {days: [row for row in found if row["age"] == days] for days in AGES}
+    return [
+        Band(
+            from_days=days,
+            count=sum(row["count"] for row in rows),
+            worth={row["currency"]: Decimal(row["worth"]) for row in rows if row["currency"] and row["worth"]},
+        )
+        for days, rows in bands.items()
+    ]

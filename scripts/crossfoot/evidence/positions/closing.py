@@ -1,0 +1,126 @@
+"""How far each period of a domain is on its way to being signed."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+from typing import Literal
+
+from crossfoot.base.records import Record
+from crossfoot.declarations.roles import Roles
+from crossfoot.evidence.positions import duties
+from crossfoot.evidence.positions.periods import Period
+from crossfoot.evidence.positions.review import Review, business_today, shown_by
+from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
+from crossfoot.evidence.positions.statement_rows import opening_days
+from crossfoot.ledger.comments import Comment
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.runs import Run
+from crossfoot.ledger.signoffs import Preparation, SignoffState
+
+Stage = Literal["unsigned", "prepared", "outdated", "sent_back", "signed", "in_signed_month", "restated"]
+DAYS_DUE = 5
+
+
+class PeriodState(Record):
+    domain: str
+    period: Period
+    stage: Stage
+    """`outdated` is prepared, on figures that have moved since."""
+    person: str | None
+    """Who brought it to that stage."""
+    is_due: bool
+    """Whether somebody should act on it. An unsigned day is due only where days are signed."""
+
+
+class PeriodHistory(Record):
+    preparations: list[Preparation]
+    signoffs: list[Signoff]
+    comments: list[Comment]
+
+
+class Leave(Record):
+    """What one person can do with a period now."""
+
+    may_prepare: bool
+    may_send_back: bool
+    is_a_signer: bool
+    has_signed_this: bool
+    obstacles: list[str]
+
+
+def period_states(ledger: Ledger) -> list[PeriodState]:
+    """Each day and month with records or a sign-off, by domain and then by date."""
+    live = ledger.runs.live()
+    if not live:
+        return []
+    positions = [each.position for each in ledger.releases.outputs(live).values() if each.position]
+    signoffs: dict[str, dict[str, SignoffState]] = defaultdict(dict)
+    for each in ledger.signoffs.states():
+        signoffs[each.domain][each.period] = each
+    states = []
+    for domain in sorted({*(each["domain"] for each in positions), *signoffs}):
+        days = [str(day) for day in ledger.positions.days(domain, business_today(ledger) + timedelta(1))]
+        # Balances that are only brought forward are nothing to sign.
+        if days and any(days[0] in opening_days(each) for each in positions if each["domain"] == domain):
+            del days[0]
+        states += _of(ledger, live, domain, days, signoffs[domain])
+    return states
+
+
+def _of(
+    ledger: Ledger, live: Run, domain: str, days: list[str], signoffs: dict[str, SignoffState]
+) -> list[PeriodState]:
+    today = business_today(ledger)
+    steps = {each.period: each for each in ledger.signoffs.preparations(domain)}
+    unsigned = [day for day in days if not {day, day[:7]} & signoffs.keys()]
+    last_signed_day = max((name for name in (*signoffs, *steps) if len(name) > 7), default=str(date.max))
+    due = {*(day[:7] for day in unsigned), *[day for day in unsigned if day > last_signed_day][:DAYS_DUE]}
+    states = []
+    for name in sorted({*days, *(day[:7] for day in days), *signoffs, *steps}):
+        period = Period.parse(name)
+        stage, person = _stage(ledger, live, domain, period, signoffs, steps.get(name))
+        is_due = name in due and period.last < today if stage == "unsigned" else "signed" not in stage
+        states.append(PeriodState(domain=domain, period=period, stage=stage, person=person, is_due=is_due))
+    return states
+
+
+def _stage(
+    ledger: Ledger, live: Run, domain: str, period: Period, signoffs: dict[str, SignoffState], step: Preparation | None
+) -> tuple[Stage, str | None]:
+    own, month = signoffs.get(period.name), signoffs.get(period.name[:7])
+    if own and own.status == "signed":
+        return "signed", own.person
+    if step and step.entry > max((each.signoff for each in (own, month) if each), default=0):
+        if step.action == "sent_back":
+            return "sent_back", step.person
+        is_current = step.figures == shown_by(ledger, live, domain, period).figures
+        return "prepared" if is_current else "outdated", step.person
+    if own:
+        return "restated", own.person
+    return ("in_signed_month", month.person) if month else ("unsigned", None)
+
+
+def waits_for(state: PeriodState, roles: Roles) -> list[str]:
+    preparers = roles.preparers(state.domain)
+    if state.stage == "prepared":
+        return [person for person in roles.signers(state.domain) if person != state.person]
+    return (preparers or roles.signers(state.domain)) if state.is_due else []
+
+
+def history_of(ledger: Ledger, domain: str, period: Period) -> PeriodHistory:
+    return PeriodHistory(
+        preparations=ledger.signoffs.preparations(domain, period.name),
+        signoffs=[each for each in list_signoffs(ledger, domain, period.name) if each.period == period.name],
+        comments=ledger.comments.on_period(domain, period.name),
+    )
+
+
+def leave_of(ledger: Ledger, roles: Roles, review: Review, person: str) -> Leave:
+    domain, name = review.domain, review.period.name
+    prepared, is_a_signer = duties.standing_preparations(ledger, review), person in roles.signers(domain)
+    return Leave(
+        may_prepare=person in roles.preparers(domain) and all(each.person != person for each in prepared),
+        may_send_back=is_a_signer and duties.is_with_its_signer(ledger, domain, review.period),
+        is_a_signer=is_a_signer,
+        has_signed_this=bool(ledger.signoffs.of_the_same(domain, name, review.content, person)),
+        obstacles=[*duties.obstacles_to_signing(ledger, roles, review, person)] if is_a_signer else [],
+    )

@@ -1,0 +1,147 @@
+"""All that a person would put their name to, for one domain and period."""
+
+from dataclasses import field
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+from crossfoot.base.failures import RefusedError, UsageError
+from crossfoot.base.machine import now
+from crossfoot.base.money import plain_number
+from crossfoot.base.records import JsonObject, Record, as_plain, digest
+from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.matching import rule_of
+from crossfoot.declarations.settings import suggestion
+from crossfoot.evidence.positions import statement_rows
+from crossfoot.evidence.positions.coverage import Positions, coverage, in_scope
+from crossfoot.evidence.positions.periods import YEARS, Period
+from crossfoot.evidence.positions.signed_periods import SignedFigure, as_figure
+from crossfoot.evidence.positions.totals import without_a_total
+from crossfoot.ledger.exceptions import ExceptionRecord
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.positions import PeriodTotal
+from crossfoot.ledger.runs import Run
+
+FOUND = ("key", "finding", "source_value", "target_value", "delta_count", "delta_minor", "values_digest")
+
+
+class Shown(Record):
+    """What a run showed of a period. People's decisions since are no part of it."""
+
+    totals: list[PeriodTotal]
+    rows: dict[str, list[tuple[date, str]]]
+    exceptions: list[list[object]]
+
+    @property
+    def figures(self) -> str:
+        """A digest of it."""
+        return digest(as_plain(self))
+
+
+class Review(Record):
+    domain: str
+    period: Period
+    run_id: str
+    grain: dict[str, JsonObject]
+    totals: list[SignedFigure]
+    without_a_total: list[str]
+    exceptions: list[ExceptionRecord]
+    rules: list[JsonObject]
+    sources: list[JsonObject]
+    carried: list[JsonObject]
+    missing: list[str]
+    """What was not checked, and needs a reason."""
+    content: str
+    """A digest of all this."""
+    shown: Shown = field(repr=False)
+    positions: Positions = field(repr=False)
+
+
+def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period: Period, run_id: str | None) -> Review:
+    """As that run showed it, which must be as readers have it now. With no run, as the last release has it."""
+    live = ledger.runs.live()
+    run = live if live and not run_id else ledger.runs.named(run_id)
+    if run.outcome != "published" or live is None:
+        raise RefusedError(f"run {run.run_id} was {run.outcome}, so it showed no position that can be signed")
+    positions, today = positions_of(ledger, live, domain), business_today(ledger)
+    # After the cut-off, the business day is already tomorrow's.
+    if period.first.year not in YEARS or period.first > today + timedelta(1):
+        raise RefusedError(f"{period.name} is not a period that has begun; correct the records that are dated in it")
+
+    past = ledger if run == live else ledger.through(run.last_entry)
+    shown = shown_by(ledger, live, domain, period)
+    then = shown if run == live else shown_by(past, run, domain, period)
+    if moved := [part for part, value in vars(shown).items() if value != getattr(then, part)]:
+        raise RefusedError(
+            f"{domain} {period.name} has moved since run {run.run_id}, in its {' and '.join(moved)}. Read the report "
+            f"of {live.run_id}, and sign that"
+        )
+    # A signed period may since have lost all its records, and is then signed again as empty.
+    if not shown.totals and not any(each.period == period.name for each in ledger.signoffs.states(domain)):
+        raise RefusedError(f"{domain} has no data for {period.name}")
+    covered = coverage(ledger, feeds, positions, period, live, root)
+    missing = [*([f"{period.name} has not ended"] if period.first < period.last >= today else []), *covered.missing]
+    if run != live:
+        # What was checked is what the named run checked, and today's folders say nothing of what it had waiting.
+        # What has gone missing since needs a reason as well.
+        covered = coverage(past, feeds, positions_of(past, run, domain), period, run, root=None)
+        missing = list(dict.fromkeys([*missing, *covered.missing]))
+    exceptions = _exceptions(ledger, positions, period)
+    rules = [[each.rule, each.version] for each in covered.rules]
+    content = digest([as_plain(shown), missing, rules, [[each.key, each.status] for each in exceptions]])
+    return Review(
+        domain=domain,
+        period=period,
+        run_id=run.run_id,
+        grain={model: each.position or {} for model, each in positions.items()},
+        totals=[as_figure(each, each.value) for each in shown.totals],
+        without_a_total=without_a_total(ledger, run.run_id),
+        exceptions=exceptions,
+        rules=as_plain(covered.rules),
+        sources=as_plain(covered.sources),
+        carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
+        missing=missing,
+        content=content,
+        shown=shown,
+        positions=positions,
+    )
+
+
+def business_today(ledger: Ledger) -> date:
+    return now().astimezone(ledger.runs.zone()).date()
+
+
+def _plain(amount: Decimal | None) -> object:
+    return None if amount is None else plain_number(amount)
+
+
+def positions_of(ledger: Ledger, run: Run, domain: str, must_exist: bool = True) -> Positions:
+    outputs = ledger.releases.outputs(run)
+    domains = {model: each.position["domain"] for model, each in outputs.items() if each.position}
+    positions = {model: outputs[model] for model, own in domains.items() if own == domain}
+    if must_exist and not positions:
+        raise UsageError(f"no published position has the domain `{domain}`; {suggestion(domain, {*domains.values()})}")
+    if not all(each.scope for each in positions.values()):
+        raise RefusedError(
+            f"run {run.run_id} was made by Crossfoot 0.1.0, which did not record what it compared. Publish again, "
+            "and sign that run"
+        )
+    return positions
+
+
+def shown_by(ledger: Ledger, run: Run, domain: str, period: Period) -> Shown:
+    positions, days = positions_of(ledger, run, domain, must_exist=False), (period.first, period.last)
+    found = [each for each in _exceptions(ledger, positions, period) if each.finding != "hole"]
+    return Shown(
+        totals=ledger.positions.totals(domain, *days),
+        rows={model: sorted(ledger.positions.row_digests(model, *days).items()) for model in positions},
+        exceptions=[[getattr(each, name) for name in FOUND] for each in found],
+    )
+
+
+def _exceptions(ledger: Ledger, positions: Positions, period: Period) -> list[ExceptionRecord]:
+    """A statement has the items of earlier periods that are still open, and so their exceptions too."""
+    found = ledger.exceptions.released(in_scope(positions, "rules"), period.first, period.last)
+    carrying = [rule_of(model) for model, each in positions.items() if statement_rows.is_a_statement(each.position)]
+    earlier = ledger.exceptions.released(carrying, date.min, period.first - timedelta(1))
+    return sorted([*found, *earlier], key=lambda each: each.key)

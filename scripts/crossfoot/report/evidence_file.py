@@ -1,0 +1,133 @@
+"""One archive with all the evidence of a sign-off, and a digest of each file in it."""
+
+import hashlib
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from crossfoot.base.failures import UsageError
+from crossfoot.base.records import as_json
+from crossfoot.evidence import comments
+from crossfoot.evidence.positions import signed_periods
+from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount
+from crossfoot.evidence.positions.signed_rows import export_signed_rows
+from crossfoot.ledger.comments import Comment
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.matches import MatchDecision
+from crossfoot.ledger.tables import Line
+from crossfoot.report import wording
+from crossfoot.report.document import Block, Bullets, Command, Document, Link, Section, Text
+from crossfoot.report.facts.standing import settings_of
+from crossfoot.report.finding import files_of_a_run
+from crossfoot.report.html import as_html
+from crossfoot.report.period_sections import what_has_moved, what_is_signed
+from crossfoot.report.sections.signed_periods import STATES
+from crossfoot.report.wording import Wording
+from crossfoot.store import Store
+
+DIGESTS = "SHA256SUMS"
+
+
+def write_evidence(
+    ledger: Ledger, store: Store, project: str, number: int, path: Path, domains: Sequence[str] | None
+) -> list[str]:
+    """Returns the names in it. With `domains`, it has nothing of any other that the sign-off itself did not record."""
+    account = signed_periods.account_of(ledger, number)
+    if path.suffix != ".zip" or path.exists() or not path.parent.is_dir():
+        raise UsageError(f"{path} must be a new file that ends in .zip, in a folder that exists")
+    digests = {}
+    try:
+        with zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in _parts(ledger, store, project, account, domains):
+                digests[name] = hashlib.sha256(content).hexdigest()
+                archive.writestr(name, content)
+            summary = as_html(_summary(ledger, project, account, list(digests))).encode(errors="replace")
+            digests["index.html"] = hashlib.sha256(summary).hexdigest()
+            archive.writestr("index.html", summary)
+            archive.writestr(DIGESTS, "".join(f"{digest}  {name}\n" for name, digest in digests.items()))
+    except BaseException:
+        # A part of the evidence could pass for all of it.
+        path.unlink(missing_ok=True)
+        raise
+    return [*digests, DIGESTS]
+
+
+def _parts(
+    ledger: Ledger, store: Store, project: str, account: SignoffAccount, domains: Sequence[str] | None
+) -> Iterator[tuple[str, bytes]]:
+    signoff = account.signoff
+    yield "signoff.json", _json(signoff)
+    yield "restatements.json", _json({"totals": account.restatements, "records": account.records})
+    for model in signoff.kept:
+        for suffix in (".csv", ".parquet"):
+            file = store.scratch / f"signed{suffix}"
+            export_signed_rows(ledger, store, signoff.signoff, file, model, with_personal=False)
+            yield f"rows/{re.sub(r'[^A-Za-z0-9_]', '_', model)}{suffix}", file.read_bytes()
+            file.unlink()
+    found = ledger.exceptions.with_keys([each.key for each in signoff.exceptions])
+    keys = [key for key, each in found.items() if domains is None or each.domain in domains]
+    said = [*ledger.comments.on_period(signoff.domain, signoff.period), *ledger.comments.on_exceptions(keys)]
+    history = {
+        "preparations": _dated(ledger.signoffs.preparations(signoff.domain, signoff.period)),
+        "exceptions": ledger.exceptions.events_of(keys),
+        "decisions_on_matches": _dated(_match_decisions(ledger, signoff)),
+        "comments": _dated(said),
+    }
+    yield "history.json", _json(history)
+    for comment in said:
+        if comment.file_digest:
+            yield _place_of(comment), comments.attachment_of(store, comment).content
+    # A report speaks of every domain.
+    if domains is None:
+        for name, text in files_of_a_run(ledger, store.scratch, project, signoff.run_id).items():
+            yield f"report/{name}", text.encode(errors="replace")
+
+
+def _match_decisions(ledger: Ledger, signoff: Signoff) -> list[MatchDecision]:
+    decided = (each for model in signoff.grain for each in reversed(ledger.matches.decisions(model)))
+    return [each for each in decided if each.cleared_on <= signoff.last_day]
+
+
+def _place_of(comment: Comment) -> str:
+    return f"attachments/{comment.entry}-{comment.file_name}"
+
+
+def _dated(lines: Sequence[Line]) -> list[object]:
+    return [vars(each) for each in lines]
+
+
+def _json(value: object) -> bytes:
+    return as_json(value, indent=1).encode()
+
+
+def _summary(ledger: Ledger, project: str, account: SignoffAccount, names: list[str]) -> Document:
+    signoff, words = account.signoff, Wording(settings_of(ledger, project))
+    title = f"{signoff.domain}, {wording.period(signoff.period)}"
+    entry, head = ledger.chain.head()
+    facts = [
+        f"Receipt {signoff.signoff}, on the figures of run {signoff.run_id}.",
+        *([f"Prepared by {signoff.prepared_by}."] if signoff.prepared_by else []),
+        *([f"The signer's reason: {signoff.reason}"] if signoff.reason else []),
+        f"Its state today: {STATES[signoff.status].text.lower()}.",
+    ]
+    files: list[Block] = [
+        *(Link(name, quote(name)) for name in names),
+        Text(f"{DIGESTS} has each file's digest. An entry numbered above {signoff.signoff} came after the signature."),
+        Text(f"The ledger's head is entry {entry}. To prove that nothing up to it has changed:"),
+        Command(words.command("verify", "--head", head)),
+    ]
+    signed = f"{words.time(signoff.signed_at)}; {wording.how_known(vars(signoff))}."
+    return Document(
+        title=f"Evidence of {title}",
+        byline=f"{project} · evidence of {title}",
+        footer=f"{project} · {title} · receipt {signoff.signoff}",
+        verdict=Text(f"{title}: signed by {signoff.person}", "good" if signoff.status == "signed" else "warn", signed),
+        lead=[Bullets(facts)],
+        sections=[
+            *what_is_signed(signoff, account.without_a_total, words, lambda key: ""),
+            *what_has_moved(account, words, lambda run: ""),
+            Section("Files", files),
+        ],
+    )

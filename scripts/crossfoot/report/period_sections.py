@@ -1,0 +1,154 @@
+"""What a person is about to sign, or signed, and what has moved since: for the workbench and for the evidence file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from decimal import Decimal, localcontext
+from itertools import groupby
+
+from crossfoot.base.local import Row
+from crossfoot.base.record_wording import plain
+from crossfoot.evidence.positions.review import Review
+from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
+from crossfoot.report import wording
+from crossfoot.report.document import Block, Bullets, Cell, Section, Table, Text
+from crossfoot.report.sections.backlog import difference
+from crossfoot.report.sections.signed_periods import moved_record, position_table
+from crossfoot.report.wording import Wording
+
+ROWS_SHOWN = 200
+RESULTS = {
+    "passed": Text("Passed", "good"),
+    "raised": Text("Found differences", "warn"),
+    "failed": Text("Failed", "bad"),
+    "not_evaluated": Text("Did not run", "bad"),
+}
+STATUSES = {
+    "open": "Open",
+    "acknowledged": "In hand",
+    "accepted": "Accepted",
+    "resolved_at_source": "Put right at source",
+    "superseded": "Superseded",
+}
+
+
+def what_is_signed(
+    signed: Review | Signoff, without_a_total: list[str], words: Wording, address_of: Callable[[str], str]
+) -> list[Section]:
+    """`address_of` gives an exception's, or nothing."""
+    complete = Text("Nothing is known to be missing, held back or left uncompared.", "good")
+    if signed.rules is None:
+        complete = Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
+    gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
+    return [
+        Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
+        Section("What was not checked", [Bullets(gaps) if gaps else complete, *_carried(signed.carried or [], words)]),
+        Section("Exceptions", [_exceptions([vars(each) for each in signed.exceptions], words, address_of)]),
+        *(
+            [Section("What was checked", [_rules(signed.rules), *_sources(signed.sources or [])])]
+            if signed.rules
+            else []
+        ),
+    ]
+
+
+def _sides(position: Row) -> Row | None:
+    names: Row | None = position.get("statement", {}).get("names")
+    return names
+
+
+def _figures(signed: Review | Signoff, without_a_total: list[str], words: Wording) -> Iterator[Table]:
+    for model, of_model in groupby(signed.totals, lambda each: each.model):
+        own = list(of_model)
+        groups = [
+            {"position_group": group, "currency": currency, "figures": [vars(each) for each in figures]}
+            for (group, currency), figures in groupby(own, lambda each: (each.group, each.currency))
+        ]
+        has_total = model not in without_a_total
+        yield position_table(model, _summed(own), groups, words, has_total, _sides(signed.grain[model]))
+
+
+def _summed(figures: Sequence[SignedFigure]) -> list[Row]:
+    totals: dict[tuple[str | None, str], Row] = {}
+    with localcontext(prec=60):
+        for each in figures:
+            totals.setdefault((each.currency, each.measure), vars(each) | {"value": Decimal(0)})["value"] += each.value
+    return list(totals.values())
+
+
+def _carried(carried: list[Row], words: Wording) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            Text(plain(each["rule"]), note=", ".join(map(wording.group, each["examples"][:3]))),
+            _day(each["event_date"]),
+            words.figure(each["records"]),
+            words.figure(each["amount_minor"], each["currency"]) if each["currency"] else "",
+        ]
+        for each in carried
+    ]
+    return (
+        [Table(["Still waiting to be compared", "Day", "Records", "Amount"], rows, {"Records", "Amount"})]
+        if rows
+        else []
+    )
+
+
+def _day(day: date | str) -> str:
+    return wording.period(str(day))
+
+
+def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], str]) -> Block:
+    if not found:
+        return Text("None is open or accepted.", "good")
+    rows: list[list[Cell]] = [
+        [
+            Text(words.records.subject(row) or "all rows", note=plain(row["rule"]), address=address_of(row["key"])),
+            Text(f"Accepted by {row['person']}", note=row["reason"])
+            if row["status"] == "accepted"
+            else Text(STATUSES[row["status"]], "warn", f"with {plain(row['owner'])}"),
+            difference(row, words),
+        ]
+        for row in sorted(found, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
+    ]
+    return Table(["Record", "State", "Difference"], rows, {"Difference"}, len(found))
+
+
+def _rules(rules: list[Row]) -> Table:
+    rows: list[list[Cell]] = [
+        [Text(plain(each["rule"]), note=f"version {each['version']}"), RESULTS[each["result"]]] for each in rules
+    ]
+    return Table(["Rule", "Result"], rows)
+
+
+def _sources(sources: list[Row]) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            plain(each["source"]),
+            Text(each["delivery"] or "", note="held back" if each["held"] else ""),
+            _day(each["through"]) if each["through"] else Text("It has no date of its own", "warn"),
+        ]
+        for each in sources
+    ]
+    return [Table(["Source", "Last delivery", "Data up to"], rows)] if rows else []
+
+
+def what_has_moved(account: SignoffAccount, words: Wording, address_of_run: Callable[[str], str]) -> list[Section]:
+    grain, figures = account.signoff.grain, ["Signed", "Since", "Difference"]
+    rows: list[list[Cell]] = [
+        [
+            Text(wording.pairs(each.group) or "all rows", note=plain(each.model)),
+            wording.measure(each.measure, each.is_money, _sides(grain[each.model])),
+            words.cell(vars(each), "signed"),
+            words.cell(vars(each), "current") or NOT_DECLARED,
+            Text(words.change(each.delta, wording.currency_of(vars(each))), "bad"),
+            Text(each.run_id, address=address_of_run(each.run_id)),
+        ]
+        for each in account.restatements
+    ]
+    blocks: list[Block] = [Table(["Group", "Measure", *figures, "Moved by run"], rows, figures)] if rows else []
+    for model, lines in account.records.items():
+        records: dict[object, list[Row]] = {}
+        for line in sorted(lines, key=lambda line: (-(line.size or 0), line.side != "signed")):
+            records.setdefault(line.record_key or id(line), []).append(vars(line))
+        shown = [moved_record(own, grain[model], words) for own in list(records.values())[:ROWS_SHOWN]]
+        blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
+    return [Section("What has moved since", blocks)] if blocks else []

@@ -1,0 +1,1 @@
+"""A file for each subject. No page is reached without a session; see `visitors.admit`."""
