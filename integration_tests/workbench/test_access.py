@@ -56,7 +56,7 @@ def every_request(workbench):
             common | {"action": action, "form": each.match_id, "seen": " ".join(item.revision for item in each.items)}
             for action, each in (("confirm", suggested), ("reject", suggested), ("undo", matched))
         ),
-        common | {"item": [f'["{each.side}", "{each.key}", "{each.revision}"]' for each in suggested.items]},
+        common | {"item": [f"{each.side} {each.key} {each.revision}" for each in suggested.items]},
     ]
     for rule in workbench.app.url_map.iter_rules():
         values = names | {"name": by_subject.get(rule.endpoint.partition(".")[0])}
@@ -220,3 +220,16 @@ def test_an_identity_means_one_person_or_nobody():
     roles = Roles(tuple(Holder("*", "clerk", person, False, signs_in_as=known) for person, known in listed))
     asked = ["kim@EXAMPLE.test", "\u212aim@example.test", "kim", "al@example.test", "x", ""]
     assert [roles.person_known_as(each) for each in asked] == ["kim", None, None, "al@example.test", None, None]
+
+
+def test_a_position_that_rests_on_another_domains_rule_shows_none_of_its_records(office, workbench):
+    position = {"domain": "payroll", "date": "day", "sums": ["hours"], "quantities": ["hours"]}
+    office.model("hours", "select day, 8 as hours from {{ ref('book_sales') }}", publish=True, position=position)
+    run, books = office.publish("--hold", "till").ok().json["run_id"], workbench.books
+    books.accept(books.exceptions(rule="book_matches_till")[0].key, by="Cleo", reason="Kestrel")
+    receipt = books.signoff("payroll", "2026-09", by="Pia", run=run, reason="Hours only").signoff
+    pia = workbench.visit("Pia")
+    for path in ("/periods/payroll/2026-09", f"/signoffs/{receipt}", f"/signoffs/{receipt}/evidence.zip"):
+        content = content_of(pia.client.get(path))
+        assert content.count("it needs a role in sales") >= 3
+        assert [each for each in ("TILL-", "Kestrel", "Cleo", "300.00", "130000") if each in content] == []

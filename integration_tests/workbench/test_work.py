@@ -86,6 +86,16 @@ def test_a_decision_on_what_has_changed_is_refused_and_its_text_kept(workbench):
     books.accept(key_of(books, 3), by="Cleo", reason="Slipped in")
     response = lena.send(period, form="sign", reason="Read it all", **seen)
     assert "has changed since it was shown" in text_of(response) and "Read it all" in response.text
+
+    # The same figures and states, but another person's acceptance.
+    seen, (choice,) = {name: lena.values(period, name)[0] for name in ("run", "seen")}, lena.values(path, "choice")
+    books.reopen(key_of(books, 2), by="Cleo", reason="Not so")
+    books.accept(key_of(books, 2), by="Cleo", reason="Another story")
+    assert lena.send(period, form="sign", reason="Read it all", **seen).status_code == 409
+    assert lena.send(path, action="reopen", choice=choice, reason="Not agreed").status_code == 409
+    prepared = lena.values(period, "seen")[1]
+    books.prepare("sales", "2026-09", by="Cleo", run=seen["run"], reason="Looked again")
+    assert lena.send(period, form="send_back", seen=prepared, reason="Why?").status_code == 409
     assert books.signoffs("sales", "2026-09") == []
 
 
@@ -132,8 +142,9 @@ def test_duties_are_kept_apart_on_the_command_line_too(office):
         books.prepare("sales", "2026-09", by="Cleo", run=run, reason="Answered")
     assert len(books.period_history("sales", "2026-09").preparations) == 3
     key = books.accept(key_of(books, 2), by="Liam", reason="Float").key
-    with pytest.raises(RefusedError, match=rf"Liam accepted exceptions of it \({key}\)"):
+    with pytest.raises(RefusedError, match=rf"Liam accepted exceptions of it \({key}: TILL-0002\)"):
         sign("Liam")
+    assert [each.waits_for for each in books.periods() if each.stage == "prepared"] == [["Lena"]]
     assert office.ask("exceptions", "reopen", key, "--by", "Lena", "--reason", "Not ours")["status"] == "open"
     assert sign("Liam").prepared_by == "Cleo"
     # August was prepared on the figures from before it moved.
@@ -143,7 +154,7 @@ def test_duties_are_kept_apart_on_the_command_line_too(office):
 
 def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench):
     asha, books = workbench.visit("Asha"), workbench.books
-    wages = [each for each in asha.values("/matches/cash/open", "item") if json.loads(each)[1] in ("B3", "C3", "C4")]
+    wages = [each for each in asha.values("/matches/cash/open", "item") if each.split()[1] in ("B3", "C3", "C4")]
     refused = asha.send("/matches/cash/open", item=wages)
     assert "differ by GBP -0.50" in text_of(refused) and refused.text.count(" checked") == 3
     assert asha.send("/matches/cash/open", item=wages, reason="Rounded up").status_code == 303

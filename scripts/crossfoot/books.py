@@ -46,8 +46,9 @@ from crossfoot.evidence.matches.workbook import write_statements
 from crossfoot.evidence.positions import closing, duties, signed_periods, signoff
 from crossfoot.evidence.positions.closing import Leave, PeriodHistory, PeriodState
 from crossfoot.evidence.positions.duties import Request
+from crossfoot.evidence.positions.other_domains import as_seen_from
 from crossfoot.evidence.positions.periods import Period
-from crossfoot.evidence.positions.review import Review, review_of
+from crossfoot.evidence.positions.review import Review, require_begun, review_of
 from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff, SignoffAccount
 from crossfoot.evidence.positions.signed_rows import export_signed_rows
 from crossfoot.evidence.positions.signoff import Signed
@@ -299,16 +300,16 @@ class Books:
 
     def periods(self) -> list[PeriodState]:
         with self._reading() as (ledger, _):
-            return closing.period_states(ledger)
+            return closing.period_states(ledger, self.roles(), partial(self._review, ledger))
 
-    def review(self, domain: str, period: str) -> Review:
-        """All that a sign-off would record now."""
+    def review(self, domain: str, period: str, *, domains: Sequence[str] | None = None) -> Review:
+        """All that a sign-off would record now. Here and below, `domains` are all that its reader may see."""
         with self._reading() as (ledger, _):
-            return self._review(ledger, domain, period, None)
+            return as_seen_from(ledger, self._review(ledger, domain, period), domains)
 
-    def leave_to_sign(self, review: Review, person: str) -> Leave:
+    def leave_to_sign(self, domain: str, period: str, person: str) -> Leave:
         with self._reading() as (ledger, _):
-            return closing.leave_of(ledger, self.roles(), review, person)
+            return closing.leave_of(ledger, self.roles(), self._review(ledger, domain, period), person)
 
     def period_history(self, domain: str, period: str) -> PeriodHistory:
         with self._reading() as (ledger, _):
@@ -319,12 +320,13 @@ class Books:
         with self._reading() as (ledger, _):
             return ledger.signoffs.states()
 
-    def signoff_account(self, signoff: int) -> SignoffAccount:
+    def signoff_account(self, signoff: int, *, domains: Sequence[str] | None = None) -> SignoffAccount:
         with self._reading() as (ledger, _):
-            return signed_periods.account_of(ledger, signoff)
+            account = signed_periods.account_of(ledger, signoff)
+            return replace(account, signoff=as_seen_from(ledger, account.signoff, domains))
 
     def export_evidence(self, signoff: int, file: File, *, domains: Sequence[str] | None = None) -> list[str]:
-        """Write a new .zip, and return the names in it. `domains` are all that its reader may see."""
+        """Write a new .zip, and return the names in it."""
         with self._reading(takes_long=True) as (ledger, store):
             return write_evidence(ledger, store, self._found.name, signoff, Path(file), domains)
 
@@ -435,6 +437,7 @@ class Books:
         self, domain: str, period: str, text: str, *, by: By, file: Attachment | None = None
     ) -> Comment:
         with self._appending(takes_long=bool(file)) as (ledger, store):
+            require_begun(ledger, Period.parse(period))
             return comments.add(ledger, store, self.roles(), actor(by), domain, Period.parse(period).name, text, file)
 
     def add_match(
@@ -491,12 +494,11 @@ class Books:
             review = self._review(ledger, domain, period, not_blank("run", run))
             return duties.prepare(ledger, self.roles(), review, request)
 
-    def send_back(self, domain: str, period: str, *, by: By, reason: str) -> Preparation:
-        """`reason` is the signer's question."""
+    def send_back(self, domain: str, period: str, *, by: By, reason: str, seen_as: str | None = None) -> Preparation:
+        """`reason` is the signer's question, and `seen_as` the entry of the preparation that was shown."""
+        request = Request(by=actor(by), reason=in_words("reason", reason), seen_as=seen_as)
         with self._appending() as (ledger, _):
-            return duties.send_back(
-                ledger, self.roles(), domain, Period.parse(period), actor(by), in_words("reason", reason)
-            )
+            return duties.send_back(ledger, self.roles(), domain, Period.parse(period), request)
 
     def signoff(
         self, domain: str, period: str, *, by: By, run: str, reason: str | None = None, seen_as: str | None = None
@@ -528,7 +530,7 @@ class Books:
         """End every session and invitation of this person. Returns how many sessions that was."""
         return self.sign_ins().end_all_of(person)
 
-    def _review(self, ledger: Ledger, domain: str, period: str, run: str | None) -> Review:
+    def _review(self, ledger: Ledger, domain: str, period: str, run: str | None = None) -> Review:
         return review_of(ledger, declared_feeds(ledger, self._project), self.root, domain, Period.parse(period), run)
 
     def _decide(self, key: str, action: Action, by: By, reason: str | None, to: str | None = None) -> Decided:

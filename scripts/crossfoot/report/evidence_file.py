@@ -4,6 +4,7 @@ import hashlib
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from crossfoot.base.failures import UsageError
 from crossfoot.base.records import as_json
 from crossfoot.evidence import comments
 from crossfoot.evidence.positions import signed_periods
+from crossfoot.evidence.positions.other_domains import as_seen_from
 from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount
 from crossfoot.evidence.positions.signed_rows import export_signed_rows
 from crossfoot.ledger.comments import Comment
@@ -33,8 +35,9 @@ DIGESTS = "SHA256SUMS"
 def write_evidence(
     ledger: Ledger, store: Store, project: str, number: int, path: Path, domains: Sequence[str] | None
 ) -> list[str]:
-    """Returns the names in it. With `domains`, it has nothing of any other that the sign-off itself did not record."""
+    """Returns the names in it. With `domains`, it has no record of any other."""
     account = signed_periods.account_of(ledger, number)
+    account = replace(account, signoff=as_seen_from(ledger, account.signoff, domains))
     if path.suffix != ".zip" or path.exists() or not path.parent.is_dir():
         raise UsageError(f"{path} must be a new file that ends in .zip, in a folder that exists")
     digests = {}

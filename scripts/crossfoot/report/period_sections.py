@@ -102,7 +102,7 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
     rows: list[list[Cell]] = [
         [
             Text(words.records.subject(row) or "all rows", note=plain(row["rule"]), address=address_of(row["key"])),
-            Text(f"Accepted by {row['person']}", note=row["reason"])
+            Text(f"Accepted by {row['person'] or 'its owner'}", note=row["reason"] or "")
             if row["status"] == "accepted"
             else Text(STATUSES[row["status"]], "warn", f"with {plain(row['owner'])}"),
             difference(row, words),

@@ -63,6 +63,7 @@ def create_app(site: Site) -> Flask:
         period=wording.period,
         pairs=wording.pairs,
         as_options=drawing.as_options,
+        in_plain_words=drawing.in_plain_words,
     )
     app.jinja_env.globals.update(
         here=drawing.here, typed=drawing.typed, how_known=wording.how_known, largest_file=LARGEST_FILE

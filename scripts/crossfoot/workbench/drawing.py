@@ -30,6 +30,7 @@ IN_A_BROWSER = {
     r"seeds/crossfoot_roles\.csv": "the list of roles",
     r"Read the report of \S+, and sign that": "Look at it again",
     r"has no match or suggestion `\w*`": "no longer has that match or suggestion, so somebody has decided on it",
+    r"\b[0-9a-f]{16}: ": "",
     r"`": "",
 }
 _zones = functools.cache(available_timezones)
@@ -74,7 +75,7 @@ def form_of(draw: Page) -> Callable[[Callable[..., str]], Page]:
     return decorate
 
 
-def in_plain_words(error: Exception) -> str:
+def in_plain_words(error: Exception | str) -> str:
     text = str(error).removeprefix("nothing was recorded.\n")
     for pattern, simpler in IN_A_BROWSER.items():
         text = re.sub(pattern, simpler, text)

@@ -51,7 +51,7 @@ def history_of(ledger: Ledger, roles: Roles, key: str) -> ExceptionHistory:
 def revision(exception: ExceptionRecord) -> str:
     """Changes whenever anything that a decision rests on does."""
     names = ("key", "status", "owner", "source_value", "target_value", "delta_count", "delta_minor", "values_digest")
-    facts = [getattr(exception, name) for name in names]
+    facts = [getattr(exception, name) for name in (*names, "person", "reason")]
     return "r" + hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:10]
 
 

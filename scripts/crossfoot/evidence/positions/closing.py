@@ -1,9 +1,12 @@
 """How far each period of a domain is on its way to being signed."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import field, replace
 from datetime import date, timedelta
 from typing import Literal
 
+from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.records import Record
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.positions import duties
@@ -29,6 +32,7 @@ class PeriodState(Record):
     """Who brought it to that stage."""
     is_due: bool
     """Whether somebody should act on it. An unsigned day is due only where days are signed."""
+    waits_for: list[str] = field(default_factory=list)
 
 
 class PeriodHistory(Record):
@@ -47,7 +51,7 @@ class Leave(Record):
     obstacles: list[str]
 
 
-def period_states(ledger: Ledger) -> list[PeriodState]:
+def period_states(ledger: Ledger, roles: Roles, review: Callable[[str, str], Review]) -> list[PeriodState]:
     """Each day and month with records or a sign-off, by domain and then by date."""
     live = ledger.runs.live()
     if not live:
@@ -63,7 +67,9 @@ def period_states(ledger: Ledger) -> list[PeriodState]:
         if days and any(days[0] in opening_days(each) for each in positions if each["domain"] == domain):
             del days[0]
         states += _of(ledger, live, domain, days, signoffs[domain])
-    return states
+    return [
+        replace(each, waits_for=_waits_for(ledger, roles, each, review)) if each.is_due else each for each in states
+    ]
 
 
 def _of(
@@ -99,11 +105,16 @@ def _stage(
     return ("in_signed_month", month.person) if month else ("unsigned", None)
 
 
-def waits_for(state: PeriodState, roles: Roles) -> list[str]:
-    preparers = roles.preparers(state.domain)
-    if state.stage == "prepared":
-        return [person for person in roles.signers(state.domain) if person != state.person]
-    return (preparers or roles.signers(state.domain)) if state.is_due else []
+def _waits_for(ledger: Ledger, roles: Roles, state: PeriodState, review: Callable[[str, str], Review]) -> list[str]:
+    signers = roles.signers(state.domain)
+    if state.stage != "prepared":
+        return roles.preparers(state.domain) or signers
+    try:
+        prepared = review(state.domain, state.period.name)
+    except (RefusedError, UsageError):
+        # Its position has been emptied or removed, which its own page says.
+        return []
+    return [person for person in signers if not any(duties.obstacles_to_signing(ledger, roles, prepared, person))]
 
 
 def history_of(ledger: Ledger, domain: str, period: Period) -> PeriodHistory:

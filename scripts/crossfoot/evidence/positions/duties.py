@@ -1,4 +1,4 @@
-"""Who may prepare a period, send it back and sign it. Where a domain has preparers, nobody does two of the jobs."""
+"""Who may prepare a period, send it back and sign it. Where a domain has preparers, nobody signs their own work."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ class Request(Record):
     by: Actor
     reason: str | None
     seen_as: str | None
-    """The review's `content` when the person looked at it."""
+    """What it was when the person looked at it."""
 
     def require_all_seen_and_explained(self, review: Review, verb: str) -> None:
         name = review.period.name
@@ -61,18 +61,20 @@ def is_with_its_signer(ledger: Ledger, domain: str, period: Period) -> bool:
     return bool(steps) and steps[-1].action == "prepared" and steps[-1].entry > max(signed, default=0)
 
 
-def send_back(ledger: Ledger, roles: Roles, domain: str, period: Period, by: Actor, question: str) -> Preparation:
-    require_leave(roles, by.name, domain, "sign")
+def send_back(ledger: Ledger, roles: Roles, domain: str, period: Period, request: Request) -> Preparation:
+    require_leave(roles, request.by.name, domain, "sign")
     if not is_with_its_signer(ledger, domain, period):
         raise RefusedError(f"{domain} {period.name} is not waiting to be signed, so it cannot be sent back")
+    if request.seen_as not in (None, str(ledger.signoffs.preparations(domain, period.name)[-1].entry)):
+        raise RefusedError(f"{domain} {period.name} has been prepared again since it was shown; look at it again")
     line = Preparation(
         action="sent_back",
         domain=domain,
         period=period.name,
         figures=None,
         missing=[],
-        reason=question,
-        **by.attribution,
+        reason=request.reason,
+        **request.by.attribution,
     )
     return _recorded(ledger, line, None)
 
@@ -115,7 +117,12 @@ def obstacles_to_signing(ledger: Ledger, roles: Roles, review: Review, signer: s
         for each in ledger.signoffs.exceptions(signoff.signoff)
         if each.status == "accepted"
     }
-    if own := [each.key for each in accepted if (each.key, signer, each.reason, each.delta_minor) not in reviewed]:
+    own = [
+        f"{each.key}: {', '.join(map(str, (each.subject or {}).values()))}"
+        for each in accepted
+        if (each.key, signer, each.reason, each.delta_minor) not in reviewed
+    ]
+    if own:
         yield f"{signer} accepted exceptions of it ({_named(own)}), so another signer must sign, or they be reopened"
     for model in (model for model, position in review.grain.items() if is_a_statement(position)):
         own = [
@@ -129,4 +136,4 @@ def obstacles_to_signing(ledger: Ledger, roles: Roles, review: Review, signer: s
 
 
 def _named(keys: list[str]) -> str:
-    return ", ".join(keys[:NAMED]) + (f" and {len(keys) - NAMED:,} more" if len(keys) > NAMED else "")
+    return "; ".join(keys[:NAMED]) + (f" and {len(keys) - NAMED:,} more" if len(keys) > NAMED else "")

@@ -64,9 +64,7 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
     if run.outcome != "published" or live is None:
         raise RefusedError(f"run {run.run_id} was {run.outcome}, so it showed no position that can be signed")
     positions, today = positions_of(ledger, live, domain), business_today(ledger)
-    # After the cut-off, the business day is already tomorrow's.
-    if period.first.year not in YEARS or period.first > today + timedelta(1):
-        raise RefusedError(f"{period.name} is not a period that has begun; correct the records that are dated in it")
+    require_begun(ledger, period)
 
     past = ledger if run == live else ledger.through(run.last_entry)
     shown = shown_by(ledger, live, domain, period)
@@ -88,7 +86,8 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         missing = list(dict.fromkeys([*missing, *covered.missing]))
     exceptions = _exceptions(ledger, positions, period)
     rules = [[each.rule, each.version] for each in covered.rules]
-    content = digest([as_plain(shown), missing, rules, [[each.key, each.status] for each in exceptions]])
+    decided = [[each.key, each.status, each.person, each.reason] for each in exceptions]
+    content = digest([as_plain(shown), missing, rules, decided])
     return Review(
         domain=domain,
         period=period,
@@ -105,6 +104,12 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         shown=shown,
         positions=positions,
     )
+
+
+def require_begun(ledger: Ledger, period: Period) -> None:
+    # After the cut-off, the business day is already tomorrow's.
+    if period.first.year not in YEARS or period.first > business_today(ledger) + timedelta(1):
+        raise RefusedError(f"{period.name} is not a period that has begun; correct the records that are dated in it")
 
 
 def business_today(ledger: Ledger) -> date:

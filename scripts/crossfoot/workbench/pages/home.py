@@ -29,7 +29,7 @@ def home() -> str:
         worth=_worth(books().ageing(own)) if listed.count else "",
         lines=exceptions.lines_of(listed.found),
         models=models,
-        waiting=[each for each, people in periods.due() if visitor().name in people],
+        waiting=[each for each in periods.visible_states() if visitor().name in each.waits_for],
         open_count=sum(band.count for band in everyones),
         open_worth=_worth(everyones),
         ageing=_ageing(everyones),

@@ -1,8 +1,8 @@
 """Reconciling two sides: suggestions, matching by hand, what is matched, and the statement."""
 
-import json
 import re
 from decimal import Decimal
+from urllib.parse import quote, unquote
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
@@ -23,6 +23,7 @@ from crossfoot.workbench.visitors import visitor
 pages = Blueprint("matches", __name__, url_prefix="/matches")
 AT_A_TIME, MOST_SHOWN = 50, 2000
 ITEMS_AT_A_TIME = 300
+CHOICE = re.compile(r"(source|target) (\S*) (\w+)")
 
 
 def visible_models() -> list[MatchModel]:
@@ -109,7 +110,7 @@ def by_hand(name: str) -> str:
         sides={side: list(found.values()) for side, found in items.items()},
         shown=shown,
         more=shown + ITEMS_AT_A_TIME,
-        choice_of=lambda item: json.dumps([item.side, item.key, item.revision]),
+        choice_of=lambda item: f"{item.side} {quote(item.key)} {item.revision}",
     )
 
 
@@ -117,10 +118,8 @@ def by_hand(name: str) -> str:
 @form_of(by_hand)
 def match_by_hand(name: str) -> str:
     _model(name)
-    try:
-        chosen = [(str(side), str(key), str(seen)) for side, key, seen in map(json.loads, request.form.getlist("item"))]
-    except (ValueError, TypeError):
-        abort(400)
+    chosen = [(CHOICE.fullmatch(each) or abort(400)).groups() for each in request.form.getlist("item")]
+    chosen = [(side, unquote(key).replace("\0", ""), seen) for side, key, seen in chosen]
     source, target = ([key for own, key, _ in chosen if own == side] for side in SIDES)
     seen = [seen for *_, seen in chosen]
     books().add_match(name, source=source, target=target, by=visitor().actor, reason=reason(), seen_as=seen)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from flask import Blueprint, abort, render_template, request, url_for
 
 from crossfoot.base.failures import RefusedError, UsageError
-from crossfoot.evidence.positions.closing import PeriodState, waits_for
+from crossfoot.evidence.positions.closing import PeriodState
 from crossfoot.evidence.positions.periods import YEARS, Period
 from crossfoot.evidence.positions.signed_periods import Signoff
 from crossfoot.evidence.positions.statement_rows import is_a_statement
@@ -20,13 +20,8 @@ from crossfoot.workbench.visitors import visitor
 pages = Blueprint("periods", __name__, url_prefix="/periods")
 
 
-def _states() -> list[PeriodState]:
+def visible_states() -> list[PeriodState]:
     return [each for each in books().periods() if visitor().sees(each.domain)]
-
-
-def due(states: list[PeriodState] | None = None) -> list[tuple[PeriodState, list[str]]]:
-    """Each with those whom it waits for."""
-    return [(each, waits_for(each, visitor().roles)) for each in states or _states() if each.is_due]
 
 
 def exception_addresses(keys: list[str]) -> dict[str, str]:
@@ -39,7 +34,7 @@ def exception_addresses(keys: list[str]) -> dict[str, str]:
 @pages.get("")
 @page
 def calendars() -> str:
-    states, shown = _states(), []
+    states, shown = visible_states(), []
     for domain in dict.fromkeys(each.domain for each in states):
         own = {each.period.name: each for each in states if each.domain == domain}
         month = Period.parse((request.args.get("month") or max(own))[:7])
@@ -56,7 +51,7 @@ def calendars() -> str:
                 "months": [each for name, each in own.items() if len(name) == 7][-12:],
             }
         )
-    return render_template("periods.html", due=due(states), calendars=shown)
+    return render_template("periods.html", due=[each for each in states if each.is_due], calendars=shown)
 
 
 @pages.get("/<path:domain>/<name>")
@@ -65,7 +60,7 @@ def period(domain: str, name: str) -> str:
     states = _of(domain)
     history, review, problem = books().period_history(domain, name), None, None
     try:
-        review = books().review(domain, name)
+        review = books().review(domain, name, domains=visitor().domains)
     except (RefusedError, UsageError) as error:
         problem = in_plain_words(error).partition(";")[0]
     found = review.exceptions if review else []
@@ -78,10 +73,9 @@ def period(domain: str, name: str) -> str:
         domain=domain,
         name=name,
         state=state,
-        waits_for=waits_for(state, visitor().roles) if state else [],
         review=review,
         problem=problem,
-        leave=review and books().leave_to_sign(review, visitor().name),
+        leave=review and books().leave_to_sign(domain, name, visitor().name),
         sections=what_is_signed(review, review.without_a_total, words(), addresses.__getitem__) if review else [],
         statements=[each for model in models for each in _statements(model, name)],
         models=models,
@@ -105,7 +99,7 @@ def _statements(model: str, period: str) -> list[dict[str, object]]:
 
 
 def _of(domain: str) -> list[PeriodState]:
-    return [each for each in _states() if each.domain == domain] or abort(404)
+    return [each for each in visible_states() if each.domain == domain] or abort(404)
 
 
 @pages.post("/<path:domain>/<name>")
@@ -121,7 +115,7 @@ def act(domain: str, name: str) -> str:
         books().prepare(domain, name, by=by, run=run, reason=reason(), seen_as=seen)
         return "Prepared. It now waits for its signer."
     if action == "send_back":
-        books().send_back(domain, name, by=by, reason=reason() or "")
+        books().send_back(domain, name, by=by, reason=reason() or "", seen_as=seen)
         return "Sent back with your question."
     if action != "sign":
         abort(400)

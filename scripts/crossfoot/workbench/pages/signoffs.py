@@ -16,7 +16,7 @@ AT_A_TIME = 100
 
 
 def _account(receipt: int) -> SignoffAccount:
-    account = books().signoff_account(receipt)
+    account = books().signoff_account(receipt, domains=visitor().domains)
     visitor().require(account.signoff.domain)
     return account
 

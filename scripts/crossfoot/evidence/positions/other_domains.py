@@ -1,0 +1,34 @@
+"""A position may rest on another domain's rule. Its reader learns that there are findings, and not what they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from crossfoot.evidence.positions.review import Review
+from crossfoot.evidence.positions.signed_periods import Signoff
+from crossfoot.ledger.exceptions import Difference
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.tables import columns_of
+
+Signed = TypeVar("Signed", Review, Signoff)
+WITHHELD_FIELDS = (*columns_of(Difference), "person", "reason", "detail")
+
+
+def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) -> Signed:
+    if domains is None:
+        return signed
+    domain_of = {each.rule: each.domain for each in ledger.rules.history()}
+
+    def seen(exception: Any) -> Any:
+        if (domain := domain_of.get(exception.rule)) in domains:
+            return exception
+        blanks = {name: None for name in WITHHELD_FIELDS if hasattr(exception, name)}
+        return replace(exception, subject={"withheld": f"it needs a role in {domain}"}, **blanks)
+
+    carried = [
+        each
+        if domain_of.get(each["rule"]) in domains
+        else each | {"examples": [], "amount_minor": None, "currency": None}
+        for each in signed.carried or []
+    ]
+    return replace(signed, exceptions=[*map(seen, signed.exceptions)], carried=carried)
