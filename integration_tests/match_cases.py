@@ -85,6 +85,9 @@ CASES = {
     ),
     "opposites_are_not_reversals": Case("9 -80 ALDER; 9 80 BIRCH", "1 5 x"),
     "days_total": Case("10 60 CASH IN", "9 10 Ana; 9 20 Bo; 9 30 Cyd", {"a123": "total"}),
+    "total_of_a_first_word": Case(
+        "9 -60 BACS PAYROLL", "9 -10 Wages Ann; 9 -20 Wages Bo; 9 -30 Wages Cy; 9 -7 Stamps", {"a123": "total"}
+    ),
     "total_of_a_name": Case("10 30 ACQUIRER", "9 10 Till; 9 20 Till; 9 7 Grant", {"a12": "total"}),
     "two_days_with_one_total": Case("10 30 CASH IN", "8 10 Ana; 8 20 Bo; 9 5 Cyd; 9 25 Dee", suggested=None),
     "zero": Case("9 0 NIL", "1 5 x", {"a": "zero"}),

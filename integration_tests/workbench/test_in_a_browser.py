@@ -89,7 +89,13 @@ def test_an_owner_decides_on_many_and_attaches_support(office, sign_in):
     follow(page, "Work through all 3", "TILL-0003")
     page.get_by_label("Add a comment").fill("The shop counted twice")
     page.get_by_label("Attach support").set_input_files({"name": "count.csv", "mimeType": "text/csv", "buffer": b"1,2"})
+    page.get_by_label("Reason").fill("Half a thought")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_label("Attach support")).to_be_focused()
     page.get_by_role("button", name="Add to the history").click()
+    expect(page.get_by_role("status")).to_be_visible()
+    expect(page.get_by_label("Reason")).to_have_value("Half a thought")
+    expect(page.get_by_label("Add a comment")).to_have_value("")
     with page.expect_download() as download:
         follow(page, "count.csv")
     assert Path(download.value.path()).read_bytes() == b"1,2"

@@ -38,6 +38,7 @@ def test_an_owner_filters_searches_and_sorts(workbench):
         [],
         [],
     ]
+    assert [listed(query) for query in ("q=1,300.00+gbp", "q=15+sep", "period=2026-09-14")] == [[3], [4], [3, 2]]
     assert listed("state=accepted") == listed("older=36500") == listed("domain=treasury") == []
     assert "£347.00 at stake" in cleo.read("/")
 
@@ -168,10 +169,12 @@ def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench
 
     fee, parking = books.matches("cash", status="suggested")
     books.confirm_match("cash", parking.match_id, by=Actor(name="Lena", authenticated="a test"))
+    books.prepare("treasury", "2026-09", by="Asha", run=books.status().release.run_id, reason="Early")
     shutil.rmtree(office.root / "deliveries/till/d3")
     write_sides(office, [(*row[:3], 98400, *row[4:]) if row[0] == "B2" else row for row in BANK], BOOKS)
     run = office.publish("--vars", "{crossfoot_workbench_url: 'https://books.example.test/'}").ok().json["run_id"]
     assert "Waits for the next run" not in asha.read("/matches/cash/matched")
+    assert "balance of bank lines £1,140.00 £1,139.00 -£1.00" in asha.read("/periods/treasury/2026-09")
     seen = " ".join(item.revision for item in fee.items)
     response = asha.send("/matches/cash", form=fee.match_id, seen=seen, action="confirm", reason="A fee of 15.00")
     assert "an item has changed since it was shown" in text_of(response) and "A fee of 15.00" in response.text

@@ -194,7 +194,7 @@ from (
         'columns': crossfoot.quoted_text('They have the same ' ~ pass.get('equal', []) | join(' and ') ~ ', and the two sides add up to the same amount.'),
         'amount': "'They are for the same amount ' || " ~ apart ~ ' || ' ~ mention ~ " || ', and neither has an unmatched rival " ~ within ~ ".'",
         'equal_items': "'They are all for the same amount' || " ~ mention ~ " || ', and each side has as many " ~ within ~ ".'",
-        'total': "'One line is the total of ' || " ~ count ~ " || ' items of one day or batch' || " ~ mention ~ " || ', and no other " ~ within ~ " is.'",
+        'total': "'One line is the total of ' || " ~ count ~ " || ' items of one day or batch' || " ~ mention ~ " || ', and nothing else " ~ within ~ " adds up to it.'",
         'reversal': "'One reverses the other ' || replace(" ~ apart ~ ", 'apart', 'later') || ', so they cancel.'",
         'rivals': "'They are for the same amount ' || " ~ apart ~ ' || ' ~ mention ~ " || ', but that alone does not prove it.'",
         'difference': "'They are for nearly the same amount ' || " ~ apart ~ ' || ' ~ mention ~ " || ', and the difference needs a reason.'",

@@ -70,7 +70,7 @@ select
     case when not is_open then placed.difference_minor when taken.item is not null then 0 else suggested.difference_minor end as difference_minor,
     case when is_open then taken.last_day else placed.cleared_on end as cleared_on,
     cast(case when is_open and taken.item is null then greatest(reach.day_no - placed.day_no, 0) end as integer) as age_days,
-    case when is_open then taken.is_on_amount_alone else placed.is_on_amount_alone end as is_on_amount_alone,
+    case when is_open then coalesce(taken.is_on_amount_alone, suggested.is_on_amount_alone) else placed.is_on_amount_alone end as is_on_amount_alone,
     suggested.suggestions,
     placed.state as _state
 from {{ crossfoot.placed_items() }}

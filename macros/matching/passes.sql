@@ -123,7 +123,7 @@ cross join (values (1), (2)) as places (place)
 {% endmacro %}
 
 
-{# One side's receipts, or its payments: those of a day, of a day and a name, of a number, or of a `batch`. #}
+{# One side's receipts, or its payments: those of a day, of a day and a name or a first word, of a number, or of a `batch`. #}
 {% macro bundled_items(pass, open) %}
 {%- set bundle = 'over (partition by pot, is_target, amount_minor > 0, label, on_day)' -%}
 select distinct item, pot, is_target, bundle, total, last_day
@@ -145,6 +145,11 @@ from (
             select item, pot, is_target, amount_minor, day_no, clue as label, day_no as on_day from {{ crossfoot.by_clue(open, 'true') }} as daily
             union all
             select item, pot, is_target, amount_minor, day_no, clue, 0 from {{ crossfoot.by_clue(open, 'is_number', plain=false) }} as numbered
+            union all
+            {#- Such as a day's wages, whose word is nobody's name. #}
+            select item, pot, is_target, amount_minor, day_no, '^' || {{ crossfoot.first_match('words', '^([A-Z]{3,})') }}, day_no
+            from facts
+            where item in (select item from {{ open }}) and {{ crossfoot.is_like('words', '^[A-Z]{3}') }}
         {%- endif %}
     ) as labelled
 ) as bundles
@@ -155,7 +160,7 @@ where
         {#- Two round amounts add up to a third by chance too often. #}
         and not (item_count = 2 and are_equal)
         {#- Two strangers that the other passes have left of a day are not that day's total. #}
-        and (label <> '' or item_count > 2 or not exists (
+        and ((label <> '' and label not like '^%') or item_count > 2 or not exists (
             select 1
             from (
                 select pot, is_target, day_no, amount_minor > 0 as is_receipt from (

@@ -84,6 +84,7 @@
             min(case when place = 1 then reason end)
             || case when count(*) > 1 then ' It is the best of ' || cast(count(*) as varchar) || ' suggestions.' else '' end as reason,
             min(case when place = 1 then difference_minor end) as difference_minor,
+            max(strength) = 0 as is_on_amount_alone,
             {{ dbt.listagg(crossfoot.as_hex('match_no'), "' '", 'order by place') }} as suggestions
         from (
             select placed_offers.*, min(place) over (partition by match_no) as best_place
@@ -100,7 +101,8 @@
         group by item
     {% endset %}
     {% set nothing %}
-        select item, item as match_no, pot as pass, pot as reason, item as difference_minor, pot as suggestions from open_0 where false
+        select item, item as match_no, pot as pass, pot as reason, item as difference_minor, false as is_on_amount_alone, pot as suggestions
+        from open_0 where false
     {% endset %}
     {% do work.steps.update(suggested=ranked if offers else nothing) %}
 {% endmacro %}

@@ -27,7 +27,10 @@ RANKINGS = {
     "owner": "domain, owner, first_seen",
     "rule": "rule, first_seen",
 }
-SEARCHED = "lower(concat_ws(' ', key, subject, detail, source_value, target_value, rule, event_date, reason))"
+SEARCHED = """lower(concat_ws(
+    ' ', key, subject, detail, source_value, target_value, currency, rule, reason,
+    event_date, strftime(event_date, '%B')
+))"""
 
 
 class Difference(Record):
@@ -145,8 +148,10 @@ class Filter(Record):
     held: Sequence[tuple[str, str]] | None = None
     """Domains and roles, of which one must own it."""
     keys: Sequence[str] | None = None
+    days: tuple[date, date] | None = None
+    """The first and last that its record may have."""
     words: str = ""
-    """Each must be in its text, or be its amount."""
+    """Each must be in its text, or be its difference or an amount of either side."""
 
     def __post_init__(self) -> None:
         for given, known in (*((status, STATUSES) for status in self.statuses), (self.sort, tuple(RANKINGS))):
@@ -173,6 +178,8 @@ class Exceptions(Queries):
             conditions.append(f"{literal(wanted.owner)} in (owner, split_part(owner, ':', 1))")
         if wanted.older_than_days:
             conditions.append(f"first_seen <= {literal(now() - timedelta(wanted.older_than_days))}")
+        if wanted.days:
+            conditions.append(f"event_date between {literal(wanted.days[0])} and {literal(wanted.days[1])}")
         if wanted.held is not None:
             own = (f"(owner = {literal(role)} and {literal(domain)} in (domain, '*'))" for domain, role in wanted.held)
             conditions.append(f"({' or '.join(own) or 'false'})")
@@ -184,7 +191,9 @@ class Exceptions(Queries):
         if amount := typed_amount(word):
             places = Currencies(self._db).places()
             for code in self._values("select distinct currency from exceptions where currency is not null"):
-                ways.append(f"(currency = {literal(code)} and abs(delta_minor) = {amount.scaleb(places.of(code)):f})")
+                if (minor := amount.scaleb(places.of(code))) % 1 == 0:
+                    on_a_side = f"regexp_matches(concat_ws(' ', source_value, target_value), '\\b{int(minor)}\\b')"
+                    ways.append(f"(currency = {literal(code)} and (abs(delta_minor) = {int(minor)} or {on_a_side}))")
         return f"({' or '.join(ways)})"
 
     def one(self, key: str) -> ExceptionRecord:

@@ -58,6 +58,7 @@ class Preparation(Line):
     period: str
     figures: str | None
     """A digest of the totals, rows and exceptions that were prepared."""
+    totals: list[JsonObject] | None = field(repr=False)
     missing: list[str]
     reason: str | None
     person: str

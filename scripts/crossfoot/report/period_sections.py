@@ -9,13 +9,14 @@ from crossfoot.base.local import Row
 from crossfoot.base.record_wording import plain
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
+from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
-from crossfoot.report.document import Block, Bullets, Cell, Section, Table, Text
+from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text
 from crossfoot.report.sections.backlog import difference
 from crossfoot.report.sections.signed_periods import moved_record, position_table
 from crossfoot.report.wording import Wording
 
-ROWS_SHOWN = 200
+ROWS_SHOWN, UNFOLDED = 200, 12
 RESULTS = {
     "passed": Text("Passed", "good"),
     "raised": Text("Found differences", "warn"),
@@ -42,7 +43,7 @@ def what_is_signed(
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [Bullets(gaps) if gaps else complete, *_carried(signed.carried or [], words)]),
-        Section("Exceptions", [_exceptions([vars(each) for each in signed.exceptions], words, address_of)]),
+        Section("Exceptions", _exceptions([vars(each) for each in signed.exceptions], words, address_of)),
         *(
             [Section("What was checked", [_rules(signed.rules), *_sources(signed.sources or [])])]
             if signed.rules
@@ -96,20 +97,37 @@ def _day(day: date | str) -> str:
     return wording.period(str(day))
 
 
-def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], str]) -> Block:
+def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], str]) -> list[Block]:
     if not found:
-        return Text("None is open or accepted.", "good")
-    rows: list[list[Cell]] = [
-        [
-            Text(words.records.subject(row) or "all rows", note=plain(row["rule"]), address=address_of(row["key"])),
-            Text(f"Accepted by {row['person'] or 'its owner'}", note=row["reason"] or "")
-            if row["status"] == "accepted"
-            else Text(STATUSES[row["status"]], "warn", f"with {plain(row['owner'])}"),
-            difference(row, words),
+        return [Text("None is open or accepted.", "good")]
+    blocks: list[Block] = []
+    for is_accepted in (True, False):
+        own = [row for row in found if (row["status"] == "accepted") == is_accepted]
+        rows: list[list[Cell]] = [
+            [
+                Text(words.records.subject(row) or "all rows", note=plain(row["rule"]), address=address_of(row["key"])),
+                Text(f"Accepted by {row['person'] or 'its owner'}", note=row["reason"] or "")
+                if is_accepted
+                else Text(STATUSES[row["status"]], "warn", f"with {plain(row['owner'])}"),
+                difference(row, words),
+            ]
+            for row in sorted(own, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
         ]
-        for row in sorted(found, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
-    ]
-    return Table(["Record", "State", "Difference"], rows, {"Difference"}, len(found))
+        sums = words.worth(
+            {
+                "currency": code,
+                "value_minor": sum(abs(row["delta_minor"] or 0) for row in own if row["currency"] == code),
+            }
+            for code in sorted({row["currency"] or "" for row in own})
+        )
+        title = Text(
+            f"{words.figure(len(own))} {'accepted' if is_accepted else 'left open'}",
+            note=sums and f"their differences, without signs, add up to {sums}",
+            strong=True,
+        )
+        table = Table(["Record", "State", "Difference"], rows, {"Difference"}, len(own))
+        blocks += [Fold(title, [table], is_open=len(own) <= UNFOLDED)] if own else []
+    return blocks
 
 
 def _rules(rules: list[Row]) -> Table:
@@ -129,6 +147,32 @@ def _sources(sources: list[Row]) -> list[Block]:
         for each in sources
     ]
     return [Table(["Source", "Last delivery", "Data up to"], rows)] if rows else []
+
+
+def moved_since_prepared(prepared: Preparation, review: Review, words: Wording) -> Section:
+    def by_cell(totals: list[Row]) -> dict[str, Row]:
+        return {str([each[name] for name in ("model", "group", "currency", "measure")]): each for each in totals}
+
+    then, now = by_cell(prepared.totals or []), by_cell([vars(each) for each in review.totals])
+    rows: list[list[Cell]] = []
+    for name, cell in (then | now).items():
+        was, is_now = (Decimal(side[name]["value"]) if name in side else Decimal(0) for side in (then, now))
+        if was != is_now:
+            currency, sides = wording.currency_of(cell), _sides(review.grain.get(cell["model"], {}))
+            rows.append(
+                [
+                    Text(wording.pairs(cell["group"]) or "all rows", note=plain(cell["model"])),
+                    wording.measure(cell["measure"], cell["is_money"], sides),
+                    words.figure(was, currency),
+                    words.figure(is_now, currency),
+                    Text(words.change(is_now - was, currency), "bad"),
+                ]
+            )
+    figures = ["Prepared", "Now", "Difference"]
+    same = Text("Its totals are the same. Its records, or the exceptions that were found in it, are not.")
+    return Section(
+        "What has moved since it was prepared", [Table(["Group", "Measure", *figures], rows, figures) if rows else same]
+    )
 
 
 def what_has_moved(account: SignoffAccount, words: Wording, address_of_run: Callable[[str], str]) -> list[Section]:

@@ -69,7 +69,7 @@ class MatchFilter(Record):
         return (
             match.status in self.statuses
             and self.made_by in (None, match.pass_)
-            and (match.is_on_amount_alone or not self.on_amount_alone)
+            and ((match.is_on_amount_alone and match.status == "matched") or not self.on_amount_alone)
             and any(self._finds(item, match, places) for item in match.items)
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crossfoot.base.failures import RefusedError
 from crossfoot.base.people import Actor
-from crossfoot.base.records import Record
+from crossfoot.base.records import Record, as_plain
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.review import Review
@@ -24,7 +24,9 @@ class Request(Record):
     def require_all_seen_and_explained(self, review: Review, verb: str) -> None:
         name = review.period.name
         if self.seen_as not in (None, review.content):
-            raise RefusedError(f"{review.domain} {name} has changed since it was shown; look at it again")
+            raise RefusedError(
+                f"{review.domain} {name} has changed since it was shown, in a figure or an exception; look at it again"
+            )
         if review.missing and not self.reason:
             raise RefusedError(
                 f"{name} may be incomplete: {'; '.join(review.missing)}. To {verb} it even so, give --reason"
@@ -48,6 +50,7 @@ def prepare(ledger: Ledger, roles: Roles, review: Review, request: Request) -> P
         domain=review.domain,
         period=review.period.name,
         figures=review.shown.figures,
+        totals=[as_plain(each) | {"value": str(each.value)} for each in review.totals],
         missing=review.missing,
         reason=request.reason,
         **request.by.attribution,
@@ -72,6 +75,7 @@ def send_back(ledger: Ledger, roles: Roles, domain: str, period: Period, request
         domain=domain,
         period=period.name,
         figures=None,
+        totals=[],
         missing=[],
         reason=request.reason,
         **request.by.attribution,
@@ -123,7 +127,7 @@ def obstacles_to_signing(ledger: Ledger, roles: Roles, review: Review, signer: s
         if (each.key, signer, each.reason, each.delta_minor) not in reviewed
     ]
     if own:
-        yield f"{signer} accepted exceptions of it ({_named(own)}), so another signer must sign, or they be reopened"
+        yield f"{signer} accepted exceptions of it ({_named(own)}); reopen those, or let another signer sign"
     for model in (model for model, position in review.grain.items() if is_a_statement(position)):
         own = [
             made.match_id
@@ -132,7 +136,7 @@ def obstacles_to_signing(ledger: Ledger, roles: Roles, review: Review, signer: s
             and not any(each.signoff > made.entry and each.last_day >= made.cleared_on for each in earlier)
         ]
         if own:
-            yield f"{signer} made matches of {model} ({_named(own)}), so another signer must sign, or they be undone"
+            yield f"{signer} made matches of {model} ({_named(own)}); undo those, or let another signer sign"
 
 
 def _named(keys: list[str]) -> str:

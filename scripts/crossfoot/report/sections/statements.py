@@ -29,8 +29,9 @@ def _summary(counts: list[Row], words: Wording) -> str:
     def items(**wanted: object) -> str:
         return words.figure(sum(each["items"] for each in counts if wanted.items() <= each.items()))
 
+    alone = items(status="matched", is_on_amount_alone=True)
     return (
-        f"Of {items()} items, {items(status='matched')} are matched, {items(is_on_amount_alone=True)} of them on "
+        f"Of {items()} items, {items(status='matched')} are matched, {alone} of them on "
         f"amount and date alone. Suggested, for a person: {items(status='suggested')}. Open: {items(status='open')}."
     )
 

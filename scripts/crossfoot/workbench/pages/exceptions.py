@@ -14,19 +14,20 @@ from crossfoot.base.record_wording import plain
 from crossfoot.declarations.matching import rule_of
 from crossfoot.evidence.exceptions.decisions import EVENTS, Action, Decision, actions_open_to, revision
 from crossfoot.evidence.exceptions.record_versions import DeliveredRecord
-from crossfoot.ledger.exceptions import OPEN, STATUSES, ExceptionRecord, Filter
+from crossfoot.evidence.matches.released import MatchModel
+from crossfoot.evidence.positions.periods import Period
+from crossfoot.ledger.exceptions import OPEN, STANDING, STATUSES, ExceptionRecord, Filter
 from crossfoot.ledger.rules import CurrentRule
 from crossfoot.report import wording
 from crossfoot.report.document import Cell, Table, Text, as_text
 from crossfoot.report.period_sections import STATUSES as STATUS_NAMES
 from crossfoot.report.sections.backlog import describe, described_record, difference
 from crossfoot.workbench.drawing import attached, download, form_of, number, page, reason, words, written
-from crossfoot.workbench.pages.matches import visible_models
 from crossfoot.workbench.site import books
 from crossfoot.workbench.visitors import visitor
 
 pages = Blueprint("exceptions", __name__)
-PAGE_SIZE = 50
+PAGE_SIZE, LARGEST_PAGE = 50, 1000
 STATES = {"open": OPEN, "accepted": ("accepted",), "ended": ("resolved_at_source", "superseded"), "any": STATUSES}
 DONE = {"accept": "Accepted", "acknowledge": "Took in hand", "assign": "Handed over", "reopen": "Reopened"}
 
@@ -35,6 +36,8 @@ DONE = {"accept": "Accepted", "acknowledge": "Took in hand", "assign": "Handed o
 class Line:
     found: ExceptionRecord
     rule: CurrentRule | None
+    model: str | None
+    """The match model, if it is an item that has not cleared."""
     record: Text
     difference: Text
     age: str
@@ -44,30 +47,46 @@ class Line:
     """Its key, and what it was when this page was drawn."""
 
     @property
+    def stands(self) -> bool:
+        return self.found.status in STANDING
+
+    @property
     def blocks(self) -> bool:
         is_hard = self.rule is not None and self.rule.gate == "hard" and self.found.finding != "hole"
-        return is_hard and self.found.status in (*OPEN, "accepted")
+        return is_hard and self.stands
 
 
 def lines_of(found: Sequence[ExceptionRecord]) -> list[Line]:
     rules = {each.rule: each for each in books().rules()}
-    return [
-        Line(
-            found=each,
-            rule=(rule := rules.get(each.rule)),
-            record=_titled(described_record(vars(each), rule.definition if rule else {}, words())),
-            difference=as_text(difference(vars(each), words())),
-            age=words().span(now() - each.first_seen),
-            state=STATUS_NAMES[each.status],
-            actions=actions_open_to(visitor().name, each, visitor().roles),
-            choice=f"{each.key} {revision(each)}",
+    models = {rule_of(each.model): each for each in books().match_models()}
+    return [_line(each, rules.get(each.rule), models.get(each.rule)) for each in found]
+
+
+def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | None) -> Line:
+    record = described_record(vars(found), rule.definition if rule else {}, words())
+    amount = as_text(difference(vars(found), words()))
+    if model:
+        # An item is known by its narrative, and has the sign that it has on its own side.
+        side, (said, _, narrative) = found.subject["side"], (found.detail or "").partition(": ")
+        record = Text(
+            narrative or found.subject["key"],
+            note=f"Only in {plain(model.names[side])}, as {found.subject['key']}. {said}",
         )
-        for each in found
-    ]
-
-
-def _titled(record: Text) -> Text:
-    return replace(record, text=record.text[:1].upper() + record.text[1:])
+        own = (found.delta_minor or 0) * (-1 if side == "source" else 1)
+        amount = Text(words().figure(own, found.currency))
+    else:
+        record = replace(record, text=record.text[:1].upper() + record.text[1:])
+    return Line(
+        found=found,
+        rule=rule,
+        model=model.model if model else None,
+        record=record,
+        difference=amount,
+        age=words().span(now() - found.first_seen),
+        state=STATUS_NAMES[found.status],
+        actions=actions_open_to(visitor().name, found, visitor().roles),
+        choice=f"{found.key} {revision(found)}",
+    )
 
 
 def _whose() -> str:
@@ -78,6 +97,7 @@ def _whose() -> str:
 
 
 def _wanted(whose: str) -> Filter:
+    period = Period.parse(request.args["period"]) if request.args.get("period") else None
     return Filter(
         domains=visitor().domains,
         held=visitor().held if whose == "mine" else None,
@@ -86,6 +106,7 @@ def _wanted(whose: str) -> Filter:
         owner=request.args.get("owner"),
         rule=request.args.get("rule"),
         older_than_days=number("older", 0, 36500),
+        days=(period.first, period.last) if period else None,
         sort=request.args.get("sort") or "age",
         words=request.args.get("q", "")[:200],
     )
@@ -94,12 +115,12 @@ def _wanted(whose: str) -> Filter:
 @pages.get("/exceptions")
 @page
 def listed() -> str:
-    whose, place = _whose(), number("page", 1, 10**6)
+    whose, place, size = _whose(), number("page", 1, 10**6), number("size", PAGE_SIZE, LARGEST_PAGE)
     wanted = _wanted(whose)
-    found = books().exception_page(wanted, offset=(place - 1) * PAGE_SIZE, limit=PAGE_SIZE)
-    last = max(math.ceil(found.count / PAGE_SIZE), 1)
+    found = books().exception_page(wanted, offset=(place - 1) * size, limit=size)
+    last = max(math.ceil(found.count / size), 1)
     if place > last:
-        place, found = last, books().exception_page(wanted, offset=(last - 1) * PAGE_SIZE, limit=PAGE_SIZE)
+        place, found = last, books().exception_page(wanted, offset=(last - 1) * size, limit=size)
     rules = [each for each in books().rules() if visitor().sees(each.domain)]
     domains = sorted({each.domain for each in rules})
     lines = lines_of(found.found)
@@ -109,9 +130,10 @@ def listed() -> str:
         lines=lines,
         count=found.count,
         of_others=books().exception_page(replace(wanted, held=None), limit=0).count if not lines else 0,
-        is_narrowed=any(map(request.args.get, ("domain", "rule", "owner", "older"))),
+        is_narrowed=any(map(request.args.get, ("domain", "rule", "owner", "older", "period"))),
         place=place,
         last=last,
+        largest_page=LARGEST_PAGE,
         domains=domains,
         rules=[each.rule for each in rules],
         roles=sorted({role for domain in domains for role in visitor().roles.working_roles(domain)}),
@@ -189,7 +211,6 @@ def one(key: str) -> str:
         "exception.html",
         line=line,
         what=describe(vars(history) | {"source_value": None, "target_value": None}, words(), names),
-        model=next((each.model for each in visible_models() if rule_of(each.model) == history.rule), None),
         people=history.people,
         names=names or ("expected", "found"),
         sides=[(label, source.get(label), target.get(label)) for label in source | target],

@@ -42,6 +42,10 @@ def _drawn(template: str, model: MatchModel, **more: object) -> str:
     return render_template(template, model=model, may_decide=may_decide(model), **more)
 
 
+def _account_of(match: Match) -> str:
+    return ", ".join(filter(None, [wording.pairs(match.group), match.currency]))
+
+
 def _searched() -> str:
     return request.args.get("q", "")[:200]
 
@@ -60,7 +64,20 @@ def models() -> str | Response:
 def suggestions(name: str) -> str:
     model, shown = _model(name), number("show", AT_A_TIME, MOST_SHOWN)
     found = books().matches(name, status="suggested", words=_searched())
-    return _drawn("suggestions.html", model, matches=found[:shown], count=len(found), more=shown + AT_A_TIME)
+    accounts = sorted({*map(_account_of, found)})
+    if request.args.get("account") in accounts:
+        found = [each for each in found if _account_of(each) == request.args["account"]]
+    found.sort(key=lambda each: each.is_on_amount_alone)
+    reasons = (each.reason for each in books().match_decisions(name, limit=AT_A_TIME) if each.makes_a_match)
+    return _drawn(
+        "suggestions.html",
+        model,
+        accounts=accounts,
+        matches=found[:shown],
+        count=len(found),
+        more=shown + AT_A_TIME,
+        reasons=[*dict.fromkeys(filter(None, reasons))],
+    )
 
 
 @pages.post("/<name>")
@@ -90,7 +107,7 @@ def by_hand(name: str) -> str:
     model = _model(name)
     accounts: dict[str, list[Match]] = {}
     for each in books().matches(name, status=("suggested", "open"), words=_searched()):
-        accounts.setdefault(", ".join(filter(None, [wording.pairs(each.group), each.currency])), []).append(each)
+        accounts.setdefault(_account_of(each), []).append(each)
     account = request.args.get("account", "")
     account = account if account in accounts else min(accounts, default="")
     own = accounts.get(account, [])

@@ -11,7 +11,7 @@ from crossfoot.evidence.positions.periods import YEARS, Period
 from crossfoot.evidence.positions.signed_periods import Signoff
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.exceptions import OPEN, STATUSES, Filter
-from crossfoot.report.period_sections import what_is_signed
+from crossfoot.report.period_sections import moved_since_prepared, what_is_signed
 from crossfoot.workbench.drawing import attached, form_of, in_plain_words, page, reason, words
 from crossfoot.workbench.pages.matches import drawn
 from crossfoot.workbench.site import books
@@ -78,6 +78,9 @@ def period(domain: str, name: str) -> str:
         leave=review and books().leave_to_sign(domain, name, visitor().name),
         sections=what_is_signed(review, review.without_a_total, words(), addresses.__getitem__) if review else [],
         statements=[each for model in models for each in _statements(model, name)],
+        moved=[moved_since_prepared(history.preparations[-1], review, words())]
+        if review and state and state.stage == "outdated"
+        else [],
         models=models,
         open_count=sum(each.status in OPEN for each in found),
         new_exceptions=sum(each.key not in signed for each in found),

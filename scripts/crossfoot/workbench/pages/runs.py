@@ -36,6 +36,8 @@ class Cause:
     role: str
     next_step: str = ""
     address: str = ""
+    is_theirs: bool = True
+    """Whether those people must act, or only know who must."""
 
 
 @pages.get("/runs")
@@ -62,6 +64,8 @@ def listed() -> str:
 def one(run: str) -> str:
     account = books().run(run)
     rules = [each for each in account.rules if visitor().sees(each.domain)]
+    shown = number("show", BRIDGES_SHOWN, 1000)
+    bridges = _bridges(run, rules, shown + 1)
     feeds = [each.rule.removesuffix(".deliveries") for each in rules]
     return render_template(
         "run.html",
@@ -70,7 +74,8 @@ def one(run: str) -> str:
         rules=sorted(rules, key=lambda each: each.result == "passed"),
         results=RESULTS,
         deliveries={feed: names for feed, names in account.run.considered.items() if feed in feeds and names},
-        bridges=_bridges(run, rules),
+        bridges=bridges[:shown],
+        more=4 * shown if len(bridges) > shown else None,
         notices=account.notices if visitor().sees_everything else [],
     )
 
@@ -103,7 +108,7 @@ def _causes(account: RunAccount) -> Iterator[Cause]:
         else:
             yield _failed_rule(rules[name], owners.get(name, OPERATOR))
     if is_held_up_elsewhere:
-        yield Cause("Something failed in a domain in which you have no role", [], operators, OPERATOR)
+        yield Cause("Something failed in a domain in which you have no role", [], operators, OPERATOR, is_theirs=False)
 
 
 def _failed_rule(rule: RuleOutcome, role: str) -> Cause:
@@ -122,19 +127,23 @@ def _failed_rule(rule: RuleOutcome, role: str) -> Cause:
     )
 
 
-def _bridges(run: str, rules: list[RuleOutcome]) -> list[Fold]:
+def _bridges(run: str, rules: list[RuleOutcome], most: int) -> list[Fold]:
     findings, asked = {each.rule: each.findings for each in rules}, (request.args.get("rule"), request.args.get("day"))
     found = [each for each in books().bridges(run).bridges if each.rule in findings]
     found.sort(key=lambda each: ((each.rule, str(each.day)) != asked, not findings[each.rule], not each.differs))
+    failed = {each.rule for each in rules if each.result == "failed"}
     current = {each.rule: vars(each) for each in books().rules()}
     facts = {"rules": {"shown": [*current.values()]}, "exceptions": {"shown": []}}
     folds: list[Fold] = []
-    for bridge in found[:BRIDGES_SHOWN]:
+    for bridge in found[:most]:
         both = wording.spoken_sides(current.get(bridge.rule, {}).get("definition", {})) or ("the source", "the target")
         title = Text(
             f"From {both[0]} to {both[1]}, {wording.day(bridge.day) if bridge.day else 'undated'}", strong=True
         )
-        folds.append(Fold(title, [bridge_table(as_plain(bridge), facts, words(), both)], is_open=not folds))
+        is_of_note = asked[0] == bridge.rule or bridge.rule in failed or not failed
+        folds.append(
+            Fold(title, [bridge_table(as_plain(bridge), facts, words(), both)], is_open=not folds and is_of_note)
+        )
     return folds
 
 

@@ -6,12 +6,26 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 document.cookie = `crossfoot-zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
 
+// What is typed in one form is still there after another is sent, or a list is paged. It goes with the tab.
+const draftName = (field) => [field.form.elements.token.value.slice(0, 8), location.pathname, field.form.elements.form.value, field.dataset.draft].join(" ");
+for (const field of all("[name=reason], [name=text]")) {
+  field.value ||= sessionStorage.getItem(draftName(field)) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(draftName(field), field.value));
+}
+
 // A second click must not record a second comment. Going back to a page makes its forms usable again.
 let isSending = false;
 addEventListener("pageshow", () => (isSending = false));
 addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
-  if (isSending) event.preventDefault();
+  const unsent = all("input[type=file]").find((input) => input.files.length && input.form !== event.target);
+  if (unsent) {
+    unsent.setCustomValidity("This file is not attached yet. Add it to the history first.");
+    unsent.reportValidity();
+    unsent.form.querySelector("button").onclick = () => unsent.dispatchEvent(new Event("change"));
+  }
+  if (isSending || unsent) return event.preventDefault();
+  all("[name=reason], [name=text]", event.target).forEach((field) => sessionStorage.removeItem(draftName(field)));
   isSending = true;
   setTimeout(() => (isSending = false), 15000);
 });
