@@ -238,6 +238,11 @@ CASES = {
     "earlier_days_too": Case({}, [f"{PLAIN}; 15 Rent -100", f"10 Gift 5; {PLAIN}"], (5, 702)),
     "undated_and_corrected": Case(UNDATED, ["- A 1; - B 2; - C 3", "- A 1; - B 2; - C 4"], OVERLAP, ["repeats 2"]),
     "undated_and_added_to": Case(UNDATED, ["- A 1; - B 2; - C 3", "- A 1; - D 4"], (4, 10)),
+    "days_lost_early_on": Case(FIXED, [BUSY, "29 Pen -7"], GAP, ["between 2026-09-25 and 2026-09-29"]),
+    "a_weekend_early_on": Case(FIXED, [BUSY, "28 Pen -7"], (17, 9)),
+    "sent_again_under_its_name": Case(
+        FIXED, [PLAIN, "15 Pen -7", PLAIN], (4, 790), names=("-2026-09-14", "-2026-09-15", "-2026-09-14 (1)")
+    ),
     "weeks_lost": Case(FIXED, [A_WEEK, "10-20 Pen -7"], ["SEQUENCE_GAP"], ["between 2026-09-17 and 2026-10-20"]),
     "weeks_were_quiet": Case(FIXED, [A_WEEK, "17 T17 1; 10-20 Pen -7"], (8, 0)),
     "batch_lost": Case(FIXED, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["number 8"], names=("-batch-7", "-batch-9")),

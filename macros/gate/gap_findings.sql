@@ -84,10 +84,12 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
             select {{ day }} as _day, min(_delivery_number) as _first_in from {{ dataset.versions }} where {{ day }} is not null group by 1
         ),
 
+        steps as (select _day, {{ dbt.datediff('_day_before', '_day', 'day') }} as _step from (select _day, lag(_day) over (order by _day) as _day_before from days) as paired),
+
         weekdays as (
-            select pauses._delivery_number, _before, _next, count(*) as _weeks, max(days._day) as _last
+            select pauses._delivery_number, _before, _next, count(*) as _weeks, max(days._day) as _last, max(_step) as _longest_step
             from ({{ pauses }}) as pauses
-            inner join days on days._day between pauses._before - interval '27' day and pauses._before
+            inner join steps as days on days._day between pauses._before - interval '27' day and pauses._before
             group by pauses._delivery_number, _before, _next, mod({{ dbt.datediff('days._day', '_before', 'day') }}, 7)
         )
 
@@ -96,6 +98,8 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
         group by _delivery_number, _before, _next
         having
             count(case when _weeks = 4 and _last + interval '7' day < _next then 1 end) > case sum(_weeks) when 28 then 0 else 2 end
+            {#- Too short a history for usual days, in which the lines have never paused for more than a weekend. #}
+            or (sum(_weeks) >= 10 and max(_longest_step) <= 3 and {{ dbt.datediff('_before', '_next', 'day') }} >= max(_longest_step) + 3)
             or (sum(_weeks) >= 14 and _before + interval '14' day < _next)
             or (sum(_weeks) >= 7 and _before + interval '28' day <= _next)
     )

@@ -354,6 +354,6 @@ def test_any_bytes_give_every_row_or_a_failure(pieces):
 
 @pytest.mark.parametrize(("end", "is_cut"), [("63", True), ("637.1", True), ("637.10", False), ("63\n", False)])
 def test_a_file_that_stops_inside_its_last_amount_is_refused(end, is_cut):
-    lines = "".join(f"{number},{number}.25\n" for number in range(6))
+    lines = "".join(f"{number},{number}.25\n" for number in range(2))
     failures = load(declare(), f"id,amount\n{lines}z,{end}").reading.failures
     assert ["may be cut short" in failure.message for failure in failures] == [True] * is_cut

@@ -73,7 +73,15 @@ def _repetition(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str 
     twin = next(
         (other for other in alike if all(last_period(other, d) == last_period(delivery, d) for d in named)), None
     )
-    if twin and not is_newer and not delivery.repeats(with_rows[-1]):
+    # Under its own date it cannot pass for today's file, and it can change no record.
+    is_harmless = twin and all(
+        each.immutable
+        and each.mode == "changes"
+        and last_period(delivery, each) is not None
+        and last_period(delivery, each) == last_period(twin, each)
+        for each in feed.datasets
+    )
+    if twin and not is_newer and not is_harmless and not delivery.repeats(with_rows[-1]):
         return f"its rows are those of {twin.delivery}, which {with_rows[-1].delivery} has since superseded"
     return None
 

@@ -65,7 +65,7 @@ def split(request: Request) -> Grid:
 def _require_whole_last_amount(text: Text, dialect: Dialect, delimiter: str) -> None:
     """A file that stops inside its last cell still has all its cells."""
     *above, last = [loose_row(line, dialect, delimiter) for line in text.tail[1:][-21:]] or [[]]
-    if text.ends_its_last_line or len(above) < 5 or not last or not CUT_AMOUNT.fullmatch(last[-1]):
+    if text.ends_its_last_line or len(above) < 2 or not last or not CUT_AMOUNT.fullmatch(last[-1]):
         return
     is_a_record = list(map(bool, last)) == list(map(bool, above[-1]))
     if is_a_record and all(len(cells) == len(last) and WHOLE_AMOUNT.fullmatch(cells[-1]) for cells in above):
