@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from crossfoot.base.privacy import without_values
-from crossfoot.dbt_bridge.aliases import aliases_in
+from crossfoot.dbt_bridge.aliases import aliases_in, names_by_place
 from harness import Sandbox, column, dataset, money
 from reader_cases import declare, load, text
 from reader_cases import money as amount
@@ -157,6 +157,19 @@ def test_what_the_ledger_must_name_cannot_be_personal(column):
 )
 def test_a_value_is_followed_into_the_columns_that_can_hold_it(sql, holders):
     assert {alias.name for alias in aliases_in(sql) if "email" in alias.made_from} == holders
+    assert not names_by_place(sql)
+
+
+@pytest.mark.parametrize(
+    ("sql", "names"),
+    [
+        ('select * from "db"."people" t(a, b) join (select id from u) as v (c) using (id)', "a b c"),
+        ("with t (a, b) as (select lower(c) as d from {{ ref('u') }} v (e)) select * exclude (f) from t", "a b e"),
+        ("select f(a), g(b) as c from (values (1, 2)) as t (d, e) where h(a) and b in (c) order by k(a)", ""),
+    ],
+)
+def test_a_list_of_names_may_stand_for_any_column(sql, names):
+    assert names_by_place(sql) == {*names.split()}
 
 
 @pytest.mark.parametrize(
@@ -219,6 +232,7 @@ def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands
 def test_check_shows_no_personal_number_as_a_total_or_as_a_columns_name(sandbox):
     sandbox.feed("crm", dataset("people", ["id", column("phone", "bigint", personal=True), column("visits", "bigint")]))
     sandbox.current("crm", "people")
+    sandbox.model("listed", "select * from (select id, phone from {{ ref('people') }}) as t (id, tel)", publish=True)
     sandbox.deliver("crm", "d1", {"people": "id,phone,visits\na,7700900123,1\n"})
     sandbox.publish().ok()
     sandbox.deliver("crm", "d2", {"people": "id,phone,visits\nb,7700900456,4321\n"})

@@ -9,6 +9,24 @@ from crossfoot.base.sql_statements import TOKEN, Token
 # These give a figure or a place in an order, and never one of their argument's own values.
 HIDE_THEIR_ARGUMENT = ("sum", "count", "avg", "bool_or", "bool_and", "over", "filter", "exists")
 END_A_SELECT_LIST = ("from", "union", "except", "intersect", "where")
+NOT_A_TABLE = ("using", "in", "exclude", "except", "as", "over", "exists", "rename", "replace", "rollup", "cube")
+BEFORE_A_CALL = (
+    "select",
+    "from",
+    "join",
+    "lateral",
+    "on",
+    "where",
+    "and",
+    "or",
+    "not",
+    "by",
+    "having",
+    "qualify",
+    "when",
+    "then",
+    "else",
+)
 NO_ALIAS = ("end", "null", "true", "false")
 
 
@@ -41,6 +59,40 @@ class _Level:
 @cache
 def aliases_in(sql: str) -> tuple[Alias, ...]:
     return tuple(_read(sql))
+
+
+@cache
+def names_by_place(sql: str) -> frozenset[str]:
+    """Those in lists such as `from sales as t (a, b)` and `with t (a, b) as`, which may stand for any column."""
+    tokens = [Token(match.lastgroup, match[0], match.start()) for match in TOKEN.finditer(sql) if match.lastgroup]
+    words = [token.text.lower() for token in tokens]
+    found: set[str] = set()
+    opened: list[int] = []
+    values_end = -9
+    for at, word in enumerate(words):
+        if word == "(":
+            opened.append(at)
+        elif word == ")" and opened:
+            start = opened.pop()
+            if words[start + 1] == "values":
+                values_end = at
+            listed, commas = tokens[start + 1 : at : 2], words[start + 2 : at : 2]
+            if (
+                start < 2
+                or tokens[start - 1].kind != "name"
+                or {*commas} - {","}
+                or {each.kind for each in listed} != {"name"}
+            ):
+                continue
+            before, name, after = words[start - 2], words[start - 1], words[at + 1 : at + 3]
+            is_a_cte = after[:1] == ["as"] and after[1:] in (["("], ["materialized"], ["not"])
+            follows_a_table = before in (")", "}") or (
+                tokens[start - 2].kind == "name" and before not in (*BEFORE_A_CALL, "distinct")
+            )
+            is_an_alias = follows_a_table and name not in (*BEFORE_A_CALL, *NOT_A_TABLE) and start - values_end > 3
+            if is_a_cte or is_an_alias:
+                found |= {each.parts[-1] for each in listed}
+    return frozenset(found)
 
 
 def _read(sql: str) -> Iterator[Alias]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from crossfoot.dbt_bridge.aliases import Alias, aliases_in
+from crossfoot.dbt_bridge.aliases import Alias, aliases_in, names_by_place
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.matching import Matching
 
@@ -40,7 +40,18 @@ def _whole_keys(catalogue: Catalogue, node: str, columns: Collection[str], keys:
 
 def personal_in(catalogue: Catalogue, node: str) -> set[str]:
     declared = [name for each in (node, *catalogue.ancestors(node)) for name in catalogue.personal.get(each, ())]
-    return _followed(declared, _aliases(catalogue, node)) if declared else set()
+    return _followed([*declared, *_renamed_by_place(catalogue, node)], _aliases(catalogue, node)) if declared else set()
+
+
+def _renamed_by_place(catalogue: Catalogue, node: str) -> Iterator[str]:
+    """Such a name may hold anything behind it. One that is also a delivered column's is taken to mean that column."""
+    for each in catalogue.nodes.keys() & {node, *catalogue.ancestors(node)} - {*GATE_MODELS, *catalogue.matchings}:
+        # A test's rows are searched for the values themselves.
+        if not each.startswith("test.") and catalogue.personal.keys() & catalogue.ancestors(each):
+            delivered = {
+                column.name.lower() for dataset in catalogue.datasets_behind(each) for column in dataset.columns
+            }
+            yield from names_by_place(own_sql(catalogue.nodes[each])) - delivered
 
 
 def made_by_chance(catalogue: Catalogue, node: str) -> set[str]:
