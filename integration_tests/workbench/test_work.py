@@ -13,7 +13,7 @@ from crossfoot import Actor, Books, RefusedError, UsageError
 from crossfoot.evidence.comments import LARGEST_FILE, Attachment
 from crossfoot.ledger.exceptions import STATUSES
 from match_cases import write_sides
-from office import BANK, BOOKS, MARKUP, text_of
+from office import BANK, BOOKS, MARKUP, ROLES, text_of
 
 
 def key_of(books, number):
@@ -156,6 +156,13 @@ def test_duties_are_kept_apart_on_the_command_line_too(office):
 def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench):
     asha, books = workbench.visit("Asha"), workbench.books
     wages = [each for each in asha.values("/matches/cash/open", "item") if each.split()[1] in ("B3", "C3", "C4")]
+    searched = asha.client.get("/matches/cash/open", query_string={"q": "17 sep", "item": wages[0]}).text
+    assert (searched.count(" checked"), "PAYROLL" in searched, "Wages, Bo" in searched, "ALDER" in searched) == (
+        1,
+        True,
+        True,
+        False,
+    )
     refused = asha.send("/matches/cash/open", item=wages)
     assert "differ by GBP -0.50" in text_of(refused) and refused.text.count(" checked") == 3
     assert asha.send("/matches/cash/open", item=wages, reason="Rounded up").status_code == 303
@@ -182,6 +189,9 @@ def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench
     books.prepare("treasury", "2026-09", by="Asha", run=run)
     with pytest.raises(RefusedError, match=rf"Lena made matches of cash \({parking.match_id}\)"):
         books.signoff("treasury", "2026-09", by="Lena", run=run)
+    office.write("seeds/crossfoot_roles.csv", ROLES + "treasury,lead,Omar,true,false,\n")
+    receipt = books.signoff("treasury", "2026-09", by="Omar", run=run).signoff
+    assert "Only in bank lines: ALDER 556677, B2, 10 Sep 2026 £984.00" in asha.read(f"/signoffs/{receipt}")
     page = books.report(run).page.read_text()
     for path in (f"runs/{run}", "periods/treasury/2026-09", f"exceptions/{key_of(books, 2)}"):
         assert f'href="https://books.example.test/{path}"' in page

@@ -46,11 +46,11 @@ from crossfoot.evidence.matches.workbook import write_statements
 from crossfoot.evidence.positions import closing, duties, signed_periods, signoff
 from crossfoot.evidence.positions.closing import Leave, PeriodHistory, PeriodState
 from crossfoot.evidence.positions.duties import Request
-from crossfoot.evidence.positions.other_domains import as_seen_from
+from crossfoot.evidence.positions.other_domains import as_seen_from, readable_domains
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.review import Review, require_begun, review_of
 from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff, SignoffAccount
-from crossfoot.evidence.positions.signed_rows import export_signed_rows
+from crossfoot.evidence.positions.signed_rows import export_signed_rows, signed_items
 from crossfoot.evidence.positions.signoff import Signed
 from crossfoot.evidence.status import RunAccount, Status
 from crossfoot.evidence.waivers import Waived
@@ -200,6 +200,11 @@ class Books:
         """As the seed has them now."""
         return self._project.roles()
 
+    def domains_of(self, person: str) -> list[str] | None:
+        """Those that the person may read, or None for all."""
+        with self._reading() as (ledger, _):
+            return readable_domains(ledger, self.roles().domains_of(person))
+
     def domains(self) -> list[str]:
         """Each that a rule or a position has ever had."""
         with self._reading() as (ledger, _):
@@ -324,6 +329,11 @@ class Books:
         with self._reading() as (ledger, _):
             account = signed_periods.account_of(ledger, signoff)
             return replace(account, signoff=as_seen_from(ledger, account.signoff, domains))
+
+    def signed_items(self, signoff: int) -> dict[str, list[JsonObject]]:
+        """The largest outstanding items of each statement that was signed."""
+        with self._reading() as (ledger, store):
+            return signed_items(ledger, store, signoff)
 
     def export_evidence(self, signoff: int, file: File, *, domains: Sequence[str] | None = None) -> list[str]:
         """Write a new .zip, and return the names in it."""

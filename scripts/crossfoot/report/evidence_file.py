@@ -14,7 +14,7 @@ from crossfoot.evidence import comments
 from crossfoot.evidence.positions import signed_periods
 from crossfoot.evidence.positions.other_domains import as_seen_from
 from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount
-from crossfoot.evidence.positions.signed_rows import export_signed_rows
+from crossfoot.evidence.positions.signed_rows import export_signed_rows, signed_items
 from crossfoot.ledger.comments import Comment
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import MatchDecision
@@ -24,12 +24,12 @@ from crossfoot.report.document import Block, Bullets, Command, Document, Link, S
 from crossfoot.report.facts.standing import settings_of
 from crossfoot.report.finding import files_of_a_run
 from crossfoot.report.html import as_html
-from crossfoot.report.period_sections import what_has_moved, what_is_signed
+from crossfoot.report.period_sections import signed_statements, what_has_moved, what_is_signed
 from crossfoot.report.sections.signed_periods import STATES
 from crossfoot.report.wording import Wording
 from crossfoot.store import Store
 
-DIGESTS = "SHA256SUMS"
+DIGESTS, REPORT = "SHA256SUMS", "report/report.html"
 
 
 def write_evidence(
@@ -46,7 +46,7 @@ def write_evidence(
             for name, content in _parts(ledger, store, project, account, domains):
                 digests[name] = hashlib.sha256(content).hexdigest()
                 archive.writestr(name, content)
-            summary = as_html(_summary(ledger, project, account, list(digests))).encode(errors="replace")
+            summary = as_html(_summary(ledger, store, project, account, list(digests))).encode(errors="replace")
             digests["index.html"] = hashlib.sha256(summary).hexdigest()
             archive.writestr("index.html", summary)
             archive.writestr(DIGESTS, "".join(f"{digest}  {name}\n" for name, digest in digests.items()))
@@ -105,7 +105,7 @@ def _json(value: object) -> bytes:
     return as_json(value, indent=1).encode()
 
 
-def _summary(ledger: Ledger, project: str, account: SignoffAccount, names: list[str]) -> Document:
+def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount, names: list[str]) -> Document:
     signoff, words = account.signoff, Wording(settings_of(ledger, project))
     title = f"{signoff.domain}, {wording.period(signoff.period)}"
     entry, head = ledger.chain.head()
@@ -118,6 +118,7 @@ def _summary(ledger: Ledger, project: str, account: SignoffAccount, names: list[
     files: list[Block] = [
         *(Link(name, quote(name)) for name in names),
         Text(f"{DIGESTS} has each file's digest. An entry numbered above {signoff.signoff} came after the signature."),
+        *([] if REPORT in names else [Text("The run's report is left out, since it speaks of other domains too.")]),
         Text(f"The ledger's head is entry {entry}. To prove that nothing up to it has changed:"),
         Command(words.command("verify", "--head", head)),
     ]
@@ -130,6 +131,7 @@ def _summary(ledger: Ledger, project: str, account: SignoffAccount, names: list[
         lead=[Bullets(facts)],
         sections=[
             *what_is_signed(signoff, account.without_a_total, words, lambda key: ""),
+            *signed_statements(signed_items(ledger, store, signoff.signoff), signoff, words),
             *what_has_moved(account, words, lambda run: ""),
             Section("Files", files),
         ],

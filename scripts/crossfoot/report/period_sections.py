@@ -7,13 +7,14 @@ from itertools import groupby
 
 from crossfoot.base.local import Row
 from crossfoot.base.record_wording import plain
+from crossfoot.declarations.matching import rule_of
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
 from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text
 from crossfoot.report.sections.backlog import difference
-from crossfoot.report.sections.signed_periods import moved_record, position_table
+from crossfoot.report.sections.signed_periods import moved_record, position_table, statement_line
 from crossfoot.report.wording import Wording
 
 ROWS_SHOWN, UNFOLDED = 200, 12
@@ -43,7 +44,10 @@ def what_is_signed(
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [Bullets(gaps) if gaps else complete, *_carried(signed.carried or [], words)]),
-        Section("Exceptions", _exceptions([vars(each) for each in signed.exceptions], words, address_of)),
+        Section(
+            "Exceptions",
+            _exceptions([_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of),
+        ),
         *(
             [Section("What was checked", [_rules(signed.rules), *_sources(signed.sources or [])])]
             if signed.rules
@@ -97,6 +101,16 @@ def _day(day: date | str) -> str:
     return wording.period(str(day))
 
 
+def _as_listed(exception: Row, grain: dict[str, Row]) -> Row:
+    """An item that has not cleared is named by its side, and has the sign that it has there."""
+    names = next((_sides(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
+    if not names or "side" not in exception["subject"]:
+        return exception
+    side = exception["subject"]["side"]
+    amount = exception["delta_minor"] and exception["delta_minor"] * (-1 if side == "source" else 1)
+    return exception | {"subject": {f"only in {names[side]}": exception["subject"]["key"]}, "delta_minor": amount}
+
+
 def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], str]) -> list[Block]:
     if not found:
         return [Text("None is open or accepted.", "good")]
@@ -147,6 +161,27 @@ def _sources(sources: list[Row]) -> list[Block]:
         for each in sources
     ]
     return [Table(["Source", "Last delivery", "Data up to"], rows)] if rows else []
+
+
+def signed_statements(items: dict[str, list[Row]], signoff: Signoff, words: Wording) -> list[Section]:
+    return [
+        Section(
+            f"The items of {plain(model)}, as signed",
+            [
+                Table(
+                    ["Item", "Amount"],
+                    [
+                        [statement_line(row, signoff.grain[model]), words.figure(row["amount_minor"], row["currency"])]
+                        for row in rows
+                    ],
+                    {"Amount"},
+                    rows[0]["in_all"],
+                )
+            ],
+        )
+        for model, rows in items.items()
+        if rows
+    ]
 
 
 def moved_since_prepared(prepared: Preparation, review: Review, words: Wording) -> Section:

@@ -84,7 +84,9 @@ def in_plain_words(error: Exception | str) -> str:
 
 def here(**changes: object) -> str:
     """This page's address, with some of its query changed."""
-    query = urlencode({name: value for name, value in (request.args.to_dict() | changes).items() if value})
+    query = urlencode(
+        {name: value for name, value in (request.args.to_dict() | {"item": None} | changes).items() if value}
+    )
     path = quote(request.script_root + request.path)
     return f"{path}?{query}" if query else path
 

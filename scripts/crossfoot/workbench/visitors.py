@@ -36,7 +36,7 @@ class Visitor:
     @cached_property
     def domains(self) -> list[str] | None:
         """None for all."""
-        return self.roles.domains_of(self.name)
+        return self.roles.domains_of(self.name) and books().domains_of(self.name)
 
     @cached_property
     def sees_everything(self) -> bool:

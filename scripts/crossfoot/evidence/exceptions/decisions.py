@@ -90,7 +90,7 @@ def actions_open_to(person: str, exception: ExceptionRecord, roles: Roles) -> li
 def _objection(exception: ExceptionRecord, decision: Decision, roles: Roles, person: str) -> str | None:
     if decision.seen_as not in (None, revision(exception)):
         state = exception.status.replace("_", " ") + (f", last by {exception.person}" if exception.person else "")
-        return f"it has changed since it was shown or exported, and is now {state}; look at it again"
+        return f"it has changed since it was shown or exported, in its figures or its state ({state}); look at it again"
     if problem := _lack_of_leave(exception, decision.action, roles, person):
         return problem
     if decision.action in ("accept", "reopen") and not (decision.reason or "").strip():

@@ -74,7 +74,7 @@ class MatchFilter(Record):
         )
 
     def _finds(self, item: Item, match: Match, places: Places) -> bool:
-        text = f"{item.key} {item.day} {match.match_id or ''} {item.narrative}".lower()
+        text = f"{item.key} {item.day} {item.day:%B} {match.match_id or ''} {item.narrative}".lower()
         size = Decimal(abs(item.amount_minor)).scaleb(-places.of(match.currency) if match.currency else 0)
         return all(word in text or typed_amount(word) == size for word in self.words.lower().split())
 

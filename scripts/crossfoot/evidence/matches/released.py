@@ -1,5 +1,6 @@
 """A match model as readers have it, with what people have decided since."""
 
+import calendar
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -32,6 +33,7 @@ class MatchModel(Record):
     """What each side is called."""
     unmatched: int
     """Its items that the last run left open or only suggested."""
+    on_amount_alone: int
 
 
 def match_models(ledger: Ledger) -> list[MatchModel]:
@@ -46,6 +48,9 @@ def match_models(ledger: Ledger) -> list[MatchModel]:
             owner=line.owner,
             names=positions[model]["statement"]["names"],
             unmatched=sum(each["items"] for each in line.counts if each["status"] != "matched"),
+            on_amount_alone=sum(
+                each["items"] for each in line.counts if each["status"] == "matched" and each["is_on_amount_alone"]
+            ),
         )
         for model, line in ledger.matches.reconciliations(live).items()
     ]
@@ -101,6 +106,8 @@ class Released:
         text = "''" if self.line.has_personal_text else "coalesce(narrative, '')"
         said = f"""lower("key" || ' ' || cast("day" as varchar) || ' ' || match_id || ' ' || {text})"""
         ways = [f"strpos({said}, {literal(word)}) > 0"]
+        months = [number for number in range(1, 13) if word in calendar.month_name[number].lower()]
+        ways += [f'extract(month from "day") = {number}' for number in months]
         if amount := typed_amount(word):
             codes = {each["currency"] for each in self.position["statement"]["accounts"]}
             places = self._ledger.currencies.places()

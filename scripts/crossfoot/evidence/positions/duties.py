@@ -107,7 +107,9 @@ def obstacles_to_signing(ledger: Ledger, roles: Roles, review: Review, signer: s
         return
     if not preparer_for(ledger, review, signer):
         others = " or ".join(person for person in preparers if person != signer) or "another preparer"
-        yield f"it must first be prepared by {others}, on these same figures"
+        steps = ledger.signoffs.preparations(review.domain, review.period.name)
+        why = f", since {steps[-1].person} sent it back" if steps and steps[-1].action == "sent_back" else ""
+        yield f"it must first be prepared by {others}, on these same figures{why}"
     # What another person signed with an earlier period has had its second pair of eyes.
     earlier = [
         each

@@ -14,6 +14,20 @@ Signed = TypeVar("Signed", Review, Signoff)
 WITHHELD_FIELDS = (*columns_of(Difference), "person", "reason", "detail")
 
 
+def readable_domains(ledger: Ledger, held: list[str] | None) -> list[str] | None:
+    """A feed with no `domain` has its own name for one, and is read by those whose positions are made from it."""
+    live = ledger.runs.live()
+    if held is None or live is None:
+        return held
+    outputs = ledger.releases.outputs(live).values()
+    own = {name for each in outputs if each.position and each.position["domain"] in held for name in each.feeds}
+    loose = {each["name"] for each in ledger.deliveries.declared_feeds() or [] if not each["domain"]}
+    # Unless that name is also a domain in its own right.
+    taken = {each.position["domain"] for each in outputs if each.position}
+    taken |= {each.domain for each in ledger.rules.current() if each.rule != f"{each.domain}.deliveries"}
+    return sorted({*held, *(own & loose) - taken})
+
+
 def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) -> Signed:
     if domains is None:
         return signed

@@ -107,7 +107,7 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     wanted = (*now.scope["key"], position["date"], *position["by"], *position["sums"], *currencies)
     sums = position["sums"]
     if is_a_statement(position):
-        wanted, sums = (*now.scope["key"], "day", "amount_minor"), ["amount_minor"]
+        wanted, sums = (*now.scope["key"], "day", "amount_minor", "narrative"), ["amount_minor"]
     context = {
         "compared": compared,
         "key": [name for name in now.scope["key"] if name in compared],

@@ -4,15 +4,18 @@ from pathlib import Path
 
 from crossfoot.base import local
 from crossfoot.base.failures import EngineError, UsageError
+from crossfoot.base.local import Row
 from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.positions.signed_periods import numbered
+from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.signoffs import SignoffLine
 from crossfoot.ledger.stored_files import kept_problem
 from crossfoot.store import Store
 
+MOST_ITEMS = 500
 FORMULA_START = r"^[=+\-@\t\r]"
 
 
@@ -26,16 +29,7 @@ def export_signed_rows(
         raise UsageError(f"name one of that sign-off's models with --model; {suggestion(model, kept)}")
     if path.suffix not in (".csv", ".parquet") or path.exists() or not path.parent.is_dir():
         raise UsageError(f"{path} must be a new file that ends in .csv or .parquet, in a folder that exists")
-    if problem := kept_problem(ledger, store.kept, kept[model]):
-        raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
-    store.connection.fetch(f"select * from {store.kept.relation(kept[model])}", ledger.db, "signed_rows")
-    for name in (
-        ()
-        if with_personal
-        else _personal_columns(ledger, signed, model) & {*local.column_types(ledger.db, "signed_rows")}
-    ):
-        withheld = f"select * replace ({literal(WITHHELD)} as {identifier(name)}) from signed_rows"
-        ledger.db.execute(f"create or replace table signed_rows as {withheld}")
+    _fetch(ledger, store, signed, model, with_personal)
     # A spreadsheet would run such text from a CSV file as a formula. Parquet keeps it verbatim.
     columns = [
         f"regexp_replace({identifier(name)}, {literal(FORMULA_START)}, '''\\0') as {identifier(name)}"
@@ -47,6 +41,28 @@ def export_signed_rows(
         ledger.db, f"copy (select {', '.join(columns)} from signed_rows order by all) to {literal(path)}"
     )
     return int(written["Count"])
+
+
+def signed_items(ledger: Ledger, store: Store, signoff: int) -> dict[str, list[Row]]:
+    """For each signed statement, its outstanding items and kept differences."""
+    signed, found = numbered(ledger, signoff), {}
+    for model in (model for model, position in signed.grain.items() if is_a_statement(position)):
+        _fetch(ledger, store, signed, model, with_personal=False)
+        largest = f"from signed_rows where key is not null order by abs(amount_minor) desc, key limit {MOST_ITEMS}"
+        counted = f"select *, (select count(key) from signed_rows) as in_all from ({largest})"
+        found[model] = local.rows(ledger.db, f"{counted} order by line, day, key")
+    return found
+
+
+def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str, with_personal: bool) -> None:
+    """Fill `signed_rows`."""
+    if problem := kept_problem(ledger, store.kept, signed.kept[model]):
+        raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
+    store.connection.fetch(f"select * from {store.kept.relation(signed.kept[model])}", ledger.db, "signed_rows")
+    personal = set() if with_personal else _personal_columns(ledger, signed, model)
+    for name in personal & {*local.column_types(ledger.db, "signed_rows")}:
+        withheld = f"select * replace ({literal(WITHHELD)} as {identifier(name)}) from signed_rows"
+        ledger.db.execute(f"create or replace table signed_rows as {withheld}")
 
 
 def _personal_columns(ledger: Ledger, signed: SignoffLine, model: str) -> set[str]:

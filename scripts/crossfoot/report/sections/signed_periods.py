@@ -67,6 +67,8 @@ def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
         return ", ".join(parts)
 
     was, now = lines[0]["record"], lines[-1]["record"]
+    if "statement" in position:
+        return _moved_line_of_a_statement(lines, position, words)
     if len(lines) == 1:
         times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
         return [("Added" if lines[0]["side"] == "now" else "No longer there") + times, said(now, list(now))]
@@ -74,6 +76,24 @@ def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
     others = [plain(name) for name in lines[0]["differs"] if name not in now]
     notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]
     return ["Corrected", Text(said(now, list(now)), note="; ".join(str(note) for note in notes if note))]
+
+
+def _moved_line_of_a_statement(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
+    was, now = lines[0]["record"], lines[-1]["record"]
+    what, currency = statement_line(now, position), now.get("currency")
+    amount = words.figure(now["amount_minor"], currency)
+    if len(lines) > 1:
+        return ["Moved", Text(f"{what}, {amount}", note=f"Was {words.figure(was['amount_minor'], currency)}")]
+    change = "Now in the statement" if lines[0]["side"] == "now" else "Since matched, undone or withdrawn"
+    return [change, f"{what}, {amount}"]
+
+
+def statement_line(row: Row, position: Row) -> str:
+    """Such as `Only in bank: BRITISH GAS, B188, 13 Oct 2026`."""
+    label = wording.measure(row["line"], True, position["statement"]["names"])
+    about = [row.get("narrative"), row.get("key"), row.get("key") and wording.period(str(row["day"]))]
+    about += [row.get(name) for name in position["by"]]
+    return ": ".join(filter(None, [label[:1].upper() + label[1:], ", ".join(filter(None, about))]))
 
 
 def signoffs(facts: Row, words: Wording) -> Section:

@@ -21,6 +21,7 @@ def home() -> str:
     own = Filter(domains=visitor().domains, held=visitor().held, sort="age")
     listed, everyones = books().exception_page(own, limit=LISTED), books().ageing(Filter(domains=visitor().domains))
     models = [each for each in matches.visible_models() if matches.may_decide(each)]
+    states = periods.visible_states()
     ended = next((run for run in books().runs(limit=2) if run.outcome != "running"), None)
     return render_template(
         "home.html",
@@ -29,7 +30,8 @@ def home() -> str:
         worth=_worth(books().ageing(own)) if listed.count else "",
         lines=exceptions.lines_of(listed.found),
         models=models,
-        waiting=[each for each in periods.visible_states() if visitor().name in each.waits_for],
+        restated=[each for each in states if each.stage == "restated" and visitor().name not in each.waits_for],
+        waiting=[each for each in states if visitor().name in each.waits_for],
         open_count=sum(band.count for band in everyones),
         open_worth=_worth(everyones),
         ageing=_ageing(everyones),

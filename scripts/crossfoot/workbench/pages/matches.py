@@ -106,16 +106,26 @@ def _decide(name: str) -> str:
 def by_hand(name: str) -> str:
     model = _model(name)
     accounts: dict[str, list[Match]] = {}
-    for each in books().matches(name, status=("suggested", "open"), words=_searched()):
+    unmatched = books().matches(name, status=("suggested", "open"))
+    sought = books().matches(name, status=("suggested", "open"), words=_searched()) if _searched() else unmatched
+    fitting = {(item.side, item.key) for each in sought for item in each.items}
+    # What was ticked before a search is still a part of the match.
+    ticked = {*(request.form or request.args).getlist("item")}
+    for each in unmatched:
         accounts.setdefault(_account_of(each), []).append(each)
     account = request.args.get("account", "")
     account = account if account in accounts else min(accounts, default="")
     own = accounts.get(account, [])
     currency = own[0].currency if own else None
     items: dict[str, dict[str, tuple[Item, Match]]] = {side: {} for side in SIDES}
-    placed = [(item, match) for match in own for item in match.items]
+    placed = [
+        (item, match)
+        for match in own
+        for item in match.items
+        if (item.side, item.key) in fitting or _choice_of(item) in ticked
+    ]
     # An item may be in several suggestions.
-    for item, match in sorted(placed, key=lambda pair: (pair[0].day, pair[0].key)):
+    for item, match in sorted(placed, key=lambda pair: (_choice_of(pair[0]) not in ticked, pair[0].day, pair[0].key)):
         items[item.side].setdefault(item.key, (item, match))
     shown = number("show", ITEMS_AT_A_TIME, MOST_SHOWN)
     return _drawn(
@@ -127,8 +137,13 @@ def by_hand(name: str) -> str:
         sides={side: list(found.values()) for side, found in items.items()},
         shown=shown,
         more=shown + ITEMS_AT_A_TIME,
-        choice_of=lambda item: f"{item.side} {quote(item.key)} {item.revision}",
+        choice_of=_choice_of,
+        ticked=ticked,
     )
+
+
+def _choice_of(item: Item) -> str:
+    return f"{item.side} {quote(item.key)} {item.revision}"
 
 
 @pages.post("/<name>/open")
@@ -158,7 +173,14 @@ def matched(name: str) -> str:
     )
     # What was just decided comes first, however old its items are.
     found.sort(key=lambda each: each.is_published)
-    return _drawn("matched.html", model, matches=found[:shown], more=shown + AT_A_TIME if len(found) > shown else None)
+    signed = [each.last_day for each in books().signoff_states() if each.domain == model.domain]
+    return _drawn(
+        "matched.html",
+        model,
+        signed_to=max(signed, default=None),
+        matches=found[:shown],
+        more=shown + AT_A_TIME if len(found) > shown else None,
+    )
 
 
 @pages.post("/<name>/matched")

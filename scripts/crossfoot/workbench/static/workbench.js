@@ -78,6 +78,9 @@ function watchTheDifference(form) {
       }
     });
   }
+  document.querySelector("[data-keeps-ticks]")?.addEventListener("formdata", (event) => {
+    for (const box of all("[data-side]:checked", form)) event.formData.append("item", box.value);
+  });
   const sums = form.querySelector("[data-sums]");
   if (!sums) return;
   const money = moneyOf(form.dataset);
