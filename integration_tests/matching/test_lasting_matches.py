@@ -79,7 +79,7 @@ def test_a_decision_shows_at_once_and_in_a_bare_build_and_ends_its_exception(box
 
 def test_an_overdue_item_is_an_exception_in_its_own_words(first_month):
     fee = next(each for each in first_month.books.exceptions() if each.subject["key"] == "b3")
-    assert (fee.owner, str(fee.event_date), fee.delta_minor) == ("accountant", "2026-09-04", 600)
+    assert (fee.owner, str(fee.event_date), fee.delta_minor) == ("accountant", "2026-09-04", -600)
     assert fee.detail == "Unmatched after 20 days: ACCOUNT FEE"
 
 

@@ -351,6 +351,8 @@ def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(san
             "n",
             f"select 1 as n, sum(amount_minor) - 100 as delta_minor from {bank}, (select id as x from {shop})",
         ),
+        # It finds the same record at a higher value, from one side alone. The record still explains the total.
+        ("large", "id", f"select id, 2 * amount_minor as delta_minor from {bank} where amount_minor > 200"),
         (
             "refund",
             "id",
@@ -358,9 +360,10 @@ def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(san
         ),
     ):
         meta = f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk', 'key': ['{key}']}}}}) }}}}"
-        sandbox.write(f"tests/{name}.sql", f"{meta} select *, 'INR' as currency from ({query})")
+        day = "" if name in ("total", "refund") else ", date '2026-09-01' as event_date"
+        sandbox.write(f"tests/{name}.sql", f"{meta} select *, 'INR' as currency{day} from ({query})")
     sandbox.publish().ok()
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(4, 290)]
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(5, 540)]
 
 
 def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):

@@ -110,7 +110,7 @@ select
     status <> 'matched' as _failed,
     case when status = 'matched' then 'matched_by_hand' when side = 'source' then 'missing' else 'extra' end as _kind,
     'Unmatched after {{ carry_days }} days' || coalesce(': ' || nullif(narrative, ''), '') as _detail,
-    case side when 'source' then -amount_minor else amount_minor end as delta_minor,
+    amount_minor as delta_minor,
     currency,
     {{ adapter.quote('day') }} as event_date
 from {{ relation }}

@@ -22,24 +22,31 @@ valued as (
     left join sides using (rule)
 ),
 
-records as (from valued where _value > 0 and not _is_total),
+{# An item that has not cleared has its own sign, and one that only the source has lowers the difference. #}
+records as (
+    select *, delta_minor::hugeint * if(ends_with(rule, '_items_clear') and finding = 'missing', -1, 1) as _delta
+    from valued
+    where _value > 0 and not _is_total
+),
 
 {# One rule may name a record by its id, and another by its id and its branch. #}
 named_twice as (
-    select case when (short._blocks, short.rule) > (long._blocks, long.rule) then long.key else short.key end as key
+    select long.key, min(short._record) as _short_name
     from (select *, _record[1] as _part from records) as short
     inner join (select *, unnest(_record) as _part from records where len(_record) > 1) as long using (_part, _value, currency)
     where
         len(short._record) < len(long._record) and list_has_all(long._record, short._record)
         and list_has_any(short._roots, long._roots) and coalesce(short.event_date = long.event_date, true)
+    group by all
 ),
 
+named_once as (select * replace (coalesce(_short_name, _record) as _record) from records left join named_twice using (key)),
+
 counted as (
-    select key, currency, _roots, delta_minor, _value as stake
-    from records
-    anti join named_twice using (key)
+    select key, currency, _roots, _delta, _value as stake
+    from named_once as records
     where not exists (
-        select 1 from records as other
+        select 1 from named_once as other
         where
             other._record = records._record and other.currency = records.currency and other.rule <> records.rule
             and list_has_any(other._roots, records._roots)
@@ -52,8 +59,13 @@ counted as (
     )
 ),
 
-{% set by_sign = 'sum(greatest(delta_minor::hugeint, 0)) as over, sum(greatest(-delta_minor::hugeint, 0)) as short' %}
-explained as (select currency, _roots, {{ by_sign }} from counted group by all),
+{% set by_sign = 'sum(greatest(_delta, 0)) as over, sum(greatest(-_delta, 0)) as short' %}
+{# A rule's records explain a total even where their money is counted under another rule. #}
+explained as (
+    select currency, _roots, null as rule, {{ by_sign }} from counted group by all
+    union all
+    select currency, _roots, rule, {{ by_sign }} from records group by all
+),
 
 {# A record that differs in more than its amount may be in another group on each side, and so put two totals out. #}
 compared as (
@@ -69,7 +81,7 @@ compared as (
 
 {# Of several rules that total the same sides, the one that finds most stands for them all. #}
 totals as (
-    select *, sum(_value) over (partition by rule, currency order by _value, key) as _so_far
+    select *, delta_minor::hugeint as _delta, sum(_value) over (partition by rule, currency order by _value, key) as _so_far
     from (select *, sum(_value) over (partition by rule, currency) as _found from valued where _value > 0 and _is_total)
     qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
 ),
@@ -88,6 +100,7 @@ unexplained as (
     from (select _roots, currency, {{ by_sign }} from totals group by all) as own
     left join explained using (_roots, currency)
     inner join compared using (_roots)
+    qualify row_number() over (partition by _roots, currency order by net) = 1
 ),
 
 stakes as (
