@@ -31,6 +31,7 @@ CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "sc
 
 class RuleAsRun(RuleChange):
     settings_digest: str | None = None
+    roots: list[str] | None = None
 
 
 def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
@@ -51,10 +52,12 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
 
 
 def _rules(ledger: Ledger, run: Run) -> dict[str, RuleAsRun]:
-    used = {each.rule: each.settings_digest for each in ledger.rules.results(run.last_entry)}
+    used: dict[str, Row] = {
+        each.rule: {"settings_digest": each.settings_digest, "roots": each.roots}
+        for each in ledger.rules.results(run.last_entry)
+    }
     return {
-        name: RuleAsRun(**vars(rule), settings_digest=used.get(name))
-        for name, rule in ledger.rules.as_of(run.last_entry).items()
+        name: RuleAsRun(**vars(rule), **used.get(name, {})) for name, rule in ledger.rules.as_of(run.last_entry).items()
     }
 
 
@@ -124,6 +127,8 @@ def _logic(old: RuleAsRun, new: RuleAsRun) -> Found:
     """The changes to what it lets through."""
     if old.gate != new.gate:
         yield ("weaker", "no longer blocks: hard → soft") if new.gate == "soft" else ("stronger", "now blocks")
+    if sides(new.definition) and new.roots and len(new.roots) == 1 < len(old.roots or []):
+        yield "weaker", f"both its sides now come from {new.roots[0].split('.', 2)[2]}"
     was, now = dict(old.definition), dict(new.definition)
     if was == now and not has_same_logic(old, new):
         yield "unclear", "its SQL has changed"
