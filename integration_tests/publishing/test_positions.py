@@ -367,3 +367,19 @@ def test_a_signed_period_may_lose_its_position_and_then_its_records(sandbox):
     )
     emptied = sandbox.books.signoff("shop", "2026-09", by="Lena", run=sandbox.publish().ok().json["run_id"])
     assert (emptied.status, emptied.totals) == ("signed", [])
+
+
+def test_records_that_change_beside_a_restated_group_are_listed_too(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.write("tests/sound.sql", "select 1 as id where false")
+    position = {"domain": "shop", "date": "day", "by": ["town"], "sums": ["hours"], "quantities": ["hours"]}
+    for number, hours in enumerate([[1, 9, 5], [2, 8, 6]]):
+        rows = f"select unnest(['york', 'york', 'leeds']) as town, unnest({hours}) as hours, date '2026-09-05' as day"
+        sandbox.model("work", rows, publish=True, position=position)
+        run = sandbox.publish().ok().json["run_id"]
+        if number == 0:
+            sandbox.books.signoff("shop", "2026-09", by="Lena", run=run)
+    (changed,) = sandbox.books.changed_records()
+    assert [each.record["town"] for each in changed.records] == ["york"] * 4
+    assert "has groups with their signed totals, but other records" in sandbox.run("restatements").out
+    assert "no published model is tied to a dataset" in sandbox.run("verify").out

@@ -200,9 +200,9 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
         output.table(["group", "measure", "signed", later, "delta", "run"], rows, {"signed", later, "delta"})
         _show_records([record for row in own for record in row.records])
     for period in changed:
-        output.say(
-            f"{period.domain} {period.period} has its signed totals, but other records in {period.model}", "cyan"
-        )
+        is_restated = any(row.signoff == period.signoff for row in found)
+        totals = "has groups with their signed totals" if is_restated else "has its signed totals"
+        output.say(f"{period.domain} {period.period} {totals}, but other records in {period.model}", "cyan")
         _show_records(period.records)
     if not found and not changed:
         output.say("No signed period has moved.")

@@ -142,7 +142,7 @@ class Signoffs(Queries):
         return self._all(SignoffState, f"{STATES} where {wanted} order by signoff", domain, period)
 
     def with_other_records(self, domain: str | None, period: str | None) -> list[SignoffState]:
-        query = f"{STATES} where status = 'records_changed' and {WITHIN} order by signoff"
+        query = f"{STATES} where status in ('records_changed', 'restated') and {WITHIN} order by signoff"
         return self._all(SignoffState, query, domain, period)
 
     def numbered(self, signoff: int) -> SignoffLine | None:

@@ -89,7 +89,8 @@ def _gathered(problems: Iterator[str]) -> list[str]:
         for problem in problems:
             found.append(problem)
     except (EngineError, OSError) as error:
-        found.append(str(error))
+        # The lines after the first quote a query.
+        found.append(str(error).partition("\n")[0])
     return found[:PROBLEMS_SHOWN]
 
 

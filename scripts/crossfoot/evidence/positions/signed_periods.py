@@ -100,6 +100,14 @@ def as_figure(cell: Cell, value: Decimal) -> SignedFigure:
 
 
 def list_changed_records(ledger: Ledger, domain: str | None, period: str | None) -> list[ChangedRecords]:
+    """Those that no restatement has, since their group's totals are as they were signed."""
+    moved = ledger.signoffs.moved_totals(domain, period)
+
+    def under_no_total(signoff: int, model: str) -> list[RestatedRecord]:
+        totals = [each for each in moved if (each.signoff, each.model) == (signoff, model)]
+        found = ledger.signoffs.moved_records(signoff, model)
+        return [record for record in found if not any(_is_under(total, record) for total in totals)]
+
     return [
         ChangedRecords(
             domain=each.domain,
@@ -111,7 +119,7 @@ def list_changed_records(ledger: Ledger, domain: str | None, period: str | None)
         )
         for each in ledger.signoffs.with_other_records(domain, period)
         for model in each.kept
-        if (records := ledger.signoffs.moved_records(each.signoff, model))
+        if (records := under_no_total(each.signoff, model))
     ]
 
 
@@ -121,9 +129,12 @@ def list_restatements(ledger: Ledger, domain: str | None, period: str | None) ->
     return [_with_its_records(each, records[each.signoff, each.model]) for each in moved]
 
 
+def _is_under(total: MovedTotal, changed: RestatedRecord) -> bool:
+    return all(changed.record.get(name, value) == value for name, value in total.position_group.items())
+
+
 def _with_its_records(total: MovedTotal, records: list[RestatedRecord]) -> Restatement:
-    group = total.position_group.items()
-    own = [each for each in records if all(each.record.get(name, value) == value for name, value in group)]
+    own = [each for each in records if _is_under(total, each)]
     return Restatement(
         **_which(total),
         domain=total.domain,
