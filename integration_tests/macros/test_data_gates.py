@@ -37,7 +37,9 @@ CASES = {
     "older_version": Case(
         "1,x,1,9.00\n", ["VERSION_REGRESSION"], ["version 1 of id = '1'", "already at version 2"], VERSIONED
     ),
-    "same_version": Case("1,x,2,10.01\n", ["VERSION_CONFLICT"], ["amount_minor was 1000, is now 1001"], VERSIONED),
+    "same_version": Case(
+        "1,x,2,10.01\n", ["VERSION_CONFLICT"], ["amount_minor was 1000, is now 1001 (INR minor units)"], VERSIONED
+    ),
     "same_version_emptied": Case("1,,2,10.00\n", ["VERSION_CONFLICT"], ["agent was x, is now empty"], VERSIONED),
     "nothing": Case("", ["EMPTY_DATASET"], settings=CONTROLLED),
     "empty_snapshot": Case("", ["EMPTY_DATASET"], settings={"mode": "snapshot"}),

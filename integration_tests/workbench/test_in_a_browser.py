@@ -131,6 +131,9 @@ def test_a_reconciler_clears_suggestions_by_keyboard_and_matches_by_hand(office,
     follow(page, "Match by hand")
     difference = page.locator("[data-sum=difference]")
     page.get_by_role("checkbox", name="PAYROLL").check()
+    page.get_by_label("Narrow cash book").fill("-199.50")
+    expect(page.locator(".pane").last.locator("[data-item]:visible")).to_contain_text(["Wages, Bo"])
+    expect(page.get_by_text("Wages, Ann")).to_be_hidden()
     page.get_by_label("Narrow cash book").fill("wages")
     expect(page.get_by_role("checkbox", name="C5")).to_be_hidden()
     for name, left in (("Wages, Ann", "-£200.00"), ("Wages, Bo", "-£0.50")):

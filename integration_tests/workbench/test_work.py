@@ -52,6 +52,12 @@ def test_an_exception_shows_both_sides_and_each_version_but_nothing_personal(wor
     assert "Madeup" not in text
 
 
+def test_the_days_of_a_month_that_has_moved_are_not_called_signed(workbench):
+    stages = {each.period.name: each for each in workbench.books.periods() if each.domain == "sales"}
+    assert (stages["2026-08-31"].stage, stages["2026-08-31"].is_due) == ("in_restated_month", False)
+    assert "Its month has moved since signed" in workbench.visit("Ida").read("/periods/sales/2026-08-31")
+
+
 def test_users_text_stays_text(workbench):
     cleo, key = workbench.visit("Cleo"), key_of(workbench.books, 3)
     cleo.send(f"/exceptions/{key}", form="comment", text=MARKUP, file=(io.BytesIO(MARKUP.encode()), '../"a\r.html'))
@@ -163,10 +169,12 @@ def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench
         True,
         False,
     )
+    assert asha.client.get("/matches/cash/open?side=target&key=C4").text.count(" checked") == 1
     refused = asha.send("/matches/cash/open", item=wages)
     assert "differ by GBP -0.50" in text_of(refused) and refused.text.count(" checked") == 3
     assert asha.send("/matches/cash/open", item=wages, reason="Rounded up").status_code == 303
     assert "Wages" not in asha.read("/matches/cash/open")
+    assert sorted(books.match_models()[0].matched_since) == [("source", "B3"), ("target", "C3"), ("target", "C4")]
     text = asha.read("/matches/cash/matched")
     assert "Matched by Asha: Rounded up £0.50 apart Waits for the next run" in text
     assert ["Kestrel" in asha.read(f"/matches/cash/matched?q={words}") for words in ("500.00", "wages")] == [
@@ -196,6 +204,10 @@ def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench
     for path in (f"runs/{run}", "periods/treasury/2026-09", f"exceptions/{key_of(books, 2)}"):
         assert f'href="https://books.example.test/{path}"' in page
     assert "crossfoot signoff " not in page
+
+    books.add_match("cash", source="B2", target="C2", by="Asha", reason="A fee")
+    office.publish().ok()
+    assert 'href="/matches/cash/matched?q=B2"' in asha.client.get(f"/signoffs/{receipt}").text
 
 
 def test_one_download_holds_the_evidence_and_verify_covers_attachments(office, workbench):

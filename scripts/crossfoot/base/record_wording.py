@@ -13,10 +13,11 @@ WHOLE = re.compile(r"-?\d+(?:\.0+)?")
 INSTANT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?[+-]\d\d(?::\d\d)?")
 # One column and its value, as the macro `group_text` writes them.
 GROUP_PART = re.compile(r"(\w+) = '((?:[^']|'')*)'")
-# How a gate says that the bare numbers of a sentence are money.
+# How a gate says that the bare numbers of a sentence are money. Those within a key are not.
 IN_MINOR_UNITS = re.compile(r" \(([A-Z]{3}) minor units\)")
 AFTER_A_VERB = re.compile(
-    r"\b(claimed|found|with|it,|the|make|add|opening|delivered|repeats|replaced|deleted|is|hold) (-?\d+)(?![\w.:-]\w)"
+    r"\w+ = '(?:[^']|'')*'|\b(?P<verb>claimed|found|with|it,|the|make|add|opening|delivered|repeats|replaced|deleted"
+    r"|is|hold|was|now) (?P<figure>-?\d+)\b(?![.:-]\w)"
 )
 
 
@@ -81,15 +82,24 @@ class RecordWording:
 
         def as_money(part: str) -> str:
             if not (unit := IN_MINOR_UNITS.search(part)):
-                return part
-            plain_part = IN_MINOR_UNITS.sub("", part).replace("_minor", "")
-            return AFTER_A_VERB.sub(lambda found: f"{found[1]} {self.money(found[2], unit[1])}", plain_part)
+                # Beside a figure, a column's name is all that says which units it is in.
+                return part if re.search(r"\d", part) else part.replace("_minor", "")
+
+            def converted(found: re.Match[str]) -> str:
+                return f"{found['verb']} {self.money(found['figure'], unit[1])}" if found["verb"] else found[0]
+
+            return AFTER_A_VERB.sub(converted, IN_MINOR_UNITS.sub("", part).replace("_minor", ""))
 
         return "; ".join(map(as_money, text.split("; ")))
 
 
 def plain(name: str) -> str:
     return name.replace("_", " ")
+
+
+def searched_words(text: str) -> list[str]:
+    """A name is parted at its apostrophe, which a phone and a bank write differently."""
+    return re.sub(r"(?<=[^\W\d])['\u2019](?=\w)", " ", text).lower().split()
 
 
 def _parsed(value: str | None) -> dict[str, str | None]:

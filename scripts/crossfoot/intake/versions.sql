@@ -163,6 +163,14 @@ described as (
                 {% else %}
                     then '{{ name }} was ' || coalesce({{ text('_was_' ~ loop.index, dataset.record_columns[name]) }}, 'empty')
                     || ', is now ' || coalesce({{ text(name | identifier, dataset.record_columns[name]) }}, 'empty')
+                    {% set column = dataset.columns | selectattr('name', 'eq', name) | first %}
+                    {% if column.currency %}
+                    || ' ({{ column.currency }} minor units)'
+                    {% elif column.currency_column %}
+                    {% set code = column.currency_column | identifier %}
+                    {% set was = code if column.currency_column in dataset.key else '_was_' ~ (content.index(column.currency_column) + 1) %}
+                    || case when {{ code }} = {{ was }} then ' (' || {{ code }} || ' minor units)' else '' end
+                    {% endif %}
                 {% endif %}
             end
             {%- else %}, cast(null as varchar)

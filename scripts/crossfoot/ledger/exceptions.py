@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 from crossfoot.base.failures import UsageError
 from crossfoot.base.machine import now
 from crossfoot.base.money import typed_amount
+from crossfoot.base.record_wording import searched_words
 from crossfoot.base.records import JsonObject, Record
 from crossfoot.base.sql import literal, render
 from crossfoot.ledger.currencies import Currencies
@@ -183,7 +184,7 @@ class Exceptions(Queries):
         if wanted.held is not None:
             own = (f"(owner = {literal(role)} and {literal(domain)} in (domain, '*'))" for domain, role in wanted.held)
             conditions.append(f"({' or '.join(own) or 'false'})")
-        conditions += map(self._mentioning, wanted.words.lower().split())
+        conditions += map(self._mentioning, searched_words(wanted.words))
         return f"from exceptions where {' and '.join(conditions)}"
 
     def _mentioning(self, word: str) -> str:

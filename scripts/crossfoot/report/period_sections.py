@@ -12,7 +12,7 @@ from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
 from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
-from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text
+from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
 from crossfoot.report.sections.backlog import difference
 from crossfoot.report.sections.signed_periods import moved_record, position_table, statement_line
 from crossfoot.report.wording import Wording
@@ -102,13 +102,11 @@ def _day(day: date | str) -> str:
 
 
 def _as_listed(exception: Row, grain: dict[str, Row]) -> Row:
-    """An item that has not cleared is named by its side, and has the sign that it has there."""
+    """An item that has not cleared is named by its side."""
     names = next((_sides(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
     if not names or "side" not in exception["subject"]:
         return exception
-    side = exception["subject"]["side"]
-    amount = exception["delta_minor"] and exception["delta_minor"] * (-1 if side == "source" else 1)
-    return exception | {"subject": {f"only in {names[side]}": exception["subject"]["key"]}, "delta_minor": amount}
+    return exception | {"subject": {f"only in {names[exception['subject']['side']]}": exception["subject"]["key"]}}
 
 
 def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], str]) -> list[Block]:
@@ -210,7 +208,13 @@ def moved_since_prepared(prepared: Preparation, review: Review, words: Wording) 
     )
 
 
-def what_has_moved(account: SignoffAccount, words: Wording, address_of_run: Callable[[str], str]) -> list[Section]:
+def what_has_moved(
+    account: SignoffAccount,
+    words: Wording,
+    address_of_run: Callable[[str], str],
+    address_of_match: Callable[[str, str], str] | None = None,
+) -> list[Section]:
+    """`address_of_match` takes a match model and the key of an item."""
     grain, figures = account.signoff.grain, ["Signed", "Since", "Difference"]
     rows: list[list[Cell]] = [
         [
@@ -228,6 +232,12 @@ def what_has_moved(account: SignoffAccount, words: Wording, address_of_run: Call
         records: dict[object, list[Row]] = {}
         for line in sorted(lines, key=lambda line: (-(line.size or 0), line.side != "signed")):
             records.setdefault(line.record_key or id(line), []).append(vars(line))
-        shown = [moved_record(own, grain[model], words) for own in list(records.values())[:ROWS_SHOWN]]
+        shown = []
+        for own in list(records.values())[:ROWS_SHOWN]:
+            change, record = moved_record(own, grain[model], words)
+            has_left = "statement" in grain[model] and own[-1]["side"] == "signed"
+            if address_of_match and has_left and (key := own[0]["record"].get("key")):
+                change = Text(as_text(change).text, note="see what cleared it", address=address_of_match(model, key))
+            shown.append([change, record])
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
     return [Section("What has moved since", blocks)] if blocks else []

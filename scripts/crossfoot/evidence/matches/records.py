@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.money import Places, typed_amount
+from crossfoot.base.record_wording import searched_words
 from crossfoot.base.records import Record, digest
 from crossfoot.declarations.matching import Side
 
@@ -76,7 +77,7 @@ class MatchFilter(Record):
     def _finds(self, item: Item, match: Match, places: Places) -> bool:
         text = f"{item.key} {item.day} {item.day:%B} {match.match_id or ''} {item.narrative}".lower()
         size = Decimal(abs(item.amount_minor)).scaleb(-places.of(match.currency) if match.currency else 0)
-        return all(word in text or typed_amount(word) == size for word in self.words.lower().split())
+        return all(word in text or typed_amount(word) == size for word in searched_words(self.words))
 
 
 def match_id(items: Iterable[tuple[str, str]]) -> str:

@@ -9,6 +9,7 @@ from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.local import Row
 from crossfoot.base.money import typed_amount
 from crossfoot.base.privacy import WITHHELD
+from crossfoot.base.record_wording import searched_words
 from crossfoot.base.records import Record
 from crossfoot.base.sql import literal
 from crossfoot.declarations.settings import suggestion
@@ -34,6 +35,8 @@ class MatchModel(Record):
     unmatched: int
     """Its items that the last run left open or only suggested."""
     on_amount_alone: int
+    matched_since: list[tuple[str, str]]
+    """The side and key of each item that a person has matched since that run."""
 
 
 def match_models(ledger: Ledger) -> list[MatchModel]:
@@ -51,6 +54,9 @@ def match_models(ledger: Ledger) -> list[MatchModel]:
             on_amount_alone=sum(
                 each["items"] for each in line.counts if each["status"] == "matched" and each["is_on_amount_alone"]
             ),
+            matched_since=[
+                (side, key) for each in _by_hand(ledger.matches.unpublished(model, live)) for side, key, _ in each.items
+            ],
         )
         for model, line in ledger.matches.reconciliations(live).items()
     ]
@@ -91,7 +97,7 @@ class Released:
             own = ["status = 'matched'"]
             own += [f"pass = {literal(wanted.made_by)}"] if wanted.made_by else []
             own += ["is_on_amount_alone"] if wanted.on_amount_alone else []
-            own += map(self._mentioning, wanted.words.lower().split())
+            own += map(self._mentioning, searched_words(wanted.words))
             # Any that a decision has since undone must not use up the limit.
             limit = f"limit {wanted.limit + len(self.pending)}" if wanted.limit else ""
             order = " desc" if wanted.newest_first else ""
@@ -135,8 +141,7 @@ class Released:
         decided = [(side, key) for each in self.pending for side, key, _ in each.items]
         query = f"select * from {self._relation} where {condition} or {_among(decided)}"
         rows = {(row["side"], row["key"]): row for row in self._store.connection.query(query)}
-        last = {each.match_id: each for each in self.pending}
-        by_hand = [each for each in last.values() if each.makes_a_match]
+        touched, by_hand = {each.match_id for each in self.pending}, _by_hand(self.pending)
         # A run that was under way may have lost an item of one, and the next run reopens it.
         whole = [each for each in by_hand if all((side, key) in rows for side, key, _ in each.items)]
         found = [self._decided(each, [rows[side, key] for side, key, _ in each.items]) for each in whole]
@@ -148,7 +153,7 @@ class Released:
         found += [
             self._released(name, own)
             for name, own in members.items()
-            if name not in last and taken.isdisjoint((row["side"], row["key"]) for row in own)
+            if name not in touched and taken.isdisjoint((row["side"], row["key"]) for row in own)
         ]
         placed = {(item.side, item.key) for each in found for item in each.items}
         return found + [self._open(row) for name, row in rows.items() if name not in placed]
@@ -195,6 +200,11 @@ class Released:
         facts = {name: row[name] for name in ("side", "key", "day", "amount_minor", "age_days")}
         narrative = WITHHELD if self.line.has_personal_text else row["narrative"]
         return Item(**facts, narrative=narrative, state=row["_state"])
+
+
+def _by_hand(decisions: list[MatchDecision]) -> list[MatchDecision]:
+    """Those that made a match, and that no later one of them took back."""
+    return [each for each in {each.match_id: each for each in decisions}.values() if each.makes_a_match]
 
 
 def _among(items: Collection[tuple[str, str]]) -> str:

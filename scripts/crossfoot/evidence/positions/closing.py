@@ -19,7 +19,10 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import Preparation, SignoffState
 
-Stage = Literal["unsigned", "prepared", "outdated", "sent_back", "signed", "in_signed_month", "restated"]
+Stage = Literal[
+    "unsigned", "prepared", "outdated", "sent_back", "signed", "restated", "in_signed_month", "in_restated_month"
+]
+WAITING = ("prepared", "outdated", "sent_back", "restated")
 DAYS_DUE = 5
 
 
@@ -84,7 +87,7 @@ def _of(
     for name in sorted({*days, *(day[:7] for day in days), *signoffs, *steps}):
         period = Period.parse(name)
         stage, person = _stage(ledger, live, domain, period, signoffs, steps.get(name))
-        is_due = name in due and period.last < today if stage == "unsigned" else "signed" not in stage
+        is_due = name in due and period.last < today if stage == "unsigned" else stage in WAITING
         states.append(PeriodState(domain=domain, period=period, stage=stage, person=person, is_due=is_due))
     return states
 
@@ -102,7 +105,9 @@ def _stage(
         return "prepared" if is_current else "outdated", step.person
     if own:
         return "restated", own.person
-    return ("in_signed_month", month.person) if month else ("unsigned", None)
+    if month:
+        return "in_signed_month" if month.status == "signed" else "in_restated_month", month.person
+    return "unsigned", None
 
 
 def _waits_for(ledger: Ledger, roles: Roles, state: PeriodState, review: Callable[[str, str], Review]) -> list[str]:

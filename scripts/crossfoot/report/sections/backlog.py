@@ -118,7 +118,7 @@ def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
     is_of_a_file = row["rule"].endswith(".deliveries")
     if is_of_a_file and row["finding"] == "DIGEST_MISMATCH":
         return MEANINGS[row["finding"]][0]
-    detail = wording.with_names(words.records.message(row["detail"] or ""), both).replace("_minor", "")
+    detail = wording.with_names(words.records.message(row["detail"] or ""), both)
     names = both or ("expected", "found")
     values = [f"{name}: {value}" for name, value in zip(names, words.records.sides(row), strict=True) if value]
     return ". ".join(filter(None, [detail, "" if is_of_a_file else "; ".join(values)]))

@@ -38,6 +38,8 @@ class Line:
     rule: CurrentRule | None
     model: str | None
     """The match model, if it is an item that has not cleared."""
+    is_matched: bool
+    """Whether a person has matched it since the last run."""
     record: Text
     difference: Text
     age: str
@@ -64,24 +66,21 @@ def lines_of(found: Sequence[ExceptionRecord]) -> list[Line]:
 
 def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | None) -> Line:
     record = described_record(vars(found), rule.definition if rule else {}, words())
-    amount = as_text(difference(vars(found), words()))
     if model:
-        # An item is known by its narrative, and has the sign that it has on its own side.
         side, (said, _, narrative) = found.subject["side"], (found.detail or "").partition(": ")
         record = Text(
             narrative or found.subject["key"],
             note=f"Only in {plain(model.names[side])}, as {found.subject['key']}. {said}",
         )
-        own = (found.delta_minor or 0) * (-1 if side == "source" else 1)
-        amount = Text(words().figure(own, found.currency))
     else:
         record = replace(record, text=record.text[:1].upper() + record.text[1:])
     return Line(
         found=found,
         rule=rule,
         model=model.model if model else None,
+        is_matched=bool(model and (found.subject["side"], found.subject["key"]) in model.matched_since),
         record=record,
-        difference=amount,
+        difference=as_text(difference(vars(found), words())),
         age=words().span(now() - found.first_seen),
         state=STATUS_NAMES[found.status],
         actions=actions_open_to(visitor().name, found, visitor().roles),
@@ -206,7 +205,8 @@ def one(key: str) -> str:
     (line,) = lines_of(_visible([key]))
     history = books().exception(key)
     names = wording.spoken_sides(line.rule.definition) if line.rule else None
-    source, target = words().records.side_fields(vars(history))
+    # A gate's message says what it compared, and its two values are not always two sides.
+    source, target = ({}, {}) if history.rule.endswith(".deliveries") else words().records.side_fields(vars(history))
     return render_template(
         "exception.html",
         line=line,

@@ -111,9 +111,14 @@ def by_hand(name: str) -> str:
     fitting = {(item.side, item.key) for each in sought for item in each.items}
     # What was ticked before a search is still a part of the match.
     ticked = {*(request.form or request.args).getlist("item")}
+    account, named = request.args.get("account", ""), (request.args.get("side"), request.args.get("key"))
     for each in unmatched:
         accounts.setdefault(_account_of(each), []).append(each)
-    account = request.args.get("account", "")
+        # An exception's page links here with its item.
+        if not request.form and (
+            came_for := {_choice_of(item) for item in each.items if (item.side, item.key) == named}
+        ):
+            account, ticked = _account_of(each), ticked | came_for
     account = account if account in accounts else min(accounts, default="")
     own = accounts.get(account, [])
     currency = own[0].currency if own else None

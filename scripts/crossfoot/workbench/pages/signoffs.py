@@ -4,7 +4,6 @@ from flask import Blueprint, render_template, url_for
 from werkzeug import Response
 
 from crossfoot.evidence.positions.signed_periods import SignoffAccount
-from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.report.period_sections import signed_statements, what_has_moved, what_is_signed
 from crossfoot.report.sections.signed_periods import STATES
 from crossfoot.workbench.drawing import number, page, words, written
@@ -45,10 +44,14 @@ def one(receipt: int) -> str:
         "signoff.html",
         signoff=signoff,
         state=STATES[signoff.status],
-        moved=what_has_moved(account, words(), lambda run: url_for("runs.one", run=run)),
+        moved=what_has_moved(
+            account,
+            words(),
+            lambda run: url_for("runs.one", run=run),
+            lambda model, key: url_for("matches.matched", name=model, q=key),
+        ),
         sections=what_is_signed(signoff, account.without_a_total, words(), addresses.__getitem__)
         + signed_statements(books().signed_items(receipt), signoff, words()),
-        models=[model for model, position in signoff.grain.items() if is_a_statement(position)],
         others=[each for each in history.signoffs if each.signoff != receipt],
         history=sorted(
             [*(each for each in history.preparations if each.entry < receipt), *support], key=lambda each: each.entry
