@@ -373,7 +373,9 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.current("shop", "sales")
     sandbox.feed("till", dataset("lines", ["id", column("n", "integer")]))
     sandbox.model("newest", "select id from {{ ref('sales') }} where n = (select max(n) from {{ ref('sales') }})")
+    sandbox.model("usual", "select avg(n) as n from {{ ref('sales') }}")
     conditions = {
+        "by_average": "id = 'b' and n > (select n from {{ ref('usual') }})",
         "by_data": "n = 1",
         "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
         "by_age_in_a_model": "id in (select id from {{ ref('newest') }})",
@@ -398,24 +400,18 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Six rules find `b` in one table, and a seventh in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(8, 2100)]
+    # Seven rules find `b` in one table, and an eighth in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(9, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
+    left_behind = "its record has not changed, and its rule may have left it behind by its age or its rank"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1, 2") == [
-        (
-            "by_age",
-            "superseded",
-            "its record has not changed, and its rule may have left it behind by its age or its rank",
-        ),
+        ("by_age", "superseded", left_behind),
         ("by_age_in_a_model", "open", None),
-        (
-            "by_age_in_a_model",
-            "superseded",
-            "its record has not changed, and its rule may have left it behind by its age or its rank",
-        ),
+        ("by_age_in_a_model", "superseded", left_behind),
+        ("by_average", "superseded", left_behind),
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
         ("by_file", "superseded", "its rule reads a file that is no source or seed, and that may have changed"),

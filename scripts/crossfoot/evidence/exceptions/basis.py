@@ -21,6 +21,11 @@ KEEPS_THE_LATEST = re.compile(
     r"(?is)\b(?:where|having|qualify)\b(?:(?!\b(?:from|group|order|union)\b).)*?"
     r"(?:\bmax\s*\(|\bcurrent_(?:date|timestamp)\b|\b(?:now|today)\s*\(|\brun_started_at\b)|\blimit\s+[1-9]"
 )
+# The newest day or the average of a whole table, which any other record can move, however it is then used.
+YARDSTICK = re.compile(
+    r"(?is)\b(?:max|min|avg|median|(?:stddev|quantile|percentile)\w*)\s*\("
+    r"(?:(?!\bgroup by\b|\bselect\b).)*+(?!group by)"
+)
 READS_A_FILE = re.compile(r"(?i)\b(?:read_\w+|\w+_scan)\s*\(|\b(?:from|join)\s+'[^']*\.\w+'")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
@@ -102,11 +107,12 @@ def _arguments(node: Any) -> object:
 
 
 def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
-    """Whether a test may leave records behind by their age, with no `window_days` to say which."""
+    """Whether a test may leave records behind by their age or their rank, with no `window_days` to say which."""
     if not rule.node or rule.settings.window_days is not None:
         return False
     own = f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"
-    return bool(BY_AGE.search(own)) or any(map(KEEPS_THE_LATEST.search, _queries_behind(catalogue, rule.node)))
+    queries = _queries_behind(catalogue, rule.node)
+    return bool(BY_AGE.search(own)) or any(KEEPS_THE_LATEST.search(each) or YARDSTICK.search(each) for each in queries)
 
 
 def reads_a_file(catalogue: Catalogue, rule: Rule) -> bool:
