@@ -58,6 +58,13 @@ def test_the_days_of_a_month_that_has_moved_are_not_called_signed(workbench):
     assert "Its month has moved since signed" in workbench.visit("Ida").read("/periods/sales/2026-08-31")
 
 
+def test_what_blocks_has_a_next_step_and_is_not_offered_for_accepting(workbench):
+    (broken,) = workbench.books.exceptions(rule="till.deliveries")
+    page = workbench.visit("Otto").client.get(f"/exceptions/{broken.key}")
+    assert "Next: ask the sender for a corrected file" in text_of(page)
+    assert ('value="acknowledge"' in page.text, 'value="accept"' in page.text) == (True, False)
+
+
 def test_users_text_stays_text(workbench):
     cleo, key = workbench.visit("Cleo"), key_of(workbench.books, 3)
     cleo.send(f"/exceptions/{key}", form="comment", text=MARKUP, file=(io.BytesIO(MARKUP.encode()), '../"a\r.html'))
@@ -206,7 +213,10 @@ def test_matches_show_at_once_and_bar_their_maker_from_signing(office, workbench
     assert "crossfoot signoff " not in page
 
     books.add_match("cash", source="B2", target="C2", by="Asha", reason="A fee")
-    office.publish().ok()
+    books.undo_match("cash", parking.match_id, by="Asha")
+    assert asha.read("/matches/cash/decisions").count("since taken apart") == 1
+    run = office.publish().ok().json["run_id"]
+    assert "signed by Omar, has moved. See the sign-offs" in workbench.visit("Ida").read(f"/runs/{run}")
     assert 'href="/matches/cash/matched?q=B2"' in asha.client.get(f"/signoffs/{receipt}").text
 
 

@@ -109,6 +109,8 @@ def rule_for_feed(feed: Feed) -> Rule:
     }
     controls = [control for dataset in feed.datasets for control in dataset.controls]
     agreed = sorted(set(filter(None, [feed.agreed_by, *(control.agreed_by for control in controls)])))
+    proofs = ["Its rows add up to the sender's controls."] if controls else []
+    proofs += ["Its lines agree with the sender's balances."] if any(each.balance for each in feed.datasets) else []
     return Rule(
         name=feed.rule,
         node=None,
@@ -117,7 +119,7 @@ def rule_for_feed(feed: Feed) -> Rule:
         owner=feed.owner,
         gate="hard",
         claim=f"Each delivery from {feed.name} matches its manifest, arrives in order and holds each record once. "
-        + ("Its rows add up to the sender's controls." if controls else "The sender gives no controls."),
+        + (" ".join(proofs) or "The sender gives no controls."),
         definition={
             "test": "deliveries",
             **({"ignore": feed.ignore} if feed.ignore else {}),

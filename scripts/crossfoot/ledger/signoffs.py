@@ -82,6 +82,8 @@ class SignedException(Difference, Line):
     owner: str
     person: str | None
     reason: str | None
+    finding: str | None = None
+    detail: str | None = None
 
 
 class RestatementChange(Cell, Line):

@@ -13,7 +13,7 @@ from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigu
 from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
-from crossfoot.report.sections.backlog import difference
+from crossfoot.report.sections.backlog import describe, difference
 from crossfoot.report.sections.signed_periods import moved_record, position_table, statement_line
 from crossfoot.report.wording import Wording
 
@@ -117,7 +117,19 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
         own = [row for row in found if (row["status"] == "accepted") == is_accepted]
         rows: list[list[Cell]] = [
             [
-                Text(words.records.subject(row) or "all rows", note=plain(row["rule"]), address=address_of(row["key"])),
+                Text(
+                    words.records.subject(row) or "all rows",
+                    note=". ".join(
+                        filter(
+                            None,
+                            [
+                                describe(row | {"source_value": None, "target_value": None}, words, None),
+                                plain(row["rule"]).capitalize(),
+                            ],
+                        )
+                    ),
+                    address=address_of(row["key"]),
+                ),
                 Text(f"Accepted by {row['person'] or 'its owner'}", note=row["reason"] or "")
                 if is_accepted
                 else Text(STATUSES[row["status"]], "warn", f"with {plain(row['owner'])}"),
@@ -237,7 +249,7 @@ def what_has_moved(
             change, record = moved_record(own, grain[model], words)
             has_left = "statement" in grain[model] and own[-1]["side"] == "signed"
             if address_of_match and has_left and (key := own[0]["record"].get("key")):
-                change = Text(as_text(change).text, note="see what cleared it", address=address_of_match(model, key))
+                change = Text(f"{as_text(change).text}: look for its match", address=address_of_match(model, key))
             shown.append([change, record])
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
     return [Section("What has moved since", blocks)] if blocks else []

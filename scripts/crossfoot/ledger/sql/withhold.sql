@@ -9,9 +9,7 @@ update {{ table }} set
         ))
         from json_each(subject) as field
     ), subject),
-    {% if table == 'exception_events' %}
     detail = if(detail is null or finding = 'hole', detail, {{ withheld | literal }}),
-    {% endif %}
     {% for name in ['source_value', 'target_value'] %}
     {{ name }} = case
         when coalesce(delta_minor, delta_count) is not null and regexp_full_match({{ name }}, '-?[0-9.]+') then {{ name }}

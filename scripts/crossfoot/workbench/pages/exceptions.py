@@ -22,6 +22,7 @@ from crossfoot.report import wording
 from crossfoot.report.document import Cell, Table, Text, as_text
 from crossfoot.report.period_sections import STATUSES as STATUS_NAMES
 from crossfoot.report.sections.backlog import describe, described_record, difference
+from crossfoot.report.sections.failure_codes import MEANINGS, MEND
 from crossfoot.workbench.drawing import attached, download, form_of, number, page, reason, words, written
 from crossfoot.workbench.site import books
 from crossfoot.workbench.visitors import visitor
@@ -44,6 +45,7 @@ class Line:
     difference: Text
     age: str
     state: str
+    blocks: bool
     actions: list[Action]
     choice: str
     """Its key, and what it was when this page was drawn."""
@@ -51,11 +53,6 @@ class Line:
     @property
     def stands(self) -> bool:
         return self.found.status in STANDING
-
-    @property
-    def blocks(self) -> bool:
-        is_hard = self.rule is not None and self.rule.gate == "hard" and self.found.finding != "hole"
-        return is_hard and self.stands
 
 
 def lines_of(found: Sequence[ExceptionRecord]) -> list[Line]:
@@ -74,6 +71,10 @@ def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | 
         )
     else:
         record = replace(record, text=record.text[:1].upper() + record.text[1:])
+    is_hard = rule is not None and rule.gate == "hard" and found.finding != "hole"
+    blocks = is_hard and found.status in STANDING
+    # To accept one that blocks would waive nothing, and take it off its owner's list.
+    actions = actions_open_to(visitor().name, found, visitor().roles)
     return Line(
         found=found,
         rule=rule,
@@ -83,7 +84,8 @@ def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | 
         difference=as_text(difference(vars(found), words())),
         age=words().span(now() - found.first_seen),
         state=STATUS_NAMES[found.status],
-        actions=actions_open_to(visitor().name, found, visitor().roles),
+        blocks=blocks,
+        actions=[each for each in actions if not (blocks and each == "accept")],
         choice=f"{found.key} {revision(found)}",
     )
 
@@ -207,10 +209,12 @@ def one(key: str) -> str:
     names = wording.spoken_sides(line.rule.definition) if line.rule else None
     # A gate's message says what it compared, and its two values are not always two sides.
     source, target = ({}, {}) if history.rule.endswith(".deliveries") else words().records.side_fields(vars(history))
+    _, step = MEANINGS.get(history.finding or "", ("", MEND))
     return render_template(
         "exception.html",
         line=line,
         what=describe(vars(history) | {"source_value": None, "target_value": None}, words(), names),
+        next_step=step if line.blocks and step != MEND else "",
         people=history.people,
         names=names or ("expected", "found"),
         sides=[(label, source.get(label), target.get(label)) for label in source | target],

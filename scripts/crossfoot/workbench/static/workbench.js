@@ -67,8 +67,8 @@ function moneyOf({ currency, locale, places }) {
 
 function watchTheDifference(form) {
   for (const search of all("[data-narrow]", form)) {
-    // Signs and marks are left out, since -45.00 is shown as -£45.00, and an apostrophe is typed in two ways.
-    const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{M}\p{N}\s]/gu, "");
+    // Signs, accents and marks are left out, since -45.00 is shown as -£45.00, and an apostrophe is typed in two ways.
+    const plain = (text) => text.toLowerCase().normalize("NFD").replace(/[^\p{L}\p{N}\s]/gu, "");
     search.hidden = false;
     search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
     search.addEventListener("input", () => {
