@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from crossfoot.base.privacy import without_values
-from crossfoot.dbt_bridge.aliases import aliases_in, names_by_place
+from crossfoot.dbt_bridge.aliases import aliases_in, names_by_place, tables_in
 from harness import Sandbox, column, dataset, money
 from reader_cases import declare, load, text
 from reader_cases import money as amount
@@ -158,6 +158,18 @@ def test_what_the_ledger_must_name_cannot_be_personal(column):
 def test_a_value_is_followed_into_the_columns_that_can_hold_it(sql, holders):
     assert {alias.name for alias in aliases_in(sql) if "email" in alias.made_from} == holders
     assert not names_by_place(sql)
+
+
+@pytest.mark.parametrize(
+    ("sql", "holders"),
+    [
+        ('select s.id as a, to_json(s)::varchar as b from "db"."sales" s where s.id > 0', {"b"}),
+        ("select sales as a, (select max(d) from sales) b, left(e, 1) c from sales left join u using (id)", {"a"}),
+        ("select row(t.*) as a, count(*) as b, extract(month from d) * d as c from (select * from u) as t", {"a"}),
+    ],
+)
+def test_a_column_may_be_made_of_a_whole_row(sql, holders):
+    assert {alias.name for alias in aliases_in(sql) if alias.unqualified & tables_in(sql)} == holders
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,8 @@ BEFORE_A_CALL = (
     "then",
     "else",
 )
+# Those that can also be a word of a select item.
+AFTER_A_TABLE = ("where", "left", "right", "on", "order", "group", "limit")
 NO_ALIAS = ("end", "null", "true", "false")
 
 
@@ -37,6 +39,8 @@ class Alias:
     is_a_copy: bool
     is_by_place: bool = False
     """Whether it has its name only from its place in a `union`."""
+    unqualified: frozenset[str] = frozenset()
+    """The names in its select item that stand alone, as a table's does in `to_json(sales)`."""
 
 
 @dataclass
@@ -48,6 +52,7 @@ class _Level:
     has_a_select: bool = False
     tokens: list[Token] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
+    unqualified: set[str] = field(default_factory=set)
     cases: list[bool] = field(default_factory=list)
     """For each open `case`, whether its condition is being read, which only chooses among values."""
     columns: list[str | None] = field(default_factory=list)
@@ -64,7 +69,7 @@ def aliases_in(sql: str) -> tuple[Alias, ...]:
 @cache
 def names_by_place(sql: str) -> frozenset[str]:
     """Those in lists such as `from sales as t (a, b)` and `with t (a, b) as`, which may stand for any column."""
-    tokens = [Token(match.lastgroup, match[0], match.start()) for match in TOKEN.finditer(sql) if match.lastgroup]
+    tokens = _tokens(sql)
     words = [token.text.lower() for token in tokens]
     found: set[str] = set()
     opened: list[int] = []
@@ -95,6 +100,37 @@ def names_by_place(sql: str) -> frozenset[str]:
     return frozenset(found)
 
 
+@cache
+def tables_in(sql: str) -> frozenset[str]:
+    """Each name and alias that follows a `from` or a `join`."""
+    found: set[str] = set()
+    # For each pair of brackets: whether it holds a query, and how many names of a table may come next.
+    has_a_select, awaited, before = [False], [0], ""
+    for token in _tokens(sql):
+        word = token.text.lower()
+        if word == "(":
+            has_a_select.append(False)
+            awaited.append(0)
+        elif word == ")" and len(awaited) > 1:
+            del has_a_select[-1], awaited[-1]
+            awaited[-1] = min(awaited[-1], 1)
+        elif word == "select":
+            has_a_select[-1] = True
+        elif word in ("from", "join") and has_a_select[-1] and before != "distinct":
+            awaited[-1] = 2
+        elif awaited[-1] and token.kind == "name" and word not in (*AFTER_A_TABLE, "as"):
+            found.add(token.parts[-1])
+            awaited[-1] -= 1
+        elif word != "as":
+            awaited[-1] = 0
+        before = word
+    return frozenset(found)
+
+
+def _tokens(sql: str) -> list[Token]:
+    return [Token(match.lastgroup, match[0], match.start()) for match in TOKEN.finditer(sql) if match.lastgroup]
+
+
 def _read(sql: str) -> Iterator[Alias]:
     levels, before = [_Level()], ""
     for match in TOKEN.finditer(f"({sql}\n)"):
@@ -115,11 +151,12 @@ def _read(sql: str) -> Iterator[Alias]:
             levels[-1].tokens.append(token)
             if not level.hides and not any(levels[-1].cases):
                 levels[-1].names |= level.names
+                levels[-1].unqualified |= level.unqualified
         elif word == "select" or (level.is_selecting and word in (",", *END_A_SELECT_LIST) and before != "distinct"):
             yield from _item(level)
             level.is_selecting, level.tokens = word in ("select", ","), []
             if level.is_selecting:
-                level.names = set()
+                level.names, level.unqualified = set(), set()
             if word == "select":
                 level.columns, level.has_a_select = [], True
         else:
@@ -141,6 +178,8 @@ def _take(level: _Level, token: Token, word: str) -> None:
         level.cases.pop()
     elif token.kind == "name" and not any(level.cases):
         level.names.add(token.parts[-1])
+        if len(token.parts) == 1 and (level.is_selecting or not level.has_a_select):
+            level.unqualified.add(token.parts[0])
 
 
 def _item(level: _Level) -> Iterator[Alias]:
@@ -162,4 +201,6 @@ def _item(level: _Level) -> Iterator[Alias]:
         and (tokens[-2].kind != "mark" or tokens[-2].text in ")]}" or tokens[-2].text.isdigit())
     ):
         value = [token for token in tokens[:-1] if token.text.lower() != "as"]
-        yield Alias(name, frozenset(level.names - {name, "as"}), len(value) == 1 and value[0].kind == "name")
+        is_a_copy = len(value) == 1 and value[0].kind == "name"
+        alone = frozenset(level.unqualified - {name})
+        yield Alias(name, frozenset(level.names - {name, "as"}), is_a_copy, unqualified=alone)

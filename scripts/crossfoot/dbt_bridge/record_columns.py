@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from crossfoot.dbt_bridge.aliases import Alias, aliases_in, names_by_place
+from crossfoot.dbt_bridge.aliases import Alias, aliases_in, names_by_place, tables_in
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.matching import Matching
 
@@ -40,18 +40,21 @@ def _whole_keys(catalogue: Catalogue, node: str, columns: Collection[str], keys:
 
 def personal_in(catalogue: Catalogue, node: str) -> set[str]:
     declared = [name for each in (node, *catalogue.ancestors(node)) for name in catalogue.personal.get(each, ())]
-    return _followed([*declared, *_renamed_by_place(catalogue, node)], _aliases(catalogue, node)) if declared else set()
+    return _followed([*declared, *_made_of_anything(catalogue, node)], _aliases(catalogue, node)) if declared else set()
 
 
-def _renamed_by_place(catalogue: Catalogue, node: str) -> Iterator[str]:
-    """Such a name may hold anything behind it. One that is also a delivered column's is taken to mean that column."""
+def _made_of_anything(catalogue: Catalogue, node: str) -> Iterator[str]:
+    """Named by its place, or made of a whole row. A name that is also a column's is taken to mean that column."""
     for each in catalogue.nodes.keys() & {node, *catalogue.ancestors(node)} - {*GATE_MODELS, *catalogue.matchings}:
         # A test's rows are searched for the values themselves.
         if not each.startswith("test.") and catalogue.personal.keys() & catalogue.ancestors(each):
             delivered = {
                 column.name.lower() for dataset in catalogue.datasets_behind(each) for column in dataset.columns
             }
-            yield from names_by_place(own_sql(catalogue.nodes[each])) - delivered
+            sql = own_sql(catalogue.nodes[each])
+            yield from names_by_place(sql) - delivered
+            rows = {*tables_in(sql), "columns"} - delivered - {alias.name for alias in _aliases(catalogue, each)}
+            yield from (alias.name for alias in aliases_in(sql) if alias.unqualified & rows)
 
 
 def made_by_chance(catalogue: Catalogue, node: str) -> set[str]:
