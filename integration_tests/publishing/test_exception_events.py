@@ -376,6 +376,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.model("usual", "select avg(n) as n from {{ ref('sales') }}")
     conditions = {
         "by_average": "id = 'b' and n > (select n from {{ ref('usual') }})",
+        "by_share": "id = 'b' and 2 * n > (select sum(n) from {{ ref('sales') }})",
         "by_data": "n = 1",
         "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
         "by_age_in_a_model": "id in (select id from {{ ref('newest') }})",
@@ -400,8 +401,8 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Seven rules find `b` in one table, and an eighth in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(9, 2100)]
+    # Eight rules find `b` in one table, and a ninth in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(10, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
@@ -415,7 +416,9 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
         ("by_file", "superseded", "its rule reads a file that is no source or seed, and that may have changed"),
-        *((name, "superseded", code) for name in ("by_macro", "by_seed", "by_var")),
+        *((name, "superseded", code) for name in ("by_macro", "by_seed")),
+        ("by_share", "superseded", left_behind),
+        ("by_var", "superseded", code),
     ]
 
     sandbox.deliver("till", "d1", {"lines": "id,n\n" + "".join(f"{number},x\n" for number in range(30))})

@@ -22,10 +22,9 @@ KEEPS_THE_LATEST = re.compile(
     r"(?:\bmax\s*\(|\bcurrent_(?:date|timestamp)\b|\b(?:now|today)\s*\(|\brun_started_at\b)|\blimit\s+[1-9]"
 )
 # The newest day or the average of a whole table, which any other record can move, however it is then used.
-YARDSTICK = re.compile(
-    r"(?is)\b(?:max|min|avg|median|(?:stddev|quantile|percentile)\w*)\s*\("
-    r"(?:(?!\bgroup by\b|\bselect\b).)*+(?!group by)"
-)
+UNGROUPED = r"\s*\((?:(?!\bgroup by\b|\bselect\b).)*+(?!group by)"
+YARDSTICK = re.compile(rf"(?is)\b(?:max|min|avg|median|(?:stddev|quantile|percentile)\w*){UNGROUPED}")
+GRAND_TOTAL = re.compile(rf"(?is)\b(?:sum|count){UNGROUPED}")
 READS_A_FILE = re.compile(r"(?i)\b(?:read_\w+|\w+_scan)\s*\(|\b(?:from|join)\s+'[^']*\.\w+'")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
@@ -111,8 +110,11 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
     if not rule.node or rule.settings.window_days is not None:
         return False
     own = f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"
+    # A test of a grand total is put right by any record. A record's share of one is not.
+    is_of_records = key_among(catalogue, rule.node, [name.lower() for name in rule.settings.key])
+    signs = [KEEPS_THE_LATEST, YARDSTICK, *([GRAND_TOTAL] if is_of_records else [])]
     queries = _queries_behind(catalogue, rule.node)
-    return bool(BY_AGE.search(own)) or any(KEEPS_THE_LATEST.search(each) or YARDSTICK.search(each) for each in queries)
+    return bool(BY_AGE.search(own)) or any(sign.search(query) for query in queries for sign in signs)
 
 
 def reads_a_file(catalogue: Catalogue, rule: Rule) -> bool:

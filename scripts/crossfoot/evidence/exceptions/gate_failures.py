@@ -18,6 +18,8 @@ def _in_words(example: Row, places: Places) -> str:
 def gate_failure(rule: Rule, outcome: str, findings: int, example: Row | None, places: Places) -> Failure | None:
     """`outcome` is dbt's status for the rule's test."""
     found = f"rule {rule.name} found {findings:,} {'problem' if findings == 1 else 'problems'}"
+    if not findings:
+        found = f"rule {rule.name} returned no row, and fails by its own `fail_calc`, `error_if` or `warn_if`"
     if example and (shown := _in_words(example, places)):
         found += f", such as {shown}"
     if outcome == "fail":
