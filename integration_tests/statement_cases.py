@@ -213,7 +213,7 @@ CASES = {
     "busy_weeks_lost": Case(
         FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["2026-09-25 and"]
     ),
-    "month_cut_short": Case(FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["cut"], names=("-202609", "-202610")),
+    "month_cut_short": Case(FIXED, [BUSY, "10-12 Pen -7"], ["SEQUENCE_GAP"], ["cut"], names=("", "-202610")),
     "newest_cut_short": Case(FIXED, [AUGUST, daily(1, 27)], GAP, ["after 2026-09-27"], names=("", "-202609")),
     "named_for_the_day_after": Case(FIXED, [AUGUST, daily(1, 29)], (60, 60), names=("", "-202609")),
     "one_day_lost": Case(FIXED, [AUGUST, daily(2, 5)], GAP, ["between 2026-08-31 and 2026-09-02"]),
@@ -245,6 +245,9 @@ CASES = {
     ),
     "weeks_lost": Case(FIXED, [A_WEEK, "10-20 Pen -7"], ["SEQUENCE_GAP"], ["between 2026-09-17 and 2026-10-20"]),
     "weeks_were_quiet": Case(FIXED, [A_WEEK, "17 T17 1; 10-20 Pen -7"], (8, 0)),
+    "week_lost": Case(
+        FIXED, [PLAIN, "15 Pen -7", "16 Ink -2"], GAP, ["number 17"], names=("-week-15", "-week-16", "-week-18")
+    ),
     "batch_lost": Case(FIXED, [PLAIN, "16 Pen -7"], ["SEQUENCE_GAP"], ["number 8"], names=("-batch-7", "-batch-9")),
     "replaced_by_a_part": Case(BY_ACCOUNT, ["13 A 1 - a; 13 B 2 - a", "13 C 5 - a"], OVERLAP, ["withdraw 2 stored"]),
     "period_corrected": Case(BY_ACCOUNT, ["13 A 1 - a; 13 B 2 - a", "13 A 1 - a"], (1, 1)),

@@ -76,6 +76,18 @@ def test_a_heading_that_the_sample_lacked_blocks(drafted, sample):
     assert "Withdrawals" in problems(f"{text}Withdrawals,,\n2026-03-16,C,4.00\n")
 
 
+def test_a_tax_week_is_no_money(drafted):
+    draft, _ = drafted(table("Tax Week,Tax", "15,3,1.50", "15,4,2.25"))
+    assert {"tax_week", "tax_minor"} <= {column.name for column in draft.columns}
+
+
+def test_a_branch_beside_the_companys_name_must_be_the_same(drafted):
+    lines = table("Text", "Tea,-1.50", "Pay,2.25")
+    _, problems = drafted(f"Acme Ltd - Leeds warehouse - marzo\n{lines}")
+    assert problems(f"Acme Ltd - Leeds warehouse - abril\n{lines}") == ""
+    assert "no title says `Leeds warehouse`" in problems(f"Acme Ltd - Bristol warehouse\n{lines}")
+
+
 @pytest.mark.parametrize(
     ("title", "said", "other"),
     [

@@ -103,6 +103,12 @@ def test_a_file_of_an_earlier_day_needs_a_word_on_its_place():
     assert (index, "named for 2026-10-15, which is before those of 2" in placed.doubt) == (1, True)
 
 
+def test_a_month_is_read_in_other_languages_but_not_from_an_english_word():
+    names = ["stock_agosto_2026.csv", "31 de agosto de 2026", "Ventes-Août-2026", "31 sierpnia 2026"]
+    assert {str(last_period_in([name]).last) for name in names} == {"2026-08-31"}
+    assert last_period_in(["cash out 2026"]) is None
+
+
 @pytest.mark.parametrize("name", ["2026-09-28_2026-10-04", "28 Sep 2026 to 4 Oct 2026", "20261004_from_28-09-2026"])
 def test_a_name_with_two_days_is_of_the_later(name):
     assert str(Names([name]).day_in(name)) == "2026-10-04"

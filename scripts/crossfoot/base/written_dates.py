@@ -32,8 +32,8 @@ DATES = (
     (rf"(?<!\d{GAP})(\d\d){GAP}{YEAR}(?!{GAP}?\d)", "%m %Y"),
 )
 YEAR_AND_MONTH = (rf"{YEAR}{GAP}?(0[1-9]|1[0-2]|(?<=_)[1-9])(?!{GAP}?\d)", "%Y %m")
-
-
+# With any `de` around it, as in `30 de agosto de 2026`.
+WORD_OF_A_DATE = re.compile(rf"(?:{GAP}de(?={GAP}))?(?P<gap>{GAP}?)(?P<word>[^\W\d_]+)(?:{GAP}de(?={GAP}))?")
 LANGUAGES = ("en", "fr", "de", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "tr", "id")
 
 
@@ -51,7 +51,7 @@ class Period(NamedTuple):
 
 def periods_in(text: str) -> list[list[Period | None]]:
     """Each date with a full year, as each of its pattern's readings gives it. None is a reading that is no date."""
-    found, rest = [], text.lower().replace("/", "-")
+    found, rest = [], _with_english_months(text.lower()).replace("/", "-")
     for pattern, *codes in (entry for entry in (*DATES, YEAR_AND_MONTH) if "%Y" in entry[1]):
         for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
             readings = [_period(" ".join(match.groups()), code) for code in codes]
@@ -109,6 +109,23 @@ def month_names() -> frozenset[str]:
 @cache
 def weekday_names() -> frozenset[str]:
     return _in_every_language(get_day_names)
+
+
+def _with_english_months(text: str) -> str:
+    def in_english(found: re.Match[str]) -> str:
+        month = _english_months().get(latin(found["word"]))
+        return found["gap"] + month if month else found[0]
+
+    return WORD_OF_A_DATE.sub(in_english, unicodedata.normalize("NFC", text))
+
+
+@cache
+def _english_months() -> dict[str, str]:
+    """Only whole names: `set` and `out` are Portuguese for two months, and English for other things."""
+    english = get_month_names("wide", locale="en")
+    forms = [get_month_names("wide", "format", code) for code in LANGUAGES]
+    forms += [get_month_names("wide", "stand-alone", code) for code in LANGUAGES]
+    return {latin(name): english[number].lower() for form in forms for number, name in form.items()}
 
 
 def _in_every_language(names: Callable[..., Mapping[int, str]]) -> frozenset[str]:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import combinations, pairwise, permutations, product
 
 from crossfoot.base.money import is_currency
-from crossfoot.base.written_dates import NAMED_MONTH, periods_in
+from crossfoot.base.written_dates import NAMED_MONTH, latin, month_names, periods_in
 from crossfoot.drafting import amounts, names, symbols, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
@@ -22,6 +22,7 @@ MOST_CARDS = 5
 TOO_MANY_FOR_CHANCE = 10
 # Such a title says who made the file, and not whose it is.
 MADE_BY = re.compile(r"(?i)\b(?:by|user\w*|von|par|por|benutzer|usu[aá]rio|utilisateur|date|time|page)\b")
+BETWEEN_PARTS = re.compile(r"\s+[-\u2013\u2014|/]\s+")
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
 ACCOUNT_LABEL = re.compile(
     r"(?i)(?:\b(?:account|acct|a/c|card|\w*konto|compte|cuenta|conta|conto|rekening|rachunek|сч[её]т)|口座|账号)"
@@ -254,6 +255,13 @@ def _companies(titles: Sequence[Line]) -> list[str]:
     """Names with a legal form, or else the first line of a report's heading: company, report, period."""
     texts = [line[index].text for line in titles for index in line.filled]
     found = [name for text in texts for name in COMPANY.findall(text)]
+    # What stands beside the company's name may be its branch, as in `Acme Ltd - Leeds warehouse`.
+    parts = [part for text in texts if COMPANY.search(text) for part in BETWEEN_PARTS.split(text)]
+    found += [
+        part
+        for part in parts
+        if part and not (COMPANY.search(part) or MADE_BY.search(part) or month_names() & {*latin(part).split("_")})
+    ]
     headings = [line[line.filled[0]].text for line in titles if len(line.filled) == 1]
     if not found and len(headings) > 2 and headings[0] == texts[0]:
         found = headings[:1]

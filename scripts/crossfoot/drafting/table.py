@@ -56,7 +56,8 @@ class FileColumn:
     @property
     def is_named_money(self) -> bool:
         is_named = self.says(vocabulary.MONEY) or self.says(vocabulary.MINOR_UNITS)
-        return is_named and not self.is_named_measure and not is_named_identifier(self.label)
+        is_something_else = self.is_named_measure or vocabulary.TAX_PERIOD.are_all_of(self.label)
+        return is_named and not is_something_else and not is_named_identifier(self.label)
 
     @property
     def is_named_balance(self) -> bool:

@@ -74,6 +74,7 @@ FEE = Words(_FEE)
 AMOUNT = Words(_AMOUNT)
 AMOUNT_ITSELF = Words("amount amounts value money paid betrag montant importe importo valor bedrag")
 MONEY = Words(f"{_AMOUNT} {_FEE} {_BALANCE} debit debits credit credits withdrawal* deposit deposits soll haben")
+TAX_PERIOD = Words("tax_week tax_month tax_quarter tax_year tax_period vat_quarter vat_period")
 PRICE = Words("price cost")
 PER_UNIT = Words("unit each per price preis* prix precio preço prezzo 単価 单价")
 MINOR_UNITS = Words("minor cents paise pence subunits centavos centimes")
@@ -177,7 +178,7 @@ TOTAL = Words(
 SUBTOTAL = Words(summaries.SUBTOTAL)
 OPENING = Words(summaries.OPENING)
 CLOSING = Words(summaries.CLOSING)
-WHOLE = Words("count items records rows lines transactions entries anzahl version year month line seq 件数 笔数")
+WHOLE = Words("count items records rows lines transactions entries anzahl version year month week line seq 件数 笔数")
 """Of a number that never has a fraction."""
 BATCH = Words("batch batch_number batch_no batch_id settlement_id payout_id")
 HOLDER = Words(

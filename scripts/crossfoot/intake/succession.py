@@ -28,6 +28,7 @@ from crossfoot.intake.proofs import proofs_of
 
 A_LONG_WEEKEND = timedelta(days=5)
 NUMBERED_IN_TURN = re.compile(r"(?:batch|seq(?:uence)?|statement|stmt)[-_. ]*(?:no|nr)?[-_. ]*#")
+NUMBERED_PERIODS = re.compile(r"(?<![a-z])(?:week|wk|kw|woche|semaine|semana|period|month)[-_. ]*#")
 
 
 def failures_in_sequence(
@@ -190,7 +191,7 @@ def _missing_number(
     """Files such as `batch_109.csv` have a sequence of their own."""
     for scheme, own in serial_numbers(delivery, dataset).items():
         seen = {number: other for other in earlier for number in serial_numbers(other, dataset).get(scheme, ())}
-        counts_up = len(seen) > 2 and max(seen) - min(seen) == len(seen) - 1
+        counts_up = len(seen) > (1 if NUMBERED_PERIODS.search(scheme) else 2) and max(seen) - min(seen) == len(seen) - 1
         if seen and (counts_up or NUMBERED_IN_TURN.search(scheme)):
             due = max(seen) + 1 + _count_between(seen[max(seen)], delivery, [], skips)
             if missing := next((number for number in range(due, max(own)) if number not in own), None):
