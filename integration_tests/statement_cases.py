@@ -289,7 +289,10 @@ def deliver(box, feed, number, files, names=()):
     box.deliver(
         feed,
         f"d{number}",
-        {f"lines{'' if 'batch' in end else n}{end}": as_file(lines) for n, lines in enumerate(files.split("|"))},
+        {
+            f"lines{'' if 'batch' in end or 'week' in end else n}{end}": as_file(lines)
+            for n, lines in enumerate(files.split("|"))
+        },
     )
 
 
