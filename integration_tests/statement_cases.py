@@ -29,6 +29,7 @@ UNDATED = {"key": ["text", "amount_minor"]}
 CHANGING = {"key": ["text"], "occurrence": False}
 CREATED = {"key": ["text"], "occurrence": False}
 ORDERS = {"key": ["account", "line_no"], "occurrence": False}
+NUMBERED = CHANGING | {"consecutive": True}
 SNAPSHOT = CHANGING | {"mode": "snapshot"}
 JOURNALS = CHANGING | {"sums_to_zero": ["amount_minor"], "sums_to_zero_by": ["account"]}
 DOUBLED = CHANGING | {"adds_up": [{"total": "balance_minor", "parts": ["amount_minor", "amount_minor"]}]}
@@ -83,6 +84,8 @@ CASES = {
         JOURNALS, ["13 A 5 - j1; 13 B -5 - j1", "14 C 5 - j2; 14 D -5 - j3"], ["CONTROL_MISMATCH"] * 2, ["'j2'"]
     ),
     "does_not_add_up": Case(DOUBLED, ["13 A 5 10", "14 B 5 10; 14 C 5 11"], ["VALUE_INVALID"], ["line 3"]),
+    "number_left_out": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-11 5"], GAP, ["between A-9 and A-11"]),
+    "numbers_in_series": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-10 5; 13 B-70 1; 13 A-7 2"], (5, 14)),
     "subtotals": Case(CHANGING, ["12 A 5", WITH_SUBTOTALS], OVERLAP, ["subtotal"]),
     "always_subtotals": Case(CHANGING, [WITH_SUBTOTALS, re.sub("1([345])", r"2\1", WITH_SUBTOTALS)], (18, 132)),
     "started_again": Case({}, [daily(1, 3), f"{daily(4, 15)}; {daily(4, 20)}"], OVERLAP, ["copies"]),

@@ -201,3 +201,17 @@ def test_the_date_of_a_line_is_the_one_by_which_its_file_is_cut(drafted):
 )
 def test_a_number_before_a_date_is_no_month(name, period):
     assert re.findall(periods.in_name(name), name) == [period]
+
+
+@pytest.mark.parametrize(
+    ("header", "step", "is_guessed"), [("Invoice No", 1, True), ("Invoice No", 2, None), ("Ref ID", 1, None)]
+)
+def test_documents_that_count_up_are_expected_to_go_on(drafted, header, step, is_guessed):
+    lines = "".join(f"INV-{1000 + n * step},2026-03-14,{n}.50\n" for n in range(12))
+    assert drafted(f"{header},Date,Amount\n{lines}")[0].dataset_block.settings.get("consecutive") is is_guessed
+
+
+def test_a_snapshot_is_not_keyed_by_its_figures(drafted):
+    sample = "Depot,Product,Quantity,Stock value\nNorth,Mugs,4,10.50\nNorth,Cups,9,22.25\nSouth,Mugs,2,5.25\n"
+    settings = drafted(sample, "stock.csv")[0].dataset_block.settings
+    assert (settings["mode"], settings["key"]) == ("snapshot", ["depot", "product"])

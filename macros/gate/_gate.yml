@@ -115,6 +115,9 @@ macros:
 - name: lines_written_twice
   description: 'OVERLAP_MISMATCH: a delivery of which a fifth of the lines are copies.'
 
+- name: numbers_left_out
+  description: 'SEQUENCE_GAP: under `consecutive`, a delivery that leaves out a number of a series.'
+
 - name: lines_of_another_time
   description: 'SEQUENCE_GAP: a file whose lines are all some ten months or more older than its name says.'
 

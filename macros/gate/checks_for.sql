@@ -43,6 +43,9 @@
     {%- if dataset.may_skip_days and not dataset.is_first -%}
         {%- do checks.append(crossfoot.skipped_days(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.consecutive -%}
+        {%- do checks.append(crossfoot.numbers_left_out(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.named_ends and dataset.mode == 'changes' and dataset.dated_by and not dataset.proofs -%}
         {%- do checks.append(crossfoot.early_ends(dataset)) -%}
     {%- endif -%}

@@ -122,3 +122,41 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
         _newest + interval '300' day < _first
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)
 {% endmacro %}
+
+{# Invoices 1040 and 1044, with none between. Each series, such as `INV-2026-`, counts on its own. #}
+{% macro numbers_left_out(dataset) %}
+    {%- set key = crossfoot.quoted_name(dataset.key[0]) -%}
+    {%- set message -%}
+        'no record is numbered between ' || min(_before) || ' and ' || min(_written)
+        || case when count(*) > 1 then ', and there are more such gaps' else '' end
+        || '. Get what is missing or, if those numbers were never used, `crossfoot allow` the gap'
+    {%- endset %}
+    with numbers as (
+        select
+            {{ key }} as _written,
+            {{ crossfoot.replace_all(key, '[0-9]+$', '') }} as _series,
+            cast({{ crossfoot.first_match(key, '([0-9]{1,18})$') }} as bigint) as _number,
+            min(_delivery_number) as _delivery_number
+        from {{ dataset.versions }}
+        where {{ crossfoot.is_like(key, '[0-9]$') }}
+        group by {{ key }}
+    ),
+
+    steps as (
+        select
+            _written, _delivery_number,
+            lag(_written) over (partition by _series order by _number) as _before,
+            _number - lag(_number) over (partition by _series order by _number) as _step,
+            lag(_delivery_number) over (partition by _series order by _number) as _before_in,
+            min(_delivery_number) over (partition by _series order by _number desc) as _passed_in
+        from numbers
+    )
+
+    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'numbers'", message) }}
+    from steps
+    {#- A late record that falls within an older gap makes no new one. #}
+    where
+        _step > 1 and _before_in <= _delivery_number and _passed_in = _delivery_number
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+    group by _delivery_number
+{% endmacro %}

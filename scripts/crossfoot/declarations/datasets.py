@@ -71,6 +71,8 @@ class Dataset(Layout):
     key: Names = Field(min_length=1)
     occurrence: bool = False
     """Number identical keys within a file, for lines that have no identifier."""
+    consecutive: bool = False
+    """Whether the key's first column ends in a number that counts up without a gap, as an invoice's does."""
     version: str | None = None
     immutable: bool = False
     changed_at: str | None = None
@@ -139,6 +141,7 @@ class Dataset(Layout):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         self._need("key", self.key, "varchar", "integer", "bigint", "decimal", "date", "timestamp", "boolean")
+        self._need("consecutive", self.key[:1] if self.consecutive else [], "varchar")
         self._need("version", [self.version], "integer", "bigint")
         self._need("replaces_by", self.replaces_by)
         self._need("changed_at", [self.changed_at], "date", "timestamp")

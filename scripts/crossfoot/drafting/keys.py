@@ -8,6 +8,7 @@ from crossfoot.drafting import table, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
+from crossfoot.drafting.premises import TOO_MANY_FOR_CHANCE
 from crossfoot.drafting.table import FileColumn
 
 
@@ -108,6 +109,28 @@ class Keys:
         if self.declared[date].data_type != "varchar":
             overlap = {"date": self.declared[date].name, "when": "repeating"}
             self.block.guess("overlap", overlap, "a file that repeats a stored record must hold all those of its days")
+
+    def declare_consecutive(self) -> None:
+        """Where no total would show that an invoice is missing, its number does."""
+        first = self._first_of_key
+        parts = [re.fullmatch(r"(.*?)([0-9]{1,18})", text) for text in set(first.texts(self.records))]
+        numbers = sorted(int(part[2]) for part in parts if part)
+        is_one_series = all(parts) and len({part[1] for part in parts if part}) == 1
+        counts_up = is_one_series and numbers[-1] - numbers[0] == len(numbers) - 1 >= TOO_MANY_FOR_CHANCE
+        if counts_up and first.says(vocabulary.DOCUMENT) and self.block.settings.get("mode") != "snapshot":
+            self.block.guess("consecutive", True, "the sample's numbers have no gap, so one that is left out blocks")
+
+    def drop_figures_from_a_snapshot(self) -> None:
+        """An item whose quantity has moved is the same item. Keyed by its figures, it would be deleted each day."""
+        settings = self.block.settings
+        keyed = [one for one in dict.fromkeys(self.declared.values()) if one.name in settings["key"]]
+        labels = [one for one in keyed if one.data_type in ("varchar", "date")]
+        if settings.get("mode") != "snapshot" or not settings.get("occurrence"):
+            return
+        if any(not one.settings.get("optional") for one in labels):
+            settings["key"] = [one.name for one in labels]
+            for one in set(keyed) - set(labels):
+                one.settings.pop("optional", None)
 
     def guards(self) -> list[str]:
         """A spreadsheet makes 413 of 000413, which would then be a second record."""

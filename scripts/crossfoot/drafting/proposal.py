@@ -140,6 +140,7 @@ class Proposal:
             )
         if columns.money and not running:
             derived += self._declare_period(keys, columns)
+            keys.drop_figures_from_a_snapshot()
         if columns.money:
             periods.declare_own_titles(self.block, self.file_name, self.titles)
         if has_identifier and date and columns.money:
@@ -159,6 +160,8 @@ class Proposal:
         self._declare_lines(controls, columns)
         if columns.money and not running and not any("closing" in control for control in controls.controls):
             premises.declare_account(columns.declared, records)
+        if has_identifier and columns.money and not (running or controls.controls or self.unseen):
+            keys.declare_consecutive()
         if not running and not self.unseen:
             premises.declare_zero_sums(self.block, summed, records)
             premises.declare_documents(self.block, summed, columns.declared, records)

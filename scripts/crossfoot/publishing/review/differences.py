@@ -21,7 +21,7 @@ ALLOWANCES = ("carry_days", "within_days", "ahead_days")
 FILTERS = ("where", "source_where", "target_where", "model_where", "covers", "records", "pass_over", "from_condition")
 # Each switch's default, and the value at which it checks more.
 SWITCHES = {"allow_empty": (False, False), "by_day": (False, True), "time_range": (True, True)}
-SAFEGUARDS = ("signs", "version", "row_count_band", "replaces_by", "immutable", "balance", "overlap")
+SAFEGUARDS = ("signs", "version", "row_count_band", "replaces_by", "immutable", "consecutive", "balance", "overlap")
 
 
 @dataclass(frozen=True)
