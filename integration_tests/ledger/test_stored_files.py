@@ -7,6 +7,7 @@ import duckdb
 import filelock
 import pytest
 
+from crossfoot.base.failures import EngineError
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.ledger.opening import for_reading
 from crossfoot.ledger.stored_files import segment_problems
@@ -93,6 +94,32 @@ def test_a_ledger_with_a_gap_answers_nothing(box):
     refused = box.run("signoffs")
     assert (refused.code, "entries are missing" in refused.err) == (4, True)
     assert box.run("verify", "--json").json["ledger"]["ok"] is False
+
+
+def test_nothing_is_signed_or_given_as_evidence_from_an_altered_ledger(box):
+    first = min((box.home / "ledger").glob("*.parquet"))
+    with duckdb.connect() as db:
+        db.execute(
+            f"create table entry as select * replace (replace(body, 'hold', 'held') as body) from '{first}'"
+        )
+        db.execute(f"copy entry to '{first}'")
+    with pytest.raises(EngineError, match="entry 1 has been altered"):
+        box.books.export_evidence(box.number, box.root / "evidence.zip")
+    with pytest.raises(EngineError, match="entry 1 has been altered"):
+        box.books.signoff("fees", "2026-09-14", by="Lena", run=box.books.runs()[0].run_id, reason="Asked")
+
+
+def test_a_threshold_that_moves_under_an_agreed_version_is_in_the_history_and_needs_a_reason(box):
+    agreed = "{{ config(meta={'crossfoot': {'agreed_by': 'Lena'}}) }}"
+    box.write(
+        "tests/capped.sql", agreed + "select id from {{ ref('receipts') }}, {{ ref('caps') }} where amount_minor > cap"
+    )
+    for cap in (500, 900):
+        box.write("seeds/caps.csv", f"cap\n{cap}\n")
+        box.publish().ok()
+    history = [(each.change, each.unversioned) for each in box.books.rule_history() if each.rule == "capped"]
+    assert history == [("added", False), ("changed", True)]
+    assert "rule capped has changed, in caps, and is still version 1" in box.books.review("fees", "2026-09").missing[-1]
 
 
 def test_verify_says_yes_only_to_what_it_could_ask(box):

@@ -69,6 +69,7 @@ def production(tmp_path_factory):
     shop.write("tests/sale_is_small.sql", RULE)
     shop.write("tests/sales_are_few.sql", FEW)
     shop.write("seeds/caps.csv", "cap\n900000\n")
+    shop.write("seeds/caps.yml", {"seeds": [{"name": "caps", "config": {"meta": {"crossfoot": {"publish": True}}}}]})
     shop.write(
         "tests/sale_is_capped.sql", "select id from {{ ref('sales') }}, {{ ref('caps') }} where amount_minor > cap"
     )
@@ -114,6 +115,7 @@ def test_check_passes_while_a_run_holds_the_lock_and_changes_nothing(production)
         )
     }
     assert [(table["model"], table["state"]) for table in result.json["tables"]] == [
+        ("caps", "unchanged"),
         ("quotes", "unchanged"),
         ("sales", "changed"),
         ("shops", "unchanged"),
@@ -169,7 +171,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("till.deliveries", "ownership", "agreed_by: nobody → bo"),
         ("shop_is_quoted", "unclear", "quotes, which it compares with, has changed"),
         ("sales_are_few", "unclear", "a var or a macro that it uses has changed"),
-        ("sale_is_capped", "unclear", "caps, which only singular tests read, has changed"),
+        ("sale_is_capped", "unclear", "caps, which serves only tests, has changed"),
         ("Vars", "unclear", "changed, which may alter any model that uses them"),
         (
             "till.receipts.buyer",

@@ -18,7 +18,7 @@ def rules(books: Books, history: bool, as_json: bool) -> None:
     columns |= {"change": "change", "when": "changed_at"} if history else {}
     rows = [
         [
-            rule.rule,
+            f"{rule.rule} (was {former})" if (former := getattr(rule, "former_name", None)) else rule.rule,
             f"{rule.version} (changed under it)" if rule.unversioned else rule.version,
             *(getattr(rule, name) for name in columns.values()),
             rule.claim,

@@ -34,6 +34,12 @@ def require_no_gap(ledger: Ledger) -> None:
         raise EngineError("entries are missing from the ledger, so it cannot answer; run `crossfoot verify`")
 
 
+def require_unaltered(ledger: Ledger) -> None:
+    """It hashes every line, so it is for what an auditor will rely on, and not for each command."""
+    if problem := next(ledger.chain.problems(), None):
+        raise EngineError(f"in the ledger, {problem}; restore it from a backup")
+
+
 def finish_the_last_commit(ledger: Ledger, store: Store) -> None:
     require_every_commit(ledger, store)
     if live := ledger.runs.live():

@@ -36,6 +36,15 @@ class RuleChange(RuleDefinition, Line):
     former_name: str | None = None
 
 
+class RuleTerms(Line):
+    """Written when any of a rule's terms is new or has changed."""
+
+    kind = "rule_terms"
+    rule: str
+    version: Count
+    terms: dict[str, str]
+
+
 class RuleResult(Line):
     kind = "rule_results"
     rule: str
@@ -140,6 +149,9 @@ class Rules(Queries):
         """Each rule's and version's, as it was when that version was given."""
         query = "from rule_changes qualify entry = min(entry) over (partition by rule, version)"
         return {(each.rule, each.version): each.digest for each in self._all(RuleChange, query)}
+
+    def terms(self) -> list[RuleTerms]:
+        return self._all(RuleTerms, "from rule_terms order by entry")
 
     def results(self, entry: int) -> list[RuleResult]:
         return self._all(RuleResult, "from rule_results where entry = ?", entry)

@@ -19,7 +19,7 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.workbench import workbench_url
 from crossfoot.evidence import inputs
-from crossfoot.evidence.exceptions.basis import code_behind
+from crossfoot.evidence.exceptions.basis import code_behind, terms_of
 from crossfoot.evidence.exceptions.events import Grounds, record_events
 from crossfoot.evidence.exceptions.findings import record_findings
 from crossfoot.evidence.exceptions.rule_history import record_rules, rename_exceptions
@@ -103,7 +103,8 @@ class Attempt:
         # What the build starts from: its code, its scratch space, and what earlier runs stored.
         record_settings(ledger, catalogue, roles)
         code = inputs.code_inputs(catalogue)
-        behind, names = code_behind(catalogue, code), record_rules(ledger, catalogue.rules)
+        terms = {rule.name: terms_of(catalogue, rule, code) for rule in catalogue.rules}
+        behind, names = code_behind(catalogue, code), record_rules(ledger, catalogue.rules, terms)
         remembered_state.add_rebuilds(ledger, catalogue)
         isolation = isolate(dbt, store)
         tables = {label: connection.fingerprint(copy) for label, copy in isolation.frozen.items()}

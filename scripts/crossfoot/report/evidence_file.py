@@ -18,6 +18,7 @@ from crossfoot.evidence.positions.signed_rows import export_signed_rows, signed_
 from crossfoot.ledger.comments import Comment
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import MatchDecision
+from crossfoot.ledger.opening import require_unaltered
 from crossfoot.ledger.tables import Line
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Command, Document, Link, Section, Text
@@ -36,6 +37,7 @@ def write_evidence(
     ledger: Ledger, store: Store, project: str, number: int, path: Path, domains: Sequence[str] | None
 ) -> list[str]:
     """Returns the names in it. With `domains`, it has no record of any other."""
+    require_unaltered(ledger)
     account = signed_periods.account_of(ledger, number)
     account = replace(account, signoff=as_seen_from(ledger, account.signoff, domains))
     if path.suffix != ".zip" or path.exists() or not path.parent.is_dir():

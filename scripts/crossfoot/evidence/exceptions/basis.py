@@ -67,6 +67,33 @@ def settings_used(catalogue: Catalogue, rule: Rule) -> str | None:
     )
 
 
+def own_parts(catalogue: Catalogue, test: str) -> set[str]:
+    """The seeds and models behind a test that no published model and no comparison uses. They hold its limits."""
+    compared = [each for each in catalogue.of_type("test") if getattr(each, "test_metadata", None)]
+    users = [each.node for each in catalogue.publications if not each.node.startswith("seed.")]
+    users += [each.unique_id for each in compared if each.test_metadata.namespace == "crossfoot"]
+    in_use = {*users, *(each for user in users for each in catalogue.ancestors(user))}
+    return catalogue.nodes.keys() & catalogue.ancestors(test) - in_use - {*GATE_MODELS}
+
+
+def has_agreed_parts(catalogue: Catalogue, rule: Rule) -> bool:
+    """A list behind a plain `relationships` test changes every week, and nobody has put their name to it."""
+    return bool(rule.node and (rule.settings.agreed_by or not hasattr(catalogue.nodes[rule.node], "test_metadata")))
+
+
+def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]:
+    """A digest of each thing outside a rule's own text that decides what it lets through."""
+    if not rule.node:
+        return {}
+    terms = {"a var or a macro": str(settings_used(catalogue, rule))}
+    for name in _own_settings(catalogue, rule.node)[1] & {*catalogue.manifest.env_vars}:
+        terms[f"the environment variable {name}"] = str(inputs.get(("code", f"environment variable {name}")))
+    for part in own_parts(catalogue, rule.node) if has_agreed_parts(catalogue, rule) else ():
+        node = catalogue.nodes[part]
+        terms[node.name] = digest([logic_of(node.raw_code), inputs.get(("seed", part))])
+    return terms
+
+
 def overrides(catalogue: Catalogue) -> Iterator[str]:
     """What was agreed is in the project, so a var that is given with the command may be another threshold."""
     for rule in catalogue.rules:

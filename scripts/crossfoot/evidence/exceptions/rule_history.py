@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from crossfoot.declarations.rules import Rule
 from crossfoot.ledger.exceptions import STANDING
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.rules import RuleChange, RuleDefinition
+from crossfoot.ledger.rules import RuleChange, RuleDefinition, RuleTerms
 from crossfoot.ledger.runs import Notice
 from crossfoot.ledger.tables import Line, columns_of
 
@@ -24,10 +24,11 @@ def has_same_logic(one: RuleChange, other: RuleChange) -> bool:
     return bool(one.digest == other.digest or (one.logic and one.logic == other.logic))
 
 
-def record_rules(ledger: Ledger, rules: list[Rule]) -> RuleNames:
+def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]) -> RuleNames:
     head = ledger.chain.head()[0]
     before, agreed = ledger.rules.as_of(head), ledger.rules.first_digests()
-    current = {rule.name: _as_added(rule, agreed) for rule in rules}
+    moved, since_agreed = _record_terms(ledger, rules, terms)
+    current = {rule.name: _as_added(rule, agreed, rule.name in since_agreed) for rule in rules}
     renamed = _renamed(before, current)
     first_names = {
         renamed.get(name, name): old.first_name or name for name, old in before.items() if name in (*current, *renamed)
@@ -38,11 +39,13 @@ def record_rules(ledger: Ledger, rules: list[Rule]) -> RuleNames:
         if name not in first_names:
             first_names[name] = f"{name} {head}" if name in first_names.values() else name
         known = before.get(name)
-        if known is None or any(getattr(known, each) != getattr(line, each) for each in columns_of(RuleDefinition)):
+        differs = known and any(getattr(known, each) != getattr(line, each) for each in columns_of(RuleDefinition))
+        if known is None or differs or name in moved:
             named = replace(line, first_name=first_names[name], former_name=former.get(name))
             lines.append(replace(named, change="changed") if known else named)
         if line.unversioned:
-            message = f"rule {name} has changed and is still version {line.version}; raise its `version`"
+            where = f", in {' and '.join(since_agreed[name])}," if name in since_agreed else ""
+            message = f"rule {name} has changed{where} and is still version {line.version}; raise its `version`"
             lines.append(Notice(topic="unversioned", message=message))
     lines += [
         replace(old, change="renamed" if name in renamed else "removed")
@@ -53,13 +56,33 @@ def record_rules(ledger: Ledger, rules: list[Rule]) -> RuleNames:
     return RuleNames(first_names, renamed)
 
 
+def _record_terms(
+    ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]
+) -> tuple[set[str], dict[str, list[str]]]:
+    """Returns the rules whose terms have moved since the last run, and the terms that their versions began without."""
+    recorded = ledger.rules.terms()
+    last = {each.rule: each for each in recorded}
+    first: dict[tuple[str, int], dict[str, str]] = {}
+    for each in recorded:
+        first[each.rule, each.version] = each.terms | first.get((each.rule, each.version), {})
+
+    def differing(rule: str, then: Mapping[str, str]) -> list[str]:
+        return sorted(name for name, value in terms[rule].items() if then.get(name, value) != value)
+
+    lines = [RuleTerms(rule=rule.name, version=rule.settings.version, terms=terms[rule.name]) for rule in rules]
+    ledger.draft.add(line for line in lines if line.terms and line != last.get(line.rule))
+    since_agreed = {line.rule: differing(line.rule, first.get((line.rule, line.version), {})) for line in lines}
+    moved = {line.rule for line in lines if line.rule in last and differing(line.rule, last[line.rule].terms)}
+    return moved, {rule: names for rule, names in since_agreed.items() if names}
+
+
 def rename_exceptions(ledger: Ledger, names: RuleNames) -> None:
     """A rule's new name holds whatever becomes of the run."""
     for old, new in names.renamed.items():
         ledger.draft.add(each.moved_on("renamed", None, rule=new) for each in ledger.exceptions.of_rule(old, STANDING))
 
 
-def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str]) -> RuleChange:
+def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str], has_other_terms: bool) -> RuleChange:
     version = rule.settings.version
     return RuleChange(
         rule=rule.name,
@@ -73,7 +96,7 @@ def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str]) -> RuleChange:
         definition=rule.definition,
         digest=rule.digest,
         logic=rule.logic,
-        unversioned=rule.node is not None and agreed.get((rule.name, version), rule.digest) != rule.digest,
+        unversioned=has_other_terms or bool(rule.node and agreed.get((rule.name, version), rule.digest) != rule.digest),
     )
 
 

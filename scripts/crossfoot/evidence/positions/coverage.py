@@ -71,8 +71,10 @@ def coverage(
         found.missing += [f"{model}: {each}" for each in doubts]
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
-    own_rules = tuple(f"rule {name} is " for name in names)
-    found.missing += [notice for notice in ledger.runs.notices_on(run, "overridden") if notice.startswith(own_rules)]
+    agreed = ledger.rules.as_of(run.last_entry)
+    own_rules = tuple(f"rule {name} " for name in names if name in agreed and agreed[name].agreed_by)
+    for topic in ("overridden", "unversioned"):
+        found.missing += [notice for notice in ledger.runs.notices_on(run, topic) if notice.startswith(own_rules)]
     return found
 
 

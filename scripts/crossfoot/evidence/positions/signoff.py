@@ -9,6 +9,7 @@ from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.opening import require_unaltered
 from crossfoot.ledger.signoffs import SignedException, SignedTotal, SignoffLine
 from crossfoot.ledger.tables import body_of
 from crossfoot.store import Store
@@ -26,6 +27,7 @@ def sign(ledger: Ledger, store: Store, roles: Roles, review: Review, request: Re
     if obstacles := [*duties.obstacles_to_signing(ledger, roles, review, person)]:
         raise RefusedError(f"{person} cannot sign {domain} {period.name}: {'; '.join(obstacles)}")
     request.require_all_seen_and_explained(review, "sign")
+    require_unaltered(ledger)
 
     head, head_hash = ledger.chain.head()
     number = head + 1

@@ -7,6 +7,7 @@ from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.publishing import Tie
+from crossfoot.evidence.exceptions.basis import has_agreed_parts, own_parts
 from crossfoot.evidence.exceptions.rule_history import has_same_logic
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
@@ -268,20 +269,9 @@ def _beneath(
             continue
         if (both := sides(new.definition)) and both[0] in sources:
             yield Change(rule.name, "unclear", f"{both[0]}, which it compares with, has changed")
-        for part in sorted(_own_parts(catalogue, rule.node) & sources):
-            what = f"{part}, which only singular tests read, has changed"
-            yield Change(rule.name, "unclear", what, needs_agreeing=not _is_agreed(old, new))
-
-
-def _own_parts(catalogue: Catalogue, test: str) -> set[str]:
-    """The seeds and models behind a singular test that serve only such tests. They hold a part of its logic."""
-    if hasattr(catalogue.nodes[test], "test_metadata"):
-        return set()
-    compared = [each for each in catalogue.of_type("test") if getattr(each, "test_metadata", None)]
-    users = [each.node for each in catalogue.publications]
-    users += [each.unique_id for each in compared if each.test_metadata.namespace == "crossfoot"]
-    in_use = {*users, *(each for user in users for each in catalogue.ancestors(user))}
-    return {catalogue.nodes[each].name for each in catalogue.nodes.keys() & catalogue.ancestors(test) - in_use}
+        needs_agreeing = (has_agreed_parts(catalogue, rule) or bool(old.agreed_by)) and not _is_agreed(old, new)
+        for part in sorted({catalogue.nodes[each].name for each in own_parts(catalogue, rule.node)} & sources):
+            yield Change(rule.name, "unclear", f"{part}, which serves only tests, has changed", needs_agreeing)
 
 
 def _is_agreed(old: RuleAsRun, new: RuleAsRun) -> bool:

@@ -60,7 +60,7 @@ def findings(review: Review) -> list[str]:
     if others:
         lines.append(f"Needing a reader: {words.counted(others, 'change')} to rules, ties or roles.")
     if not weaker and not others:
-        lines.append("No rule is weakened or removed.")
+        lines.append("No rule is weakened or removed in its own text, settings or limits.")
     for effect, count in {row.effect: row.of_its_kind for row in review.exceptions or []}.items():
         lines.append(f"{words.counted(count, 'exception')} would be {effect}.")
     if review.tables is not None:
