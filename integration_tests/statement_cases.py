@@ -65,10 +65,18 @@ WITH_SUBTOTALS = "; ".join(f"{day} All{day} 11; {day} A{day} 4; {day} B{day} 7" 
 A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
 
 
+A_FILE_A_DAY = ["14 A 1", "15 B 1", "16 C 1"]
+
+
+def days(*numbers):
+    return tuple(f"_2026-09-{day}" for day in numbers)
+
+
 def daily(first, last):
     return "; ".join(f"{day:02} T{day} 1" for day in range(first, last + 1))
 
 
+THREE_WEEKS = "; ".join(daily(monday, monday + 4) for monday in (7, 14, 21))
 CASES = {
     "signs_turned": Case(CHANGING, [daily(1, 12), daily(13, 24).replace(" 1;", " -1;")], OVERLAP, ["negative"]),
     "a_few_refunds": Case(CHANGING, [daily(1, 12), daily(13, 24).replace(" 1;", " -1;", 6)], (24, 12)),
@@ -84,6 +92,10 @@ CASES = {
         JOURNALS, ["13 A 5 - j1; 13 B -5 - j1", "14 C 5 - j2; 14 D -5 - j3"], ["CONTROL_MISMATCH"] * 2, ["'j2'"]
     ),
     "does_not_add_up": Case(DOUBLED, ["13 A 5 10", "14 B 5 10; 14 C 5 11"], ["VALUE_INVALID"], ["line 3"]),
+    "rested_for_once": Case(CHANGING, [BUSY, "27 A 5"], GAP, ["between 2026-09-25 and 2026-09-27"]),
+    "daily_missed": Case(CHANGING, [*A_FILE_A_DAY, "18 D 1"], GAP, ["on 2026-09-18"], names=days(14, 15, 16, 18)),
+    "daily_file_stale": Case(CHANGING, [*A_FILE_A_DAY, "16 C 1"], GAP, ["nothing new"], names=days(14, 15, 16, 17)),
+    "daily_files_rest": Case(CHANGING, ["16 A 1", "17 B 1", "18 C 1", "21 D 1"], (4, 4), names=days(16, 17, 18, 21)),
     "number_left_out": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-11 5"], GAP, ["between A-9 and A-11"]),
     "numbers_in_series": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-10 5; 13 B-70 1; 13 A-7 2"], (5, 14)),
     "subtotals": Case(CHANGING, ["12 A 5", WITH_SUBTOTALS], OVERLAP, ["subtotal"]),
@@ -241,8 +253,8 @@ CASES = {
     "earlier_days_too": Case({}, [f"{PLAIN}; 15 Rent -100", f"10 Gift 5; {PLAIN}"], (5, 702)),
     "undated_and_corrected": Case(UNDATED, ["- A 1; - B 2; - C 3", "- A 1; - B 2; - C 4"], OVERLAP, ["repeats 2"]),
     "undated_and_added_to": Case(UNDATED, ["- A 1; - B 2; - C 3", "- A 1; - D 4"], (4, 10)),
-    "days_lost_early_on": Case(FIXED, [BUSY, "29 Pen -7"], GAP, ["between 2026-09-25 and 2026-09-29"]),
-    "a_weekend_early_on": Case(FIXED, [BUSY, "28 Pen -7"], (17, 9)),
+    "days_lost_early_on": Case(FIXED, [THREE_WEEKS, "10-01 Pen -7"], GAP, ["between 2026-09-25 and 2026-10-01"]),
+    "a_weekend_early_on": Case(FIXED, [THREE_WEEKS, "28 Pen -7"], (16, 8)),
     "sent_again_under_its_name": Case(
         FIXED, [PLAIN, "15 Pen -7", PLAIN], (4, 790), names=("-2026-09-14", "-2026-09-15", "-2026-09-14 (1)")
     ),

@@ -215,3 +215,8 @@ def test_a_snapshot_is_not_keyed_by_its_figures(drafted):
     sample = "Depot,Product,Quantity,Stock value\nNorth,Mugs,4,10.50\nNorth,Cups,9,22.25\nSouth,Mugs,2,5.25\n"
     settings = drafted(sample, "stock.csv")[0].dataset_block.settings
     assert (settings["mode"], settings["key"]) == ("snapshot", ["depot", "product"])
+
+
+def test_customers_with_a_day_of_creation_and_only_a_balance_may_be_a_snapshot(drafted):
+    sample = "customer_id,created_at,balance\nC1,2025-03-14,10.50\nC2,2025-04-20,22.25\nC3,2025-01-30,5.25\n"
+    assert "Does each file list all that stands" in drafted(sample, "customers.csv")[0].questions[0]

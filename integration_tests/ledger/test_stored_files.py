@@ -99,9 +99,7 @@ def test_a_ledger_with_a_gap_answers_nothing(box):
 def test_nothing_is_signed_or_given_as_evidence_from_an_altered_ledger(box):
     first = min((box.home / "ledger").glob("*.parquet"))
     with duckdb.connect() as db:
-        db.execute(
-            f"create table entry as select * replace (replace(body, 'hold', 'held') as body) from '{first}'"
-        )
+        db.execute(f"create table entry as select * replace (replace(body, 'hold', 'held') as body) from '{first}'")
         db.execute(f"copy entry to '{first}'")
     with pytest.raises(EngineError, match="entry 1 has been altered"):
         box.books.export_evidence(box.number, box.root / "evidence.zip")

@@ -115,6 +115,12 @@ macros:
 - name: lines_written_twice
   description: 'OVERLAP_MISMATCH: a delivery of which a fifth of the lines are copies.'
 
+- name: days_without_a_file
+  description: 'SEQUENCE_GAP: where each file has brought the next working day, one that skips a day or brings none.'
+
+- name: leaves_out_a_working_day
+  description: Whether any day from Monday to Friday lies between two dates.
+
 - name: numbers_left_out
   description: 'SEQUENCE_GAP: under `consecutive`, a delivery that leaves out a number of a series.'
 

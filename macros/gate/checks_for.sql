@@ -43,6 +43,9 @@
     {%- if dataset.may_skip_days and not dataset.is_first -%}
         {%- do checks.append(crossfoot.skipped_days(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.may_skip_days and dataset.named_daily -%}
+        {%- do checks.append(crossfoot.days_without_a_file(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.consecutive -%}
         {%- do checks.append(crossfoot.numbers_left_out(dataset)) -%}
     {%- endif -%}

@@ -100,6 +100,7 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
             count(case when _weeks = 4 and _last + interval '7' day < _next then 1 end) > case sum(_weeks) when 28 then 0 else 2 end
             {#- Too short a history for usual days, in which the lines have never paused for more than a weekend. #}
             or (sum(_weeks) >= 10 and max(_longest_step) <= 3 and {{ dbt.datediff('_before', '_next', 'day') }} >= max(_longest_step) + 3)
+            or (sum(_weeks) >= 10 and max(_longest_step) = 1 and {{ dbt.datediff('_before', '_next', 'day') }} > 1)
             or (sum(_weeks) >= 14 and _before + interval '14' day < _next)
             or (sum(_weeks) >= 7 and _before + interval '28' day <= _next)
     )
@@ -160,3 +161,41 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
     group by _delivery_number
 {% endmacro %}
+
+{# Three files in a row have each brought the next working day, and are named for days. So the fourth must. #}
+{% macro days_without_a_file(dataset) %}
+    {%- set day = crossfoot.day_of_line(dataset) -%}
+    {%- set message -%}
+        'each file so far has brought the next working day, and after ' || cast(_before as varchar) || ' this one '
+        || case when _first > _before then 'starts on ' || cast(_first as varchar) else 'brings nothing new under a later name' end
+        || '. Get the missing day or, if it was quiet, `crossfoot allow` the gap. A feed with a `calendar` is not asked this'
+    {%- endset %}
+    with stored as (
+        select _delivery_number, min({{ day }}) as _first, max({{ day }}) as _last from {{ crossfoot.recent_versions(dataset) }} group by 1
+    ),
+
+    steps as (select stored.*, lag(_last) over (order by _delivery_number) as _before from stored),
+
+    habits as (
+        select _number, max(_last) as _before
+        from (values {% for number in dataset.named_daily %}({{ number }}){{ ', ' if not loop.last }}{% endfor %}) as named (_number)
+        inner join steps on _delivery_number in (_number - 1, _number - 2)
+        where _first = _last and _first > _before and not {{ crossfoot.leaves_out_a_working_day('_before', '_first') }}
+        group by _number
+        having count(*) = 2
+    )
+
+    select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_first as varchar)", message) }}
+    from (select _delivery_number, min({{ day }}) as _first from {{ crossfoot.landing(dataset.table) }} group by 1) as sent
+    inner join habits on _delivery_number = _number
+    where
+        ({{ crossfoot.leaves_out_a_working_day('_before', '_first') }} or _number not in (select _delivery_number from stored))
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+        {#- A longer pause is a finding of `skipped_days`. #}
+        and _delivery_number not in (select _delivery_number from ({{ crossfoot.skipped_days(dataset) }}) as paused)
+{% endmacro %}
+
+{% macro leaves_out_a_working_day(before, next) -%}
+    {%- set since_a_monday = dbt.datediff("date '1900-01-01'", before, 'day') -%}
+    ({{ dbt.datediff(before, next, 'day') }} > case mod({{ since_a_monday }}, 7) when 4 then 3 when 5 then 2 else 1 end)
+{%- endmacro %}

@@ -9,6 +9,7 @@ from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
+from crossfoot.intake.gate_terms import CREATION
 from crossfoot.intake.reader.titles import other_period, spans_months
 
 MONTHS = {
@@ -31,7 +32,10 @@ def declare_snapshot(
     is_as_of = any(re.match(r"(?i)as (of|at|on)\b", heading) for heading in headings)
     is_named = any(map(vocabulary.STANDING.occur_in, (file_name, *headings, *labels)))
     is_named = is_named or (is_undated and any(map(vocabulary.STOCK.occur_in, (file_name, *headings, *labels))))
-    if is_named or is_as_of or (is_undated and has_only_balances):
+    # A customer's balance is not of the day on which the customer was made.
+    dates = [column for column in columns.found if column.kind == "date"]
+    has_no_own_day = all(column.says(vocabulary.LIFE_EVENT) or CREATION.search(column.label) for column in dates)
+    if is_named or is_as_of or (has_no_own_day and has_only_balances):
         question = "Does each file list all that stands on its day, so that a line which it lacks is gone?"
     elif _is_cumulative(file_name, titles, columns):
         question = "Are the figures cumulative, as for the year to date, so that each file includes the one before?"

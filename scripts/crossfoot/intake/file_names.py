@@ -54,6 +54,17 @@ def named_starts(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
     return [(number, str(days.first)) for number, days in periods.items() if days and not days.is_a_day]
 
 
+def named_daily(receipt: Receipt, dataset: Dataset) -> list[int]:
+    """The pending deliveries that are named for a day, as the three before them are, each for a later one."""
+    found = []
+    for own in receipt.landed:
+        latest = (receipt.imported + receipt.landed)[max(own.number - 4, 0) : own.number]
+        days = [day for each in latest if (day := day_named(each, dataset))]
+        if len(days) == 4 and days == sorted(set(days)):
+            found.append(own.number)
+    return found
+
+
 def last_period(delivery: Delivery, dataset: Dataset) -> Period | None:
     periods = filter(None, (_named_range(path) or _last_named(path) for path in delivery.paths_of(dataset)))
     return max(periods, key=lambda period: period.last, default=None)

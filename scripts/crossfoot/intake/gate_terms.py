@@ -7,7 +7,14 @@ from typing import Any
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import Receipt
-from crossfoot.intake.file_names import named_ends, named_ranges, named_starts, new_words, resent_deliveries
+from crossfoot.intake.file_names import (
+    named_daily,
+    named_ends,
+    named_ranges,
+    named_starts,
+    new_words,
+    resent_deliveries,
+)
 from crossfoot.intake.proofs import Proof
 
 CREATION = re.compile(r"(?i)creat|placed|order_?date")
@@ -34,6 +41,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         and bool(dataset.dated_by and dataset.rolled and not dataset.occurrence),
         "named_ranges": named_ranges(receipt, dataset),
         "named_starts": named_starts(receipt, dataset) if dataset.dated_by in dataset.key or dataset.overlap else [],
+        "named_daily": named_daily(receipt, dataset),
         "is_proved_whole": is_proved_whole,
         "named_ends": [] if is_proved_whole else named_ends(receipt, dataset),
         "is_dated_by_creation": bool(CREATION.search(dataset.dated_by or "")),
