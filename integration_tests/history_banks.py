@@ -29,6 +29,8 @@ class Download:
     """As the bank's books have them."""
     written: list
     fault: str | None = None
+    follows_a_pause: bool = False
+    """Whether days are missing before it, which only a long enough history shows."""
 
     @property
     def name(self):
@@ -75,6 +77,7 @@ class Bank:
             # Each currency's lines could cancel, and then no balance shows that they are missing.
             moved = any(total for _, total, _ in totals(self.withheld.lines).values())
             after.fault = "gap" if moved and self.balances != "none" else None
+            after.follows_a_pause = self.balances == "none"
             return
         wrong = self.download(days_again=1)
         first, *rest = wrong.lines

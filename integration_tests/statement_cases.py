@@ -94,6 +94,7 @@ CASES = {
     "does_not_add_up": Case(DOUBLED, ["13 A 5 10", "14 B 5 10; 14 C 5 11"], ["VALUE_INVALID"], ["line 3"]),
     "rested_for_once": Case(CHANGING, [BUSY, "27 A 5"], GAP, ["between 2026-09-25 and 2026-09-27"]),
     "daily_missed": Case(CHANGING, [*A_FILE_A_DAY, "18 D 1"], GAP, ["on 2026-09-18"], names=days(14, 15, 16, 18)),
+    "third_day_missed": Case(CHANGING, [*A_FILE_A_DAY[:2], "17 D 1"], GAP, names=days(14, 15, 17)),
     "daily_file_stale": Case(CHANGING, [*A_FILE_A_DAY, "16 C 1"], GAP, ["nothing new"], names=days(14, 15, 16, 17)),
     "daily_files_rest": Case(CHANGING, ["16 A 1", "17 B 1", "18 C 1", "21 D 1"], (4, 4), names=days(16, 17, 18, 21)),
     "number_left_out": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-11 5"], GAP, ["between A-9 and A-11"]),

@@ -204,7 +204,7 @@ def test_a_number_before_a_date_is_no_month(name, period):
 
 
 @pytest.mark.parametrize(
-    ("header", "step", "is_guessed"), [("Invoice No", 1, True), ("Invoice No", 2, None), ("Ref ID", 1, None)]
+    ("header", "step", "is_guessed"), [("Invoice No", 1, True), ("Invoice No", 2, None), ("Número NF", 1, True)]
 )
 def test_documents_that_count_up_are_expected_to_go_on(drafted, header, step, is_guessed):
     lines = "".join(f"INV-{1000 + n * step},2026-03-14,{n}.50\n" for n in range(12))
@@ -217,6 +217,13 @@ def test_a_snapshot_is_not_keyed_by_its_figures(drafted):
     assert (settings["mode"], settings["key"]) == ("snapshot", ["depot", "product"])
 
 
-def test_customers_with_a_day_of_creation_and_only_a_balance_may_be_a_snapshot(drafted):
-    sample = "customer_id,created_at,balance\nC1,2025-03-14,10.50\nC2,2025-04-20,22.25\nC3,2025-01-30,5.25\n"
+@pytest.mark.parametrize("day", ["created_at", "snapshot_date"])
+def test_customers_with_only_a_balance_may_be_a_snapshot(drafted, day):
+    sample = f"customer_id,{day},balance\nC1,2025-03-14,10.50\nC2,2025-04-20,22.25\nC3,2025-01-30,5.25\n"
     assert "Does each file list all that stands" in drafted(sample, "customers.csv")[0].questions[0]
+
+
+@pytest.mark.parametrize("header", ["account", "Store Code", "merchant"])
+def test_a_code_that_every_line_has_for_its_owner_must_stay(drafted, header):
+    _, problems = drafted(table(header, *(f"acct_1Nq8ZkLx2,{n}.50" for n in range(10))))
+    assert "`values`" in problems(table(header, "acct_1Pz7YwQm9,4.00"))

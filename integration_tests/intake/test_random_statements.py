@@ -74,9 +74,13 @@ def test_the_release_is_the_truth_or_the_cause_is_there(sandbox, size):
             bank.send_some()
             bank.go_wrong(FAULTS[(number + number // len(FAULTS) + turn) % len(FAULTS)])
         deliver(sandbox, banks)
-        run_id = sandbox.blocked(1).json["run_id"]
-        found = sandbox.evidence(f"select feed, delivery, code from failures where run_id = '{run_id}'")
-        faulty = {feed: bank.downloads[-1] for feed, bank in banks.items() if bank.downloads[-1].fault}
+        run_id = sandbox.publish().json["run_id"]
+        found = {*sandbox.evidence(f"select feed, delivery, code from failures where run_id = '{run_id}'")}
+        last = {feed: bank.downloads[-1] for feed, bank in banks.items()}
+        pauses = found & {(feed, each.name, "SEQUENCE_GAP") for feed, each in last.items() if each.follows_a_pause}
+        found -= pauses
+        sandbox.waive(pauses)
+        faulty = {feed: each for feed, each in last.items() if each.fault}
         assert {(feed, name) for feed, name, _ in found} == {(feed, each.name) for feed, each in faulty.items()}
         assert {code for *_, code in found} <= CAUSES
 

@@ -108,16 +108,20 @@ def test_nothing_is_signed_or_given_as_evidence_from_an_altered_ledger(box):
 
 
 def test_a_threshold_that_moves_under_an_agreed_version_is_in_the_history_and_needs_a_reason(box):
-    agreed = "{{ config(meta={'crossfoot': {'agreed_by': 'Lena'}}) }}"
+    agreed = "{{ config(severity='warn', meta={'crossfoot': {'agreed_by': 'Lena', 'owner': 'lead', 'key': ['id']}}) }}"
     box.write(
-        "tests/capped.sql", agreed + "select id from {{ ref('receipts') }}, {{ ref('caps') }} where amount_minor > cap"
+        "tests/capped.sql",
+        agreed + "select id, day as event_date from {{ ref('receipts') }}, {{ ref('caps') }} where amount_minor > cap",
     )
-    for cap in (500, 900):
+    for cap in (50, 900):
         box.write("seeds/caps.csv", f"cap\n{cap}\n")
-        box.publish().ok()
+        notices = box.publish().ok().json["notices"]
+    assert "1 exception of capped went with a change to the project, and not to the data" in notices
     history = [(each.change, each.unversioned) for each in box.books.rule_history() if each.rule == "capped"]
     assert history == [("added", False), ("changed", True)]
-    assert "rule capped has changed, in caps, and is still version 1" in box.books.review("fees", "2026-09").missing[-1]
+    *_, changed, hidden = box.books.review("fees", "2026-09").missing
+    assert "rule capped has changed, in caps, and is still version 1" in changed
+    assert "ended these exceptions of capped" in hidden
 
 
 def test_verify_says_yes_only_to_what_it_could_ask(box):

@@ -162,11 +162,11 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
     group by _delivery_number
 {% endmacro %}
 
-{# Three files in a row have each brought the next working day, and are named for days. So the fourth must. #}
+{# Two files that are named for days have brought one working day and then the next. So the third must follow on. #}
 {% macro days_without_a_file(dataset) %}
     {%- set day = crossfoot.day_of_line(dataset) -%}
     {%- set message -%}
-        'each file so far has brought the next working day, and after ' || cast(_before as varchar) || ' this one '
+        'each file has lately brought the next working day, and after ' || cast(_before as varchar) || ' this one '
         || case when _first > _before then 'starts on ' || cast(_first as varchar) else 'brings nothing new under a later name' end
         || '. Get the missing day or, if it was quiet, `crossfoot allow` the gap. A feed with a `calendar` is not asked this'
     {%- endset %}
@@ -177,12 +177,10 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
     steps as (select stored.*, lag(_last) over (order by _delivery_number) as _before from stored),
 
     habits as (
-        select _number, max(_last) as _before
+        select _number, _last as _before
         from (values {% for number in dataset.named_daily %}({{ number }}){{ ', ' if not loop.last }}{% endfor %}) as named (_number)
-        inner join steps on _delivery_number in (_number - 1, _number - 2)
+        inner join steps on _delivery_number = _number - 1
         where _first = _last and _first > _before and not {{ crossfoot.leaves_out_a_working_day('_before', '_first') }}
-        group by _number
-        having count(*) = 2
     )
 
     select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_first as varchar)", message) }}

@@ -111,13 +111,10 @@ class Keys:
             self.block.guess("overlap", overlap, "a file that repeats a stored record must hold all those of its days")
 
     def declare_consecutive(self) -> None:
-        """Where no total would show that an invoice is missing, its number does."""
+        """A total proves one file. The numbers also show a file that never came."""
         first = self._first_of_key
-        parts = [re.fullmatch(r"(.*?)([0-9]{1,18})", text) for text in set(first.texts(self.records))]
-        numbers = sorted(int(part[2]) for part in parts if part)
-        is_one_series = all(parts) and len({part[1] for part in parts if part}) == 1
-        counts_up = is_one_series and numbers[-1] - numbers[0] == len(numbers) - 1 >= TOO_MANY_FOR_CHANCE
-        if counts_up and first.says(vocabulary.DOCUMENT) and self.block.settings.get("mode") != "snapshot":
+        is_a_list = self.block.settings.get("mode") == "snapshot" or self.comes_again_each_period()
+        if self._counts_up(first) and not is_a_list:
             self.block.guess("consecutive", True, "the sample's numbers have no gap, so one that is left out blocks")
 
     def drop_figures_from_a_snapshot(self) -> None:
@@ -155,6 +152,12 @@ class Keys:
             "immutable", True, "a key that comes again with other content blocks; delete this if records change"
         )
 
+    def _counts_up(self, column: FileColumn) -> bool:
+        parts = [re.fullmatch(r"(.*?)([0-9]{1,18})", text) for text in set(column.texts(self.records))]
+        numbers = sorted(int(part[2]) for part in parts if part)
+        is_one_series = all(parts) and len({part[1] for part in parts if part}) == 1
+        return is_one_series and numbers[-1] - numbers[0] + 1 == len(numbers) >= TOO_MANY_FOR_CHANCE
+
     def _could_identify(self, column: FileColumn) -> bool:
         texts = column.texts(self.records)
         if self.declared[column].data_type != "varchar" or not all(texts) or self._is_like_a_date(column):
@@ -167,7 +170,7 @@ class Keys:
             and not column.says(vocabulary.EVENT)
         ):
             return False
-        if words[-1:] in (["id"], ["uuid"]):
+        if words[-1:] in (["id"], ["uuid"]) or (column.says(vocabulary.IDENTIFIER) and self._counts_up(column)):
             return True
         # A reference such as HOLD or RENT FLAT 2 is one that comes again.
         is_coded = all(table.shape(text) == "coded" and text.strip("0") for text in texts)

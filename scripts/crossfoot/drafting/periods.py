@@ -34,6 +34,7 @@ def declare_snapshot(
     is_named = is_named or (is_undated and any(map(vocabulary.STOCK.occur_in, (file_name, *headings, *labels))))
     # A customer's balance is not of the day on which the customer was made.
     dates = [column for column in columns.found if column.kind == "date"]
+    is_as_of = is_as_of or any(column.says(vocabulary.AS_OF) for column in dates)
     has_no_own_day = all(column.says(vocabulary.LIFE_EVENT) or CREATION.search(column.label) for column in dates)
     if is_named or is_as_of or (has_no_own_day and has_only_balances):
         question = "Does each file list all that stands on its day, so that a line which it lacks is gone?"

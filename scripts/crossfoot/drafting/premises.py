@@ -82,9 +82,11 @@ def _may_say_whose(column: FileColumn, one: DraftColumn, text: str) -> bool:
         vocabulary.CATEGORY,
     )
     is_settled = one.data_type != "varchar" or {"values", "unsigned_values"} & one.settings.keys()
+    # Under such a header, even a code lasts.
+    names_a_party = any(map(column.says, (vocabulary.PARTY, vocabulary.ACCOUNT, vocabulary.OWN_COMPANY)))
     return (
         not is_settled
-        and _is_a_lasting_name(text)
+        and (_is_a_lasting_name(text) or (names_a_party and bool(text) and not column.says(vocabulary.EVENT)))
         and not is_currency(text.upper())
         and not any(map(column.says, varies))
     )

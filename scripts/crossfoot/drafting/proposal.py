@@ -160,7 +160,7 @@ class Proposal:
         self._declare_lines(controls, columns)
         if columns.money and not running and not any("closing" in control for control in controls.controls):
             premises.declare_account(columns.declared, records)
-        if has_identifier and columns.money and not (running or controls.controls or self.unseen):
+        if has_identifier and columns.money and not (running or self.unseen):
             keys.declare_consecutive()
         if not running and not self.unseen:
             premises.declare_zero_sums(self.block, summed, records)

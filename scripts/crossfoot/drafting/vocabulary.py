@@ -189,6 +189,7 @@ HOLDER = Words(
 PERIOD = Words("period* month mois monat* mes mês mese maand zeitraum")
 CHANGED = Words("*modified* *updated* changed modstamp geändert* modifi* actualiza* atualiza*")
 LIFE_EVENT = Words("hire* birth* dob joined joining since eintritt* geburt*")
+AS_OF = Words("snapshot as_of as_at asof stichtag")
 STANDING = Words(
     "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "
     "overdue past_due trial_balance balance_sheet holdings snapshot offene_posten saldenliste "

@@ -55,12 +55,12 @@ def named_starts(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
 
 
 def named_daily(receipt: Receipt, dataset: Dataset) -> list[int]:
-    """The pending deliveries that are named for a day, as the three before them are, each for a later one."""
+    """The pending deliveries that are named for a day, as the two before them are, each for a later one."""
     found = []
     for own in receipt.landed:
-        latest = (receipt.imported + receipt.landed)[max(own.number - 4, 0) : own.number]
+        latest = (receipt.imported + receipt.landed)[max(own.number - 3, 0) : own.number]
         days = [day for each in latest if (day := day_named(each, dataset))]
-        if len(days) == 4 and days == sorted(set(days)):
+        if len(days) == 3 and days == sorted(set(days)):
             found.append(own.number)
     return found
 

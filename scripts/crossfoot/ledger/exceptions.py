@@ -17,6 +17,7 @@ from crossfoot.ledger.tables import Count, Line, Queries, columns_of
 
 Status = Literal["open", "acknowledged", "resolved_at_source", "accepted", "superseded"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+BY_CODE = "its rule, or a model, seed, var or declaration behind it, has changed"
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")
@@ -241,6 +242,16 @@ class Exceptions(Queries):
         query = "select min(first_seen) from exceptions where list_contains(?, status)"
         oldest: datetime | None = self._values(query, list(OPEN))[0]
         return oldest
+
+    def hidden_by(self, entry: int) -> list[str]:
+        """The rules of which that entry ends an exception by a change of code."""
+        return self._values("select distinct rule from exception_events where entry = ? and cause = ?", entry, BY_CODE)
+
+    def hidden_within(self, first: date, last: date) -> dict[str, list[str]]:
+        """The keys of each rule's exceptions of those days, or of no day, that went with a change of code."""
+        of_the_days = "coalesce(event_date, first_seen::date) between ? and ?"
+        query = f"select rule, list(key order by key) from exceptions where cause = ? and released and {of_the_days}"
+        return self._pairs(f"{query} group by rule", BY_CODE, first, last)
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)

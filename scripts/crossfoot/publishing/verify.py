@@ -154,7 +154,7 @@ def _release(ledger: Ledger, store: Store, catalogue: Catalogue, history: Histor
         if output.columns not in (None, columns):
             yield f"the columns of {model} are not those released"
         elif connection.fingerprint(releases.live(model)) != output.fingerprint:
-            yield f"the rows of {model} are not those released. Only an upgrade of the engine would explain that"
+            yield f"the rows of {model} are not those released: they have been altered, unless the engine was upgraded"
 
 
 def _labels_and_strangers(ledger: Ledger, store: Store, live: Run) -> Iterator[str]:

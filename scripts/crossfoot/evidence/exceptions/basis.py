@@ -69,11 +69,16 @@ def settings_used(catalogue: Catalogue, rule: Rule) -> str | None:
 
 def own_parts(catalogue: Catalogue, test: str) -> set[str]:
     """The seeds and models behind a test that no published model and no comparison uses. They hold its limits."""
-    compared = [each for each in catalogue.of_type("test") if getattr(each, "test_metadata", None)]
-    users = [each.node for each in catalogue.publications if not each.node.startswith("seed.")]
-    users += [each.unique_id for each in compared if each.test_metadata.namespace == "crossfoot"]
-    in_use = {*users, *(each for user in users for each in catalogue.ancestors(user))}
-    return catalogue.nodes.keys() & catalogue.ancestors(test) - in_use - {*GATE_MODELS}
+    generic = [each for each in catalogue.of_type("test") if getattr(each, "test_metadata", None)]
+    comparisons = [each.unique_id for each in generic if each.test_metadata.namespace == "crossfoot"]
+    return unpublished_behind(catalogue, test).difference(*map(catalogue.ancestors, comparisons))
+
+
+def unpublished_behind(catalogue: Catalogue, test: str) -> set[str]:
+    """The seeds and models behind a test that no published model uses."""
+    published = [each.node for each in catalogue.publications if not each.node.startswith("seed.")]
+    behind = catalogue.nodes.keys() & catalogue.ancestors(test) - {*GATE_MODELS}
+    return behind.difference(published, *map(catalogue.ancestors, published))
 
 
 def has_agreed_parts(catalogue: Catalogue, rule: Rule) -> bool:
@@ -97,7 +102,9 @@ def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]
 def overrides(catalogue: Catalogue) -> Iterator[str]:
     """What was agreed is in the project, so a var that is given with the command may be another threshold."""
     for rule in catalogue.rules:
-        names = _own_settings(catalogue, rule.node)[1] if rule.node and rule.settings.agreed_by else set()
+        behind = {rule.node, *catalogue.ancestors(rule.node)} if rule.node and rule.settings.agreed_by else set()
+        nodes = catalogue.nodes.keys() & behind - {*GATE_MODELS}
+        names = {name for node in nodes for name in _own_settings(catalogue, node)[1]}
         for name in sorted(names & catalogue.project.cli_vars.keys()):
             value = catalogue.project.cli_vars[name]
             # A text could be a secret.

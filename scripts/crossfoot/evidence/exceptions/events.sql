@@ -176,7 +176,7 @@ gone as (
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
             when passed.is_matched_by_hand then 'a person has matched it'
             when rules_now.code_digest is distinct from earlier.code_digest
-                then 'its rule, or a model, seed, var or declaration behind it, has changed'
+                then {{ by_code | literal }}
             when is_redated then 'its record has moved to a day that is not yet due'
             when rules_now.data_digest = earlier.data_digest then 'it is no longer found, though no data has changed'
             when rules_now.reads_a_file then 'its rule reads a file that is no source or seed, and that may have changed'

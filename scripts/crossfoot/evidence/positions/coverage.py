@@ -10,6 +10,7 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.evidence.positions import statement_rows
 from crossfoot.evidence.positions.completeness import completeness
 from crossfoot.evidence.positions.periods import Period
+from crossfoot.intake.feed_receipt import first_few
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
 from crossfoot.ledger.rules import CarriedItems, RuleOutcome
@@ -71,11 +72,20 @@ def coverage(
         found.missing += [f"{model}: {each}" for each in doubts]
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
-    agreed = ledger.rules.as_of(run.last_entry)
-    own_rules = tuple(f"rule {name} " for name in names if name in agreed and agreed[name].agreed_by)
-    for topic in ("overridden", "unversioned"):
-        found.missing += [notice for notice in ledger.runs.notices_on(run, topic) if notice.startswith(own_rules)]
+    found.missing += _not_as_agreed(ledger, names, period, run)
     return found
+
+
+def _not_as_agreed(ledger: Ledger, names: list[str], period: Period, run: Run) -> list[str]:
+    """What someone has put their name to may have been changed, or kept from seeing a record."""
+    agreed = [name for name, rule in ledger.rules.as_of(run.last_entry).items() if name in names and rule.agreed_by]
+    notices = [notice for topic in ("overridden", "unversioned") for notice in ledger.runs.notices_on(run, topic)]
+    found = [notice for notice in notices if notice.startswith(tuple(f"rule {name} " for name in agreed))]
+    return found + [
+        f"a change to the project, and not to the data, ended these exceptions of {name}: {first_few(keys)}"
+        for name, keys in sorted(ledger.exceptions.hidden_within(period.first, period.last).items())
+        if name in agreed
+    ]
 
 
 def _doubts_of_a_statement(

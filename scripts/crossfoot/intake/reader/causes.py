@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from crossfoot.base.money import Places
+from crossfoot.base.money import CODES, Places
 from crossfoot.intake.reader.conventions import Convention
 from crossfoot.intake.reader.fields import Field
-from crossfoot.intake.reader.wording import listed
+from crossfoot.intake.reader.wording import listed, quoted
 
 IF_EMPTY = "if it stands for no value, list it in `empty_values`"
 IF_REVERSAL = "if it is a reversal, declare `reversals: true`"
@@ -68,7 +68,7 @@ def explain(
     has_amount = re.search(r"[^\D0]", written or "")
     return CAUSES[fault].format(
         value="an empty cell" if written is None else quote(written),
-        beside="empty" if beside is None else quote(beside),
+        beside="empty" if beside is None else (quoted if beside in CODES else quote)(beside),
         data_type=column.data_type,
         moment="time that exists in the feed's zone" if column.data_type == "timestamptz" else "real date",
         formats=listed(column.format, " or "),

@@ -7,7 +7,7 @@ from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.publishing import Tie
-from crossfoot.evidence.exceptions.basis import has_agreed_parts, own_parts
+from crossfoot.evidence.exceptions.basis import has_agreed_parts, own_parts, unpublished_behind
 from crossfoot.evidence.exceptions.rule_history import has_same_logic
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
@@ -46,9 +46,10 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
         *_signers(then, now),
         *_no_longer_personal(then, catalogue, retired),
     ]
-    found += _beneath(catalogue, ledger.releases.inputs(live.last_entry), ledger.releases.inputs(), before, rules)
+    inputs = ledger.releases.inputs(live.last_entry), ledger.releases.inputs()
+    found += _beneath(catalogue, *inputs, before, rules, ledger.exceptions.hidden_by(run.last_entry))
     if attempt.outputs.tables or run.outcome == "published":
-        found += [*_ties(attempt, live, catalogue, retired), *_positions(ledger, live, run)]
+        found += [*_ties(attempt, live, catalogue, retired), *_positions(ledger, live, run, retired)]
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
 
 
@@ -214,14 +215,15 @@ def tie_changes(
             yield Change(name, "added", f"tie to {new['dataset']}")
 
 
-def _positions(ledger: Ledger, *runs: Run) -> Iterator[Change]:
+def _positions(ledger: Ledger, live: Run, run: Run, retired: dict[str, str]) -> Iterator[Change]:
     before, after = (
-        {model: each.position for model, each in sorted(ledger.releases.outputs(run).items()) if each.position}
-        for run in runs
+        {model: each.position for model, each in sorted(ledger.releases.outputs(own).items()) if each.position}
+        for own in (live, run)
     )
     for model, old in before.items():
         if model not in after:
-            yield Change(model, "removed", f"its position, which is signed in {old['domain']}")
+            name, what = f"{model}.position", f"{WAS_A_GATE} position, which is signed in {old['domain']}"
+            yield Change(name, "removed", what, needs_agreeing=name not in retired)
         else:
             found = differences(old | WORKED_OUT, after[model] | WORKED_OUT)
             yield from (Change(model, effect, f"position, {what}") for effect, what in found)
@@ -254,7 +256,12 @@ def _no_longer_personal(then: RunSettings | None, catalogue: Catalogue, retired:
 
 
 def _beneath(
-    catalogue: Catalogue, then: Inputs, now: Inputs, before: dict[str, RuleAsRun], rules: dict[str, RuleAsRun]
+    catalogue: Catalogue,
+    then: Inputs,
+    now: Inputs,
+    before: dict[str, RuleAsRun],
+    rules: dict[str, RuleAsRun],
+    hiding: list[str],
 ) -> Iterator[Change]:
     """What can weaken a rule and leave its definition alone: a macro, a var, or a seed or a model that it reads."""
     changed = sorted(each for each in then.keys() & now.keys() if then[each] != now[each])
@@ -270,7 +277,11 @@ def _beneath(
         if (both := sides(new.definition)) and both[0] in sources:
             yield Change(rule.name, "unclear", f"{both[0]}, which it compares with, has changed")
         needs_agreeing = (has_agreed_parts(catalogue, rule) or bool(old.agreed_by)) and not _is_agreed(old, new)
-        for part in sorted({catalogue.nodes[each].name for each in own_parts(catalogue, rule.node)} & sources):
+        parts = own_parts(catalogue, rule.node)
+        # What a comparison reads may be data, such as rates. A seed that hides its exceptions is a list of excuses.
+        if rule.name in hiding:
+            parts |= {each for each in unpublished_behind(catalogue, rule.node) if each.startswith("seed.")}
+        for part in sorted({catalogue.nodes[each].name for each in parts} & sources):
             yield Change(rule.name, "unclear", f"{part}, which serves only tests, has changed", needs_agreeing)
 
 
