@@ -68,6 +68,10 @@ A_WEEK = "; ".join(f"{day} T{day} 1" for day in range(11, 18))
 A_FILE_A_DAY = ["14 A 1", "15 B 1", "16 C 1"]
 
 
+def listed(first, end):
+    return "; ".join(f"13 C{number:02} 1" for number in range(first, end))
+
+
 def days(*numbers):
     return tuple(f"_2026-09-{day}" for day in numbers)
 
@@ -95,8 +99,13 @@ CASES = {
     "rested_for_once": Case(CHANGING, [BUSY, "27 A 5"], GAP, ["between 2026-09-25 and 2026-09-27"]),
     "daily_missed": Case(CHANGING, [*A_FILE_A_DAY, "18 D 1"], GAP, ["on 2026-09-18"], names=days(14, 15, 16, 18)),
     "third_day_missed": Case(CHANGING, [*A_FILE_A_DAY[:2], "17 D 1"], GAP, names=days(14, 15, 17)),
+    "missed_after_a_late_one": Case(
+        FIXED, ["15 B 1", "14 A 1", "17 D 1"], GAP, ["after 2026-09-15"], names=days(15, 14, 17)
+    ),
     "daily_file_stale": Case(CHANGING, [*A_FILE_A_DAY, "16 C 1"], GAP, ["nothing new"], names=days(14, 15, 16, 17)),
     "daily_files_rest": Case(CHANGING, ["16 A 1", "17 B 1", "18 C 1", "21 D 1"], (4, 4), names=days(16, 17, 18, 21)),
+    "snapshot_lost_its_tail": Case(SNAPSHOT, [listed(0, 40), listed(0, 37)], ["ROW_COUNT_OUT_OF_BAND"], ["from C37"]),
+    "snapshot_lost_its_oldest": Case(SNAPSHOT, [listed(0, 40), listed(3, 40)], (37, 37)),
     "number_left_out": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-11 5"], GAP, ["between A-9 and A-11"]),
     "numbers_in_series": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-10 5; 13 B-70 1; 13 A-7 2"], (5, 14)),
     "subtotals": Case(CHANGING, ["12 A 5", WITH_SUBTOTALS], OVERLAP, ["subtotal"]),

@@ -99,7 +99,7 @@ def test_a_ledger_with_a_gap_answers_nothing(box):
 def test_nothing_is_signed_or_given_as_evidence_from_an_altered_ledger(box):
     first = min((box.home / "ledger").glob("*.parquet"))
     with duckdb.connect() as db:
-        db.execute(f"create table entry as select * replace (replace(body, 'hold', 'held') as body) from '{first}'")
+        db.execute(f"create table entry as select * replace (replace(body, 'login', 'LOGIN') as body) from '{first}'")
         db.execute(f"copy entry to '{first}'")
     with pytest.raises(EngineError, match="entry 1 has been altered"):
         box.books.export_evidence(box.number, box.root / "evidence.zip")
@@ -119,8 +119,10 @@ def test_a_threshold_that_moves_under_an_agreed_version_is_in_the_history_and_ne
     assert "1 exception of capped went with a change to the project, and not to the data" in notices
     history = [(each.change, each.unversioned) for each in box.books.rule_history() if each.rule == "capped"]
     assert history == [("added", False), ("changed", True)]
+    (box.root / "tests/capped.sql").rename(box.root / "tests/limited.sql")
+    box.publish().ok()
     *_, changed, hidden = box.books.review("fees", "2026-09").missing
-    assert "rule capped has changed, in caps, and is still version 1" in changed
+    assert "rule limited has changed, in caps, and is still version 1" in changed
     assert "ended these exceptions of capped" in hidden
 
 

@@ -145,6 +145,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     )
     branch.write("dbt_project.yml", (branch.root / "dbt_project.yml").read_text() + "\nvars: {most: 999}\n")
     branch.write("seeds/caps.csv", "cap\n90000000\n")
+    (branch.root / "tests/sale_is_capped.sql").rename(branch.root / "tests/under_cap.sql")
     for name in ("tests/sale_has_a_shop.sql", "models/shops.sql"):
         (branch.root / name).unlink()
     deliver(branch, "2", [["c", "east", "2026-09-15", "4.00"]], "4.00")
@@ -157,7 +158,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     assert (result.json["baseline"], result.json["deliveries"]) == (production.run_id, [])
     assert (result.code, [each["message"].split()[1] for each in result.json["failures"]]) == (
         1, ["sale_has_a_shop", "sales.ties", "sale_is_small", "till.deliveries", "till.receipts.buyer",
-            "sales_are_few", "sale_is_capped"],
+            "sales_are_few", "under_cap"],
     )  # fmt: skip
     assert {(change["subject"], change["effect"], change["what"]) for change in result.json["changes"]} == {
         ("sale_has_a_shop", "removed", "was a hard gate."),
@@ -171,7 +172,8 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
         ("till.deliveries", "ownership", "agreed_by: nobody → bo"),
         ("shop_is_quoted", "unclear", "quotes, which it compares with, has changed"),
         ("sales_are_few", "unclear", "a var or a macro that it uses has changed"),
-        ("sale_is_capped", "unclear", "caps, which serves only tests, has changed"),
+        ("sale_is_capped", "unclear", "renamed to under_cap, which keeps its exceptions"),
+        ("under_cap", "unclear", "caps, which serves only tests, has changed"),
         ("Vars", "unclear", "changed, which may alter any model that uses them"),
         (
             "till.receipts.buyer",

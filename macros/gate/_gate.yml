@@ -121,6 +121,12 @@ macros:
 - name: leaves_out_a_working_day
   description: Whether any day from Monday to Friday lies between two dates.
 
+- name: lost_tails
+  description: 'ROW_COUNT_OUT_OF_BAND: a snapshot that lacks three or more stored records after its own last key.'
+
+- name: is_not_vouched_for
+  description: Conditions that leave out the deliveries of which a control covers all rows.
+
 - name: numbers_left_out
   description: 'SEQUENCE_GAP: under `consecutive`, a delivery that leaves out a number of a series.'
 

@@ -67,6 +67,9 @@
     {%- if dataset.mode == 'snapshot' -%}
         {%- do checks.append(crossfoot.mass_deletions(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.mode == 'snapshot' and dataset.identity | length == 1 and not dataset.row_count_band -%}
+        {%- do checks.append(crossfoot.lost_tails(dataset)) -%}
+    {%- endif -%}
     {%- if dataset.signs -%}
         {%- do checks.append(crossfoot.wrong_signs(dataset)) -%}
     {%- elif dataset.rolled and not dataset.proofs and not dataset.is_first -%}

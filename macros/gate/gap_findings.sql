@@ -168,19 +168,26 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
     {%- set message -%}
         'each file has lately brought the next working day, and after ' || cast(_before as varchar) || ' this one '
         || case when _first > _before then 'starts on ' || cast(_first as varchar) else 'brings nothing new under a later name' end
-        || '. Get the missing day or, if it was quiet, `crossfoot allow` the gap. A feed with a `calendar` is not asked this'
+        || '. Deliver the missing day under a name that sorts before this or, if it was quiet, `crossfoot allow` the gap. A feed with a `calendar` is not asked this'
     {%- endset %}
     with stored as (
         select _delivery_number, min({{ day }}) as _first, max({{ day }}) as _last from {{ crossfoot.recent_versions(dataset) }} group by 1
     ),
 
-    steps as (select stored.*, lag(_last) over (order by _delivery_number) as _before from stored),
+    {#- By their days, since a late file has a later number. #}
+    steps as (
+        select
+            _number, _first, _last,
+            lag(_last) over (partition by _number order by _last, _first) as _before,
+            max(_last) over (partition by _number) as _newest
+        from (values {% for number in dataset.named_daily %}({{ number }}){{ ', ' if not loop.last }}{% endfor %}) as named (_number)
+        inner join stored on _delivery_number < _number
+    ),
 
     habits as (
         select _number, _last as _before
-        from (values {% for number in dataset.named_daily %}({{ number }}){{ ', ' if not loop.last }}{% endfor %}) as named (_number)
-        inner join steps on _delivery_number = _number - 1
-        where _first = _last and _first > _before and not {{ crossfoot.leaves_out_a_working_day('_before', '_first') }}
+        from steps
+        where _first = _newest and _first > _before and not {{ crossfoot.leaves_out_a_working_day('_before', '_first') }}
     )
 
     select {{ crossfoot.finding(dataset, 'SEQUENCE_GAP', "'before ' || cast(_first as varchar)", message) }}

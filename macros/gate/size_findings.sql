@@ -82,13 +82,7 @@
         {%- if band.get('max_change_percent') is not none %}
             and {{ band.max_change_percent }} > 50
         {%- endif %}
-        {%- for control in dataset.controls if control.speaks_for_all_of %}
-            {#- A control with no line is what a failed export leaves. #}
-            and _delivery_number not in (
-                select _delivery_number from {{ crossfoot.landing(control.table) }}
-                where _delivery_number in ({{ control.speaks_for_all_of | join(', ') }})
-            )
-        {%- endfor %}
+        {{ crossfoot.is_not_vouched_for(dataset) }}
 {% endmacro %}
 
 {# A control line of zeros may withdraw a whole group, or only say that there is no news of it. A person must tell. #}
@@ -109,4 +103,35 @@
             where {{ crossfoot.same_key(groups, 'landed', 'pending') }}
         )
     group by {{ groups | join(', ') }}
+{% endmacro %}
+
+{% macro is_not_vouched_for(dataset) %}
+    {%- for control in dataset.controls if control.speaks_for_all_of %}
+        {#- A control with no line is what a failed export leaves. #}
+        and _delivery_number not in (
+            select _delivery_number from {{ crossfoot.landing(control.table) }}
+            where _delivery_number in ({{ control.speaks_for_all_of | join(', ') }})
+        )
+    {%- endfor %}
+{% endmacro %}
+
+{# Records come and go anywhere in a list. One that is cut short loses just its last. #}
+{% macro lost_tails(dataset) %}
+    {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
+    {%- set message -%}
+        'this snapshot would delete its last ' || cast(count(*) as varchar) || ' records, from ' || cast(min({{ key }}) as varchar)
+        || ' on, so it may be cut short. Get it again or, if they have gone, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'last rows'", message) }}
+    from {{ crossfoot.landing(dataset.table ~ '_pending') }} as pending
+    inner join (
+        select _delivery_number as _number, max({{ key }}) as _last from {{ crossfoot.landing(dataset.table) }} group by 1
+    ) as sent on pending._delivery_number = sent._number
+    where
+        _deleted and {{ key }} > _last
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not band_allowed)
+        and _delivery_number not in (select _delivery_number from ({{ crossfoot.mass_deletions(dataset) }}) as worse)
+        {{ crossfoot.is_not_vouched_for(dataset) }}
+    group by _delivery_number
+    having count(*) > 2
 {% endmacro %}

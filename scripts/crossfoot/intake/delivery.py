@@ -104,6 +104,7 @@ def _check_place(intake: Intake, receipt: Receipt, slot: Slot, delivery: Deliver
     for failure in doubted or failures_in_sequence(delivery, earlier, intake.history.skips(feed), receipt.feed):
         if failure.code not in allowed:
             remedy = f"If it is right, run `crossfoot allow {feed} {name} {failure.code}`"
+            remedy += "; if it is an old file, `crossfoot skip` it" if failure.code == OUT_OF_ORDER else ""
             receipt.fail(name, replace(failure, message=f"{failure.message}. {remedy}"))
 
 

@@ -55,12 +55,12 @@ def named_starts(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str]]:
 
 
 def named_daily(receipt: Receipt, dataset: Dataset) -> list[int]:
-    """The pending deliveries that are named for a day, as the two before them are, each for a later one."""
+    """The pending deliveries that are named for a day, as the two before them are, and for a later one than those."""
     found = []
     for own in receipt.landed:
         latest = (receipt.imported + receipt.landed)[max(own.number - 3, 0) : own.number]
         days = [day for each in latest if (day := day_named(each, dataset))]
-        if len(days) == 3 and days == sorted(set(days)):
+        if len(set(days)) == 3 and days[-1] == max(days):
             found.append(own.number)
     return found
 

@@ -18,6 +18,7 @@ from crossfoot.ledger.tables import Count, Line, Queries, columns_of
 Status = Literal["open", "acknowledged", "resolved_at_source", "accepted", "superseded"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 BY_CODE = "its rule, or a model, seed, var or declaration behind it, has changed"
+BY_REMOVAL = "its rule was removed"
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")
@@ -247,11 +248,12 @@ class Exceptions(Queries):
         """The rules of which that entry ends an exception by a change of code."""
         return self._values("select distinct rule from exception_events where entry = ? and cause = ?", entry, BY_CODE)
 
-    def hidden_within(self, first: date, last: date) -> dict[str, list[str]]:
-        """The keys of each rule's exceptions of those days, or of no day, that went with a change of code."""
-        of_the_days = "coalesce(event_date, first_seen::date) between ? and ?"
-        query = f"select rule, list(key order by key) from exceptions where cause = ? and released and {of_the_days}"
-        return self._pairs(f"{query} group by rule", BY_CODE, first, last)
+    def hidden_within(self, first: date, last: date) -> list[ExceptionRecord]:
+        """Those that went with a change of code or with their rule. One with no day counts if it stood into them."""
+        wanted = "cause in (?, ?) and released and coalesce(event_date between ? and ?, last_seen::date >= ?)"
+        return self._all(
+            ExceptionRecord, f"from exceptions where {wanted} order by key", BY_CODE, BY_REMOVAL, first, last, first
+        )
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)

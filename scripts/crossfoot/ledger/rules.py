@@ -40,7 +40,7 @@ class RuleTerms(Line):
     """Written when any of a rule's terms is new or has changed."""
 
     kind = "rule_terms"
-    rule: str
+    first_name: str
     version: Count
     terms: dict[str, str]
 
@@ -149,6 +149,12 @@ class Rules(Queries):
         """Each rule's and version's, as it was when that version was given."""
         query = "from rule_changes qualify entry = min(entry) over (partition by rule, version)"
         return {(each.rule, each.version): each.digest for each in self._all(RuleChange, query)}
+
+    def ever_agreed(self) -> dict[str, str]:
+        """Each name of a rule that anyone has agreed, and the name that the rule first had."""
+        named = "select rule, coalesce(first_name, rule) as origin, agreed_by, entry from rule_changes"
+        agreed = "count(agreed_by) over (partition by origin) > 0"
+        return self._pairs(f"select rule, origin from ({named}) qualify {agreed} order by entry")
 
     def terms(self) -> list[RuleTerms]:
         return self._all(RuleTerms, "from rule_terms order by entry")

@@ -170,7 +170,7 @@ gone as (
                 or (known.event_date is null and windows.first_day is not null)
         end as was_looked_for,
         case
-            when rules_now.rule is null then 'its rule was removed'
+            when rules_now.rule is null then {{ by_removal | literal }}
             when known.finding = 'hole' then null
             when is_replaced then 'its rule has a new version'
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'

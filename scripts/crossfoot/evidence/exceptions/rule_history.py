@@ -10,6 +10,8 @@ from crossfoot.ledger.rules import RuleChange, RuleDefinition, RuleTerms
 from crossfoot.ledger.runs import Notice
 from crossfoot.ledger.tables import Line, columns_of
 
+OWN_TEXT = "its own text"
+
 
 @dataclass(frozen=True)
 class RuleNames:
@@ -27,24 +29,28 @@ def has_same_logic(one: RuleChange, other: RuleChange) -> bool:
 def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]) -> RuleNames:
     head = ledger.chain.head()[0]
     before, agreed = ledger.rules.as_of(head), ledger.rules.first_digests()
-    moved, since_agreed = _record_terms(ledger, rules, terms)
-    current = {rule.name: _as_added(rule, agreed, rule.name in since_agreed) for rule in rules}
+    current = {rule.name: _as_added(rule, agreed) for rule in rules}
     renamed = _renamed(before, current)
     first_names = {
         renamed.get(name, name): old.first_name or name for name, old in before.items() if name in (*current, *renamed)
     }
     former = {new: old for old, new in renamed.items()}
-    lines: list[Line] = []
-    for name, line in current.items():
+    for name in current:
         if name not in first_names:
             first_names[name] = f"{name} {head}" if name in first_names.values() else name
+    moved, since_agreed = _record_terms(ledger, rules, terms, first_names)
+    lines: list[Line] = []
+    for name, added in current.items():
         known = before.get(name)
+        line = replace(added, unversioned=added.unversioned or name in since_agreed)
         differs = known and any(getattr(known, each) != getattr(line, each) for each in columns_of(RuleDefinition))
         if known is None or differs or name in moved:
             named = replace(line, first_name=first_names[name], former_name=former.get(name))
             lines.append(replace(named, change="changed") if known else named)
         if line.unversioned:
-            where = f", in {' and '.join(since_agreed[name])}," if name in since_agreed else ""
+            where = (
+                f", in {' and '.join(since_agreed[name])}," if since_agreed.get(name, [OWN_TEXT]) != [OWN_TEXT] else ""
+            )
             message = f"rule {name} has changed{where} and is still version {line.version}; raise its `version`"
             lines.append(Notice(topic="unversioned", message=message))
     lines += [
@@ -57,23 +63,31 @@ def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str
 
 
 def _record_terms(
-    ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]
+    ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]], first_names: Mapping[str, str]
 ) -> tuple[set[str], dict[str, list[str]]]:
     """Returns the rules whose terms have moved since the last run, and the terms that their versions began without."""
     recorded = ledger.rules.terms()
-    last = {each.rule: each for each in recorded}
+    last = {each.first_name: each for each in recorded}
     first: dict[tuple[str, int], dict[str, str]] = {}
     for each in recorded:
-        first[each.rule, each.version] = each.terms | first.get((each.rule, each.version), {})
+        first[each.first_name, each.version] = each.terms | first.get((each.first_name, each.version), {})
+    moved, since_agreed, lines = set(), {}, []
+    for rule in (each for each in rules if each.node):
+        # Its own text is among them, so that a new name clears no flag.
+        own = terms[rule.name] | {OWN_TEXT: str(rule.logic)}
+        line = RuleTerms(first_name=first_names[rule.name], version=rule.settings.version, terms=own)
+        if line != (before := last.get(line.first_name)):
+            lines.append(line)
+        if before and _differing(own, before.terms):
+            moved.add(rule.name)
+        if names := _differing(own, first.get((line.first_name, line.version), {})):
+            since_agreed[rule.name] = names
+    ledger.draft.add(lines)
+    return moved, since_agreed
 
-    def differing(rule: str, then: Mapping[str, str]) -> list[str]:
-        return sorted(name for name, value in terms[rule].items() if then.get(name, value) != value)
 
-    lines = [RuleTerms(rule=rule.name, version=rule.settings.version, terms=terms[rule.name]) for rule in rules]
-    ledger.draft.add(line for line in lines if line.terms and line != last.get(line.rule))
-    since_agreed = {line.rule: differing(line.rule, first.get((line.rule, line.version), {})) for line in lines}
-    moved = {line.rule for line in lines if line.rule in last and differing(line.rule, last[line.rule].terms)}
-    return moved, {rule: names for rule, names in since_agreed.items() if names}
+def _differing(now: Mapping[str, str], then: Mapping[str, str]) -> list[str]:
+    return sorted(name for name, value in now.items() if then.get(name, value) != value)
 
 
 def rename_exceptions(ledger: Ledger, names: RuleNames) -> None:
@@ -82,7 +96,7 @@ def rename_exceptions(ledger: Ledger, names: RuleNames) -> None:
         ledger.draft.add(each.moved_on("renamed", None, rule=new) for each in ledger.exceptions.of_rule(old, STANDING))
 
 
-def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str], has_other_terms: bool) -> RuleChange:
+def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str]) -> RuleChange:
     version = rule.settings.version
     return RuleChange(
         rule=rule.name,
@@ -96,7 +110,7 @@ def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str], has_other_terms
         definition=rule.definition,
         digest=rule.digest,
         logic=rule.logic,
-        unversioned=has_other_terms or bool(rule.node and agreed.get((rule.name, version), rule.digest) != rule.digest),
+        unversioned=bool(rule.node and agreed.get((rule.name, version), rule.digest) != rule.digest),
     )
 
 

@@ -1,5 +1,6 @@
 """What a release compared of a period, and what it did not."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -72,19 +73,25 @@ def coverage(
         found.missing += [f"{model}: {each}" for each in doubts]
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
-    found.missing += _not_as_agreed(ledger, names, period, run)
+    found.missing += _not_as_agreed(ledger, positions, period, run)
     return found
 
 
-def _not_as_agreed(ledger: Ledger, names: list[str], period: Period, run: Run) -> list[str]:
-    """What someone has put their name to may have been changed, or kept from seeing a record."""
-    agreed = [name for name, rule in ledger.rules.as_of(run.last_entry).items() if name in names and rule.agreed_by]
+def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Run) -> list[str]:
+    """What someone has ever put their name to may have been changed, renamed, removed or kept from seeing a record."""
+    origins, standing = ledger.rules.ever_agreed(), ledger.rules.as_of(run.last_entry)
+    agreed = [name for name in in_scope(positions, "rules") if name in origins]
     notices = [notice for topic in ("overridden", "unversioned") for notice in ledger.runs.notices_on(run, topic)]
     found = [notice for notice in notices if notice.startswith(tuple(f"rule {name} " for name in agreed))]
+    domains = {each.position["domain"] for each in positions.values() if each.position}
+    hidden = defaultdict(list)
+    for each in ledger.exceptions.hidden_within(period.first, period.last):
+        is_gone = each.rule in origins and each.rule not in standing and each.domain in domains
+        if is_gone or origins.get(each.rule) in map(origins.get, agreed):
+            hidden[each.rule].append(each.key)
     return found + [
         f"a change to the project, and not to the data, ended these exceptions of {name}: {first_few(keys)}"
-        for name, keys in sorted(ledger.exceptions.hidden_within(period.first, period.last).items())
-        if name in agreed
+        for name, keys in sorted(hidden.items())
     ]
 
 

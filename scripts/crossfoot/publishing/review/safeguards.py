@@ -271,7 +271,8 @@ def _beneath(
     sources = {name.removeprefix("model ") for _, name in changed if name.startswith("model ")}
     sources |= {name.rpartition(".")[2] for role, name in changed if role == "seed"}
     for rule in catalogue.rules:
-        old, new = before.get(rule.name), rules.get(rule.name)
+        new = rules.get(rule.name)
+        old = before.get(rule.name) or before.get(str(new and new.former_name))
         if not (old and new and rule.node):
             continue
         if (both := sides(new.definition)) and both[0] in sources:
