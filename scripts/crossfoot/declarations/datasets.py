@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from crossfoot.declarations.bank_formats import BankFormat, with_bank_settings
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.layouts import Expression, Layout
@@ -68,6 +69,9 @@ class Dataset(Layout):
     feed: str
     name: str
     columns: list[Column]
+    bank_format: BankFormat | None = None
+    use_balances: bool = True
+    """Whether a bank format's own balances are its controls."""
     key: Names = Field(min_length=1)
     occurrence: bool = False
     """Number identical keys within a file, for lines that have no identifier."""
@@ -128,6 +132,8 @@ class Dataset(Layout):
     @model_validator(mode="before")
     @classmethod
     def _controls_are_stated(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("bank_format"):
+            return with_bank_settings(given)
         if isinstance(given, dict) and "controls" not in given and given.keys() <= cls.model_fields.keys():
             raise ValueError("`controls` is required; write `controls: []` if the source sends none")
         return given
@@ -157,6 +163,8 @@ class Dataset(Layout):
         if self.signs:
             self._need("signs: kind", [self.signs.kind], "varchar")
             self._need("signs: amount", [self.signs.amount], "integer", "bigint", "decimal")
+        if not self.use_balances and not self.bank_format:
+            raise ValueError("`use_balances` is for a dataset with `bank_format`")
         if self.version in self.key:
             raise ValueError("`version` cannot be part of `key`: each version would be a record of its own")
         if self.immutable and self.version:

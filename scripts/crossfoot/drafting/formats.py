@@ -19,10 +19,7 @@ SIGNATURES = {
     b"{\\rtf": "an RTF document",
 }
 TEXT_FORMATS = {
-    r"\A\s*OFXHEADER|<OFX>": "an OFX statement",
     r"\A\s*<(\?xml|!|[\w:]+(\s[^<>]*)?>\s*<)": "XML or HTML",
-    r"(?m)^:(20|25):.*\n(.*\n){0,5}:(28C?|60[FM]|34F):": "an MT940 statement",
-    r"\A\s*01,.*\n(88,.*\n)*02,.*\n(88,.*\n)*03,": "a BAI2 statement",
     r"(?i)\A\s*!(type:|account|option:)": "a QIF file",
     r"\A!(TRNS|HDR|ACCNT)\t": "an IIF file",
     r"\A(UNA:|UNB\+|ISA\*)": "an EDI message",
@@ -48,4 +45,6 @@ def require_a_table(file: DeliveredFile, encoding: str | None) -> None:
     if len(CONTROL_CHARACTERS.findall(text)) * 20 > len(text):
         found.append("binary, or UTF-16 that needs --encoding")
     if found:
-        raise UnreadableError(f"it is {found[0]}, which is not read; send CSV, xlsx, Parquet or JSON Lines")
+        raise UnreadableError(
+            f"it is {found[0]}, which is not read; send CSV, xlsx, Parquet, JSON Lines, camt.053, MT940, BAI2 or OFX"
+        )

@@ -10,6 +10,7 @@ from crossfoot.base.sql import literal
 from crossfoot.base.written_dates import range_in
 from crossfoot.drafting import (
     balances,
+    bank_files,
     cells,
     currencies,
     dates,
@@ -53,6 +54,8 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, interview
         feed_block.guess("timezone", "UTC", "the sender's zone, in which times become days")
     if names.stem(file.name).lower().replace("-", "_") != name:
         block.guess("files", names.pattern(file.name), "what the names of later files will match")
+    if bank_format := bank_files.format_of(file):
+        return Draft(feed, name, feed_block, block, bank_files.declare(file, bank_format, hints, block), [], [], False)
     found = layout.sample(db, file, hints, block, interview)
     if not found.rows:
         raise UsageError(f"{file.name} has no rows to draft from")

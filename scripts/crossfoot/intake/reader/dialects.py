@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.layouts import Layout, encoding_name
 from crossfoot.declarations.settings import describe
 from crossfoot.intake.reader.files import DeliveredFile, UnreadableError
@@ -57,6 +58,7 @@ class Dialect:
     empty_values: tuple[str, ...]
     trust_formulas: bool = False
     comment_rows: frozenset[int] = frozenset()
+    bank_format: str | None = None
 
     def is_comment(self, row: int, start: str) -> bool:
         """`row` counts a file's rows from 1, and `start` is the row's line or its first cell."""
@@ -86,6 +88,7 @@ def settle(file: DeliveredFile, layout: Layout, usual_encoding: str | None = Non
         empty_values=tuple(filter(None, (*layout.empty_values, stated.null_sequence))),
         trust_formulas=layout.trust_formulas,
         comment_rows=frozenset(stated.comment_rows),
+        bank_format=layout.bank_format if isinstance(layout, Dataset) else None,
     )
     if dialect.delimiter and dialect.delimiter in (dialect.quote, dialect.escape):
         raise UnreadableError(f"`{dialect.delimiter}` cannot be the delimiter and also quote or escape")

@@ -40,6 +40,8 @@ class DeliveredFile:
 class UnreadableError(Exception):
     """The file cannot be split into rows. The message follows the file's name and line."""
 
+    code = "SCHEMA_MISMATCH"
+
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line

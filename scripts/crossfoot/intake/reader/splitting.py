@@ -9,7 +9,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base.sql import literal
-from crossfoot.intake.reader import delimited, json_lines, parquet, parts, workbooks
+from crossfoot.intake.reader import banks, delimited, json_lines, parquet, parts, workbooks
 from crossfoot.intake.reader.dialects import Dialect
 from crossfoot.intake.reader.faults import blames_the_file, first_line
 from crossfoot.intake.reader.files import FOREIGN_FORMATS, FORMATS, DeliveredFile, UnreadableError, unpacked
@@ -17,6 +17,7 @@ from crossfoot.intake.reader.grids import CELLS, Grid, Request
 from crossfoot.intake.reader.headers import MissingHeaders
 
 SPLITTERS = {
+    "bank": banks.split,
     "delimited": delimited.split,
     "json_lines": json_lines.split,
     "parquet": parquet.split,
@@ -35,7 +36,7 @@ def format_of(file: DeliveredFile) -> str:
 def split(
     db: DuckDBPyConnection, file: DeliveredFile, dialect: Dialect, lacking: MissingHeaders, least_width: int = 0
 ) -> Iterator[Grid]:
-    kind = format_of(file)
+    kind = "bank" if dialect.bank_format else format_of(file)
     if file.part_sizes and kind in ("parquet", "workbook"):
         raise UnreadableError(f"{file.extension} files cannot be joined; list each as a resource of its own")
     if (dialect.comment_rows or dialect.comment) and kind == "parquet":

@@ -274,7 +274,7 @@ class TableFiller:
         try:
             yield
         except UnreadableError as error:
-            self.findings.add("SCHEMA_MISMATCH", file.name, str(error), error.line)
+            self.findings.add(error.code, file.name, str(error), error.line)
         except duckdb.Error as error:
             if not blames_the_file(error):
                 raise

@@ -42,6 +42,7 @@ class Text:
 class _Tally:
     """What is known of a text from the chunks so far."""
 
+    longest_line: int
     head: str = ""
     tail: str = ""
     ends: int = 0
@@ -55,7 +56,7 @@ class _Tally:
 
     def add(self, chunk: str) -> None:
         first, last = chunk.find("\n"), chunk.rfind("\n")
-        if self.open_line + (len(chunk) if first < 0 else first) > limits.LINE_CHARACTERS:
+        if self.open_line + (len(chunk) if first < 0 else first) > self.longest_line:
             raise too_long(self.ends + 1)
         self.open_line = self.open_line + len(chunk) if last < 0 else len(chunk) - last - 1
         self.ends += chunk.count("\n")
@@ -93,9 +94,12 @@ class _Tally:
         )
 
 
-def decode(path: Path, encoding: str, scratch: Path) -> Text:
+def decode(path: Path, encoding: str, scratch: Path, longest_line: int | None = None) -> Text:
     """A file that is UTF-8 already is read where it lies."""
-    decoder, tally = webencodings.IncrementalDecoder(encoding, errors="strict"), _Tally()
+    decoder, tally = (
+        webencodings.IncrementalDecoder(encoding, errors="strict"),
+        _Tally(longest_line or limits.LINE_CHARACTERS),
+    )
     line_ends, copy = io.IncrementalNewlineDecoder(None, translate=True), scratch / "decoded"
     with path.open("rb") as stream, copy.open("w", encoding="utf-8", newline="") as out:
         for block in chain(iter(partial(stream.read, limits.MEGABYTE), b""), [b""]):
