@@ -104,8 +104,13 @@ CASES = {
     ),
     "daily_file_stale": Case(CHANGING, [*A_FILE_A_DAY, "16 C 1"], GAP, ["nothing new"], names=days(14, 15, 16, 17)),
     "daily_files_rest": Case(CHANGING, ["16 A 1", "17 B 1", "18 C 1", "21 D 1"], (4, 4), names=days(16, 17, 18, 21)),
-    "snapshot_lost_its_tail": Case(SNAPSHOT, [listed(0, 40), listed(0, 37)], ["ROW_COUNT_OUT_OF_BAND"], ["from C37"]),
+    "snapshot_lost_its_tail": Case(SNAPSHOT, [listed(0, 40), listed(0, 37)], ["ROW_COUNT_OUT_OF_BAND"], ["last 3"]),
     "snapshot_lost_its_oldest": Case(SNAPSHOT, [listed(0, 40), listed(3, 40)], (37, 37)),
+    "gap_behind_a_correction": Case(CHANGING, [BUSY, "12 T12 2; 27 A 5"], GAP, ["and 2026-09-27"]),
+    "range_lacks_its_last_day": Case(
+        FIXED, [BUSY, daily(26, 28)], GAP, ["after 2026-09-28"], names=("-20260910-20260925", "-20260926-20260929")
+    ),
+    "first_day_cut_off": Case(BY_DAY, [PLAIN, "15 Rent -100; 14 Tea -3"], OVERLAP, ["cut short"]),
     "number_left_out": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-11 5"], GAP, ["between A-9 and A-11"]),
     "numbers_in_series": Case(NUMBERED, ["12 A-8 5; 12 A-9 1", "13 A-10 5; 13 B-70 1; 13 A-7 2"], (5, 14)),
     "subtotals": Case(CHANGING, ["12 A 5", WITH_SUBTOTALS], OVERLAP, ["subtotal"]),

@@ -96,11 +96,15 @@ def test_a_ledger_with_a_gap_answers_nothing(box):
     assert box.run("verify", "--json").json["ledger"]["ok"] is False
 
 
-def test_nothing_is_signed_or_given_as_evidence_from_an_altered_ledger(box):
+def test_nothing_is_read_signed_or_built_on_an_altered_ledger(box):
     first = min((box.home / "ledger").glob("*.parquet"))
     with duckdb.connect() as db:
         db.execute(f"create table entry as select * replace (replace(body, 'login', 'LOGIN') as body) from '{first}'")
         db.execute(f"copy entry to '{first}'")
+    assert "entry 1 has been altered" in box.run("signoffs").err
+    assert "entry 1 has been altered" in box.publish().messages("ENGINE_ERROR")
+    max((box.home / "ledger").glob("*.parquet")).touch()
+    (box.home / "ledger").touch()
     with pytest.raises(EngineError, match="entry 1 has been altered"):
         box.books.export_evidence(box.number, box.root / "evidence.zip")
     with pytest.raises(EngineError, match="entry 1 has been altered"):

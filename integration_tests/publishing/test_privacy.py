@@ -262,6 +262,8 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
     routes = {
         "renamed": "select id, replace(c, ' ', '') as _detail from {{ ref('people') }} as t (id, b, c)",
         "whole_row": "select id, 'Ask ' || left(to_json(p) ->> 'name', 6) as _detail from {{ ref('people') }} as p",
+        "unpivoted": "select id, v as _detail from (select id, substr(name, 2) as a from {{ ref('people') }}) "
+        "unpivot (v for n in (a))",
         "harmless": "select id, 'Made up in ' || town as _detail from {{ ref('people') }}",
     }
     for name, query in routes.items():

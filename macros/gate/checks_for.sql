@@ -67,7 +67,7 @@
     {%- if dataset.mode == 'snapshot' -%}
         {%- do checks.append(crossfoot.mass_deletions(dataset)) -%}
     {%- endif -%}
-    {%- if dataset.mode == 'snapshot' and dataset.identity | length == 1 and not dataset.row_count_band -%}
+    {%- if dataset.mode == 'snapshot' and not (dataset.row_count_band or dataset.from_table) -%}
         {%- do checks.append(crossfoot.lost_tails(dataset)) -%}
     {%- endif -%}
     {%- if dataset.signs -%}

@@ -106,8 +106,8 @@ a line of that delivery, from that day or one before.
     {%- set amount = crossfoot.widened(crossfoot.quoted_name(dataset.rolled[0]) if dataset.rolled else '1') -%}
     {%- set message -%}
         'it would withdraw ' || cast(count(*) as varchar) || ' stored ' || case when count(*) = 1 then 'line' else 'lines' end
-        || ' of ' || cast(_day as varchar) || ', such as ' || min(_described) || '. It repeats nothing that came with them up to that day,'
-        || ' so it may hold only a late or corrected line. Have the whole day sent or, if this is all of it, `crossfoot allow` it'
+        || ' of ' || cast(_day as varchar) || ', such as ' || min(_described) || '. Nothing shows that it has all of that day,'
+        || ' so it may be cut short, or hold only a late line. Have the whole day sent or, if this is all of it, `crossfoot allow` it'
     {%- endset %}
     with stored as (
         select _key, _from, _until, _ends_deleted, _delivery, {{ day }} as _day, {{ crossfoot.group_text(dataset.key) }} as _described
@@ -126,7 +126,7 @@ a line of that delivery, from that day or one before.
 
     {#- Lines that are only reworded leave the day's total as it was. #}
     moved as (
-        select _delivery_number, {{ day }} as _day
+        select _delivery_number, {{ day }} as _day, bool_and(_deleted) as _only_loses
         from {{ pending }}
         group by _delivery_number, {{ day }}
         having sum(case when _deleted then -{{ amount }} when _change in ('new', 'returned') then {{ amount }} end) <> 0
@@ -140,7 +140,12 @@ a line of that delivery, from that day or one before.
             on {{ crossfoot.same_key(['_delivery_number', '_day'], 'moved', 'sent') }}
         inner join stored on stored._ends_deleted and moved._delivery_number = stored._until and moved._day = stored._day
         left join repeated on moved._delivery_number = repeated._delivery_number and stored._delivery = repeated._delivery
-        where not coalesce(repeated._day <= moved._day, false)
+        inner join (select _delivery_number, min({{ day }}) as _first, max({{ day }}) as _last from {{ landed }} group by 1) as span
+            on moved._delivery_number = span._delivery_number
+        where
+            not coalesce(repeated._day <= moved._day, false)
+            {#- A download that is cut short, or starts at noon, only loses lines of its first day. #}
+            or (moved._only_loses and moved._day = span._first and moved._day < span._last)
     ) as withdrawn
     where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number, _day

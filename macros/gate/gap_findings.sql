@@ -18,10 +18,10 @@ long, just between two deliveries.
         where
             _before_in < _delivery_number
             and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
-            {#- A file that starts before the gap says that the gap is real. So does its name, if a control proves it whole. #}
+            {#- A file that has the day before the gap says that the gap is real. So does its name, if a control proves it whole. #}
             and not exists (
-                select 1 from (select _delivery_number, min({{ day }}) as _first from {{ crossfoot.landing(dataset.table) }} group by 1) as files
-                where files._delivery_number = gaps._delivery_number and files._first <= gaps._before
+                select 1 from (select distinct _delivery_number, {{ day }} as _day from {{ crossfoot.landing(dataset.table) }}) as files
+                where files._delivery_number = gaps._delivery_number and files._day = gaps._before
             )
             {%- if dataset.is_proved_whole %}
                 and not exists (
@@ -37,25 +37,32 @@ long, just between two deliveries.
 {# A file that is cut between two lines still reads. With no total and no balance, only its name shows that it ends early. #}
 {% macro early_ends(dataset) %}
     {%- set message -%}
-        'it is named for the days to ' || cast(_next as varchar) || ', and no line is dated after ' || cast(_before as varchar)
+        'it is named for later days, and no line is dated after ' || cast(_before as varchar)
         || ', so it may be cut short. Get it again or, if those days were quiet, `crossfoot allow` the gap'
     {%- endset -%}
     {%- set pauses -%}
         select _delivery_number, _before, _next
         from (
-            select ends._delivery_number, max(days._day) as _before, ends._next
+            select
+                ends._delivery_number, max(days._day) as _before,
+                {#- The last day of a range is due too, if that of the range before had lines. #}
+                case
+                    when not ends._is_a_day and max(case when days._first_in < ends._delivery_number then days._day end) = ends._named_before
+                        then cast(ends._next + interval '1' day as date)
+                    else ends._next
+                end as _next
             from (
                 values
-                    {%- for number, last_day, named_before in dataset.named_ends %}
-                        ({{ number }}, date '{{ last_day }}', cast({{ crossfoot.quoted_text(named_before) if named_before else 'null' }} as date))
+                    {%- for number, last_day, named_before, is_a_day in dataset.named_ends %}
+                        ({{ number }}, date '{{ last_day }}', cast({{ crossfoot.quoted_text(named_before) if named_before else 'null' }} as date), {{ is_a_day }})
                         {{- ',' if not loop.last }}
                     {%- endfor %}
-            ) as ends (_delivery_number, _next, _named_before)
+            ) as ends (_delivery_number, _next, _named_before, _is_a_day)
             inner join days on days._day <= ends._next
-            group by ends._delivery_number, ends._next, ends._named_before
+            group by ends._delivery_number, ends._next, ends._named_before, ends._is_a_day
             {#- A day in a name counts if the lines before ran up to theirs, unless these stop at a month's end. #}
             having
-                ends._named_before is null
+                not ends._is_a_day
                 or (
                     max(case when days._first_in < ends._delivery_number then days._day end) + interval '1' day >= ends._named_before
                     and extract(day from max(days._day) + interval '1' day) > 1

@@ -71,7 +71,7 @@ def names_by_place(sql: str) -> frozenset[str]:
     """Those in lists such as `from sales as t (a, b)` and `with t (a, b) as`, which may stand for any column."""
     tokens = _tokens(sql)
     words = [token.text.lower() for token in tokens]
-    found: set[str] = set()
+    found = _unpivoted(tokens)
     opened: list[int] = []
     values_end = -9
     for at, word in enumerate(words):
@@ -98,6 +98,15 @@ def names_by_place(sql: str) -> frozenset[str]:
             if is_a_cte or is_an_alias:
                 found |= {each.parts[-1] for each in listed}
     return frozenset(found)
+
+
+def _unpivoted(tokens: list[Token]) -> set[str]:
+    """The `v` of `unpivot (v for n in ...)` and of `unpivot ... into name n value v`, which is `value` by default."""
+    words = [token.text.lower() for token in tokens]
+    if "unpivot" not in words:
+        return set()
+    places = [at + {"for": -1, "value": 1}[word] for at, word in enumerate(words[:-1]) if word in ("for", "value")]
+    return {"value", *(tokens[at].parts[-1] for at in places if tokens[at].kind == "name")}
 
 
 @cache

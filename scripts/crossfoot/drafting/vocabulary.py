@@ -83,7 +83,7 @@ UNITS = Words("litre* liter* litro* gallon* kg kilo* lbs tonnes kwh km miles odo
 """Of a quantity, unless the header also names money."""
 IDENTIFIER = Words(
     "id ref refno reference no nr num number numero code key uuid utr rrn arn account acct phone zip iban cheque check "
-    "chq referenz* *nummer referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
+    "chq referenz* *nummer *nr referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
 )
 KEY = Words("id uuid key ref reference utr no number fitid referenz referencia riferimento 单号 流水号")
 PARTY = Words(

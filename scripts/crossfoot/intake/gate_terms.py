@@ -33,6 +33,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         **terms,
         **{name: getattr(dataset, name) for name in derived},
         "controls": [given | _control(receipt, dataset, index) for index, given in enumerate(terms["controls"])],
+        "changed_at": dataset.stored_changed_at,
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
         "document_key": _document_key(dataset),
@@ -99,7 +100,8 @@ def _name(control: Control) -> str:
 
 def _spoken_for(receipt: Receipt, dataset: Dataset, control: Control) -> list[int]:
     """The pending deliveries that a control covers whole. One of several parts cannot tell that another is lost."""
-    if not control.is_of_all_rows:
+    # A table that is half reloaded has a count that agrees with it.
+    if not control.is_of_all_rows or dataset.from_table:
         return []
     return [
         delivery.number

@@ -19,6 +19,7 @@ Status = Literal["open", "acknowledged", "resolved_at_source", "accepted", "supe
 STATUSES: tuple[Status, ...] = get_args(Status)
 BY_CODE = "its rule, or a model, seed, var or declaration behind it, has changed"
 BY_REMOVAL = "its rule was removed"
+BY_VERSION = "its rule has a new version"
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")
@@ -250,9 +251,19 @@ class Exceptions(Queries):
 
     def hidden_within(self, first: date, last: date) -> list[ExceptionRecord]:
         """Those that went with a change of code or with their rule. One with no day counts if it stood into them."""
-        wanted = "cause in (?, ?) and released and coalesce(event_date between ? and ?, last_seen::date >= ?)"
+        # A new version ends all of a rule's exceptions, and opens again those that it still finds.
+        is_found_again = "from exceptions as again where again.subject = gone.subject and again.domain = gone.domain"
+        causes = f"(cause in (?, ?) or (cause = ? and not exists ({is_found_again} and again.rule_version > gone.rule_version)))"
+        wanted = f"{causes} and released and coalesce(event_date between ? and ?, last_seen::date >= ?)"
         return self._all(
-            ExceptionRecord, f"from exceptions where {wanted} order by key", BY_CODE, BY_REMOVAL, first, last, first
+            ExceptionRecord,
+            f"from exceptions as gone where {wanted} order by key",
+            BY_CODE,
+            BY_REMOVAL,
+            BY_VERSION,
+            first,
+            last,
+            first,
         )
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:

@@ -15,6 +15,7 @@ def for_reading(project: Project, *, may_have_gaps: bool = False) -> Iterator[tu
         ledger = Ledger(store.log, store.scratch)
         if not may_have_gaps:
             require_no_gap(ledger)
+            require_untouched(ledger)
         yield ledger, store
 
 
@@ -24,6 +25,7 @@ def for_appending(project: Project) -> Iterator[tuple[Ledger, Store]]:
     project.require_writable()
     with opened(project) as store:
         ledger = Ledger(store.log, store.scratch)
+        require_untouched(ledger)
         with ledger.appending():
             finish_the_last_commit(ledger, store)
             yield ledger, store
@@ -38,6 +40,13 @@ def require_unaltered(ledger: Ledger) -> None:
     """It hashes every line, so it is for what an auditor will rely on, and not for each command."""
     if problem := next(ledger.chain.problems(), None):
         raise EngineError(f"in the ledger, {problem}; restore it from a backup")
+
+
+def require_untouched(ledger: Ledger) -> None:
+    """An entry is written once. So the lines are hashed only if a file has been touched since the last was added."""
+    times = [file.stat().st_ctime for file in ledger.files]
+    if times and max(times) > min(times[-1], ledger.files[0].parent.stat().st_mtime + 1):
+        require_unaltered(ledger)
 
 
 def finish_the_last_commit(ledger: Ledger, store: Store) -> None:

@@ -13,7 +13,7 @@ from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, reads_a_file, settings_used
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.intake.landing import Landing
-from crossfoot.ledger.exceptions import BY_CODE, BY_REMOVAL, OPEN, STANDING, ExceptionEvent, ExceptionTotal
+from crossfoot.ledger.exceptions import BY_CODE, BY_REMOVAL, BY_VERSION, OPEN, STANDING, ExceptionEvent, ExceptionTotal
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange, RuleResult
@@ -117,7 +117,14 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
     context = {"clock": grounds.clock, "run_id": run_id, "blocked": blocked, "withheld": WITHHELD, "standing": STANDING}
     draft.add_query(
         ExceptionEvent,
-        render("evidence/exceptions/events.sql", renamed=events, by_code=BY_CODE, by_removal=BY_REMOVAL, **context),
+        render(
+            "evidence/exceptions/events.sql",
+            renamed=events,
+            by_code=BY_CODE,
+            by_removal=BY_REMOVAL,
+            by_version=BY_VERSION,
+            **context,
+        ),
     )
     hidden = f"select rule, count(*) as n from ({events}) where cause = ? and released group by rule order by rule"
     draft.discard_notices("hidden")

@@ -60,6 +60,11 @@ def coverage(
             continue
         is_held = name in run.options["hold"]
         state = completeness(ledger, declared[name], period, newest, is_held, root)
+        if name in run.options.get("rejected", {}):
+            found.missing.append(f"{name} is held, because what came after its last delivery was rejected")
+        waiting = [file for each in ledger.deliveries.feed_states(run) if each.feed == name for file in each.waiting]
+        if declared[name].inbox and waiting and not (state.through and state.through > period.last):
+            found.missing.append(f"{first_few(waiting)} waits in the inbox of {name}")
         found.sources.append(Reach(source=name, delivery=state.delivery, through=state.through, held=is_held))
         found.missing += state.missing
         if name not in own and state.through and newest and state.through < newest:
@@ -130,6 +135,8 @@ def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: P
 
 def _uncompared(found: Coverage) -> Iterator[str]:
     for rule in found.rules:
+        if rule.result == "not_evaluated" and rule.test != "deliveries":
+            yield f"{rule.rule} was not evaluated"
         own = [each for each in found.carried if each.rule == rule.rule]
         # A batch whose credit is not due yet has been compared, and is in transit.
         if own and not rule.test.endswith("settlements_match"):
