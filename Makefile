@@ -23,7 +23,7 @@ test-stories: .venv/.installed-dev
 test-browser: .venv/.installed-dev $(BROWSER_TOOLS)/node_modules
 	$(BIN)/pytest --numprocesses auto -m browser integration_tests/workbench
 
-# Starts PostgreSQL and Trino; docs/engines.md says what must be installed.
+# Starts PostgreSQL, Trino, OpenSSH and an S3 server; docs/engines.md says what must be installed.
 test-engines: .venv/.installed-engines
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m engines integration_tests/engines
 
@@ -71,7 +71,7 @@ $(BROWSER_TOOLS)/node_modules: $(BROWSER_TOOLS)/package.json
 	touch $@
 
 .venv/.installed-engines: .venv/.installed-dev
-	$(INSTALL) '.[postgres,trino]'
+	$(INSTALL) '.[postgres,trino,s3,sftp,s3-server]'
 	touch $@
 
 .venv-next/.installed: pyproject.toml requirements-dbt-1.12.lock

@@ -93,6 +93,12 @@ def test_a_run_is_mailed_and_a_refused_login_neither_undoes_it_nor_leaks(sandbox
     sandbox.run("report", "--send", env={sending.URLS: mailbox.url(), sending.WHEN: "blocked"}).ok()
     assert mailbox.only_message()["Subject"] == message["Subject"]
 
+    # The next run has nothing of its own to send, and sends what the first destination missed.
+    mailbox.envelopes.clear()
+    sandbox.publish(env={sending.URLS: f"{mailbox.url()} {mailbox.url()}", sending.WHEN: "blocked"}).ok()
+    assert run.json["run_id"] in mailbox.only_message().get_body(["plain"]).get_content()
+    assert not [*sandbox.home.glob("unsent/*")]
+
 
 @pytest.mark.parametrize("between", [", ", ","])
 def test_data_makes_no_header_markup_or_mention_and_chat_gets_no_records(

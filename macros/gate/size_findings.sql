@@ -54,8 +54,12 @@
 {% macro mass_deletions(dataset) %}
     {%- set message -%}
         'this snapshot would delete ' || cast(deleted as varchar) || ' of ' || cast(held as varchar)
-        || ' records, which is over a tenth, and nothing vouches for the whole of it: neither a control of all its'
-        || ' files, nor a row_count_band that would keep half of the records'
+        {%- if dataset.from_table %}
+            || ' records, which is over a tenth, so the table may be half reloaded. The next run looks again. If they have gone, `crossfoot allow` it'
+        {%- else %}
+            || ' records, which is over a tenth, and nothing vouches for the whole of it: neither a control of all its'
+            || ' files, nor a row_count_band that would keep half of the records'
+        {%- endif %}
     {%- endset -%}
     {%- set band = dataset.row_count_band or {} %}
     select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'all rows'", message, 'held', 'row_count') }}
@@ -115,23 +119,26 @@
     {%- endfor %}
 {% endmacro %}
 
-{# Records come and go anywhere in a list. One that is cut short loses just its last. #}
+{# Records come and go anywhere in a list. One that is cut short loses just its last, by whichever text it is sorted. #}
 {% macro lost_tails(dataset) %}
-    {%- set key = crossfoot.quoted_name(dataset.key_column) -%}
+    {%- set texts = dataset.columns | selectattr('data_type', 'eq', 'varchar') | map(attribute='name') | list -%}
+    {%- set orders = crossfoot.quoted_names(([dataset.key_column] + texts[:3]) | unique | list) -%}
     {%- set message -%}
-        'this snapshot would delete its last ' || cast(count(*) as varchar) || ' records, from ' || cast(min({{ key }}) as varchar)
-        || ' on, so it may be cut short. Get it again or, if they have gone, `crossfoot allow` it'
+        'this snapshot would delete its last ' || cast(count(*) as varchar)
+        || ' records, so it may be cut short. Get it again or, if they have gone, `crossfoot allow` it'
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'ROW_COUNT_OUT_OF_BAND', "'last rows'", message) }}
     from {{ crossfoot.landing(dataset.table ~ '_pending') }} as pending
     inner join (
-        select _delivery_number as _number, max({{ key }}) as _last from {{ crossfoot.landing(dataset.table) }} group by 1
+        select _delivery_number as _number{% for name in orders %}, max({{ name }}) as _last_{{ loop.index }}{% endfor %}
+        from {{ crossfoot.landing(dataset.table) }}
+        group by 1
     ) as sent on pending._delivery_number = sent._number
     where
-        _deleted and {{ key }} > _last
+        _deleted
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not band_allowed)
         and _delivery_number not in (select _delivery_number from ({{ crossfoot.mass_deletions(dataset) }}) as worse)
         {{ crossfoot.is_not_vouched_for(dataset) }}
     group by _delivery_number
-    having count(*) > 2
+    having {% for name in orders %}count(case when {{ name }} > _last_{{ loop.index }} then 1 end) > 2{{ ' or ' if not loop.last }}{% endfor %}
 {% endmacro %}

@@ -1,5 +1,6 @@
 """The library: each of Crossfoot's jobs as a method. The command line only parses, calls these, and prints."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -153,9 +154,14 @@ class Books:
 
     @_disk_errors()
     def add(self, file: File, *, ask: Callable[[str, Sequence[str]], int | None] | None = None, **hints: Any) -> Added:
-        """`hints` are the options of `crossfoot add`. `ask` gives the place of its answer, or None to leave it open."""
+        """`file` may be a dbt source, such as `app.orders`, and `hints` are the options of `crossfoot add`.
+
+        `ask` gives the place of its answer, or None to leave it open.
+        """
         interview = Interview(ask) if ask else Interview()
-        return adding.add(self._project, _existing(file), Hints(**hints).checked(), interview, self._progress)
+        is_a_source = not Path(file).exists() and re.fullmatch(r"(source:)?\w+\.\w+", str(file))
+        sample = str(file).removeprefix("source:") if is_a_source else _existing(file)
+        return adding.add(self._project, sample, Hints(**hints).checked(), interview, self._progress)
 
     # Work that runs dbt, in a process of its own, which stops when the caller does
 

@@ -42,6 +42,8 @@ CLASSES: dict[str, tuple[str, ...]] = {
 }
 CLASS_OF = {code: name for name, codes in CLASSES.items() for code in codes}
 EXIT_CODES = {"transfer": 3, "data": 1, "pipeline": 4}
+# Published, but without a feed that was rejected.
+HELD_EXIT_CODE = 5
 ALLOWABLE = (
     "DELIVERY_OUT_OF_ORDER",
     "SEQUENCE_GAP",

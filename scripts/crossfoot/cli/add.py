@@ -19,9 +19,10 @@ PROBLEMS_SHOWN = 5
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--feed", metavar="NAME", help="The feed, new or existing. Default: as the dataset.")
 @click.option("--dataset", metavar="NAME", help="The dataset. Default: from the file's name.")
+@click.option("--inbox", metavar="PLACE", help="Where a new feed's files arrive: a folder, or an s3:// or sftp:// URL.")
 @click.option("--currency", metavar="CODE", help="The currency, where no column gives it.")
 @click.option("--timezone", metavar="ZONE", help="A new feed's zone, such as Asia/Kolkata.")
 @click.option("--encoding", metavar="NAME", help="The file's encoding, if it is not UTF-8.")
@@ -34,7 +35,8 @@ def add(file: Path, books: Books, as_json: bool, **given: Any) -> None:
     """Draft a declaration, a current-version model and a published model from a sample FILE.
 
     What the file cannot settle is asked at a terminal, and otherwise left in the draft's `questions`, which block
-    publishing. Nothing is overwritten. FILE is only read: deliver it with `pack`.
+    publishing. Nothing is overwritten. FILE is only read: deliver it with `pack`, or put it in the inbox.
+    In place of FILE, name a dbt source, such as app.orders, to capture its table.
     """
     added = books.add(file, ask=_ask if _is_attended() and not as_json else None, **given)
     steps = _next_steps(books.root, file, added)
@@ -64,6 +66,13 @@ def _shown(path: Path) -> str:
 def _next_steps(root: Path, file: Path, added: Added) -> list[str]:
     folder = shlex.quote(_shown(added.deliveries / ("001" if added.is_a_new_feed else "NEXT")))
     elsewhere = "" if _shown(root) == "." else f" --project-dir {shlex.quote(_shown(root))}"
+    if not file.exists() or (
+        added.inbox and ("://" in added.inbox or (root / added.inbox).resolve() == file.resolve().parent)
+    ):
+        return [f"crossfoot publish{elsewhere}"]
+    if added.inbox:
+        inbox = shlex.quote(_shown(root / added.inbox))
+        return [f"cp {shlex.quote(str(file))} {inbox}", f"crossfoot publish{elsewhere}  # once the file has settled"]
     others = "" if added.is_a_new_feed else "  # and the feed's other files"
     return [
         f"mkdir {folder}",
@@ -98,6 +107,6 @@ def _tell(file: Path, added: Added, steps: list[str]) -> None:
         output.say("\nNothing is published until you answer these there, and delete them from `questions`:", "yellow")
         for question in added.questions:
             output.say(f"  {question}")
-    output.say("\nThen deliver the file:")
+    output.say("\nThen:" if len(steps) == 1 else "\nThen deliver the file:")
     for step in steps:
         output.say(f"  {step}")

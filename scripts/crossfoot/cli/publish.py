@@ -29,6 +29,8 @@ def show_outcome(outcome: Outcome, as_json: bool, worded: Callable[[str], str] =
     if outcome.ok:
         added = output.counted(outcome.rows_added, "new version")
         output.say(f"{outcome.outcome.upper()}  run {outcome.run_id}: {deliveries}, {added}", "green")
+        if held := sorted({str(failure.feed) for failure in outcome.failures}):
+            output.say(f"HELD  {', '.join(held)}, for {output.counted(outcome.failure_count, 'failure')}", "red")
     else:
         output.say(
             f"BLOCKED  run {outcome.run_id}: {output.counted(outcome.failure_count, 'failure')}. Nothing was "

@@ -10,10 +10,13 @@ from crossfoot.cli.options import with_books
 def status(books: Books, as_json: bool) -> int:
     """Show checkpoints, the last run, freshness and open exceptions.
 
-    Exits 1 when the data is stale or the last run did not publish. It never waits for a run.
+    Exits 1 when the data is stale or the last run did not publish every feed. It never waits for a run.
     """
     state = books.status()
-    problems = [name for name, is_so in (("blocked", state.blocked), ("stale", state.stale)) if is_so]
+    is_held = any(feed.held and feed.rejected for feed in state.feeds)
+    problems = [
+        name for name, is_so in (("blocked", state.blocked), ("held", is_held), ("stale", state.stale)) if is_so
+    ]
     if as_json:
         output.emit(state)
         return int(bool(problems))

@@ -35,7 +35,9 @@ class Catalogue:
             # dbt's parse cache remembers where a seed was before its project was moved or copied.
             folder = project.root if seed.package_name == project.name else project.packages / seed.package_name
             seed.root_path = str(folder) if folder.is_dir() else seed.root_path
-        self.feeds = [self._with_holidays(feed) for feed in read_feeds(list(manifest.sources.values()))]
+        self.feeds = [
+            self._with_a_folder(self._with_holidays(feed)) for feed in read_feeds(list(manifest.sources.values()))
+        ]
         self.datasets = {dataset.label: dataset for feed in self.feeds for dataset in feed.datasets}
         self.sources = {
             label: source
@@ -59,6 +61,11 @@ class Catalogue:
                     f"source {source.source_name}: models are built in `{source.schema}`; give the feed a `schema` "
                     "of its own"
                 )
+
+    def _with_a_folder(self, feed: Feed) -> Feed:
+        folder, root = self.project.home / "deliveries" / feed.name, self.project.root
+        default = folder.relative_to(root) if folder.is_relative_to(root) else folder
+        return feed if feed.deliveries else feed.model_copy(update={"deliveries": str(default)})
 
     def feed(self, name: str) -> Feed:
         return feed_named(name, self.feeds)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from crossfoot.declarations.bank_formats import BankFormat, with_bank_settings
+from crossfoot.declarations.captures import with_capture_settings
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.layouts import Expression, Layout
@@ -72,6 +73,9 @@ class Dataset(Layout):
     bank_format: BankFormat | None = None
     use_balances: bool = True
     """Whether a bank format's own balances are its controls."""
+    from_table: str | None = Field(None, pattern=r"^[^.]+(\.[^.]+){1,2}$")
+    deleted: str | None = None
+    """The table's column that marks a row as deleted."""
     key: Names = Field(min_length=1)
     occurrence: bool = False
     """Number identical keys within a file, for lines that have no identifier."""
@@ -134,6 +138,8 @@ class Dataset(Layout):
     def _controls_are_stated(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.get("bank_format"):
             return with_bank_settings(given)
+        if isinstance(given, dict) and given.get("from_table"):
+            return with_capture_settings(given)
         if isinstance(given, dict) and "controls" not in given and given.keys() <= cls.model_fields.keys():
             raise ValueError("`controls` is required; write `controls: []` if the source sends none")
         return given
@@ -150,7 +156,7 @@ class Dataset(Layout):
         self._need("consecutive", self.key[:1] if self.consecutive else [], "varchar")
         self._need("version", [self.version], "integer", "bigint")
         self._need("replaces_by", self.replaces_by)
-        self._need("changed_at", [self.changed_at], "date", "timestamp")
+        self._need("changed_at", [self.stored_changed_at], "date", "timestamp")
         self._need("event_time", [self.event_time], "date", "timestamp")
         self._need("currency_column", [column.currency_column for column in self.columns], "varchar")
         for control in self.controls:
@@ -165,6 +171,8 @@ class Dataset(Layout):
             self._need("signs: amount", [self.signs.amount], "integer", "bigint", "decimal")
         if not self.use_balances and not self.bank_format:
             raise ValueError("`use_balances` is for a dataset with `bank_format`")
+        if self.deleted and not self.from_table:
+            raise ValueError("`deleted` is for a dataset with `from_table`")
         if self.version in self.key:
             raise ValueError("`version` cannot be part of `key`: each version would be a record of its own")
         if self.immutable and self.version:
@@ -252,6 +260,12 @@ class Dataset(Layout):
     @property
     def label(self) -> str:
         return f"{self.feed}.{self.name}"
+
+    @property
+    def stored_changed_at(self) -> str | None:
+        """A table's may be a loader's own column, which need not be declared."""
+        is_declared = any(column.name == self.changed_at for column in self.columns)
+        return self.changed_at if is_declared or not self.from_table else None
 
     @property
     def personal(self) -> list[str]:

@@ -2,10 +2,11 @@
 
 import re
 from datetime import date, time
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from crossfoot.base.failures import UsageError
 from crossfoot.declarations.columns import Column
@@ -20,6 +21,16 @@ def _time_of_day(given: object) -> object:
     if not isinstance(given, str) or not re.fullmatch(r"\d\d:\d\d(:\d\d)?", given):
         raise ValueError('write the time in quotes, such as "09:00"')
     return given
+
+
+def inbox_problem(given: str) -> str | None:
+    scheme, is_a_url, rest = given.partition("://")
+    if not given or (is_a_url and (scheme not in ("s3", "sftp") or not rest.partition("/")[0])):
+        return "write a folder, `s3://bucket/prefix` or `sftp://user@host/folder`"
+    login = rest.rpartition("@")[0]
+    if ":" in login or "?" in rest or (login and scheme == "s3" and "/" not in login):
+        return "it would put a credential in the ledger; give that in the environment"
+    return None
 
 
 TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
@@ -41,7 +52,13 @@ class Feed(Settings):
     NOT_FOR_USERS = ("name", "datasets", "holiday_dates")
 
     name: str
-    deliveries: str
+    deliveries: str = ""
+    """Where Crossfoot makes them itself, they are in its home folder unless this says otherwise."""
+    inbox: str | None = None
+    settle_seconds: float = Field(60, ge=0)
+    waits_for: Literal["checksum", "manifest", "nothing"] | None = None
+    """Unless it is given, whatever the sender has ever sent."""
+    on_failure: Literal["block", "hold"] = "block"
     timezone: Zone
     stale_after_hours: float | None = Field(None, gt=0)
     calendar: Calendar | None = None
@@ -54,6 +71,27 @@ class Feed(Settings):
     """Patterns for the files that no dataset reads."""
     datasets: list[Dataset]
     holiday_dates: frozenset[date] = frozenset()
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.inbox is not None and (problem := inbox_problem(self.inbox)):
+            raise ValueError(f"`inbox`: {problem}")
+        if self.is_captured and (self.inbox or not all(each.from_table for each in self.datasets)):
+            raise ValueError("a feed with `from_table` has it on every dataset, and has no `inbox`")
+        if not (self.deliveries or self.inbox or self.is_captured):
+            raise ValueError("`deliveries` is required, unless the feed has an `inbox` or its datasets `from_table`")
+        return self
+
+    @property
+    def is_captured(self) -> bool:
+        return any(each.from_table for each in self.datasets)
+
+    @property
+    def is_of_snapshots(self) -> bool:
+        return all(each.mode == "snapshot" for each in self.datasets)
+
+    def keeps_deliveries_in_its_inbox(self, root: Path) -> bool:
+        return bool(self.inbox) and (root / str(self.inbox)).resolve() == (root / self.deliveries).resolve()
 
     @property
     def zone(self) -> ZoneInfo:

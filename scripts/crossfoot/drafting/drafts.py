@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.money import is_currency
+from crossfoot.declarations.feeds import inbox_problem
 from crossfoot.declarations.layouts import encoding_name
 from crossfoot.declarations.settings import known_zone
 
@@ -16,6 +17,7 @@ class Hints:
 
     feed: str | None = None
     dataset: str | None = None
+    inbox: str | None = None
     currency: str | None = None
     timezone: str | None = None
     encoding: str | None = None
@@ -32,6 +34,8 @@ class Hints:
                 )
         if self.currency is not None and not is_currency(self.currency.upper()):
             raise UsageError(f"--currency: `{self.currency}` is not an ISO 4217 code such as INR or USD")
+        if self.inbox is not None and (problem := inbox_problem(self.inbox)):
+            raise UsageError(f"--inbox: {problem}")
         if self.timezone is not None:
             known_zone(self.timezone, "--timezone")
         try:

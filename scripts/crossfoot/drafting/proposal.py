@@ -48,6 +48,8 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, interview
     name = hints.dataset or names.of_file(file.name)
     feed = hints.feed or name
     feed_block, block = Block({"deliveries": f"deliveries/{feed}"}), Block()
+    if hints.inbox:
+        feed_block.settings["inbox"] = hints.inbox
     if hints.timezone:
         feed_block.settings["timezone"] = hints.timezone
     else:

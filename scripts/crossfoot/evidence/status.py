@@ -31,7 +31,7 @@ class FeedStatus(Record):
     stale: bool
     held: bool
     rejected: bool
-    """Whether the last run that ended was blocked by a delivery of it."""
+    """Whether the last run that ended was blocked by a delivery of it, or held it for that."""
 
 
 class ReleaseStatus(Record):
@@ -90,7 +90,7 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     behind = released != committed and not is_under_way(ledger, store.run_lock)
     if behind:
         live = ledger.runs.published(released)
-    rejected = ledger.runs.rejected_feeds(ended) if ended else []
+    rejected = [*ledger.runs.rejected_feeds(ended), *ended.options.get("rejected", {})] if ended else []
     states = [_of_feed(feed, history, live, feed.name in rejected) for feed in feeds]
     release = _of_release(live, project, feeds)
     signed = sorted((each.domain, each.period, each.status) for each in ledger.signoffs.states())

@@ -120,7 +120,7 @@ def _record(ledger: Ledger, feed: Feed, waiver: Waiver) -> None:
 
 def _open_hole(ledger: Ledger, feed: Feed, delivery: str, what: str, waiver: Waiver) -> str | None:
     """The next snapshot makes up for a lost one, but lost changes stay lost."""
-    if all(dataset.mode == "snapshot" for dataset in feed.datasets):
+    if feed.is_of_snapshots:
         return None
     hole = ExceptionRecord(
         key=hashlib.sha256(f"hole {feed.name} {delivery}".encode()).hexdigest()[:16],

@@ -6,8 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from crossfoot.base import local
 from crossfoot.base.failures import Failure
 from crossfoot.base.sql import identifier
+from crossfoot.declarations.captures import GONE
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake import reader, transfer, unread
 from crossfoot.intake.feed_receipt import Intake, Receipt, first_few, read_table
@@ -124,6 +126,8 @@ def _owners(receipt: Receipt, delivery: str, manifest: Manifest) -> dict[str, Da
         wanted |= {
             str(dataset.controls[i].resource): found for i, found in _control_resources(manifest, dataset).items()
         }
+        if dataset.from_table:
+            wanted[dataset.name + GONE] = manifest.matching(dataset.name + GONE, None)
         for name, resources in wanted.items():
             owners |= {resource.path: dataset for resource in resources}
             if not resources:
@@ -151,7 +155,12 @@ def _read(
             intake.db, dataset, own, controls, receipt.feed.timezone, intake.places, intake.schema, table
         )
         delivery.row_counts[dataset.name] = reading.rows
-        if reading.titled:
+        if dataset.from_table:
+            # The file has only the rows that changed.
+            delivery.row_counts[dataset.name] = manifest.crossfoot.get("captured", {}).get(dataset.name, reading.rows)
+            gone = local.parquet(files[each.path].path for each in manifest.matching(dataset.name + GONE, None))
+            intake.db.execute(f"create or replace table {identifier(intake.schema, f'{table}_gone')} as from {gone}")
+        elif reading.titled:
             delivery.titled = (delivery.titled or {}) | {
                 path: [*map(str, days)] for path, days in reading.titled.items()
             }

@@ -12,6 +12,7 @@ from crossfoot.base.progress import Progress
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.history import Delivery, History
+from crossfoot.ledger.deliveries import InboxFile
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,12 @@ class Intake:
     places: Places
     clock: datetime
     progress: Progress
+    feeds: list[Feed]
+    stand_ins: dict[str, Path] = field(default_factory=dict)
+    """For each feed whose new deliveries are not to be kept, the folder in scratch space that has them."""
 
     def folder(self, feed: Feed) -> Path:
-        return self.root / feed.deliveries
+        return self.stand_ins.get(feed.name, self.root / feed.deliveries)
 
 
 def read_table(dataset: Dataset, delivery: Delivery) -> str:
@@ -50,6 +54,9 @@ class Receipt:
     """Committed deliveries that are landed again, after a late one."""
     considered: list[str] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    """Rejected deliveries that their source has since made good."""
+    collected: list[InboxFile] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     notices: list[tuple[str, str]] = field(default_factory=list)
 

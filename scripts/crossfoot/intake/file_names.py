@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import cache
 from itertools import pairwise
@@ -30,21 +31,21 @@ def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str
     ]
 
 
-def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str]]:
+def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str, bool]]:
     """Each pending delivery's number, and the last day that its names give, once that day has come.
 
-    A single day may be only that of the download. So the third part is the day in the names before, to be compared
-    with the lines before. It is empty for a range or a month.
+    A single day may be only that of the download, and a range may end on the day after its last. So the third part is
+    the last day of the names before, to be compared with the lines before. The fourth says if it is a single day.
     """
     ends = []
     for before, delivery in pairwise([None, *receipt.imported, *receipt.landed]):
         own = delivery and delivery.number > len(receipt.imported) and last_period(delivery, dataset)
         if not delivery or not own or own.last > delivery.time.astimezone(receipt.feed.zone).date():
             continue
-        if not own.is_a_day:
-            ends.append((delivery.number, str(own.last), ""))
-        elif before and (earlier := last_period(before, dataset)) and earlier.is_a_day:
-            ends.append((delivery.number, str(own.last), str(earlier.last)))
+        earlier = before and last_period(before, dataset)
+        named_before = str(earlier.last) if earlier and earlier.is_a_day == own.is_a_day else ""
+        if named_before or not own.is_a_day:
+            ends.append((delivery.number, str(own.last), named_before, own.is_a_day))
     return ends
 
 
@@ -176,9 +177,11 @@ def _months_in(path: str) -> range:
 
 def missing_part(delivery: Delivery, dataset: Dataset) -> str | None:
     """For names such as `stock_part1of2.csv`."""
-    parts = {
-        (int(n), int(of)) for stem in _stems(delivery, dataset) for n, of in PART.findall(stem) if int(n) <= int(of)
-    }
+    return missing_part_among(_stems(delivery, dataset))
+
+
+def missing_part_among(stems: Iterable[str]) -> str | None:
+    parts = {(int(n), int(of)) for stem in stems for n, of in PART.findall(stem) if int(n) <= int(of)}
     missing = sorted({(number, of) for _, of in parts for number in range(1, of + 1)} - parts)
     return f"part {missing[0][0]} of {missing[0][1]}" if missing else None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.feeds import Feed
-from crossfoot.intake import order, renaming, transfer, unread
+from crossfoot.intake import order, renaming, sources, transfer, unread
 from crossfoot.intake.delivery import take
 from crossfoot.intake.feed_receipt import Intake, Receipt, first_few
 from crossfoot.intake.history import CLOCK_DRIFT, Delivery, checkpoint
@@ -15,16 +15,19 @@ from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.selection import Selection
 from crossfoot.intake.shapes import changes_since
+from crossfoot.store import Store
 
 
-def receive(intake: Intake, feed: Feed, selection: Selection, declared: list[Feed]) -> Receipt:
-    """`declared` are all the project's feeds."""
+def receive(store: Store, intake: Intake, feed: Feed, selection: Selection) -> Receipt:
     receipt = Receipt(feed, intake.history.deliveries(feed.name), held=feed.name in selection.hold)
+    if not receipt.held and not selection.is_replay:
+        sources.collect(store, intake, receipt)
     pending = [] if receipt.held else _pending(intake, receipt, selection)
-    renaming.require_old_history(intake.history, receipt, pending, declared)
+    renaming.require_old_history(intake.history, receipt, pending, intake.feeds)
     if receipt.held:
         last = checkpoint(receipt.imported)
-        receipt.note("held", f"held at {last.delivery if last else 'its start'}; nothing newer was looked at")
+        why = "what came after it was rejected" if feed.name in selection.rejected else "nothing newer was looked at"
+        receipt.note("held", f"held at {last.delivery if last else 'its start'}; {why}")
         return receipt
 
     slots = _without_the_waiting(intake, receipt, _in_order(intake, receipt, pending, selection))
@@ -41,7 +44,7 @@ def _pending(intake: Intake, receipt: Receipt, selection: Selection) -> list[Slo
     except OSError as error:
         receipt.fail(None, Failure("FILE_MISSING", f"its folder {feed.deliveries} cannot be read: {error.strerror}"))
         return []
-    if not selection.is_replay:
+    if not selection.is_replay and not feed.keeps_deliveries_in_its_inbox(intake.root):
         unread.check_loose_files(intake, receipt)
     imported = {delivery.delivery: delivery for delivery in receipt.imported}
     skips = intake.history.skips(feed.name)
@@ -118,13 +121,15 @@ def _is_later(other: Slot, slot: Slot, names: Names) -> bool:
 def _without_the_waiting(intake: Intake, receipt: Receipt, slots: list[Slot]) -> list[Slot]:
     """Folders with no manifest, and no complete pending one after them, are still arriving."""
     folder = intake.folder(receipt.feed)
+    waiting: list[str] = []
     for slot in reversed([slot for slot in slots if not slot.imported]):
         if (folder / slot.name / MANIFEST).exists():
             break
-        receipt.waiting.insert(0, slot.name)
-    for name in receipt.waiting:
+        waiting.insert(0, slot.name)
+    receipt.waiting += waiting
+    for name in waiting:
         receipt.note("waiting", f"delivery {name} has no {MANIFEST} yet, so it is still arriving and waits")
-    return [slot for slot in slots if slot.name not in receipt.waiting]
+    return [slot for slot in slots if slot.name not in waiting]
 
 
 def _can_apply_again(intake: Intake, receipt: Receipt, slots: list[Slot]) -> bool:

@@ -9,7 +9,7 @@ from crossfoot.base.records import JsonObject
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.manifest import MANIFEST, belongs
 from crossfoot.intake.names import natural_order
-from crossfoot.ledger.deliveries import Balance, Offer, RollForward, Segment, Waiver
+from crossfoot.ledger.deliveries import Balance, InboxFile, Offer, RollForward, Segment, Waiver
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.schema import FIELDS, FORMAT
 from crossfoot.store.replica import Replica
@@ -104,6 +104,12 @@ class History:
         """The shape with which a delivery was imported."""
         entry = self._offers[delivery.feed, delivery.number].entry
         return [each.shape for each in self._shapes if each.dataset == dataset.label and each.entry <= entry][-1]
+
+    def inbox_files(self, feed: str) -> list[InboxFile]:
+        return self._recorded.inbox_files(feed)
+
+    def rejected(self, feed: str) -> set[str]:
+        return self._recorded.rejected(feed)
 
     def feeds(self) -> list[str]:
         """Each that has imported anything, whether or not it is still declared."""

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from crossfoot.base import local
@@ -93,12 +92,13 @@ def check_shapes(catalogue: Catalogue, history: History, looks_back: bool = Fals
     return shapes
 
 
-def open_intake(store: Store, root: Path, landing: Landing, clock: datetime, progress: Progress) -> Intake:
+def open_intake(store: Store, catalogue: Catalogue, landing: Landing, clock: datetime, progress: Progress) -> Intake:
     schema = f"{landing.schema}_files"
     store.connection.files.execute(
         f"drop schema if exists {identifier(schema)} cascade; create schema {identifier(schema)}"
     )
-    return Intake(root, store.connection.files, schema, store.scratch, landing.history, landing.places, clock, progress)
+    root, files = catalogue.project.root, store.connection.files
+    return Intake(root, files, schema, store.scratch, landing.history, landing.places, clock, progress, catalogue.feeds)
 
 
 def land(
@@ -115,8 +115,8 @@ def land(
     if not catalogue.feeds:
         return landing
     store.workspace.reset_schema(schema)
-    intake = open_intake(store, catalogue.project.root, landing, clock, progress)
-    landing.receipts = [receive(intake, feed, selection, catalogue.feeds) for feed in catalogue.feeds]
+    intake = open_intake(store, catalogue, landing, clock, progress)
+    landing.receipts = [receive(store, intake, feed, selection) for feed in catalogue.feeds]
 
     progress("Working out new versions")
     _load_deliveries(store, landing)
@@ -185,13 +185,36 @@ def land_rows(
     store: Store, landing: Landing, intake: Intake, receipt: Receipt, dataset: Dataset, controls: bool
 ) -> None:
     deliveries = [delivery for delivery in receipt.landed if dataset.name in delivery.row_counts]
-    _land(store, landing, intake, dataset, deliveries, dataset.table, None)
+    if dataset.from_table and controls:
+        _land_whole_tables(store, landing, intake, receipt, dataset)
+    else:
+        _land(store, landing, intake, dataset, deliveries, dataset.table, None)
     for index in range(len(dataset.controls)) if controls else []:
         _land(store, landing, intake, dataset, deliveries, f"{dataset.table}_c{index}", index)
     if controls and dataset.status_columns:
         tables = {each.number: identifier(intake.schema, f"{read_table(dataset, each)}_out") for each in deliveries}
         select = render("intake/landed.sql", columns={"_key": "varchar"}, key_parts={}, tables=tables)
         store.workspace.load(landing.relation(f"{dataset.table}_out"), select)
+
+
+def _land_whole_tables(store: Store, landing: Landing, intake: Intake, receipt: Receipt, dataset: Dataset) -> None:
+    sent, gone = f"{dataset.table}_sent", f"{dataset.table}_gone"
+    _land(store, landing, intake, dataset, receipt.landed, sent, None)
+    tables = {each.number: identifier(intake.schema, f"{read_table(dataset, each)}_gone") for each in receipt.landed}
+    keys = " union all ".join(
+        f"select _gone, {number} as _delivery_number from {table}" for number, table in tables.items()
+    )
+    store.workspace.load(landing.relation(gone), keys)
+    whole = render(
+        "intake/sources/whole_tables.sql",
+        dataset=dataset,
+        key=identifier(dataset.key_column),
+        stored=landing.history.versions(store.replica, dataset, len(receipt.imported)),
+        sent=landing.relation(sent),
+        gone=landing.relation(gone),
+        numbers=list(tables),
+    )
+    store.connection.create_table(landing.relation(dataset.table), whole)
 
 
 def _land(

@@ -15,6 +15,7 @@ def record_landing(ledger: Ledger, connection: Connection, landing: Landing) -> 
     added, counts, notices = {}, [], []
     for receipt in landing.receipts:
         ledger.draft.add(delivery.as_offer() for delivery in receipt.landed)
+        ledger.draft.add(receipt.collected)
         notices += receipt.notices
         for dataset in receipt.feed.datasets if receipt.landed else []:
             changes = _changes(connection, landing, dataset)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
@@ -25,13 +25,29 @@ class Packed(Record):
 def pack(folder: Path, created: str | None, sequence: int | None, names: Mapping[str, str]) -> Packed:
     """`names` gives a file another resource name than its own."""
     _refuse_to_replace_a_senders(folder)
-    claims = _senders_claims(folder)
+    claims = senders_claims(folder)
     # A file that the sender's list names and that never came stays listed, so that the run fails on it.
     files = sorted({*transfer.data_files(folder), *claims})
     if not files:
         raise UsageError(f"{folder} holds no files")
     if unknown := sorted(names.keys() - set(files)):
         raise UsageError(f"{folder} has no file {unknown[0]}")
+    # No time of our own: it would pass for the sender's, and let an old file through as new.
+    given = {"created": created, "sequence": sequence}
+    return write_manifest(
+        folder, files, claims, names, {name: value for name, value in given.items() if value is not None}
+    )
+
+
+def write_manifest(
+    folder: Path,
+    files: Sequence[str],
+    claims: Mapping[str, str],
+    names: Mapping[str, str],
+    content: JsonObject,
+    own: JsonObject | None = None,
+) -> Packed:
+    """`claims` are the digests that are not to be made here, and `own` is what only Crossfoot reads."""
     resources = [
         {
             "name": names.get(name) or PurePosixPath(name.removesuffix(".gz")).stem,
@@ -40,10 +56,7 @@ def pack(folder: Path, created: str | None, sequence: int | None, names: Mapping
         }
         for name in files
     ]
-    # No time of our own: it would pass for the sender's, and let an old file through as new.
-    given = {"created": created, "sequence": sequence}
-    content = {name: value for name, value in given.items() if value is not None}
-    manifest = {**content, "crossfoot": {"packed": len(claims) < len(files)}, "resources": resources}
+    manifest = {**content, "crossfoot": {"packed": len(claims) < len(files), **(own or {})}, "resources": resources}
     try:
         Manifest.model_validate(manifest)
     except ValidationError as error:
@@ -66,7 +79,7 @@ def _refuse_to_replace_a_senders(folder: Path) -> None:
         raise UsageError(f"{folder} has a manifest that `pack` did not write. Its claims are the sender's, so it stays")
 
 
-def _senders_claims(folder: Path) -> dict[str, str]:
+def senders_claims(folder: Path) -> dict[str, str]:
     claims: dict[str, str] = {}
     files = transfer.folder_files(folder)
     for listing in files:

@@ -12,6 +12,8 @@ class Selection:
     hold: Collection[str] = ()
     only: Mapping[str, Collection[str]] | None = None
     """The deliveries that a past run considered, when it is replayed."""
+    rejected: Mapping[str, str] = field(default_factory=dict)
+    """Each held feed that `on_failure` holds, and the run that rejected it."""
 
     @property
     def is_replay(self) -> bool:

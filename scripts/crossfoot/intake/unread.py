@@ -34,7 +34,7 @@ def check_loose_files(intake: Intake, receipt: Receipt) -> None:
     names = sorted(path.name for path in folder.iterdir() if path.is_file() and not LEFT_BY_PROGRAMS.match(path.name))
     harmless = []
     for name in _to_account_for(feed, names):
-        if NOT_DATA.fullmatch(_extension(name)) and not _likeness(intake, feed, folder, name):
+        if NOT_DATA.fullmatch(_extension(name)) and not likeness_of(intake, feed, folder, name):
             harmless.append(name)
             continue
         problem = f"{name} lies in {feed.deliveries}, in no delivery's folder, so it would never be read"
@@ -49,7 +49,7 @@ def check_unlisted_files(intake: Intake, receipt: Receipt, folder: Path, deliver
     harmless = []
     unlisted = [name for name in transfer.data_files(folder) if name not in delivery.files]
     for name in _to_account_for(receipt.feed, unlisted):
-        if likeness := _likeness(intake, receipt.feed, folder, name):
+        if likeness := likeness_of(intake, receipt.feed, folder, name):
             problem = f"{name} {likeness}, and the manifest does not list it. Deliver it with a manifest {OR_IGNORE}"
             receipt.fail(folder.name, Failure("FILE_UNREAD", problem, subject=name))
         else:
@@ -71,14 +71,18 @@ def check_unclaimed_files(intake: Intake, receipt: Receipt, delivery: str, files
 
 
 def _to_account_for(feed: Feed, names: Iterable[str]) -> list[str]:
-    return [name for name in names if not is_ignored(feed, name) and _extension(name) not in STILL_ARRIVING]
+    return [name for name in names if is_to_be_accounted_for(feed, name)]
+
+
+def is_to_be_accounted_for(feed: Feed, name: str) -> bool:
+    return not is_ignored(feed, name) and _extension(name) not in STILL_ARRIVING
 
 
 def _extension(name: str) -> str:
     return DeliveredFile(Path(), name).extension
 
 
-def _likeness(intake: Intake, feed: Feed, folder: Path, name: str) -> str | None:
+def likeness_of(intake: Intake, feed: Feed, folder: Path, name: str) -> str | None:
     """Why a file that no manifest describes may hold a dataset's rows."""
     for dataset in feed.datasets:
         if not NOT_DATA.fullmatch(_extension(name)) and belongs("", name, dataset.name, dataset.files):

@@ -38,6 +38,18 @@ class Offer(Line):
     titled: dict[str, list[str]] | None
 
 
+class InboxFile(Line):
+    """A file that a run has fetched, so that no later run need."""
+
+    kind = "inbox_files"
+    is_bulky = True
+    feed: str
+    name: str
+    stamp: str
+    digest: str | None
+    """That of the delivery which has its bytes. None for a file that no dataset claims."""
+
+
 class VersionCount(Line):
     kind = "version_counts"
     feed: str
@@ -137,6 +149,13 @@ class Deliveries(Queries):
 
     def offered_to(self, run_id: str) -> list[Offer]:
         return self._all(Offer, "from offers where run_id = ?", run_id)
+
+    def inbox_files(self, feed: str) -> list[InboxFile]:
+        return self._all(InboxFile, "from inbox_files where feed = ? order by entry, line", feed)
+
+    def rejected(self, feed: str) -> set[str]:
+        """The deliveries that have failed, whatever became of them."""
+        return set(self._values("select distinct delivery from failures where feed = ? and delivery is not null", feed))
 
     def waivers(self) -> list[Waiver]:
         return self._all(Waiver, "from waivers order by entry")

@@ -252,8 +252,11 @@ class Exceptions(Queries):
     def hidden_within(self, first: date, last: date) -> list[ExceptionRecord]:
         """Those that went with a change of code or with their rule. One with no day counts if it stood into them."""
         # A new version ends all of a rule's exceptions, and opens again those that it still finds.
-        is_found_again = "from exceptions as again where again.subject = gone.subject and again.domain = gone.domain"
-        causes = f"(cause in (?, ?) or (cause = ? and not exists ({is_found_again} and again.rule_version > gone.rule_version)))"
+        found_again = (
+            "from exceptions as again where again.subject = gone.subject and again.domain = gone.domain "
+            "and again.rule_version > gone.rule_version"
+        )
+        causes = f"(cause in (?, ?) or (cause = ? and not exists ({found_again})))"
         wanted = f"{causes} and released and coalesce(event_date between ? and ?, last_seen::date >= ?)"
         return self._all(
             ExceptionRecord,

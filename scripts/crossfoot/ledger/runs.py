@@ -3,7 +3,7 @@
 import re
 from dataclasses import field
 from datetime import datetime
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import EXIT_CODES, UsageError
@@ -15,6 +15,7 @@ class RunOptions(TypedDict):
     through: dict[str, str]
     hold: list[str]
     full_refresh: bool
+    rejected: NotRequired[dict[str, str]]
 
 
 class RunStart(Line):
@@ -139,6 +140,11 @@ class Runs(Queries):
 
     def failure_counts(self, run: Run) -> dict[str, int]:
         return self._pairs("select code, count(*) from failures where entry = ? group by code", run.last_entry)
+
+    def rejections(self, run: Run, limit: int) -> list[FailureLine]:
+        """The failures for which it held feeds, which the runs just before it found."""
+        runs = dict.fromkeys(run.options.get("rejected", {}).values())
+        return [failure for each in runs for failure in self.failures(self.named(each), limit)][:limit]
 
     def rejected_feeds(self, run: Run) -> list[str]:
         return self._values("select distinct feed from failures where entry = ? and feed is not null", run.last_entry)

@@ -38,6 +38,7 @@ from crossfoot.publishing.build.isolation import isolate
 from crossfoot.publishing.build.readback import read_back
 from crossfoot.publishing.build.rebuilds import outdated_increments, stale_increments
 from crossfoot.publishing.outputs import Outputs, record_outputs
+from crossfoot.publishing.rejections import suspend_comparisons
 from crossfoot.publishing.settings import record_settings
 from crossfoot.publishing.stored_state import replica_problems
 from crossfoot.store import Store
@@ -48,7 +49,10 @@ if TYPE_CHECKING:
 
 
 class StartAgainError(Exception):
-    """Somebody has skipped or allowed a delivery since the run began, so what it landed no longer counts."""
+    """What the run landed no longer counts: somebody has since waived a delivery, or it has rejected these feeds."""
+
+    def __init__(self, rejected: Mapping[str, str] | None = None) -> None:
+        self.rejected = rejected or {}
 
 
 def new_run_id() -> str:
@@ -70,6 +74,7 @@ class Attempt:
     outputs: Outputs = field(default_factory=Outputs)
     has_findings: bool = False
     has_personal: bool = False
+    sends_its_report: bool = True
 
     @property
     def blocked(self) -> bool:
@@ -92,6 +97,8 @@ class Attempt:
 
     def begin(self, selection: Selection, full_refresh: bool) -> None:
         options = RunOptions(through=dict(selection.through), hold=sorted(selection.hold), full_refresh=full_refresh)
+        if selection.rejected:
+            options["rejected"] = dict(selection.rejected)
         self.ledger.draft.add([RunStart(clock=self.clock, login=login(), options=options)])
 
     def build(self, dbt: "Dbt", selection: Selection, full_refresh: bool) -> None:
@@ -120,6 +127,7 @@ class Attempt:
         if not full_refresh:
             self.fail(outdated_increments(catalogue, self.landing))
 
+        suspended = [rule.name for rule in suspend_comparisons(catalogue, selection.rejected)]
         environment = {"CROSSFOOT_LANDING": isolation.landing_schema, "CROSSFOOT_CLOCK": self.clock.isoformat()}
         environment |= store.workspace.build_environment()
         results = dbt.build(store.workspace.build_target, environment, full_refresh, self.progress)
@@ -128,7 +136,7 @@ class Attempt:
         unguarded = unguarded_reads(connection, catalogue, results, dbt.statements, isolation)
         self.fail(unguarded.values())
         self.fail(verdict.incomplete(connection, catalogue, results, {node for node, _ in unguarded}))
-        self.fail(record_findings(ledger, connection, catalogue, results, self.landing, roles, self.grounds))
+        self.fail(record_findings(ledger, connection, catalogue, results, self.landing, roles, self.grounds, suspended))
         self.has_findings = True
         if not self.blocked:
             self.fail(stale_increments(connection, ledger.db, catalogue, self.clock))

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crossfoot.base import stopping
-from crossfoot.base.failures import EXIT_CODES, EngineError, Failure
+from crossfoot.base.failures import EXIT_CODES, HELD_EXIT_CODE, EngineError, Failure
 from crossfoot.base.outcome import FAILURES_SHOWN, DeliveryId, Outcome, RunFailure
 from crossfoot.base.records import as_plain
 from crossfoot.dbt_bridge.catalogue import Catalogue
@@ -87,22 +87,23 @@ def reported(attempt: Attempt, unfinished: str | None = None) -> Outcome:
         outcome = outcome.model_copy(
             update={"exit_code": EngineError.exit_code, "notices": [unfinished, *outcome.notices]}
         )
-    return deliver_report(attempt.ledger, attempt.project, attempt.store.scratch, outcome)
+    return deliver_report(attempt.ledger, attempt.project, attempt.store.scratch, outcome, attempt.sends_its_report)
 
 
 def outcome_of(ledger: Ledger, run_id: str, published: str) -> Outcome:
     run = ledger.runs.named(run_id)
     is_published = run.outcome == "published"
-    failures = [] if is_published else ledger.runs.failures(run, FAILURES_SHOWN)
+    failures = (ledger.runs.rejections if is_published else ledger.runs.failures)(run, FAILURES_SHOWN)
+    counted = map(ledger.runs.named, {*run.options.get("rejected", {}).values()}) if is_published else [run]
     return Outcome(
         run_id=run_id,
         outcome="published" if is_published else "blocked",
-        exit_code=EXIT_CODES[failures[0].class_] if failures else 0,
+        exit_code=(HELD_EXIT_CODE if is_published else EXIT_CODES[failures[0].class_]) if failures else 0,
         deliveries=[DeliveryId(feed=feed, id=name) for feed, names in run.considered.items() for name in names],
         rows_added=run.rows_added or 0,
         failures=[RunFailure.model_validate(as_plain(failure)) for failure in failures],
-        failure_count=sum(ledger.runs.failure_counts(run).values()) if failures else 0,
-        notices=[notice.message for notice in ledger.runs.notices(run)],
+        failure_count=sum(sum(ledger.runs.failure_counts(each).values()) for each in counted) if failures else 0,
+        notices=[notice.message for notice in ledger.runs.notices(run) if notice.topic != "rejected"],
         open_exceptions=ledger.exceptions.open_count(),
         published=published,
         report=None,

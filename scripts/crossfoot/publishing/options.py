@@ -1,7 +1,7 @@
 """Turn `--through` and `--hold` into the deliveries that a run takes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crossfoot.base.failures import UsageError
@@ -15,6 +15,8 @@ class Options:
     through: Sequence[str] = ()
     hold: Sequence[str] = ()
     full_refresh: bool = False
+    rejected: Mapping[str, str] = field(default_factory=dict)
+    """Not the caller's: each feed that `on_failure` holds, and the run that rejected it."""
 
 
 def select(options: Options, catalogue: Catalogue, history: History) -> Selection:
@@ -33,4 +35,5 @@ def select(options: Options, catalogue: Catalogue, history: History) -> Selectio
                 f"--through {given}: no feed of {', '.join(f.name for f in feeds)} has a delivery `{folder}`"
             )
         through |= {feed.name: folder for feed in feeds}
-    return Selection(through, {catalogue.feed(name).name for name in options.hold})
+    held = {catalogue.feed(name).name for name in (*options.hold, *options.rejected)}
+    return Selection(through, held, rejected=options.rejected)

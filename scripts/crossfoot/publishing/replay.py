@@ -41,7 +41,9 @@ def replay(project: Project, run_id: str, progress: Progress) -> Replay:
         dbt = parse(project, store.scratch / "dbt")
         then, again = ledger.through(run.last_entry), ledger.through(run.first_entry)
         inputs.restore_seeds(then, dbt.catalogue, store.scratch)
-        selection = Selection(run.options["through"], run.options["hold"], only=run.considered)
+        selection = Selection(
+            run.options["through"], run.options["hold"], run.considered, run.options.get("rejected", {})
+        )
         Attempt(project, store, again, run_id, run.clock, progress).rehearse(
             dbt, selection, run.options["full_refresh"]
         )

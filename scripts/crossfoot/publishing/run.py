@@ -1,6 +1,7 @@
 """One run: take the lock, read the project, build, and commit everything or nothing."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 from crossfoot.base import own_process, stopping
@@ -12,19 +13,23 @@ from crossfoot.intake.declared_feeds import record_feeds
 from crossfoot.intake.history import History
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.opening import last_known
+from crossfoot.ledger.opening import last_known, require_untouched
 from crossfoot.publishing import endings, release
 from crossfoot.publishing.attempt import Attempt, StartAgainError
 from crossfoot.publishing.options import Options, select
 from crossfoot.publishing.recovery import settle
+from crossfoot.publishing.rejections import feeds_to_hold
 from crossfoot.store import STORAGE_ERRORS, opened, opened_for_a_run
+
+REJECTIONS_NOTED = 5
 
 
 def publish(project: Project, options: Options, progress: Progress) -> Outcome:
     try:
         return _with_the_lock(project, options, progress)
-    except StartAgainError:
-        # dbt still has this run's database open. The next finds this run unfinished, and clears up after it.
+    except StartAgainError as again:
+        # dbt still has this run's database open. If this run is unfinished, the next clears up after it.
+        options = replace(options, rejected={**options.rejected, **again.rejected})
         return own_process.call_apart(partial(publish, project, options), progress)
 
 
@@ -33,6 +38,7 @@ def _with_the_lock(project: Project, options: Options, progress: Progress) -> Ou
         try:
             store = stack.enter_context(opened_for_a_run(project))
             ledger = Ledger(store.log, store.scratch)
+            require_untouched(ledger)
             with ledger.appending():
                 settle(ledger, store)
         except STORAGE_ERRORS as error:
@@ -69,6 +75,8 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
             ledger.append(attempt.run_id)
         stopping.check()
         ledger.expose()
+        for failure in ledger.runs.rejections(ledger.runs.named(attempt.run_id), REJECTIONS_NOTED):
+            ledger.draft.note("rejected", f"{failure.code}: {failure.message}")
         attempt.build(dbt, selection, options.full_refresh)
         staged = None if attempt.blocked else release.stage(attempt, dbt.catalogue)
         if staged and not attempt.blocked:
@@ -76,6 +84,11 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
     except (*STORAGE_ERRORS, RefusedError) as error:
         attempt.fail([Failure("ENGINE_ERROR", str(error))])
     if attempt.blocked:
-        return endings.blocked(attempt, dbt.catalogue)
+        to_hold = feeds_to_hold(ledger, dbt.catalogue) - {*selection.hold}
+        attempt.sends_its_report = not to_hold
+        outcome = endings.blocked(attempt, dbt.catalogue)
+        if to_hold and not stopping.requested():
+            raise StartAgainError(dict.fromkeys(to_hold, attempt.run_id))
+        return outcome
     unsent = dbt.screen.send_held()
     return endings.reported(attempt, unfinished or unsent)

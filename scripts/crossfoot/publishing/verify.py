@@ -99,7 +99,7 @@ def _deliveries(
 ) -> Iterator[str]:
     shapes, places = check_shapes(catalogue, history, looks_back=True), places_to_read_with(store, catalogue, history)
     landing = Landing(store.workspace.place(*catalogue.project.target.place)[1], history, places, shapes=shapes)
-    intake = open_intake(store, catalogue.project.root, landing, now(), progress)
+    intake = open_intake(store, catalogue, landing, now(), progress)
     for feed in catalogue.feeds:
         receipt = reread(intake, feed)
         archived += [f"{feed.name} {d.delivery}" for d in receipt.imported if d.delivery not in receipt.considered]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from crossfoot.base.failures import EngineError
 from crossfoot.base.local import Row
 from crossfoot.base.outcome import Outcome
 from crossfoot.dbt_bridge.project import Project
@@ -13,9 +14,10 @@ from crossfoot.report.document import Bullets, Document, Section, Text
 from crossfoot.report.facts import all_exceptions, gather
 from crossfoot.report.index import add_to_index
 from crossfoot.report.sections import compose
+from crossfoot.report.unsent import Unsent
 
 
-def deliver_report(ledger: Ledger, project: Project, scratch: Path, outcome: Outcome) -> Outcome:
+def deliver_report(ledger: Ledger, project: Project, scratch: Path, outcome: Outcome, sends: bool = True) -> Outcome:
     """Write, keep and send a run's report. Returns the outcome with its path, and a notice for whatever went wrong.
 
     The run is over, so no error here, of any kind, may pass for the run's own.
@@ -24,7 +26,7 @@ def deliver_report(ledger: Ledger, project: Project, scratch: Path, outcome: Out
     facts: Row = {"run_id": outcome.run_id, "outcome": outcome.outcome}
     document, exceptions = _bare(outcome), None
     try:
-        delayed = outcome.notices[0] if outcome.ok and outcome.exit_code else None
+        delayed = outcome.notices[0] if outcome.ok and outcome.exit_code == EngineError.exit_code else None
         whole = gather(ledger, outcome.run_id, project.name, delayed)
         facts, document, exceptions = whole, compose(whole), all_exceptions(ledger, whole, scratch)
     except Exception as error:
@@ -35,7 +37,7 @@ def deliver_report(ledger: Ledger, project: Project, scratch: Path, outcome: Out
     except Exception as error:
         notices.append(f"the report could not be written: {type(error).__name__}: {error}")
     try:
-        notices += sending.send(document, page)
+        notices += sending.send(document, page, retry=(Unsent(project.home), outcome.run_id)) if sends else []
     except Exception as error:
         notices.append(f"the report was not sent: {type(error).__name__}")
     return outcome.model_copy(update={"report": page and str(page), "notices": [*outcome.notices, *notices]})

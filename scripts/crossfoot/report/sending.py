@@ -7,9 +7,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 
+from crossfoot.base.records import JsonObject
 from crossfoot.report.document import Bullets, Document, as_text, printable
+from crossfoot.report.unsent import Unsent
 
 URLS, WHEN, SECONDS = "CROSSFOOT_NOTIFY", "CROSSFOOT_NOTIFY_WHEN", "CROSSFOOT_NOTIFY_SECONDS"
 DEFAULT_SECONDS = 30
@@ -29,15 +32,21 @@ def destinations() -> list[str]:
     return [url.strip(",") for url in os.environ.get(URLS, "").split() if url.strip(",")]
 
 
-def send(document: Document, page: Path | None, whatever_the_verdict: bool = False) -> list[str]:
-    """Returns a notice for each thing that went wrong. None quotes a URL or a server, which can hold secrets."""
+def send(
+    document: Document, page: Path | None, whatever_the_verdict: bool = False, retry: tuple[Unsent, str] | None = None
+) -> list[str]:
+    """Returns a notice for each thing that went wrong. None quotes a URL or a server, which can hold secrets.
+
+    `retry` is where earlier runs left what they could not send, and this run's id.
+    """
     urls, notices = destinations(), []
     if not urls:
         return []
     when, seconds = os.environ.get(WHEN) or "always", os.environ.get(SECONDS) or str(DEFAULT_SECONDS)
     if when not in OCCASIONS:
         notices.append(f"{WHEN} must be one of {', '.join(OCCASIONS)}; it was taken as always")
-    elif document.verdict.tone not in OCCASIONS[when] and not whatever_the_verdict:
+    is_wanted = whatever_the_verdict or document.verdict.tone in OCCASIONS.get(when, OCCASIONS["always"])
+    if not is_wanted and not retry:
         return []
     if not re.fullmatch(r"[1-9][0-9]{0,3}", seconds):
         notices.append(f"{SECONDS} must be a whole number from 1 to 9999; it was taken as {DEFAULT_SECONDS}")
@@ -53,8 +62,18 @@ def send(document: Document, page: Path | None, whatever_the_verdict: bool = Fal
         "tone": document.verdict.tone,
         "page": page and str(page),
     }
+
+    def to(number: int, url: str) -> str | None:
+        def tried(each: JsonObject) -> str | None:
+            return _dispatch(json.dumps(each | {"url": url}), int(seconds))
+
+        problem = next(filter(None, map(tried, retry[0].each(number))), None) if retry else None
+        if is_wanted and (problem := tried(message)) and retry:
+            retry[0].keep(number, retry[1], message)
+        return problem
+
     with ThreadPoolExecutor(len(urls)) as pool:
-        problems = list(pool.map(lambda url: _dispatch(json.dumps(message | {"url": url}), int(seconds)), urls))
+        problems = list(pool.map(to, count(1), urls))
     return notices + [
         f"the report was not sent to destination {number} of {len(urls)} in {URLS}: {problem}"
         for number, problem in enumerate(problems, 1)

@@ -36,6 +36,10 @@ class Connection(ABC):
     def fetch(self, sql: str, db: DuckDBPyConnection, table: str) -> None:
         """Create or replace `table` in a local database from a query, with its types kept exact."""
 
+    def fetch_from_the_target(self, sql: str, db: DuckDBPyConnection, table: str) -> None:
+        """As `fetch`, for a query of the target's own tables, which scratch space may not have."""
+        self.fetch(sql, db, table)
+
     @abstractmethod
     def columns(self, relation: str) -> list[str]: ...
 

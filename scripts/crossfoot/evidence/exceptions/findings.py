@@ -1,6 +1,6 @@
 """Bring what a build's rules returned into the ledger: each rule's result, totals and bridges."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from crossfoot.base import local
 from crossfoot.base.failures import Failure
@@ -28,6 +28,7 @@ def record_findings(
     landing: Landing,
     roles: Roles,
     grounds: Grounds,
+    suspended: Collection[str],
 ) -> list[Failure]:
     """Returns the rules' failures. Those of deliveries can be millions, so they go to the ledger directly."""
     db = ledger.db
@@ -42,7 +43,9 @@ def record_findings(
         # dbt runs a test on a source beside the gate, not after it. What it says of rejected rows is worth nothing.
         if not rule.node or any(feed.name in rejected for feed in catalogue.feeds_behind(rule.node)):
             continue
-        if (outcome := results.status(rule.node)) in ("pass", "warn", "fail"):
+        if rule.name in suspended:
+            ledger.draft.note("held", f"rule {rule.name} compares with a feed that is held, so it was not evaluated")
+        elif (outcome := results.status(rule.node)) in ("pass", "warn", "fail"):
             if problem := take_rows(db, connection, catalogue, rule, outcome):
                 failures.append(
                     Failure("BUILD_INCOMPLETE", f"the rows of rule {rule.name} cannot be recorded: {problem}")
@@ -52,7 +55,9 @@ def record_findings(
     db.execute("drop table personal_values")
 
     checked = {
-        r.feed.rule: [d.delivery for d in r.imported + r.landed] for r in landing.receipts if gate_ran and not r.held
+        r.feed.rule: [*(d.delivery for d in r.imported + r.landed), *r.replaced]
+        for r in landing.receipts
+        if gate_ran and not r.held
     }
     describe_rules(ledger, connection, catalogue, landing, roles, grounds, outcomes, checked)
     if gate_ran and any(receipt.landed for receipt in landing.receipts):

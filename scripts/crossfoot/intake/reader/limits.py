@@ -7,9 +7,11 @@ COLUMNS = 2_000
 TITLE_LINES = 1_000
 FAILURES_PER_FILE = 1_000
 
-# A gzip file may unpack to the larger of these two.
+# A gzip file or a zip may unpack to the larger of these two.
 UNPACKED_BYTES = 256 * MEGABYTE
 UNPACKED_RATIO = 200
+
+ZIPPED_FILES = 10_000
 
 WORKBOOK_BYTES = 512 * MEGABYTE
 SHEET_CELLS = 10_000_000

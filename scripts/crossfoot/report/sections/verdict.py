@@ -25,6 +25,8 @@ def headline(facts: Row, words: Wording) -> Text:
         return Text(BLOCKED_BY[facts["failures"]["shown"][0]["class"]], "bad", readers)
     if facts["delayed"]:
         return Text("Committed, but readers do not have it yet", "bad", readers)
+    if _rejections(facts):
+        return Text("Published, but without a source that was rejected", "bad", readers)
     concerns = {
         "a signed period has moved": facts["restatements"]["count"],
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
@@ -127,9 +129,14 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
             items.append(Text(f"{feed['feed']} is late: newer data was due by {words.time(feed['stale_at'])}."))
         if feed["held"]:
             items.append(Text(f"{feed['feed']} was held back, so nothing newer from it is in these figures."))
+    items += [Text("It was rejected.", note=words.records.message(said)) for said in _rejections(facts)]
     if facts["delayed"]:
         items.append(Text("The last step of the run failed.", note=facts["delayed"]))
     return items
+
+
+def _rejections(facts: Row) -> list[str]:
+    return [each["message"] for each in facts["notices"]["shown"] if each["topic"] == "rejected"]
 
 
 def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:

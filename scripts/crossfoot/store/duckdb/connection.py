@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import chdir, closing, contextmanager, suppress
+from contextlib import chdir, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ class DuckDBConnection(Connection):
         # Named like the profile's file, so that SQL which names the database means the same here.
         self.database = "memory" if self.path == ":memory:" else Path(self.path).stem
         self.build_file = scratch / "build" / f"{self.database}.duckdb"
-        self._handle = handle
+        self._handle, self._is_the_target = handle, handle is not None
 
     @property
     def files(self) -> DuckDBPyConnection:
@@ -72,6 +72,13 @@ class DuckDBConnection(Connection):
             return local.rows(self.files, sql)
 
     def fetch(self, sql: str, db: DuckDBPyConnection, table: str) -> None:
+        self._fetch(self.files, sql, db, table)
+
+    def fetch_from_the_target(self, sql: str, db: DuckDBPyConnection, table: str) -> None:
+        with nullcontext(self.files) if self._is_the_target else self.own_database() as source:
+            self._fetch(source, sql, db, table)
+
+    def _fetch(self, source: DuckDBPyConnection, sql: str, db: DuckDBPyConnection, table: str) -> None:
         file = self._scratch / "fetched.parquet"
         with engine_errors():
             # Parquet would take a sum's 128-bit integer for a float.
@@ -79,9 +86,9 @@ class DuckDBConnection(Connection):
                 f"cast({identifier(name)} as decimal(38, 0)) as {identifier(name)}"
                 if "HUGEINT" in kind.split()
                 else identifier(name)
-                for name, kind in local.column_types(self.files, sql).items()
+                for name, kind in local.column_types(source, sql).items()
             )
-            self.files.execute(f"copy (select {columns} from ({sql})) to {literal(file)} (format parquet)")
+            source.execute(f"copy (select {columns} from ({sql})) to {literal(file)} (format parquet)")
             db.execute(f"create or replace table {table} as from {local.parquet([file])}")
         file.unlink()
 
