@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import bank_matching, matching, publishing, workbench
+from benchmarks import bank_matching, matching, publishing, sources, workbench
 
 CASES = {
     case.__name__: case
@@ -20,6 +20,9 @@ CASES = {
         bank_matching.bank_speed,
         bank_matching.equal_amounts,
         bank_matching.bank_quality,
+        sources.bank_file,
+        sources.crowded_inbox,
+        sources.captured_table,
         workbench.many_people,
     )
 }
