@@ -36,6 +36,19 @@ class Loader:
         self.run(f"insert into {self.table} values {', '.join(rows)}")
 
 
+def meet_what_counts_and_sums_cannot_show(site, loader, totals):
+    # A restored backup, which a person allows. The loader then goes on before the next run.
+    loader.run(f"update {loader.table} set amount = 0, _fivetran_synced = '2026-09-01' where id > 20")
+    assert site.publish().codes == ["DELIVERY_OUT_OF_ORDER"]
+    site.ask("allow", site.name, "000004", "DELIVERY_OUT_OF_ORDER", "--by", "Asha", "--reason", "Restored on purpose")
+    loader.run(f"update {loader.table} set amount = 100 where id = 44")
+    site.publish().ok()
+    assert totals() == [("JPY", 18, 96), ("USD", 22, 21025)]
+
+    loader.run(f"alter table {loader.table} alter amount type bigint using amount * 100")
+    assert site.publish().codes == ["SCHEMA_MISMATCH"]
+
+
 def test_a_table_is_captured_as_it_changes(engine, tmp_path):
     site = Site(tmp_path, *engine)
     loader, feed = Loader(site), site.name
@@ -74,5 +87,7 @@ def test_a_table_is_captured_as_it_changes(engine, tmp_path):
     if engine[0] != "trino":
         assert site.ask("replay", changed["run_id"])["identical"]
         assert site.ask("verify")["ok"]
+        if engine[0] == "duckdb":
+            meet_what_counts_and_sums_cannot_show(site, loader, totals)
         loader.run(f"delete from {loader.table}")
         assert site.publish().codes == ["EMPTY_DATASET"]

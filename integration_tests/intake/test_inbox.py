@@ -303,3 +303,36 @@ def test_a_url_with_a_credential_or_another_scheme_is_refused(inbox):
     with pytest.raises(ValidationError) as refusal:
         Feed(name="f", timezone="UTC", inbox=inbox, datasets=[])
     assert "h0rse" not in refusal.value.errors()[0]["msg"]
+
+
+@pytest.mark.parametrize("name", ["fees_20260914.csv", "fees.csv"])
+@pytest.mark.parametrize("listing", ["{}.sha256", "SHA256SUMS"])
+def test_a_first_checksum_is_held_against_the_file_that_was_taken_without_it(sender, name, listing):
+    digest = sender.drop(name)
+    taken = sender.collect()
+    sender.drop(listing.format(name), f"{'0' * 64}  {name}\n")
+    assert (sender.collect(), sender.codes) == (taken, ["DIGEST_MISMATCH"])
+    sender.drop(
+        listing.format(name), f"SHA256 hash of {name}:\r\n{digest}\r\nCertUtil: -hashfile command completed.\r\n"
+    )
+    assert (sender.collect(), sender.codes) == (taken, [])
+
+
+def test_a_file_waits_for_the_others_of_its_day_that_a_checksum_lists(sender):
+    first, second = "fees_20260914_a.csv", "fees_20260914_b.csv"
+    digests = {first: sender.drop(first), second: hashlib.sha256(b"id\nb\n").hexdigest(), "fees_20250101.csv": "0" * 64}
+    sender.drop("SHA256SUMS", "".join(f"{digest}  {name}\n" for name, digest in digests.items()))
+    assert (sender.collect({"files": "fees*"}), second in sender.said) == ({}, True)
+    sender.drop(second, "id\nb\n")
+    assert list(sender.collect({"files": "fees*"}).values()) == [[first], [second]]
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("fees_1.ctl", "FILE_UNREAD"), ("control_1.csv", "FILE_UNREAD"), ("fees.csv.sha256", "MANIFEST_INVALID")],
+)
+def test_a_proof_that_is_not_read_blocks(sender, name, code):
+    sender.drop("fees.csv")
+    sender.drop(name, "RECORD_COUNT=3\n")
+    sender.collect({"files": "*s.csv"})
+    assert sender.codes == [code]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bank_files import WRITERS, Statement, camt
+from bank_files import WRITERS, Statement, camt, mt940
 from harness import Sandbox
 
 pytestmark = pytest.mark.stories
@@ -96,6 +96,14 @@ def test_each_format_continues_from_statement_to_statement(tmp_path):
         drop(box, f"in/{feed}/d.dat", write(MONDAY) + "\n")
     box.publish().ok()
     assert [box.published(f"select count(*), sum(amount_minor) from {feed}") for feed in feeds] == [[(5, 102100)]] * 4
+
+    # A statement comes a page to a file, and both pages hold the same payment.
+    paid, opening = [("7.00", "", "Rent")], THURSDAY.ends[1]
+    drop(box, "in/bank1/e.dat", mt940(Statement(18, opening, paid)).replace(":62F:", ":62M:"))
+    assert box.publish().codes == ["SEQUENCE_GAP"]
+    drop(box, "in/bank1/f.dat", mt940(Statement(18, opening + 7, paid)).replace(":60F:", ":60M:"))
+    box.publish().ok()
+    assert box.published("select count(*), sum(amount_minor) from bank1") == [(7, 103500)]
 
 
 def _die_at(step):

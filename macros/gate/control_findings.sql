@@ -24,7 +24,8 @@
             when 'missing' then 'control ' || control || ' has a line for ' || control_group || ', and no row does: '
             when 'extra' then 'control ' || control || ' has no line for ' || control_group || ': '
             else 'control ' || control || ' disagrees for ' || control_group || ': '
-        end || {{ dbt.listagg(figures, "'; '", 'order by measure') }} as message,
+        end || {{ dbt.listagg(figures, "'; '", 'order by measure') }}
+        || case when {{ dbt.position("'__totals #'", 'control') }} > 0 then '. A table gives this if it holds a key twice' else '' end as message,
         {{ dbt.listagg('source_value', "'; '", 'order by measure') }} as source_value,
         {{ dbt.listagg('target_value', "'; '", 'order by measure') }} as target_value,
         max(delta_count) as delta_count,

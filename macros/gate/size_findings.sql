@@ -3,7 +3,8 @@
 {%- endmacro %}
 
 {% macro empty_deliveries(dataset) %}
-    {%- set message = "'it holds no rows, though the replica has some. If the feed has quiet days, set allow_empty'" %}
+    {%- set remedy = 'Run again once it is loaded' if dataset.from_table else 'If the feed has quiet days, set allow_empty' %}
+    {%- set message = "'it holds no rows, though the replica has some. " ~ remedy ~ "'" %}
     select {{ crossfoot.finding(dataset, 'EMPTY_DATASET', "'all rows'", message, none, '0') }}
     from {{ crossfoot.arrivals(dataset) }}
     where

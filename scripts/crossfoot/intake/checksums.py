@@ -1,4 +1,4 @@
-"""A sender's checksum file, known by its content: the forms of sha256sum, BSD and OpenSSL, or a digest alone."""
+"""A checksum file, known by its content: as sha256sum, BSD, OpenSSL or CertUtil writes it, or a digest alone."""
 
 import hashlib
 import re
@@ -17,6 +17,9 @@ STANDARD_INPUT = ("-", "stdin")
 SIGNATURE = re.compile(
     r"^-----BEGIN PGP SIGNED MESSAGE-----\s+(Hash: [^\n]*\n)*|^-----BEGIN PGP SIGNATURE-----.*",
     re.MULTILINE | re.DOTALL,
+)
+CERTUTIL = re.compile(
+    r"^(?P<tag>\w+) hash of (?:file )?(?P<name>.+):\s+(?P<digest>[0-9a-fA-F ]{32,200})\s+CertUtil:.*", re.MULTILINE
 )
 TELLING_NAME = re.compile(r"(?<![a-z])(md5|sha-?\d*|checksums?|hash|hashes|digests?)(sums?)?(\.txt)?$")
 HEAD_BYTES = 2**16
@@ -69,6 +72,9 @@ def _texts(path: Path) -> dict[int, str]:
     except (PermissionError, FileNotFoundError):
         return {}
     text = SIGNATURE.sub(lambda armour: "\n" * armour[0].count("\n"), text)
+    text = CERTUTIL.sub(
+        lambda found: f"{found['tag']} ({found['name']}) = {found['digest'].replace(' ', '')}\n\n", text
+    )
     lines = enumerate(text.splitlines(), 1)
     return {number: line.strip() for number, line in lines if line.strip() and not line.startswith("#")}
 

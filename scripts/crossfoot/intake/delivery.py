@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crossfoot.base import local
-from crossfoot.base.failures import Failure
+from crossfoot.base.failures import ALLOWABLE, Failure
 from crossfoot.base.sql import identifier
 from crossfoot.declarations.captures import GONE
 from crossfoot.declarations.datasets import Dataset
@@ -17,6 +17,7 @@ from crossfoot.intake.history import CLOCK_DRIFT, Delivery
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.reader import DeliveredFile
+from crossfoot.intake.stated import unfinished_statements
 from crossfoot.intake.succession import failures_in_sequence
 
 
@@ -100,13 +101,31 @@ def _check_place(intake: Intake, receipt: Receipt, slot: Slot, delivery: Deliver
     if not slot.is_placed:
         receipt.fail(name, Failure(OUT_OF_ORDER, str(slot.doubt)))
         return
-    allowed = intake.history.allowed(feed, name, delivery.digest)
     # What it follows is not known until its place is agreed.
     doubted = [Failure(OUT_OF_ORDER, slot.doubt)] if slot.doubt else []
-    for failure in doubted or failures_in_sequence(delivery, earlier, intake.history.skips(feed), receipt.feed):
-        if failure.code not in allowed:
+    failures = doubted or failures_in_sequence(delivery, earlier, intake.history.skips(feed), receipt.feed)
+    _fail_unless_allowed(intake, receipt, delivery, failures)
+
+
+def require_whole_statements(intake: Intake, receipt: Receipt) -> None:
+    """For when all of a feed's deliveries are read, since the next page may be in the next."""
+    for delivery, failure in unfinished_statements(receipt.landed, receipt.feed):
+        _fail_unless_allowed(intake, receipt, delivery, [failure])
+
+
+def _fail_unless_allowed(intake: Intake, receipt: Receipt, delivery: Delivery, failures: list[Failure]) -> None:
+    feed, name = delivery.feed, delivery.delivery
+    allowed = intake.history.allowed(feed, name, delivery.digest)
+    for failure in failures:
+        if failure.code not in ALLOWABLE:
+            receipt.fail(name, failure)
+        elif failure.code not in allowed:
             remedy = f"If it is right, run `crossfoot allow {feed} {name} {failure.code}`"
-            remedy += "; if it is an old file, `crossfoot skip` it" if failure.code == OUT_OF_ORDER else ""
+            remedy += (
+                "; if it is an old file, `crossfoot skip` it"
+                if failure.code == OUT_OF_ORDER and not receipt.feed.is_captured
+                else ""
+            )
             receipt.fail(name, replace(failure, message=f"{failure.message}. {remedy}"))
 
 
@@ -155,6 +174,10 @@ def _read(
             intake.db, dataset, own, controls, receipt.feed.timezone, intake.places, intake.schema, table
         )
         delivery.row_counts[dataset.name] = reading.rows
+        if stated := reading.statements or (
+            dataset.from_table and manifest.crossfoot.get("facts", {}).get(dataset.name)
+        ):
+            delivery.stated = (delivery.stated or {}) | {dataset.name: stated}
         if dataset.from_table:
             # The file has only the rows that changed.
             delivery.row_counts[dataset.name] = manifest.crossfoot.get("captured", {}).get(dataset.name, reading.rows)
@@ -212,7 +235,10 @@ def _account_for_the_rest(intake: Intake, receipt: Receipt, delivery: Delivery, 
     unread.check_unclaimed_files(intake, receipt, name, unclaimed)
     if unlisted := unread.check_unlisted_files(intake, receipt, folder, delivery):
         receipt.note("unlisted", f"delivery {name} holds {first_few(unlisted)}, which its manifest does not list")
-    if delivery.packed:
+    if delivery.packed and receipt.feed.inbox:
+        if not all(dataset.bank_format for dataset in receipt.feed.datasets):
+            receipt.note("packed", "files came with no checksum, so nothing proves their transfer")
+    elif delivery.packed:
         receipt.note(
             "packed", f"the manifest of {name} was made by `crossfoot pack`, so it proves nothing about the transfer"
         )

@@ -49,6 +49,8 @@ class Receipt:
     held: bool = False
     left_out: bool = False
     """Whether the run's selection passed over any pending folder."""
+    is_behind: bool = False
+    """Whether its table has moved on from the capture that is landed."""
     landed: list[Delivery] = field(default_factory=list)
     applied_again: list[str] = field(default_factory=list)
     """Committed deliveries that are landed again, after a late one."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake import order, renaming, sources, transfer, unread
-from crossfoot.intake.delivery import take
+from crossfoot.intake.delivery import require_whole_statements, take
 from crossfoot.intake.feed_receipt import Intake, Receipt, first_few
 from crossfoot.intake.history import CLOCK_DRIFT, Delivery, checkpoint
 from crossfoot.intake.manifest import MANIFEST
@@ -34,6 +34,8 @@ def receive(store: Store, intake: Intake, feed: Feed, selection: Selection) -> R
     kept = next((index for index, slot in enumerate(slots) if not slot.imported), len(slots))
     if _can_apply_again(intake, receipt, slots[kept:]):
         _take_all(intake, receipt, receipt.imported[:kept], slots[kept:])
+    if not receipt.failures:
+        require_whole_statements(intake, receipt)
     return receipt
 
 

@@ -38,6 +38,8 @@ class Delivery:
     """Stands for its rows however they were saved. Kept only where no `created` or `sequence` can tell an old file."""
     titled: dict[str, list[str]] | None = None
     """For each file, the first and last days that its titles give. For a snapshot's, every date in them."""
+    stated: JsonObject | None = None
+    """For each dataset, what its bank's statements or its table said of themselves."""
     recorded_at: datetime = field(default_factory=now)
     format: int = FORMAT
     """That of the ledger entry which imported it."""

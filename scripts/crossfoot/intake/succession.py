@@ -25,6 +25,7 @@ from crossfoot.intake.history import Delivery, checkpoint
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER
 from crossfoot.intake.proofs import proofs_of
+from crossfoot.intake.stated import failures_in_what_is_stated
 
 A_LONG_WEEKEND = timedelta(days=5)
 NUMBERED_IN_TURN = re.compile(r"(?:batch|seq(?:uence)?|statement|stmt)[-_. ]*(?:no|nr)?[-_. ]*#")
@@ -53,7 +54,8 @@ def failures_in_sequence(
         if (dataset.mode == "snapshot" or dataset.replaces_by) and (part := missing_part(delivery, dataset)):
             found["SEQUENCE_GAP"] = f"by its files' names it lacks {part} of {dataset.name}. Deliver them together"
     found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
-    return [Failure(code, problem) for code, problem in found.items() if problem]
+    failures = [Failure(code, problem) for code, problem in found.items() if problem]
+    return [*failures, *failures_in_what_is_stated(delivery, earlier, feed)]
 
 
 def _repetition(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:

@@ -18,9 +18,13 @@ from crossfoot.intake.reader.resembling import resembles
 # Rows in these cannot be looked at, so they may be anyone's.
 CLOSED_FORMATS = ("xls", "xlsb", "ods", "zip", "tar", "tgz", "bz2", "xz", "zst", "7z", "rar", "gpg", "pgp")
 NOT_DATA = re.compile(r"|md|rst|txt|log|ini|pdf|docx?|html?|png|jpe?g|sh|py|sql|ya?ml|done|ok|lock|md5|sha\d+|sig")
+A_CONTROL = re.compile(
+    r"\.(ctl|ctrl|cnt|trl)$|(?<![a-z])(controls?|ctrl|trailer|totals)(?![a-z]).*\.(csv|txt|json|xml)$"
+)
 STILL_ARRIVING = ("part", "filepart", "crdownload", "tmp")
 LEFT_BY_PROGRAMS = re.compile(r"\.|~\$|Thumbs\.db$|desktop\.ini$")
 OR_IGNORE = "or, if it is not data, name it in the feed's `ignore`"
+CLAIM_IT = f"Match it with a dataset's or a control's `files` {OR_IGNORE}"
 
 
 def is_ignored(feed: Feed, path: str) -> bool:
@@ -62,7 +66,7 @@ def check_unclaimed_files(intake: Intake, receipt: Receipt, delivery: str, files
     harmless = []
     for file in files:
         if likeness := _likeness_of_content(intake, receipt.feed, file):
-            problem = f"{file.name} {likeness}, and no dataset claims it. Match it with a dataset's `files` {OR_IGNORE}"
+            problem = f"{file.name} {likeness}, and no dataset claims it. {CLAIM_IT}"
             receipt.fail(delivery, Failure("FILE_UNREAD", problem, subject=file.name))
         else:
             harmless.append(file.name)
@@ -100,4 +104,7 @@ def _likeness_of_content(intake: Intake, feed: Feed, file: DeliveredFile) -> str
     for dataset in feed.datasets:
         if resembles(intake.db, file, dataset, intake.schema):
             return f"has the columns of {dataset.name}"
+    # Nobody looks at what an inbox brings, so the sender's proof must not lie unread beside its data.
+    if feed.inbox and A_CONTROL.search(PurePosixPath(file.name).name.lower()):
+        return "is named like the sender's control"
     return None

@@ -36,6 +36,7 @@ class Offer(Line):
     unread: dict[str, list[str]]
     rows_digest: str | None
     titled: dict[str, list[str]] | None
+    stated: JsonObject | None
 
 
 class InboxFile(Line):

@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 
 
 class StartAgainError(Exception):
-    """What the run landed no longer counts: somebody has since waived a delivery, or it has rejected these feeds."""
+    """Another run must follow: somebody has waived a delivery, these feeds are rejected, or a table has moved on."""
 
     def __init__(self, rejected: Mapping[str, str] | None = None) -> None:
         self.rejected = rejected or {}

@@ -91,4 +91,8 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
             raise StartAgainError(dict.fromkeys(to_hold, attempt.run_id))
         return outcome
     unsent = dbt.screen.send_held()
-    return endings.reported(attempt, unfinished or unsent)
+    is_behind = attempt.landing and any(each.is_behind and each.landed for each in attempt.landing.receipts)
+    outcome = endings.reported(attempt, unfinished or unsent)
+    if is_behind and not unfinished and not stopping.requested():
+        raise StartAgainError
+    return outcome

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.failures import Failure
 from crossfoot.base.money import Places
+from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import identifier, render
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import fields, titles
@@ -33,6 +34,7 @@ class Reading:
     ignored_columns: list[str] = field(default_factory=list)
     titled: dict[str, Sequence[date]] = field(default_factory=dict)
     """For each file, the days that its titles give."""
+    statements: list[JsonObject] = field(default_factory=list)
 
 
 def read(
@@ -75,7 +77,8 @@ def read(
         if dataset.occurrence and not failures:
             db.execute(render("intake/reader/sql/occurrences.sql", target=rows.name, key=dataset.key))
         titled = titles.days_of_lines(db, dataset, rows.name) | table_filler.titled
-    return Reading(table_filler.rows, table_filler.counts, failures, list(table_filler.ignored_columns), titled)
+    ignored = list(table_filler.ignored_columns)
+    return Reading(table_filler.rows, table_filler.counts, failures, ignored, titled, table_filler.statements)
 
 
 def _create(db: DuckDBPyConnection, name: str, wanted: Sequence[Wanted]) -> Table:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import render
 from crossfoot.intake.reader import limits
 from crossfoot.intake.reader.dialects import Dialect
@@ -66,6 +67,8 @@ class Grid:
     """The last line, if it is labelled as a total."""
     titles: Sequence[Row] = ()
     """The title lines that the table does not hold."""
+    statements: Sequence[JsonObject] = ()
+    """The headings of a bank's statements."""
 
 
 def exact_path(path: Path) -> str:

@@ -10,6 +10,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base.privacy import without_values
+from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import literal, render
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
@@ -56,6 +57,7 @@ class TableFiller:
     counts: dict[str, set[int]] = field(default_factory=dict)
     ignored_columns: dict[str, None] = field(default_factory=dict)
     titled: dict[str, Sequence[date]] = field(default_factory=dict)
+    statements: list[JsonObject] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.findings = Findings(withholds=bool(self.dataset.personal))
@@ -77,7 +79,9 @@ class TableFiller:
                 lines = Lines(self.db, grid, dialect, rules, placed, control_fields, in_order, missing)
                 self._count(file, lines)
                 self.rows += lines.roles["record"]
-                self._note_ignored(grid, cells_of([*placed, *control_fields]))
+                self.statements += grid.statements
+                if not dataset.bank_format:
+                    self._note_ignored(grid, cells_of([*placed, *control_fields]))
                 self._refuse_new_columns(file, grid, cells_of(placed))
                 self._check_its_frame(file, lines)
                 if not lines.check(file.name, self.findings):

@@ -4,6 +4,7 @@ A capture holds the rows that the replica lacks, the keys of the stored rows tha
 count and sums. One statement gives all three, so they are of one moment. No time is trusted to find a change.
 """
 
+import re
 import shutil
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -22,10 +23,12 @@ from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.manifest import read_manifest
 from crossfoot.intake.reader import currencies
 from crossfoot.intake.reader.headers import Header
+from crossfoot.intake.stated import Amounts, TableFacts
 from crossfoot.store import Store
 
 EXACT_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "decimal")
 NUMBERS = (*EXACT_NUMBERS, "float", "double")
+WHOLE_NUMBERS = re.compile(r"\w*int\w*|decimal\(\d+, ?0\)")
 
 
 class UncapturableError(Exception):
@@ -38,14 +41,13 @@ def capture(store: Store, intake: Intake, receipt: Receipt, staging: Path) -> No
     pending = (
         intake.folder(feed) / f"{len({*history.skips(feed.name), *(d.delivery for d in receipt.imported)}) + 1:06}"
     )
-    if history.allowed(feed.name, pending.name, order.manifest_digest(pending)):
-        return
     folder.mkdir()
-    rows, changes, newest = {}, {}, []
+    rows, changes, newest, facts = {}, {}, [], {}
     for dataset in feed.datasets:
         intake.progress(f"Capturing {dataset.from_table}")
         try:
             rows[dataset.name], changes[dataset.name], changed_at = _write(store, intake, dataset, folder)
+            facts[dataset.name] = _facts(store, intake, receipt, dataset).model_dump(mode="json")
         except UncapturableError as error:
             receipt.fail(None, Failure("SCHEMA_MISMATCH", f"{dataset.from_table} {error}", subject="table"), dataset)
             return
@@ -73,6 +75,11 @@ def capture(store: Store, intake: Intake, receipt: Receipt, staging: Path) -> No
     is_unchanged = all(map(is_as_imported, rows))
     if not is_unchanged and order.manifest_digest(pending) and _digests_in(pending) == digests:
         return
+    if not is_unchanged and history.allowed(feed.name, pending.name, order.manifest_digest(pending)):
+        # A person agreed to those very rows, and a busy table would never stand still for them.
+        receipt.is_behind = True
+        receipt.note("behind", f"the table has changed since capture {pending.name} was allowed")
+        return
     _remove(pending)
     if is_unchanged:
         receipt.replaced.append(pending.name)
@@ -81,7 +88,7 @@ def capture(store: Store, intake: Intake, receipt: Receipt, staging: Path) -> No
     created = min(max(newest), now())
     created = now() if last and created <= last.as_of else created
     claims = {name: f"sha256:{digest}" for name, digest in digests.items()}
-    pack.write_manifest(folder, files, claims, {}, {"created": created.isoformat()}, {"captured": rows})
+    pack.write_manifest(folder, files, claims, {}, {"created": created.isoformat()}, {"captured": rows, "facts": facts})
     folder.rename(pending)
 
 
@@ -107,13 +114,38 @@ def _as_a_moment(changed_at: object, receipt: Receipt) -> datetime:
     return (moment if moment.tzinfo else moment.replace(tzinfo=receipt.feed.zone)).astimezone(UTC)
 
 
+def _columns(store: Store, intake: Intake, dataset: Dataset) -> tuple[dict[str, str], dict[str, str]]:
+    """The type of each of the table's columns, and the one behind each declared column."""
+    table, fetched = identifier(*str(dataset.from_table).split(".")), identifier(intake.schema, "captured")
+    store.connection.fetch_from_the_target(f"select * from {table} where 1 = 0", intake.db, fetched)
+    types = {name: local.declared_type(kind) for name, kind in local.column_types(intake.db, fetched).items()}
+    return types, {column.name: found for column in dataset.columns if (found := _source_of(column, list(types)))}
+
+
+def _facts(store: Store, intake: Intake, receipt: Receipt, dataset: Dataset) -> TableFacts:
+    types, sources = _columns(store, intake, dataset)
+    money = {name: source for name, source in sources.items() if dataset.column(name).is_money}
+    changed_at = dataset.changed_at and _named(dataset.changed_at, sources.get(dataset.changed_at), types)
+    figures = [f"max({identifier(changed_at)})" if changed_at else "count(*)"]
+    figures += [f"avg(abs(cast({identifier(source)} as double precision)))" for source in money.values()]
+    chosen = ", ".join(f"{figure} as _figure_{index}" for index, figure in enumerate(figures))
+    table, fetched = identifier(*str(dataset.from_table).split(".")), identifier(intake.schema, "captured")
+    store.connection.fetch_from_the_target(f"select {chosen} from {table}", intake.db, fetched)
+    newest, *sizes = intake.db.execute(f"from {fetched}").fetchall()[0]
+    return TableFacts(
+        newest=min(_as_a_moment(newest, receipt), now()) if isinstance(newest, date) else None,
+        amounts={
+            name: Amounts(is_whole=bool(WHOLE_NUMBERS.fullmatch(types[source])), mean_size=size or 0)
+            for (name, source), size in zip(money.items(), sizes, strict=True)
+        },
+    )
+
+
 def _write(store: Store, intake: Intake, dataset: Dataset, folder: Path) -> tuple[int, int, object]:
     """Returns the table's count, how many rows came or went, and its newest `changed_at`."""
     connection, db = store.connection, intake.db
     table, fetched = identifier(*str(dataset.from_table).split(".")), identifier(intake.schema, "captured")
-    connection.fetch_from_the_target(f"select * from {table} where 1 = 0", db, fetched)
-    types = {name: local.declared_type(kind) for name, kind in local.column_types(db, fetched).items()}
-    sources = {column.name: found for column in dataset.columns if (found := _source_of(column, list(types)))}
+    types, sources = _columns(store, intake, dataset)
     settings = {
         name: _named(name, sources.get(name), types) for name in filter(None, (dataset.changed_at, dataset.deleted))
     }

@@ -3,14 +3,16 @@
 So the declared columns, the controls and the gates treat it like any other file.
 """
 
+import hashlib
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from decimal import Decimal
 from pathlib import Path
 
 from crossfoot.base.records import digest
 from crossfoot.intake.reader import limits
 from crossfoot.intake.reader.banks import bai2, camt, mt940, ofx
-from crossfoot.intake.reader.banks.statements import Balances, Entry
+from crossfoot.intake.reader.banks.statements import Balances, Entry, Heading
 from crossfoot.intake.reader.files import UnreadableError
 from crossfoot.intake.reader.grids import CELLS, TEXT, TYPED, Grid, Request, Row, spool
 from crossfoot.intake.reader.headers import Header
@@ -23,11 +25,27 @@ KINDS = TEXT * len(TEXTS) + TYPED * len(FIGURES)
 
 def split(request: Request) -> Grid:
     items = read(request.path, str(request.dialect.bank_format), request.dialect.encoding, request.scratch)
-    width = spool(request, _rows(items), len(KINDS))
+    statements: list[tuple[Balances, Heading]] = []
+    width = spool(request, _rows(items, statements), len(KINDS))
+    _tell_later_pages_apart(request, statements)
     # Two equal payments on one day are two entries, and the same two in the next download.
     numbered = "_c0 || coalesce('-' || nullif(row_number() over (partition by _c0 order by _line), 1), '')"
     request.db.execute(f"create or replace temp table {CELLS} as select * replace ({numbered} as _c0) from {CELLS}")
-    return Grid(Header([*TEXTS, *FIGURES]), width, kinds=None)
+    headings = [asdict(heading) for _, heading in statements]
+    return Grid(Header([*TEXTS, *FIGURES]), width, kinds=None, statements=headings)
+
+
+def _tell_later_pages_apart(request: Request, statements: list[tuple[Balances, Heading]]) -> None:
+    """A page that comes without the one before it may hold a payment equal to one on that page."""
+    accounts, start = set(), 0
+    for balances, heading in statements:
+        if balances.is_continued and heading.account not in accounts:
+            request.db.execute(
+                f"update {CELLS} set _c0 = _c0 || ? where _c1 = 'entry' and _c2 = ? and _line > ?",
+                [f"-p{str(heading.opening)[:6]}", balances.account, start],
+            )
+        accounts.add(heading.account)
+        start = balances.line
 
 
 def read(path: Path, bank_format: str, encoding: str, scratch: Path) -> Iterator[Entry | Balances]:
@@ -56,18 +74,38 @@ def _items(path: Path, bank_format: str, encoding: str, scratch: Path) -> Iterat
         )
 
 
-def _rows(items: Iterator[Entry | Balances]) -> Iterator[Row]:
-    line = 0
+def _rows(items: Iterator[Entry | Balances], statements: list[tuple[Balances, Heading]]) -> Iterator[Row]:
+    line, entries, content = 0, 0, hashlib.sha256()
     for item in items:
         # A line's number also keeps the order, so entries on one line are counted on from it.
         line = max(line + 1, item.line)
         if isinstance(item, Balances):
+            statements.append((replace(item, line=line), _heading(item, entries, content.hexdigest())))
+            entries, content = 0, hashlib.sha256()
             figures = ["", _written(item.opening), _written(item.closing)]
             yield line, ["", "statement", item.account, item.currency, *[""] * 5, *figures], KINDS
         else:
             days = [str(item.booked_on), str(item.value_on or "")]
             texts = [*days, item.reference, item.counterparty, item.narrative]
-            yield line, [_id(item), "entry", item.account, item.currency, *texts, _written(item.amount), "", ""], KINDS
+            entries, key = entries + 1, _id(item)
+            content.update(key.encode())
+            yield line, [key, "entry", item.account, item.currency, *texts, _written(item.amount), "", ""], KINDS
+
+
+def _heading(statement: Balances, entries: int, content: str) -> Heading:
+    opening, closing = (
+        None if each is None else digest(_written(each))[:16] for each in (statement.opening, statement.closing)
+    )
+    return Heading(
+        account=digest([statement.account, statement.currency])[:16],
+        number=int(statement.number) if statement.number.isdecimal() and len(statement.number) < 16 else None,
+        day=str(statement.day) if statement.day else None,
+        opening=opening,
+        closing=closing,
+        entries=entries,
+        content=content[:16],
+        is_unfinished=statement.is_unfinished,
+    )
 
 
 def _id(entry: Entry) -> str:

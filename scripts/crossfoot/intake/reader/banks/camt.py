@@ -173,6 +173,9 @@ class _Reader:
                 min(currencies, default=_first(statement, "Acct/Ccy")),
                 day_of(day, self.line) if day else None,
                 *self._tally.balances(*(self._signed(each) if each else None for each in (opening, closing))),
+                number=_first(statement, "ElctrncSeqNb", "LglSeqNb"),
+                is_continued=_is_interim(opening),
+                is_unfinished=_is_interim(closing) or _first(statement, "StmtPgntn/LastPgInd") in ("false", "0"),
             )
         )
 
@@ -199,6 +202,10 @@ class _Reader:
         if size < 0 or side not in ("CRDT", "DBIT"):
             raise UnreadableError("an amount needs a `CdtDbtInd` of CRDT or DBIT, and no sign of its own", self.line)
         return size if side == "CRDT" else -size
+
+
+def _is_interim(balance: Texts | None) -> bool:
+    return bool(balance and (_first(balance, "Tp/CdOrPrtry/Cd") == "ITBD" or _first(balance, "Tp/SubTp/Cd") == "INTM"))
 
 
 def _first(texts: Texts, *paths: str) -> str:

@@ -44,7 +44,7 @@ class Field:
 
 
 def read(lines: Iterable[str]) -> Iterator[Entry | Balances]:
-    account, opened, entry = "", None, None
+    account, number, opened, entry, begun_at = "", "", None, None, None
     for field in _fields(lines):
         if entry and field.tag in ("86", "NS"):
             entry = _described(entry, field.lines)
@@ -57,12 +57,16 @@ def read(lines: Iterable[str]) -> Iterator[Entry | Balances]:
         if opened and field.tag[:2] in ("20", "25", "60"):
             raise UnreadableError(f"the statement from line {opened.line} has no closing balance", field.line)
         if field.tag.startswith("25"):
-            account = field.lines[0].strip()
+            account, number, begun_at = field.lines[0].strip(), "", begun_at or field.line
+        elif field.tag == "20":
+            begun_at = field.line
+        elif field.tag.startswith("28"):
+            number = field.lines[0].partition("/")[0].strip()
         elif field.tag.startswith("60"):
             day, currency, amount = _balance(field)
             if not account or not currency:
                 raise UnreadableError("the statement names no account, or no currency", field.line)
-            opened = Balances(field.line, account, currency, day, amount, None)
+            opened = Balances(field.line, account, currency, day, amount, None, number, field.tag == "60M")
         elif field.tag[:2] in ("61", "62") and not opened:
             raise UnreadableError(f"`:{field.tag}:` follows no opening balance", field.line)
         elif field.tag == "61" and opened:
@@ -71,10 +75,10 @@ def read(lines: Iterable[str]) -> Iterator[Entry | Balances]:
             day, currency, amount = _balance(field)
             if currency not in (None, opened.currency):
                 raise TotalsError(f"the statement opens in {opened.currency} and closes in {currency}", field.line)
-            yield replace(opened, line=field.line, day=day, closing=amount)
-            opened = None
-    if opened:
-        raise UnreadableError("the statement has no closing balance, so the file may be cut short", opened.line)
+            yield replace(opened, line=field.line, day=day, closing=amount, is_unfinished=field.tag == "62M")
+            opened = begun_at = None
+    if line := opened.line if opened else begun_at:
+        raise UnreadableError("the statement has no closing balance, so the file may be cut short", line)
 
 
 def _fields(lines: Iterable[str]) -> Iterator[Field]:

@@ -39,6 +39,25 @@ class Balances:
     day: date | None
     opening: Decimal | None
     closing: Decimal | None
+    number: str = ""
+    """The statement's, without its page."""
+    is_continued: bool = False
+    """Whether it opens with an interim balance, as a later page does."""
+    is_unfinished: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the ledger keeps of a statement. It holds digests, since an account may be personal."""
+
+    account: str
+    number: int | None
+    day: str | None
+    opening: str | None
+    closing: str | None
+    entries: int
+    content: str
+    is_unfinished: bool
 
 
 class TotalsError(UnreadableError):

@@ -24,6 +24,7 @@ from crossfoot.intake.sources.inbox.taken import Origin, Taken
 
 # Each is fetched to see whether it holds a dataset's rows, so a run looks at only so many.
 STRANGERS_OPENED = 20
+FILES_REOPENED = 100
 
 
 def take_new_files(intake: Intake, receipt: Receipt, staging: Path) -> None:
@@ -71,7 +72,11 @@ class _Visit:
         ever = {file.name for file in listed} | self.taken.names_ever()
         self._waits_for = feed.waits_for or _habit(ever)
         self._new = {file for file in listed if not self.taken.has(file.name, file.stamp)}
-        self._stager = Stager(feed, self.inbox, self._new, self._waits_for == "checksum")
+        self._has_had_checksums = _habit(self.taken.names_ever()) != "nothing"
+        known = {name.rpartition("/")[2] for name in ever}
+        self._stager = Stager(
+            feed, self.inbox, self._new, self._waits_for == "checksum", self._has_had_checksums, known
+        )
         found = [(batch, *self._staged(batch)) for batch in self._batches(listed)]
         waiting = None
         for at in placing.in_order([place for *_, place in found], self.taken.names):
@@ -100,8 +105,11 @@ class _Visit:
             spoken_for.update(batch.files)
             yield batch
         loose = []
+        # A sender's first list may speak for files that were taken without it.
+        recent = set() if self._has_had_checksums else set(sorted(listed, key=lambda f: f.modified)[-FILES_REOPENED:])
         for file in listed:
-            is_new = file in self._new or not self._new.isdisjoint(checksums.beside(file))
+            vouching = checksums.of([file]) if file in recent else checksums.beside(file)
+            is_new = file in self._new or not self._new.isdisjoint(vouching)
             if not is_new or file in spoken_for or file.path.name == MANIFEST or is_a_checksum(file.name):
                 continue
             if batches.part_for(self._parts, file.name) or (
@@ -205,8 +213,7 @@ class _Visit:
             if file in to_open and self._waits_for != "manifest" and self.inbox.fetch(file, folder / file.path.name):
                 if likeness := unread.likeness_of(self.intake, receipt.feed, folder, file.path.name):
                     problem = f"{file.name} in its inbox {likeness}, and no dataset claims it"
-                    remedy = f"Match it with a dataset's `files` {unread.OR_IGNORE}"
-                    receipt.fail(None, Failure("FILE_UNREAD", f"{problem}. {remedy}", subject=file.name))
+                    receipt.fail(None, Failure("FILE_UNREAD", f"{problem}. {unread.CLAIM_IT}", subject=file.name))
                     continue
                 self._remember_as_a_stranger(file)
             harmless.append(file.name)

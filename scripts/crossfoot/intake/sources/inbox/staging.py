@@ -11,7 +11,7 @@ from crossfoot.intake import pack, transfer
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, read_manifest
 from crossfoot.intake.reader.files import UnreadableError
 from crossfoot.intake.sources.inbox import zips
-from crossfoot.intake.sources.inbox.batches import Batch, is_a_zip, part_for, parts_of
+from crossfoot.intake.sources.inbox.batches import Batch, is_a_zip, part_for, parts_of, tag_of
 from crossfoot.intake.sources.inbox.places import Inbox, InboxError, Listed
 
 
@@ -39,6 +39,9 @@ class Stager:
     inbox: Inbox
     new: Collection[Listed]
     needs_checksums: bool
+    has_had_checksums: bool
+    known: Collection[str]
+    """The last part of each name that the inbox has, or has had."""
 
     def stage(self, batch: Batch, folder: Path) -> Staged | None:
         """None for a zip that holds nothing of this feed."""
@@ -79,9 +82,7 @@ class Stager:
         paths = {file: file.path.name for file in batch.files}
         for file in (*batch.files, *batch.checksums):
             self.fetch(file, folder / file.path.name)
-        claims = {path: claim for path, claim in pack.senders_claims(folder).items() if path in paths.values()}
-        if self.needs_checksums and (unclaimed := sorted(set(paths.values()) - claims.keys())):
-            raise WaitError(f"a checksum of {unclaimed[0]}")
+        claims = self._claims(batch, folder)
         self._wait_for_the_other_half(folder, paths, claims, batch.checksums, "a checksum")
         if is_a_zip(batch.files[0].name):
             archive = folder.with_suffix(".zip")
@@ -104,6 +105,21 @@ class Stager:
             pack.write_manifest(folder, files, claims, names, {})
         return bool(names)
 
+    def _claims(self, batch: Batch, folder: Path) -> dict[str, str]:
+        """The sender's digests of the batch's own files."""
+        listed, own = pack.senders_claims(folder), {file.path.name for file in batch.files}
+        unclaimed = sorted(file.path.name for file in batch.files if file in self.new and file.path.name not in listed)
+        for sidecar in (each.path for each in batch.checksums):
+            if sidecar.stem in unclaimed:
+                raise UsageError(f"{sidecar.name} holds no digest of it that can be read")
+        if self.needs_checksums and unclaimed:
+            raise WaitError(f"a checksum of {unclaimed[0]}")
+        tags, parts = {tag_of(name) for name in own} - {""}, parts_of(self.feed)
+        for name in sorted(listed):
+            if name not in self.known and tag_of(name) in tags and part_for(parts, name):
+                raise WaitError(f"{name}, which its checksums list")
+        return {name: claim for name, claim in listed.items() if name in own}
+
     def _wait_for_the_other_half(
         self, folder: Path, paths: dict[Listed, str], claims: dict[str, str], vouching: list[Listed], what: str
     ) -> None:
@@ -111,6 +127,9 @@ class Stager:
         is_claim_new = any(each in self.new for each in vouching)
         for file, path in paths.items():
             if path in claims and not (file in self.new and is_claim_new) and not _agrees(folder / path, claims[path]):
+                if file not in self.new and is_claim_new and (tag_of(file.name) or not self.has_had_checksums):
+                    problem = f"{file.name} in its inbox was taken, and {what} has since come that disagrees with it"
+                    raise InboxError("DIGEST_MISMATCH", f"{problem}. Get the whole file again", file.name)
                 raise WaitError(f"{what} and a {path} that agree")
 
 
