@@ -254,8 +254,8 @@ def test_an_account_number_stays_in_the_pattern_of_file_names(name, pattern):
     ("content", "cause"),
     [
         ("OFXHEADER:100\nDATA:OFXSGML\n<OFX>\n", "OFX"),
-        (":20:1\n:25:ACCT\n:28C:1/1\n:60F:C260101EUR1,00\n", "MT940"),
-        ("01,A,B,260101,0900,1,,,2/\n02,A,B,1,260101,,USD,2/\n03,123,USD/\n", "BAI2"),
+        (":20:1\n:25:ACCT\n:28C:1/1\n:60F:C260101EUR1,00\n", "no closing balance"),
+        ("01,A,B,260101,0900,1,,,2/\n02,A,B,1,260101,,USD,2/\n03,123,USD/\n", "no file trailer"),
         ("!Type:Bank\nD01/02/2026\nT-1.00\n^\n", "QIF"),
         ('<?xml version="1.0"?>\n<Document/>'.encode("utf-16"), "XML"),
         ("<table><tr><td>1,50</td></tr></table>", "HTML"),

@@ -280,6 +280,9 @@ def test_a_stranger_is_reported_until_it_is_ignored_and_blocks_if_it_has_the_col
         ("fees.csv", "fees.csv", "id\na\nb\nc\nd\n", True),
         ("fees.csv", "fees.csv", "id\na\nB\nc\n", True),
         ("fees.csv", "fees.csv", "id\nx\ny\n", False),
+        ("fees_2026-09-14.csv", "fees_2026-09-14_resend.csv", "id\nz\n", True),
+        ("fees_2026-09-14.csv", "2026-09-14_fees.csv", "id\na\nb\nc\nd\n", True),
+        ("fees_2026-09-14.csv", "2026-09-14_fees.csv", "id\nz\n", False),
     ],
 )
 def test_a_rejected_delivery_gives_way_to_a_second_try_but_not_to_the_next_days(sender, first, again, text, gives_way):
@@ -289,6 +292,15 @@ def test_a_rejected_delivery_gives_way_to_a_second_try_but_not_to_the_next_days(
     assert list(sender.collect().values()) == [[first]] * (not gives_way) + [[again]]
     assert len(sender.collect()) == 2 - gives_way
     assert sum(path.read_text() == "id\na\nb\nc\n" for path in sender.root.glob(f"made/*/{first}")) == 1
+
+
+def test_a_rejected_file_that_is_written_over_gives_way_to_the_copy_that_waits_behind_it(sender):
+    sender.drop("fees_2026-09-14.csv", "damaged")
+    sender.runs.failed = set(sender.collect())
+    sender.drop("2026-09-14_fees.csv", "id\na\n")
+    assert len(sender.collect()) == 2
+    sender.drop("fees_2026-09-14.csv", "id\na\n")
+    assert list(sender.collect().values()) == list(sender.collect().values()) == [["2026-09-14_fees.csv"]]
 
 
 def test_an_inbox_that_is_not_there_is_no_quiet_day(sender):

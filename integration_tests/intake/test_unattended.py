@@ -15,8 +15,9 @@ MONDAY = Statement(14, "100.00", [("1250.00", "INV1041", "Alder"), *[("-4.50", "
 QUIET = Statement(15, "1341.00", [])
 WEDNESDAY = Statement(16, "1341.00", [("-300.00", "000101", "Cheque")])
 THURSDAY = Statement(17, "1041.00", [("80.00", "INV1042", "Birch")])
-BOOKS = "ID,Booked on,Narrative,Amount\n"
-MATCHING = {"domain": "treasury", "owner": "accountant", "key": "id", "amount": "amount_minor", "date": "booked_on"}
+BOOKS = "ID,Paid on,Narrative,Amount\n"
+MATCHING = {"domain": "treasury", "owner": "accountant", "key": "id", "amount": "amount_minor"}
+MATCHING |= {"date": {"source": "booked_on", "target": "paid_on"}}
 MATCHING |= {"text": ["reference", "narrative"], "carry_days": 1}
 
 
@@ -46,7 +47,7 @@ def test_a_week_of_statements(tmp_path):
     box.model("cash", "{{ crossfoot.match(ref('bank'), ref('books')) }}", publish=True, matching=MATCHING)
     box.write(
         "tests/same_total.sql",
-        "select 1 from {{ ref('bank') }} b, {{ ref('books') }} c having max(c.booked_on) > max(b.booked_on)",
+        "select 1 from {{ ref('bank') }} b, {{ ref('books') }} c having max(c.paid_on) > max(b.booked_on)",
     )
     before = files_in(box.root / "in")
     assert box.ask("check")["rows_added"] == 4

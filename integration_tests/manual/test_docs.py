@@ -55,7 +55,7 @@ def test_the_runbook_has_a_row_for_each_code_under_its_class_and_exit():
     }
     assert found == {name: (EXIT_CODES[name], codes) for name, codes in CLASSES.items()}
     named = set(re.findall(r"`([A-Z]+_[A-Z_]+)`", MANUAL))
-    assert {name for name in named if not name.startswith(("CROSSFOOT_", "DBT_", "TRINO_"))} <= CLASS_OF.keys()
+    assert {name for name in named if not name.startswith(("CROSSFOOT_", "DBT_", "TRINO_", "AWS_"))} <= CLASS_OF.keys()
 
 
 @pytest.mark.parametrize("kind", [Feed, Dataset, Column, Control, RuleSettings, Position, Tie, Matching, Opening])

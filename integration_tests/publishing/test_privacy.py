@@ -275,6 +275,7 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
     assert dict(sandbox.evidence("select rule, detail from exceptions")) == {
         "renamed": "(personal)",
         "whole_row": "(personal)",
+        "unpivoted": "(personal)",
         "harmless": "Made up in Pune",
         "reshaped": None,
     }

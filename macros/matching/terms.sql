@@ -66,11 +66,12 @@
 {%- for name in crossfoot.listed(given.text.get(side.role) if is_by_side else given.get('text')) if is_by_side or name | lower in side.columns -%}
     {%- do text.append("nullif(cast(" ~ crossfoot.column_of(side, name, 'text').sql ~ " as varchar), '')") -%}
 {%- endfor -%}
-{%- set amount, time = crossfoot.amount_of(side, given.amount), crossfoot.time_of(side, given.date, 'date') -%}
+{%- set dated_by = given.date.get(side.role, '') if given.date is mapping else given.date -%}
+{%- set amount, time = crossfoot.amount_of(side, given.amount), crossfoot.time_of(side, dated_by, 'date') -%}
 select
     cast({{ role }} as varchar) as side,
     {% if key | length == 1 %}{{ key[0] }}{% else %}concat_ws('|', coalesce({{ key | join(", ''), coalesce(") }}, '')){% endif %} as item_key,
-    {{ time if side.columns[given.date | lower].family == 'date' else crossfoot.date_by_cutoff(time) }} as item_day,
+    {{ time if side.columns[dated_by | lower].family == 'date' else crossfoot.date_by_cutoff(time) }} as item_day,
     {{ 'cast(' ~ amount ~ ' as bigint)' if side.columns[given.amount | lower].family == 'integer' else crossfoot.whole_number(amount) }} as amount_minor,
     cast({{ currency }} as varchar) as currency,
     {%- for name in terms.by %}

@@ -79,7 +79,8 @@ def _aliases(catalogue: Catalogue, node: str) -> list[Alias]:
 
 def _of_a_match(matching: Matching) -> tuple[Alias, ...]:
     """On a server, its SQL reads stored steps, which say nothing of where a column came from."""
-    made_from = {"narrative": matching.text, "reason": matching.text, "key": matching.key, "day": [matching.date]}
+    days = [*matching.date.values()] if isinstance(matching.date, dict) else [matching.date]
+    made_from = {"narrative": matching.text, "reason": matching.text, "key": matching.key, "day": days}
     return tuple(Alias(name, frozenset(matching.columns(given)), is_a_copy=False) for name, given in made_from.items())
 
 

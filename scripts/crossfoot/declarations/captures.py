@@ -1,11 +1,14 @@
 """What `from_table` settles of a dataset: it is a snapshot, and its controls are the table's own count and sums."""
 
+import re
 from typing import Any
 
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.controls import Control
 
 TOTALS, GONE, COUNT = "__totals", "__gone", "crossfoot_rows"
+DELETED = re.compile(r"(?i)_fivetran_deleted|_ab_cdc_deleted_at|_sdc_deleted_at")
+MAY_BE_DELETED = re.compile(r"(?i)_*(is_)?deleted(_at|_on)?")
 
 
 def with_capture_settings(given: dict[str, Any]) -> dict[str, Any]:

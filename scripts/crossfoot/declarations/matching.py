@@ -26,7 +26,7 @@ class Matching(Settings):
     owner: str
     key: Names | dict[Side, Names]
     amount: str
-    date: str
+    date: str | dict[Side, str]
     text: Names | dict[Side, Names] = []
     by: Names = []
     currency: str | dict[Side, str] | None = None

@@ -11,6 +11,7 @@ from crossfoot.base.progress import Progress
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.parsing import parse
 from crossfoot.dbt_bridge.project import Project
+from crossfoot.declarations.captures import DELETED, MAY_BE_DELETED
 from crossfoot.declarations.settings import suggestion
 from crossfoot.drafting import vocabulary
 from crossfoot.drafting.drafts import Block, Draft, Hints
@@ -20,8 +21,6 @@ from crossfoot.intake.sources.tables import is_live
 from crossfoot.store import opened
 
 LOADERS_OWN = re.compile(r"(?i)_(fivetran|airbyte|ab|sdc|dlt)_")
-DELETED = re.compile(r"(?i)_fivetran_deleted|_ab_cdc_deleted_at|_sdc_deleted_at")
-MAY_BE_DELETED = re.compile(r"(?i)_*(is_)?deleted(_at|_on)?")
 LOADED = re.compile(r"(?i)_fivetran_synced|_airbyte_(extracted|emitted)_at|_sdc_batched_at")
 STALE_AFTER_HOURS = 26
 OF_FILES = ("values", "unsigned_values", "optional")

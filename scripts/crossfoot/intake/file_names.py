@@ -18,7 +18,7 @@ A_YEAR = re.compile(r"20\d\d")
 CORRECTED = r"correct(?:ed|ion)|revised|amended|updated|fixed|final|corrig\w+|corregid[oa]|korrigiert|korrektur"
 PART = re.compile(r"(?<!\d)([1-9]\d?)[-_. ]?(?:of|von|sur|de|di|van)[-_. ]?([1-9]\d?)(?![-_.]?\d)")
 NUMBERED = r"(?:v|ver|version|rev|revision)[-_. ]?(\d+)"
-AGAIN = re.compile(rf"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:{NUMBERED}|{CORRECTED}|copy|resent)\)?)+$")
+AGAIN = re.compile(rf"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:{NUMBERED}|{CORRECTED}|copy|re-?sen[dt]|retry)\)?)+$")
 
 
 def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str, str]]:

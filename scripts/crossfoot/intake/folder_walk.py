@@ -26,7 +26,11 @@ def receive(store: Store, intake: Intake, feed: Feed, selection: Selection) -> R
     renaming.require_old_history(intake.history, receipt, pending, intake.feeds)
     if receipt.held:
         last = checkpoint(receipt.imported)
-        why = "what came after it was rejected" if feed.name in selection.rejected else "nothing newer was looked at"
+        why = (
+            "a later delivery was rejected, and all wait for it"
+            if feed.name in selection.rejected
+            else "nothing newer was looked at"
+        )
         receipt.note("held", f"held at {last.delivery if last else 'its start'}; {why}")
         return receipt
 

@@ -15,7 +15,7 @@ from crossfoot.base.machine import now
 from crossfoot.base.money import Places
 from crossfoot.base.privacy import without_values
 from crossfoot.base.sql import identifier, literal, render
-from crossfoot.declarations.captures import COUNT, GONE, TOTALS
+from crossfoot.declarations.captures import COUNT, DELETED, GONE, MAY_BE_DELETED, TOTALS
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake import order, pack, transfer
@@ -150,6 +150,16 @@ def _write(store: Store, intake: Intake, dataset: Dataset, folder: Path) -> tupl
         name: _named(name, sources.get(name), types) for name in filter(None, (dataset.changed_at, dataset.deleted))
     }
     changed_at, deleted = settings.get(str(dataset.changed_at)), settings.get(str(dataset.deleted))
+
+    for name in types.keys() - {deleted, *sources.values()}:
+        if DELETED.fullmatch(name) or MAY_BE_DELETED.fullmatch(name):
+            marked = f"{is_live(deleted) if deleted else 'true'} and not ({is_live(name)})"
+            connection.fetch_from_the_target(f"select count(*) as n from {table} where {marked}", db, fetched)
+            if db.execute(f"select n from {fetched}").fetchall()[0][0]:
+                raise UncapturableError(
+                    f"marks rows in {name}, which would still count. Set `deleted: {name}` or, if they are "
+                    "still records, declare that column"
+                )
 
     stored = intake.history.versions(store.replica, dataset)
     values = {

@@ -172,6 +172,7 @@ class _Visit:
         intake, receipt, taken = self.intake, self.receipt, self.taken
         files = {file.name: file.stamp for file in (*batch.files, *batch.checksums, *filter(None, [batch.manifest]))}
         if twin := self._twin(batch, staged, place):
+            self._set_aside_for(twin, batch)
             for name, stamp in files.items():
                 taken.note(name, stamp, twin)
             self.twins.append(batch.files[0].name)
@@ -183,6 +184,15 @@ class _Visit:
         taken.deliver(
             staged.folder, Origin(name=name, digest=staged.digest, files=files, contents=contents, corrects=corrects)
         )
+
+    def _set_aside_for(self, twin: str, batch: Batch) -> None:
+        """A rejected file is written over with bytes that already wait behind it, under another name."""
+        taken = self.taken
+        name, successor = taken.holder_of(batch.files), taken.holders[twin]
+        is_rejected = name in self.intake.history.rejected(self.receipt.feed.name) & taken.pending.keys()
+        if name and is_rejected and successor != name and placing.ANOTHER.sub("", successor) == name:
+            taken.set_aside(name)
+            self.receipt.note("replaced", f"delivery {name} was rejected, and {successor} has come in its place")
 
     def _twin(self, batch: Batch, staged: Staged, place: Place) -> str | None:
         """The digest of the delivery that already has these bytes."""

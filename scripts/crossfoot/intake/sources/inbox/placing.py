@@ -13,6 +13,7 @@ from typing import Any
 
 from crossfoot.base.written_dates import last_period_in, range_in
 from crossfoot.declarations.feeds import Feed
+from crossfoot.intake import transfer
 from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.file_names import A_YEAR, PART
 from crossfoot.intake.names import Names, natural_order
@@ -105,12 +106,22 @@ def corrected_by(
     """The pending delivery of which this is plainly a second try. Under an undated name, it may be the next day's."""
     holder = taken.holder_of(batch.files)
     if holder not in taken.pending or holder is None:
-        return None
+        of_its_day = (name for name in taken.pending if ANOTHER.sub("", name) == place.name)
+        return next((name for name in of_its_day if _is_cut_from(intake.folder(receipt.feed) / name, staged)), None)
     if place.is_its_own and ANOTHER.sub("", holder) == place.name:
         return holder
     earlier = {stem_of(path.name): path for path in (intake.folder(receipt.feed) / holder).iterdir()}
     pairs = [(earlier.get(stem_of(path)), staged.folder / path) for path in staged.contents]
     return holder if pairs and all(old and _keeps_most_lines(old, new) for old, new in pairs) else None
+
+
+def _is_cut_from(folder: Path, staged: Staged) -> bool:
+    """Under any name, a file that goes on from where the other stopped."""
+    old, new = transfer.data_files(folder), [*staged.contents]
+    if len(old) != 1 or len(new) != 1 or not 0 < (size := (folder / old[0]).stat().st_size) <= LONGEST_COMPARED:
+        return False
+    with (staged.folder / new[0]).open("rb") as whole:
+        return whole.read(size) == (folder / old[0]).read_bytes()
 
 
 def _keeps_most_lines(old: Path, new: Path) -> bool:
