@@ -303,6 +303,19 @@ def test_a_rejected_file_that_is_written_over_gives_way_to_the_copy_that_waits_b
     assert list(sender.collect().values()) == list(sender.collect().values()) == [["2026-09-14_fees.csv"]]
 
 
+def test_a_rejected_zip_gives_way_to_one_with_the_control_that_it_lacked(sender):
+    sender.drop("x_20260914.zip", zipped({"fees.csv": "id\na\n"}))
+    sender.runs.failed = set(sender.collect(CONTROLLED))
+    sender.drop("x_20260914.zip", zipped({"fees.csv": "id\na\n", "totals.csv": "rows\n1\n"}))
+    assert list(sender.collect(CONTROLLED).values()) == [["fees.csv", "totals.csv"]]
+
+
+def test_a_rejected_file_is_out_of_the_way_for_as_long_as_it_is_ignored(sender):
+    sender.drop("fees_20260914.csv")
+    sender.runs.failed = set(taken := sender.collect())
+    assert (sender.collect(ignore=["*0914*"]), sender.collect()) == ({}, taken)
+
+
 def test_an_inbox_that_is_not_there_is_no_quiet_day(sender):
     (sender.root / "inbox").rmdir()
     assert (sender.collect(), sender.codes) == ({}, ["FILE_MISSING"])

@@ -121,3 +121,25 @@ def test_a_file_past_the_limit_is_refused_unread(read, monkeypatch):
 def test_a_real_statement_has_the_total_that_was_worked_out_apart(read, name):
     amounts = [amount for (amount,) in read((public_data("bank-formats") / name).read_bytes())]
     assert (len(amounts), sum(amounts)) == PUBLIC[name]
+
+
+def test_an_intraday_bai2_is_refused(read):
+    assert "a day so far" in read(bai2(MONDAY).replace("GBP,2/", "GBP,3/"), sample=bai2(MONDAY))
+
+
+def test_a_returned_payment_names_the_party_that_it_was_for(read):
+    returned = "<Cdtr><Nm>Birch</Nm></Cdtr></RltdPties><RtrInf><Rsn><Cd>AC04</Cd></Rsn></RtrInf>"
+    text = camt(Statement(14, "0", [("5.00", "", "Back")])).replace("</RltdPties>", returned)
+    assert read(text, "counterparty") == [("Birch",)]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("/NAME/Elm B.V. H/O Ash/REMI/x/EREF/2026/12/77", ("2026/12/77", "Elm B.V. H/O Ash")),
+        ("166?20EREF+INV8?21December?32Elm", ("INV8", "Elm")),
+        ("/EREF/NOTPROVIDED//CNTP/NL01/BANK/Elm///REMI/STRD/CUR/62345/", ("62345", "Elm")),
+    ],
+)
+def test_an_mt940_text_gives_its_whole_reference_and_name(read, text, found):
+    assert read(mt940(Statement(14, "0", [("5.00", "", text)])), "reference, counterparty") == [found]

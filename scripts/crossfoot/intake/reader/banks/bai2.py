@@ -24,6 +24,7 @@ OPENING, CLOSING, ALL_CREDITS, ALL_DEBITS, NO_MONEY = 10, 15, 100, 400, 890
 # The records that may follow each.
 ORDER = {"": "01", "01": "02 99", "02": "03 98", "03": "16 49", "16": "16 49", "49": "03 98", "98": "02 99", "99": "01"}
 ON_ONE_LINE = re.compile(r"(?<=/) +(?=(?:0[123]|16|49|88|9[89]),)")
+INTERIM_SAME_DAY = "3"
 TRAILERS = {"49": "account", "98": "group", "99": "file"}
 
 
@@ -132,7 +133,9 @@ def _records(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def _group(record: Record) -> tuple[date, str]:
-    _, _, status, day, _, currency = (record.take() for _ in range(6))
+    _, _, status, day, _, currency, moment = (record.take() for _ in range(7))
+    if moment == INTERIM_SAME_DAY:
+        raise UnreadableError("it is a report of a day so far; ask for the prior day's statement", record.line)
     if status not in ("", "1"):
         raise UnreadableError("the group is a deletion, a correction or a test, and no statement", record.line)
     return short_day_of(day, record.line), currency or "USD"

@@ -130,9 +130,10 @@ class _Reader:
             return
         if status != "BOOK":
             raise UnreadableError("an entry's `Sts` does not say whether it is booked", self.line)
-        # A reversal's CdtDbtInd is already the way that the money goes back. Its parties are the original's.
+        # A reversal's CdtDbtInd is already the way that the money goes back. It and a return keep the first parties.
         amount, is_credit = self._signed(entry), _first(entry, "CdtDbtInd") == "CRDT"
-        party = "Dbtr" if is_credit != (_first(entry, "RvslInd") in ("true", "1")) else "Cdtr"
+        is_returned = any(path.startswith(f"{PAYMENT}/RtrInf") for path in entry)
+        party = "Dbtr" if is_credit != (is_returned or _first(entry, "RvslInd") in ("true", "1")) else "Cdtr"
         value_on = _first(entry, "ValDt/Dt", "ValDt/DtTm")
         self._tally.add(abs(amount), is_credit=is_credit)
         self.found.append(

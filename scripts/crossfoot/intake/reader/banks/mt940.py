@@ -32,8 +32,13 @@ ENTRY = re.compile(
 MONEY_IN = ("C", "RD")
 LINE_WIDTH = 65
 NUMBERED_PARTS = re.compile(r"[0-9]{3}\s*([?>~<^])[0-9]{2}")
-SEPA_REFERENCE = re.compile(r"EREF\+(.*?)(?=[A-Z]{4}\+|$)|/EREF/([^/]*)")
-NAME = re.compile(r"/NAME/([^/]*)|/CNTP/[^/]*/[^/]*/([^/]*)")
+PART_WIDTH = 27
+# A value may hold a slash, so it ends only at the next code word.
+CODE_WORDS = "ADDR BENM BIC CDTRREF CDTRREFTP CHGS CNTP CSID EREF EXCH IBAN ID IREF ISDT MARF NAME OCMT ORDP PREF PURP"
+CODE_WORDS += " REMI RTRN SVCL SWOC SWOD TRCD TRTP ULTB ULTC ULTD"
+VALUE = rf"(.*?)(?=/+(?:{CODE_WORDS.replace(' ', '|')})/|//|/?\s*$)"
+SEPA_REFERENCE = re.compile(rf"/REMI/STRD/\w+/{VALUE}|EREF\+(.*?)(?=[A-Z]{{4}}\+|\n|$)|/EREF/{VALUE}")
+NAME = re.compile(rf"/NAME/{VALUE}|/CNTP/[^/]*/[^/]*/([^/]*)")
 
 
 @dataclass
@@ -150,8 +155,9 @@ def _described(entry: Entry, lines: list[str]) -> Entry:
         parts = list(zip(pieces[1::2], pieces[2::2], strict=True))
         name = "".join(part for number, part in parts if number in ("32", "33"))
         kind = "".join(part for number, part in parts if number == "00")
-        text = f"{kind} " + "".join(part for number, part in parts if number[0] in "26")
-    stated = map("".join, SEPA_REFERENCE.findall(text)[:1])
+        texts = (part for number, part in parts if number[0] in "26")
+        text = f"{kind} " + "".join(part if len(part) >= PART_WIDTH else f"{part}\n" for part in texts)
+    stated = map("".join, SEPA_REFERENCE.findall(text))
     return replace(
         entry,
         reference=references(stated) or entry.reference,

@@ -20,7 +20,7 @@ from crossfoot.intake.sources.inbox.batches import Batch, Checksums, is_a_checks
 from crossfoot.intake.sources.inbox.places import Inbox, InboxError, Listed
 from crossfoot.intake.sources.inbox.placing import Place
 from crossfoot.intake.sources.inbox.staging import ArrivingError, Staged, Stager, WaitError
-from crossfoot.intake.sources.inbox.taken import Origin, Taken
+from crossfoot.intake.sources.inbox.taken import IGNORED, Origin, Taken
 
 # Each is fetched to see whether it holds a dataset's rows, so a run looks at only so many.
 STRANGERS_OPENED = 20
@@ -42,6 +42,10 @@ def _set_aside_what_is_corrected(intake: Intake, receipt: Receipt, taken: Taken)
     feed, names = receipt.feed, Names(taken.pending)
     for name in sorted(intake.history.rejected(feed.name) & taken.pending.keys()):
         own = taken.pending[name]
+        if own.files and all(unread.is_ignored(feed, file) for file in own.files if not is_a_checksum(file)):
+            taken.set_aside(name, IGNORED)
+            receipt.note("replaced", f"delivery {name} was rejected, and `ignore` now names its files")
+            continue
         later = (
             other
             for other in taken.pending
@@ -66,7 +70,7 @@ class _Visit:
 
     def take_all(self) -> None:
         feed, self._numbers = self.receipt.feed, count()
-        self._parts = batches.parts_of(feed)
+        self._parts, self._rejected = batches.parts_of(feed), self.intake.history.rejected(feed.name)
         listed = self.inbox.files()
         listed = [file for file in listed if unread.is_to_be_accounted_for(feed, file.name)]
         ever = {file.name for file in listed} | self.taken.names_ever()
@@ -189,7 +193,7 @@ class _Visit:
         """A rejected file is written over with bytes that already wait behind it, under another name."""
         taken = self.taken
         name, successor = taken.holder_of(batch.files), taken.holders[twin]
-        is_rejected = name in self.intake.history.rejected(self.receipt.feed.name) & taken.pending.keys()
+        is_rejected = name in self._rejected & taken.pending.keys()
         if name and is_rejected and successor != name and placing.ANOTHER.sub("", successor) == name:
             taken.set_aside(name)
             self.receipt.note("replaced", f"delivery {name} was rejected, and {successor} has come in its place")
@@ -205,8 +209,9 @@ class _Visit:
         twin = max(map(str, holders), key=lambda each: natural_order(taken.holders[each]))
         name = taken.holders[twin]
         # Its control or its checksum may be what was wrong.
-        is_retried = name in taken.pending and taken.holder_of(batch.files) == name and staged.digest != twin
-        if is_retried and len(batch.files) + len(batch.checksums) > 1:
+        is_unread = name in taken.pending or name in self._rejected - {*taken.imported}
+        is_retried = is_unread and taken.holder_of(batch.files) == name and staged.digest != twin
+        if is_retried and (len(batch.files) + len(batch.checksums) > 1 or is_a_zip(batch.files[0].name)):
             return None
         # A list may truly go back to what it was. The gate asks a person whether it has.
         if self.receipt.feed.is_of_snapshots and (latest := taken.latest()) and name != latest:

@@ -18,6 +18,8 @@ from crossfoot.intake.sources.inbox.places import Listed
 from crossfoot.ledger.deliveries import InboxFile
 
 ORIGIN, REPLACED = ".origin.json", ".replaced-"
+# The files of such a folder do not count as taken, so they come again if `ignore` drops them.
+IGNORED = ".ignored-"
 
 
 class Origin(BaseModel):
@@ -100,8 +102,8 @@ class Taken:
         self.names.add(origin.name)
         self._add(origin)
 
-    def set_aside(self, name: str) -> None:
-        (self._folder / name).rename(self._folder / f"{REPLACED}{name}-{secrets.token_hex(2)}")
+    def set_aside(self, name: str, mark: str = REPLACED) -> None:
+        (self._folder / name).rename(self._folder / f"{mark}{name}-{secrets.token_hex(2)}")
         self._receipt.replaced.append(name)
         del self.pending[name]
 
