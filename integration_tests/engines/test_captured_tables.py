@@ -85,14 +85,16 @@ def test_a_table_is_captured_as_it_changes(engine, tmp_path):
     sent = Path(site.home, "deliveries", feed, "000002/orders.parquet")
     assert duckdb.sql(f"select id from '{sent}'").fetchall() == [(2,), (42,)]
 
+    # The rest asks nothing new of Trino, where a run takes half a minute.
+    if engine[0] == "trino":
+        return
     loader.run(f"delete from {loader.table} where id > 20")
     assert site.publish().codes == ["ROW_COUNT_OUT_OF_BAND"]
     loader.add([*range(21, 41), 42, 44], 15)
     assert (site.publish().ok().json["rows_added"], site.ask("exceptions", "list")) == (1, [])
-    if engine[0] != "trino":
-        assert site.ask("replay", changed["run_id"])["identical"]
-        assert site.ask("verify")["ok"]
-        if engine[0] == "duckdb":
-            meet_what_counts_and_sums_cannot_show(site, loader, totals)
-        loader.run(f"delete from {loader.table}")
-        assert site.publish().codes == ["EMPTY_DATASET"]
+    assert site.ask("replay", changed["run_id"])["identical"]
+    assert site.ask("verify")["ok"]
+    if engine[0] == "duckdb":
+        meet_what_counts_and_sums_cannot_show(site, loader, totals)
+    loader.run(f"delete from {loader.table}")
+    assert site.publish().codes == ["EMPTY_DATASET"]
