@@ -23,6 +23,7 @@ from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.manifest import read_manifest
 from crossfoot.intake.names import Names
 from crossfoot.intake.reader import limits
+from crossfoot.intake.remedies import FeedRemedies
 from crossfoot.intake.sources.inbox import take_new_files
 from crossfoot.intake.sources.inbox.places import Inbox
 
@@ -40,6 +41,9 @@ class Runs:
 
     def rejected(self, feed):
         return self.failed
+
+    def remedies(self, feed):
+        return FeedRemedies([], [], (), {})
 
     def skips(self, feed):
         return {}

@@ -48,6 +48,11 @@ def numbered(number, day, entries=(), opening="5.00"):
         ([numbered(2, 14, CANCELLING), numbered(3, 14, CANCELLING)], ["OVERLAP_MISMATCH"]),
         ([numbered(2, 14, CANCELLING), numbered(2, 14)], ["OVERLAP_MISMATCH"]),
         ([numbered(2, 14, CANCELLING), numbered(3, 14)], []),
+        ([numbered(1, day, CANCELLING) for day in (14, 15, 16, 18)], ["SEQUENCE_GAP"]),
+        ([numbered(1, day, CANCELLING) for day in (16, 17, 18, 21)], []),
+        ([numbered(1, day, CANCELLING) for day in (9, 11, 14, 16)], []),
+        ([numbered(n, day, CANCELLING) for n, day in enumerate((14, 15, 16, 18), 1)], []),
+        ([numbered(1, day) for day in (14, 15, 16, 18)], []),
     ],
 )
 def test_a_statement_is_held_to_the_numbers_and_entries_before_it(delivered, files, codes):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bank_files import WRITERS, Statement, camt, mt940
+from bank_files import WRITERS, Statement, camt, mt940, ofx
 from harness import Sandbox
 
 pytestmark = pytest.mark.stories
@@ -70,6 +70,7 @@ def test_a_week_of_statements(tmp_path):
     assert "without a source that was rejected" in Path(held.json["report"]).read_text()
     status = box.run("status")
     assert (status.code, status.out.split()[0]) == (1, "HELD")
+    assert "bank is held" in box.books.statement("cash", "2026-09-17")[0].notes[0]
     assert any("bank is held" in each for each in box.books.review("treasury", "2026-09-14").missing)
     assert box.ask("replay", held.json["run_id"])["identical"]
 
@@ -105,6 +106,24 @@ def test_each_format_continues_from_statement_to_statement(tmp_path):
     drop(box, "in/bank1/f.dat", mt940(Statement(18, opening + 7, paid)).replace(":60F:", ":60M:"))
     box.publish().ok()
     assert box.published("select count(*), sum(amount_minor) from bank1") == [(7, 103500)]
+
+    # A payment and its refund are posted a day later in the next download.
+    returned = ofx(Statement(18, opening, [("-1.00", "", "Shop"), ("1.00", "", "Shop")]))
+    drop(box, "in/bank3/e.dat", returned)
+    drop(box, "in/bank3/f.dat", returned.replace("20260918", "20260919"))
+    assert "with the FITID" in box.blocked(1).messages("OVERLAP_MISMATCH")
+    box.waive([("bank3", "2026-09-19", None)])
+
+    # The bank corrects Wednesday's statement, after Thursday's was published.
+    drop(
+        box, "in/bank0/g.dat", camt(Statement(16, "1341.00", [("-200.00", "000101", "Cheque"), ("-100.00", "", "Fee")]))
+    )
+    box.blocked(1)
+    box.books.withdraw("bank0", "2026-09-16", by="Asha", reason="The bank has corrected it")
+    for _ in range(2):
+        box.publish().ok()
+        assert box.published("select count(*), sum(amount_minor) from bank0") == [(6, 102100)]
+    assert [each.rule for each in box.books.exceptions()] == ["bank3.deliveries"]
 
 
 def _die_at(step):

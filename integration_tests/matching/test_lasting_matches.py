@@ -96,7 +96,7 @@ def test_a_month_for_which_one_side_has_sent_nothing_says_so_and_needs_a_reason(
     assert (
         box.books.statement("cash", "2026-10")[0]
         .notes[0]
-        .startswith("Nothing has come for bank lines since 2026-09-30")
+        .startswith("Nothing has been imported for bank lines since 2026-09-30")
     )
     with pytest.raises(RefusedError, match="x_bank reaches only 2026-10-01"):
         box.books.signoff("treasury", "2026-10", by="Meera", run=run)

@@ -100,6 +100,8 @@ macros:
 - name: wrong_sums
   description: 'VALUE_INVALID: a line on which a total of `adds_up` is not the sum of its parts.'
 
+- name: redated_entries
+  description: 'OVERLAP_MISMATCH: an OFX entry that has the identifier and the amount of a stored one, within two weeks of it.'
 - name: keys_in_another_case
   description: 'OVERLAP_MISMATCH: a new record that differs from a stored one only in the case of its key.'
 

@@ -88,6 +88,9 @@
     {%- if dataset.may_change_case and not dataset.is_first -%}
         {%- do checks.append(crossfoot.keys_in_another_case(dataset)) -%}
     {%- endif -%}
+    {%- if dataset.bank_format == 'ofx' and dataset.key == ['id'] and not dataset.is_first -%}
+        {%- do checks.append(crossfoot.redated_entries(dataset)) -%}
+    {%- endif -%}
     {%- for sum in dataset.adds_up -%}
         {%- do checks.append(crossfoot.wrong_sums(dataset, sum)) -%}
     {%- endfor -%}

@@ -5,7 +5,7 @@
     {%- set message -%}
         'it has the dated file name of delivery ' || min(_earlier) || ', and lacks ' || cast(count(_lacking) as varchar)
         || ' of the lines that came in it, such as ' || min(_lacking) || '. If it corrects that file, both would count: '
-        || 'declare the source under a new name, without `immutable`, and with the date of the name as a `from_file_name` column '
+        || '`crossfoot reread` the feed, declared without `immutable`, and with the date of the name as a `from_file_name` column '
         || 'in `replaces_by`. If it adds to it, `crossfoot allow`'
         || ' it{{ ' or, where that is usual, set `overlap: {whole_days: false}`' if dataset.overlap_check.whole_days }}'
     {%- endset %}

@@ -54,3 +54,22 @@
         and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
     group by _delivery_number
 {% endmacro %}
+
+{# A bank entry's `id` is its day and a digest. After an `r`, that is of the bank's own identifier and the amount. #}
+{% macro redated_entries(dataset) %}
+    {%- set sent = '(select * from ' ~ crossfoot.landing(dataset.table ~ '_pending') ~ " where _change = 'new')" -%}
+    {%- set message -%}
+        'it sends ' || cast(count(*) as varchar) || ' entries with the FITID and the amount of stored ones and another day, such as '
+        || min(sent.id) || ', so both would count. Download only the days after the stored ones, or withdraw the delivery that '
+        || 'had them too early. If they are further payments, `crossfoot allow` it'
+    {%- endset %}
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'entries on another day'", message, none, 'count(*)') }}
+    from {{ sent }} as sent
+    inner join (select _key, _delivery_number as _earlier, booked_on as _booked_on from {{ dataset.versions }}) as stored
+        on substr(sent.id, 10) = substr(stored._key, 10)
+    where
+        substr(sent.id, 10, 1) = 'r' and _earlier < _delivery_number
+        and abs({{ crossfoot.day_number('sent.booked_on') }} - {{ crossfoot.day_number('_booked_on') }}) between 1 and 14
+        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number
+{% endmacro %}

@@ -37,8 +37,8 @@
         {% do nothing.append('cast(null as varchar) as ' ~ name) %}
     {% endfor %}
     {{ return(
-        '(select ' ~ nothing | join(', ') ~ ', false as is_on_amount_alone, cast(null as date) as cleared_on, cast(0 as bigint) as difference_minor '
-        ~ 'from (select 1 as one) as shape where shape.one = 0)'
+        '(select ' ~ nothing | join(', ') ~ ', false as is_on_amount_alone, cast(null as date) as cleared_on, cast(0 as bigint) as difference_minor, '
+        ~ 'false as text_may_change from (select 1 as one) as shape where shape.one = 0)'
     ) }}
 {% endmacro %}
 
@@ -93,7 +93,7 @@ select
             when items.state is null then ' is no longer there'
             when split_part(items.state, '|', 1) <> split_part(recorded.state, '|', 1) then ' has changed its amount'
             when split_part(items.state, '|', 2) <> split_part(recorded.state, '|', 2) then ' has changed its date'
-            when items.state <> recorded.state then ' has changed its text, account or currency'
+            when items.state <> recorded.state and not recorded.text_may_change then ' has changed its text, account or currency'
         end
     ) as cause
 from {{ terms.recorded }} as recorded

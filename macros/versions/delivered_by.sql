@@ -38,7 +38,7 @@
     {%- for name in run_query(newer).rows[0] if name is not none -%}
         {%- do exceptions.raise_compiler_error(
             "current_version: feed " ~ dataset.source_name ~ " applied delivery " ~ name ~ " before an older one, so it has no "
-            ~ "state as of " ~ (as_of or as_of_delivery) ~ ". Declare the source under a new name to read it again in order"
+            ~ "state as of " ~ (as_of or as_of_delivery) ~ ". `crossfoot reread " ~ dataset.source_name ~ "` reads it again in order"
         ) -%}
     {%- endfor -%}
     {#- The day of import stands for a delivery's own only once the feed is being imported day by day. -#}

@@ -32,7 +32,7 @@ from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.samples import demo
 from crossfoot.drafting.samples.demo import Played
 from crossfoot.drafting.scaffold import Started
-from crossfoot.evidence import comments, status, waivers
+from crossfoot.evidence import comments, remedies, status, waivers
 from crossfoot.evidence.comments import Attachment
 from crossfoot.evidence.exceptions import decisions, workbook, worklist
 from crossfoot.evidence.exceptions.bridges import Bridges, bridges_of
@@ -44,7 +44,7 @@ from crossfoot.evidence.matches.records import MATCH_STATUSES, Match, MatchFilte
 from crossfoot.evidence.matches.released import MatchModel, Released, match_models
 from crossfoot.evidence.matches.statements import Statement
 from crossfoot.evidence.matches.workbook import write_statements
-from crossfoot.evidence.positions import closing, duties, signed_periods, signoff
+from crossfoot.evidence.positions import closing, duties, revocation, signed_periods, signoff
 from crossfoot.evidence.positions.closing import Leave, PeriodHistory, PeriodState
 from crossfoot.evidence.positions.duties import Request
 from crossfoot.evidence.positions.other_domains import as_seen_from, readable_domains
@@ -53,6 +53,7 @@ from crossfoot.evidence.positions.review import Review, require_begun, review_of
 from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff, SignoffAccount
 from crossfoot.evidence.positions.signed_rows import export_signed_rows, signed_items
 from crossfoot.evidence.positions.signoff import Signed
+from crossfoot.evidence.remedies import Remedied, RemedyRequest
 from crossfoot.evidence.status import RunAccount, Status
 from crossfoot.evidence.waivers import Waived
 from crossfoot.intake import pack
@@ -65,12 +66,15 @@ from crossfoot.ledger.kept_open import KeptOpen
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import MatchDecision
 from crossfoot.ledger.opening import for_appending, for_reading, require_every_commit
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.rules import CurrentRule, RuleVersion
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import Preparation, SignoffState
+from crossfoot.publishing.erasing.erasure import Wanted
 from crossfoot.publishing.options import Options
 from crossfoot.publishing.replay import Replay, replay
 from crossfoot.publishing.review.files import Checked, check_into
+from crossfoot.publishing.review.preview import Preview, preview
 from crossfoot.publishing.run import publish
 from crossfoot.publishing.verify import Verification, verify
 from crossfoot.report.evidence_file import write_evidence
@@ -85,6 +89,7 @@ Names = str | Sequence[str]
 By = Actor | str
 Seen = Collection[str] | None
 Opened = tuple[Ledger, Store]
+Drafting = Callable[[Ledger], Remedied]
 
 
 @contextmanager
@@ -181,6 +186,13 @@ class Books:
     ) -> Checked:
         options = Options(_listed(through), _listed(hold), full_refresh)
         return self._with_dbt(partial(check_into, self._project, options, code_only, _path(junit), _path(summary)))
+
+    def erase(self, dataset: str, key: Mapping[str, object], *, by: By, reason: str) -> Outcome:
+        """A run that takes no delivery. Its notices say what was erased, and what could not be reached."""
+        wanted = Wanted(
+            dataset, {name: str(value) for name, value in key.items()}, actor(by), in_words("reason", reason)
+        )
+        return self._with_dbt(partial(publish, self._project, Options(erase=wanted)))
 
     def land(self) -> Landed:
         return self._with_dbt(partial(land_for_a_bare_build, self._project))
@@ -501,6 +513,30 @@ class Books:
         with self._appending() as (ledger, _):
             return waivers.allow(ledger, self._project, declared, delivery, code.upper(), person, why)
 
+    def withdraw(self, feed: str, delivery: str, *, by: By, reason: str, undo: bool = False) -> Remedied:
+        """From the next run on, as if that delivery had never come. With `undo`, as if it had not been withdrawn."""
+        return self._remedy(self._withdrawal(feed, delivery, by, reason, undo))
+
+    def preview_withdrawal(self, feed: str, delivery: str, *, undo: bool = False) -> Preview:
+        return self._with_dbt(partial(preview, self._project, self._withdrawal(feed, delivery, None, None, undo)))
+
+    def reread(self, feed: str, *, by: By, reason: str, alike: bool = False, undo: bool = False) -> Remedied:
+        """The next run reads every delivery again, as the feed is then declared. `undo` calls that off."""
+        return self._remedy(self._rereading(feed, by, reason, alike, undo))
+
+    def preview_reread(self, feed: str, *, alike: bool = False, undo: bool = False) -> Preview:
+        return self._with_dbt(partial(preview, self._project, self._rereading(feed, None, None, alike, undo)))
+
+    def revoke(self, signoff: int, *, by: By, reason: str) -> Remedy:
+        person, why = actor(by), in_words("reason", reason)
+        with self._appending(takes_long=True) as (ledger, store):
+            return revocation.revoke(ledger, store, self.roles(), signoff, person, why)
+
+    def remedies(self) -> list[Remedy]:
+        """The oldest first."""
+        with self._reading() as (ledger, _):
+            return ledger.remedies.all()
+
     def prepare(
         self, domain: str, period: str, *, by: By, run: str, reason: str | None = None, seen_as: str | None = None
     ) -> Preparation:
@@ -560,6 +596,31 @@ class Books:
         person, why = actor(by), _reason(reason)
         with self._appending() as (ledger, store):
             yield Decider(ledger, Released(ledger, store, model), self.roles(), person, why, seen_as)
+
+    def _withdrawal(self, feed: str, delivery: str, by: By | None, reason: str | None, undo: bool) -> Drafting:
+        draft = remedies.undo_withdrawal if undo else remedies.withdraw
+        return partial(draft, request=self._request(feed, by, reason), name=delivery)
+
+    def _rereading(self, feed: str, by: By | None, reason: str | None, alike: bool, undo: bool) -> Drafting:
+        request = self._request(feed, by, reason)
+        return (
+            partial(remedies.undo_reread, request=request)
+            if undo
+            else partial(remedies.reread, request=request, alike=alike)
+        )
+
+    def _request(self, feed: str, by: By | None, reason: str | None) -> RemedyRequest:
+        """A preview is nobody's, and needs no role."""
+        declared = feed_named(feed, self._feeds(feed))
+        if by is None or reason is None:
+            return RemedyRequest(declared, self.root, Roles(), Actor(name="somebody"), "a preview")
+        return RemedyRequest(declared, self.root, self.roles(), actor(by), in_words("reason", reason))
+
+    def _remedy(self, draft: Drafting) -> Remedied:
+        with self._appending(takes_long=True) as (ledger, _):
+            remedied = draft(ledger)
+            ledger.append()
+            return remedied
 
     def _feeds(self, wanted: str) -> list[Feed]:
         """Asked before the ledger's lock is taken, since a feed that is new needs a parse."""

@@ -67,6 +67,13 @@ class Catalogue:
         default = folder.relative_to(root) if folder.is_relative_to(root) else folder
         return feed if feed.deliveries else feed.model_copy(update={"deliveries": str(default)})
 
+    def declare(self, feed: Feed) -> None:
+        """In place of the feed of that name, with any of its datasets that this one lacks."""
+        self.datasets |= {dataset.label: dataset for dataset in feed.datasets}
+        datasets = [dataset for dataset in self.datasets.values() if dataset.feed == feed.name]
+        whole = feed.model_copy(update={"datasets": datasets})
+        self.feeds = [whole if each.name == feed.name else each for each in self.feeds]
+
     def feed(self, name: str) -> Feed:
         return feed_named(name, self.feeds)
 

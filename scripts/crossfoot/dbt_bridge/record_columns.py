@@ -43,6 +43,16 @@ def personal_in(catalogue: Catalogue, node: str) -> set[str]:
     return _followed([*declared, *_made_of_anything(catalogue, node)], _aliases(catalogue, node)) if declared else set()
 
 
+def made_from(catalogue: Catalogue, node: str, names: Iterable[str]) -> set[str]:
+    """These columns, and all that the node or any behind it makes of them."""
+    return _followed(names, _aliases(catalogue, node))
+
+
+def copies_in(catalogue: Catalogue, node: str, name: str) -> set[str]:
+    """This column, under each name that it is given on its way to the node."""
+    return _followed([name], [alias for alias in _aliases(catalogue, node) if alias.is_a_copy])
+
+
 def _made_of_anything(catalogue: Catalogue, node: str) -> Iterator[str]:
     """Named by its place, or made of a whole row. A name that is also a column's is taken to mean that column."""
     for each in catalogue.nodes.keys() & {node, *catalogue.ancestors(node)} - {*GATE_MODELS, *catalogue.matchings}:

@@ -59,6 +59,11 @@ class Roles:
     def has_a_say(self, person: str, domain: str, owner: str) -> bool:
         return person in (*self.people(domain, owner), *self.signers(domain))
 
+    def role_with_a_say(self, person: str, domain: str, owner: str | None) -> str | None:
+        """The owning role if the person holds it, or else one in which they sign."""
+        own = [each for each in self.within(domain) if each.person == person and (each.role == owner or each.may_sign)]
+        return min(own, key=lambda each: each.role != owner).role if own else None
+
     def require_a_say(self, person: str, domain: str, owner: str, what: str) -> None:
         """Once the seed names anyone, only the owner of a thing or a signer of its domain decides on it."""
         if self.holders and not self.has_a_say(person, domain, owner):

@@ -1,18 +1,17 @@
 """The recorded ways out of a blocked run."""
 
-import hashlib
 from pathlib import Path
 
 from crossfoot.base.failures import ALLOWABLE, Failure, RefusedError, UsageError
 from crossfoot.base.machine import login
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.feeds import Feed
+from crossfoot.evidence import holes
 from crossfoot.intake import order, transfer
 from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names
 from crossfoot.ledger.deliveries import Waiver
-from crossfoot.ledger.exceptions import STANDING, ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 
 
@@ -26,12 +25,16 @@ class Waived(Waiver):
 def skip(ledger: Ledger, project: Project, feed: Feed, delivery: str, person: str, reason: str) -> Waived:
     project.roles().require_a_say(person, feed.domain or feed.name, feed.owner, feed.name)
     history, folder = History(ledger), _folder(project, feed, delivery)
-    imported = {each.delivery: each for each in history.deliveries(feed.name)}
-    last = checkpoint(list(imported.values()))
-    if delivery in history.skips(feed.name):
+    imported, remedies = {each.delivery: each for each in history.standing(feed.name)}, history.remedies(feed.name)
+    last, digest = checkpoint(list(imported.values())), order.manifest_digest(folder)
+    if isinstance(history.skips(feed.name).get(delivery), Waiver):
         raise RefusedError(f"{feed.name} delivery {delivery} is already skipped")
+    if delivery in remedies.vacant and (not digest or (delivery, digest) in remedies.withdrawn):
+        raise RefusedError(f"{feed.name} delivery {delivery} is withdrawn, so runs already pass over it")
     if delivery in imported and not transfer.change_since_import(folder, imported[delivery], thorough=True):
-        raise RefusedError(f"{feed.name} delivery {delivery} is already imported; a correction comes as a new delivery")
+        raise RefusedError(
+            f"{feed.name} delivery {delivery} is already imported. If it was wrong, `crossfoot withdraw` it"
+        )
     if last and not folder.is_dir() and Names([delivery, *imported]).compare(delivery, last.delivery) < 0:
         raise UsageError(
             f"{feed.name} has no folder {delivery}, and its checkpoint, {last.delivery}, is already past that name"
@@ -41,7 +44,7 @@ def skip(ledger: Ledger, project: Project, feed: Feed, delivery: str, person: st
         feed=feed.name,
         delivery=delivery,
         code=None,
-        digest=order.manifest_digest(folder),
+        digest=digest,
         person=person,
         reason=reason,
         login=login(),
@@ -60,7 +63,8 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
         )
     project.roles().require_a_say(person, feed.domain or feed.name, feed.owner, feed.name)
     folder = _folder(project, feed, delivery)
-    is_imported = any(each.delivery == delivery for each in History(ledger).deliveries(feed.name))
+    history = History(ledger)
+    is_imported = any(each.delivery == delivery for each in history.standing(feed.name))
     # An imported delivery is judged again when a late one goes before it.
     if is_imported and not ledger.runs.has_failed_with(feed.name, delivery, code):
         raise RefusedError(f"{feed.name} delivery {delivery} is already imported")
@@ -68,6 +72,8 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
         manifest = read_manifest(folder)
     except InvalidManifestError as error:
         raise RefusedError(f"only exact bytes can be allowed, and {delivery} has no sound manifest ({error})") from None
+    if (delivery, manifest.digest) in history.remedies(feed.name).withdrawn:
+        raise RefusedError(f"{feed.name} delivery {delivery} is withdrawn; `crossfoot withdraw --undo` puts it back")
     for resource in manifest.resources:
         if isinstance(verified := transfer.verify_file(folder, resource, None), Failure):
             raise RefusedError(f"only an intact delivery can be allowed: {verified.message}")
@@ -101,44 +107,11 @@ def _folder(project: Project, feed: Feed, delivery: str) -> Path:
 
 def _record(ledger: Ledger, feed: Feed, waiver: Waiver) -> None:
     ledger.draft.add([waiver])
-    # Nobody fixed these at the source: the waiver takes their place.
-    changes = {
-        "status": "superseded",
-        "watched": False,
-        "person": waiver.person,
-        "reason": f"{waiver.action}: {waiver.reason}",
-    }
-    changes["cause"] = f"its delivery was {'skipped' if waiver.action == 'skip' else 'allowed'}"
-    ledger.draft.add(
-        each.moved_on("superseded", waiver.login, **changes)
-        for each in ledger.exceptions.of_rule(feed.rule, STANDING)
-        if each.subject.get("delivery") == waiver.delivery
-        and each.finding != "hole"
-        and waiver.code in (None, each.finding)
-    )
+    standing = holes.standing_on(ledger, feed, waiver.delivery)
+    waived = [each for each in standing if each.finding != "hole" and waiver.code in (None, each.finding)]
+    holes.supersede(ledger, waived, f"its delivery was {'skipped' if waiver.action == 'skip' else 'allowed'}", waiver)
 
 
 def _open_hole(ledger: Ledger, feed: Feed, delivery: str, what: str, waiver: Waiver) -> str | None:
     """The next snapshot makes up for a lost one, but lost changes stay lost."""
-    if feed.is_of_snapshots:
-        return None
-    hole = ExceptionRecord(
-        key=hashlib.sha256(f"hole {feed.name} {delivery}".encode()).hexdigest()[:16],
-        subject={"delivery": delivery, "code": "hole"},
-        finding="hole",
-        detail=f"{feed.name}: {what}",
-        domain=feed.domain or feed.name,
-        rule=feed.rule,
-        rule_version=1,
-        owner=feed.owner,
-        rule_owner=feed.owner,
-        first_seen=waiver.recorded_at,
-        last_seen=waiver.recorded_at,
-        status="open",
-        watched=False,
-        released=True,
-        person=waiver.person,
-        reason=waiver.reason,
-    )
-    ledger.draft.add([hole.moved_on("opened", waiver.login)])
-    return hole.key
+    return None if feed.is_of_snapshots else holes.open_hole(ledger, feed, delivery, what, waiver)

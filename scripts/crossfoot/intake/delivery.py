@@ -11,9 +11,9 @@ from crossfoot.base.failures import ALLOWABLE, Failure
 from crossfoot.base.sql import identifier
 from crossfoot.declarations.captures import GONE
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake import reader, transfer, unread
+from crossfoot.intake import erased, reader, transfer, unread
 from crossfoot.intake.feed_receipt import Intake, Receipt, first_few, read_table
-from crossfoot.intake.history import CLOCK_DRIFT, Delivery
+from crossfoot.intake.history import CLOCK_DRIFT, Delivery, History
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.reader import DeliveredFile
@@ -46,7 +46,9 @@ def _take_copies(
         receipt.fail(name, Failure("MANIFEST_INVALID", fault))
         return None
     owners = _owners(receipt, name, manifest)
-    listed = [] if slot.imported else [resource.path for resource in manifest.resources]
+    # Under another `files`, a file that was read may now be left out.
+    is_to_be_accounted_for = not slot.imported or receipt.reread
+    listed = [resource.path for resource in manifest.resources] if is_to_be_accounted_for else []
     unclaimed = [path for path in listed if path not in owners and not unread.is_ignored(feed, path)]
     files: dict[str, DeliveredFile] = {}
     facts: dict[str, dict[str, str]] = {}
@@ -68,7 +70,9 @@ def _take_copies(
         for d in feed.datasets
     ]
     data_digest = hashlib.sha256(repr(data).encode()).hexdigest()
-    as_of = slot.imported.time if slot.imported else created or intake.clock
+    # A `created` with no offset moves with the feed's zone.
+    has_another_time = slot.imported and slot.imported.time != slot.imported.created
+    as_of = slot.imported.time if slot.imported and has_another_time else created or intake.clock
     delivery = Delivery(
         feed.name, name, number, manifest.digest, data_digest, created, as_of,
         manifest.sequence, manifest.packed, facts,
@@ -83,7 +87,7 @@ def _take_copies(
         # Again, now that its rows and its titles are known.
         if len(receipt.failures) == known and not slot.imported:
             _check_place(intake, receipt, slot, delivery, earlier)
-        if not slot.imported:
+        if is_to_be_accounted_for:
             _account_for_the_rest(intake, receipt, delivery, [files[path] for path in unclaimed])
     return None if any(failure.failure_class == "transfer" for failure in receipt.failures[known:]) else delivery
 
@@ -103,8 +107,23 @@ def _check_place(intake: Intake, receipt: Receipt, slot: Slot, delivery: Deliver
         return
     # What it follows is not known until its place is agreed.
     doubted = [Failure(OUT_OF_ORDER, slot.doubt)] if slot.doubt else []
+    doubted += _withdrawn_before(intake.history, delivery)
     failures = doubted or failures_in_sequence(delivery, earlier, intake.history.skips(feed), receipt.feed)
     _fail_unless_allowed(intake, receipt, delivery, failures)
+
+
+def _withdrawn_before(history: History, delivery: Delivery) -> list[Failure]:
+    for withdrawal in history.remedies(delivery.feed).withdrawn.values():
+        withdrawn = history.as_it_was_imported(withdrawal)
+        if (
+            withdrawn.delivery != delivery.delivery
+            and delivery.repeats(withdrawn)
+            and any(withdrawn.row_counts.values())
+        ):
+            return [
+                Failure(OUT_OF_ORDER, f"its rows are those of {withdrawn.delivery}, which {withdrawal.person} withdrew")
+            ]
+    return []
 
 
 def require_whole_statements(intake: Intake, receipt: Receipt) -> None:
@@ -173,6 +192,8 @@ def _read(
         reading = reader.read(
             intake.db, dataset, own, controls, receipt.feed.timezone, intake.places, intake.schema, table
         )
+        for failure in [] if reading.failures else erased.clear(intake, dataset, identifier(intake.schema, table)):
+            receipt.fail(delivery.delivery, failure, dataset)
         delivery.row_counts[dataset.name] = reading.rows
         if stated := reading.statements or (
             dataset.from_table and manifest.crossfoot.get("facts", {}).get(dataset.name)

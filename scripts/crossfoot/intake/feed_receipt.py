@@ -13,6 +13,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.history import Delivery, History
 from crossfoot.ledger.deliveries import InboxFile
+from crossfoot.ledger.remedies import Remedy
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,28 @@ class Receipt:
     imported: list[Delivery]
     """The committed deliveries that the landed ones follow."""
     held: bool = False
+    is_left_alone: bool = False
+    """Whether nothing of it was looked at, as when it is held."""
     left_out: bool = False
     """Whether the run's selection passed over any pending folder."""
     is_behind: bool = False
     """Whether its table has moved on from the capture that is landed."""
     landed: list[Delivery] = field(default_factory=list)
-    applied_again: list[str] = field(default_factory=list)
-    """Committed deliveries that are landed again, after a late one."""
+    is_rewound: bool = False
+    """Whether committed deliveries follow `imported`. Those that are not withdrawn are landed again."""
+    remedies: list[Remedy] = field(default_factory=list)
+    """Those that this run carries out."""
     considered: list[str] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
-    """Rejected deliveries that their source has since made good."""
+    """Rejected or withdrawn deliveries that their source has since made good."""
     collected: list[InboxFile] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     notices: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def reread(self) -> Remedy | None:
+        return next((each for each in self.remedies if each.action == "reread"), None)
 
     def fail(self, delivery: str | None, failure: Failure, dataset: Dataset | None = None) -> None:
         where = (

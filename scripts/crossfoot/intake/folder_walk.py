@@ -2,44 +2,63 @@
 
 import os
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.feeds import Feed
-from crossfoot.intake import order, renaming, sources, transfer, unread
+from crossfoot.intake import going_back, order, renaming, sources, transfer, unread
 from crossfoot.intake.delivery import require_whole_statements, take
-from crossfoot.intake.feed_receipt import Intake, Receipt, first_few
-from crossfoot.intake.history import CLOCK_DRIFT, Delivery, checkpoint
+from crossfoot.intake.feed_receipt import Intake, Receipt
+from crossfoot.intake.history import CLOCK_DRIFT, Delivery, checkpoint, in_true_order
 from crossfoot.intake.manifest import MANIFEST
 from crossfoot.intake.names import Names
 from crossfoot.intake.order import OUT_OF_ORDER, Slot
 from crossfoot.intake.selection import Selection
-from crossfoot.intake.shapes import changes_since
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.store import Store
 
 
 def receive(store: Store, intake: Intake, feed: Feed, selection: Selection) -> Receipt:
-    receipt = Receipt(feed, intake.history.deliveries(feed.name), held=feed.name in selection.hold)
-    if not receipt.held and not selection.is_replay:
+    committed, remedies = intake.history.deliveries(feed.name), intake.history.remedies(feed.name)
+    receipt = Receipt(feed, committed, held=feed.name in selection.hold)
+    if selection.leaves_alone(feed.name):
+        return _left_alone(intake, receipt, selection)
+    receipt.remedies = remedies.pending
+    receipt.imported = intake.history.standing(feed.name)
+    # A capture is taken against the replica, which a reread is about to replace.
+    receipt.is_behind = feed.is_captured and bool(remedies.reread and receipt.imported)
+    if not selection.is_replay and not receipt.is_behind:
         sources.collect(store, intake, receipt)
-    pending = [] if receipt.held else _pending(intake, receipt, selection)
-    renaming.require_old_history(intake.history, receipt, pending, intake.feeds)
-    if receipt.held:
-        last = checkpoint(receipt.imported)
-        why = (
-            "a later delivery was rejected, and all wait for it"
-            if feed.name in selection.rejected
-            else "nothing newer was looked at"
-        )
-        receipt.note("held", f"held at {last.delivery if last else 'its start'}; {why}")
-        return receipt
+    pending = [] if receipt.is_behind else _pending(intake, receipt, selection)
+    if not committed:
+        renaming.require_old_history(intake.history, receipt, pending, intake.feeds)
 
     slots = _without_the_waiting(intake, receipt, _in_order(intake, receipt, pending, selection))
-    kept = next((index for index, slot in enumerate(slots) if not slot.imported), len(slots))
-    if _can_apply_again(intake, receipt, slots[kept:]):
-        _take_all(intake, receipt, receipt.imported[:kept], slots[kept:])
+    unmoved = takewhile(lambda pair: pair[0].imported is pair[1], zip(slots, committed, strict=False))
+    kept = committed[: 0 if remedies.reread else len([*unmoved])]
+    receipt.imported, receipt.is_rewound = kept, len(kept) < len(committed) or bool(remedies.pending)
+    if going_back.is_possible(intake, receipt, slots[len(kept) :]):
+        _take_all(intake, receipt, slots[len(kept) :])
     if not receipt.failures:
         require_whole_statements(intake, receipt)
+        going_back.account_for(intake, receipt, slots[len(kept) :])
+    if not receipt.landed and not remedies.pending:
+        receipt.imported, receipt.is_rewound = committed, False
+    return receipt
+
+
+def _left_alone(intake: Intake, receipt: Receipt, selection: Selection) -> Receipt:
+    name, receipt.is_left_alone = receipt.feed.name, True
+    if not receipt.imported:
+        renaming.require_old_history(intake.history, receipt, [], intake.feeds)
+    if receipt.held:
+        last = checkpoint(receipt.imported)
+        is_rejected = name in selection.rejected
+        why = "a later delivery was rejected, and all wait for it" if is_rejected else "nothing newer was looked at"
+        receipt.note("held", f"held at {last.delivery if last else 'its start'}; {why}")
+    for each in intake.history.remedies(name).pending:
+        receipt.note("remedy_waits", f"{each.person} {each.in_words}, and this run does not carry that out")
     return receipt
 
 
@@ -53,13 +72,15 @@ def _pending(intake: Intake, receipt: Receipt, selection: Selection) -> list[Slo
     if not selection.is_replay and not feed.keeps_deliveries_in_its_inbox(intake.root):
         unread.check_loose_files(intake, receipt)
     imported = {delivery.delivery: delivery for delivery in receipt.imported}
-    skips = intake.history.skips(feed.name)
+    skips, remedies = intake.history.skips(feed.name), intake.history.remedies(feed.name)
     pending = []
     for folder in folders:
         name = folder.name
         if name in imported:
             if name not in skips:
                 _check_imported(intake, receipt, folder, imported[name], selection)
+        elif any(each.subject == name for each in remedies.returning):
+            continue
         elif selection.only is not None and name not in selection.only.get(feed.name, ()):
             receipt.left_out |= name not in skips
         elif (legible := os.fsencode(name).decode(errors="backslashreplace")) != name:
@@ -79,6 +100,10 @@ def _check_imported(intake: Intake, receipt: Receipt, folder: Path, delivery: De
 
 def _is_taken_back(intake: Intake, receipt: Receipt, skipped: Path) -> bool:
     feed, digest = receipt.feed.name, order.manifest_digest(skipped)
+    if (skipped.name, digest) in intake.history.remedies(feed).withdrawn:
+        return False
+    if isinstance(intake.history.skips(feed)[skipped.name], Remedy):
+        return digest is not None
     if OUT_OF_ORDER in intake.history.allowed(feed, skipped.name, digest):
         return True
     if digest not in (None, intake.history.skips(feed)[skipped.name].digest):
@@ -92,9 +117,11 @@ def _is_taken_back(intake: Intake, receipt: Receipt, skipped: Path) -> bool:
 def _in_order(intake: Intake, receipt: Receipt, pending: list[Slot], selection: Selection) -> list[Slot]:
     """The imported deliveries and the chosen pending ones. One whose place nobody has agreed to displaces none."""
     feed, last = receipt.feed.name, selection.through.get(receipt.feed.name)
-    slots = order.imported_slots(receipt.imported)
-    names = Names([*(slot.name for slot in (*slots, *pending)), *filter(None, [last])])
-    for slot in pending:
+    remedies = intake.history.remedies(feed)
+    slots = order.imported_slots(in_true_order(receipt.imported) if remedies.reread else receipt.imported)
+    returning = [each.subject for each in remedies.returning]
+    names = Names([*(slot.name for slot in (*slots, *pending)), *returning, *filter(None, [last])])
+    for slot in going_back.fill_vacant_places(intake.history, receipt.feed, slots, pending, names):
         # A mistyped year is refused when its turn comes, and must not decide when that is.
         is_ahead = slot.created is not None and slot.created > intake.clock + CLOCK_DRIFT
         period = slot.period
@@ -138,45 +165,23 @@ def _without_the_waiting(intake: Intake, receipt: Receipt, slots: list[Slot]) ->
     return [slot for slot in slots if slot.name not in waiting]
 
 
-def _can_apply_again(intake: Intake, receipt: Receipt, slots: list[Slot]) -> bool:
-    """The replica keeps no repeats, so only the deliveries themselves can say what follows a late one."""
-    again = [slot.imported for slot in slots if slot.imported]
-    folder = intake.folder(receipt.feed)
-    problem = None
-    if gone := [each.delivery for each in again if not _is_whole(folder / each.delivery, each)]:
-        problem = f"Put {first_few(gone)} back, as imported"
-    elif change := next((found for each in again for found in changes_since(each, receipt.feed, intake.history)), None):
-        problem = f"That cannot be done, since {change}. Have what is still true of it sent as a new delivery"
-    if problem:
-        receipt.considered.append(slots[0].name)
-        cause = f"it comes before {again[0].delivery}, and the deliveries from there on must be read again after it"
-        receipt.fail(slots[0].name, Failure(OUT_OF_ORDER, f"{cause}. {problem}, or `crossfoot skip` it"))
-    return not problem
-
-
-def _is_whole(folder: Path, delivery: Delivery) -> bool:
-    return delivery.is_in(folder) and not transfer.change_since_import(folder, delivery, thorough=False)
-
-
-def _take_all(intake: Intake, receipt: Receipt, kept: list[Delivery], slots: list[Slot]) -> None:
-    earlier, faults_before = list(kept), len(receipt.failures)
+def _take_all(intake: Intake, receipt: Receipt, slots: list[Slot]) -> None:
+    earlier, faults_before = list(receipt.imported), len(receipt.failures)
     for index, slot in enumerate(slots):
         intake.progress(f"Reading {receipt.feed.name} delivery {slot.name}")
-        if not slot.imported:
+        if slot.imported:
+            delivery = going_back.take_again(intake, receipt, slot, earlier)
+        else:
             receipt.considered.append(slot.name)
-        delivery = take(intake, receipt, slot, earlier, len(earlier) + 1)
+            delivery = take(intake, receipt, slot, earlier, len(earlier) + 1)
         if delivery is None:
             break
-        if not delivery.created and (successor := next((s.imported for s in slots[index:] if s.imported), None)):
+        successor = next((each.imported for each in slots[index:] if each.imported), None)
+        if successor and slot.stands_for:
+            delivery.as_of = min(delivery.as_of, slot.stands_for.time)
+        elif successor and not delivery.created:
             delivery.as_of = min(delivery.as_of, successor.time)
         earlier.append(delivery)
         # What follows bad data is still read, so that one run shows all that is wrong, but it cannot be applied.
         if len(receipt.failures) == faults_before:
             receipt.landed.append(delivery)
-    if receipt.landed and len(kept) < len(receipt.imported):
-        receipt.applied_again = [delivery.delivery for delivery in receipt.imported[len(kept) :]]
-        receipt.imported = kept
-        late = receipt.landed[0].delivery
-        receipt.note(
-            "late", f"delivery {late} came late, so {first_few(receipt.applied_again)} is applied again after it"
-        )

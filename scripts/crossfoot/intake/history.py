@@ -1,5 +1,6 @@
 """What the ledger says has been imported and waived."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -9,8 +10,10 @@ from crossfoot.base.records import JsonObject
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.manifest import MANIFEST, belongs
 from crossfoot.intake.names import natural_order
+from crossfoot.intake.remedies import FeedRemedies
 from crossfoot.ledger.deliveries import Balance, InboxFile, Offer, RollForward, Segment, Waiver
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.schema import FIELDS, FORMAT
 from crossfoot.store.replica import Replica
 
@@ -40,15 +43,17 @@ class Delivery:
     """For each file, the first and last days that its titles give. For a snapshot's, every date in them."""
     stated: JsonObject | None = None
     """For each dataset, what its bank's statements or its table said of themselves."""
+    shapes: JsonObject | None = None
+    """For each dataset, how it was read, where that is not as its run declared."""
     recorded_at: datetime = field(default_factory=now)
+    entry: int = 0
     format: int = FORMAT
     """That of the ledger entry which imported it."""
 
     @classmethod
     def of(cls, offer: Offer, format: int) -> "Delivery":
-        return cls(
-            **{name: getattr(offer, name) for name in FIELDS[Offer.kind]}, recorded_at=offer.recorded_at, format=format
-        )
+        stored = {name: getattr(offer, name) for name in FIELDS[Offer.kind]}
+        return cls(**stored, recorded_at=offer.recorded_at, entry=offer.entry, format=format)
 
     def as_offer(self) -> Offer:
         return Offer(**{name: getattr(self, name) for name in FIELDS[Offer.kind]})
@@ -89,23 +94,62 @@ def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
 
 
 class History:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, erased_since: Sequence[Remedy] = ()) -> None:
         self._recorded = ledger.deliveries
-        offers, formats = self._recorded.imported(), ledger.chain.formats()
+        offers, self._formats = self._recorded.imported(), ledger.chain.formats()
         self._offers = {(each.feed, each.number): each for each in offers}
-        self._deliveries = [Delivery.of(each, formats[each.entry]) for each in offers]
+        self._deliveries = [Delivery.of(each, self._formats[each.entry]) for each in offers]
         self.places = ledger.currencies.places()
         self._waivers, self._shapes = self._recorded.waivers(), self._recorded.shapes()
         self.shapes = {each.dataset: each.shape for each in self._shapes}
         self._segments = self._recorded.segments()
+        self._remedies, self._rewinds = [*ledger.remedies.of_feeds(), *erased_since], ledger.remedies.rewinds()
+        self._remedies_by_feed: dict[str, FeedRemedies] = {}
+        self._withdrawn: dict[tuple[str, str, str | None], Delivery] = {}
 
     def deliveries(self, feed: str) -> list[Delivery]:
         return [delivery for delivery in self._deliveries if delivery.feed == feed]
 
+    def standing(self, feed: str) -> list[Delivery]:
+        """Without those that the next run will take out."""
+        withdrawn = self.remedies(feed).withdrawn
+        return [each for each in self.deliveries(feed) if (each.delivery, each.digest) not in withdrawn]
+
     def shape_at(self, delivery: Delivery, dataset: Dataset) -> JsonObject:
         """The shape with which a delivery was imported."""
-        entry = self._offers[delivery.feed, delivery.number].entry
-        return [each.shape for each in self._shapes if each.dataset == dataset.label and each.entry <= entry][-1]
+        if own := (delivery.shapes or {}).get(dataset.name):
+            return dict(own)
+        return self.shape_after(delivery.entry, dataset)
+
+    def shape_after(self, entry: int, dataset: Dataset) -> JsonObject:
+        earlier = (each for each in reversed(self._shapes) if each.entry <= entry)
+        return next(each.shape for each in earlier if each.dataset == dataset.label)
+
+    def rereads_missed_by(self, delivery: Delivery) -> dict[int, Remedy]:
+        """Those that were published while it was withdrawn, by the entry of each one's commit."""
+        asked = {each.entry: each for each in self._remedies if each.feed == delivery.feed}
+        return {
+            each.entry: asked[each.reread]
+            for each in self._rewinds
+            if each.reread in asked and each.entry > delivery.entry
+        }
+
+    def remedies(self, feed: str) -> FeedRemedies:
+        if feed not in self._remedies_by_feed:
+            self._remedies_by_feed[feed] = FeedRemedies(
+                [each for each in self._remedies if each.feed == feed],
+                [each for each in self._rewinds if each.feed == feed],
+                {(each.delivery, each.digest) for each in self.deliveries(feed)},
+                {name: each.entry for name, each in self._skipped(feed).items()},
+            )
+        return self._remedies_by_feed[feed]
+
+    def as_it_was_imported(self, withdrawal: Remedy) -> Delivery:
+        key = (str(withdrawal.feed), withdrawal.subject, withdrawal.digest)
+        if key not in self._withdrawn:
+            offer = self._recorded.last_imported(*key)
+            self._withdrawn[key] = Delivery.of(offer, self._formats[offer.entry])
+        return self._withdrawn[key]
 
     def inbox_files(self, feed: str) -> list[InboxFile]:
         return self._recorded.inbox_files(feed)
@@ -117,7 +161,17 @@ class History:
         """Each that has imported anything, whether or not it is still declared."""
         return sorted({delivery.feed for delivery in self._deliveries})
 
-    def skips(self, feed: str) -> dict[str, Waiver]:
+    def skips(self, feed: str) -> dict[str, Waiver | Remedy]:
+        """The names that runs pass over. A withdrawn delivery counts as one that was skipped."""
+        remedies, found = self.remedies(feed), dict[str, Waiver | Remedy](self._skipped(feed))
+        for each in remedies.returning:
+            found.pop(each.subject, None)
+        later = {
+            name: each for name, each in remedies.vacant.items() if name not in found or found[name].entry < each.entry
+        }
+        return found | later
+
+    def _skipped(self, feed: str) -> dict[str, Waiver]:
         return {each.delivery: each for each in self._waivers if each.feed == feed and each.action == "skip"}
 
     def allowed(self, feed: str, delivery: str, digest: str | None) -> set[str]:
@@ -133,7 +187,7 @@ class History:
         return [each.run_id for each in self._of(dataset)]
 
     def versions(self, replica: Replica, dataset: Dataset, through: int | None = None) -> str | None:
-        """A query for its committed versions, up to a delivery, without those that a late delivery has superseded."""
+        """A query for its committed versions, up to a delivery, without those that are withdrawn or read again."""
         standing = {
             offer.run_id: number
             for (feed, number), offer in self._offers.items()
@@ -147,6 +201,11 @@ class History:
             for run in sorted({each.run_id for each in stored}.difference(whole))
         ]
         return " union all ".join(parts) or None
+
+    def holds_versions(self, dataset: Dataset) -> bool:
+        """Whether any that it has stored may still count."""
+        standing = {offer.run_id for (feed, _), offer in self._offers.items() if feed == dataset.feed}
+        return not standing.isdisjoint(self.runs(dataset))
 
     def positions(self, dataset: Dataset, through: int) -> list[RollForward]:
         return self._recorded.closing_positions(dataset.feed, dataset.name, through)

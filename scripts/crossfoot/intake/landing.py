@@ -27,6 +27,7 @@ from crossfoot.intake.rereading import read_again
 from crossfoot.intake.selection import Selection
 from crossfoot.intake.shapes import (
     Shape,
+    first_shape,
     next_shape,
     read_from,
     require_same_files,
@@ -46,6 +47,7 @@ class Landing:
     places: Places
     receipts: list[Receipt] = field(default_factory=list)
     shapes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    is_erasing: bool = False
 
     @property
     def failures(self) -> list[Failure]:
@@ -79,14 +81,17 @@ def identifier_list(names: Iterable[str]) -> str:
     return ", ".join(map(identifier, names))
 
 
-def check_shapes(catalogue: Catalogue, history: History, looks_back: bool = False) -> dict[str, Shape]:
-    """A replay or a verification `looks_back`: it stores nothing, so it may read with any settings."""
+def check_shapes(catalogue: Catalogue, history: History, selection: Selection) -> dict[str, Shape]:
+    """A replay stores nothing, so it may read with any settings. A reread builds on nothing that is stored."""
     shapes = {}
     for feed in catalogue.feeds:
         for dataset in feed.datasets:
+            if history.remedies(feed.name).reread and not selection.leaves_alone(feed.name):
+                shapes[dataset.label] = first_shape(dataset, feed)
+                continue
             require_whole_history(dataset, feed, history)
             shapes[dataset.label] = next_shape(dataset, feed, history)
-            if not looks_back:
+            if not selection.is_replay:
                 require_same_meaning(dataset, shapes[dataset.label], history)
                 require_same_files(dataset, feed, history)
     return shapes
@@ -110,8 +115,9 @@ def land(
     clock: datetime,
     progress: Progress,
 ) -> Landing:
-    shapes = check_shapes(catalogue, history, selection.is_replay)
+    shapes = check_shapes(catalogue, history, selection)
     landing = Landing(schema, history, places_to_read_with(store, catalogue, history), shapes=shapes)
+    landing.is_erasing = selection.is_erasing
     if not catalogue.feeds:
         return landing
     store.workspace.reset_schema(schema)
@@ -126,8 +132,8 @@ def land(
     for receipt in landing.receipts:
         for dataset in receipt.feed.datasets:
             source, proofs = catalogue.sources[dataset.label], proofs_of(dataset) if receipt.landed else []
-            if receipt.applied_again:
-                read_from(shapes[dataset.label], len(receipt.imported) + 1)
+            if receipt.is_rewound:
+                read_from(shapes[dataset.label], dataset, len(receipt.imported), receipt.landed)
             land_rows(store, landing, intake, receipt, dataset, controls=bool(receipt.landed))
             _create_source(store, landing, receipt, dataset, source)
             if receipt.landed:

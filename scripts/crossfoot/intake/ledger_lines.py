@@ -5,6 +5,7 @@ from crossfoot.intake.landing import Landing
 from crossfoot.intake.places import record_places
 from crossfoot.ledger.deliveries import DatasetShape, VersionCount
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.remedies import Rewind
 from crossfoot.ledger.runs import Notice
 from crossfoot.store.connection import Connection
 
@@ -17,7 +18,10 @@ def record_landing(ledger: Ledger, connection: Connection, landing: Landing) -> 
         ledger.draft.add(delivery.as_offer() for delivery in receipt.landed)
         ledger.draft.add(receipt.collected)
         notices += receipt.notices
-        for dataset in receipt.feed.datasets if receipt.landed else []:
+        if receipt.remedies:
+            reread = receipt.reread.entry if receipt.reread else None
+            ledger.draft.add([Rewind(feed=receipt.feed.name, kept=len(receipt.imported), reread=reread)])
+        for dataset in receipt.feed.datasets if receipt.landed or receipt.remedies else []:
             changes = _changes(connection, landing, dataset)
             added[dataset.label] = sum(each.versions for each in changes)
             counts += changes

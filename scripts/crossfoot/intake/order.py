@@ -30,6 +30,8 @@ class Slot:
     """False where nothing tells its place, so that there is none to agree to."""
     period: Period | None = None
     """What its files' names say that it is of. It stands in where there is no time and no number."""
+    stands_for: Delivery | None = None
+    """The withdrawn delivery whose name and place it takes."""
 
 
 def folders(directory: Path) -> list[Path]:

@@ -9,14 +9,15 @@ from crossfoot.store import Store
 TABLE = "matches"
 
 
-def land_matches(store: Store, catalogue: Catalogue, ledger: Ledger, schema: str) -> None:
+def land_matches(store: Store, catalogue: Catalogue, ledger: Ledger, schema: str, is_erasing: bool = False) -> None:
     """To be called once any deliveries are landed in that schema."""
     if not catalogue.matchings:
         return
     if not catalogue.feeds:
         store.workspace.reset_schema(schema)
     file, files, copy = store.scratch / "matches.parquet", store.connection.files, identifier(f"{schema}_files", TABLE)
-    ledger.db.execute(f"copy ({ledger.matches.for_a_build()}) to {literal(file)}")
+    recorded = f"select *, {is_erasing} as text_may_change from ({ledger.matches.for_a_build()})"
+    ledger.db.execute(f"copy ({recorded}) to {literal(file)}")
     files.execute(f"create schema if not exists {identifier(f'{schema}_files')}")
     files.execute(f"create or replace table {copy} as from {local.parquet([file])}")
     file.unlink()

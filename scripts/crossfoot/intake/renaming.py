@@ -13,8 +13,6 @@ from crossfoot.intake.shapes import Shape
 
 def require_old_history(history: History, receipt: Receipt, pending: list[Slot], declared: list[Feed]) -> None:
     feed = receipt.feed
-    if receipt.imported:
-        return
     there = {(slot.name, slot.digest) for slot in pending}
     first = next((slot for slot in pending if slot.digest), None)
     is_allowed = first and "SEQUENCE_GAP" in history.allowed(feed.name, first.name, first.digest)
@@ -34,6 +32,12 @@ def require_old_history(history: History, receipt: Receipt, pending: list[Slot],
                 f"them, set `starts_after: {last.delivery!r}` on its datasets"
             )
             receipt.fail(first.name if first else None, Failure("SEQUENCE_GAP", problem, subject=old))
+        if history.remedies(old).erasures and not with_rows.isdisjoint(there):
+            problem = (
+                f"it has the deliveries of `{old}`, and would bring back what was erased of them. Put the old name "
+                "back; `crossfoot reread` corrects a declaration"
+            )
+            receipt.fail(None, Failure("SEQUENCE_GAP", problem, subject=f"erased of {old}"))
         _refuse_the_skipped(receipt, old, pending, history)
 
 

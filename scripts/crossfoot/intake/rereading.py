@@ -10,7 +10,7 @@ from crossfoot.intake.history import Delivery, History
 from crossfoot.intake.order import imported_slots
 
 
-def reread(intake: Intake, feed: Feed) -> Receipt:
+def read_all_again(intake: Intake, feed: Feed) -> Receipt:
     """All that are still there."""
     receipt = Receipt(feed, intake.history.deliveries(feed.name))
     skipped = intake.history.skips(feed.name)
@@ -24,7 +24,7 @@ def reread(intake: Intake, feed: Feed) -> Receipt:
                 receipt.fail(delivery.delivery, Failure("DELIVERY_CHANGED", change))
             continue
         intake.progress(f"Reading {feed.name} delivery {folder.name} again")
-        then = read_again(intake, _as_declared_for(delivery, feed, intake.history), delivery)
+        then = read_again(intake, as_declared_for(delivery, feed, intake.history), delivery)
         receipt.considered.append(delivery.delivery)
         receipt.failures += then.failures
         receipt.landed += then.landed
@@ -40,7 +40,7 @@ def read_again(intake: Intake, feed: Feed, delivery: Delivery) -> Receipt:
     return receipt
 
 
-def _as_declared_for(delivery: Delivery, feed: Feed, history: History) -> Feed:
+def as_declared_for(delivery: Delivery, feed: Feed, history: History) -> Feed:
     shapes = [history.shape_at(delivery, each) for each in feed.datasets if each.name in delivery.row_counts]
     datasets = [Dataset.model_validate(shape["declaration"]) for shape in shapes]
     return feed.model_copy(

@@ -11,9 +11,10 @@ from crossfoot.intake import meanings
 from crossfoot.intake.history import Delivery, History, checkpoint
 
 Shape = dict[str, Any]
-AFRESH = (
-    "declare the source under a new name: it reads the same folder from the start, and the old history stays stored"
-)
+
+
+def _afresh(dataset: Dataset) -> str:
+    return f"run `crossfoot reread {dataset.feed}`, which has its deliveries read again as it is now declared"
 
 
 def _kind(column: Column) -> str:
@@ -36,16 +37,14 @@ def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> Non
         renamed = f"If it is `{gone[0]}` renamed, put that name back and set `files`. " if gone else ""
         raise UsageError(
             f"{dataset.label} was not declared when delivery {unread[-1].delivery} was imported, so it would lack the "
-            f"rows sent until then. {renamed}To read the folder from the start, declare the source under a new name. "
+            f"rows sent until then. {renamed}To take those rows, {_afresh(dataset)}. "
             f"To do without those rows, set `starts_after: {unread[-1].delivery!r}`"
         )
 
 
-def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
-    """The shape to store with this run. `since` is the delivery from which a column has been read without a break."""
-    stored = history.shapes.get(dataset.label) if history.runs(dataset) else None
-    deliveries = history.deliveries(feed.name)
-    shape: Shape = {
+def first_shape(dataset: Dataset, feed: Feed) -> Shape:
+    """`since` is the delivery from which a column has been read without a break."""
+    return {
         "key": dataset.identity,
         "version": dataset.version,
         "replaces_by": dataset.replaces_by,
@@ -53,48 +52,60 @@ def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
         "timezone": feed.timezone,
         "folder": feed.deliveries,
         "declaration": dataset.model_dump(mode="json", exclude_defaults=True),
-        "columns": {name: column | {"since": None} for name, column in (stored or {}).get("columns", {}).items()},
+        "columns": {
+            column.name: {"type": _kind(column), "since": 1, "reading": meanings.of_column(column, feed.timezone)}
+            for column in dataset.columns
+        },
     }
-    for column in dataset.columns:
-        since = stored["columns"].get(column.name, {}).get("since") if stored else 1
-        shape["columns"][column.name] = {
-            "type": _kind(column),
-            "since": since or len(deliveries) + 1,
-            "reading": meanings.of_column(column, feed.timezone),
-        }
-    if stored and (changes := [*_identity_changes(stored, shape)]):
+
+
+def next_shape(dataset: Dataset, feed: Feed, history: History) -> Shape:
+    """The shape to store with this run, on top of what is stored."""
+    shape, stored = first_shape(dataset, feed), history.shapes.get(dataset.label)
+    if not stored or not history.holds_versions(dataset):
+        return shape
+    for name, column in shape["columns"].items():
+        column["since"] = stored["columns"].get(name, {}).get("since") or len(history.deliveries(feed.name)) + 1
+    shape["columns"] = {name: each | {"since": None} for name, each in stored["columns"].items()} | shape["columns"]
+    if changes := [*_identity_changes(stored, shape)]:
         raise UsageError(
-            f"{dataset.label} has stored records, and {'; '.join(changes)}. Put the declaration back, or {AFRESH}. "
-            "For another type from now on, add a column under a new name with the same `header`"
+            f"{dataset.label} has stored records, and {'; '.join(changes)}. Put the declaration back, or "
+            f"{_afresh(dataset)}. For another type from now on, add a column under a new name with the same `header`"
         )
     for name in dataset.replaces_by:
-        if stored and name not in stored["replaces_by"] and shape["columns"][name]["since"] > 1:
+        if name not in stored["replaces_by"] and shape["columns"][name]["since"] > 1:
             raise UsageError(
                 f"{dataset.label}: `replaces_by` names {name}, which older records lack, so no delivery could withdraw "
-                f"them. Name a column that they have, such as an order's number, or {AFRESH}"
+                f"them. Name a column that they have, such as an order's number, or {_afresh(dataset)}"
             )
     return shape
 
 
-def read_from(shape: Shape, number: int) -> None:
-    """The deliveries from this one on are read again, with all of today's columns."""
-    for column in shape["columns"].values():
-        column["since"] = column["since"] and min(column["since"], number)
+def read_from(shape: Shape, dataset: Dataset, kept: int, landed: list[Delivery]) -> None:
+    """The deliveries after those that are kept have been read again, with each of today's columns that they have."""
+    own = {
+        each.number: each.shapes[dataset.name] for each in landed if dataset.name in (each.shapes or {}) and each.shapes
+    }
+    for name, column in shape["columns"].items():
+        if column["since"] and column["since"] > kept:
+            lacking = (number for number, each in own.items() if not each["columns"][name]["since"])
+            column["since"] = max(lacking, default=kept) + 1
 
 
 def require_same_meaning(dataset: Dataset, shape: Shape, history: History) -> None:
     """The declaration reads every pending delivery, so another meaning can start only at the checkpoint."""
     deliveries = history.deliveries(dataset.feed)
-    if not (last := checkpoint(deliveries)) or not history.runs(dataset):
+    if not (last := checkpoint(deliveries)) or not history.holds_versions(dataset):
         return
     unread = meanings.spelled(name for delivery in deliveries for name in delivery.unread.get(dataset.name, []))
     if dataset.changed_after != last.delivery and (
-        changes := [*_meaning_changes(history.shapes[dataset.label], shape, unread)]
+        changes := [*meaning_changes(history.shapes[dataset.label], shape, unread)]
     ):
         raise UsageError(
             f"{dataset.label} has records that were read another way: {'; '.join(changes)}. If they were misread, "
-            f"{AFRESH}. If all files after delivery {last.delivery} differ, set `changed_after: {last.delivery!r}` on "
-            "the dataset. If some pending ones do not, first publish `--through` them with the old settings"
+            f"{_afresh(dataset)}. If all files after delivery {last.delivery} differ, set "
+            f"`changed_after: {last.delivery!r}` on the dataset. If some pending ones do not, first publish "
+            "`--through` them with the old settings"
         )
 
 
@@ -110,26 +121,9 @@ def require_same_files(dataset: Dataset, feed: Feed, history: History) -> None:
             if unread := sorted(delivery.paths_of(dataset) - delivery.paths_of(then)):
                 raise UsageError(
                     f"{dataset.label}: `files` now matches {unread[0]}, which was not read when delivery "
-                    f"{delivery.delivery} was imported. To take its rows, {AFRESH}. To do without them, set "
+                    f"{delivery.delivery} was imported. To take its rows, {_afresh(dataset)}. To do without them, set "
                     f"`changed_after: {last.delivery!r}` on the dataset"
                 )
-
-
-def changes_since(delivery: Delivery, feed: Feed, history: History) -> Iterator[str]:
-    """Why today's declaration would not read or apply an imported delivery as it was then."""
-    for dataset in feed.datasets:
-        if dataset.name not in delivery.row_counts:
-            yield f"{dataset.name} was not declared when {delivery.delivery} was imported"
-            continue
-        then = history.shape_at(delivery, dataset)
-        before = Dataset.model_validate(then["declaration"])
-        unread = meanings.spelled(delivery.unread.get(dataset.name, []))
-        changes = [*_meaning_changes(then, next_shape(dataset, feed, history), unread)]
-        changes += [f"`{n}` is another" for n in ("mode", "replaces_by") if getattr(before, n) != getattr(dataset, n)]
-        if delivery.paths_of(before) != delivery.paths_of(dataset):
-            changes.append("`files` matches other files")
-        for change in changes:
-            yield f"the declaration of {dataset.name} has changed since {delivery.delivery}: {change}"
 
 
 def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:
@@ -141,7 +135,7 @@ def _identity_changes(stored: Shape, shape: Shape) -> Iterator[str]:
             yield f"`{name}` was {before['type']} and is now {shape['columns'][name]['type']}"
 
 
-def _meaning_changes(stored: Shape, shape: Shape, unread: set[str]) -> Iterator[str]:
+def meaning_changes(stored: Shape, shape: Shape, unread: set[str]) -> Iterator[str]:
     yield from meanings.differences(stored["reading"], shape["reading"])
     was = {name: column for name, column in stored["columns"].items() if column["since"]}
     now = {name: column for name, column in shape["columns"].items() if column["since"]}

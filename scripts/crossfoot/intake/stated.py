@@ -18,6 +18,7 @@ from crossfoot.intake.reader.banks.statements import Heading
 
 # A bank whose numbers have skipped this often does not count its statements with them.
 SKIPS_OF_A_HABIT = 2
+DAYS_OF_A_HABIT = 3
 # A change of units is tenfold at the least.
 OTHER_UNITS = 5
 
@@ -37,7 +38,7 @@ class TableFacts(BaseModel):
 def failures_in_what_is_stated(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> Iterator[Failure]:
     for dataset in (each for each in feed.datasets if each.name in (delivery.stated or {})):
         if dataset.bank_format:
-            yield from _statement_failures(_headings([delivery], dataset), _headings(earlier, dataset))
+            yield from _statement_failures(_headings([delivery], dataset), _headings(earlier, dataset), feed)
         elif before := next((each for each in reversed(earlier) if dataset.name in (each.stated or {})), None):
             yield from _table_failures(_table_facts(delivery, dataset), _table_facts(before, dataset), dataset)
 
@@ -60,10 +61,10 @@ def _table_facts(delivery: Delivery, dataset: Dataset) -> TableFacts:
     return TableFacts.model_validate((delivery.stated or {})[dataset.name])
 
 
-def _statement_failures(own: list[Heading], stored: list[Heading]) -> Iterator[Failure]:
+def _statement_failures(own: list[Heading], stored: list[Heading], feed: Feed) -> Iterator[Failure]:
     for account in dict.fromkeys(each.account for each in own):
         new, old = ([each for each in headings if each.account == account] for headings in (own, stored))
-        if problem := _skipped_number(new, old):
+        if problem := _skipped_number(new, old) or _skipped_day(new, old, feed):
             yield Failure("SEQUENCE_GAP", problem)
         by_balances = {(each.opening, each.closing): each for each in old}
         for each in (each for each in new if each.closing):
@@ -83,6 +84,31 @@ def _skipped_number(new: list[Heading], old: list[Heading]) -> str | None:
         f"statement {after.number} follows {before.number}. The balance is unbroken, but a statement between them "
         "may hold entries that cancel. Get it"
     )
+
+
+def _skipped_day(new: list[Heading], old: list[Heading], feed: Feed) -> str | None:
+    """An account that is swept each night closes as it opened, so no balance can show that a day is missing."""
+    by_day = {date.fromisoformat(each.day): each for each in (*old, *new) if each.day}
+    days, first_new = sorted(by_day), max((date.fromisoformat(each.day) for each in old if each.day), default=date.max)
+
+    def missed(before: date, after: date) -> date | None:
+        between = (before + timedelta(n) for n in range(1, min((after - before).days, 10)))
+        return next((day for day in between if day.weekday() < 5 and day not in feed.holiday_dates), None)
+
+    for at in (at for at in range(DAYS_OF_A_HABIT, len(days)) if days[at] > first_new):
+        usual, (before, after) = days[at - DAYS_OF_A_HABIT : at], (by_day[day] for day in days[at - 1 : at + 1])
+        is_swept = all(
+            by_day[day].entries and by_day[day].closing and by_day[day].opening == by_day[day].closing for day in usual
+        )
+        is_next = before.number and after.number == before.number + 1
+        if (
+            is_swept
+            and not is_next
+            and not any(missed(*pair) for pair in pairwise(usual))
+            and (day := missed(*days[at - 1 : at + 1]))
+        ):
+            return f"an account that is swept each day, whose balance cannot show a gap, has no statement of {day}"
+    return None
 
 
 def _has_room_between(before: Heading, after: Heading) -> bool:

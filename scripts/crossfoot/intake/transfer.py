@@ -155,6 +155,15 @@ def change_since_import(folder: Path, delivery: Delivery, thorough: bool) -> str
     return None
 
 
+def not_as_imported(feed_folder: Path, deliveries: list[Delivery]) -> list[str]:
+    """Those that cannot be read again, since they are archived or changed."""
+    return [
+        each.delivery
+        for each in deliveries
+        if not each.is_in(folder := feed_folder / each.delivery) or change_since_import(folder, each, thorough=False)
+    ]
+
+
 def folder_files(folder: Path) -> list[str]:
     """A delivery's files by relative path, without the manifest or what file managers and spreadsheets leave behind."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())

@@ -37,6 +37,7 @@ class Offer(Line):
     rows_digest: str | None
     titled: dict[str, list[str]] | None
     stated: JsonObject | None
+    shapes: JsonObject | None
 
 
 class InboxFile(Line):
@@ -147,6 +148,22 @@ class Deliveries(Queries):
 
     def imported(self) -> list[Offer]:
         return self._all(Offer, "from deliveries order by number")
+
+    def last_imported(self, feed: str, delivery: str, digest: str | None) -> Offer:
+        """One that has been withdrawn since."""
+        query = (
+            "from offers semi join (from runs where outcome = 'published') using (run_id) "
+            "where feed = ? and delivery = ? and digest = ? order by entry desc"
+        )
+        return self._all(Offer, f"{query} limit 1", feed, delivery, digest)[0]
+
+    def first_imported_in(self, feed: str, delivery: str | None) -> int:
+        """The entry of that commit or, with no delivery, of the feed's first."""
+        query = (
+            "select coalesce(min(entry), 0) from offers semi join (from runs where outcome = 'published') "
+            "using (run_id) where feed = ? and coalesce(delivery = ?, true)"
+        )
+        return int(self._values(query, feed, delivery)[0])
 
     def offered_to(self, run_id: str) -> list[Offer]:
         return self._all(Offer, "from offers where run_id = ?", run_id)

@@ -22,6 +22,7 @@ from crossfoot.ledger.exceptions import Exceptions, Withholding
 from crossfoot.ledger.matches import Matches
 from crossfoot.ledger.positions import Positions
 from crossfoot.ledger.releases import Releases
+from crossfoot.ledger.remedies import Remedies
 from crossfoot.ledger.rules import Rules
 from crossfoot.ledger.runs import Runs
 from crossfoot.ledger.schema import FIELDS, FORMAT, KINDS, table_query, view_queries
@@ -41,7 +42,7 @@ class Ledger:
         self.deliveries, self.currencies = Deliveries(self.db), Currencies(self.db)
         self.releases, self.positions = Releases(self.db), Positions(self.db)
         self.exceptions, self.signoffs = Exceptions(self.db), Signoffs(self.db)
-        self.matches, self.comments = Matches(self.db), Comments(self.db)
+        self.matches, self.comments, self.remedies = Matches(self.db), Comments(self.db), Remedies(self.db)
         with self._reading(log.files() if files is None else files):
             for kind, line in KINDS.items():
                 form, lines = ("view", "lines") if line.is_bulky else ("table", "loaded")

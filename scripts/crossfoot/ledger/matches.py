@@ -48,6 +48,17 @@ class LeftOpen(Line):
     state: str | None
 
 
+class ErasedText(Line):
+    """A matched item's state once its text was erased, which is no change to the item."""
+
+    kind = "erased_texts"
+    needs_a_commit = True
+    model: str
+    side: str
+    item_key: str
+    state: str
+
+
 class MatchDecision(MatchFacts, Line):
     kind = "match_decisions"
     action: Action

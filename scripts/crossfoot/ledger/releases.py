@@ -124,6 +124,9 @@ class Releases(Queries):
         query = "from stored_files where name = ? and of_run is not null order by entry, line"
         return {str(each.of_run): each for each in self._all(StoredFile, query, table)}
 
+    def stored_by(self, run: Run) -> list[StoredFile]:
+        return self._all(StoredFile, "from stored_files where entry = ? order by line", run.last_entry)
+
     def replica_tables(self) -> list[str]:
         return self._values("select distinct name from stored_files where of_run is not null order by name")
 

@@ -16,6 +16,7 @@ class RunOptions(TypedDict):
     hold: list[str]
     full_refresh: bool
     rejected: NotRequired[dict[str, str]]
+    erases: NotRequired[bool]
 
 
 class RunStart(Line):

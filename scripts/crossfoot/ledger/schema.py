@@ -10,6 +10,7 @@ from crossfoot.ledger import (
     matches,
     positions,
     releases,
+    remedies,
     rules,
     runs,
     signoffs,
@@ -18,7 +19,9 @@ from crossfoot.ledger.tables import Line, body_of
 from crossfoot.store.lines import local_kind_query
 
 FORMAT = 2
-SUBJECTS = (chain, runs, deliveries, currencies, rules, exceptions, releases, positions, signoffs, matches, comments)
+SUBJECTS = (
+    chain, runs, deliveries, currencies, rules, exceptions, releases, positions, signoffs, matches, comments, remedies,
+)  # fmt: skip
 KINDS: dict[str, type[Line]] = {
     line.kind: line
     for subject in SUBJECTS
@@ -26,7 +29,16 @@ KINDS: dict[str, type[Line]] = {
     if isinstance(line, type) and issubclass(line, Line) and line is not Line
 }
 FIELDS = {kind: body_of(line) for kind, line in KINDS.items()}
-VIEWS = ("runs", "deliveries", "rules", "exceptions", "positions", "restatements", "signoff_states")
+VIEWS = (
+    "runs",
+    "deliveries",
+    "rules",
+    "exceptions",
+    "positions",
+    "unrevoked_signoffs",
+    "restatements",
+    "signoff_states",
+)
 
 
 def view_queries(prefix: str = "") -> dict[str, str]:

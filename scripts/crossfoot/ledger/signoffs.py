@@ -120,7 +120,7 @@ class SignoffState(Signature):
     signed_at: datetime
     number: int
     """Which of its period's sign-offs it is, from 1."""
-    status: Literal["signed", "signed_again", "restated", "records_changed"]
+    status: Literal["signed", "signed_again", "restated", "records_changed", "revoked"]
     changed_records: int
 
 
@@ -143,6 +143,9 @@ class Signoffs(Queries):
         wanted = "coalesce(domain = ?, true) and coalesce(starts_with(period, ?), true)"
         return self._all(SignoffState, f"{STATES} where {wanted} order by signoff", domain, period)
 
+    def unrevoked(self, domain: str | None = None) -> list[SignoffState]:
+        return [each for each in self.states(domain) if each.status != "revoked"]
+
     def with_other_records(self, domain: str | None, period: str | None) -> list[SignoffState]:
         query = f"{STATES} where status in ('records_changed', 'restated') and {WITHIN} order by signoff"
         return self._all(SignoffState, query, domain, period)
@@ -151,15 +154,16 @@ class Signoffs(Queries):
         return self._first(SignoffLine, "from signoffs where signoff = ?", signoff)
 
     def standing(self) -> list[SignoffLine]:
-        """Each period's last."""
-        query = "from signoffs qualify signoff = max(signoff) over (partition by domain, period) order by signoff"
+        """Each period's last that is not revoked."""
+        query = "from signoffs where signoff in (select newest from unrevoked_signoffs) order by signoff"
         return self._all(SignoffLine, query)
 
     def of_the_same(self, domain: str, period: str, content: str, person: str) -> SignoffLine | None:
         """The person's own, since the period last said anything else. Another person's may stand beside it."""
         return self._first(
             SignoffLine,
-            "with own as (from signoffs where domain = $1 and period = $2) from own where person = $4 "
+            "with own as (from signoffs semi join unrevoked_signoffs using (signoff) "
+            "where domain = $1 and period = $2) from own where person = $4 "
             "and signoff > coalesce((select max(signoff) from own where content is distinct from $3), 0)",
             domain, period, content, person,
         )  # fmt: skip

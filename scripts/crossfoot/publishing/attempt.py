@@ -37,6 +37,7 @@ from crossfoot.publishing.build.guard import unguarded_reads
 from crossfoot.publishing.build.isolation import isolate
 from crossfoot.publishing.build.readback import read_back
 from crossfoot.publishing.build.rebuilds import outdated_increments, stale_increments
+from crossfoot.publishing.erasing.erasure import Erasure
 from crossfoot.publishing.outputs import Outputs, record_outputs
 from crossfoot.publishing.rejections import suspend_comparisons
 from crossfoot.publishing.settings import record_settings
@@ -49,7 +50,7 @@ if TYPE_CHECKING:
 
 
 class StartAgainError(Exception):
-    """Another run must follow: somebody has waived a delivery, these feeds are rejected, or a table has moved on."""
+    """Another run must follow: a waiver or a remedy has come, these feeds are rejected, or a table has moved on."""
 
     def __init__(self, rejected: Mapping[str, str] | None = None) -> None:
         self.rejected = rejected or {}
@@ -75,6 +76,7 @@ class Attempt:
     has_findings: bool = False
     has_personal: bool = False
     sends_its_report: bool = True
+    erasure: Erasure | None = None
 
     @property
     def blocked(self) -> bool:
@@ -89,7 +91,7 @@ class Attempt:
         """Raises `UsageError` for any wrong declaration, before a run has begun."""
         self.progress("Reading the project")
         dbt = parse(self.project, folder)
-        check_shapes(dbt.catalogue, History(self.ledger))
+        check_shapes(dbt.catalogue, History(self.ledger), Selection())
         dbt.catalogue.check()
         self.project.roles()
         workbench_url(self.project.variables)
@@ -99,11 +101,13 @@ class Attempt:
         options = RunOptions(through=dict(selection.through), hold=sorted(selection.hold), full_refresh=full_refresh)
         if selection.rejected:
             options["rejected"] = dict(selection.rejected)
+        if selection.is_erasing:
+            options["erases"] = True
         self.ledger.draft.add([RunStart(clock=self.clock, login=login(), options=options)])
 
     def build(self, dbt: "Dbt", selection: Selection, full_refresh: bool) -> None:
         ledger, store, connection, catalogue = self.ledger, self.store, self.store.connection, dbt.catalogue
-        roles, history = self.project.roles(), History(ledger)
+        roles, history = self.project.roles(), History(ledger, selection.erased_since)
         self.has_personal = bool(catalogue.personal)
         connection.use_timezone(catalogue.timezone)
 
@@ -117,13 +121,18 @@ class Attempt:
         tables = {label: connection.fingerprint(copy) for label, copy in isolation.frozen.items()}
         self.grounds = Grounds(self.clock, inputs.record(ledger, catalogue, code, tables), behind, names)
         self.fail(Failure("STORE_ALTERED", problem) for problem in replica_problems(ledger, store, catalogue, history))
-        self.fail(remembered_state.restore(ledger, store, dbt, isolation, full_refresh))
+        taken = (feed.name for feed in catalogue.feeds if not selection.leaves_alone(feed.name))
+        remedies = [each for feed in taken for each in history.remedies(feed).pending]
+        if self.erasure and not self.blocked:
+            self.fail(self.erasure.stage(ledger, store, catalogue, history, self.run_id))
+            remedies.append(self.erasure.remedy)
+        self.fail(remembered_state.restore(ledger, store, dbt, isolation, full_refresh, remedies))
         if self.blocked:
             return
 
         self.landing = land(store, catalogue, history, isolation.landing_schema, selection, self.clock, self.progress)
         self.added = record_landing(ledger, connection, self.landing)
-        land_matches(store, catalogue, ledger, isolation.landing_schema)
+        land_matches(store, catalogue, ledger, isolation.landing_schema, selection.is_erasing)
         if not full_refresh:
             self.fail(outdated_increments(catalogue, self.landing))
 
@@ -185,14 +194,16 @@ class Attempt:
     def appending(self) -> Iterator[None]:
         """Hold the ledger's short lock, and take into account what people have recorded since it was last held."""
         ledger = self.ledger
-        head, waivers, signed = ledger.chain.head()[0], ledger.deliveries.waivers(), ledger.signoffs.standing()
+        head, signed = ledger.chain.head()[0], ledger.signoffs.standing()
+        decided = ledger.deliveries.waivers(), ledger.remedies.of_feeds()
         with ledger.appending():
             if ledger.runs.any_written_after(head):
                 raise LockHeldError(OVERTAKEN)
-            if self.landing and ledger.deliveries.waivers() != waivers and not stopping.requested():
+            is_outdated = (ledger.deliveries.waivers(), ledger.remedies.of_feeds()) != decided
+            if self.landing and is_outdated and not stopping.requested():
                 raise StartAgainError
             if ledger.signoffs.standing() != signed and self.outputs.tables and not self.blocked:
-                record_restatements(ledger, self.store, self.outputs.positions)
+                record_restatements(ledger, self.store, self.outputs.positions, ledger.signoffs.standing())
             yield
 
     def end(self, interrupted: bool = False) -> None:
@@ -201,7 +212,7 @@ class Attempt:
         draft.discard(RunEnd, ExceptionEvent, ExceptionTotal)
         if blocked:
             draft.discard_what_needs_a_commit()
-            draft.discard_notices("restated", "second_versions")
+            draft.discard_notices("restated", "second_versions", "remedy", "erasure")
         if self.grounds and not interrupted:
             rename_exceptions(self.ledger, self.grounds.names)
             if self.has_findings:

@@ -101,7 +101,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
         draft.note("nothing_published", message)
     if not outputs.failures:
         totals.record_changes(ledger)
-        record_restatements(ledger, store, positions)
+        record_restatements(ledger, store, positions, ledger.signoffs.standing())
         read = sorted({source for built in positions.values() for source in built.scope["sources"].values()})
         draft.add(filter(None, (source_state(connection, catalogue.manifest.sources[each]) for each in read)))
     return outputs

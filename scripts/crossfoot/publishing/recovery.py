@@ -4,6 +4,7 @@ from crossfoot.base import stopping
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import require_every_commit
 from crossfoot.ledger.runs import RunEnd
+from crossfoot.publishing.erasing import copies
 from crossfoot.store import Store
 
 
@@ -18,5 +19,7 @@ def settle(ledger: Ledger, store: Store) -> None:
         ledger.append()
     if live := ledger.runs.live():
         store.releases.finish(live.run_id)
+    copies.put_in_place(ledger, store)
+    copies.clear_away(store, failed)
     store.releases.clear_up({run.run_id for run in failed})
     stopping.check()

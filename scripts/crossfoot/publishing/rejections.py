@@ -6,6 +6,7 @@ from crossfoot.base import local
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.matching import rule_of
 from crossfoot.declarations.rules import Rule
+from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.runs import FailureLine
 
@@ -14,7 +15,9 @@ def feeds_to_hold(ledger: Ledger, catalogue: Catalogue) -> set[str]:
     """Those that the drafted failures reject, if nothing else is wrong and each of them may be held."""
     blamed = f"select distinct if(class = 'pipeline', null, feed) as feed from ({ledger.draft.as_query(FailureLine)})"
     feeds = {row["feed"] for row in local.rows(ledger.db, blamed)}
-    return feeds if feeds <= {feed.name for feed in catalogue.feeds if feed.on_failure == "hold"} else set()
+    # A feed that is being read again is no longer declared as its stored records were read.
+    may_be_held = (feed.name for feed in catalogue.feeds if feed.on_failure == "hold")
+    return feeds if feeds <= {name for name in may_be_held if not History(ledger).remedies(name).reread} else set()
 
 
 def suspend_comparisons(catalogue: Catalogue, rejected: Collection[str]) -> list[Rule]:

@@ -14,6 +14,8 @@ from crossfoot.ledger.releases import ReleaseTable
 from crossfoot.ledger.stored_files import record_segments
 from crossfoot.publishing.attempt import Attempt
 from crossfoot.publishing.build import remembered_state
+from crossfoot.publishing.erasing import copies
+from crossfoot.publishing.erasing.unreached import note_the_unreached
 from crossfoot.publishing.recovery import settle
 from crossfoot.store import STORAGE_ERRORS
 from crossfoot.store.entry_log import Entry
@@ -25,6 +27,8 @@ def stage(attempt: Attempt, catalogue: Catalogue) -> Release:
     ledger, store, landing = attempt.ledger, attempt.store, attempt.landing
     assert landing
     attempt.progress("Writing the release")
+    if attempt.erasure:
+        note_the_unreached(attempt.erasure, ledger, store, catalogue, attempt.outputs.tables)
     states = [
         replace(feed_state(r.feed, r.imported + r.landed), held=r.held, waiting=r.waiting) for r in landing.receipts
     ]
@@ -32,7 +36,9 @@ def stage(attempt: Attempt, catalogue: Catalogue) -> Release:
     grown = [dataset for label, dataset in catalogue.datasets.items() if attempt.added.get(label)]
     versions = [(dataset, landing.new_versions(dataset)) for dataset in grown]
     access = {each.name: given for each in catalogue.publications if (given := _access(catalogue.nodes[each.node]))}
-    release = Release(attempt.run_id, attempt.outputs.tables, versions, labels, access)
+    release = Release(
+        attempt.run_id, attempt.outputs.tables, versions, labels, access, stands_apart=bool(attempt.erasure)
+    )
     staged = store.releases.stage(release)
     for name, stored_as in store.releases.staged_as().items():
         ledger.draft.add([ReleaseTable(name=name, stored_as=stored_as, access=access.get(name))])
@@ -77,6 +83,10 @@ def commit(attempt: Attempt, catalogue: Catalogue, release: Release) -> str | No
                 return delayed
         else:
             ledger.absorb(entry)
+    try:
+        copies.put_in_place(ledger, store)
+    except STORAGE_ERRORS as error:
+        return f"{copies.UNFINISHED}: {error}"
     with suppress(*STORAGE_ERRORS):
         remembered_state.prune(ledger, store.kept)
     return None

@@ -1,5 +1,6 @@
 """Rebuild a past run in scratch space, and say whether it comes out the same."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 from crossfoot.base.failures import CLASSES, RefusedError
@@ -8,8 +9,11 @@ from crossfoot.base.records import Record
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.parsing import parse
 from crossfoot.dbt_bridge.project import Project
+from crossfoot.declarations.feeds import Feed
 from crossfoot.evidence import inputs
+from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.order import manifest_digest
+from crossfoot.intake.rereading import as_declared_for
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import for_reading
@@ -40,14 +44,35 @@ def replay(project: Project, run_id: str, progress: Progress) -> Replay:
             raise RefusedError(f"run {run_id} never finished a build, so there is nothing to compare with")
         dbt = parse(project, store.scratch / "dbt")
         then, again = ledger.through(run.last_entry), ledger.through(run.first_entry)
+        _declare_as_before_a_reread(dbt.catalogue, ledger, then)
         inputs.restore_seeds(then, dbt.catalogue, store.scratch)
+        options, erased = run.options, ledger.remedies.erasures(after=run.last_entry)
         selection = Selection(
-            run.options["through"], run.options["hold"], run.considered, run.options.get("rejected", {})
+            options["through"],
+            options["hold"],
+            run.considered,
+            options.get("rejected", {}),
+            "erases" in options,
+            erased,
         )
         Attempt(project, store, again, run_id, run.clock, progress).rehearse(
             dbt, selection, run.options["full_refresh"]
         )
-        return _compared(then, again, dbt.catalogue, run_id)
+        found = _compared(then, again, dbt.catalogue, run_id)
+        since = [f"what {each.person} erased of {each.feed}.{each.subject}" for each in erased if not found.identical]
+        return replace(found, data_differs=[*found.data_differs, *dict.fromkeys(since)])
+
+
+def _declare_as_before_a_reread(catalogue: Catalogue, ledger: Ledger, then: Ledger) -> None:
+    """The versions that a run built on can be read only by the key and the types that they were stored with."""
+    head, history = then.chain.head()[0], History(then)
+    reread = {each.feed for each in ledger.remedies.rewinds() if each.reread and each.entry > head}
+    recorded = {each["name"]: Feed.model_validate(each) for each in then.deliveries.declared_feeds() or []}
+    for feed in (each for each in catalogue.feeds if each.name in reread):
+        last = checkpoint(history.deliveries(feed.name))
+        if old := recorded.get(feed.name) or (last and as_declared_for(last, feed, history)):
+            datasets = [each for each in old.datasets if each.label in catalogue.sources]
+            catalogue.declare(feed.model_copy(update={"datasets": datasets, "timezone": old.timezone}))
 
 
 def _compared(then: Ledger, again: Ledger, catalogue: Catalogue, run_id: str) -> Replay:

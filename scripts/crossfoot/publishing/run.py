@@ -16,7 +16,8 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import last_known, require_untouched
 from crossfoot.publishing import endings, release
 from crossfoot.publishing.attempt import Attempt, StartAgainError
-from crossfoot.publishing.options import Options, select
+from crossfoot.publishing.erasing.erasure import prepare
+from crossfoot.publishing.options import Options, as_the_release_stands, select
 from crossfoot.publishing.recovery import settle
 from crossfoot.publishing.rejections import feeds_to_hold
 from crossfoot.store import STORAGE_ERRORS, opened, opened_for_a_run
@@ -67,7 +68,11 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
     except STORAGE_ERRORS as error:
         return endings.never_started(attempt, error, record=True)
 
+    if options.erase:
+        options = as_the_release_stands(options, dbt.catalogue, ledger.runs.live())
     selection, unfinished = select(options, dbt.catalogue, History(ledger)), None
+    if options.erase:
+        attempt.erasure = prepare(options.erase, ledger, attempt.store, dbt.catalogue)
     try:
         with attempt.appending():
             attempt.begin(selection, options.full_refresh)

@@ -16,11 +16,13 @@ from crossfoot.evidence.status import is_under_way
 from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, check_shapes, land_rows, open_intake
 from crossfoot.intake.places import places_to_read_with
-from crossfoot.intake.rereading import reread
+from crossfoot.intake.rereading import read_all_again
+from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import for_reading, require_every_commit
 from crossfoot.ledger.runs import Run
 from crossfoot.publishing.build.readback import read_back
+from crossfoot.publishing.erasing.copies import UNFINISHED, is_unfinished
 from crossfoot.publishing.stored_state import all_problems
 from crossfoot.store import Store
 
@@ -56,6 +58,8 @@ class Verification(Record):
 
 def verify(project: Project, head: str | None, progress: Progress) -> Verification:
     with for_reading(project, may_have_gaps=True) as (ledger, store):
+        if is_unfinished(ledger, store):
+            raise EngineError(f"{UNFINISHED}, so nothing was checked")
         catalogue, history = parse(project, store.scratch / "dbt").catalogue, History(ledger)
         store.connection.use_timezone(catalogue.timezone)
         undeclared = sorted(set(history.feeds()) - {feed.name for feed in catalogue.feeds})
@@ -97,16 +101,19 @@ def _gathered(problems: Iterator[str]) -> list[str]:
 def _deliveries(
     store: Store, catalogue: Catalogue, history: History, archived: list[str], progress: Progress
 ) -> Iterator[str]:
-    shapes, places = check_shapes(catalogue, history, looks_back=True), places_to_read_with(store, catalogue, history)
+    shapes = check_shapes(catalogue, history, Selection(hold=[feed.name for feed in catalogue.feeds], only={}))
+    places = places_to_read_with(store, catalogue, history)
     landing = Landing(store.workspace.place(*catalogue.project.target.place)[1], history, places, shapes=shapes)
     intake = open_intake(store, catalogue, landing, now(), progress)
     for feed in catalogue.feeds:
-        receipt = reread(intake, feed)
+        receipt = read_all_again(intake, feed)
         archived += [f"{feed.name} {d.delivery}" for d in receipt.imported if d.delivery not in receipt.considered]
         yield from (failure.message for failure in receipt.failures)
         names = {delivery.number: delivery.delivery for delivery in receipt.imported}
         for dataset in filter(history.runs, feed.datasets):
             yield from _lost_versions(store, history, dataset)
+            if not history.holds_versions(dataset):
+                continue
             land_rows(store, landing, intake, receipt, dataset, controls=False)
             sql = render(
                 "publishing/rereading.sql",

@@ -76,6 +76,7 @@ def _parts(
     said = [*ledger.comments.on_period(signoff.domain, signoff.period), *ledger.comments.on_exceptions(keys)]
     history = {
         "preparations": _dated(ledger.signoffs.preparations(signoff.domain, signoff.period)),
+        "revocations": _dated(ledger.remedies.revocations(signoff.domain, signoff.period)),
         "exceptions": ledger.exceptions.events_of(keys),
         "decisions_on_matches": _dated(_match_decisions(ledger, signoff)),
         "comments": _dated(said),

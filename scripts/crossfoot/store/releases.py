@@ -30,6 +30,8 @@ class Release:
     """The rows of `crossfoot_release`, in `RELEASE_COLUMNS`."""
     access: Mapping[str, Row] = field(default_factory=dict)
     """For each published name that has any: its `grants`, its `comment`, and its `columns` with their comments."""
+    stands_apart: bool = False
+    """Whether it must share no table with an earlier release, so that those can be destroyed."""
 
 
 class Releases(ABC):
@@ -72,6 +74,9 @@ class Releases(ABC):
     @abstractmethod
     def finish(self, live_run: str) -> None:
         """Give readers the last commit, if that was cut short. It needs the entry log's lock."""
+
+    def destroy_earlier(self) -> None:  # noqa: B027
+        """Leave no row of any release before the live one, which stands apart. It may be done again."""
 
     @abstractmethod
     def clear_up(self, failed_runs: Collection[str]) -> None:

@@ -2,8 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from crossfoot.declarations.datasets import Dataset
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file or a table, which can only be rewritten whole."""
+
+    table: str
+    runs: Sequence[str]
+    relation: str
 
 
 class Replica(ABC):
@@ -13,6 +23,21 @@ class Replica(ABC):
 
         A column that was declared after a version was stored reads NULL.
         """
+
+    @abstractmethod
+    def parts(self, table: str, runs: Sequence[str]) -> list[Part]:
+        """Where these runs' versions lie, with every column that they were stored with."""
+
+    @abstractmethod
+    def stage_copy(self, part: Part, select: str, run: str) -> None:
+        """Write what is to take a part's place once that run commits. From now on, this process reads the copy."""
+
+    @abstractmethod
+    def has_copies(self, table: str, run: str) -> bool: ...
+
+    @abstractmethod
+    def put_copies_in_place(self, table: str, run: str) -> None:
+        """Any that this run staged. No row of what they replace is left. It may be done again."""
 
     @abstractmethod
     def segment_stamps(self, table: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from crossfoot.base.record_wording import plain
 from crossfoot.evidence.comments import LARGEST_FILE, TOO_LARGE
 from crossfoot.report import html, wording
 from crossfoot.workbench import drawing, signing_in, visitors
-from crossfoot.workbench.pages import exceptions, home, matches, periods, runs, signoffs
+from crossfoot.workbench.pages import exceptions, home, matches, periods, remedies, runs, signoffs
 from crossfoot.workbench.signing_in import SignInRefused
 from crossfoot.workbench.site import Site
 
@@ -68,7 +68,7 @@ def create_app(site: Site) -> Flask:
     app.jinja_env.globals.update(
         here=drawing.here, typed=drawing.typed, how_known=wording.how_known, largest_file=LARGEST_FILE
     )
-    for subject in (signing_in, home, exceptions, matches, periods, signoffs, runs):
+    for subject in (signing_in, home, exceptions, matches, periods, signoffs, runs, remedies):
         app.register_blueprint(subject.pages)
     app.before_request(visitors.admit)
 

@@ -12,6 +12,7 @@ from crossfoot.declarations.roles import Roles
 from crossfoot.ledger.comments import Comment
 from crossfoot.ledger.exceptions import OPEN, ExceptionEvent, ExceptionRecord, PastEvent
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.remedies import Remedy
 
 PROBLEMS_SHOWN = 20
 Action = Literal["acknowledge", "accept", "assign", "reopen"]
@@ -78,9 +79,17 @@ def decide(ledger: Ledger, roles: Roles, by: Actor, decisions: Sequence[Decision
         raise RefusedError("\n".join(["nothing was recorded.", *problems]))
     if events:
         ledger.draft.add(events)
+        ledger.draft.add(_as_a_remedy(each, roles, by) for each in events if each.event == "reopened")
         ledger.append()
     hard = {rule.rule for rule in ledger.rules.current() if rule.gate == "hard"}
     return [Decided(**vars(each), blocks_runs=each.finding != "hole" and each.rule in hard) for each in events]
+
+
+def _as_a_remedy(event: ExceptionEvent, roles: Roles, by: Actor) -> Remedy:
+    role = roles.role_with_a_say(by.name, event.domain, event.owner)
+    return Remedy(
+        action="reopen", domain=event.domain, subject=event.key, role=role, reason=str(event.reason), **by.attribution
+    )
 
 
 def actions_open_to(person: str, exception: ExceptionRecord, roles: Roles) -> list[Action]:

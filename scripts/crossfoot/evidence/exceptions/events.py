@@ -30,6 +30,7 @@ RULE_COLUMNS = {
     "deliveries": "json",
     "partial": "boolean",
     "skipped_at": "timestamptz",
+    "remedy": "varchar",
     "first_name": "varchar",
     "code_digest": "varchar",
     "data_digest": "varchar",
@@ -62,12 +63,13 @@ def describe_rules(
 ) -> None:
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
-    left_out = {receipt.feed.name for receipt in landing.receipts if receipt.held or receipt.left_out}
+    left_out = {receipt.feed.name for receipt in landing.receipts if receipt.is_left_alone or receipt.left_out}
     moving = {rule.name: str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
     rules = []
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
         skips = [skip.recorded_at for feed in feeds for skip in landing.history.skips(feed).values()]
+        remedies = [each for feed in feeds for each in landing.receipt(feed).remedies]
         window = rule.settings.window_days
         rules.append(
             {
@@ -81,6 +83,7 @@ def describe_rules(
                 "deliveries": checked.get(rule.name),
                 "partial": not left_out.isdisjoint(feeds),
                 "skipped_at": max(skips, default=None),
+                "remedy": next((f"{each.person} {each.in_words}" for each in remedies), None),
                 "first_name": grounds.names.first[rule.name],
                 "code_digest": grounds.code[rule.name],
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),

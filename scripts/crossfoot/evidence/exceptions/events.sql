@@ -173,6 +173,7 @@ gone as (
             when rules_now.rule is null then {{ by_removal | literal }}
             when known.finding = 'hole' then null
             when is_replaced then {{ by_version | literal }}
+            when rules_now.remedy is not null then rules_now.remedy
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
             when passed.is_matched_by_hand then 'a person has matched it'
             when rules_now.code_digest is distinct from earlier.code_digest

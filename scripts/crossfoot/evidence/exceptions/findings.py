@@ -57,7 +57,7 @@ def record_findings(
     checked = {
         r.feed.rule: [*(d.delivery for d in r.imported + r.landed), *r.replaced]
         for r in landing.receipts
-        if gate_ran and not r.held
+        if gate_ran and not r.is_left_alone
     }
     describe_rules(ledger, connection, catalogue, landing, roles, grounds, outcomes, checked)
     if gate_ran and any(receipt.landed for receipt in landing.receipts):

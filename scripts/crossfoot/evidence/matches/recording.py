@@ -17,7 +17,7 @@ from crossfoot.evidence.positions import statement_rows
 from crossfoot.intake import recorded_matches
 from crossfoot.intake.landing import Landing
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.matches import LeftOpen, MatchEnding, PublishedMatch, Reconciliation
+from crossfoot.ledger.matches import ErasedText, LeftOpen, MatchEnding, PublishedMatch, Reconciliation
 from crossfoot.store.connection import Connection
 
 ITEMS_RECORDED = 15
@@ -95,6 +95,9 @@ def _record_changes(
     context = {"relation": node.relation_name, "landed": landed, "model": node.alias}
     connection.fetch(render("evidence/matches/left_open.sql", passes=passes, **context), ledger.db, "result")
     ledger.draft.add_query(LeftOpen, f"select {name}, * from result order by side, item_key")
+    if landing.is_erasing:
+        connection.fetch(render("evidence/matches/erased_texts.sql", **context), ledger.db, "result")
+        ledger.draft.add_query(ErasedText, f"select {name}, * from result order by side, item_key")
     connection.fetch(render("evidence/matches/changes.sql", **context), ledger.db, "result")
     ledger.draft.add_query(MatchEnding, f"select {name}, match_id from result where has_ended order by match_id")
     withheld = f"regexp_replace(min(reason), {literal(QUOTED.pattern)}, {literal(WITHHELD)}, 'g')"

@@ -71,6 +71,7 @@ class Released:
         self._ledger, self._store, output = ledger, store, ledger.releases.outputs(live)[model]
         self.model, self.line, self.position = model, known[model], output.position or {}
         self.pending = ledger.matches.unpublished(model, live)
+        self._held = sorted({*output.feeds} & {*live.options["hold"]})
         self._relation = store.releases.live(model)
         if store.connection.fingerprint(self._relation) != output.fingerprint:
             raise RefusedError(
@@ -85,6 +86,8 @@ class Released:
         if not found:
             first = min((each["day"] for each in self.position["statement"]["accounts"]), default=None)
             raise RefusedError(f"{self.model} has no statement {f'before {first}' if first else 'until it has items'}")
+        held = [f"The feed {feed} is held, so what has come for it since is not in this." for feed in self._held]
+        found = [replace(each, notes=[*held, *each.notes]) for each in found]
         if waiting := sum(each.cleared_on <= period.last for each in self.pending):
             note = f"Decisions on its matches that wait for the next run, and are not in it: {waiting:,}."
             found = [replace(each, notes=[*each.notes, note]) for each in found]

@@ -16,6 +16,7 @@ from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
 from crossfoot.evidence.positions.statement_rows import opening_days
 from crossfoot.ledger.comments import Comment
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import Preparation, SignoffState
 
@@ -42,6 +43,7 @@ class PeriodHistory(Record):
     preparations: list[Preparation]
     signoffs: list[Signoff]
     comments: list[Comment]
+    revocations: list[Remedy]
 
 
 class Leave(Record):
@@ -61,7 +63,7 @@ def period_states(ledger: Ledger, roles: Roles, review: Callable[[str, str], Rev
         return []
     positions = [each.position for each in ledger.releases.outputs(live).values() if each.position]
     signoffs: dict[str, dict[str, SignoffState]] = defaultdict(dict)
-    for each in ledger.signoffs.states():
+    for each in ledger.signoffs.unrevoked():
         signoffs[each.domain][each.period] = each
     states = []
     for domain in sorted({*(each["domain"] for each in positions), *signoffs}):
@@ -127,6 +129,7 @@ def history_of(ledger: Ledger, domain: str, period: Period) -> PeriodHistory:
         preparations=ledger.signoffs.preparations(domain, period.name),
         signoffs=[each for each in list_signoffs(ledger, domain, period.name) if each.period == period.name],
         comments=ledger.comments.on_period(domain, period.name),
+        revocations=ledger.remedies.revocations(domain, period.name),
     )
 
 

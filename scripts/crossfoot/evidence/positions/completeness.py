@@ -70,6 +70,10 @@ def completeness(
         is_of_a_later_time = at is not None and later <= at <= now() + timedelta(1)
         if not (is_of_a_later_time and (is_past_it or newest == period.last)):
             missing.append(f"{feed.name} delivery {slot.name} has come and is not imported")
+    missing += [
+        f"{each.person} {each.in_words}, which this release does not yet show"
+        for each in history.remedies(feed.name).pending
+    ]
     if is_held and not is_past_it:
         missing.append(f"{feed.name} was held at delivery {deliveries[-1].delivery}")
     missing += [

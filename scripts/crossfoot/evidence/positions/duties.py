@@ -60,7 +60,7 @@ def prepare(ledger: Ledger, roles: Roles, review: Review, request: Request) -> P
 
 def is_with_its_signer(ledger: Ledger, domain: str, period: Period) -> bool:
     steps = ledger.signoffs.preparations(domain, period.name)
-    signed = [each.signoff for each in ledger.signoffs.states(domain) if each.period == period.name]
+    signed = [each.signoff for each in ledger.signoffs.unrevoked(domain) if each.period == period.name]
     return bool(steps) and steps[-1].action == "prepared" and steps[-1].entry > max(signed, default=0)
 
 
@@ -113,7 +113,7 @@ def obstacles_to_signing(ledger: Ledger, roles: Roles, review: Review, signer: s
     # What another person signed with an earlier period has had its second pair of eyes.
     earlier = [
         each
-        for each in ledger.signoffs.states(review.domain)
+        for each in ledger.signoffs.unrevoked(review.domain)
         if each.person != signer and each.last_day < review.period.first
     ]
     accepted = [each for each in review.exceptions if each.status == "accepted" and each.person == signer]

@@ -12,6 +12,7 @@ from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.evidence.positions.totals import period_rows
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.signoffs import RestatedRecord, RestatementChange, SignedRowChange, SignoffLine
 from crossfoot.store import Store
 
@@ -38,11 +39,10 @@ class Built:
         return any(first <= day <= signoff.last_day for day in self.moved_days)
 
 
-def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]) -> None:
-    """Compare `cells`, and the rows of the days that have moved, with every standing sign-off. It may be done again."""
+def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built], standing: list[SignoffLine]) -> None:
+    """Compare `cells`, and the rows of the days that have moved, with these sign-offs. It may be done again."""
     ledger.draft.discard(RestatementChange, RestatedRecord, SignedRowChange)
     ledger.draft.discard_notices("restated", "signed_rows")
-    standing = ledger.signoffs.standing()
     if not standing:
         return
     signoffs = {each.signoff: each for each in standing}
@@ -103,6 +103,8 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     signed = local.column_types(ledger.db, "signed_rows")
     # A column that only one side has would make every row look new.
     compared = [name for name in now.scope["columns"] if name in signed]
+    if ledger.draft.has(Remedy) or ledger.remedies.erasures(after=signoff.signoff):
+        _pass_over_the_erased(ledger, compared, [name for name in compared if name in now.scope["personal"]])
     currencies = [each["currency_column"] for each in (position, *position["currencies"].values())]
     wanted = (*now.scope["key"], position["date"], *position["by"], *position["sums"], *currencies)
     sums = position["sums"]
@@ -121,3 +123,10 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     if found["records"] or ledger.signoffs.has_had_other_records(signoff.signoff):
         ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=found["records"])])
     return int(found["records"])
+
+
+def _pass_over_the_erased(ledger: Ledger, compared: list[str], personal: list[str]) -> None:
+    """A model may make something of an erased value, such as `unknown`, where the signed row has nothing."""
+    others = [name for name in compared if name not in personal]
+    for name in personal if others else []:
+        ledger.db.execute(render("evidence/positions/erased_cells.sql", name=name, others=others))

@@ -75,7 +75,7 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
             f"of {live.run_id}, and sign that"
         )
     # A signed period may since have lost all its records, and is then signed again as empty.
-    if not shown.totals and not any(each.period == period.name for each in ledger.signoffs.states(domain)):
+    if not shown.totals and not any(each.period == period.name for each in ledger.signoffs.unrevoked(domain)):
         raise RefusedError(f"{domain} has no data for {period.name}")
     covered = coverage(ledger, feeds, positions, period, live, root)
     missing = [*([f"{period.name} has not ended"] if period.first < period.last >= today else []), *covered.missing]

@@ -52,9 +52,14 @@ def notes_on(position: JsonObject, account: JsonObject, day: date) -> list[str]:
     """What an account's two balances rest on."""
     names = position["statement"]["names"]
     quiet = {side: last for side, last in account["last_days"].items() if date.fromisoformat(last) < day - QUIET_DAYS}
-    notes = [f"The balance of {names[side]} ties to its sender's own." for side in account["tied"] if side not in quiet]
+    # The sender may have stated nothing yet for the days after its last item.
+    reach = {
+        side: f", up to its last item, on {last}" for side, last in account["last_days"].items() if last < str(day)
+    }
+    tied = (side for side in account["tied"] if side not in quiet)
+    notes = [f"The balance of {names[side]} ties to its sender's own{reach.get(side, '')}." for side in tied]
     notes += [
-        f"Nothing has come for {names[side]} since {last}, so this is its balance of that day."
+        f"Nothing has been imported for {names[side]} since {last}, so this is its balance of that day."
         for side, last in quiet.items()
     ]
     if account["basis"] == "assumed":

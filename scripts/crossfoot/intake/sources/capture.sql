@@ -3,7 +3,8 @@
 {% set current %}({% include 'intake/sources/current.sql' %}) as held{% endset %}
 {% set is_same %}
     {% for name, value in values.items() %}
-    {{ 'and' if not loop.first }} held.{{ name | identifier }} {{ '=' if name == joined_on else 'is not distinct from' }} {{ value }}
+    {{ 'and' if not loop.first }} (held.{{ name | identifier }} {{ '=' if name == joined_on else 'is not distinct from' }} {{ value }}
+        {%- for record in erased.get(name, []) %} or ({{ record }}){% endfor %})
     {% endfor %}
 {% endset %}
 {% set no_sums %}{% for _ in sums %}, cast(null as decimal(38, 6)) as _sum_{{ loop.index0 }}{% endfor %}{% endset %}

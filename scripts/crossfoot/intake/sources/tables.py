@@ -6,6 +6,7 @@ count and sums. One statement gives all three, so they are of one moment. No tim
 
 import re
 import shutil
+from collections import defaultdict
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from crossfoot.base.sql import identifier, literal, render
 from crossfoot.declarations.captures import COUNT, DELETED, GONE, MAY_BE_DELETED, TOTALS
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake import order, pack, transfer
+from crossfoot.intake import erased, order, pack, transfer
 from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.manifest import read_manifest
 from crossfoot.intake.reader import currencies
@@ -46,7 +47,7 @@ def capture(store: Store, intake: Intake, receipt: Receipt, staging: Path) -> No
     for dataset in feed.datasets:
         intake.progress(f"Capturing {dataset.from_table}")
         try:
-            rows[dataset.name], changes[dataset.name], changed_at = _write(store, intake, dataset, folder)
+            rows[dataset.name], changes[dataset.name], changed_at = _write(store, intake, receipt, dataset, folder)
             facts[dataset.name] = _facts(store, intake, receipt, dataset).model_dump(mode="json")
         except UncapturableError as error:
             receipt.fail(None, Failure("SCHEMA_MISMATCH", f"{dataset.from_table} {error}", subject="table"), dataset)
@@ -141,7 +142,7 @@ def _facts(store: Store, intake: Intake, receipt: Receipt, dataset: Dataset) -> 
     )
 
 
-def _write(store: Store, intake: Intake, dataset: Dataset, folder: Path) -> tuple[int, int, object]:
+def _write(store: Store, intake: Intake, receipt: Receipt, dataset: Dataset, folder: Path) -> tuple[int, int, object]:
     """Returns the table's count, how many rows came or went, and its newest `changed_at`."""
     connection, db = store.connection, intake.db
     table, fetched = identifier(*str(dataset.from_table).split(".")), identifier(intake.schema, "captured")
@@ -161,7 +162,7 @@ def _write(store: Store, intake: Intake, dataset: Dataset, folder: Path) -> tupl
                     "still records, declare that column"
                 )
 
-    stored = intake.history.versions(store.replica, dataset)
+    stored = intake.history.versions(store.replica, dataset, len(receipt.imported))
     values = {
         name: _as_stored(dataset.column(name), source, types[source], sources, intake.places)
         for name, source in sources.items()
@@ -189,11 +190,13 @@ def _write(store: Store, intake: Intake, dataset: Dataset, folder: Path) -> tupl
         key_type=connection.type(dataset.record_columns[dataset.key_column]),
         joined_on=joined_on if is_comparable else None,
         values={name: sql for name, sql in values.items() if sql},
+        erased=_erased_in_the_replica(store, intake, dataset),
         groups=groups,
         sums=[sources[name] for name in summed],
         changed_at=changed_at if changed_at and types[changed_at].startswith(("date", "timestamp")) else None,
     )
     connection.fetch_from_the_target(query, db, fetched)
+    _leave_out_the_erased(intake, dataset, fetched, sources, types)
 
     sums = [f"_sum_{index} as {identifier(sources[name])}" for index, name in enumerate(summed)]
     for suffix, part, columns in (
@@ -207,6 +210,32 @@ def _write(store: Store, intake: Intake, dataset: Dataset, folder: Path) -> tupl
     count, changes, newest = db.execute(f"select {found} from {fetched}").fetchall()[0]
     db.execute(f"drop table {fetched}")
     return count, changes, newest
+
+
+def _erased_in_the_replica(store: Store, intake: Intake, dataset: Dataset) -> dict[str, list[str]]:
+    """For each column, SQL for each stored record that lacks it for good, and so does not differ by it."""
+    found = defaultdict(list)
+    for record in erased.records_of(intake.history, dataset):
+        texts = {
+            name: store.connection.text(f"held.{identifier(name)}", record["types"][name]) for name in record["key"]
+        }
+        condition = " and ".join(
+            f"{texts[name]} is not distinct from {literal(text)}" for name, text in record["key"].items()
+        )
+        for name in erased.columns_of(record, dataset):
+            found[name].append(condition)
+    return found
+
+
+def _leave_out_the_erased(
+    intake: Intake, dataset: Dataset, fetched: str, sources: dict[str, str], types: dict[str, str]
+) -> None:
+    """The capture's own file must not have those values either."""
+    values, kinds = {n: identifier(s) for n, s in sources.items()}, {n: types[s] for n, s in sources.items()}
+    for record in erased.records_of(intake.history, dataset):
+        cleared = ", ".join(f"{values[name]} = null" for name in erased.columns_of(record, dataset) if name in values)
+        if cleared and record["key"].keys() <= values.keys():
+            intake.db.execute(f"update {fetched} set {cleared} where {erased.is_the_record(record, values, kinds)}")
 
 
 def _source_of(column: Column, names: list[str]) -> str | None:

@@ -1,8 +1,11 @@
 {% macro items(rows) %}
-select * exclude (item), item[1] as side, item[2] as item_key, item[3] as state
-from (select * exclude (items), unnest(items::varchar[][]) as item from {{ rows }})
+select listed.* exclude (item), item[1] as side, item[2] as item_key, if(erased_in > entry, erased.state, item[3]) as state
+from (select * exclude (items), unnest(items::varchar[][]) as item from {{ rows }}) as listed
+left join erased on listed.model = erased.model and item[1] = erased.side and item[2] = erased.item_key
 {% endmacro %}
-with endings as (select model, match_id, max(entry) as ended_in from match_endings group by all),
+with erased as (select model, side, item_key, arg_max(state, entry) as state, max(entry) as erased_in from erased_texts group by all),
+
+endings as (select model, match_id, max(entry) as ended_in from match_endings group by all),
 
 last_decisions as (from match_decisions qualify row_number() over (partition by model, match_id order by entry desc, line desc) = 1),
 

@@ -21,7 +21,5 @@ from (
         ) as age
     from {{ ledger }}restatement_changes as changes
 ) as latest
-inner join (
-    select signoff, domain, period, max(signoff) over (partition by domain, period) as newest from {{ ledger }}signoffs
-) as signoffs on latest.signoff = signoffs.signoff
+inner join {{ ledger }}unrevoked_signoffs as signoffs on latest.signoff = signoffs.signoff
 where latest.age = 1 and latest."current" is distinct from latest.signed

@@ -10,14 +10,16 @@ with changed as (
 )
 
 select
-    signoffs.signoff, domain, period,
-    row_number() over (partition by domain, period order by signoffs.signoff) as number,
+    signoffs.signoff, signoffs.domain, signoffs.period,
+    row_number() over (partition by signoffs.domain, signoffs.period order by signoffs.signoff) as number,
     case
-        when signoffs.signoff < max(signoffs.signoff) over (partition by domain, period) then 'signed_again'
+        when unrevoked.signoff is null then 'revoked'
+        when signoffs.signoff < unrevoked.newest then 'signed_again'
         when signoffs.signoff in (select moved.signoff from {{ ledger }}restatements as moved) then 'restated'
         when changed.records > 0 then 'records_changed'
         else 'signed'
     end as status,
     coalesce(changed.records, 0) as changed_records
 from {{ ledger }}signoffs as signoffs
+left join {{ ledger }}unrevoked_signoffs as unrevoked on signoffs.signoff = unrevoked.signoff
 left join changed on signoffs.signoff = changed.signoff

@@ -85,6 +85,7 @@ def outdated_increments(catalogue: Catalogue, landing: Landing) -> Iterator[Fail
     for node in catalogue.of_type("model"):
         feeds = catalogue.feeds_behind(node.unique_id) if node.config.materialized == "incremental" else []
         is_proved = node.unique_id + SUFFIX in catalogue.nodes
-        if not is_proved and (late := [feed.name for feed in feeds if landing.receipt(feed.name).applied_again]):
-            problem = f"a late delivery of {late[0]} changes history that the incremental model {node.name} has taken"
-            yield Failure("BUILD_INCOMPLETE", f"{problem}. Run once with --full-refresh")
+        if not is_proved and (late := [feed.name for feed in feeds if landing.receipt(feed.name).is_rewound]):
+            problem = f"{late[0]} is applied again from an earlier delivery, which changes history"
+            remedy = "Run once with --full-refresh"
+            yield Failure("BUILD_INCOMPLETE", f"{problem} that the incremental model {node.name} has taken. {remedy}")

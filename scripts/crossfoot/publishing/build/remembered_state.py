@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from crossfoot.base.failures import Failure, RefusedError
@@ -12,8 +12,9 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import RememberedState
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.publishing.build.isolation import Isolation
-from crossfoot.publishing.build.rebuilds import add_rebuild
+from crossfoot.publishing.build.rebuilds import SUFFIX, add_rebuild
 from crossfoot.store import Store
 from crossfoot.store.connection import Connection
 from crossfoot.store.kept_tables import KeptTables
@@ -50,6 +51,11 @@ def _name(node: Any) -> str:
     return ".".join(filter(None, [getattr(node.config, "target_schema", None) or node.config.schema, node.alias]))
 
 
+def nodes_by_name(catalogue: Catalogue) -> dict[str, str]:
+    """Each node that remembers, by the name that its states are recorded under."""
+    return {_name(node): node.unique_id for node in _nodes(catalogue)}
+
+
 def add_rebuilds(ledger: Ledger, catalogue: Catalogue) -> None:
     """For each incremental model that will start from what it held."""
     latest = _latest(ledger)
@@ -59,13 +65,28 @@ def add_rebuilds(ledger: Ledger, catalogue: Catalogue) -> None:
             add_rebuild(catalogue, node)
 
 
-def restore(ledger: Ledger, store: Store, dbt: "Dbt", isolation: Isolation, full_refresh: bool) -> Iterator[Failure]:
+def restore(
+    ledger: Ledger, store: Store, dbt: "Dbt", isolation: Isolation, full_refresh: bool, remedies: Sequence[Remedy]
+) -> Iterator[Failure]:
+    """`remedies` are those that this run carries out."""
     connection, latest, catalogue = store.connection, _latest(ledger), dbt.catalogue
     for node in _nodes(catalogue):
         if node.config.materialized == "incremental" and node.config.incremental_strategy == "microbatch":
             _require_rebuildable(catalogue, node, isolation)
             continue
-        if state := latest.get(_name(node)):
+        state, feeds = latest.get(_name(node)), {feed.name for feed in catalogue.feeds_behind(node.unique_id)}
+        own = [each for each in remedies if each.feed in feeds]
+        if own and node.unique_id + SUFFIX in catalogue.nodes:
+            # It holds what a full refresh gives, so it loses nothing by one.
+            continue
+        undoing = [each for each in own if each.action in ("withdraw", "reread")]
+        if state and undoing and not _follows_its_query(node):
+            state = _before(ledger, node, undoing)
+            if not full_refresh:
+                yield _needs_a_refresh(node, undoing[0], state)
+            if not state:
+                continue
+        if state:
             if problem := stored_files.kept_problem(ledger, store.kept, state.kept_as):
                 can_be_rebuilt = node.config.materialized == "incremental" and node.config.full_refresh is not False
                 if not (can_be_rebuilt and full_refresh):
@@ -84,6 +105,32 @@ def restore(ledger: Ledger, store: Store, dbt: "Dbt", isolation: Isolation, full
             store.workspace.create_index(
                 node.relation_name, index["columns"], index.get("unique", False), index.get("type")
             )
+
+
+def _follows_its_query(node: Any) -> bool:
+    """Whether a snapshot's current rows are its query's, whatever it held before."""
+    config = node.config
+    ends_what_is_gone = config.get("hard_deletes") in ("invalidate", "new_record") or config.get(
+        "invalidate_hard_deletes"
+    )
+    return node.resource_type == "snapshot" and config.check_cols == "all" and bool(ends_what_is_gone)
+
+
+def _before(ledger: Ledger, node: Any, remedies: Sequence[Remedy]) -> RememberedState | None:
+    """The last state that is still kept, and that owes nothing to what these take back."""
+    imports = (ledger.deliveries.first_imported_in(str(r.feed), r.subject if r.digest else None) for r in remedies)
+    first, states = min(imports), ledger.releases.remembered(KEPT_STATES)
+    return next((each for each in reversed(states) if each.node == _name(node) and each.entry < first), None)
+
+
+def _needs_a_refresh(node: Any, remedy: Remedy, state: RememberedState | None) -> Failure:
+    is_rebuilt = node.config.materialized == "incremental" and node.config.full_refresh is not False
+    start = f"what it held after run {state.run_id}" if state and not is_rebuilt else "nothing"
+    return Failure(
+        "BUILD_INCOMPLETE",
+        f"{remedy.person} {remedy.in_words}, and {node.name} remembers its rows. Run once with --full-refresh, which "
+        f"starts it again from {start}",
+    )
 
 
 def _require_rebuildable(catalogue: Catalogue, node: Any, isolation: Isolation) -> None:

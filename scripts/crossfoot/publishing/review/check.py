@@ -1,5 +1,6 @@
 """Rehearse a run in scratch space, and compare it with the release that readers have."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from crossfoot.base.failures import Failure, RefusedError, UsageError, exit_code
@@ -20,8 +21,13 @@ from crossfoot.publishing.review.review import Review
 from crossfoot.report.facts import gather
 from crossfoot.store import STORAGE_ERRORS, opened
 
+Supposition = Callable[[Ledger], object]
+"""It drafts lines, and the check goes on as if they were recorded."""
 
-def check(project: Project, options: Options, code_only: bool, progress: Progress) -> Review:
+
+def check(
+    project: Project, options: Options, code_only: bool, supposing: Supposition | None, progress: Progress
+) -> Review:
     with opened(project) as store:
         try:
             attempt = Attempt(project, store, Ledger(store.log, store.scratch), progress=progress)
@@ -30,6 +36,9 @@ def check(project: Project, options: Options, code_only: bool, progress: Progres
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)))
             return _review(attempt, None)
         live = attempt.ledger.runs.live()
+        if supposing:
+            supposing(attempt.ledger)
+            attempt.ledger.absorb(attempt.ledger.seal())
         try:
             dbt = attempt.read_project(store.scratch / "dbt")
         except UsageError as error:

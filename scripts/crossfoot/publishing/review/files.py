@@ -38,7 +38,7 @@ def check_into(
         # If this check dies, an earlier one's pass must not be taken for its result.
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"")
-    review = check(project, options, code_only, progress)
+    review = check(project, options, code_only, None, progress)
     junit.write_text(as_junit(review), encoding="utf-8")
     summary.write_text(as_markdown(summarize(review)), encoding="utf-8")
     return Checked(**vars(review), findings=findings(review), junit=junit, summary=summary)

@@ -75,7 +75,7 @@ def findings(review: Review) -> list[str]:
         lines.append("No signed figure would move." if is_signed else "The baseline has no sign-off to compare with.")
     if review.outcome.deliveries:
         pending = words.counted(len(review.outcome.deliveries), "pending delivery", "pending deliveries")
-        lines.append(f"The figures include {pending}. With --code-only they show the change alone.")
+        lines.append(f"The figures include {pending}. With `check --code-only` they show a change of code alone.")
     return lines
 
 

@@ -32,6 +32,7 @@ def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None
         "failures": standing.failures(reading),
         "notices": standing.notices(reading),
         "waivers": standing.waivers(reading),
+        "remedies": standing.remedies(reading),
         "feeds": standing.feeds(reading),
         "rules": standing.rules(reading),
         "roll_forwards": proofs.roll_forwards(reading),

@@ -92,6 +92,12 @@ def waivers(reading: Reading) -> Row:
     )
 
 
+def remedies(reading: Reading) -> Row:
+    found = reading.ledger.remedies.all()
+    shown = [vars(each) | {"in_words": each.in_words} for each in reversed(found[-10:])]
+    return {"count": len(found), "shown": shown}
+
+
 def feeds(reading: Reading) -> list[Row]:
     return reading.rows(
         "select feed, delivery, delivery_time, stale_at, coalesce(stale_at < ?, false) as stale, held, waiting "

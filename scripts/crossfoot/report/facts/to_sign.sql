@@ -8,7 +8,7 @@ unsigned as (
     select *
     from days
     where not exists (
-        select 1 from signoffs where signoffs.domain = days.domain and days.day between first_day and last_day
+        select 1 from unrevoked_signoffs as signoffs where signoffs.domain = days.domain and days.day between first_day and last_day
     )
 ),
 
@@ -26,7 +26,7 @@ offered as (
     union all
     select domain, day::varchar, 'day' from unsigned
     union all
-    select domain, period, 'month' from months anti join signoffs using (domain, period)
+    select domain, period, 'month' from months anti join unrevoked_signoffs using (domain, period)
 )
 
 select domain, period, why, count(*) over (partition by domain, why) as of_its_kind

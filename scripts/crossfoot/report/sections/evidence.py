@@ -103,6 +103,12 @@ def notices(facts: Row, words: Wording) -> Section | None:
     ]
     if rows:
         blocks += [Heading("Waivers"), Table(["Delivery", "Waiver", "By", "Reason"], rows, total=waivers["count"])]
+    rows = [
+        [Text(row["person"], note=words.time(row["recorded_at"])), row["in_words"], row["reason"]]
+        for row in facts["remedies"]["shown"]
+    ]
+    if rows:
+        blocks += [Heading("Remedies"), Table(["Who", "What", "Reason"], rows, total=facts["remedies"]["count"])]
     return Section("Notices", blocks) if blocks else None
 
 

@@ -16,6 +16,7 @@ STATES = {
     "restated": Text("Restated", "bad"),
     "records_changed": Text("Same totals, other records", "bad"),
     "signed_again": Text("Signed again since", "quiet"),
+    "revoked": Text("Revoked", "bad"),
 }
 SIGNERS_SHOWN = 3
 

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from crossfoot.base.sql import identifier, literal
 from crossfoot.store.duckdb.connection import DuckDBConnection
-from crossfoot.store.duckdb.disk import sha256
+from crossfoot.store.duckdb.disk import flush, sha256
 from crossfoot.store.kept_tables import KeptTables
 
 
 class DuckDBKeptTables(KeptTables):
     def __init__(self, connection: DuckDBConnection, home: Path) -> None:
+        super().__init__()
         self._connection, self._home = connection, home
 
     def _kept_file(self, name: str) -> Path:
@@ -19,11 +20,18 @@ class DuckDBKeptTables(KeptTables):
         with self._connection.new_database(self._kept_file(name), {"kept": select}):
             pass
 
-    def relation(self, name: str) -> str:
+    def _relation(self, name: str) -> str:
         self._connection.execute(
             f"attach if not exists {literal(self._kept_file(name))} as {identifier(name)} (read_only)"
         )
         return identifier(name, "main", "kept")
+
+    def _replace(self, copy: str, name: str) -> None:
+        if self._kept_file(copy).exists():
+            self._connection.execute(
+                "; ".join(f"detach database if exists {identifier(each)}" for each in (copy, name))
+            )
+            flush(self._kept_file(copy).replace(self._kept_file(name)).parent)
 
     def digest(self, name: str) -> str:
         # A change that was never checkpointed lies beside the file, and is read with it.

@@ -138,6 +138,14 @@ class PostgresConnection(ServerConnection):
     def store_rows(self, relation: str, select: str, exists: bool) -> None:
         self.execute(f"insert into {relation} {select}" if exists else f"create table {relation} as {select}")
 
+    def _replace_table(self, copy: str, name: str) -> None:
+        table, rows = self.in_replica(name), self.in_replica(copy)
+        # Unlike delete, truncate gives the table a new file. Unlike drop, it keeps the views and grants on it.
+        with self.session.transaction():
+            self.execute(f"truncate {table}; insert into {table} select * from {rows}; drop table {rows} cascade")
+            # The planner's statistics quote values.
+            self.execute(f"analyze {table}")
+
     def replace_views(self, schema: str, views: Mapping[str, str]) -> None:
         for name, select in views.items():
             try:

@@ -26,6 +26,12 @@ class PostgresReleases(ServerReleases):
     def clear_up(self, failed_runs: Collection[str]) -> None:
         """A transaction leaves nothing behind."""
 
+    def destroy_earlier(self) -> None:
+        # One that somebody has a view on cannot be dropped, and its deleted rows would lie in its file.
+        for store in self._earlier_stores():
+            self._connection.execute(f"truncate {store}")
+        self._tidy()
+
     def _begin_staging(self) -> None:
         self._connection.session.begin()
 
@@ -49,9 +55,7 @@ class PostgresReleases(ServerReleases):
 
     def _tidy(self) -> None:
         """Drop what is no longer published, unless somebody is reading it or has a view on it."""
-        live = self._live_tables()
-        unused = [f"view {self.live(name)}" for name in self._show(live)]
-        stores = {table.stored_as for table in self._releases()} - {table.stored_as for table in live}
+        unused = [f"view {self.live(name)}" for name in self._show(self._live_tables())]
         present = self._connection.relations(self._connection.schemas.replica)
         retired = [
             f"view {self._connection.in_replica(name)}"
@@ -61,7 +65,7 @@ class PostgresReleases(ServerReleases):
         for relation in (
             *retired,
             *unused,
-            *(f"table {self._connection.in_replica(name)}" for name in stores & present.keys()),
+            *(f"table {store}" for store in self._earlier_stores()),
         ):
             with suppress(EngineError), self._connection.session.transaction():
                 self._connection.execute(f"set local lock_timeout = '10ms'; drop {relation} restrict")

@@ -53,6 +53,15 @@ class ServerConnection(Connection):
     def store_rows(self, relation: str, select: str, exists: bool) -> None:
         """Add rows, which have a `RUN` column, to a table of the replica schema."""
 
+    @abstractmethod
+    def _replace_table(self, copy: str, name: str) -> None:
+        """Leaving no dead row or old snapshot of it. If this is cut short, the copy is still there."""
+
+    def put_in_place(self, copy: str, name: str) -> None:
+        """Make one table of the replica schema take another's place, unless it has."""
+        if copy in self.relations(self.schemas.replica):
+            self._replace_table(copy, name)
+
     @property
     @abstractmethod
     def refuse(self) -> str:

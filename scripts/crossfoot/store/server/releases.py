@@ -100,7 +100,7 @@ class ServerReleases(Releases):
         for (dataset, select), names in zip(release.versions, columns, strict=True):
             target = f"{self._connection.in_replica(dataset.table)} ({RUN}, {', '.join(map(identifier, names))})"
             self._connection.store_rows(target, f"select {run}, versions.* from ({select}) as versions", exists=True)
-        staged, live = {}, self._live_tables()
+        staged, live = {}, [] if release.stands_apart else self._live_tables()
         for name, relation in {**release.tables, LABEL: labels}.items():
             types = self._connection.own_types(relation)
             # A store lasts as long as the model keeps its columns, and its name is never used again.
@@ -120,6 +120,12 @@ class ServerReleases(Releases):
             )
             staged[name] = f"({rows}) as staged"
         return staged
+
+    def _earlier_stores(self) -> list[str]:
+        """The relation of each that is still there."""
+        stores = {table.stored_as for table in self._releases()} - {table.stored_as for table in self._live_tables()}
+        present = self._connection.relations(self._connection.schemas.replica)
+        return [self._connection.in_replica(name) for name in sorted(stores & present.keys())]
 
     def staged_as(self) -> dict[str, str]:
         return {table.name: table.stored_as for table in self._staged}

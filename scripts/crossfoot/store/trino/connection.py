@@ -121,6 +121,11 @@ class TrinoConnection(ServerConnection):
         created = f"create table {relation} with (partitioning = array['{RUN}']) as"
         self.execute(f"{f'insert into {relation}' if exists else created} {select}")
 
+    def _replace_table(self, copy: str, name: str) -> None:
+        # Only dropping a table removes its snapshots at once, whatever retention the catalog insists on.
+        self.execute(f"drop table if exists {self.in_replica(name)}")
+        self.execute(f"alter table {self.in_replica(copy)} rename to {self.in_replica(name)}")
+
     def replace_views(self, schema: str, views: Mapping[str, str]) -> None:
         for name, select in views.items():
             self.execute(f"create or replace view {identifier(schema, name)} as {select}")

@@ -40,6 +40,10 @@ class TrinoReleases(ServerReleases):
                 self._connection.execute(f"drop view if exists {self.live(name)}")
             self._give_access(live)
 
+    def destroy_earlier(self) -> None:
+        for store in self._earlier_stores():
+            self._connection.execute(f"drop table if exists {store}")
+
     def _grant(self, table: ReleaseTable, grants: Mapping[str, list[str]]) -> None:
         view = self.live(table.name)
         held = {

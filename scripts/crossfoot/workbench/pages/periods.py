@@ -65,7 +65,8 @@ def period(domain: str, name: str) -> str:
         problem = in_plain_words(error).partition(";")[0]
     found = review.exceptions if review else []
     models = [model for model, position in review.grain.items() if is_a_statement(position)] if review else []
-    signed = {each.key for signoff in history.signoffs[-1:] for each in signoff.exceptions}
+    signoffs = [each for each in history.signoffs if each.status != "revoked"]
+    signed = {each.key for signoff in signoffs[-1:] for each in signoff.exceptions}
     addresses = exception_addresses([each.key for each in found])
     state = next((each for each in states if each.period.name == name), None)
     return render_template(
@@ -85,9 +86,9 @@ def period(domain: str, name: str) -> str:
         open_count=sum(each.status in OPEN for each in found),
         new_exceptions=sum(each.key not in signed for each in found),
         last_step=history.preparations[-1] if history.preparations else None,
-        signoffs=history.signoffs,
+        signoffs=signoffs,
         history=sorted(
-            [*history.preparations, *history.signoffs, *history.comments],
+            [*history.preparations, *history.signoffs, *history.comments, *history.revocations],
             key=lambda each: each.signoff if isinstance(each, Signoff) else each.entry,
         ),
     )

@@ -6,7 +6,7 @@ from werkzeug import Response
 from crossfoot.evidence.positions.signed_periods import SignoffAccount
 from crossfoot.report.period_sections import signed_statements, what_has_moved, what_is_signed
 from crossfoot.report.sections.signed_periods import STATES
-from crossfoot.workbench.drawing import number, page, words, written
+from crossfoot.workbench.drawing import form_of, number, page, reason, words, written
 from crossfoot.workbench.pages.periods import exception_addresses
 from crossfoot.workbench.site import books
 from crossfoot.workbench.visitors import visitor
@@ -57,7 +57,17 @@ def one(receipt: int) -> str:
             [*(each for each in history.preparations if each.entry < receipt), *support], key=lambda each: each.entry
         ),
         addresses=addresses,
+        revocation=next((each for each in history.revocations if each.subject == str(receipt)), None),
+        may_revoke=visitor().name in books().roles().signers(signoff.domain),
     )
+
+
+@pages.post("/<int(max=999999999):receipt>")
+@form_of(one)
+def revoke(receipt: int) -> str:
+    _account(receipt)
+    books().revoke(receipt, by=visitor().actor, reason=reason() or "")
+    return "Revoked. It stays on the record."
 
 
 @pages.get("/<int(max=999999999):receipt>/evidence.zip")

@@ -4,6 +4,7 @@ So the declared columns, the controls and the gates treat it like any other file
 """
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from decimal import Decimal
@@ -112,7 +113,9 @@ def _id(entry: Entry) -> str:
     """The same in every download that has the entry."""
     texts = [] if entry.is_reference_lasting else [entry.reference, entry.counterparty, entry.narrative]
     parts = [entry.account, entry.currency, _written(entry.amount), entry.bank_reference, *texts]
-    return f"{entry.booked_on:%Y%m%d}-{digest(parts)[:16]}"
+    # Some banks count their identifiers from 1 in each download, and those say nothing of another day's entry.
+    is_named = entry.is_reference_lasting and not re.fullmatch(r"\d{1,4}", entry.bank_reference)
+    return f"{entry.booked_on:%Y%m%d}-{'r' if is_named else ''}{digest(parts)[:16]}"
 
 
 def _written(amount: Decimal | None) -> str:

@@ -35,6 +35,28 @@ def take_new_files(intake: Intake, receipt: Receipt, staging: Path) -> None:
     except InboxError as error:
         receipt.fail(None, error.failure)
     _set_aside_what_is_corrected(intake, receipt, taken)
+    _fill_what_is_withdrawn(intake, receipt, taken)
+
+
+def _fill_what_is_withdrawn(intake: Intake, receipt: Receipt, taken: Taken) -> None:
+    """A correction is for the same day or number, and has the same name or is a bank's."""
+    feed, history = receipt.feed, intake.history
+    is_a_banks = all(each.bank_format for each in feed.datasets)
+    for name, withdrawal in history.remedies(feed.name).vacant.items():
+        stems = {*map(batches.stem_of, history.as_it_was_imported(withdrawal).files)}
+        corrections = (
+            other
+            for other, origin in taken.pending.items()
+            if origin.place == placing.ANOTHER.sub("", name)
+            and (is_a_banks or not stems.isdisjoint(map(batches.stem_of, origin.files)))
+        )
+        if (
+            name not in taken.pending
+            and history.skips(feed.name)[name] is withdrawal
+            and (other := next(corrections, None))
+        ):
+            taken.put_in_place_of(name, other)
+            receipt.note("replaced", f"delivery {name} was withdrawn, and a new file for it takes its place")
 
 
 def _set_aside_what_is_corrected(intake: Intake, receipt: Receipt, taken: Taken) -> None:
@@ -185,9 +207,11 @@ class _Visit:
         corrects = placing.corrected_by(intake, receipt, taken, batch, staged, place)
         name = placing.folder_name(intake, receipt, taken, batch, place, corrects)
         contents = sorted(staged.contents.values())
-        taken.deliver(
-            staged.folder, Origin(name=name, digest=staged.digest, files=files, contents=contents, corrects=corrects)
+        own_place = place.name if place.is_its_own else None
+        origin = Origin(
+            name=name, digest=staged.digest, files=files, contents=contents, corrects=corrects, place=own_place
         )
+        taken.deliver(staged.folder, origin)
 
     def _set_aside_for(self, twin: str, batch: Batch) -> None:
         """A rejected file is written over with bytes that already wait behind it, under another name."""

@@ -15,11 +15,13 @@ from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names
 from crossfoot.intake.sources.inbox.batches import is_a_checksum, stem_of
 from crossfoot.intake.sources.inbox.places import Listed
-from crossfoot.ledger.deliveries import InboxFile
+from crossfoot.ledger.deliveries import InboxFile, Waiver
+from crossfoot.ledger.remedies import Remedy
 
 ORIGIN, REPLACED = ".origin.json", ".replaced-"
 # The files of such a folder do not count as taken, so they come again if `ignore` drops them.
 IGNORED = ".ignored-"
+WITHDRAWN = ".withdrawn-"
 
 
 class Origin(BaseModel):
@@ -33,18 +35,23 @@ class Origin(BaseModel):
     contents: list[str]
     """The SHA-256 of each file of rows."""
     corrects: str | None = None
+    place: str | None = None
+    """The day or the number that its sender gave it, whatever its folder came to be called."""
 
 
 class Taken:
     def __init__(self, intake: Intake, receipt: Receipt) -> None:
         self._receipt, self._folder, feed = receipt, intake.folder(receipt.feed), receipt.feed.name
+        returning = [each.subject for each in intake.history.remedies(feed).returning]
         self.imported = [each.delivery for each in receipt.imported]
-        skips, settled = intake.history.skips(feed), {*self.imported}
+        skips, settled = intake.history.skips(feed), {*self.imported, *returning}
         self.names = {*self.imported, *skips}
         self.holders = {each.digest: name for name, each in skips.items() if each.digest}
         """Each delivery's name, by its digest."""
-        self.holders |= {each.digest: each.delivery for each in receipt.imported}
-        self.contents = {facts["sha256"]: each.digest for each in receipt.imported for facts in each.files.values()}
+        withdrawals = [*intake.history.remedies(feed).withdrawn.values(), *intake.history.remedies(feed).returning]
+        ever = [*map(intake.history.as_it_was_imported, withdrawals), *receipt.imported]
+        self.holders |= {each.digest: each.delivery for each in ever}
+        self.contents = {facts["sha256"]: each.digest for each in ever for facts in each.files.values()}
         self.pending: dict[str, Origin] = {}
         self._files: dict[tuple[str, str], str | None] = {}
         self._latest: dict[str, str] = {}
@@ -54,7 +61,7 @@ class Taken:
                 origins.append(origin)
                 if path.name.startswith(REPLACED):
                     receipt.replaced.append(origin.name)
-                elif path.name not in skips:
+                elif path.name not in skips or _is_a_correction(skips[path.name], origin):
                     self.pending[path.name] = origin
             self.names.add(path.name)
         self.names.update(receipt.replaced)
@@ -107,6 +114,13 @@ class Taken:
         self._receipt.replaced.append(name)
         del self.pending[name]
 
+    def put_in_place_of(self, withdrawn: str, name: str) -> None:
+        if (self._folder / withdrawn).exists():
+            (self._folder / withdrawn).rename(self._folder / f"{WITHDRAWN}{withdrawn}-{secrets.token_hex(2)}")
+        (self._folder / name).rename(self._folder / withdrawn)
+        self.pending[withdrawn] = self.pending.pop(name)
+        self._receipt.replaced.append(name)
+
     def _add(self, origin: Origin) -> None:
         self.contents |= dict.fromkeys(origin.contents, origin.digest)
         for name, stamp in origin.files.items():
@@ -116,6 +130,10 @@ class Taken:
         self._files[name, stamp] = digest
         if digest and not is_a_checksum(name):
             self._latest[stem_of(name)] = digest
+
+
+def _is_a_correction(passed_over: Waiver | Remedy, origin: Origin) -> bool:
+    return isinstance(passed_over, Remedy) and passed_over.digest != origin.digest
 
 
 def _origin_of(folder: Path) -> Origin | None:

@@ -1,0 +1,246 @@
+"""Withdraw, reread, erase and revoke, in one shop. Each test starts from a copy of it."""
+
+import shutil
+import signal
+
+import duckdb
+import pytest
+
+import way_back_story as story
+from fault_hooks import STORE, around, kill, quick_and_soak
+from fault_project import copy_of
+from harness import Sandbox, column, dataset, money
+from way_back_story import SALES, WHO, ZELDA, files_with
+
+SOLD = "select id, amount_minor from sales order by id"
+WRONG, RIGHT = [(1, 90000), (2, 2000), (3, 80000), (4, 500)], [(1, 1000), (2, 2000), (4, 500)]
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("way_back"))
+    box.first_run, box.receipt = story.open_shop(box, "shop")
+    return box
+
+
+@pytest.fixture
+def shop(opened, tmp_path):
+    box = copy_of(opened, tmp_path / "books")
+    # It names the folder that it was made in.
+    (box.home / "evidence.duckdb").unlink()
+    return box
+
+
+def statuses(box):
+    return [each.status for each in box.books.signoffs()]
+
+
+def test_a_withdrawal_and_a_reread_restate_what_was_signed(shop):
+    before = shop.committed()
+    preview = shop.run("withdraw", "shop", "2", "--dry-run").ok().out
+    assert 0 < preview.index("Signed figures") < preview.index("## Published tables") and "1,690.00" in preview
+    assert (shop.committed(), shop.books.remedies()) == (before, [])
+
+    story.withdraw_and_reread(shop, "shop")
+    assert (shop.published(SOLD), shop.published("select id, amount_minor from fees")) == (RIGHT, [(7, 12000)])
+    assert [each.delta for each in shop.books.restatements() if each.is_money] == [-169000]
+    assert [(each.finding, each.subject["delivery"]) for each in shop.books.exceptions()] == [("hole", "2")]
+    recorded = [(each.action, each.person, each.role, each.reason) for each in shop.books.remedies()]
+    assert recorded == [(action, "asha", "controller", "agreed") for action in ("withdraw", "reread")]
+    assert shop.ask("replay", shop.first_run)["identical"]
+
+    shop.deliver("shop", "2", {"sales": SALES + "3,2,2026-09-14,8.00\n4,1,2026-09-14,4.00\n"})
+    run = shop.publish().ok().json["run_id"]
+    assert (shop.published(SOLD), shop.books.exceptions()) == (sorted([*RIGHT, (3, 800)]), [])
+    assert shop.ask("verify")["ok"]
+
+    again = shop.books.signoff("shop", "2026-09-14", by="asha", run=run, reason="agreed").signoff
+    assert statuses(shop) == ["signed_again", "signed"]
+    shop.ask("revoke", again, *WHO)
+    assert statuses(shop) == ["restated", "revoked"]
+    assert [each.delta for each in shop.books.restatements() if each.is_money] == [-168200]
+    shop.ask("revoke", shop.receipt, *WHO)
+    assert ({each.stage for each in shop.books.periods()}, shop.books.restatements()) == ({"unsigned"}, [])
+    assert not shop.books.signoff("shop", "2026-09-14", by="asha", run=run, reason="agreed").already_signed
+
+
+def test_what_cannot_be_done_is_refused_and_not_recorded(shop):
+    def refusal(*arguments):
+        result = shop.run(*arguments)
+        assert result.code in (1, 2), result.out
+        return result.err
+
+    assert "neither owns" in refusal("withdraw", "shop", "2", "--by", "ravi", "--reason", "mine")
+    assert "may not sign" in refusal("revoke", shop.receipt, "--by", "ravi", "--reason", "mine")
+    assert "no delivery `9`" in refusal("withdraw", "shop", "9", *WHO)
+    assert "it is not withdrawn" in refusal("withdraw", "shop", "2", "--undo", *WHO)
+    assert "no reread" in refusal("reread", "shop", "--undo", *WHO)
+    assert "--dry-run" in refusal("reread", "shop")
+    shutil.rmtree(shop.root / "deliveries/shop/3")
+    assert "Put 3 back" in refusal("withdraw", "shop", "2", *WHO)
+    assert "Put 3 back" in refusal("reread", "shop", *WHO)
+    assert "no record with id = 9" in refusal("erase", "shop_crm.customers", "--key", "id=9", *WHO)
+    said = ("--by", "asha", "--reason", f"Asked by {ZELDA[0]}.")
+    assert "the reason holds" in refusal("erase", "shop_crm.customers", "--key", "id=1", *said)
+    assert (shop.books.remedies(), len(shop.books.runs())) == ([], 1)
+
+
+def test_an_erasure_leaves_no_value_and_every_figure(shop, tmp_path):
+    assert {path.parts[len(shop.home.parts)] for path in files_with(shop.home.rglob("*"), ZELDA)} == {
+        "replica", "kept", "published.duckdb",
+    }  # fmt: skip
+    notices = " ".join(story.erase(shop, "shop").ok().json["notices"])
+    assert "2 stored versions" in notices and "the delivered files in deliveries/shop_crm" in notices
+    assert "one of its values" not in notices
+    assert not files_with(shop.home.rglob("*"), ZELDA)
+    assert (shop.published(SOLD), statuses(shop)) == (WRONG, ["signed"])
+    shop.books.export_signed_rows(shop.receipt, tmp_path / "signed.csv")
+    contacts = [line.split(",")[-1] for line in (tmp_path / "signed.csv").read_text().splitlines()[1:]]
+    assert contacts == [f"r{ZELDA[1]}".upper(), ""] * 2
+    assert shop.ask("verify")["ok"]
+
+    shop.deliver("shop_crm", "3", story.customers("zelda.q@third.example"))
+    shop.books.reread("shop_crm", by="asha", reason="agreed")
+    shop.publish("--full-refresh").ok()
+    assert not files_with(shop.home.rglob("*"), [*ZELDA, "third.example"])
+    assert (statuses(shop), shop.run("status").code) == (["signed"], 0)
+
+
+@pytest.mark.stories
+def test_an_erasure_that_a_gate_blocks_erases_nothing(shop):
+    shop.write("tests/all_have_an_address.sql", "select id from {{ ref('customers') }} where email is null")
+    before, _ = shop.committed()
+    assert story.erase(shop, "shop").codes == ["GATE_FAILED"]
+    assert (shop.committed()[0], shop.books.remedies(), [*shop.home.glob("staged/*")]) == (before, [], [])
+
+
+@pytest.mark.stories
+def test_a_reading_that_fails_leaves_the_old_one(shop):
+    by_customer = [column("id", "integer"), column("customer_id", "integer"), column("day", "date"), money()]
+    shop.feed("shop", dataset("sales", by_customer, key=["customer_id"]), domain="shop", on_failure="hold")
+    assert "`crossfoot reread shop`" in shop.publish().messages()
+    shop.ask("reread", "shop", *WHO)
+    assert shop.blocked(1).codes == ["DUPLICATE_KEY"]
+    assert "has stored records" in shop.run("publish", "--hold", "shop").err
+    story.declare(shop, "shop")
+    shop.ask("reread", "shop", "--undo", *WHO)
+    assert (shop.publish().ok().json["rows_added"], shop.published(SOLD)) == (0, WRONG)
+
+
+@pytest.mark.stories
+def test_deliveries_keep_the_settings_and_columns_of_their_day(sandbox):
+    def declare(units, *added, **settings):
+        amount = column("amount_minor", "bigint", header="amount", currency="INR", units=units)
+        sandbox.feed("fees", dataset("fees", ["id", amount, *added], immutable=True, **settings))
+
+    def published():
+        sandbox.publish().ok()
+        return sandbox.published("select amount_minor from fees order by id")
+
+    declare("minor")
+    sandbox.current("fees", "fees")
+    for name, rows in {"1": "a,1\n", "2": "b,20\n"}.items():
+        sandbox.deliver("fees", name, {"fees": "id,amount\n" + rows})
+    assert published() == [(1,), (20,)]
+    declare("major", "note", changed_after="2")
+    sandbox.deliver("fees", "3", {"fees": "id,amount,note\nb,0.20,again\nc,3,new\n"})
+    assert published() == [(1,), (20,), (300,)]
+    declare("major", "note")
+    sandbox.ask("withdraw", "fees", "1", *WHO)
+    assert published() == [(20,), (300,)]
+    sandbox.ask("withdraw", "fees", "1", "--undo", *WHO)
+    sandbox.ask("reread", "fees", *WHO)
+    assert (published(), sandbox.ask("verify")["ok"]) == ([(1,), (20,), (300,)], True)
+    sandbox.ask("reread", "fees", "--alike", *WHO)
+    assert "amount_minor was 2000" in sandbox.blocked(1).messages("VERSION_CONFLICT")
+
+
+@pytest.mark.stories
+def test_models_that_remember_forget_a_withdrawn_delivery(shop):
+    shop.write(
+        "models/every_customer.sql",
+        "{{ config(materialized='incremental', meta={'crossfoot': {'publish': true}}) }} select id from "
+        "{{ ref('customers') }} {% if is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}",
+    )
+    shop.deliver("shop_crm", "3", {"customers": story.CUSTOMERS + "3,Stray,s@x.example,2000-01-01\n"})
+    shop.publish().ok()
+    shop.ask("withdraw", "shop_crm", "3", *WHO)
+    assert f"from what it held after run {shop.first_run}" in shop.blocked(4).messages()
+    (shop.root / "snapshots/customer_history.sql").rename(shop.root / "aside")
+    shop.publish().ok()
+    assert shop.published("select id from every_customer order by id") == [(1,), (2,)]
+
+
+@pytest.mark.stories
+def test_a_snapshot_starts_again_from_before_the_withdrawn_delivery(shop):
+    held = shop.published("from customer_history order by all")
+    shop.deliver("shop_crm", "3", {"customers": story.CUSTOMERS + "3,Stray,s@x.example,2000-01-01\n"})
+    shop.publish().ok()
+    shop.ask("withdraw", "shop_crm", "3", *WHO)
+    shop.publish("--full-refresh").ok()
+    assert shop.published("from customer_history order by all") == held
+
+    shutil.copytree(shop.root / "deliveries/shop_crm/3", shop.root / "deliveries/shop_crm/4")
+    assert "those of 3, which asha withdrew" in shop.blocked(3).messages()
+
+
+def _always(*arguments):
+    return True
+
+
+def _is_a_commit(source, target):
+    return bool(duckdb.sql(f"from '{source}' where kind = 'run_ends' and contains(body, 'published')").fetchall())
+
+
+STEPS = {
+    "replica copy": (f"{STORE}:DuckDBReplica.stage_copy", _always),
+    "kept copy": (f"{STORE}:DuckDBKeptTables.keep", _always),
+    "dbt build": ("crossfoot.dbt_bridge.invocation:Dbt.build", _always),
+    "commit": ("os:link", _is_a_commit),
+    "release swap": (f"{STORE}:DuckDBReleases._swap", _always),
+    "kept swap": (f"{STORE}:DuckDBKeptTables._replace", _always),
+    "replica swap": (f"{STORE}:DuckDBReplica.put_copies_in_place", _always),
+}
+MOMENTS = [f"{side} {step}" for step in STEPS for side in ("before", "after")]
+
+
+class KillAt:
+    def __init__(self, moment):
+        self.side, self.step = moment.split(" ", 1)
+
+    def __call__(self):
+        around(*STEPS[self.step], **{self.side: kill})
+
+
+def is_after_the_commit(moment):
+    return MOMENTS.index(moment) >= MOMENTS.index("after commit")
+
+
+@pytest.mark.parametrize("moment", quick_and_soak(MOMENTS, "after kept swap"))
+def test_an_erasure_killed_at_each_step(shop, moment):
+    assert story.erase(shop, "shop", before=KillAt(moment)).code == -signal.SIGKILL
+    assert shop.published(SOLD) == WRONG
+    if is_after_the_commit(moment) and moment != MOMENTS[-1]:
+        assert "`crossfoot publish` finishes it" in shop.run("verify").err
+    shop.publish().ok()
+    email = None if is_after_the_commit(moment) else ZELDA[2]
+    assert shop.published("select email from customers where id = 1") == [(email,)]
+    assert len(files_with(shop.home.rglob("*"), ZELDA)) == (4 if email else 0)
+    assert (shop.ask("verify")["ok"], statuses(shop)) == (True, ["signed"])
+    assert not [*shop.home.glob("staged/*"), *shop.home.glob("kept/copy*")]
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("moment", MOMENTS[4:10])
+def test_a_withdrawal_and_a_reread_killed_at_each_step(shop, moment):
+    shop.ask("withdraw", "shop", "2", *WHO)
+    story.declare(shop, "shop", units="major", id_type="integer")
+    shop.ask("reread", "shop_fees", *WHO)
+    assert shop.publish(before=KillAt(moment)).code == -signal.SIGKILL
+    old, new = (WRONG, [(120,)]), (RIGHT, [(12000,)])
+    assert (shop.published(SOLD), shop.published("select amount_minor from fees")) == (
+        new if moment == MOMENTS[9] else old
+    )
+    shop.publish().ok()
+    assert (shop.published(SOLD), shop.published("select amount_minor from fees")) == new
+    assert shop.ask("verify")["ok"]

@@ -1,0 +1,150 @@
+"""Check what is asked, and stage a copy of each stored table that has the record's personal values."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import duckdb
+
+from crossfoot.base.failures import Failure, RefusedError, UsageError
+from crossfoot.base.people import Actor
+from crossfoot.base.sql import identifier, literal
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.settings import suggestion
+from crossfoot.evidence.remedies import RemedyRequest
+from crossfoot.intake.history import History
+from crossfoot.ledger import stored_files
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.releases import StoredFile
+from crossfoot.ledger.remedies import ErasedRecord, Remedy
+from crossfoot.publishing.erasing.kept import kept_tables, without_the_record
+from crossfoot.publishing.erasing.traces import Table, Traces
+from crossfoot.store import Store
+from crossfoot.store.replica import Part
+
+
+@dataclass(frozen=True)
+class Wanted:
+    dataset: str
+    key: Mapping[str, str]
+    by: Actor
+    reason: str
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A part of the replica."""
+
+    part: Part
+    table: Table
+    has_the_key: str
+    personal: list[str]
+    versions: int
+    """How many of the record's it has."""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    remedy: Remedy
+    dataset: Dataset
+    traces: Traces
+    holders: list[Holder]
+
+    def stage(
+        self, ledger: Ledger, store: Store, catalogue: Catalogue, history: History, run: str
+    ) -> Iterator[Failure]:
+        dataset, traces = self.dataset, self.traces
+        # A new digest must not vouch for what was altered before.
+        runs = history.runs(dataset)
+        for problem in stored_files.segment_problems(ledger, store.replica, dataset.label, dataset.table, runs, True):
+            yield Failure("STORE_ALTERED", problem)
+            return
+        ledger.draft.add([self.remedy])
+        stamps, cleared = store.replica.segment_stamps(dataset.table), []
+        for each in self.holders:
+            if select := traces.without_them(each.table, each.personal, each.personal, each.has_the_key, True):
+                store.replica.stage_copy(each.part, select, run)
+                stored_files.record_segments(ledger, store.replica, dataset.table, each.part.runs, stamps)
+        there = store.kept.names()
+        for kept in (each for each in kept_tables(ledger, catalogue) if each.name in there):
+            table = traces.table(store.kept.relation(kept.name))
+            if not (select := without_the_record(traces, catalogue, dataset, kept, table)):
+                continue
+            if damage := stored_files.kept_problem(ledger, store.kept, kept.name):
+                yield Failure("STORE_ALTERED", f"{kept.what} {damage}; restore it from a backup")
+                return
+            ledger.draft.add([StoredFile(name=kept.name, digest=store.kept.stage_copy(kept.name, select, run))])
+            cleared.append(kept.what)
+        versions = sum(each.versions for each in self.holders)
+        places = [f"its {versions:,} stored version{'s' * (versions != 1)}", "the release", *dict.fromkeys(cleared)]
+        ledger.draft.note("erasure", f"{self.remedy.person} {self.remedy.in_words}: from {', '.join(places)}")
+
+
+def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) -> Erasure:
+    """Raises before a run has begun, if what is asked cannot be done."""
+    if not (dataset := catalogue.datasets.get(wanted.dataset)):
+        raise UsageError(f"there is no dataset `{wanted.dataset}`; {suggestion(wanted.dataset, catalogue.datasets)}")
+    history, project = History(ledger), catalogue.project
+    personal = {*dataset.personal, *_once_personal(ledger, dataset)}
+    if not personal:
+        raise UsageError(f"{dataset.label} declares no `personal` column. Set `personal: true` on those that must go")
+    key, types = _key(dataset, wanted.key, catalogue), {name: dataset.column(name).data_type for name in dataset.key}
+    spared = [column.name for column in dataset.columns if column.name not in personal]
+    record = ErasedRecord(key=key, types=types, columns=sorted(personal), spared=spared)
+    request = RemedyRequest(catalogue.feed(dataset.feed), project.root, project.roles(), wanted.by, wanted.reason)
+    remedy = request.line("erase", dataset.name, record=record)
+
+    store.connection.use_timezone(catalogue.timezone)
+    _, schema = store.workspace.place(project.target.place[0], "crossfoot_erasure")
+    traces = Traces(store.connection, ledger.db, key, identifier(schema, "erased_values"))
+    holders = [_holder(traces, part, personal) for part in store.replica.parts(dataset.table, history.runs(dataset))]
+    if not any(each.versions for each in holders):
+        named = ", ".join(f"{name} = {value}" for name, value in wanted.key.items())
+        raise RefusedError(f"{dataset.label} has stored no record with {named}, so nothing was erased")
+    standing = history.versions(store.replica, dataset)
+    traces.collect(
+        [(each.table, each.has_the_key, each.personal) for each in holders if each.versions],
+        Table(f"({standing})", dataset.record_columns) if standing else None,
+        dataset.personal,
+    )
+    if any(value in wanted.reason.lower() for value in traces.telling_values()):
+        raise UsageError("the reason holds one of the values that are to be erased, and the ledger would keep it")
+    return Erasure(remedy, dataset, traces, holders)
+
+
+def _once_personal(ledger: Ledger, dataset: Dataset) -> set[str]:
+    """What was stored of a column stays when it is no longer declared."""
+    shapes = [each.shape["declaration"] for each in ledger.deliveries.shapes() if each.dataset == dataset.label]
+    ever = {column["name"] for shape in shapes for column in shape["columns"] if column.get("personal")}
+    return ever - {column.name for column in dataset.columns}
+
+
+def _key(dataset: Dataset, given: Mapping[str, str], catalogue: Catalogue) -> dict[str, str | None]:
+    """Each part as the engines write it. A part of a key could be many people's."""
+    given = {name.lower(): value.strip() for name, value in given.items()}
+    if given.keys() != {*dataset.key}:
+        wanted = " ".join(f"--key {name}=VALUE" for name in dataset.key)
+        raise UsageError(f"a record of {dataset.label} is named by its whole key: {wanted}")
+    key = {}
+    with duckdb.connect() as db:
+        db.execute(f"set timezone = {literal(catalogue.timezone)}")
+        for name in dataset.key:
+            kind = dataset.column(name).data_type
+            key[name] = db.execute(f"select try_cast(? as {kind})::varchar", [given[name] or None]).fetchall()[0][0]
+            # DuckDB would round 4.6 to the key 5.
+            if given[name] and (key[name] is None or (kind in ("integer", "bigint") and "." in given[name])):
+                raise UsageError(f"{name} is a {kind}, which `{given[name]}` is not")
+    return key
+
+
+def _holder(traces: Traces, part: Part, personal: set[str]) -> Holder:
+    table = traces.table(part.relation)
+
+    def stored_as(name: str) -> list[str]:
+        # On a server, a column that has had two types is two columns.
+        return [each for each in table.types if re.fullmatch(rf"{name}(_[0-9a-f]{{6}})?", each)]
+
+    has_the_key = traces.has_the_key(table, {name: stored_as(name) for name in traces.key})
+    columns = [each for name in sorted(personal) for each in stored_as(name)]
+    return Holder(part, table, has_the_key, columns, traces.count(table, has_the_key))

@@ -1,0 +1,85 @@
+"""Where an erased record's values may still be. What can be searched is searched."""
+
+from collections.abc import Iterator, Mapping
+
+from crossfoot.base import local
+from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.intake.feed_receipt import first_few
+from crossfoot.intake.history import History
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.publishing.erasing.erasure import Erasure
+from crossfoot.publishing.erasing.kept import kept_tables
+from crossfoot.publishing.erasing.traces import Table
+from crossfoot.store import Store
+
+
+def note_the_unreached(
+    erasure: Erasure, ledger: Ledger, store: Store, catalogue: Catalogue, built: Mapping[str, str]
+) -> None:
+    """`built` has the relation of each table of the new release."""
+    found = [
+        *_in_tables(erasure, ledger, store, catalogue, built),
+        *_in_the_record(erasure, ledger, catalogue),
+        *_out_of_sight(erasure, catalogue),
+    ]
+    for place in found:
+        ledger.draft.note("erasure", f"not erased: {place}")
+
+
+def _in_tables(
+    erasure: Erasure, ledger: Ledger, store: Store, catalogue: Catalogue, built: Mapping[str, str]
+) -> Iterator[str]:
+    traces, history = erasure.traces, History(ledger)
+    if not traces.telling_values():
+        return
+    remedy = "If that is the same person's, declare the column `personal` and erase its record too"
+    for dataset in catalogue.datasets.values():
+        if versions := history.versions(store.replica, dataset):
+            declared = {column.name: column.data_type for column in dataset.columns}
+            if columns := traces.columns_holding(Table(f"({versions})", declared)):
+                yield f"{dataset.label} has one of its values in {', '.join(columns)}. {remedy}"
+    there = store.kept.names()
+    tables = [(f"the published table {name}", relation) for name, relation in built.items()]
+    tables += [
+        (each.what, store.kept.relation(each.name)) for each in kept_tables(ledger, catalogue) if each.name in there
+    ]
+    held = ((what, traces.columns_holding(traces.table(relation))) for what, relation in tables)
+    yield from dict.fromkeys(
+        f"one of its values is in {', '.join(columns)} of {what}" for what, columns in held if columns
+    )
+
+
+def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> Iterator[str]:
+    values = erasure.traces.telling_values()
+    query = "select distinct entry from lines, unnest(?::varchar[]) as erased (text) where contains(lower(body), text)"
+    if entries := [str(row["entry"]) for row in local.rows(ledger.db, f"{query} order by entry", values)]:
+        yield (
+            f"entries {first_few(entries)} of the ledger, which is never rewritten, have one of its values. It "
+            "was typed there, or recorded by format 1 or before its column was `personal`"
+        )
+    home = catalogue.project.home
+    files = (path for path in sorted((home / "reports").rglob("*")) if path.is_file())
+    holding = (path for path in files if any(value in path.read_text("utf-8", "replace").lower() for value in values))
+    if reports := [str(path.relative_to(home)) for path in holding]:
+        yield f"{first_few(reports)} in the home folder has one of its values, and can be deleted"
+    if local.rows(ledger.db, "from comments where file_digest is not null limit 1"):
+        yield "the files that people have attached, which were not searched"
+
+
+def _out_of_sight(erasure: Erasure, catalogue: Catalogue) -> Iterator[str]:
+    dataset, project = erasure.dataset, catalogue.project
+    feed = catalogue.feed(dataset.feed)
+    origin = dataset.from_table or (feed.inbox and "its inbox") or "the sender's own copies"
+    yield (
+        f"the delivered files in {feed.deliveries}, and {origin}. A delivery's folder can be deleted, but `withdraw` "
+        "and `reread` need it"
+    )
+    if project.target.adapter == "duckdb":
+        path = str(project.target.settings.get("path", ":memory:"))
+        bare_builds = path if (project.root / path).is_file() else None
+    else:
+        bare_builds = f"schema {project.target.place[1]} and the schemas beside it"
+        yield "the server's own logs, and any earlier versions that its file storage keeps"
+    if bare_builds:
+        yield f"whatever a bare `dbt build` has made in {bare_builds}"
+    yield "backups, exports, reports that were sent, and readers' own copies"
