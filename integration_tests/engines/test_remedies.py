@@ -35,6 +35,6 @@ def test_withdraw_reread_and_erase(server, tmp_path):
     assert site.ask("verify")["ok"]
     assert site.private_schemas() == set()
     if site.engine == "postgres":
-        site.deliver(f"{site.name}_crm", "3", story.customers(ZELDA[1]))
+        site.deliver(f"{site.name}_crm", "3", story.customers("zelda.q@third.example"))
         assert site.publish().ok().json["rows_added"] == 0
         assert site.ask("replay", first)["data_differs"] == [f"what asha erased of {site.name}_crm.customers"]

@@ -45,6 +45,8 @@ class Runs:
     def remedies(self, feed):
         return FeedRemedies([], [], (), {})
 
+    as_it_was_imported = None
+
     def skips(self, feed):
         return {}
 

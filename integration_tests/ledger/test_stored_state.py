@@ -86,7 +86,8 @@ CALLS = [
     f"exceptions accept 0a {BY}", "exceptions export out.xlsx", "rules", "signoff shop 2026-09-14 --by asha --run any",
     "signoffs", "signed-rows 1 out.csv", "restatements", "verify", "replay any", "matches list cash",
     "statement cash 2026-09", "prepare shop 2026-09-14 --by asha --run any", f"send-back shop 2026-09-14 {BY}",
-    "evidence 1 out.zip", "serve --port 0",
+    "evidence 1 out.zip", "serve --port 0", f"withdraw shop d1 {BY}", f"reread shop {BY}", f"revoke 1 {BY}",
+    f"erase shop.sales --key id=1 {BY}", "remedies",
 ]  # fmt: skip
 
 

@@ -47,7 +47,9 @@ def test_a_withdrawal_and_a_reread_restate_what_was_signed(shop):
     assert [(each.finding, each.subject["delivery"]) for each in shop.books.exceptions()] == [("hole", "2")]
     recorded = [(each.action, each.person, each.role, each.reason) for each in shop.books.remedies()]
     assert recorded == [(action, "asha", "controller", "agreed") for action in ("withdraw", "reread")]
-    assert shop.ask("replay", shop.first_run)["identical"]
+    # A snapshot stamps its rows with the time of day.
+    differing = [each["what"] for each in shop.run("replay", shop.first_run, "--json").json["differences"]]
+    assert differing == ["table customer_history"]
 
     shop.deliver("shop", "2", {"sales": SALES + "3,2,2026-09-14,8.00\n4,1,2026-09-14,4.00\n"})
     run = shop.publish().ok().json["run_id"]
