@@ -186,6 +186,40 @@ def test_a_snapshot_starts_again_from_before_the_withdrawn_delivery(shop):
     assert "those of 3, which asha withdrew" in shop.blocked(3).messages()
 
 
+@pytest.mark.stories
+def test_each_remedy_on_a_captured_table(sandbox):
+    def load(sql):
+        with duckdb.connect(sandbox.write("target/.keep", "").with_name("dev.duckdb")) as db:
+            db.execute(sql)
+
+    def declare(units):
+        amount = column("amount_minor", "bigint", header="amount", currency="INR", units=units)
+        columns = [column("id", "integer"), column("email", personal=True), amount]
+        sandbox.feed("app", dataset("orders", columns, from_table="loaded.orders"))
+
+    def published():
+        added = sandbox.publish().ok().json["rows_added"]
+        return added, sandbox.published("select email, amount_minor from orders order by id")
+
+    load(f"create schema loaded; create table loaded.orders as select 1 as id, '{ZELDA[1]}' as email, 5 as amount")
+    declare("minor")
+    sandbox.current("app", "orders")
+    sandbox.publish().ok()
+    load("insert into loaded.orders values (2, 'test@x.example', 999)")
+    sandbox.publish().ok()
+    assert "withdraw the later ones first" in sandbox.run("withdraw", "app", "000001", *WHO).err
+    sandbox.ask("erase", "app.orders", "--key", "id=1", *WHO)
+    assert published() == (0, [(None, 5), ("test@x.example", 999)])
+
+    load("delete from loaded.orders where id = 2; update loaded.orders set amount = 6")
+    sandbox.ask("withdraw", "app", "000002", *WHO)
+    declare("major")
+    sandbox.ask("reread", "app", *WHO)
+    assert published() == (1, [(None, 600)])
+    assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}
+    assert sandbox.ask("verify")["ok"]
+
+
 def _always(*arguments):
     return True
 

@@ -30,6 +30,8 @@ def every_request(workbench):
     file = Attachment(name="receipt.pdf", content=b"Kestrel")
     entry = books.comment(found.key, "Kestrel", by="Cleo", file=file).entry
     books.reject_match("cash", books.matches("cash", status="suggested")[-1].match_id, by="Asha")
+    books.reread("till", by="Lena", reason="Kestrel")
+    books.reread("till", by="Lena", reason="Kestrel", undo=True)
     suggested, matched = (books.matches("cash", status=status)[0] for status in ("suggested", "matched"))
     names = {
         "key": found.key,

@@ -58,6 +58,22 @@ def test_the_days_of_a_month_that_has_moved_are_not_called_signed(workbench):
     assert "Its month has moved since signed" in workbench.visit("Ida").read("/periods/sales/2026-08-31")
 
 
+def test_a_signer_revokes_a_signoff_and_the_history_shows_each_remedy(workbench):
+    books, key = workbench.books, key_of(workbench.books, 2)
+    (signoff,) = books.signoffs("sales")
+    page, lena = f"/signoffs/{signoff.signoff}", workbench.visit("Lena")
+    assert "Revoke this" in lena.read(page) and "Revoke this" not in workbench.visit("Cleo").read(page)
+    assert workbench.visit("Cleo").send(page, form="revoke", reason="Not mine").status_code == 409
+    lena.send(page, form="revoke", reason=f"Wrong month {MARKUP}")
+    assert "Lena revoked it" in lena.read(page) and "Revoke this" not in lena.read(page)
+    assert "revoked the sign-off" in lena.read(f"/periods/sales/{signoff.period}")
+    books.accept(key, by="Cleo", reason="Agreed")
+    books.reopen(key, by="Lena", reason="Not so")
+    assert f"reopened exception {key}" in lena.read("/remedies") and "Wrong month" in lena.read("/remedies")
+    assert MARKUP not in lena.client.get("/remedies").text
+    assert [each.authenticated is None for each in books.remedies()] == [False, True]
+
+
 def test_what_blocks_has_a_next_step_and_is_not_offered_for_accepting(workbench):
     (broken,) = workbench.books.exceptions(rule="till.deliveries")
     page = workbench.visit("Otto").client.get(f"/exceptions/{broken.key}")

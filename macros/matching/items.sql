@@ -93,12 +93,21 @@ select
             when items.state is null then ' is no longer there'
             when split_part(items.state, '|', 1) <> split_part(recorded.state, '|', 1) then ' has changed its amount'
             when split_part(items.state, '|', 2) <> split_part(recorded.state, '|', 2) then ' has changed its date'
-            when items.state <> recorded.state and not recorded.text_may_change then ' has changed its text, account or currency'
+            when items.state <> recorded.state then ' has changed its text, account or currency'
         end
     ) as cause
 from {{ terms.recorded }} as recorded
 left join items on recorded.side = items.side and recorded.item_key = items.item_key
-where recorded.standing = 'ended' or (recorded.standing = 'stands' and coalesce(items.state, '') <> recorded.state)
+where
+    recorded.standing = 'ended'
+    or (
+        recorded.standing = 'stands' and coalesce(items.state, '') <> recorded.state
+        {#- The last eight characters stand for the text, which an erasure takes away. #}
+        and not (
+            recorded.text_may_change
+            and coalesce(substr(items.state, 1, length(items.state) - 8), '') = substr(recorded.state, 1, length(recorded.state) - 8)
+        )
+    )
 group by recorded.match_id
 {% endmacro %}
 

@@ -119,7 +119,8 @@ class Attempt:
         remembered_state.add_rebuilds(ledger, catalogue)
         isolation = isolate(dbt, store)
         tables = {label: connection.fingerprint(copy) for label, copy in isolation.frozen.items()}
-        self.grounds = Grounds(self.clock, inputs.record(ledger, catalogue, code, tables), behind, names)
+        recorded = inputs.record(ledger, catalogue, code, tables)
+        self.grounds = Grounds(self.clock, recorded, behind, names, selection.is_erasing)
         self.fail(Failure("STORE_ALTERED", problem) for problem in replica_problems(ledger, store, catalogue, history))
         taken = (feed.name for feed in catalogue.feeds if not selection.leaves_alone(feed.name))
         remedies = [each for feed in taken for each in history.remedies(feed).pending]

@@ -49,6 +49,7 @@ class Grounds:
     code: Mapping[str, str]
     """A digest of the code behind each rule."""
     names: RuleNames
+    is_erasing: bool = False
 
 
 def describe_rules(
@@ -65,7 +66,7 @@ def describe_rules(
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.is_left_alone or receipt.left_out}
     moving = {rule.name: str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
-    rules = []
+    rules, erased = [], "a record's personal columns were erased" if grounds.is_erasing else None
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
         skips = [skip.recorded_at for feed in feeds for skip in landing.history.skips(feed).values()]
@@ -83,7 +84,7 @@ def describe_rules(
                 "deliveries": checked.get(rule.name),
                 "partial": not left_out.isdisjoint(feeds),
                 "skipped_at": max(skips, default=None),
-                "remedy": next((f"{each.person} {each.in_words}" for each in remedies), None),
+                "remedy": next((f"{each.person} {each.in_words}" for each in remedies), erased),
                 "first_name": grounds.names.first[rule.name],
                 "code_digest": grounds.code[rule.name],
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
@@ -123,6 +124,7 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
         render(
             "evidence/exceptions/events.sql",
             renamed=events,
+            is_erasing=grounds.is_erasing,
             by_code=BY_CODE,
             by_removal=BY_REMOVAL,
             by_version=BY_VERSION,

@@ -12,10 +12,11 @@ blocked run, whose rows may never commit, cannot end or alter it.
     concat(found.subject, found.detail, found.source_value, found.target_value, known.detail, known.source_value, known.target_value),
     {{ withheld | literal }}
 ){% endset %}
-{# The digest is of the values themselves, whether or not they are shown. Format 1 kept none. #}
+{# The digest is of the values themselves, whether or not they are shown. Format 1 kept none. To erase one is no change. #}
+{% set has_same_values = 'true' if is_erasing else '(found.values_digest = known.values_digest)' %}
 {% set has_changed %}(
-    found.finding is distinct from known.finding or coalesce(found.values_digest <> known.values_digest, false)
-    or ({{ differs('found', 'known') }} and not coalesce(found.values_digest = known.values_digest and {{ is_withheld }}, false))
+    found.finding is distinct from known.finding or coalesce(not {{ has_same_values }}, false)
+    or ({{ differs('found', 'known') }} and not coalesce({{ has_same_values }} and {{ is_withheld }}, false))
 ){% endset %}
 {# Earlier runs know a rule that this one renames by its former name. #}
 with known as (
@@ -105,7 +106,7 @@ seen as (
                 and ({{ differs('found', 'known') }} or concat(found.subject, found.detail) <> concat(known.subject, known.detail))
                 then 'seen'
             when found.detail is distinct from known.detail and not ({{ blocked }} and known.released) then 'seen'
-            when not known.watched or known.values_digest is null or not (known.released or {{ blocked }}) then 'seen'
+            when not known.watched or known.values_digest is distinct from found.values_digest or not (known.released or {{ blocked }}) then 'seen'
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
         found.*,

@@ -58,7 +58,9 @@ def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> It
             "was typed there, or recorded by format 1 or before its column was `personal`"
         )
     home = catalogue.project.home
-    files = (path for path in sorted((home / "reports").rglob("*")) if path.is_file())
+    files = (
+        path for part in ("reports", "unsent", "dbt") for path in sorted((home / part).rglob("*")) if path.is_file()
+    )
     holding = (path for path in files if any(value in path.read_text("utf-8", "replace").lower() for value in values))
     if reports := [str(path.relative_to(home)) for path in holding]:
         yield f"{first_few(reports)} in the home folder has one of its values, and can be deleted"
