@@ -108,8 +108,10 @@ def captured_table(folder: Path, size: int, rounds: int) -> Iterator[Comparison]
     tool("crossfoot", "add", "app.lines", "--feed", "loaded", cwd=folder)
     first = medians({"first": partial(publish_from, folder)}, rounds)["first"]
     shutil.copytree(folder / "warehouse", folder / "saved")
+    still = medians({"still": partial(publish_from, folder, folder / "saved")}, rounds)["still"]
     changed = rows(f"from range({count})", "case when n % 100 = 0 then 2 else 1 end")
     load(changed)
     later = medians({"later": partial(publish_from, folder, folder / "saved")}, rounds)["later"]
     agree("the captured table", answer_of(changed), published(folder))
     yield f"A table of {count:,} rows of which 1% changed", later, "its first capture", first
+    yield "The same", later, "a run that finds no change", still

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 import way_back_story as story
-from fault_hooks import STORE, around, kill, quick_and_soak
+from fault_hooks import STORE, Paused, around, at, kill, pause, quick_and_soak
 from fault_project import copy_of
 from harness import Sandbox, column, dataset, money
 from way_back_story import SALES, WHO, ZELDA, files_with
@@ -117,6 +117,15 @@ def test_an_erasure_that_a_gate_blocks_erases_nothing(shop):
 
 
 @pytest.mark.stories
+def test_an_erasure_reaches_rows_that_are_signed_during_it_or_never_were(shop):
+    shutil.copy(next(shop.home.glob("kept/signed_*")), shop.home / "kept/signed_99_cut_short.duckdb")
+    with Paused(shop, at("before dbt build", pause), "erase", "shop_crm.customers", "--key", "id=1", *WHO) as erasing:
+        shop.books.signoff("shop", "2026-09", by="asha", run=shop.first_run, reason="agreed")
+    erasing.result.ok()
+    assert (files_with(shop.home.rglob("*"), ZELDA), statuses(shop)) == (set(), ["signed", "signed"])
+
+
+@pytest.mark.stories
 def test_a_reading_that_fails_leaves_the_old_one(shop):
     by_customer = [column("id", "integer"), column("customer_id", "integer"), column("day", "date"), money()]
     shop.feed("shop", dataset("sales", by_customer, key=["customer_id"]), domain="shop", on_failure="hold")
@@ -215,7 +224,7 @@ def test_each_remedy_on_a_captured_table(sandbox):
     sandbox.ask("withdraw", "app", "000002", *WHO)
     declare("major")
     sandbox.ask("reread", "app", *WHO)
-    assert published() == (1, [(None, 600)])
+    assert (published(), sandbox.books.exceptions()) == ((1, [(None, 600)]), [])
     assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}
     assert sandbox.ask("verify")["ok"]
 

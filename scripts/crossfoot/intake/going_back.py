@@ -104,7 +104,11 @@ def account_for(intake: Intake, receipt: Receipt, slots: list[Slot]) -> None:
     elif again:
         receipt.note("late", f"delivery {slots[0].name} came late, so {again} is applied again after it")
     new = [each for each in receipt.landed if each.delivery in receipt.considered]
-    for name, withdrawal in intake.history.remedies(receipt.feed.name).vacant.items() if new else ():
+    vacant = intake.history.remedies(receipt.feed.name).vacant
+    if receipt.feed.is_captured and not receipt.is_behind:
+        # The replica has just been compared with the whole table.
+        receipt.replaced += vacant
+    for name, withdrawal in vacant.items() if new else ():
         sequence = intake.history.as_it_was_imported(withdrawal).sequence
         if sequence is not None and any(each.sequence == sequence for each in new):
             receipt.replaced.append(name)

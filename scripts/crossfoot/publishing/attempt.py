@@ -196,16 +196,20 @@ class Attempt:
         """Hold the ledger's short lock, and take into account what people have recorded since it was last held."""
         ledger = self.ledger
         head, signed = ledger.chain.head()[0], ledger.signoffs.standing()
-        decided = ledger.deliveries.waivers(), ledger.remedies.of_feeds()
+        decided = self._what_it_rests_on()
         with ledger.appending():
             if ledger.runs.any_written_after(head):
                 raise LockHeldError(OVERTAKEN)
-            is_outdated = (ledger.deliveries.waivers(), ledger.remedies.of_feeds()) != decided
-            if self.landing and is_outdated and not stopping.requested():
+            if self.landing and self._what_it_rests_on() != decided and not stopping.requested():
                 raise StartAgainError
             if ledger.signoffs.standing() != signed and self.outputs.tables and not self.blocked:
                 record_restatements(ledger, self.store, self.outputs.positions, ledger.signoffs.standing())
             yield
+
+    def _what_it_rests_on(self) -> list[object]:
+        """An erasure must also reach the rows that a new sign-off has kept."""
+        ledger = self.ledger
+        return [ledger.deliveries.waivers(), ledger.remedies.of_feeds(), self.erasure and len(ledger.signoffs.states())]
 
     def end(self, interrupted: bool = False) -> None:
         """Draft the run's last lines. A blocked run keeps its evidence, and drops what only a commit makes true."""

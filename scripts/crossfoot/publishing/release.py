@@ -72,6 +72,8 @@ def commit(attempt: Attempt, catalogue: Catalogue, release: Release) -> str | No
     attempt.progress("Committing")
     remembered_state.keep(ledger, store, catalogue, attempt.run_id)
     with attempt.appending():
+        if attempt.erasure:
+            copies.forget_the_unsigned(ledger, store)
         attempt.end()
         entry = ledger.seal(attempt.run_id)
         stopping.check()

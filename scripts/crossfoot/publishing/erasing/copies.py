@@ -35,6 +35,14 @@ def is_unfinished(ledger: Ledger, store: Store) -> bool:
     )
 
 
+def forget_the_unsigned(ledger: Ledger, store: Store) -> None:
+    """A sign-off that was cut short has left its rows. It needs the ledger's lock, which one that is going on holds."""
+    signed = {name for each in ledger.signoffs.states() for name in each.kept.values()}
+    for name in store.kept.names() - signed:
+        if name.startswith("signed_"):
+            store.kept.forget(name)
+
+
 def clear_away(store: Store, failed: list[Run]) -> None:
     if prefixes := tuple(copies_of(run.run_id) for run in failed if "erases" in run.options):
         for name in store.kept.names():
