@@ -37,4 +37,6 @@ def test_withdraw_reread_and_erase(server, tmp_path):
     if site.engine == "postgres":
         site.deliver(f"{site.name}_crm", "3", story.customers("zelda.q@third.example"))
         assert site.publish().ok().json["rows_added"] == 0
-        assert site.ask("replay", first)["data_differs"] == [f"what asha erased of {site.name}_crm.customers"]
+        assert site.run("replay", first, "--json").json["data_differs"] == [
+            f"what asha erased of {site.name}_crm.customers"
+        ]

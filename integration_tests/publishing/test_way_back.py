@@ -1,5 +1,6 @@
 """Withdraw, reread, erase and revoke, in one shop. Each test starts from a copy of it."""
 
+import os
 import shutil
 import signal
 
@@ -162,6 +163,11 @@ def test_deliveries_keep_the_settings_and_columns_of_their_day(sandbox):
     sandbox.ask("withdraw", "fees", "1", "--undo", *WHO)
     sandbox.ask("reread", "fees", *WHO)
     assert (published(), sandbox.ask("verify")["ok"]) == ([(1,), (20,), (300,)], True)
+    sandbox.ask("withdraw", "fees", "1", *WHO)
+    sandbox.deliver("fees", "1", {"fees": "id,amount\na,500\n"})
+    assert "`units` was minor" in sandbox.blocked(3).messages()
+    sandbox.waive([("fees", "1", "DELIVERY_OUT_OF_ORDER")])
+    assert published() == [(500,), (20,), (300,)]
     sandbox.ask("reread", "fees", "--alike", *WHO)
     assert "amount_minor was 2000" in sandbox.blocked(1).messages("VERSION_CONFLICT")
 
@@ -180,6 +186,9 @@ def test_models_that_remember_forget_a_withdrawn_delivery(shop):
     (shop.root / "snapshots/customer_history.sql").rename(shop.root / "aside")
     shop.publish().ok()
     assert shop.published("select id from every_customer order by id") == [(1,), (2,)]
+    shop.deliver("shop_crm", "3", {"customers": story.CUSTOMERS + "0,Right,r@x.example,2000-01-01\n"})
+    shop.publish().ok()
+    assert shop.published("select id from every_customer order by id") == [(0,), (1,), (2,)]
 
 
 @pytest.mark.stories
@@ -227,6 +236,44 @@ def test_each_remedy_on_a_captured_table(sandbox):
     assert (published(), sandbox.books.exceptions()) == ((1, [(None, 600)]), [])
     assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}
     assert sandbox.ask("verify")["ok"]
+
+
+@pytest.mark.stories
+def test_what_takes_a_withdrawn_deliverys_place(sandbox):
+    def drop(name, rows):
+        os.utime(sandbox.write(f"in/{name}", "id,amount\n" + rows), (1e9, 1e9))
+
+    def deliver(feed, name, rows, **manifest):
+        sandbox.deliver(feed, name, {"pay": "id,amount,balance\n" + rows}, **manifest)
+
+    balance = column("balance_minor", "bigint", header="balance", currency="INR", units="major")
+    proof = {"column": "balance_minor", "of": "amount_minor"}
+    sandbox.feed("dropped", dataset("pay", ["id", money()]), inbox="in")
+    sandbox.feed("counted", dataset("pay", ["id", money()]))
+    sandbox.feed("bank", dataset("pay", ["id", money(), balance], balance=proof))
+    for feed in ("dropped", "counted", "bank"):
+        sandbox.current(feed, "pay", alias=feed)
+    drop("pay_2026-09-14.csv", "a,1\n")
+    drop("pay_2026-09-15.csv", "w,30\n")
+    for number, rows in enumerate(["a,100,100\n", "b,5000,5100\n", "c,10,5111\n"], 1):
+        deliver("bank", str(number), rows)
+        deliver("counted", str(number), rows, sequence=number)
+    sandbox.waive([("bank", "3", "BALANCE_BREAK")])
+    first = sandbox.publish().ok().json["run_id"]
+
+    # Wednesday's file had come under Tuesday's name.
+    for feed, name in (("dropped", "2026-09-15"), ("counted", "3"), ("bank", "2")):
+        sandbox.ask("withdraw", feed, name, *WHO)
+    drop("pay_2026-09-15.csv", "t,20\n")
+    drop("pay_2026-09-16.csv", "w,30\n")
+    deliver("counted", "4", "d,10,0\n", sequence=3)
+    assert sandbox.blocked(3).codes == ["BALANCE_BREAK", "DELIVERY_OUT_OF_ORDER"]
+    sandbox.waive([("dropped", "2026-09-16", "DELIVERY_OUT_OF_ORDER"), ("bank", "3", "BALANCE_BREAK")])
+    sandbox.publish().ok()
+    assert sandbox.published("select id from dropped order by id") == [("a",), ("t",), ("w",)]
+    assert {each.rule for each in sandbox.books.exceptions()} == {"bank.deliveries"}
+    assert "has taken its place" in sandbox.run("withdraw", "counted", "3", "--undo", *WHO).err
+    assert sandbox.ask("replay", first)["identical"]
 
 
 def _always(*arguments):

@@ -117,7 +117,7 @@ select
     recorded.side,
     recorded.item_key,
     coalesce(
-        min(case when broken.match_id is not null then 'Its match by hand was reopened: ' || coalesce(cause, 'an item had changed') || '.' end),
+        min(case when broken.match_id is not null then 'Its match by hand was reopened: ' || coalesce(cause, 'an item had changed or gone') || '.' end),
         'A person has turned down a match of it.'
     ) as cause
 from {{ terms.recorded }} as recorded

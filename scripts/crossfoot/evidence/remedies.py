@@ -10,7 +10,7 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence import holes
-from crossfoot.intake import transfer
+from crossfoot.intake import order, transfer
 from crossfoot.intake.history import Delivery, History
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Action, Remedy
@@ -80,12 +80,19 @@ def undo_withdrawal(ledger: Ledger, request: RemedyRequest, name: str) -> Remedi
         why = "another has taken its place; withdraw that first" if is_replaced else "it is not withdrawn"
         raise RefusedError(f"{feed.name} delivery {name} cannot be put back, since {why}")
     line = request.line("undo_withdrawal", name, digest=withdrawal.digest, precedes=withdrawal.precedes)
-    again = []
+    withdrawn, again = history.as_it_was_imported(withdrawal), []
+    successors = [
+        each.delivery for each in history.standing(feed.name) if each.sequence == withdrawn.sequence is not None
+    ]
+    if successors and withdrawal not in remedies.pending:
+        raise RefusedError(f"{successors[0]} has the sequence of {name}, and has taken its place; withdraw that first")
+    if order.manifest_digest(request.root / feed.deliveries / name) not in (None, withdrawal.digest):
+        raise RefusedError(f"the folder {name} now holds other files, which the next run takes in its place")
     if withdrawal not in remedies.pending:
         if feed.is_captured:
             raise RefusedError(f"{feed.name} has been captured afresh since; each run takes the table as it then is")
         later = (each for each in history.standing(feed.name) if each.delivery in {*(withdrawal.precedes or ())})
-        again = [history.as_it_was_imported(withdrawal), *later]
+        again = [withdrawn, *later]
     _require_the_files(request, again, f"{name} and the deliveries after it must be read again")
     ledger.draft.add([line])
     found = [each for each in holes.standing_on(ledger, feed, name) if each.finding == "hole"]

@@ -47,6 +47,17 @@ def clear(intake: Intake, dataset: Dataset, table: str) -> Iterator[Failure]:
             intake.db.execute(f"update {table} set {cleared} where {condition}")
 
 
+def left_behind(history: History, feed: Feed) -> Iterator[str]:
+    """Of each record that was erased before one of its columns was declared `personal`."""
+    for dataset in feed.datasets:
+        latest = {str(record["key"]): record for record in records_of(history, dataset)}
+        for record in latest.values():
+            if columns := [name for name in dataset.personal if name in record["spared"]]:
+                key = " ".join(f"--key {name}={value or ''}" for name, value in record["key"].items())
+                command = f"crossfoot erase {dataset.label} {key}"
+                yield f"{', '.join(columns)} is still stored of a record that was erased. Run `{command}`"
+
+
 def lost_by_a_reread(history: History, feed: Feed) -> Iterator[str]:
     """Why today's declaration would no longer find a record that was erased."""
     declared = {dataset.name: dataset for dataset in feed.datasets}

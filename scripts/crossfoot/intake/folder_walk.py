@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.feeds import Feed
-from crossfoot.intake import going_back, order, renaming, sources, transfer, unread
+from crossfoot.intake import erased, going_back, order, renaming, sources, transfer, unread
 from crossfoot.intake.delivery import require_whole_statements, take
 from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.history import CLOCK_DRIFT, Delivery, checkpoint, in_true_order
@@ -24,6 +24,8 @@ def receive(store: Store, intake: Intake, feed: Feed, selection: Selection) -> R
     receipt = Receipt(feed, committed, held=feed.name in selection.hold)
     if selection.leaves_alone(feed.name):
         return _left_alone(intake, receipt, selection)
+    for message in erased.left_behind(intake.history, feed):
+        receipt.note("erased_in_part", message)
     receipt.remedies = remedies.pending
     receipt.imported = intake.history.standing(feed.name)
     # A capture is taken against the replica, which a reread is about to replace.
@@ -173,7 +175,10 @@ def _take_all(intake: Intake, receipt: Receipt, slots: list[Slot]) -> None:
             delivery = going_back.take_again(intake, receipt, slot, earlier)
         else:
             receipt.considered.append(slot.name)
-            delivery = take(intake, receipt, slot, earlier, len(earlier) + 1)
+            if slot.stands_for:
+                delivery = going_back.take_in_place(intake, receipt, slot, earlier)
+            else:
+                delivery = take(intake, receipt, slot, earlier, len(earlier) + 1)
         if delivery is None:
             break
         successor = next((each.imported for each in slots[index:] if each.imported), None)

@@ -68,7 +68,7 @@ def _obstacle(history: History, receipt: Receipt, slots: list[Slot]) -> str | No
             return "A capture holds what changed under the key of its day. Withdraw the captures, last first"
     for slot in slots:
         if not slot.imported:
-            is_after_a_new_one = True
+            is_after_a_new_one |= not slot.stands_for
             continue
         if not receipt.reread and (change := next(other_rules_since(slot.imported, feed, history), None)):
             return f"That cannot be done, since {change}. To apply them all as today, `crossfoot reread {feed.name}`"
@@ -92,6 +92,24 @@ def take_again(intake: Intake, receipt: Receipt, slot: Slot, earlier: list[Deliv
         )
     delivery = take(intake, replace(receipt, feed=reading.feed), slot, earlier, len(earlier) + 1)
     return delivery and replace(delivery, shapes=reading.shapes or None)
+
+
+def take_in_place(intake: Intake, receipt: Receipt, slot: Slot, earlier: list[Delivery]) -> Delivery | None:
+    """Nothing says whether a correction of May's file is written as May's were, or as today's are."""
+    assert slot.stands_for
+    reading = second_reading(slot.stands_for, receipt.feed, intake.history, receipt.reread)
+    if not reading.own_settings:
+        return take(intake, receipt, slot, earlier, len(earlier) + 1)
+    if OUT_OF_ORDER not in intake.history.allowed(receipt.feed.name, slot.name, slot.digest):
+        problem = (
+            f"it takes the place of a delivery that was read another way: {reading.own_settings[0]}. If it is written "
+            f"the old way, run `crossfoot allow {receipt.feed.name} {slot.name} {OUT_OF_ORDER}`. If it is written as "
+            "today's files are, give it a name that comes last"
+        )
+        receipt.fail(slot.name, Failure(OUT_OF_ORDER, problem))
+        return None
+    delivery = take(intake, replace(receipt, feed=reading.feed), slot, earlier, len(earlier) + 1)
+    return delivery and replace(delivery, shapes=reading.shapes)
 
 
 def account_for(intake: Intake, receipt: Receipt, slots: list[Slot]) -> None:

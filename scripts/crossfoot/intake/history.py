@@ -180,7 +180,11 @@ class History:
         # A skip withdraws what was allowed before it. Otherwise that would read as taking the delivery back.
         skip = self.skips(feed).get(delivery)
         later = (w for w in self._waivers if not skip or w.entry > skip.entry)
-        return {str(w.code) for w in later if (w.action, w.feed, w.delivery, w.digest) == wanted}
+        given = {str(w.code): w.entry for w in later if (w.action, w.feed, w.delivery, w.digest) == wanted}
+        # A break of 1.00 was allowed. Without a statement before it, the break may be of any size.
+        withdrawals = (each for each in self.remedies(feed).withdrawn.values() if delivery in (each.precedes or ()))
+        since = max((each.entry for each in withdrawals), default=0)
+        return {code for code, entry in given.items() if code != "BALANCE_BREAK" or entry > since}
 
     def runs(self, dataset: Dataset) -> list[str]:
         """The runs that committed versions of it."""

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 
 from crossfoot.ledger.remedies import Remedy, Rewind
 
+# What a withdrawn folder's name starts with, once a correction has taken its place.
+WITHDRAWN = ".withdrawn-"
 Bytes = tuple[str, str | None]
 """A delivery's name and digest."""
 

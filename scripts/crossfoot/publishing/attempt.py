@@ -1,7 +1,7 @@
 """One attempt at a release: land, build, judge. It drafts evidence, and commits nothing."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -52,8 +52,9 @@ if TYPE_CHECKING:
 class StartAgainError(Exception):
     """Another run must follow: a waiver or a remedy has come, these feeds are rejected, or a table has moved on."""
 
-    def __init__(self, rejected: Mapping[str, str] | None = None) -> None:
-        self.rejected = rejected or {}
+    def __init__(self, rejected: Mapping[str, str] | None = None, notices: Sequence[str] = ()) -> None:
+        """`notices` are those of a run that has published, which the caller would not otherwise hear of."""
+        self.rejected, self.notices = rejected or {}, notices
 
 
 def new_run_id() -> str:

@@ -1,6 +1,8 @@
 """Rebuild a past run in scratch space, and say whether it comes out the same."""
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import TypeVar
 
 from crossfoot.base.failures import CLASSES, RefusedError
@@ -13,6 +15,7 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.evidence import inputs
 from crossfoot.intake.history import History, checkpoint
 from crossfoot.intake.order import manifest_digest
+from crossfoot.intake.remedies import WITHDRAWN
 from crossfoot.intake.rereading import as_declared_for
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
@@ -45,6 +48,9 @@ def replay(project: Project, run_id: str, progress: Progress) -> Replay:
         dbt = parse(project, store.scratch / "dbt")
         then, again = ledger.through(run.last_entry), ledger.through(run.first_entry)
         _declare_as_before_a_reread(dbt.catalogue, ledger, then)
+        for feed in dbt.catalogue.feeds:
+            if folder := _with_the_withdrawn(feed, project.root, store.scratch, ledger, then, run_id):
+                dbt.catalogue.declare(feed.model_copy(update={"deliveries": str(folder)}))
         inputs.restore_seeds(then, dbt.catalogue, store.scratch)
         options, erased = run.options, ledger.remedies.erasures(after=run.last_entry)
         selection = Selection(
@@ -72,7 +78,26 @@ def _declare_as_before_a_reread(catalogue: Catalogue, ledger: Ledger, then: Ledg
         last = checkpoint(history.deliveries(feed.name))
         if old := recorded.get(feed.name) or (last and as_declared_for(last, feed, history)):
             datasets = [each for each in old.datasets if each.label in catalogue.sources]
-            catalogue.declare(feed.model_copy(update={"datasets": datasets, "timezone": old.timezone}))
+            catalogue.declare(old.model_copy(update={"datasets": datasets, "deliveries": feed.deliveries}))
+
+
+def _with_the_withdrawn(
+    feed: Feed, root: Path, scratch: Path, ledger: Ledger, then: Ledger, run_id: str
+) -> Path | None:
+    """A folder of links, in which what has been withdrawn since stands in place of any correction."""
+    offers = (*then.deliveries.imported(), *then.deliveries.offered_to(run_id))
+    had = {(each.delivery, each.digest) for each in offers if each.feed == feed.name}
+    wanted, folder = dict(had & History(ledger).remedies(feed.name).withdrawn.keys()), root / feed.deliveries
+    if not wanted or not folder.is_dir():
+        return None
+    links = Path(mkdtemp(dir=scratch))
+    for path in (path for path in folder.iterdir() if path.name not in wanted):
+        (links / path.name).symlink_to(path.resolve())
+    for name, digest in wanted.items():
+        candidates = (folder / name, *folder.glob(f"{WITHDRAWN}*"))
+        if kept := next((path for path in candidates if manifest_digest(path) == digest), None):
+            (links / name).symlink_to(kept.resolve())
+    return links
 
 
 def _compared(then: Ledger, again: Ledger, catalogue: Catalogue, run_id: str) -> Replay:

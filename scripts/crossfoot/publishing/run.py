@@ -31,7 +31,8 @@ def publish(project: Project, options: Options, progress: Progress) -> Outcome:
     except StartAgainError as again:
         # dbt still has this run's database open. If this run is unfinished, the next clears up after it.
         options = replace(options, rejected={**options.rejected, **again.rejected})
-        return own_process.call_apart(partial(publish, project, options), progress)
+        outcome = own_process.call_apart(partial(publish, project, options), progress)
+        return outcome.model_copy(update={"notices": [*again.notices, *outcome.notices]})
 
 
 def _with_the_lock(project: Project, options: Options, progress: Progress) -> Outcome:
@@ -99,5 +100,6 @@ def _run(attempt: Attempt, options: Options) -> Outcome:
     is_behind = attempt.landing and any(each.is_behind and each.landed for each in attempt.landing.receipts)
     outcome = endings.reported(attempt, unfinished or unsent)
     if is_behind and not unfinished and not stopping.requested():
-        raise StartAgainError
+        first = f"run {outcome.run_id} was published first, with {outcome.rows_added:,} new versions"
+        raise StartAgainError(notices=[first, *outcome.notices])
     return outcome

@@ -51,21 +51,25 @@ def records_behind(
     named = {*re.findall(r"\w+", json.dumps([rule and rule.definition, [*exception.subject]]))}
     history = History(ledger)
     found: list[DeliveredRecord] = []
-    for dataset in (each for feed in feeds for each in feed.datasets if each.label in roots):
-        condition, versions = _condition(store, dataset, exception), history.versions(store.replica, dataset)
+    datasets = [each for feed in feeds for each in feed.datasets if each.label in roots]
+    # An order's `id` is not its customer's. Only a comparison of two sides says that they share their keys.
+    with_its_columns = sum(exception.subject.keys() <= each.record_columns.keys() for each in datasets)
+    by_name = with_its_columns == 1 or bool(rule and "records_match" in json.dumps(rule.definition))
+    for dataset in datasets:
+        condition, versions = _condition(store, dataset, exception, by_name), history.versions(store.replica, dataset)
         if condition and versions:
             found += _records(dataset, _versions(ledger, store, dataset, versions, condition), named)
     return found
 
 
-def _condition(store: Store, dataset: Dataset, exception: ExceptionRecord) -> str | None:
+def _condition(store: Store, dataset: Dataset, exception: ExceptionRecord, by_name: bool) -> str | None:
     """By the names of its columns or, since a model may have renamed them, by an identifier's value."""
     types = {each.name: each.data_type for each in dataset.columns if not each.personal}
 
     def text(name: str) -> str:
         return store.connection.text(identifier(name), types[name])
 
-    if exception.subject.keys() <= types.keys():
+    if by_name and exception.subject.keys() <= types.keys():
         return " and ".join(f"{text(name)} = {literal(value)}" for name, value in exception.subject.items())
     values = ", ".join(literal(each) for each in exception.subject.values() if DISTINCTIVE.fullmatch(str(each)))
     names = [name for name in types if name in dataset.key or name.endswith("_id")]

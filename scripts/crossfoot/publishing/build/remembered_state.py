@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from crossfoot.base.failures import Failure, RefusedError
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.evidence import holes
 from crossfoot.ledger import stored_files
+from crossfoot.ledger.exceptions import OPEN
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import RememberedState
 from crossfoot.ledger.remedies import Remedy
@@ -76,7 +78,7 @@ def restore(
             continue
         state, feeds = latest.get(_name(node)), {feed.name for feed in catalogue.feeds_behind(node.unique_id)}
         own = [each for each in remedies if each.feed in feeds]
-        if own and node.unique_id + SUFFIX in catalogue.nodes:
+        if node.unique_id + SUFFIX in catalogue.nodes and (own or feeds & _awaiting_a_correction(ledger, catalogue)):
             # It holds what a full refresh gives, so it loses nothing by one.
             continue
         undoing = [each for each in own if each.action in ("withdraw", "reread")]
@@ -105,6 +107,15 @@ def restore(
             store.workspace.create_index(
                 node.relation_name, index["columns"], index.get("unique", False), index.get("type")
             )
+
+
+def _awaiting_a_correction(ledger: Ledger, catalogue: Catalogue) -> set[str]:
+    """The feeds whose history any run may change, by filling the hole that a withdrawal left."""
+    withdrawn = [(each.feed, each.subject) for each in ledger.remedies.of_feeds() if each.action == "withdraw"]
+    feeds = {
+        holes.key_of(feed, name): feed.name for feed in catalogue.feeds for of, name in withdrawn if of == feed.name
+    }
+    return {feeds[key] for key, hole in ledger.exceptions.with_keys([*feeds]).items() if hole.status in OPEN}
 
 
 def _follows_its_query(node: Any) -> bool:

@@ -8,7 +8,7 @@ import duckdb
 
 from crossfoot.base.failures import Failure, RefusedError, UsageError
 from crossfoot.base.people import Actor
-from crossfoot.base.sql import identifier, literal
+from crossfoot.base.sql import literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.settings import suggestion
@@ -18,7 +18,8 @@ from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import StoredFile
 from crossfoot.ledger.remedies import ErasedRecord, Remedy
-from crossfoot.publishing.erasing.kept import kept_tables, without_the_record
+from crossfoot.publishing.erasing.kept import columns_of, kept_tables
+from crossfoot.publishing.erasing.rows import cells_of_the_record
 from crossfoot.publishing.erasing.traces import Table, Traces
 from crossfoot.store import Store
 from crossfoot.store.replica import Part
@@ -62,14 +63,23 @@ class Erasure:
             return
         ledger.draft.add([self.remedy])
         stamps, cleared = store.replica.segment_stamps(dataset.table), []
+        has_been_reread = any(each.reread and each.feed == dataset.feed for each in ledger.remedies.rewinds())
         for each in self.holders:
-            if select := traces.without_them(each.table, each.personal, each.personal, each.has_the_key, True):
+            # What a reread has superseded may have been stored under another key.
+            told = (traces.holds_a_telling_value(each.table, name, and_no_namesakes=True) for name in each.personal)
+            is_its_row = " or ".join([each.has_the_key, *(told if has_been_reread else ())])
+            if select := traces.emptied(each.table, dict.fromkeys(each.personal, is_its_row)):
                 store.replica.stage_copy(each.part, select, run)
                 stored_files.record_segments(ledger, store.replica, dataset.table, each.part.runs, stamps)
-        there = store.kept.names()
+        there, keyless = store.kept.names(), []
         for kept in (each for each in kept_tables(ledger, catalogue) if each.name in there):
             table = traces.table(store.kept.relation(kept.name))
-            if not (select := without_the_record(traces, catalogue, dataset, kept, table)):
+            if not (columns := columns_of(catalogue, dataset, kept, table)).derived:
+                continue
+            cells = cells_of_the_record(traces, table, columns)
+            if cells.has_no_key and kept.node and dataset in catalogue.datasets_behind(kept.node):
+                keyless.append(kept.what)
+            if not (select := traces.emptied(table, cells.conditions)):
                 continue
             if damage := stored_files.kept_problem(ledger, store.kept, kept.name):
                 yield Failure("STORE_ALTERED", f"{kept.what} {damage}; restore it from a backup")
@@ -79,6 +89,9 @@ class Erasure:
         versions = sum(each.versions for each in self.holders)
         places = [f"its {versions:,} stored version{'s' * (versions != 1)}", "the release", *dict.fromkeys(cleared)]
         ledger.draft.note("erasure", f"{self.remedy.person} {self.remedy.in_words}: from {', '.join(places)}")
+        for what in dict.fromkeys(keyless):
+            why = "No column there proves to be its key, so only rows with a value that is its alone were found"
+            ledger.draft.note("erasure", f"perhaps not erased: its rows in {what}. {why}")
 
 
 def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) -> Erasure:
@@ -97,9 +110,9 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
 
     store.connection.use_timezone(catalogue.timezone)
     _, schema = store.workspace.place(project.target.place[0], "crossfoot_erasure")
-    traces = Traces(store.connection, ledger.db, key, identifier(schema, "erased_values"))
+    traces = Traces(store.connection, ledger.db, key, schema)
     holders = [_holder(traces, part, personal) for part in store.replica.parts(dataset.table, history.runs(dataset))]
-    if not any(each.versions for each in holders):
+    if not any(each.versions and each.personal for each in holders):
         named = ", ".join(f"{name} = {value}" for name, value in wanted.key.items())
         raise RefusedError(f"{dataset.label} has stored no record with {named}, so nothing was erased")
     standing = history.versions(store.replica, dataset)

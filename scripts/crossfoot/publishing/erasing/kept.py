@@ -1,5 +1,6 @@
 """The tables that are kept beside the ledger, and which of their columns may hold a record or its key."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,7 +9,10 @@ from crossfoot.dbt_bridge.record_columns import copies_in, made_from, personal_i
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.publishing.build.remembered_state import KEPT_STATES, nodes_by_name
-from crossfoot.publishing.erasing.traces import Table, Traces
+from crossfoot.publishing.erasing.rows import Columns
+from crossfoot.publishing.erasing.traces import Table
+
+IDENTIFIER = re.compile(r"(?:^|_)(?:id|key|no|number|code|ref)$")
 
 
 @dataclass(frozen=True)
@@ -39,37 +43,32 @@ def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
             )
 
 
-def without_the_record(traces: Traces, catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table) -> str | None:
-    def columns(names: set[str]) -> list[str]:
-        return [name for name in table.types if name.lower() in names - kept.signed]
+def columns_of(catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table) -> Columns:
+    def named(names: set[str]) -> list[str]:
+        return [name for name in table.types if name.lower() in names]
 
-    def named_for(part: str) -> set[str]:
-        return {
-            name.lower() for name in table.types if name.lower() in (part, "key") or name.lower().endswith(f"_{part}")
-        }
-
-    if not kept.node or dataset not in catalogue.datasets_behind(kept.node):
-        # Nothing says any more where its columns came from, so only the values themselves can be found.
-        texts = {name.lower() for name, kind in table.types.items() if kind == "varchar"}
-        holders = {part: columns(named_for(part)) for part in traces.key}
-        personal = columns({*kept.was_personal} if kept.node else {*texts, *kept.was_personal})
-        return traces.without_them(table, personal, [], traces.has_the_key(table, holders), False)
-
-    every = personal_in(catalogue, kept.node) | kept.was_personal
-    source = catalogue.sources[dataset.label].unique_id
-    behind = {kept.node, *catalogue.ancestors(kept.node)} - {source}
-    of_others = made_from(
-        catalogue, kept.node, [n for each in behind - _models(behind) for n in catalogue.personal.get(each, ())]
-    )
-    its_own = every - (of_others - made_from(catalogue, kept.node, dataset.personal))
-    is_its_only_source = catalogue.roots(kept.node) == {source}
+    source, every = catalogue.sources[dataset.label].unique_id, {name.lower() for name in table.types}
+    copies: dict[str, set[str]] = {part: {part} for part in dataset.key}
+    if not kept.node:
+        # Nothing says any more where its columns came from.
+        derived = shared = {*kept.was_personal} or {n.lower() for n, kind in table.types.items() if kind == "varchar"}
+    elif dataset not in catalogue.datasets_behind(kept.node):
+        derived = shared = {*kept.was_personal}
+    else:
+        others = {each for each in catalogue.ancestors(kept.node) - {source} if each.startswith(("source.", "seed."))}
+        shared = made_from(catalogue, kept.node, [name for each in others for name in catalogue.personal.get(each, ())])
+        only_theirs = shared - made_from(catalogue, kept.node, dataset.personal)
+        derived = (personal_in(catalogue, kept.node) | kept.was_personal) - only_theirs
+        copies = {part: copies_in(catalogue, kept.node, part) for part in dataset.key}
+    is_alone = bool(kept.node) and catalogue.roots(str(kept.node)) == {source}
     holders = {
-        part: columns(copies_in(catalogue, kept.node, part) | (set() if is_its_only_source else named_for(part)))
-        for part in traces.key
+        part: named(own) + named({name for name in every - own - derived if _may_be_a_key(name, part)})
+        for part, own in copies.items()
     }
-    has_the_key = traces.has_the_key(table, holders)
-    return traces.without_them(table, columns(every), columns(its_own), has_the_key, is_its_only_source)
+    if is_alone:
+        holders = {part: named(own) or holders[part] for part, own in copies.items()}
+    return Columns(named(derived - kept.signed), named(shared), holders, is_alone)
 
 
-def _models(nodes: set[str]) -> set[str]:
-    return {each for each in nodes if each.startswith(("model.", "snapshot."))}
+def _may_be_a_key(name: str, part: str) -> bool:
+    return name.endswith(f"_{part}") or bool(IDENTIFIER.search(name))

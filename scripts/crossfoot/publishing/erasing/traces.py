@@ -17,6 +17,8 @@ HAS_A_TEXT = ("varchar", "tinyint", "smallint", "integer", "bigint", "decimal", 
 
 @dataclass(frozen=True)
 class Table:
+    """Every expression here calls it `stored`."""
+
     relation: str
     types: dict[str, str]
 
@@ -26,14 +28,23 @@ class Traces:
     connection: Connection
     db: DuckDBPyConnection
     key: Mapping[str, str | None]
-    values: str
-    """The relation of the record's values, as `words`. One `is_telling` if no other record of its dataset has it."""
+    schema: str
+
+    @property
+    def values(self) -> str:
+        """The record's values, as `words`. One `is_telling` if no other record of its dataset has it."""
+        return identifier(self.schema, "erased_values")
+
+    @property
+    def known(self) -> str:
+        """Every record's values, with its key as `key_1`, `key_2`..., and whether it alone has each."""
+        return identifier(self.schema, "known_values")
 
     def table(self, relation: str) -> Table:
         types = self.connection.column_types(relation, self.db)
         return Table(relation, {name: local.declared_type(kind) for name, kind in types.items()})
 
-    def _text(self, table: Table, name: str) -> str:
+    def text(self, table: Table, name: str) -> str:
         kind = table.types[name]
         is_plain = kind.startswith(HAS_A_TEXT) and not kind.endswith("]")
         value = f"stored.{identifier(name)}"
@@ -41,78 +52,64 @@ class Traces:
 
     def words(self, table: Table, name: str) -> str:
         """With a space round each word, so that `ann@example.org` is not found in `joann@example.org`."""
-        spaced = f"translate(lower({self._text(table, name)}), {literal(BETWEEN_WORDS)}, '{' ' * len(BETWEEN_WORDS)}')"
+        spaced = f"translate(lower({self.text(table, name)}), {literal(BETWEEN_WORDS)}, '{' ' * len(BETWEEN_WORDS)}')"
         return f"(' ' || trim(replace({spaced} || ' ', '. ', ' ')) || ' ')"
 
     def has_the_key(self, table: Table, holders: Mapping[str, Sequence[str]]) -> str:
         """`holders` are the columns that may hold each part of the key."""
         parts = [
-            " or ".join(f"{self._text(table, name)} is not distinct from {literal(text)}" for name in holders[part])
+            " or ".join(f"{self.text(table, name)} is not distinct from {literal(text)}" for name in holders[part])
             for part, text in self.key.items()
         ]
-        return " and ".join(f"({part or 'false'})" for part in parts)
+        return "(" + " and ".join(f"({part or 'false'})" for part in parts) + ")"
 
-    def holds(self, table: Table, name: str, *, telling: bool = False) -> str:
-        found = f"strpos({self.words(table, name)}, erased.words) > 0" + " and erased.is_telling" * telling
+    def holds_a_telling_value(self, table: Table, name: str, *, and_no_namesakes: bool = False) -> str:
+        """Another dataset's people may share a name or a birthday with it, but hardly an address or a long text."""
+        found = f"erased.is_telling and strpos({self.words(table, name)}, erased.words) > 0"
+        if and_no_namesakes:
+            found += " and (strpos(erased.words, '@') > 0 or length(erased.words) > 24)"
         return f"exists (select 1 from {self.values} as erased where {found})"
+
+    def is_akin(self, table: Table, name: str) -> str:
+        """Whether a cell holds any of its values, or is a part of one, as a surname is."""
+        return f"exists (select 1 from {self.values} as erased where {akin(self.words(table, name), 'erased.words')})"
 
     def collect(
         self, stored: Sequence[tuple[Table, str, Collection[str]]], standing: Table | None, personal: Sequence[str]
     ) -> None:
-        """Fill `values` from tables that have the record, each with SQL for its rows and its personal columns."""
-        own = [
-            f"select {self.words(table, name)} as words from {table.relation} as stored where {is_its_row}"
+        """`stored` are the tables that have the record, each with SQL for its rows and its personal columns."""
+        its_key = [f"cast({literal(text)} as varchar)" for text in self.key.values()]
+        cells = [
+            (its_key, self.words(table, name), table.relation, is_its_row)
             for table, is_its_row, columns in stored
             for name in columns
         ]
-        others = []
         if standing:
-            is_another = f"not ({self.has_the_key(standing, {part: [part] for part in self.key})})"
-            others = [
-                f"select {self.words(standing, name)} as words from {standing.relation} as stored where {is_another}"
-                for name in personal
-            ]
-        query = render("publishing/erasing/values.sql", own=own, others=others, shortest=SHORTEST_TELLING)
-        self.connection.create_table(self.values, query)
+            keys = [self.text(standing, part) for part in self.key]
+            cells += [(keys, self.words(standing, name), standing.relation, "true") for name in personal]
+        self.connection.create_table(self.known, render("publishing/erasing/known.sql", cells=cells))
+        context = {"known": self.known, "key": list(self.key.values()), "shortest": SHORTEST_TELLING}
+        self.connection.create_table(self.values, render("publishing/erasing/values.sql", **context))
 
     def telling_values(self) -> list[str]:
-        return [
-            row["words"].strip() for row in self.connection.query(f"select words from {self.values} where is_telling")
-        ]
+        found = self.connection.query(f"select words from {self.values} where is_telling")
+        return [row["words"].strip() for row in found]
 
     def columns_holding(self, table: Table) -> list[str]:
         texts = [name for name, kind in table.types.items() if kind == "varchar"]
-        return [name for name in texts if self.count(table, self.holds(table, name, telling=True))]
+        return [name for name in texts if self.count(table, self.holds_a_telling_value(table, name))]
 
     def count(self, table: Table, condition: str) -> int:
-        return int(
-            self.connection.query(f"select count(*) as n from {table.relation} as stored where {condition}")[0]["n"]
-        )
+        found = self.connection.query(f"select count(*) as n from {table.relation} as stored where {condition}")
+        return int(found[0]["n"])
 
-    def without_them(
-        self,
-        table: Table,
-        personal: Collection[str],
-        its_own: Collection[str],
-        has_the_key: str,
-        is_surely_the_key: bool,
-    ) -> str | None:
-        """A query for the table as it must become, or None if it has nothing of the record.
-
-        In the record's rows, the columns that are made from `its_own` go. In a row that has one of its telling values,
-        each `personal` cell with any of its values goes. Where another table's key may have the same name, a row is the
-        record's only if it also has one of its values.
-        """
-        if not personal:
+    def emptied(self, table: Table, conditions: Mapping[str, str]) -> str | None:
+        """A query for the table with each of these columns emptied where its condition holds, if any does."""
+        query = render("publishing/erasing/emptied.sql", table=table, conditions=conditions)
+        if not conditions or not self.count(Table(f"({query})", {}), "_is_emptied"):
             return None
-        query = render(
-            "publishing/erasing/without_them.sql",
-            table=table,
-            personal={name: (self.holds(table, name), self.holds(table, name, telling=True)) for name in personal},
-            its_own=its_own,
-            has_the_key=has_the_key,
-            is_surely_the_key=is_surely_the_key,
-        )
-        columns = ", ".join(map(identifier, table.types))
-        (found,) = self.connection.query(f"select count(*) as n from ({query}) as cleared where _is_cleared")
-        return f"select {columns} from ({query}) as cleared" if found["n"] else None
+        return f"select {', '.join(map(identifier, table.types))} from ({query}) as emptied"
+
+
+def akin(cell: str, value: str) -> str:
+    return f"(strpos({cell}, {value}) > 0 or strpos(replace({value}, '@', ' '), {cell}) > 0)"

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping
 
 from crossfoot.base import local
+from crossfoot.base.sql import identifier
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import first_few
 from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.publishing.erasing.erasure import Erasure
 from crossfoot.publishing.erasing.kept import kept_tables
-from crossfoot.publishing.erasing.traces import Table
+from crossfoot.publishing.erasing.traces import Table, Traces
 from crossfoot.store import Store
 
 
@@ -32,12 +34,10 @@ def _in_tables(
     traces, history = erasure.traces, History(ledger)
     if not traces.telling_values():
         return
-    remedy = "If that is the same person's, declare the column `personal` and erase its record too"
     for dataset in catalogue.datasets.values():
         if versions := history.versions(store.replica, dataset):
             declared = {column.name: column.data_type for column in dataset.columns}
-            if columns := traces.columns_holding(Table(f"({versions})", declared)):
-                yield f"{dataset.label} has one of its values in {', '.join(columns)}. {remedy}"
+            yield from _in_a_dataset(traces, dataset, Table(f"({versions})", declared))
     there = store.kept.names()
     tables = [(f"the published table {name}", relation) for name, relation in built.items()]
     tables += [
@@ -46,6 +46,23 @@ def _in_tables(
     held = ((what, traces.columns_holding(traces.table(relation))) for what, relation in tables)
     yield from dict.fromkeys(
         f"one of its values is in {', '.join(columns)} of {what}" for what, columns in held if columns
+    )
+
+
+def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[str]:
+    if not (columns := traces.columns_holding(table)):
+        return
+    first = "" if {*columns} <= {*dataset.personal} else "declare those `personal`, and "
+    holds = " or ".join(traces.holds_a_telling_value(table, name) for name in columns)
+    parts = ", ".join(f"{traces.text(table, name)} as {identifier(name)}" for name in dataset.key)
+    keys = traces.connection.query(f"select distinct {parts} from {table.relation} as stored where {holds} order by 1")
+    # The ledger keeps this notice, and a key may itself be the value.
+    named = (
+        [] if {*columns} & {*dataset.key} else [" ".join(f"{n}={value}" for n, value in key.items()) for key in keys]
+    )
+    yield (
+        f"{dataset.label} has one of its values in {', '.join(columns)}. If they are the same person's, {first}erase "
+        + (first_few(named) or "those records")
     )
 
 

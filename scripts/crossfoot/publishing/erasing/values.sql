@@ -1,12 +1,11 @@
-with own as (select distinct words from ({{ own | join(' union all ') }}) as cells where length(trim(words)) > 0)
+{% set is_its_own %}({% for text in key %}key_{{ loop.index }} = {{ (text or '') | literal }}{{ ' and ' if not loop.last }}{% endfor %}){% endset %}
+with own as (select words from {{ known }} where {{ is_its_own }})
 
 select
     words,
-    length(trim(words)) >= {{ shortest }}
-    {% if others %}
-    and words not in (
-        select own.words from ({{ others | join(' union all ') }}) as others inner join own on strpos(others.words, own.words) > 0
-    )
-    {% endif %}
-    as is_telling
+    length(trim(words)) >= {{ shortest }} and words not in (
+        select own.words
+        from (select words from {{ known }} where not {{ is_its_own }}) as others
+        inner join own on strpos(others.words, own.words) > 0
+    ) as is_telling
 from own

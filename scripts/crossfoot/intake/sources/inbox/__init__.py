@@ -231,6 +231,8 @@ class _Visit:
         if not holders or None in holders:
             return None
         twin = max(map(str, holders), key=lambda each: natural_order(taken.holders[each]))
+        if not all(taken.answers_for(twin, file.name) for file in batch.files):
+            return None
         name = taken.holders[twin]
         # Its control or its checksum may be what was wrong.
         is_unread = name in taken.pending or name in self._rejected - {*taken.imported}

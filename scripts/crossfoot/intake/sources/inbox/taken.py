@@ -13,6 +13,7 @@ from crossfoot.intake import order
 from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.manifest import InvalidManifestError, read_manifest
 from crossfoot.intake.names import Names
+from crossfoot.intake.remedies import WITHDRAWN
 from crossfoot.intake.sources.inbox.batches import is_a_checksum, stem_of
 from crossfoot.intake.sources.inbox.places import Listed
 from crossfoot.ledger.deliveries import InboxFile, Waiver
@@ -21,7 +22,6 @@ from crossfoot.ledger.remedies import Remedy
 ORIGIN, REPLACED = ".origin.json", ".replaced-"
 # The files of such a folder do not count as taken, so they come again if `ignore` drops them.
 IGNORED = ".ignored-"
-WITHDRAWN = ".withdrawn-"
 
 
 class Origin(BaseModel):
@@ -66,14 +66,24 @@ class Taken:
             self.names.add(path.name)
         self.names.update(receipt.replaced)
         self.holders |= {each.digest: each.name for each in origins}
+        self._withdrawn = {
+            each.digest: {*map(stem_of, intake.history.as_it_was_imported(each).files)}
+            for each in intake.history.remedies(feed).withdrawn.values()
+        }
+        for origin in filter(None, (*origins, *map(_origin_of, self._folder.glob(f"{WITHDRAWN}*")))):
+            self._withdrawn.get(origin.digest, set()).update(map(stem_of, origin.files))
         for line in intake.history.inbox_files(feed):
-            if line.digest is None or line.digest in self.holders:
+            if line.digest is None or (line.digest in self.holders and self.answers_for(line.digest, line.name)):
                 self._remember(line.name, line.stamp, line.digest)
         for origin in origins:
             self._add(origin)
 
     def has(self, name: str, stamp: str) -> bool:
         return (name, stamp) in self._files
+
+    def answers_for(self, digest: str, name: str) -> bool:
+        """A withdrawn delivery may have been another day's file under the wrong name, which is then still wanted."""
+        return digest not in self._withdrawn or is_a_checksum(name) or stem_of(name) in self._withdrawn[digest]
 
     def latest(self) -> str | None:
         candidates = [*self.imported[-1:], *self.pending]
