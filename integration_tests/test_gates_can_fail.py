@@ -215,7 +215,7 @@ ALONE = {
     "subtotals": statement("checks_for", "if is_unproved and dataset.dated_by", "if false", "subtotals"),
     "copies": statement("checks_for", "if is_unproved and dataset.occurrence", "if false", "started_again"),
     "cancelling": statement("checks_for", "in dataset.sums_to_zero", "in []", "does_not_cancel"),
-    "skipped weeks": statement("checks_for", "if dataset.may_skip_days", "if false", "weeks_lost"),
+    "skipped weeks": statement("checks_for", "if dataset.may_skip_days and not", "if false and not", "weeks_lost"),
     "replaced by a part": statement(
         "checks_for", "if dataset.replaces_unproved_groups", "if false", "replaced_by_a_part"
     ),

@@ -7,10 +7,11 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from crossfoot.base.machine import now
 from crossfoot.cli import COMMANDS
 from crossfoot.ledger.schema import FORMAT
 from fault_hooks import Paused, at, pause, quick_and_soak
-from fault_project import HEADER, HISTORY, NEW, TOTALS, copy_of, outcomes, release, state
+from fault_project import HEADER, HISTORY, NEW, OLD, TOTALS, copy_of, outcomes, release, state
 from fault_project import at as project_at
 from harness import dataset
 
@@ -73,6 +74,36 @@ def test_what_format_1_let_in_out_of_order_is_followed_rightly(sandbox):
     assert len(refusal.codes) == 2
     assert "applied delivery d3 before an older one, so it has no state as of 2026-09-02" in refusal.messages()
     assert "nothing tells whether delivery 001 of feed undated was made by 2026-09-01" in refusal.messages()
+
+
+@pytest.mark.stories
+def test_a_reread_puts_what_format_1_took_out_of_order_in_order(sandbox):
+    sandbox.restore("format-1-out-of-order")
+    for feed in ("late", "ahead", "bank"):
+        sandbox.ask("reread", feed, *BY.split())
+    rows = "crossfoot.current_version(source('late', 'items'), as_of='2026-09-02', metadata=true)"
+    sandbox.model("day_2", f"select distinct _delivery from {{{{ {rows} }}}}", publish=True)
+    sandbox.publish().ok()
+    assert sandbox.evidence("select delivery from deliveries where feed = 'late' order by number") == [
+        ("d1",),
+        ("d2",),
+        ("d3",),
+    ]
+    assert max(sandbox.published("from day_2")) == ("d2",)
+    sandbox.deliver("ahead", "d4", {"items": "id\nd\n"}, created=now().isoformat())
+    sandbox.publish().ok()
+    assert sandbox.ask("verify")["ok"]
+
+
+@pytest.mark.stories
+def test_what_format_1_stored_can_be_withdrawn_and_revoked(sandbox):
+    shutil.rmtree(sandbox.root / "seeds")
+    sandbox.restore("format-1")
+    sandbox.ask("withdraw", "shop", "d2", *BY.split())
+    sandbox.publish("--full-refresh").ok()
+    assert sandbox.published("select id, amount_minor from sales order by 1") == OLD["sales"]
+    sandbox.ask("revoke", sandbox.ask("signoffs")[0]["signoff"], *BY.split())
+    assert sandbox.ask("verify")["ok"]
 
 
 def contents(folder):

@@ -41,7 +41,8 @@ def _take_copies(
     except InvalidManifestError as error:
         receipt.fail(name, Failure("MANIFEST_INVALID", str(error)))
         return None
-    created = manifest.created_in(feed.zone)
+    # Format 1 took a `created` in the future, which must not come to decide any place.
+    created = None if slot.imported and not slot.created else manifest.created_in(feed.zone)
     if fault := _unsound(intake, slot, manifest, created):
         receipt.fail(name, Failure("MANIFEST_INVALID", fault))
         return None
