@@ -45,6 +45,11 @@ def meet_what_counts_and_sums_cannot_show(site, loader, totals):
     site.publish().ok()
     assert totals() == [("JPY", 18, 96), ("USD", 22, 21025)]
 
+    loader.add([99], 19)
+    site.publish().ok()
+    loader.run(f"delete from {loader.table} where id = 99")
+    assert site.publish().ok().json["rows_added"] == 1
+
     loader.run(f"alter table {loader.table} add column deleted_at date")
     loader.run(f"update {loader.table} set deleted_at = '2026-09-20' where id = 44")
     assert "`deleted: deleted_at`" in site.publish().json["failures"][0]["message"]

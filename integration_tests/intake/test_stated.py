@@ -13,6 +13,7 @@ from crossfoot.intake.reader.files import UnreadableError
 from crossfoot.intake.stated import failures_in_what_is_stated, unfinished_statements
 
 CANCELLING = [("7.00", "", "Returned"), ("-7.00", "", "Returned")]
+CORRECTED = [("8.00", "", "Returned"), ("-8.00", "", "Returned")]
 COLUMNS = [{"name": name, "data_type": "text"} for name in ("id", "account")]
 COLUMNS += [{"name": "booked_on", "data_type": "date"}]
 LINES = {"feed": "f", "name": "lines", "columns": COLUMNS, "bank_format": "mt940", "use_balances": False}
@@ -52,6 +53,8 @@ def numbered(number, day, entries=(), opening="5.00"):
         ([numbered(1, day, CANCELLING) for day in (16, 17, 18, 21)], []),
         ([numbered(1, day, CANCELLING) for day in (9, 11, 14, 16)], []),
         ([numbered(n, day, CANCELLING) for n, day in enumerate((14, 15, 16, 18), 1)], []),
+        ([numbered(2, 14, CANCELLING), numbered(2, 14, CANCELLING[::-1])], []),
+        ([numbered(2, 14, CANCELLING), numbered(3, 15), numbered(2, 14, CORRECTED)], ["OVERLAP_MISMATCH"]),
         ([numbered(1, day) for day in (14, 15, 16, 18)], []),
     ],
 )

@@ -16,14 +16,16 @@ create table customers as from (values
     (1, 'John Smith', 'john@one.example', 'DE', 3), (2, 'John Smith', 'bigjohn@one.example', 'DE', 1),
     (3, 'Priya Rao', 'priya@three.example', 'DE', null), (4, 'Wen Li', 'wen@four.example', 'DE', 3)
 ) as t (id, name, email, country, referrer_id);
+alter table customers add column born date;
+update customers set born = make_date(1980 + id, 5, 5);
 create table sold as
-select s.id, customer_id, c.name, c.email, c.country, c.referrer_id, r.email as referrer, rep
+select s.id, customer_id, c.name, c.email, c.born, c.country, c.referrer_id, r.email as referrer, rep
 from (values (1, 2, 'John Smith'), (2, 3, 'Greta'), (3, 4, 'Ola'), (7, 1, 'Greta')) as s (id, customer_id, rep)
 join customers as c on customer_id = c.id left join customers as r on c.referrer_id = r.id
 """
 CASES = {
     "a sale has the customer's id": ("id, customer_id, name, email, country", {7: "name email country"}, False),
-    "a seller is a namesake": ("id, customer_id, email, rep", {7: "email"}, False),
+    "a seller is a namesake": ("id, customer_id, email, rep", {7: "email"}, True),
     "a referrer by key": ("id, customer_id, referrer_id, email, referrer", {7: "email", 1: "referrer"}, False),
     "a referrer by value": ("id, customer_id, email, referrer", {7: "email", 1: "referrer"}, False),
     "a hash beside a key": ("id, customer_id, email, md5(name) as hashed", {7: "email hashed"}, False),
@@ -33,6 +35,16 @@ CASES = {
         True,
     ),
     "within a text": ("id, name || ' <' || email || '>' as line", {7: "line"}, True),
+    "a seller has the customer's key": (
+        "id, if(id = 2, 1, customer_id) as party_id, if(id = 2, 'greta@staff.example', email) as rep",
+        {7: "rep"},
+        False,
+    ),
+    "two keys, a year and a hash": (
+        "id, customer_id, referrer_id, email, referrer, year(born) as year_of_birth, md5(name) as hashed",
+        {7: "email year_of_birth", 1: "referrer"},
+        True,
+    ),
     "only what is shared": ("id, name, country", {}, True),
 }
 
@@ -42,19 +54,19 @@ def traces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cells")
     with closing(DuckDBConnection(Project(Sandbox(folder).root), folder)) as connection, duckdb.connect() as db:
         connection.execute(PEOPLE)
-        traces, personal = Traces(connection, db, {"id": "1"}, "main"), ["name", "email", "country"]
+        traces, personal = Traces(connection, db, {"id": "1"}, "main"), ["name", "email", "country", "born"]
         customers = traces.table("customers")
         traces.collect([(customers, "id = 1", personal)], customers, personal)
         yield traces
 
 
-@pytest.mark.parametrize(("select", "emptied", "has_no_key"), CASES.values(), ids=CASES)
-def test_only_the_records_cells_are_emptied(traces, select, emptied, has_no_key):
+@pytest.mark.parametrize(("select", "emptied", "is_in_doubt"), CASES.values(), ids=CASES)
+def test_only_the_records_cells_are_emptied(traces, select, emptied, is_in_doubt):
     table = traces.table(f"(select {select} from sold)")
     keys = [name for name in table.types if name.endswith("id")]
     derived = [name for name in table.types if name not in keys]
-    cells = cells_of_the_record(traces, table, Columns(derived, ["rep"], {"id": keys}, is_of_the_dataset_alone=False))
+    cells = cells_of_the_record(traces, table, Columns(derived, ["rep"], {"id": keys}, sure_key=None))
     before = traces.connection.query(f"from {table.relation} order by id")
     after = traces.connection.query(f"from ({traces.emptied(table, cells.conditions) or table.relation}) order by id")
     assert after == [row | dict.fromkeys(emptied.get(row["id"], "").split()) for row in before]
-    assert cells.has_no_key == has_no_key
+    assert bool(cells.in_doubt) == is_in_doubt

@@ -275,6 +275,10 @@ def test_what_takes_a_withdrawn_deliverys_place(sandbox):
     assert "has taken its place" in sandbox.run("withdraw", "counted", "3", "--undo", *WHO).err
     assert sandbox.ask("replay", first)["identical"]
 
+    deliver("bank", "2", "b,5001,5101\n")
+    sandbox.publish().ok()
+    assert sandbox.books.exceptions() == []
+
 
 def _always(*arguments):
     return True

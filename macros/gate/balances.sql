@@ -133,7 +133,7 @@ balance. That one sum holds however statements overlap, and fails for a line tha
                 || ' and closes with ' || {{ figure.closing }} || ', but the closing before it, ' || {{ figure.before }}
                 || ', and the ' || {{ figure.added }} || ' that it adds to the stored lines make ' || {{ figure.reached }}
                 || '. A line or a statement is missing, a line is reworded or taken for a repeat, or this is another account'
-        end || '. Get a whole one, or deliver the missing one under a name that sorts before this. If it corrects an imported one, `crossfoot withdraw` that; `crossfoot allow` publishes it with this difference, as an exception' as message,
+        end || '. Get a whole one, or deliver the missing one under a name that sorts before this. If it corrects another, `crossfoot withdraw` that, or `skip` it if it is not imported; `crossfoot allow` publishes it with this difference, as an exception' as message,
         {{ figure.closing }} as source_value,
         {{ figure.reached }} as target_value,
         cast(null as bigint) as delta_count,

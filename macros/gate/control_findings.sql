@@ -1,6 +1,11 @@
 {% macro control_findings(datasets, totals) %}
+    {#- A group of one currency has counts and quantities too. Money has a difference, unless a figure is empty. #}
+    {%- set is_no_money -%}
+        delta_minor is null
+        and (measure in ('row count', 'repeated lines') or verdict in ('missing', 'extra') or source_value || target_value is not null)
+    {%- endset -%}
     {%- set figures -%}
-        measure || case when currency is null then '' else ' (' || currency || ' minor units)' end
+        measure || case when currency is null or ({{ is_no_money }}) then '' else ' (' || currency || ' minor units)' end
         || case when verdict = 'extra' then '' else ' claimed ' || coalesce(source_value, 'an empty figure') end
         || case
             when verdict = 'missing' then ''

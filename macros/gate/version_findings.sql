@@ -23,7 +23,7 @@
         case
             when _deleted then 'it would delete ' || {{ crossfoot.group_text(dataset.key) }}
             else {{ crossfoot.place() }} || ' sends ' || {{ crossfoot.group_text(dataset.key) }} || ' again with other content: ' || _differs
-        end || '. The dataset is `immutable`. If these are two records, it needs another `key`; if the sender corrects records, remove `immutable`'
+        end || '. The dataset is `immutable`. If these are two records, it needs another `key`; if the sender corrects records, set `immutable: false`'
         || '. If each file lists all that stands on its day, put `mode: snapshot` in its place'
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'VERSION_CONFLICT', crossfoot.group_text(dataset.identity), message, '_differs') }}

@@ -9,6 +9,11 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
 
 
+def of_a_break(delivery: str) -> str:
+    """What stands for the delivery in the hole that its allowed break leaves."""
+    return f"{delivery} (the break in its balance)"
+
+
 def key_of(feed: Feed, delivery: str) -> str:
     return hashlib.sha256(f"hole {feed.name} {delivery}".encode()).hexdigest()[:16]
 

@@ -94,7 +94,7 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
         hole = _open_hole(ledger, feed, f"{delivery} (the gap before it)", what, waiver)
     elif code == "BALANCE_BREAK":
         what = f"delivery {delivery} broke the balance, so the stored lines do not add up to the sender's"
-        hole = _open_hole(ledger, feed, f"{delivery} (the break in its balance)", what, waiver)
+        hole = _open_hole(ledger, feed, holes.of_a_break(delivery), what, waiver)
     ledger.append()
     return Waived(**vars(waiver), arrived=True, hole=hole)
 

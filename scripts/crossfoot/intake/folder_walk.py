@@ -29,10 +29,10 @@ def receive(store: Store, intake: Intake, feed: Feed, selection: Selection) -> R
     receipt.remedies = remedies.pending
     receipt.imported = intake.history.standing(feed.name)
     # A capture is taken against the replica, which a reread is about to replace.
-    receipt.is_behind = feed.is_captured and bool(remedies.reread and receipt.imported)
-    if not selection.is_replay and not receipt.is_behind:
+    receipt.is_behind = capture_waits = feed.is_captured and bool(remedies.reread and receipt.imported)
+    if not selection.is_replay and not capture_waits:
         sources.collect(store, intake, receipt)
-    pending = [] if receipt.is_behind else _pending(intake, receipt, selection)
+    pending = [] if capture_waits else _pending(intake, receipt, selection)
     if not committed:
         renaming.require_old_history(intake.history, receipt, pending, intake.feeds)
 

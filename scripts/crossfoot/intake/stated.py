@@ -33,6 +33,8 @@ class TableFacts(BaseModel):
     newest: datetime | None
     """The latest `changed_at`, of deleted rows too."""
     amounts: dict[str, Amounts]
+    only_lost_a_few: bool = False
+    """Whether a few rows have gone and nothing else has changed, as when the latest order is deleted."""
 
 
 def failures_in_what_is_stated(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> Iterator[Failure]:
@@ -67,8 +69,10 @@ def _statement_failures(own: list[Heading], stored: list[Heading], feed: Feed) -
         if problem := _skipped_number(new, old) or _skipped_day(new, old, feed):
             yield Failure("SEQUENCE_GAP", problem)
         by_balances = {(each.opening, each.closing): each for each in old}
+        itself = {(each.number, each.day, each.opening, each.closing): each for each in old}
         for each in (each for each in new if each.closing):
-            if (twin := by_balances.get((each.opening, each.closing))) and (problem := _unlike(each, twin)):
+            twin = itself.get((each.number, each.day, each.opening, each.closing))
+            if (twin := twin or by_balances.get((each.opening, each.closing))) and (problem := _unlike(each, twin)):
                 yield Failure("OVERLAP_MISMATCH", problem)
 
 
@@ -121,10 +125,16 @@ def _has_room_between(before: Heading, after: Heading) -> bool:
 
 def _unlike(own: Heading, twin: Heading) -> str | None:
     """Both have the same balances."""
-    if (own.number, own.day) == (twin.number, twin.day) and own.entries < twin.entries:
+    # With no opening, it may be a download of other days.
+    if (
+        (own.number, own.day) == (twin.number, twin.day)
+        and own.opening
+        and twin.entries
+        and own.content != twin.content
+    ):
         return (
-            f"the statement of {own.day} came with {twin.entries} entries and now has {own.entries}, under the same "
-            "balances. The stored ones would stay"
+            f"the statement of {own.day} came with {twin.entries} entries, and now has {own.entries} that are not all "
+            "those, under the same balances. The stored ones would stay. If this corrects it, withdraw the first"
         )
     if own.number != twin.number and own.entries and own.content == twin.content and own.opening == own.closing:
         return (
@@ -135,7 +145,7 @@ def _unlike(own: Heading, twin: Heading) -> str | None:
 
 
 def _table_failures(own: TableFacts, before: TableFacts, dataset: Dataset) -> Iterator[Failure]:
-    if own.newest and before.newest and own.newest < before.newest:
+    if own.newest and before.newest and own.newest < before.newest and not own.only_lost_a_few:
         yield Failure(
             OUT_OF_ORDER,
             f"the newest {dataset.changed_at} in {dataset.from_table} has gone back from {before.newest.isoformat()} "

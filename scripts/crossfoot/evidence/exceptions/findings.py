@@ -4,15 +4,18 @@ from collections.abc import Collection, Mapping
 
 from crossfoot.base import local
 from crossfoot.base.failures import Failure
-from crossfoot.base.sql import render
+from crossfoot.base.sql import literal, render
 from crossfoot.dbt_bridge.catalogue import BALANCES_MODEL, FINDINGS_MODEL, ROLL_FORWARD_MODEL, TOTALS_MODEL, Catalogue
 from crossfoot.dbt_bridge.results import BuildResults
 from crossfoot.declarations.roles import Roles
+from crossfoot.evidence import holes
 from crossfoot.evidence.exceptions.basis import what_it_compares
 from crossfoot.evidence.exceptions.events import Grounds, describe_rules
 from crossfoot.evidence.exceptions.gate_failures import gate_failure
 from crossfoot.evidence.exceptions.rule_rows import take_rows
+from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.landing import Landing
+from crossfoot.intake.proofs import proofs_of
 from crossfoot.ledger.deliveries import Balance, RollForward
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.rules import BridgeLine, CarriedItems, ComparedTotal, Result, RuleResult
@@ -55,7 +58,11 @@ def record_findings(
     db.execute("drop table personal_values")
 
     checked = {
-        r.feed.rule: [*(d.delivery for d in r.imported + r.landed), *r.replaced]
+        r.feed.rule: [
+            *(d.delivery for d in r.imported + r.landed),
+            *r.replaced,
+            *_mended_breaks(connection, catalogue, r),
+        ]
         for r in landing.receipts
         if gate_ran and not r.is_left_alone
     }
@@ -76,6 +83,16 @@ def _take_delivery_findings(ledger: Ledger, connection: Connection, catalogue: C
     ledger.draft.add_query(FailureLine, failures)
     ledger.db.execute(render("evidence/exceptions/delivery_rows.sql"))
     return {row["feed"] for row in local.rows(ledger.db, "select distinct feed from result")}
+
+
+def _mended_breaks(connection: Connection, catalogue: Catalogue, receipt: Receipt) -> list[str]:
+    """A delivery that is applied again may now follow the balance before it."""
+    if not (receipt.is_rewound and receipt.landed and any(map(proofs_of, receipt.feed.datasets))):
+        return []
+    balances, feed = catalogue.nodes[BALANCES_MODEL].relation_name, literal(receipt.feed.name)
+    found = connection.query(f"select _delivery_number from {balances} where feed = {feed} and verdict = 'broken'")
+    broken = {row["_delivery_number"] for row in found}
+    return [holes.of_a_break(each.delivery) for each in receipt.landed if each.number not in broken]
 
 
 def _take_proofs(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:

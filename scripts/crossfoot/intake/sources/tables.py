@@ -30,6 +30,7 @@ from crossfoot.store import Store
 EXACT_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "decimal")
 NUMBERS = (*EXACT_NUMBERS, "float", "double")
 WHOLE_NUMBERS = re.compile(r"\w*int\w*|decimal\(\d+, ?0\)")
+FEW_ROWS = 5
 
 
 class UncapturableError(Exception):
@@ -48,7 +49,10 @@ def capture(store: Store, intake: Intake, receipt: Receipt, staging: Path) -> No
         intake.progress(f"Capturing {dataset.from_table}")
         try:
             rows[dataset.name], changes[dataset.name], changed_at = _write(store, intake, receipt, dataset, folder)
-            facts[dataset.name] = _facts(store, intake, receipt, dataset).model_dump(mode="json")
+            held = receipt.imported[-1].row_counts.get(dataset.name, 0) if receipt.imported else 0
+            only_lost_a_few = 0 < held - rows[dataset.name] == changes[dataset.name] <= FEW_ROWS
+            found = _facts(store, intake, receipt, dataset).model_dump(mode="json")
+            facts[dataset.name] = found | {"only_lost_a_few": only_lost_a_few}
         except UncapturableError as error:
             receipt.fail(None, Failure("SCHEMA_MISMATCH", f"{dataset.from_table} {error}", subject="table"), dataset)
             return

@@ -71,14 +71,14 @@ class Erasure:
             if select := traces.emptied(each.table, dict.fromkeys(each.personal, is_its_row)):
                 store.replica.stage_copy(each.part, select, run)
                 stored_files.record_segments(ledger, store.replica, dataset.table, each.part.runs, stamps)
-        there, keyless = store.kept.names(), []
+        there, in_doubt = store.kept.names(), []
         for kept in (each for each in kept_tables(ledger, catalogue) if each.name in there):
             table = traces.table(store.kept.relation(kept.name))
             if not (columns := columns_of(catalogue, dataset, kept, table)).derived:
                 continue
             cells = cells_of_the_record(traces, table, columns)
-            if cells.has_no_key and kept.node and dataset in catalogue.datasets_behind(kept.node):
-                keyless.append(kept.what)
+            if cells.in_doubt and (not kept.node or dataset in catalogue.datasets_behind(kept.node)):
+                in_doubt.append(f"{', '.join(cells.in_doubt)} in {kept.what}")
             if not (select := traces.emptied(table, cells.conditions)):
                 continue
             if damage := stored_files.kept_problem(ledger, store.kept, kept.name):
@@ -89,9 +89,8 @@ class Erasure:
         versions = sum(each.versions for each in self.holders)
         places = [f"its {versions:,} stored version{'s' * (versions != 1)}", "the release", *dict.fromkeys(cleared)]
         ledger.draft.note("erasure", f"{self.remedy.person} {self.remedy.in_words}: from {', '.join(places)}")
-        for what in dict.fromkeys(keyless):
-            why = "No column there proves to be its key, so only rows with a value that is its alone were found"
-            ledger.draft.note("erasure", f"perhaps not erased: its rows in {what}. {why}")
+        for what in dict.fromkeys(in_doubt):
+            ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves which cells are its own")
 
 
 def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) -> Erasure:

@@ -65,9 +65,10 @@ def columns_of(catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table)
         part: named(own) + named({name for name in every - own - derived if _may_be_a_key(name, part)})
         for part, own in copies.items()
     }
-    if is_alone:
-        holders = {part: named(own) or holders[part] for part, own in copies.items()}
-    return Columns(named(derived - kept.signed), named(shared), holders, is_alone)
+    own_key = [named(own) for own in copies.values()]
+    is_sure = is_alone and all(len(names) == 1 for names in own_key)
+    sure_key = tuple(names[0] for names in own_key) if is_sure else None
+    return Columns(named(derived - kept.signed), named(shared), holders, sure_key)
 
 
 def _may_be_a_key(name: str, part: str) -> bool:

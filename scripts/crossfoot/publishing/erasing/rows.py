@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
-from crossfoot.base.sql import render
+from crossfoot.base.sql import identifier, render
 from crossfoot.publishing.erasing.traces import Table, Traces, akin
 
 Key = tuple[str, ...]
@@ -27,25 +27,31 @@ class Columns:
     shared: Sequence[str]
     """Those of them that may be made from another's instead."""
     key_holders: Mapping[str, Sequence[str]]
-    is_of_the_dataset_alone: bool
+    sure_key: Key | None
+    """The dataset's own, where the table is made from nothing else."""
 
 
 @dataclass(frozen=True)
 class Cells:
     conditions: dict[str, str]
     """For each column, SQL for where it is to be emptied."""
-    has_no_key: bool
+    in_doubt: list[str]
+    """The columns that may still have something of the record afterwards."""
 
 
 def cells_of_the_record(traces: Traces, table: Table, columns: Columns) -> Cells:
     candidates = [*islice(product(*(columns.key_holders[part] for part in traces.key)), MOST_KEYS_TRIED)]
     keys_of = _keys_of_columns(traces, table, columns.derived, candidates)
 
-    def has(keys: Sequence[Key]) -> str:
+    def has(keys: Sequence[Key], joined_by: str = " and ") -> str:
         holders = ({part: [name] for part, name in zip(traces.key, key, strict=True)} for key in keys)
-        return "(" + " and ".join(traces.has_the_key(table, each) for each in holders) + ")"
+        return "(" + (joined_by.join(traces.has_the_key(table, each) for each in holders) or "false") + ")"
 
-    conditions = {name: has(keys) for name, keys in keys_of.items()}
+    # In a union, the same key may be another dataset's.
+    conditions = {
+        name: has(keys) + (f" and {traces.is_akin(table, name)}" if name in columns.shared else "")
+        for name, keys in keys_of.items()
+    }
     shares = {name: _share_of_known_values(traces, table, name) for name in columns.derived if name not in keys_of}
     telling = {
         name: traces.holds_a_telling_value(
@@ -54,17 +60,24 @@ def cells_of_the_record(traces: Traces, table: Table, columns: Columns) -> Cells
         for name, share in shares.items()
     }
     is_told = "(" + (" or ".join(telling.values()) or "false") + ")"
-    keys = {tuple(keys) for keys in keys_of.values()}
-    if not keys and columns.is_of_the_dataset_alone and len(candidates) == 1:
-        keys = {tuple(candidates)}
+    keys = {tuple(keys) for keys in keys_of.values()} or ({(columns.sure_key,)} if columns.sure_key else set())
     # With two keys, as a buyer's and a referrer's, nothing says whose a hash is.
     is_its_row = has(next(iter(keys))) if len(keys) == 1 else "false" if keys else is_told
+    doubts = {}
     for name, share in shares.items():
         conditions[name] = f"{telling[name]} or ({is_told} and {traces.is_akin(table, name)})"
-        is_worked_out = not share and name not in columns.shared
-        if is_worked_out or (columns.is_of_the_dataset_alone and not keys_of):
+        if (not share and name not in columns.shared) or (columns.sure_key and not keys_of):
             conditions[name] += f" or {is_its_row}"
-    return Cells(conditions, has_no_key=not keys and bool(traces.count(table, "true")))
+        if not keys:
+            doubts[name] = "true"
+        elif share:
+            doubts[name] = f"{has(candidates, ' or ')} and {traces.is_akin(table, name)}"
+        elif name not in columns.shared:
+            doubts[name] = has([key for tied in keys for key in tied], " or ")
+    left = {
+        n: f"stored.{identifier(n)} is not null and ({doubt}) and not ({conditions[n]})" for n, doubt in doubts.items()
+    }
+    return Cells(conditions, [name for name, condition in left.items() if traces.count(table, condition)])
 
 
 def _keys_of_columns(
@@ -82,10 +95,14 @@ def _keys_of_columns(
             akin=akin("cells.words", "known.words"),
         )
         found = traces.connection.query(query)
-        # Most people's country agrees with anybody's key.
-        if any(row["telling_share"] > 0.5 for row in found):
-            for row in (row for row in found if row["share"] > 0.5):
-                shares[derived[row["place"]]][key] = row["share"]
+        # Most people's country agrees with anybody's key. So shared values prove nothing, unless the columns are
+        # named for each other, as `referrer` and `referrer_id` are.
+        is_proved = any(row["telling_share"] > 0.5 for row in found)
+        for row in found:
+            name = derived[row["place"]]
+            is_its_own = row["share"] == 1 and key[0].lower().startswith(name.lower().partition("_")[0] + "_")
+            if is_its_own or (is_proved and row["share"] > 0.5):
+                shares[name][key] = row["share"]
     return {name: [key for key in own if own[key] == max(own.values())] for name, own in shares.items() if own}
 
 

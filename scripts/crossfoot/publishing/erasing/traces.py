@@ -112,4 +112,6 @@ class Traces:
 
 
 def akin(cell: str, value: str) -> str:
-    return f"(strpos({cell}, {value}) > 0 or strpos(replace({value}, '@', ' '), {cell}) > 0)"
+    """A login is a part of an address, and a year of a date."""
+    parts = f"translate({value}, '@-', '  ')"
+    return f"(strpos({cell}, {value}) > 0 or strpos({value}, {cell}) > 0 or strpos({parts}, {cell}) > 0)"

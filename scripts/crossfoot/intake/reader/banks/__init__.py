@@ -76,20 +76,21 @@ def _items(path: Path, bank_format: str, encoding: str, scratch: Path) -> Iterat
 
 
 def _rows(items: Iterator[Entry | Balances], statements: list[tuple[Balances, Heading]]) -> Iterator[Row]:
-    line, entries, content = 0, 0, hashlib.sha256()
+    line, entries, content = 0, 0, 0
     for item in items:
         # A line's number also keeps the order, so entries on one line are counted on from it.
         line = max(line + 1, item.line)
         if isinstance(item, Balances):
-            statements.append((replace(item, line=line), _heading(item, entries, content.hexdigest())))
-            entries, content = 0, hashlib.sha256()
+            statements.append((replace(item, line=line), _heading(item, entries, digest(content))))
+            entries, content = 0, 0
             figures = ["", _written(item.opening), _written(item.closing)]
             yield line, ["", "statement", item.account, item.currency, *[""] * 5, *figures], KINDS
         else:
             days = [str(item.booked_on), str(item.value_on or "")]
             texts = [*days, item.reference, item.counterparty, item.narrative]
             entries, key = entries + 1, _id(item)
-            content.update(key.encode())
+            # A sum, since a statement that is sent again may list its entries in another order.
+            content += int.from_bytes(hashlib.sha256(key.encode()).digest())
             yield line, [key, "entry", item.account, item.currency, *texts, _written(item.amount), "", ""], KINDS
 
 
