@@ -182,6 +182,7 @@ def test_a_control_of_zeros_withdraws_its_batch_once_that_is_allowed(sandbox):
     assert sandbox.published("select id from lines") == [("c",)]
 
 
+@pytest.mark.stories
 def test_a_late_or_renamed_dataset_or_feed_never_publishes_part_of_its_history(sandbox):
     sales, refunds, notes = (dataset(name, ["id"]) for name in ("sales", "refunds", "notes"))
     sandbox.feed("shop", sales, ignore=["refunds.csv"])

@@ -222,9 +222,14 @@ def test_currencies_are_never_added_and_a_long_list_keeps_its_count(sandbox):
     rows = [["id", "currency", "amount"], *([n, "USD", "1.00"] for n in range(60))]
     totals = [rows[0], *([n, "EUR", "1.00"] for n in range(60))]
     sandbox.deliver("shop", "d1", {"sales": rows, "totals": totals})
+    sandbox.feed("counted", dataset("sales", ["id", "currency", amount], controls=[control | {"by": [], "count": "n"}]))
+    sandbox.deliver("counted", "d1", {"sales": rows[:2], "totals": "currency,n,amount\nUSD,2,3.00\n"})
     result = sandbox.blocked(1).json
-    assert (len(result["failures"]), result["failure_count"]) == (100, 120)
-    assert sandbox.evidence("select code, count(*) from failures group by 1 order by 1") == [
+    assert (len(result["failures"]), result["failure_count"]) == (100, 121)
+    said = "amount_minor (USD minor units) claimed 300, found 100; row count claimed 2, found 1"
+    assert result["failures"][0]["message"].endswith(said)
+    sandbox.deliver("counted", "d1", {"sales": rows[:2], "totals": "currency,n,amount\nUSD,1,1.00\n"})
+    assert sandbox.evidence("select code, count(*) from failures where feed = 'shop' group by 1 order by 1") == [
         ("CONTROL_WITHOUT_DATA", 60),
         ("DATA_WITHOUT_CONTROL", 60),
     ]
@@ -232,5 +237,5 @@ def test_currencies_are_never_added_and_a_long_list_keeps_its_count(sandbox):
     sandbox.deliver("shop", "d1", {"sales": rows, "totals": rows})
     sandbox.feed("zero", dataset("sales", ["id", "currency", amount], controls=[control | {"by": []}]))
     sandbox.deliver("zero", "d1", {"sales": [*rows[:2], ["z", "", "0"]], "totals": rows[:2]})
-    assert sandbox.publish().ok().json["rows_added"] == 62
+    assert sandbox.publish().ok().json["rows_added"] == 63
     assert sandbox.evidence("select distinct status from exceptions") == [("resolved_at_source",)]

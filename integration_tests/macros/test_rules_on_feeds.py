@@ -207,6 +207,7 @@ def test_lateness_counts_what_came_after_the_first_delivery(results):
     ]
 
 
+@pytest.mark.stories
 def test_an_exception_outlives_its_window_and_resolves_when_the_record_comes(sandbox):
     windowed = rule(
         "records_match",

@@ -3,12 +3,15 @@
 import doctest
 import inspect
 
+import pytest
+
 from crossfoot import Books
 from harness import REPO
 
 PAGE = REPO / "docs/library.md"
 
 
+@pytest.mark.stories
 def test_each_example_gives_what_the_page_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, tried = doctest.testfile(str(PAGE), module_relative=False)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from harness import Sandbox, column, dataset, money
 
 ROLES = """domain,role,person,may_sign
@@ -366,6 +368,7 @@ def test_a_singular_total_counts_once_and_another_tables_record_counts_apart(san
     assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(5, 540)]
 
 
+@pytest.mark.stories
 def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", ROLES)
     meta = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"

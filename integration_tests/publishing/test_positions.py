@@ -351,6 +351,7 @@ def test_a_delivery_that_a_run_has_turned_away_may_hold_the_days_before_it(tmp_p
     assert signed.missing == ["steady delivery d4 has come and is not imported"]
 
 
+@pytest.mark.stories
 def test_a_signed_period_may_lose_its_position_and_then_its_records(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
     sandbox.write("tests/sound.sql", "select 1 as id where false")

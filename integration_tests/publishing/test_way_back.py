@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 import way_back_story as story
-from fault_hooks import STORE, Paused, around, at, kill, pause, quick_and_soak
+from fault_hooks import STORE, Paused, around, at, kill, pause
 from fault_project import copy_of
 from harness import Sandbox, column, dataset, money
 from way_back_story import SALES, WHO, ZELDA, files_with
@@ -312,7 +312,13 @@ def is_after_the_commit(moment):
     return MOMENTS.index(moment) >= MOMENTS.index("after commit")
 
 
-@pytest.mark.parametrize("moment", quick_and_soak(MOMENTS, "after kept swap"))
+@pytest.mark.parametrize(
+    "moment",
+    [
+        pytest.param(each, marks=pytest.mark.stories if each == "after kept swap" else pytest.mark.soak)
+        for each in MOMENTS
+    ],
+)
 def test_an_erasure_killed_at_each_step(shop, moment):
     assert story.erase(shop, "shop", before=KillAt(moment)).code == -signal.SIGKILL
     assert shop.published(SOLD) == WRONG

@@ -4,7 +4,7 @@ Names cannot say: a sale's `id` and a customer's are both `id`, and `name` may b
 table's other rows prove it. `customer_id` is the key of `email` if, row after row, `email` is that customer's.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -42,42 +42,58 @@ class Cells:
 def cells_of_the_record(traces: Traces, table: Table, columns: Columns) -> Cells:
     candidates = [*islice(product(*(columns.key_holders[part] for part in traces.key)), MOST_KEYS_TRIED)]
     keys_of = _keys_of_columns(traces, table, columns.derived, candidates)
+    conditions = {}
+    for name, keys in keys_of.items():
+        conditions[name] = _has_the_key(traces, table, keys, "and")
+        if name in columns.shared:
+            # In a union, the same key may be another dataset's.
+            conditions[name] += f" and {traces.is_akin(table, name)}"
 
-    def has(keys: Sequence[Key], joined_by: str = " and ") -> str:
-        holders = ({part: [name] for part, name in zip(traces.key, key, strict=True)} for key in keys)
-        return "(" + (joined_by.join(traces.has_the_key(table, each) for each in holders) or "false") + ")"
+    in_doubt = []
+    for name, goes, may_be_its in _columns_without_a_key(traces, table, columns, candidates, keys_of):
+        conditions[name] = goes
+        if traces.count(table, f"stored.{identifier(name)} is not null and ({may_be_its}) and not ({goes})"):
+            in_doubt.append(name)
+    return Cells(conditions, in_doubt)
 
-    # In a union, the same key may be another dataset's.
-    conditions = {
-        name: has(keys) + (f" and {traces.is_akin(table, name)}" if name in columns.shared else "")
-        for name, keys in keys_of.items()
-    }
+
+def _has_the_key(traces: Traces, table: Table, keys: Sequence[Key], joined_by: str) -> str:
+    holders = ({part: [name] for part, name in zip(traces.key, key, strict=True)} for key in keys)
+    return "(" + (f" {joined_by} ".join(traces.has_the_key(table, each) for each in holders) or "false") + ")"
+
+
+def _columns_without_a_key(
+    traces: Traces, table: Table, columns: Columns, candidates: list[Key], keys_of: dict[str, list[Key]]
+) -> Iterator[tuple[str, str, str]]:
+    """Each with SQL for the cells that go, and for those that may be the record's.
+
+    A column with none of the dataset's own values is worked out, as a hash is, and so goes with the record's row.
+    """
     shares = {name: _share_of_known_values(traces, table, name) for name in columns.derived if name not in keys_of}
-    telling = {
-        name: traces.holds_a_telling_value(
-            table, name, and_no_namesakes=name in columns.shared and share < SHARE_OF_A_UNION
-        )
-        for name, share in shares.items()
-    }
-    is_told = "(" + (" or ".join(telling.values()) or "false") + ")"
-    keys = {tuple(keys) for keys in keys_of.values()} or ({(columns.sure_key,)} if columns.sure_key else set())
-    # With two keys, as a buyer's and a referrer's, nothing says whose a hash is.
-    is_its_row = has(next(iter(keys))) if len(keys) == 1 else "false" if keys else is_told
-    doubts = {}
+    telling = {}
     for name, share in shares.items():
-        conditions[name] = f"{telling[name]} or ({is_told} and {traces.is_akin(table, name)})"
-        if (not share and name not in columns.shared) or (columns.sure_key and not keys_of):
-            conditions[name] += f" or {is_its_row}"
-        if not keys:
-            doubts[name] = "true"
-        elif share:
-            doubts[name] = f"{has(candidates, ' or ')} and {traces.is_akin(table, name)}"
-        elif name not in columns.shared:
-            doubts[name] = has([key for tied in keys for key in tied], " or ")
-    left = {
-        n: f"stored.{identifier(n)} is not null and ({doubt}) and not ({conditions[n]})" for n, doubt in doubts.items()
-    }
-    return Cells(conditions, [name for name, condition in left.items() if traces.count(table, condition)])
+        may_be_a_namesakes = name in columns.shared and share < SHARE_OF_A_UNION
+        telling[name] = traces.holds_a_telling_value(table, name, and_no_namesakes=may_be_a_namesakes)
+    is_told = f"({' or '.join(telling.values())})"
+
+    proved = {tuple(tied) for tied in keys_of.values()} or ({(columns.sure_key,)} if columns.sure_key else set())
+    if len(proved) == 1:
+        is_its_row = _has_the_key(traces, table, next(iter(proved)), "and")
+    else:
+        # With two keys, as a buyer's and a referrer's, nothing says whose a hash is.
+        is_its_row = "false" if proved else is_told
+
+    for name, share in shares.items():
+        is_akin, is_worked_out = traces.is_akin(table, name), not share and name not in columns.shared
+        goes = f"{telling[name]} or ({is_told} and {is_akin})"
+        if is_worked_out or (columns.sure_key and not keys_of):
+            goes += f" or {is_its_row}"
+        if not proved:
+            yield name, goes, "true"
+        elif is_worked_out:
+            yield name, goes, _has_the_key(traces, table, [key for tied in proved for key in tied], "or")
+        else:
+            yield name, goes, f"{_has_the_key(traces, table, candidates, 'or')} and {is_akin}"
 
 
 def _keys_of_columns(
