@@ -36,6 +36,11 @@ SOUND = {
         (Dataset, {"controls": [{"resource": "c", "sums": ["id"]}]}, "a varchar"),
         (Dataset, {"controls": [{"resource": "c", "sums": ["n"], "tolerance": {"n": 1}}]}, "needs `agreed_by`"),
         (Dataset, {"row_count_band": [9, 1]}, "`min` is above `max`"),
+        (
+            Feed,
+            {"inbox": "in", "datasets": [SOUND[Dataset] | {"controls": [{"resource": "c*", "count": "n"}]}]},
+            "`files`",
+        ),
         (Feed, {"timezone": "IST"}, "not a time zone"),
         (Feed, {"calendar": {"due": 1425}}, "in quotes"),
         (Publication, {"position": {"domain": "d", "date": "day"}}, "need `publish: true`"),

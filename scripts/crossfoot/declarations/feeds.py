@@ -76,6 +76,11 @@ class Feed(Settings):
     def _has_one_source(self) -> Self:
         if self.inbox is not None and (problem := inbox_problem(self.inbox)):
             raise ValueError(f"`inbox`: {problem}")
+        controls = (control for dataset in self.datasets for control in dataset.controls if self.inbox)
+        if pattern := next(
+            (each.resource for each in controls if "*" in (each.resource or "") and not each.files), None
+        ):
+            raise ValueError(f"a control's `resource` is a name, such as `totals`; give `{pattern}` as its `files`")
         if self.is_captured and (self.inbox or not all(each.from_table for each in self.datasets)):
             raise ValueError("a feed with `from_table` has it on every dataset, and has no `inbox`")
         if not (self.deliveries or self.inbox or self.is_captured):
