@@ -24,8 +24,9 @@ test-browser: .venv/.installed-dev $(BROWSER_TOOLS)/node_modules
 	$(BIN)/pytest --numprocesses auto -m browser integration_tests/workbench
 
 # Starts PostgreSQL, Trino, OpenSSH and an S3 server; docs/engines.md says what must be installed.
+TRINO_SHARE ?= 1/1
 test-engines: .venv/.installed-engines
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m engines integration_tests/engines
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m engines --trino-share=$(TRINO_SHARE) integration_tests/engines
 
 # The tests that face dbt, on the newest 1.12.
 test-dbt-next: .venv-next/.installed

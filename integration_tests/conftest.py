@@ -12,12 +12,18 @@ def pytest_addoption(parser):
     parser.addoption(
         "--share", default="1/1", help="Run one share of the chosen tests: 2/6 is every sixth, from the second."
     )
+    parser.addoption("--trino-share", default="1/1", help="The same for Trino's tests alone.")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    share, shares = map(int, config.getoption("--share").split("/"))
-    items[:] = items[share - 1 :: shares]
+    def share_of(chosen, option):
+        share, shares = map(int, config.getoption(option).split("/"))
+        return chosen[share - 1 :: shares]
+
+    on_trino = [item for item in items if item.get_closest_marker("engines") and "trino" in item.nodeid]
+    left_out = {*on_trino} - {*share_of(on_trino, "--trino-share")}
+    items[:] = share_of([item for item in items if item not in left_out], "--share")
 
 
 @pytest.fixture(scope="session", autouse=True)

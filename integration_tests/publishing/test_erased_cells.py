@@ -45,6 +45,12 @@ CASES = {
         {7: "email year_of_birth", 1: "referrer"},
         True,
     ),
+    "a key by another name": (
+        "id, customer_id as who, email, referrer, md5(name) as hashed",
+        {7: "email hashed", 1: "referrer"},
+        False,
+    ),
+    "two people, and no key": ("id, email, referrer, md5(name) as hashed", {7: "email", 1: "referrer"}, True),
     "only what is shared": ("id, name, country", {}, True),
 }
 
@@ -64,7 +70,7 @@ def traces(tmp_path_factory):
 def test_only_the_records_cells_are_emptied(traces, select, emptied, is_in_doubt):
     table = traces.table(f"(select {select} from sold)")
     keys = [name for name in table.types if name.endswith("id")]
-    derived = [name for name in table.types if name not in keys]
+    derived = [name for name in table.types if name not in (*keys, "who")]
     cells = cells_of_the_record(traces, table, Columns(derived, ["rep"], {"id": keys}, sure_key=None))
     before = traces.connection.query(f"from {table.relation} order by id")
     after = traces.connection.query(f"from ({traces.emptied(table, cells.conditions) or table.relation}) order by id")

@@ -127,6 +127,14 @@ def test_an_erasure_reaches_rows_that_are_signed_during_it_or_never_were(shop):
 
 
 @pytest.mark.stories
+def test_a_replay_after_an_erasure_differs_only_where_the_values_were(shop):
+    run = shop.publish().ok().json["run_id"]
+    story.erase(shop, "shop").ok()
+    differing = [each["what"] for each in shop.run("replay", run, "--json").json["differences"]]
+    assert differing == ["table customer_history", "table customers", "table sales"]
+
+
+@pytest.mark.stories
 def test_a_reading_that_fails_leaves_the_old_one(shop):
     by_customer = [column("id", "integer"), column("customer_id", "integer"), column("day", "date"), money()]
     shop.feed("shop", dataset("sales", by_customer, key=["customer_id"]), domain="shop", on_failure="hold")

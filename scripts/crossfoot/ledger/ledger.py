@@ -21,7 +21,7 @@ from crossfoot.ledger.draft import Draft
 from crossfoot.ledger.exceptions import Exceptions, Withholding
 from crossfoot.ledger.matches import Matches
 from crossfoot.ledger.positions import Positions
-from crossfoot.ledger.releases import Releases
+from crossfoot.ledger.releases import Releases, StoredFile
 from crossfoot.ledger.remedies import Remedies
 from crossfoot.ledger.rules import Rules
 from crossfoot.ledger.runs import Runs
@@ -90,6 +90,10 @@ class Ledger:
         past = Ledger(self._log, self._scratch, self.files[:entry])
         for each in local.rows(self.db, f"from {Withholding.kind} where entry > ?", entry):
             past._withhold(each["names"], each["spared_rules"], each["entry"])
+        # An erasure has given stored files other digests.
+        if erasures := [self.files[each.entry - 1] for each in self.remedies.erasures(after=entry)]:
+            digests = table_query(StoredFile.kind, f"({_lines_of(erasures)})")
+            past.db.execute(f"insert into {StoredFile.kind} {digests}")
         return past
 
     def is_overtaken(self) -> bool:

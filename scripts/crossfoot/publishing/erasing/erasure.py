@@ -77,9 +77,10 @@ class Erasure:
             if not (columns := columns_of(catalogue, dataset, kept, table)).derived:
                 continue
             cells = cells_of_the_record(traces, table, columns)
-            if cells.in_doubt and (not kept.node or dataset in catalogue.datasets_behind(kept.node)):
+            select = traces.emptied(table, cells.conditions)
+            if cells.in_doubt and (select or (kept.node and dataset in catalogue.datasets_behind(kept.node))):
                 in_doubt.append(f"{', '.join(cells.in_doubt)} in {kept.what}")
-            if not (select := traces.emptied(table, cells.conditions)):
+            if not select:
                 continue
             if damage := stored_files.kept_problem(ledger, store.kept, kept.name):
                 yield Failure("STORE_ALTERED", f"{kept.what} {damage}; restore it from a backup")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
-from crossfoot.base.sql import identifier, render
+from crossfoot.base.sql import identifier, literal, render
 from crossfoot.publishing.erasing.traces import Table, Traces, akin
 
 Key = tuple[str, ...]
@@ -16,6 +16,8 @@ Key = tuple[str, ...]
 MOST_KEYS_TRIED = 12
 # In a column that unites several datasets, this much of it shows that ours is one.
 SHARE_OF_A_UNION = 0.25
+# A cell that shows nothing of whose it is, as a hash, goes only by a key that agrees this often.
+SHARE_THAT_PROVES = 0.8
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,37 @@ class Cells:
 
 
 def cells_of_the_record(traces: Traces, table: Table, columns: Columns) -> Cells:
-    candidates = [*islice(product(*(columns.key_holders[part] for part in traces.key)), MOST_KEYS_TRIED)]
-    keys_of = _keys_of_columns(traces, table, columns.derived, candidates)
+    candidates = _candidate_keys(traces, table, columns)
+    agreements = _agreements(traces, table, columns.derived, candidates)
+    keys_of = {name: [key for key in own if own[key] == max(own.values())] for name, own in agreements.items()}
     conditions = {}
     for name, keys in keys_of.items():
-        conditions[name] = _has_the_key(traces, table, keys, "and")
-        if name in columns.shared:
-            # In a union, the same key may be another dataset's.
-            conditions[name] += f" and {traces.is_akin(table, name)}"
+        # In a union, or by chance, the same key may be on another's value.
+        by_key = f"{_has_the_key(traces, table, keys, 'and')} and {traces.is_akin(table, name)}"
+        conditions[name] = f"({by_key}) or {traces.holds_a_telling_value(table, name, and_no_namesakes=True)}"
 
+    proved = {tuple(keys) for name, keys in keys_of.items() if max(agreements[name].values()) >= SHARE_THAT_PROVES}
     in_doubt = []
-    for name, goes, may_be_its in _columns_without_a_key(traces, table, columns, candidates, keys_of):
+    for name, goes, may_be_its in _columns_without_a_key(traces, table, columns, candidates, {*keys_of}, proved):
         conditions[name] = goes
         if traces.count(table, f"stored.{identifier(name)} is not null and ({may_be_its}) and not ({goes})"):
             in_doubt.append(name)
     return Cells(conditions, in_doubt)
+
+
+def _candidate_keys(traces: Traces, table: Table, columns: Columns) -> list[Key]:
+    """Columns that are named like the key and then any other, such as `emp`, that holds the record's."""
+    holders = []
+    for part, text in traces.key.items():
+        named = columns.key_holders[part]
+        others = (
+            name
+            for name, kind in table.types.items()
+            if name not in (*named, *columns.derived) and kind in ("varchar", "integer", "bigint")
+        )
+        holding = [name for name in others if traces.count(table, f"{traces.text(table, name)} = {literal(text)}")]
+        holders.append([*named, *holding])
+    return [*islice(product(*holders), MOST_KEYS_TRIED)]
 
 
 def _has_the_key(traces: Traces, table: Table, keys: Sequence[Key], joined_by: str) -> str:
@@ -63,20 +81,22 @@ def _has_the_key(traces: Traces, table: Table, keys: Sequence[Key], joined_by: s
 
 
 def _columns_without_a_key(
-    traces: Traces, table: Table, columns: Columns, candidates: list[Key], keys_of: dict[str, list[Key]]
+    traces: Traces, table: Table, columns: Columns, candidates: list[Key], keyed: set[str], proved: set[tuple[Key, ...]]
 ) -> Iterator[tuple[str, str, str]]:
     """Each with SQL for the cells that go, and for those that may be the record's.
 
     A column with none of the dataset's own values is worked out, as a hash is, and so goes with the record's row.
     """
-    shares = {name: _share_of_known_values(traces, table, name) for name in columns.derived if name not in keys_of}
+    shares = {name: _share_of_known_values(traces, table, name) for name in columns.derived if name not in keyed}
     telling = {}
     for name, share in shares.items():
         may_be_a_namesakes = name in columns.shared and share < SHARE_OF_A_UNION
         telling[name] = traces.holds_a_telling_value(table, name, and_no_namesakes=may_be_a_namesakes)
-    is_told = f"({' or '.join(telling.values())})"
+    # A row that also names somebody else, as a manager and a clerk, may be theirs in its other cells.
+    names_another = " or ".join(traces.is_anothers(table, name) for name in columns.derived)
+    is_told = f"(({' or '.join(telling.values())}) and not ({names_another}))"
 
-    proved = {tuple(tied) for tied in keys_of.values()} or ({(columns.sure_key,)} if columns.sure_key else set())
+    proved = proved or ({(columns.sure_key,)} if columns.sure_key else set())
     if len(proved) == 1:
         is_its_row = _has_the_key(traces, table, next(iter(proved)), "and")
     else:
@@ -86,7 +106,7 @@ def _columns_without_a_key(
     for name, share in shares.items():
         is_akin, is_worked_out = traces.is_akin(table, name), not share and name not in columns.shared
         goes = f"{telling[name]} or ({is_told} and {is_akin})"
-        if is_worked_out or (columns.sure_key and not keys_of):
+        if is_worked_out or (columns.sure_key and not keyed):
             goes += f" or {is_its_row}"
         if not proved:
             yield name, goes, "true"
@@ -96,10 +116,10 @@ def _columns_without_a_key(
             yield name, goes, f"{_has_the_key(traces, table, candidates, 'or')} and {is_akin}"
 
 
-def _keys_of_columns(
+def _agreements(
     traces: Traces, table: Table, derived: Sequence[str], candidates: list[Key]
-) -> dict[str, list[Key]]:
-    """For each column that has one, the key that it agrees with best or, where that is a tie, all of those."""
+) -> dict[str, dict[Key, float]]:
+    """For each column that mostly agrees with any key, the share of its cells that agree with each."""
     shares: dict[str, dict[Key, float]] = {name: {} for name in derived}
     for key in candidates:
         query = render(
@@ -119,7 +139,7 @@ def _keys_of_columns(
             is_its_own = row["share"] == 1 and key[0].lower().startswith(name.lower().partition("_")[0] + "_")
             if is_its_own or (is_proved and row["share"] > 0.5):
                 shares[name][key] = row["share"]
-    return {name: [key for key in own if own[key] == max(own.values())] for name, own in shares.items() if own}
+    return {name: own for name, own in shares.items() if own}
 
 
 def _share_of_known_values(traces: Traces, table: Table, name: str) -> float:

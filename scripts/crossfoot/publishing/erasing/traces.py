@@ -70,6 +70,10 @@ class Traces:
             found += " and (strpos(erased.words, '@') > 0 or length(erased.words) > 24)"
         return f"exists (select 1 from {self.values} as erased where {found})"
 
+    def is_anothers(self, table: Table, name: str) -> str:
+        others = f"select words from {self.known} where words not in (select words from {self.values})"
+        return f"coalesce({self.words(table, name)} in ({others}), false)"
+
     def is_akin(self, table: Table, name: str) -> str:
         """Whether a cell holds any of its values, or is a part of one, as a surname is."""
         return f"exists (select 1 from {self.values} as erased where {akin(self.words(table, name), 'erased.words')})"
@@ -94,6 +98,9 @@ class Traces:
     def telling_values(self) -> list[str]:
         found = self.connection.query(f"select words from {self.values} where is_telling")
         return [row["words"].strip() for row in found]
+
+    def count_of_shared_values(self) -> int:
+        return self.count(Table(self.values, {}), "not is_telling")
 
     def columns_holding(self, table: Table) -> list[str]:
         texts = [name for name, kind in table.types.items() if kind == "varchar"]

@@ -32,6 +32,8 @@ def _in_tables(
     erasure: Erasure, ledger: Ledger, store: Store, catalogue: Catalogue, built: Mapping[str, str]
 ) -> Iterator[str]:
     traces, history = erasure.traces, History(ledger)
+    if shared := traces.count_of_shared_values():
+        yield f"any copy elsewhere of {shared:,} of its values, which are too short or too common to search for"
     if not traces.telling_values():
         return
     for dataset in catalogue.datasets.values():
