@@ -51,6 +51,7 @@ CASES = {
         False,
     ),
     "two people, and no key": ("id, email, referrer, md5(name) as hashed", {7: "email", 1: "referrer"}, True),
+    "another's hash": ("id, customer_id, email, md5(referrer) as hash_of_referrer", {7: "email"}, True),
     "only what is shared": ("id, name, country", {}, True),
 }
 
@@ -71,7 +72,11 @@ def test_only_the_records_cells_are_emptied(traces, select, emptied, is_in_doubt
     table = traces.table(f"(select {select} from sold)")
     keys = [name for name in table.types if name.endswith("id")]
     derived = [name for name in table.types if name not in (*keys, "who")]
-    cells = cells_of_the_record(traces, table, Columns(derived, ["rep"], {"id": keys}, sure_key=None))
+    cells = cells_of_the_record(
+        traces,
+        table,
+        Columns(derived, ["rep"], {"id": keys}, sure_key=None, may_mix_records="hash_of_referrer" in select),
+    )
     before = traces.connection.query(f"from {table.relation} order by id")
     after = traces.connection.query(f"from ({traces.emptied(table, cells.conditions) or table.relation}) order by id")
     assert after == [row | dict.fromkeys(emptied.get(row["id"], "").split()) for row in before]

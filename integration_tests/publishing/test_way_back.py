@@ -114,6 +114,10 @@ def test_an_erasure_that_a_gate_blocks_erases_nothing(shop):
     shop.write("tests/all_have_an_address.sql", "select id from {{ ref('customers') }} where email is null")
     before, _ = shop.committed()
     assert story.erase(shop, "shop").codes == ["GATE_FAILED"]
+    (shop.root / "tests/all_have_an_address.sql").unlink()
+    sales = shop.root / "models/sales.sql"
+    sales.write_text(sales.read_text() + " where customers.email not like '%@test.example'")
+    assert "would move the figures of sales" in story.erase(shop, "shop").messages()
     assert (shop.committed()[0], shop.books.remedies(), [*shop.home.glob("staged/*")]) == (before, [], [])
 
 

@@ -38,6 +38,7 @@ from crossfoot.publishing.build.isolation import isolate
 from crossfoot.publishing.build.readback import read_back
 from crossfoot.publishing.build.rebuilds import outdated_increments, stale_increments
 from crossfoot.publishing.erasing.erasure import Erasure
+from crossfoot.publishing.erasing.figures import moved_figures
 from crossfoot.publishing.outputs import Outputs, record_outputs
 from crossfoot.publishing.rejections import suspend_comparisons
 from crossfoot.publishing.settings import record_settings
@@ -154,6 +155,8 @@ class Attempt:
         if not self.blocked:
             self.outputs = record_outputs(ledger, store, catalogue, self.landing, self.clock)
             self.fail(self.outputs.failures)
+        if self.erasure and not self.blocked:
+            self.fail(moved_figures(ledger, catalogue, self.erasure.dataset))
 
     def read_back(
         self, datasets: Mapping[str, Dataset], tables: Mapping[str, str], replicas: Mapping[str, str]

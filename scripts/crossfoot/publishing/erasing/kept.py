@@ -12,6 +12,8 @@ from crossfoot.publishing.build.remembered_state import KEPT_STATES, nodes_by_na
 from crossfoot.publishing.erasing.rows import Columns
 from crossfoot.publishing.erasing.traces import Table
 
+READ = re.compile(r"(?:\bfrom|\bjoin)\s+(\{\{.*?\}\}|[\w.\"]+)")
+ANOTHER_ROW = re.compile(r"(?i)\b(?:lag|lead|first_value|last_value|nth_value)\s*\(")
 IDENTIFIER = re.compile(r"(?:^|_)(?:id|key|no|number|code|ref)$")
 
 
@@ -68,7 +70,19 @@ def columns_of(catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table)
     own_key = [named(own) for own in copies.values()]
     is_sure = is_alone and all(len(names) == 1 for names in own_key)
     sure_key = tuple(names[0] for names in own_key) if is_sure else None
-    return Columns(named(derived - kept.signed), named(shared), holders, sure_key)
+    may_mix = not kept.node or _may_mix_records(catalogue, kept.node, source)
+    return Columns(named(derived - kept.signed), named(shared), holders, sure_key, may_mix)
+
+
+def _may_mix_records(catalogue: Catalogue, node: str, source: str) -> bool:
+    """Whether the dataset reaches it by two ways, or any step on the way reads a table twice or another row."""
+    on_the_way = {each for each in {node, *catalogue.ancestors(node)} if source in catalogue.ancestors(each)}
+    for step in (catalogue.nodes[each] for each in on_the_way):
+        read = READ.findall(step.raw_code.lower())
+        ways = {*step.depends_on.nodes} & {source, *on_the_way}
+        if len(ways) > 1 or len({*read}) < len(read) or ANOTHER_ROW.search(step.raw_code):
+            return True
+    return False
 
 
 def _may_be_a_key(name: str, part: str) -> bool:

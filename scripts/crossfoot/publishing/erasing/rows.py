@@ -31,6 +31,8 @@ class Columns:
     key_holders: Mapping[str, Sequence[str]]
     sure_key: Key | None
     """The dataset's own, where the table is made from nothing else."""
+    may_mix_records: bool
+    """Whether a row may have values of two records, as of a clerk and a manager."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def cells_of_the_record(traces: Traces, table: Table, columns: Columns) -> Cells
     for name, keys in keys_of.items():
         # In a union, or by chance, the same key may be on another's value.
         by_key = f"{_has_the_key(traces, table, keys, 'and')} and {traces.is_akin(table, name)}"
-        conditions[name] = f"({by_key}) or {traces.holds_a_telling_value(table, name, and_no_namesakes=True)}"
+        by_value = traces.holds_a_telling_value(table, name, and_no_namesakes=name in columns.shared)
+        conditions[name] = f"({by_key}) or {by_value}"
 
     proved = {tuple(keys) for name, keys in keys_of.items() if max(agreements[name].values()) >= SHARE_THAT_PROVES}
     in_doubt = []
@@ -97,18 +100,18 @@ def _columns_without_a_key(
     is_told = f"(({' or '.join(telling.values())}) and not ({names_another}))"
 
     proved = proved or ({(columns.sure_key,)} if columns.sure_key else set())
-    if len(proved) == 1:
-        is_its_row = _has_the_key(traces, table, next(iter(proved)), "and")
+    if columns.may_mix_records or len(proved) > 1:
+        # Nothing says whose a hash is.
+        is_its_row = "false"
     else:
-        # With two keys, as a buyer's and a referrer's, nothing says whose a hash is.
-        is_its_row = "false" if proved else is_told
+        is_its_row = _has_the_key(traces, table, next(iter(proved)), "and") if proved else is_told
 
     for name, share in shares.items():
         is_akin, is_worked_out = traces.is_akin(table, name), not share and name not in columns.shared
         goes = f"{telling[name]} or ({is_told} and {is_akin})"
         if is_worked_out or (columns.sure_key and not keyed):
             goes += f" or {is_its_row}"
-        if not proved:
+        if not proved or columns.may_mix_records:
             yield name, goes, "true"
         elif is_worked_out:
             yield name, goes, _has_the_key(traces, table, [key for tied in proved for key in tied], "or")
