@@ -38,7 +38,7 @@ CASES = {
     "a seller has the customer's key": (
         "id, if(id = 2, 1, customer_id) as party_id, if(id = 2, 'greta@staff.example', email) as rep",
         {7: "rep"},
-        False,
+        True,
     ),
     "two keys, a year and a hash": (
         "id, customer_id, referrer_id, email, referrer, year(born) as year_of_birth, md5(name) as hashed",
@@ -52,6 +52,7 @@ CASES = {
     ),
     "two people, and no key": ("id, email, referrer, md5(name) as hashed", {7: "email", 1: "referrer"}, True),
     "another's hash": ("id, customer_id, email, md5(referrer) as hash_of_referrer", {7: "email"}, True),
+    "reworked, and perhaps another's": ("id, customer_id, email, replace(name, ' ', '_') as rep", {7: "email"}, True),
     "only what is shared": ("id, name, country", {}, True),
 }
 

@@ -131,6 +131,22 @@ def test_an_erasure_reaches_rows_that_are_signed_during_it_or_never_were(shop):
 
 
 @pytest.mark.stories
+def test_an_erasure_names_what_a_snapshot_no_longer_makes_and_empties_a_whole_row(shop):
+    def snapshot(name, columns):
+        config = "{{ config(unique_key='id', strategy='check', check_cols='all') }}"
+        select = f"select id, {columns} from {{{{ ref('customers') }}}} as c"
+        shop.write(f"snapshots/{name}.sql", f"{{% snapshot {name} %}}{config} {select} {{% endsnapshot %}}")
+
+    snapshot("hashes", "md5(email) as former")
+    snapshot("documents", "to_json(c)::varchar as document")
+    shop.publish().ok()
+    snapshot("hashes", "md5(email) as latter")
+    notices = story.erase(shop, "shop").ok().json["notices"]
+    assert any(each.startswith("perhaps not erased: former in what hashes remembers") for each in notices)
+    assert not files_with(shop.home.rglob("*"), ZELDA)
+
+
+@pytest.mark.stories
 def test_a_replay_after_an_erasure_differs_only_where_the_values_were(shop):
     run = shop.publish().ok().json["run_id"]
     story.erase(shop, "shop").ok()

@@ -74,7 +74,8 @@ class Erasure:
         there, in_doubt = store.kept.names(), []
         for kept in (each for each in kept_tables(ledger, catalogue) if each.name in there):
             table = traces.table(store.kept.relation(kept.name))
-            if not (columns := columns_of(catalogue, dataset, kept, table)).derived:
+            columns = columns_of(traces, catalogue, dataset, kept, table)
+            if not (columns.derived or columns.unexplained):
                 continue
             cells = cells_of_the_record(traces, table, columns)
             select = traces.emptied(table, cells.conditions)

@@ -10,10 +10,11 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.publishing.build.remembered_state import KEPT_STATES, nodes_by_name
 from crossfoot.publishing.erasing.rows import Columns
-from crossfoot.publishing.erasing.traces import Table
+from crossfoot.publishing.erasing.traces import Table, Traces
 
 READ = re.compile(r"(?:\bfrom|\bjoin)\s+(\{\{.*?\}\}|[\w.\"]+)")
 ANOTHER_ROW = re.compile(r"(?i)\b(?:lag|lead|first_value|last_value|nth_value)\s*\(")
+OF_A_SNAPSHOT = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")
 IDENTIFIER = re.compile(r"(?:^|_)(?:id|key|no|number|code|ref)$")
 
 
@@ -31,7 +32,9 @@ class Kept:
 def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
     remembering, published = nodes_by_name(catalogue), {each.name: each.node for each in catalogue.publications}
     for state in ledger.releases.remembered(KEPT_STATES):
-        yield Kept(state.kept_as, f"what {state.node} remembers", remembering.get(state.node))
+        is_published = remembering.get(state.node) in published.values()
+        what = f"what {state.node} remembers" + (" and publishes" if is_published else "")
+        yield Kept(state.kept_as, what, remembering.get(state.node))
     for signoff in ledger.signoffs.states():
         outputs = ledger.releases.outputs(ledger.runs.named(signoff.run_id))
         for model, name in signoff.kept.items():
@@ -45,7 +48,7 @@ def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
             )
 
 
-def columns_of(catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table) -> Columns:
+def columns_of(traces: Traces, catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table) -> Columns:
     def named(names: set[str]) -> list[str]:
         return [name for name in table.types if name.lower() in names]
 
@@ -63,6 +66,12 @@ def columns_of(catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table)
         derived = (personal_in(catalogue, kept.node) | kept.was_personal) - only_theirs
         copies = {part: copies_in(catalogue, kept.node, part) for part in dataset.key}
     is_alone = bool(kept.node) and catalogue.roots(str(kept.node)) == {source}
+    unexplained: set[str] = set()
+    if kept.node and dataset in catalogue.datasets_behind(kept.node):
+        unexplained = set() if kept.signed else every - derived - _names_behind(catalogue, kept.node)
+        # Some ways of making a column, as of a whole row, show only in SQL that has been compiled.
+        made = {name.lower() for name in traces.columns_holding(table)} - dataset.record_columns.keys()
+        derived = derived | (made if is_alone else made & unexplained)
     holders = {
         part: named(own) + named({name for name in every - own - derived if _may_be_a_key(name, part)})
         for part, own in copies.items()
@@ -71,7 +80,18 @@ def columns_of(catalogue: Catalogue, dataset: Dataset, kept: Kept, table: Table)
     is_sure = is_alone and all(len(names) == 1 for names in own_key)
     sure_key = tuple(names[0] for names in own_key) if is_sure else None
     may_mix = not kept.node or _may_mix_records(catalogue, kept.node, source)
-    return Columns(named(derived - kept.signed), named(shared), holders, sure_key, may_mix)
+    return Columns(
+        named(derived - kept.signed), named(shared), holders, sure_key, may_mix, named(unexplained - derived)
+    )
+
+
+def _names_behind(catalogue: Catalogue, node: str) -> set[str]:
+    """Each word of its SQL and of the SQL behind it, each delivered column, and those that dbt adds to a snapshot."""
+    code = " ".join(
+        catalogue.nodes[each].raw_code for each in catalogue.nodes.keys() & {node, *catalogue.ancestors(node)}
+    )
+    delivered = {name for dataset in catalogue.datasets_behind(node) for name in dataset.stored_columns}
+    return {*re.findall(r"\w+", code.lower()), *delivered, *OF_A_SNAPSHOT}
 
 
 def _may_mix_records(catalogue: Catalogue, node: str, source: str) -> bool:

@@ -33,6 +33,8 @@ class Columns:
     """The dataset's own, where the table is made from nothing else."""
     may_mix_records: bool
     """Whether a row may have values of two records, as of a clerk and a manager."""
+    unexplained: Sequence[str] = ()
+    """Those that a model remembers and no longer makes, so that nothing says what they were made from."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,17 @@ def cells_of_the_record(traces: Traces, table: Table, columns: Columns) -> Cells
         conditions[name] = f"({by_key}) or {by_value}"
 
     proved = {tuple(keys) for name, keys in keys_of.items() if max(agreements[name].values()) >= SHARE_THAT_PROVES}
-    in_doubt = []
-    for name, goes, may_be_its in _columns_without_a_key(traces, table, columns, candidates, {*keys_of}, proved):
-        conditions[name] = goes
-        if traces.count(table, f"stored.{identifier(name)} is not null and ({may_be_its}) and not ({goes})"):
-            in_doubt.append(name)
-    return Cells(conditions, in_doubt)
+    may_be_its = {name: _has_the_key(traces, table, keys, "and") for name, keys in keys_of.items()}
+    for name, goes, doubt in _columns_without_a_key(traces, table, columns, candidates, {*keys_of}, proved):
+        conditions[name], may_be_its[name] = goes, doubt
+    may_be_its |= dict.fromkeys(
+        columns.unexplained, _has_the_key(traces, table, candidates, "or") if candidates else "true"
+    )
+    left = {
+        name: f"stored.{identifier(name)} is not null and ({doubt}) and not ({conditions.get(name, 'false')})"
+        for name, doubt in may_be_its.items()
+    }
+    return Cells(conditions, [name for name, condition in left.items() if traces.count(table, condition)])
 
 
 def _candidate_keys(traces: Traces, table: Table, columns: Columns) -> list[Key]:
@@ -91,6 +98,8 @@ def _columns_without_a_key(
     A column with none of the dataset's own values is worked out, as a hash is, and so goes with the record's row.
     """
     shares = {name: _share_of_known_values(traces, table, name) for name in columns.derived if name not in keyed}
+    if not shares:
+        return
     telling = {}
     for name, share in shares.items():
         may_be_a_namesakes = name in columns.shared and share < SHARE_OF_A_UNION
@@ -113,10 +122,9 @@ def _columns_without_a_key(
             goes += f" or {is_its_row}"
         if not proved or columns.may_mix_records:
             yield name, goes, "true"
-        elif is_worked_out:
-            yield name, goes, _has_the_key(traces, table, [key for tied in proved for key in tied], "or")
         else:
-            yield name, goes, f"{_has_the_key(traces, table, candidates, 'or')} and {is_akin}"
+            in_its_rows = _has_the_key(traces, table, [key for tied in proved for key in tied], "or")
+            yield name, goes, f"{in_its_rows} or ({_has_the_key(traces, table, candidates, 'or')} and {is_akin})"
 
 
 def _agreements(
@@ -124,7 +132,7 @@ def _agreements(
 ) -> dict[str, dict[Key, float]]:
     """For each column that mostly agrees with any key, the share of its cells that agree with each."""
     shares: dict[str, dict[Key, float]] = {name: {} for name in derived}
-    for key in candidates:
+    for key in candidates if derived else ():
         query = render(
             "publishing/erasing/agreement.sql",
             relation=table.relation,
