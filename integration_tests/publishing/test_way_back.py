@@ -147,6 +147,18 @@ def test_an_erasure_names_what_a_snapshot_no_longer_makes_and_empties_a_whole_ro
 
 
 @pytest.mark.stories
+def test_an_erasure_spares_a_signed_column_whose_name_has_since_become_personal(shop, tmp_path):
+    sales = shop.root / "models/sales.sql"
+    sales.write_text(sales.read_text().replace("amount_minor, coalesce", "amount_minor, 'till' as label, coalesce"))
+    run = shop.publish().ok().json["run_id"]
+    receipt = shop.books.signoff("shop", "2026-09", by="asha", run=run, reason="agreed").signoff
+    sales.write_text(sales.read_text().replace("'till'", "customers.name"))
+    story.erase(shop, "shop").ok()
+    shop.books.export_signed_rows(receipt, tmp_path / "signed.csv")
+    assert (tmp_path / "signed.csv").read_text().count("till") == 4
+
+
+@pytest.mark.stories
 def test_a_replay_after_an_erasure_differs_only_where_the_values_were(shop):
     run = shop.publish().ok().json["run_id"]
     story.erase(shop, "shop").ok()

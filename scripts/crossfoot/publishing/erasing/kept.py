@@ -65,6 +65,9 @@ def columns_of(traces: Traces, catalogue: Catalogue, dataset: Dataset, kept: Kep
         only_theirs = shared - made_from(catalogue, kept.node, dataset.personal)
         derived = (personal_in(catalogue, kept.node) | kept.was_personal) - only_theirs
         copies = {part: copies_in(catalogue, kept.node, part) for part in dataset.key}
+    if kept.signed:
+        # The rows were made by the SQL of their day, which may have used such a name for something else.
+        shared = shared | (derived - kept.was_personal)
     is_alone = bool(kept.node) and catalogue.roots(str(kept.node)) == {source}
     unexplained: set[str] = set()
     if kept.node and dataset in catalogue.datasets_behind(kept.node):

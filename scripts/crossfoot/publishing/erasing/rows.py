@@ -118,7 +118,7 @@ def _columns_without_a_key(
     for name, share in shares.items():
         is_akin, is_worked_out = traces.is_akin(table, name), not share and name not in columns.shared
         goes = f"{telling[name]} or ({is_told} and {is_akin})"
-        if is_worked_out or (columns.sure_key and not keyed):
+        if is_worked_out or (columns.sure_key and not keyed and name not in columns.shared):
             goes += f" or {is_its_row}"
         if not proved or columns.may_mix_records:
             yield name, goes, "true"
