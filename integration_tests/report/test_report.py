@@ -4,6 +4,7 @@ import errno
 import re
 import shlex
 import shutil
+from collections import Counter
 from datetime import date, timedelta
 from decimal import Decimal
 from html.parser import HTMLParser
@@ -183,6 +184,11 @@ def test_an_interrupted_run_has_a_report(ledger):
 
 
 def test_a_hundred_thousand_of_everything_make_a_small_page_with_true_counts(ledger, tmp_path):
+    def ages(facts):
+        return Counter({band["age"]: band["count"] for band in facts["exceptions"]["by_age"]["shown"]})
+
+    # The shop is stored, so its own four exceptions are a day older with each day that passes.
+    of_the_shop = ages(add_run(ledger, "quiet")[0])
     many = "from range(100000) as t (n)"
     facts, files = add_run(
         ledger,
@@ -206,8 +212,8 @@ def test_a_hundred_thousand_of_everything_make_a_small_page_with_true_counts(led
     backlog = facts["exceptions"]
     assert (backlog["count"], backlog["by_owner"]["count"]) == (100_004, 501)
     assert {"currency": "USD", "value_minor": sum(range(100_000))} in backlog["values"]
-    ages = [(band["age"], band["count"]) for band in backlog["by_age"]["shown"]]
-    assert ages == [(31, 22_500), (8, 57_500), (1, 17_500), (0, 2_504)]
+    assert of_the_shop.total() == 4
+    assert list((ages(facts) - of_the_shop).items()) == [(31, 22_500), (8, 57_500), (1, 17_500), (0, 2_500)]
     assert "99999" in [each["key"] for each in backlog["shown"]]
     assert [line["total_group"] for line in facts["totals"]["shown"][0]["shown"][:2]] == ["7", "99999"]
     assert facts["bridges"]["shown"][0]["day"] == date(2026, 1, 1) - timedelta(5000)
