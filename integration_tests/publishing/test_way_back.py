@@ -79,6 +79,9 @@ def test_what_cannot_be_done_is_refused_and_not_recorded(shop):
     assert "it is not withdrawn" in refusal("withdraw", "shop", "2", "--undo", *WHO)
     assert "no reread" in refusal("reread", "shop", "--undo", *WHO)
     assert "--dry-run" in refusal("reread", "shop")
+    for nobody in ({"by": None, "reason": "mine"}, {"by": "asha", "reason": None}):
+        with pytest.raises((AttributeError, TypeError)):
+            shop.books.withdraw("shop", "2", **nobody)
     shutil.rmtree(shop.root / "deliveries/shop/3")
     assert "Put 3 back" in refusal("withdraw", "shop", "2", *WHO)
     assert "Put 3 back" in refusal("reread", "shop", *WHO)
@@ -107,6 +110,25 @@ def test_an_erasure_leaves_no_value_and_every_figure(shop, tmp_path):
     shop.publish("--full-refresh").ok()
     assert not files_with(shop.home.rglob("*"), [*ZELDA, "third.example"])
     assert (statuses(shop), shop.run("status").code) == (["signed"], 0)
+
+
+@pytest.mark.stories
+def test_an_erasure_says_when_it_holds_for_a_key_that_is_now_written_another_way(sandbox):
+    def declare(key_type):
+        sandbox.feed("crm", dataset("people", [column("id", key_type), column("name", personal=True)]))
+
+    declare("integer")
+    sandbox.current("crm", "people")
+    sandbox.deliver("crm", "1", {"people": "id,name\n007,Zelda Quixote\n8,Ravi Made-Up\n9,Ida Invented\n"})
+    sandbox.publish().ok()
+    for key in (7, 9):
+        sandbox.ask("erase", "crm.people", "--key", f"id={key}", *WHO)
+    declare("varchar")
+    sandbox.ask("reread", "crm", *WHO)
+    notices = [each for each in sandbox.publish().ok().json["notices"] if "empty personal" in each]
+    assert notices == ["crm: people 007 has empty personal columns, since it was read as 7 when that record was erased"]
+    published = sandbox.published("select id, name from people order by id")
+    assert published == [("007", None), ("8", "Ravi Made-Up"), ("9", None)]
 
 
 @pytest.mark.stories

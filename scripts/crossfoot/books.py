@@ -515,17 +515,17 @@ class Books:
 
     def withdraw(self, feed: str, delivery: str, *, by: By, reason: str, undo: bool = False) -> Remedied:
         """From the next run on, as if that delivery had never come. With `undo`, as if it had not been withdrawn."""
-        return self._remedy(self._withdrawal(feed, delivery, by, reason, undo))
+        return self._remedy(_withdrawal(self._request(feed, by, reason), delivery, undo))
 
     def preview_withdrawal(self, feed: str, delivery: str, *, undo: bool = False) -> Preview:
-        return self._with_dbt(partial(preview, self._project, self._withdrawal(feed, delivery, None, None, undo)))
+        return self._with_dbt(partial(preview, self._project, _withdrawal(self._supposed(feed), delivery, undo)))
 
     def reread(self, feed: str, *, by: By, reason: str, alike: bool = False, undo: bool = False) -> Remedied:
         """The next run reads every delivery again, as the feed is then declared. `undo` calls that off."""
-        return self._remedy(self._rereading(feed, by, reason, alike, undo))
+        return self._remedy(_rereading(self._request(feed, by, reason), alike, undo))
 
     def preview_reread(self, feed: str, *, alike: bool = False, undo: bool = False) -> Preview:
-        return self._with_dbt(partial(preview, self._project, self._rereading(feed, None, None, alike, undo)))
+        return self._with_dbt(partial(preview, self._project, _rereading(self._supposed(feed), alike, undo)))
 
     def revoke(self, signoff: int, *, by: By, reason: str) -> Remedy:
         person, why = actor(by), in_words("reason", reason)
@@ -597,24 +597,14 @@ class Books:
         with self._appending() as (ledger, store):
             yield Decider(ledger, Released(ledger, store, model), self.roles(), person, why, seen_as)
 
-    def _withdrawal(self, feed: str, delivery: str, by: By | None, reason: str | None, undo: bool) -> Drafting:
-        draft = remedies.undo_withdrawal if undo else remedies.withdraw
-        return partial(draft, request=self._request(feed, by, reason), name=delivery)
+    def _request(self, feed: str, by: By, reason: str) -> RemedyRequest:
+        person, why = actor(by), in_words("reason", reason)
+        return RemedyRequest(feed_named(feed, self._feeds(feed)), self.root, self.roles(), person, why)
 
-    def _rereading(self, feed: str, by: By | None, reason: str | None, alike: bool, undo: bool) -> Drafting:
-        request = self._request(feed, by, reason)
-        return (
-            partial(remedies.undo_reread, request=request)
-            if undo
-            else partial(remedies.reread, request=request, alike=alike)
-        )
-
-    def _request(self, feed: str, by: By | None, reason: str | None) -> RemedyRequest:
+    def _supposed(self, feed: str) -> RemedyRequest:
         """A preview is nobody's, and needs no role."""
         declared = feed_named(feed, self._feeds(feed))
-        if by is None or reason is None:
-            return RemedyRequest(declared, self.root, Roles(), Actor(name="somebody"), "a preview")
-        return RemedyRequest(declared, self.root, self.roles(), actor(by), in_words("reason", reason))
+        return RemedyRequest(declared, self.root, Roles(), Actor(name="somebody"), "a preview")
 
     def _remedy(self, draft: Drafting) -> Remedied:
         with self._appending(takes_long=True) as (ledger, _):
@@ -654,6 +644,16 @@ class Books:
         with _disk_errors(), opening as (ledger, store):
             self._places = ledger.currencies.places()
             yield ledger, store
+
+
+def _withdrawal(request: RemedyRequest, delivery: str, undo: bool) -> Drafting:
+    return partial(remedies.undo_withdrawal if undo else remedies.withdraw, request=request, name=delivery)
+
+
+def _rereading(request: RemedyRequest, alike: bool, undo: bool) -> Drafting:
+    if undo:
+        return partial(remedies.undo_reread, request=request)
+    return partial(remedies.reread, request=request, alike=alike)
 
 
 def _reason(text: str | None) -> str | None:

@@ -193,8 +193,8 @@ def _read(
         reading = reader.read(
             intake.db, dataset, own, controls, receipt.feed.timezone, intake.places, intake.schema, table
         )
-        for failure in [] if reading.failures else erased.clear(intake, dataset, identifier(intake.schema, table)):
-            receipt.fail(delivery.delivery, failure, dataset)
+        if not reading.failures:
+            erased.clear(intake, receipt, delivery.delivery, dataset, identifier(intake.schema, table))
         delivery.row_counts[dataset.name] = reading.rows
         if stated := reading.statements or (
             dataset.from_table and manifest.crossfoot.get("facts", {}).get(dataset.name)

@@ -1,13 +1,14 @@
 """Keep what was erased from coming back with a row that is sent or read again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from crossfoot.base import local
 from crossfoot.base.failures import Failure
-from crossfoot.base.sql import identifier, literal
+from crossfoot.base.sql import identifier
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake import meanings
-from crossfoot.intake.feed_receipt import Intake
+from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.history import History
 from crossfoot.ledger.remedies import ErasedRecord
 
@@ -25,26 +26,51 @@ def columns_of(record: ErasedRecord, dataset: Dataset) -> list[str]:
     return sorted({*went, *({*dataset.personal} - {*record["spared"]})})
 
 
-def is_the_record(record: ErasedRecord, values: dict[str, str], types: dict[str, str]) -> str:
-    """SQL for embedded DuckDB. A reread may have given a part of the key another type, as from `007` to 7."""
-    return " and ".join(
-        f"{values[name]} is null"
-        if text is None
-        else f"(try_cast({values[name]} as {record['types'][name]}) = {literal(text)} "
-        f"or {values[name]} = try_cast({literal(text)} as {types[name]}))"
-        for name, text in record["key"].items()
-    )
+def empty(
+    intake: Intake, dataset: Dataset, table: str, columns: Mapping[str, str], types: Mapping[str, str]
+) -> set[tuple[str, str]]:
+    """In a table of embedded DuckDB, whose column for each of the dataset's is in `columns`, with these `types`.
+
+    Returns each erased key that held for a key which is now written another way, and that other.
+    """
+    alike: dict[tuple[tuple[tuple[str, str], ...], tuple[str, ...]], list[dict[str, str | None]]] = {}
+    for record in records_of(intake.history, dataset):
+        gone = tuple(columns[name] for name in columns_of(record, dataset) if name in columns)
+        if gone and record["key"].keys() <= columns.keys():
+            alike.setdefault((tuple((name, record["types"][name]) for name in record["key"]), gone), []).append(
+                record["key"]
+            )
+    respelled = set()
+    for (key, gone), keys in alike.items():
+        erased = f"({local.as_select({name: 'varchar' for name, _ in key}, keys)}) as erased"
+        parts = [(f"held.{identifier(columns[name])}", f"erased.{identifier(name)}") for name, _ in key]
+        # A reread may have given a part of the key another type. 7 is `007` in whichever of the two is not text.
+        kinds = [then if types[name] == "varchar" else types[name] for name, then in key]
+        is_the_record = " and ".join(
+            f"try_cast({now} as {kind}) is not distinct from try_cast({then} as {kind}) "
+            f"and ({now} is null) = ({then} is null)"
+            for (now, then), kind in zip(parts, kinds, strict=True)
+        )
+        cleared = ", ".join(f"{identifier(name)} = null" for name in gone)
+        intake.db.execute(f"update {table} as held set {cleared} from {erased} where {is_the_record}")
+        if any(types[name] == "varchar" != then for name, then in key):
+            now, then = (f"concat_ws(', ', {', '.join(side)})" for side in zip(*parts, strict=True))
+            others = f"select {then}, {now} from {table} as held, {erased} where {is_the_record} and {now} <> {then}"
+            respelled.update(intake.db.execute(others).fetchall())
+    return respelled
 
 
-def clear(intake: Intake, dataset: Dataset, table: str) -> Iterator[Failure]:
+def clear(intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, table: str) -> None:
     """In the rows that have just been read."""
     types = {column.name: column.data_type for column in dataset.columns}
-    for record in records_of(intake.history, dataset):
-        if lost := sorted(record["key"].keys() - types.keys()):
-            yield Failure("SCHEMA_MISMATCH", f"a record was erased by its {lost[0]}, so that column must stay declared")
-        elif cleared := ", ".join(f"{identifier(name)} = null" for name in columns_of(record, dataset)):
-            condition = is_the_record(record, {name: identifier(name) for name in types}, types)
-            intake.db.execute(f"update {table} set {cleared} where {condition}")
+    if lost := {name for record in records_of(intake.history, dataset) for name in record["key"]} - types.keys():
+        problem = f"a record was erased by its {min(lost)}, so that column must stay declared"
+        receipt.fail(delivery, Failure("SCHEMA_MISMATCH", problem), dataset)
+    for then, now in sorted(empty(intake, dataset, table, {name: name for name in types}, types)):
+        receipt.note(
+            "erased",
+            f"{dataset.name} {now} has empty personal columns, since it was read as {then} when that record was erased",
+        )
 
 
 def left_behind(history: History, feed: Feed) -> Iterator[str]:

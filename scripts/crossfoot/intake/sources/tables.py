@@ -200,7 +200,8 @@ def _write(store: Store, intake: Intake, receipt: Receipt, dataset: Dataset, fol
         changed_at=changed_at if changed_at and types[changed_at].startswith(("date", "timestamp")) else None,
     )
     connection.fetch_from_the_target(query, db, fetched)
-    _leave_out_the_erased(intake, dataset, fetched, sources, types)
+    # The capture's own file must not have those values either.
+    erased.empty(intake, dataset, fetched, sources, {name: types[source] for name, source in sources.items()})
 
     sums = [f"_sum_{index} as {identifier(sources[name])}" for index, name in enumerate(summed)]
     for suffix, part, columns in (
@@ -229,17 +230,6 @@ def _erased_in_the_replica(store: Store, intake: Intake, dataset: Dataset) -> di
         for name in erased.columns_of(record, dataset):
             found[name].append(condition)
     return found
-
-
-def _leave_out_the_erased(
-    intake: Intake, dataset: Dataset, fetched: str, sources: dict[str, str], types: dict[str, str]
-) -> None:
-    """The capture's own file must not have those values either."""
-    values, kinds = {n: identifier(s) for n, s in sources.items()}, {n: types[s] for n, s in sources.items()}
-    for record in erased.records_of(intake.history, dataset):
-        cleared = ", ".join(f"{values[name]} = null" for name in erased.columns_of(record, dataset) if name in values)
-        if cleared and record["key"].keys() <= values.keys():
-            intake.db.execute(f"update {fetched} set {cleared} where {erased.is_the_record(record, values, kinds)}")
 
 
 def _source_of(column: Column, names: list[str]) -> str | None:
