@@ -124,7 +124,7 @@ def titled_days(delivery: Delivery, dataset: Dataset) -> dict[str, list[date]]:
 def days_covered(delivery: Delivery, dataset: Dataset) -> list[Period]:
     """Each file's first and last days, by its name, its titles or the number of its week."""
     titled = {path: Period(days[0], days[-1]) for path, days in titled_days(delivery, dataset).items()}
-    weeks = {path: week for path in delivery.paths_of(dataset) if (week := week_in(PurePosixPath(path).name))}
+    weeks = {path: week for path in delivery.paths_of(dataset) if (week := _named_week(path))}
     return [*(weeks | titled | ranges_of(delivery, dataset)).values()]
 
 
@@ -158,7 +158,15 @@ def _named_range(path: str) -> Period | None:
 
 @cache
 def _last_named(path: str) -> Period | None:
-    return last_period_in([PurePosixPath(path).name])
+    period, week = last_period_in([PurePosixPath(path).name]), _named_week(path)
+    # `kw_10_2026` is the tenth week, and not October.
+    if week and (not period or (not period.is_a_day and period.first.month == week.first.isocalendar().week)):
+        return week
+    return period
+
+
+def _named_week(path: str) -> Period | None:
+    return week_in(PurePosixPath(path).name)
 
 
 def _range_or_month(path: str) -> Period | None:
