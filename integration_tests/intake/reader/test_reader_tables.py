@@ -357,3 +357,13 @@ def test_a_file_that_stops_inside_its_last_amount_is_refused(end, is_cut):
     lines = "".join(f"{number},{number}.25\n" for number in range(2))
     failures = load(declare(), f"id,amount\n{lines}z,{end}").reading.failures
     assert ["may be cut short" in failure.message for failure in failures] == [True] * is_cut
+
+
+@pytest.mark.parametrize("name", ["Zürich", "São Paulo", "Plzeň", "O\u2019Neil", "Ñandú"])
+def test_utf_8_is_not_taken_for_the_declared_western_encoding(name):
+    content = "id,amount\nSÃO JOÃO,1\n".encode("cp1252")
+    assert load(declare(encoding="windows-1252"), content).values("id") == ["SÃO JOÃO"]
+    content = f"id,amount\n{name},1\n".encode()
+    assert "looks like UTF-8" in load(declare(encoding="latin-1"), content).refusal("SCHEMA_MISMATCH")
+    assert len(load(declare(encoding="latin-1", refuse_garbled_text=False), content).values("id")) == 1
+    assert load(declare(encoding="latin-1"), "\ufeff".encode() + content).values("id") == [name]

@@ -112,6 +112,8 @@ class Dataset(Layout):
     """Whether a file whose titles span months, or date it otherwise than its name, is a failure."""
     refuse_cut_lines: bool = False
     """Whether a text file whose last line has no line end is a failure."""
+    refuse_garbled_text: bool = True
+    """Whether UTF-8 in a file that is declared windows-1252 is a failure."""
     unread_columns: Names | None = None
     """Where it is given, the only undeclared headers that a file may have."""
     unread_titles: Names | None = None

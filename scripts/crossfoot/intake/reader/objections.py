@@ -18,6 +18,8 @@ CURRENCY_HEADER = re.compile(
 )
 OTHER_AMOUNT = re.compile(r"(?:foreign|orig|local|fx).*(?:amount|amt)|amount.*(?:foreign|orig|local)")
 ROUNDED_NUMBER = r"\d[.,]\d+E\+\d\d|\dE\+\d\d"
+# What windows-1252 makes of UTF-8's accented letters and quotation marks: `Ã©` for `é`.
+GARBLED = "[ÂÃÄÅ][\\x{80}-\\x{9f}\\x{a1}-\\x{bf}€ƒ„†‡‰Œ\u02c6\u02dc\u201aœŸ]|â€"
 MINUS = r"(?i)[-(\x{2212}]|DR\.?$"
 
 
@@ -54,6 +56,16 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
             Objection(index, f"regexp_full_match(_t{index}, {literal(summaries.PATTERN)})", cause)
             for index, field in read.items()
             if field.column.data_type == "varchar" and not field.is_currency and not field.column.values
+        ]
+    if dataset.refuse_garbled_text and dataset.encoding == "windows-1252":
+        cause = (
+            "looks like UTF-8 that was read as windows-1252; have the file saved as before, or declare its `encoding` "
+            "(if the sender's own text is so, set `refuse_garbled_text: false`)"
+        )
+        found += [
+            Objection(index, f"regexp_matches(_t{index}, {literal(GARBLED)})", cause)
+            for index, field in read.items()
+            if field.column.data_type == "varchar" and grid.delimiter
         ]
     # One balance runs in one currency, so a column that varies gives something else's.
     if not dataset.balance:
