@@ -12,7 +12,10 @@ import filelock
 import pytest
 import yaml
 
+import reader_cases
+from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.publishing import Tie
+from crossfoot.declarations.rules import rule_for_feed
 from crossfoot.publishing.review.differences import differences
 from crossfoot.publishing.review.safeguards import RuleAsRun, rule_changes, tie_changes
 from harness import Sandbox, column, dataset, money
@@ -328,6 +331,33 @@ def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():
         ("old", "unclear", "renamed to new, which keeps its exceptions"),
         ("old", "weaker", "no longer blocks: hard → soft"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("guard", "status", "needs_agreeing"),
+    [
+        ({"consecutive": False}, ["Paid"], True),
+        ({"titles_say": []}, ["Paid"], True),
+        ({"unread_columns": None}, ["Paid"], True),
+        ({"refuse_cut_lines": False}, ["Paid"], True),
+        ({"refuse_garbled_text": False}, ["Paid"], True),
+        ({}, [], True),
+        ({"unread_columns": ["Memo"]}, ["Paid", "Sent"], False),
+    ],
+)
+def test_dropping_a_datasets_guard_needs_agreeing(guard, status, needs_agreeing):
+    def rules(values, **settings):
+        guards = {"consecutive": True, "titles_say": ["Leeds"], "unread_columns": [], "refuse_cut_lines": True}
+        declared = reader_cases.declare(
+            reader_cases.text("id"), reader_cases.text("status", values=values), **guards | settings
+        )
+        rule = rule_for_feed(Feed(name="f", deliveries="d", timezone="UTC", datasets=[declared]))
+        named = dict.fromkeys(("rule", "owner", "agreed_by", "domain", "claim", "digest"), "")
+        fixed = {"change": "added", "version": 1, "logic": None, "unversioned": False, "gate": "hard"}
+        return {"f": RuleAsRun(**named, **fixed, definition=rule.definition)}
+
+    changes = rule_changes(rules(["Paid"]), rules(status, **guard), {}, ())
+    assert [(each.effect, each.needs_agreeing) for each in changes] == ([("weaker", True)] if needs_agreeing else [])
 
 
 def test_a_comparison_of_a_source_with_itself_needs_agreeing():

@@ -9,10 +9,21 @@ from typing import Any
 from pydantic import Field
 
 from crossfoot.base.failures import UsageError
+from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.settings import Names, Settings, meta_of, parse
 
 NO_LOGIC = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{-?\s*config\(.*?\)\s*-?\}\}|('[^']*')", re.DOTALL)
+
+
+# A dataset's settings that decide which deliveries pass.
+DATASET_CHECKS = {
+    *("key", "version", "mode", "replaces_by", "immutable", "changed_at", "consecutive", "deleted"),
+    *("controls", "use_balances", "balance", "overlap", "allow_empty", "row_count_band"),
+    *("signs", "sums_to_zero", "sums_to_zero_by", "adds_up"),
+    *("records", "pass_over", "starts_after", "changed_after", "titles_say"),
+    *("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines", "refuse_garbled_text"),
+}
 
 
 class RuleSettings(Settings):
@@ -94,19 +105,6 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
 
 
 def rule_for_feed(feed: Feed) -> Rule:
-    checks = {"key", "version", "mode", "replaces_by", "controls", "allow_empty", "row_count_band", "signs"}
-    checks |= {
-        "records",
-        "pass_over",
-        "starts_after",
-        "changed_after",
-        "immutable",
-        "balance",
-        "overlap",
-        "sums_to_zero",
-        "sums_to_zero_by",
-        "adds_up",
-    }
     controls = [control for dataset in feed.datasets for control in dataset.controls]
     agreed = sorted(set(filter(None, [feed.agreed_by, *(control.agreed_by for control in controls)])))
     proofs = ["Its rows add up to the sender's controls."] if controls else []
@@ -123,9 +121,19 @@ def rule_for_feed(feed: Feed) -> Rule:
         definition={
             "test": "deliveries",
             **({"ignore": feed.ignore} if feed.ignore else {}),
-            "datasets": {
-                dataset.name: dataset.model_dump(mode="json", include=checks, exclude_defaults=True)
-                for dataset in feed.datasets
-            },
+            "datasets": {dataset.name: _checks_of(dataset) for dataset in feed.datasets},
         },
     )
+
+
+def _checks_of(dataset: Dataset) -> dict[str, Any]:
+    """One more listed value or column is a day's work, so only whether there is such a list counts."""
+    lists = [name for name in ("unread_columns", "unread_titles") if getattr(dataset, name) is not None]
+    lists += [
+        f"{column.name}.{name}"
+        for column in dataset.columns
+        for name in ("values", "unsigned_values")
+        if getattr(column, name)
+    ]
+    settings = dataset.model_dump(mode="json", include=DATASET_CHECKS, exclude_defaults=True)
+    return settings | ({"closed_lists": lists} if lists else {})

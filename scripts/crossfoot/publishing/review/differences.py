@@ -12,7 +12,10 @@ Effect = Literal["removed", "weaker", "unclear", "ownership", "stronger", "added
 EFFECTS: tuple[Effect, ...] = ("removed", "weaker", "unclear", "ownership", "stronger", "added")
 
 # Lists of what is checked, where each entry is a check; and lists where each entry is an excuse.
-CHECKED = ("columns", "sums", "sums_to_zero", "sums_to_zero_by", "adds_up", "by", "compare_columns")
+CHECKED = (
+    *("columns", "sums", "by", "compare_columns"),
+    *("sums_to_zero", "sums_to_zero_by", "adds_up", "titles_say", "closed_lists"),
+)
 EXCUSED = ("ignore", "values", "exclude_columns", "optional", "either", "combination_of_columns")
 # Limits that are no limit when absent, and allowances whose default is the test's own business.
 CEILINGS = ("max", "max_value", "percent", "max_change_percent")
@@ -21,7 +24,12 @@ ALLOWANCES = ("carry_days", "within_days", "ahead_days")
 FILTERS = ("where", "source_where", "target_where", "model_where", "covers", "records", "pass_over", "from_condition")
 # Each switch's default, and the value at which it checks more.
 SWITCHES = {"allow_empty": (False, False), "by_day": (False, True), "time_range": (True, True)}
-SAFEGUARDS = ("signs", "version", "row_count_band", "replaces_by", "immutable", "consecutive", "balance", "overlap")
+SWITCHES |= dict.fromkeys(("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines"), (False, True))
+SWITCHES |= dict.fromkeys(("refuse_garbled_text", "use_balances"), (True, True))
+SAFEGUARDS = (
+    *("signs", "row_count_band", "consecutive", "balance", "overlap"),
+    *("version", "changed_at", "immutable", "replaces_by", "deleted"),
+)
 
 
 @dataclass(frozen=True)
