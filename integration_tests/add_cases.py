@@ -18,6 +18,38 @@ class Reads:
 
 
 READS = {
+    "balance_brought_forward": Reads(
+        "Date,Text,Amount\n" + "".join(f"2026-09-{day},Shop {day},{day}.25\n" for day in range(26, 31)),
+        5,
+        "amount_minor: XXX 14125",
+        "2026-10-01,Mbele,141.25\n2026-10-01,Shop,3.00\n",
+        "OVERLAP_MISMATCH",
+    ),
+    "page_brought_forward": Reads(
+        "Date,Text,Amount\n2026-09-30,Shop,1.50\n",
+        1,
+        "amount_minor: XXX 150",
+        "".join(f"2026-10-01,Shop {n},{n}.25\n" for n in range(26, 31))
+        + "2026-10-01,Mbele,141.25\n2026-10-02,Shop,3.00\n",
+        "OVERLAP_MISMATCH",
+    ),
+    "decimal_mark_lost": Reads(
+        "id,amount\n" + "".join(f"T{n}x,{n}.25\n" for n in range(10, 60, 10)),
+        5,
+        "amount_minor: XXX 15125",
+        "".join(f"U{n}x,{n}25\n" for n in range(10, 60, 10)),
+        "OVERLAP_MISMATCH",
+    ),
+    "each_kind_turned": Reads(
+        "Date,Text,Type,Amount\n2026-09-29,Tea,Sale,-1.50\n2026-09-30,Bus,Sale,-2.50\n2026-09-30,Thanks,Payment,3.00\n",
+        3,
+        "amount_minor: XXX -100",
+        "2026-10-01,Pen,Sale,1.25\n2026-10-01,Ink,Sale,2.75\n2026-10-02,Thanks,Payment,-1.00\n",
+        "OVERLAP_MISMATCH",
+    ),
+    "refund_of_is_filled": Reads(
+        "id,amount,refund_of\nT1,1.50,\nT2,3.00,\n", 2, "amount_minor: XXX 450", "R1,3.00,T2\n", "SCHEMA_MISMATCH"
+    ),
     "newest_first": Reads(
         "Date,Description,Amount,Running Bal.\n03/17/2026,Cafe,-4.00,92.00\n03/17/2026,Cafe,-4.00,96.00\n"
         "03/16/2026,Pay,100.00,100.00\n",
@@ -363,6 +395,14 @@ READS = {
 }
 
 ASKS = {
+    "billed_in_one_currency": (
+        "Date,Merchant,Amount,Currency,Billed\n2026-09-01,Tea,5.50,GBP,5.50\n2026-09-02,Bus,10.00,EUR,8.50\n",
+        "Which is in GBP on every line",
+    ),
+    "no_effect_on_the_balance": (
+        "id,amount,Balance Impact\nT1,1.50,Credit\nT2,3.00,Memo\n",
+        "Line 3 .* not to be booked",
+    ),
     "undated_list": ("Payee,Amount\nAnn,850.50\nBo,9.20\n", "no date of their own"),
     "open_items": ("Date,Ref,Open Balance\n2026-03-01,F1,5.50\n", "all that stands on its day"),
     "balances_as_of_a_day": ("Debtors\nAs of 31 March 2026\nName,Amount\nAnn,5.50\n", "all that stands on its day"),

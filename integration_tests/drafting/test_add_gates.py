@@ -10,6 +10,13 @@ from crossfoot.cli.add import add
 from crossfoot.drafting import gates
 
 FEW = ["newest_first", "journal", "balances_below"]
+FEW += [
+    "balance_brought_forward",
+    "page_brought_forward",
+    "decimal_mark_lost",
+    "each_kind_turned",
+    "refund_of_is_filled",
+]
 
 
 @pytest.fixture

@@ -97,6 +97,15 @@ macros:
 - name: turned_signs
   description: 'OVERLAP_MISMATCH: a delivery whose amounts mostly go the other way from those of each before it.'
 
+- name: turned_kinds
+  description: 'OVERLAP_MISMATCH: a delivery in which each kind of line has the other sign than it has always had.'
+
+- name: lost_decimal_marks
+  description: 'OVERLAP_MISMATCH: a delivery whose amounts are whole and far larger, where those before it had fractions.'
+
+- name: sums_brought_forward
+  description: 'OVERLAP_MISMATCH: a line whose amount is the sum of the lines above it, or of those that are stored.'
+
 - name: wrong_sums
   description: 'VALUE_INVALID: a line on which a total of `adds_up` is not the sum of its parts.'
 

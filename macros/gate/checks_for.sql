@@ -74,6 +74,12 @@
         {%- do checks.append(crossfoot.wrong_signs(dataset)) -%}
     {%- elif dataset.rolled and not dataset.proofs and not dataset.is_first -%}
         {%- do checks.append(crossfoot.turned_signs(dataset, dataset.rolled[0])) -%}
+        {%- for kind in dataset.kind_columns[:1] -%}
+            {%- do checks.append(crossfoot.turned_kinds(dataset, dataset.rolled[0], kind)) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {%- if dataset.rolled and not (dataset.proofs or dataset.is_first) -%}
+        {%- do checks.append(crossfoot.lost_decimal_marks(dataset)) -%}
     {%- endif -%}
     {%- if dataset.named_starts and dataset.dated_by and dataset.mode == 'changes' -%}
         {%- do checks.append(crossfoot.lines_of_another_time(dataset)) -%}
@@ -81,6 +87,9 @@
     {%- set is_unproved = dataset.rolled and not (dataset.proofs or dataset.is_proved_whole or dataset.is_first) -%}
     {%- if is_unproved and dataset.dated_by -%}
         {%- do checks.append(crossfoot.subtotals_by_day(dataset)) -%}
+    {%- endif -%}
+    {%- if is_unproved and dataset.refuse_summary_lines and dataset.mode == 'changes' and not dataset.sums_to_zero -%}
+        {%- do checks.append(crossfoot.sums_brought_forward(dataset)) -%}
     {%- endif -%}
     {%- if is_unproved and dataset.occurrence -%}
         {%- do checks.append(crossfoot.lines_written_twice(dataset)) -%}

@@ -66,3 +66,29 @@
     group by _delivery_number
     having bool_and(earlier.leaning = -own.leaning)
 {% endmacro %}
+
+{# A few lines are enough to show it, where each kind of line has always gone one way and now goes the other. #}
+{% macro turned_kinds(dataset, name, kind) %}
+    {%- set amount = crossfoot.quoted_name(name) -%}
+    {%- set message = 'each ' ~ kind ~ ' of its new lines has the other sign than in the deliveries before, so the sender may have turned its '
+        ~ 'signs. Have it sent as before or, if it is right, `crossfoot allow` it. Declared `signs` take the place of this check' %}
+    with ways as (
+        select _delivery_number, {{ crossfoot.quoted_name(kind) }} as _kind, sum(sign({{ amount }})) as _way, count(*) as _lines
+        from {{ crossfoot.recent_versions(dataset) }}
+        where {{ amount }} <> 0
+        group by _delivery_number, {{ crossfoot.quoted_name(kind) }}
+    ),
+
+    compared as (
+        select own._delivery_number, own._lines, abs(own._way) = own._lines and sum(earlier._way) = -sign(own._way) * sum(earlier._lines) as _is_turned
+        from ways as own
+        inner join ways as earlier on earlier._kind = own._kind and earlier._delivery_number < own._delivery_number
+        group by own._delivery_number, own._kind, own._way, own._lines
+    )
+
+    select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'signs of kinds'", crossfoot.quoted_text(message)) }}
+    from compared
+    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    group by _delivery_number
+    having bool_and(_is_turned) and sum(_lines) >= 3
+{% endmacro %}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from babel.numbers import is_currency
 
@@ -69,6 +70,8 @@ class Currencies:
                 self._copy(partner, one)
             else:
                 self._from_the_file(one, given[one])
+        for earlier, later in combinations(self.money[: amounts.COLUMNS_COMPARED], 2):
+            self._ask_which_is_converted(earlier, later)
         if running:
             self._copy(*(next(one for one in self.money if one.amount == amount) for amount in moved[:2]))
 
@@ -90,6 +93,25 @@ class Currencies:
             else:
                 found.append(f"{one.name} = {literal(min(values))}" if min(values) else f"{one.name} is null")
         return found
+
+    def _ask_which_is_converted(self, earlier: Money, later: Money) -> None:
+        """Two amounts that are equal on the lines of one currency, and on no other, are a price and its conversion."""
+        column = earlier.currency
+        if not isinstance(column, FileColumn) or later.currency is not column:
+            return
+        codes: dict[bool, set[str]] = {True: set(), False: set()}
+        for line in self.records:
+            if all(values := [abs(one.amount.value(line) or 0) for one in (earlier, later)]):
+                codes[values[0] == values[1]].add(line[column.index].text.upper())
+        if len(codes[True]) == 1 and codes[False] and not codes[True] & codes[False]:
+            (home,) = codes[True]
+            answer = self.interview.ask(
+                f"{later.amount} equals {earlier.amount} only on lines in {home}. Which is in {home} on every line?",
+                [str(later.amount), str(earlier.amount), "neither"],
+                "correct their `currency` and `currency_column`",
+            )
+            if answer < 2:
+                (later, earlier)[answer].currency = home
 
     def _copy(self, source: Money, target: Money) -> None:
         target.currency = source.currency

@@ -167,6 +167,8 @@ def _is_status(column: FileColumn, texts: set[str], has_address: bool) -> bool:
     if column.says(vocabulary.REGION) and not any(said):
         return not has_address and any(len(text) > 2 for text in texts)
     is_flag = {text.lower() for text in texts} <= {"true", "false", "yes", "no", "y", "n", "0", "1"}
+    if column.says(vocabulary.BALANCE) and any(map(vocabulary.NO_EFFECT.are_all_of, texts)):
+        return True
     # An empty `Date posted` is no flag, but an empty `Voided` is.
     if is_flag and any(map(column.says, known if texts else known[1:])):
         return True
@@ -180,6 +182,9 @@ def _is_status(column: FileColumn, texts: set[str], has_address: bool) -> bool:
 def _is_kind(column: FileColumn, texts: set[str]) -> bool:
     if any(map(column.says, (vocabulary.CARD, vocabulary.CATEGORY, vocabulary.NO_KIND))):
         return False
+    # A `refund_of` that is empty throughout the sample is filled on the lines that go the other way.
+    if not texts and (column.says(vocabulary.REVERSAL) or column.says(vocabulary.RETURN)):
+        return True
     is_named = column.says(vocabulary.KIND) or column.says(vocabulary.SIDE_HEADER)
     return is_named or (bool(texts) and all(text.isalpha() and vocabulary.SALES.are_all_of(text) for text in texts))
 
@@ -237,9 +242,10 @@ def file_number(file_name: str, pattern: str, columns: Sequence[DraftColumn]) ->
 
 
 def _labelled(titles: Sequence[Line]) -> list[str]:
-    """The `Leeds` of `Warehouse: Leeds`, in one cell or two."""
+    """The `Leeds` of `Warehouse: Leeds`, or of a title that has `Warehouse` and `Leeds` for its two cells."""
     lines = ("|".join(line[index].text for index in line.filled) for line in titles)
     pairs = [pair for line in lines for pair in re.findall(r"([^|:\d]+):[\s|]*([^|:]+)(?=\||$)", line)]
+    pairs += [(line[line.filled[0]].text, line[line.filled[1]].text) for line in titles if len(line.filled) == 2]
     return [name.strip() for label, name in pairs if _is_a_lasting_name(name) and not MADE_BY.search(label)]
 
 

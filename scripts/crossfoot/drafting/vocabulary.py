@@ -150,6 +150,9 @@ STATUS = Words(
     "durum* tila stav állapot trạng_thái статус состояние 状态 狀態 状態 状況 ステータス 상태 สถานะ الحالة"
 )
 REVERSAL = Words("revers* storn* *umkehr* extourn* estorn* contra contrapassation сторно deleted gelöscht")
+RETURN = Words("refund* chargeback* *erstattung remboursement reembolso rimborso")
+NO_EFFECT = Words("memo none no")
+"""What a column such as `Balance impact` says of a line that moves no money."""
 REGION = Words("state estado stato état")
 ADDRESS = Words("address city zip postcode postal country billing ciudad cidade cep città ville")
 PAYOUT = Words("payout settlement fulfillment fulfilment shipping delivery")

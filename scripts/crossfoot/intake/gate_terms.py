@@ -18,6 +18,7 @@ from crossfoot.intake.file_names import (
 from crossfoot.intake.proofs import Proof
 
 CREATION = re.compile(r"(?i)creat|placed|order_?date")
+KIND = re.compile(r"(?i)(?:^|_)(?:type|kind|typ|tipo)$|(?:buchungs|umsatz)art")
 LINE_NUMBER = re.compile(r"(?i)(?:^|_)(?:line|item|pos(?:ition)?|seq(?:uence)?|row)(?:_?(?:no|nr|num|number|id))?$")
 
 
@@ -36,6 +37,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "changed_at": dataset.stored_changed_at,
         "proofs": [vars(proof) for proof in proofs],
         "overlap_check": overlap,
+        "kind_columns": [each.name for each in dataset.columns if KIND.search(each.name)],
         "document_key": _document_key(dataset),
         "may_change_case": dataset.mode == "changes"
         and [dataset.column(name).data_type for name in dataset.key] == ["varchar"]

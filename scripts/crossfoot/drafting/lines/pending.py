@@ -43,6 +43,8 @@ def _by_their_words(columns: Sequence[FileColumn], records: Sequence[Line], *, h
         texts = set(column.texts(records))
         is_status = column.says(vocabulary.STATUS) or any(map(vocabulary.BOOKED.are_all_of, texts))
         marked = set(filter(vocabulary.VOID.are_all_of, texts)) if is_status else set()
+        if column.says(vocabulary.BALANCE):
+            marked |= set(filter(vocabulary.NO_EFFECT.are_all_of, texts))
         # A gateway's pending record keeps its identifier, and conflicts when it changes. A bank's may get a new one.
         if not has_identifier or any(map(vocabulary.BOOKING.are_all_of, texts)):
             marked |= set(filter((vocabulary.PENDING if is_status else vocabulary.UNBOOKED).begin, texts))
