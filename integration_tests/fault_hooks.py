@@ -10,9 +10,15 @@ import shutil
 import signal
 import time
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+
+from crossfoot.ledger import event_window
+from crossfoot.store import volumes
+from crossfoot.store.duckdb import replica
+from jinja_cache import share_compiled_templates
 
 HOME = Path("warehouse/duckdb")
 STORE = "crossfoot.store.duckdb"
@@ -215,3 +221,9 @@ def quick_and_soak(everything, *quick):
     """Parameters, of which all but these few run only in `make soak`."""
     assert set(quick) <= set(everything)
     return [pytest.param(each, marks=() if each in quick else pytest.mark.soak) for each in everything]
+
+
+def compact_eagerly():
+    """A `before` hook, after which every run does what a project does only as it ages."""
+    share_compiled_templates()
+    volumes.SIZES, volumes.GRACE, replica.FILES_TO_A_VOLUME, event_window.SPARE_EVENTS = (4, 2), timedelta(0), 1, 0

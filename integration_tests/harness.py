@@ -146,6 +146,7 @@ class Sandbox:
         self.home = self.root / "warehouse" / "duckdb"
         self.options = []
         self.env = {}
+        self.before = None
         scaffold.init(self.root, example)
 
     @property
@@ -209,7 +210,8 @@ class Sandbox:
                 self.books.skip(feed, delivery, by="asha", reason="agreed")
 
     def start(self, *arguments, env=None, before=None):
-        return Running("crossfoot", [*arguments, *self.options], self.root, {**self.env, **(env or {})}, before)
+        environment = {**self.env, **(env or {})}
+        return Running("crossfoot", [*arguments, *self.options], self.root, environment, before or self.before)
 
     def run(self, *arguments, env=None, before=None):
         return self.start(*arguments, env=env, before=before).result()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from fault_hooks import compact_eagerly
 from harness import column, dataset
 
 MODES = {
@@ -98,6 +99,7 @@ def compare(box, feeds, days):
 )
 def test_the_release_is_what_the_surviving_deliveries_give(sandbox, size):
     seed, count, rounds = size
+    sandbox.before = compact_eagerly if seed % 2 else None
     chance, done = random.Random(seed), set()
     feeds = [Feed(f"f{n}", [*MODES][n % len(MODES)], chance) for n in range(count)]
     for round in range(rounds):

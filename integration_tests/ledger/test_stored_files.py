@@ -13,6 +13,7 @@ from crossfoot.ledger.opening import for_reading
 from crossfoot.ledger.stored_files import segment_problems
 from crossfoot.store import opened
 from harness import Sandbox, column, dataset, money
+from stored_projects import stored_shop
 
 HEADER = "id,day,amount\n"
 
@@ -154,3 +155,16 @@ def test_a_monitor_sees_the_lock_without_opening_it_for_writing(box, monkeypatch
         with filelock.FileLock(box.home / "lock"), monkeypatch.context() as patched:
             patched.setattr("os.open", read_only)
             assert store.run_lock.is_held()
+
+
+def test_readers_files_are_in_the_format_of_duckdb_1_0_unless_a_column_cannot_be(tmp_path):
+    def format_of(file):
+        return int.from_bytes(file.read_bytes()[12:20], "little")
+
+    shop = stored_shop(tmp_path)
+    assert format_of(shop.home / "evidence.duckdb") == 64
+    with opened(Project(shop.root)) as store:
+        for number, value in enumerate(["1", "[1::variant]", "row(1, 2)"]):
+            with store.connection.new_database(file := tmp_path / f"{number}.duckdb", {"t": f"select {value} as a"}):
+                pass
+            assert (format_of(file) == 64) == (value == "1")

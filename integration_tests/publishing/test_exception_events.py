@@ -479,3 +479,23 @@ def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbo
     sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
     run = sandbox.publish().ok().json["run_id"]
     assert sandbox.evidence(f"select sum(value_minor) from exception_totals where run_id = '{run}'") == [(170000,)]
+
+
+def test_a_record_in_the_wrong_group_explains_no_total_of_another_day(sandbox):
+    for feed, rows in (
+        ("shop", "a,south,2026-09-01,4.00\nb,north,2026-09-02,60.00\n"),
+        ("bank", "a,north,2026-09-01,4.00\nb,north,2026-09-03,60.00\n"),
+    ):
+        sandbox.feed(feed, dataset("sales", ["id", "branch", column("day", "date"), money()]))
+        sandbox.current(feed, "sales", feed)
+        sandbox.deliver(feed, "d1", {"sales": "id,branch,day,amount\n" + rows})
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    rules = {
+        "records_match": {"key": ["id"], "columns": ["branch"]},
+        "totals_match": {"by": ["branch"], "sums": ["amount_minor"], "by_day": True, "time_range": False},
+    }
+    both = {"compare_to": "ref('bank')", "event_time": "day"}
+    tests = [{f"crossfoot.{name}": {"arguments": both | given, "config": soft}} for name, given in rules.items()]
+    sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
+    sandbox.publish().ok()
+    assert sandbox.evidence("select sum(value_minor) from exception_totals") == [(12000,)]

@@ -8,6 +8,7 @@ import pytest
 from crossfoot.base.failures import RefusedError
 from crossfoot.ledger.exceptions import STATUSES
 from evidence_oracle import Oracle
+from fault_hooks import compact_eagerly
 from harness import column, dataset, money
 
 SIDES = ("ours", "theirs")
@@ -88,6 +89,7 @@ def compare(box, name, oracle, run_id):
 def test_the_record_agrees_with_the_oracle(sandbox, seed, pairs, days):
     chance, everyones = random.Random(seed), {f"books{number}": Oracle() for number in range(pairs)}
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.before = compact_eagerly if seed % 2 else None
     run_ids, seen = [], Counter()
     for day in range(days):
         for name, oracle in everyones.items():

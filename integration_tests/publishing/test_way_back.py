@@ -7,6 +7,7 @@ import signal
 import duckdb
 import pytest
 
+import statement_cases
 import way_back_story as story
 from fault_hooks import STORE, Paused, around, at, kill, pause
 from fault_project import copy_of
@@ -408,3 +409,30 @@ def test_a_withdrawal_and_a_reread_killed_at_each_step(shop, moment):
     shop.publish().ok()
     assert (shop.published(SOLD), shop.published("select amount_minor from fees")) == new
     assert shop.ask("verify")["ok"]
+
+
+@pytest.mark.stories
+def test_an_erasure_hides_no_change_to_another_persons_signed_record(shop):
+    ravi_has_no_address = story.customers(ZELDA[2])["customers"].replace(f"r{ZELDA[1]}", "")
+    sales = shop.root / "models/sales.sql"
+    shop.deliver("shop_crm", "3", {"customers": ravi_has_no_address})
+    sales.write_text(sales.read_text().replace("'none')", "if(customer_id = 1, 'none', null))"))
+    shop.publish().ok()
+    story.erase(shop, "shop").ok()
+    for _ in range(2):
+        assert [(each.status, each.changed_records) for each in shop.books.signoffs()] == [("records_changed", 2)]
+        shop.publish().ok()
+
+
+@pytest.mark.stories
+def test_an_allowed_break_that_never_comes_leaves_no_hole(sandbox):
+    statement_cases.declare(sandbox, "bank", statement_cases.RUNNING)
+    sandbox.current("bank", "lines")
+    for number, lines in enumerate(["13 Pay 100 100", "14 Tea -1 99", "15 Bus -2 97"]):
+        statement_cases.deliver(sandbox, "bank", number, lines)
+    sandbox.publish().ok()
+    sandbox.books.withdraw("bank", "d1", by="asha", reason="agreed")
+    assert sandbox.publish().codes == ["BALANCE_BREAK"]
+    sandbox.waive([("bank", "d2", "BALANCE_BREAK")])
+    sandbox.books.withdraw("bank", "d1", by="asha", reason="agreed", undo=True)
+    assert sandbox.publish().ok().json["open_exceptions"] == 0

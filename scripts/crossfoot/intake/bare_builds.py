@@ -20,7 +20,7 @@ from crossfoot.intake.history import History
 from crossfoot.intake.landing import Landing, land
 from crossfoot.intake.recorded_matches import land_matches
 from crossfoot.intake.selection import Selection
-from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.opening import ledger_of
 from crossfoot.store import Store, opened
 from crossfoot.store import duckdb as duckdb_engine
 
@@ -66,7 +66,7 @@ def _target_database(project: Project) -> DuckDBPyConnection:
 
 def _land(store: Store, catalogue: Catalogue, progress: Progress) -> Landing:
     store.connection.use_timezone(catalogue.timezone)
-    ledger, schema = Ledger(store.log, store.scratch), f"{catalogue.project.target.place[1]}_landing"
+    ledger, schema = ledger_of(store), f"{catalogue.project.target.place[1]}_landing"
     landing = land(store, catalogue, History(ledger), schema, Selection(), now(), progress)
     land_matches(store, catalogue, ledger, schema)
     return landing

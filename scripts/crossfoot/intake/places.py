@@ -7,6 +7,7 @@ from crossfoot.intake.history import History
 from crossfoot.intake.reported_places import reported_places
 from crossfoot.ledger.currencies import CHANGED_IN_BABEL, Currency, format_1_places
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.opening import ledger_of
 from crossfoot.ledger.runs import Notice
 from crossfoot.store import Store
 
@@ -16,7 +17,7 @@ def places_to_read_with(store: Store, catalogue: Catalogue, history: History) ->
     if not history.places.is_provisional:
         return history.places
     # The whole ledger, since a replay's ends before the run that first stored a currency.
-    ledger = Ledger(store.log, store.scratch)
+    ledger = ledger_of(store)
     if not (settled := ledger.currencies.places()).is_provisional:
         return settled
     columns = stored_money.money_columns(ledger, store)

@@ -190,6 +190,11 @@ class Deliveries(Queries):
     def closing_positions(self, feed: str, dataset: str, through: int) -> list[RollForward]:
         return self._all(RollForward, render("ledger/sql/recorded_positions.sql"), feed, dataset, through)
 
+    def with_a_break(self, feed: str) -> set[int]:
+        """The numbers of the deliveries that broke a balance when they were last imported."""
+        imported = "balances semi join deliveries using (feed, number, entry)"
+        return set(self._values(f"select number from {imported} where feed = ? and verdict = 'broken'", feed))
+
     def closing_balances(self, feed: str, dataset: str, proof: str, through: int, statements: int) -> list[Balance]:
         query = render("ledger/sql/recorded_balances.sql", statements=statements)
         return self._all(Balance, query, feed, dataset, proof, through)

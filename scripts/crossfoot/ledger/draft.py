@@ -51,6 +51,9 @@ class Draft:
     def discard(self, *lines: type[Line]) -> None:
         self._db.execute("delete from draft where list_contains(?, kind)", [[line.kind for line in lines]])
 
+    def discard_of_rules(self, line: type[Line], rules: str) -> None:
+        self._db.execute(f"delete from draft where kind = ? and (body ->> 'rule') in ({rules})", [line.kind])
+
     def discard_notices(self, *topics: str) -> None:
         wanted = "kind = 'notices' and list_contains(?, body ->> 'topic')"
         self._db.execute(f"delete from draft where {wanted}", [list(topics)])

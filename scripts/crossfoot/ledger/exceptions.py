@@ -13,7 +13,8 @@ from crossfoot.base.record_wording import searched_words
 from crossfoot.base.records import JsonObject, Record
 from crossfoot.base.sql import literal, render
 from crossfoot.ledger.currencies import Currencies
-from crossfoot.ledger.tables import Count, Line, Queries, columns_of
+from crossfoot.ledger.tables import Count, Line, Queries, body_of, columns_of
+from crossfoot.store.lines import local_kind_query
 
 Status = Literal["open", "acknowledged", "resolved_at_source", "accepted", "superseded"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -73,6 +74,7 @@ class ExceptionState(Difference):
 
 class ExceptionEvent(ExceptionState, Line):
     kind = "exception_events"
+    is_bulky = True
     event: str
     seen_in: str | None
     login: str | None
@@ -88,6 +90,14 @@ class ExceptionRecord(ExceptionState):
     def moved_on(self, event: str, login: str | None, **changes: Any) -> ExceptionEvent:
         state = {name: getattr(self, name) for name in columns_of(ExceptionState)}
         return ExceptionEvent(**state | changes, event=event, seen_in=self.run_id, login=login)
+
+
+class StandingMark(Line):
+    """Where the last event lies of each exception that stands after this entry. The other events so far are history."""
+
+    kind = "standing_marks"
+    entries: list[int]
+    lines: list[int]
 
 
 class ExceptionTotal(Line):
@@ -164,7 +174,9 @@ class Filter(Record):
 
 
 class Exceptions(Queries):
-    searched = SEARCHED
+    """`recent_exceptions` has all that stand, and only some that have ended. It is far quicker than `exceptions`."""
+
+    searched_in_recent = SEARCHED
     """SQL for the text in which words are looked for."""
 
     def find(self, wanted: Filter, offset: int = 0, limit: int | None = None) -> list[ExceptionRecord]:
@@ -187,14 +199,15 @@ class Exceptions(Queries):
         if wanted.held is not None:
             own = (f"(owner = {literal(role)} and {literal(domain)} in (domain, '*'))" for domain, role in wanted.held)
             conditions.append(f"({' or '.join(own) or 'false'})")
-        conditions += map(self._mentioning, searched_words(wanted.words))
-        return f"from exceptions where {' and '.join(conditions)}"
+        table = _table_with(wanted.statuses)
+        conditions += (self._mentioning(word, table) for word in searched_words(wanted.words))
+        return f"from {table} where {' and '.join(conditions)}"
 
-    def _mentioning(self, word: str) -> str:
-        ways = [f"contains({self.searched}, {literal(word)})"]
+    def _mentioning(self, word: str, table: str) -> str:
+        ways = [f"contains({SEARCHED if table == 'exceptions' else self.searched_in_recent}, {literal(word)})"]
         if amount := typed_amount(word):
             places = Currencies(self._db).places()
-            for code in self._values("select distinct currency from exceptions where currency is not null"):
+            for code in self._values(f"select distinct currency from {table} where currency is not null"):
                 if (minor := amount.scaleb(places.of(code))) % 1 == 0:
                     on_a_side = f"regexp_matches(concat_ws(' ', source_value, target_value), '\\b{int(minor)}\\b')"
                     ways.append(f"(currency = {literal(code)} and (abs(delta_minor) = {int(minor)} or {on_a_side}))")
@@ -203,6 +216,8 @@ class Exceptions(Queries):
     def one(self, key: str) -> ExceptionRecord:
         """The exception with that key, or with the only key that starts so."""
         start = key.strip().lower() or "-"
+        if whole := self._first(ExceptionRecord, "from recent_exceptions where key = ?", start):
+            return whole
         found = self._all(ExceptionRecord, "from exceptions where starts_with(key, ?) limit 2", start)
         if len(found) != 1:
             problem = "several exceptions have keys that start with" if found else "there is no exception"
@@ -210,11 +225,15 @@ class Exceptions(Queries):
         return found[0]
 
     def with_keys(self, keys: list[str]) -> dict[str, ExceptionRecord]:
-        query = "from exceptions semi join (select unnest(?) as key) using (key)"
-        return {each.key: each for each in self._all(ExceptionRecord, query, keys)}
+        found: dict[str, ExceptionRecord] = {}
+        for events in ("recent_events", "main.exception_events"):
+            if wanted := [key for key in keys if key not in found]:
+                query = render("ledger/sql/exceptions_by_key.sql", events=events, keys="select unnest(?) as key")
+                found |= {each.key: each for each in self._all(ExceptionRecord, query, wanted)}
+        return found
 
     def of_rule(self, rule: str, statuses: Sequence[Status]) -> list[ExceptionRecord]:
-        query = "from exceptions where rule = ? and list_contains(?, status) order by key"
+        query = f"from {_table_with(statuses)} where rule = ? and list_contains(?, status) order by key"
         return self._all(ExceptionRecord, query, rule, list(statuses))
 
     def released(self, rules: list[str], first: date, last: date) -> list[ExceptionRecord]:
@@ -222,7 +241,7 @@ class Exceptions(Queries):
         # A rule that a blocked run has renamed is still the one that the release knows by its old name.
         return self._all(
             ExceptionRecord,
-            "from exceptions where (list_contains($1, rule) or rule in (select rule from rule_changes where "
+            "from recent_exceptions where (list_contains($1, rule) or rule in (select rule from rule_changes where "
             "list_contains($1, former_name))) and list_contains($4, status) and released "
             "and (coalesce(event_date between $2 and $3, true) or other_date between $2 and $3) order by key",
             rules, first, last, list(STANDING),
@@ -237,11 +256,18 @@ class Exceptions(Queries):
             found.setdefault(event.key, []).append(event)
         return found
 
+    def events_before_the_mark(self, keys: str) -> str:
+        """A query for those of the keys in another query. Values that are withheld elsewhere are not here."""
+        (entry,) = self._values(f"select coalesce(max(entry), 0) from {StandingMark.kind}")
+        earlier = f"from lines where kind = '{ExceptionEvent.kind}' and entry between 1 and {entry}"
+        own = f"({earlier} and (body ->> 'key') in ({keys}))"
+        return local_kind_query(ExceptionEvent.kind, body_of(ExceptionEvent), own)
+
     def open_count(self) -> int:
-        return int(self._values("select count(*) from exceptions where list_contains(?, status)", list(OPEN))[0])
+        return int(self._values("select count(*) from recent_exceptions where list_contains(?, status)", list(OPEN))[0])
 
     def open_since(self) -> datetime | None:
-        query = "select min(first_seen) from exceptions where list_contains(?, status)"
+        query = "select min(first_seen) from recent_exceptions where list_contains(?, status)"
         oldest: datetime | None = self._values(query, list(OPEN))[0]
         return oldest
 
@@ -271,6 +297,10 @@ class Exceptions(Queries):
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)
+
+
+def _table_with(statuses: Sequence[str]) -> str:
+    return "recent_exceptions" if set(statuses) <= set(STANDING) else "exceptions"
 
 
 def _listed(values: Sequence[str]) -> str:

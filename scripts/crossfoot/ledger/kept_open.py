@@ -14,33 +14,38 @@ from crossfoot.ledger.opening import finish_the_last_commit, require_no_gap
 from crossfoot.ledger.schema import view_queries
 from crossfoot.store import Store, opened
 from crossfoot.store.entry_log import EntryLog
+from crossfoot.store.volumes import Volume, last_entry
 
 
 class FollowingLedger(Ledger):
     """It holds the exceptions as a table, so that a page of them does not cost a pass over their history."""
 
-    def __init__(self, log: EntryLog, files: Sequence[Path]) -> None:
+    def __init__(self, log: EntryLog, files: Sequence[Volume]) -> None:
         self._folder = TemporaryDirectory(prefix="crossfoot-")
         super().__init__(log, Path(self._folder.name), files)
         self._current = f"select *, {SEARCHED} as searched from ({view_queries()['exceptions']})"
-        self.exceptions.searched = "searched"
-        self.db.execute(f"drop view exceptions; create table exceptions as {self._current}")
+        self.exceptions.searched_in_recent = "searched"
+        self.db.execute("drop view recent_exceptions")
+        self._hold_all()
 
-    def follow(self, log: EntryLog, files: Sequence[Path]) -> None:
+    def follow(self, log: EntryLog, files: Sequence[Volume]) -> None:
         self._log = log
-        if added := files[len(self.files) :]:
-            self._read_on(added)
+        self._catch_up(files)
 
-    def _read_on(self, files: Sequence[Path]) -> None:
-        before = self.chain.head()[0]
+    def _hold_all(self) -> None:
+        events = "with exception_events as (from recent_events)"
+        self.db.execute(f"create or replace table recent_exceptions as {events} from ({self._current})")
+
+    def _read_on(self, files: Sequence[Volume]) -> None:
+        before = self.last_entry
         super()._read_on(files)
         if self.runs.any_written_after(before):
-            self.db.execute(f"create or replace table exceptions as {self._current}")
+            self._hold_all()
             return
         # Each event carries the whole state, so the new ones are all that is needed.
-        new = f"from main.exception_events where entry > {before}"
-        self.db.execute(f"delete from exceptions where key in (select key {new})")
-        self.db.execute(f"insert into exceptions with exception_events as ({new}) from ({self._current})")
+        new = f"from recent_events where entry > {before}"
+        self.db.execute(f"delete from recent_exceptions where key in (select key {new})")
+        self.db.execute(f"insert into recent_exceptions with exception_events as ({new}) from ({self._current})")
 
 
 class KeptOpen:
@@ -55,6 +60,7 @@ class KeptOpen:
     def for_reading(self, project: Project) -> Iterator[tuple[Ledger, Store]]:
         with opened(project) as store, self._up_to_date(store.log) as ledger:
             require_no_gap(ledger)
+            store.replica.find_volumes_with(ledger.releases.volumes)
             yield ledger, store
 
     @contextmanager
@@ -68,7 +74,7 @@ class KeptOpen:
         ):
             finish_the_last_commit(ledger, store)
             yield ledger, store
-            self._last_file = _stamp(store.log.known_files(), len(ledger.files))
+            self._last_file = _stamp(store.log.known_files(), ledger.last_entry)
 
     @contextmanager
     def _up_to_date(self, log: EntryLog) -> Iterator[Ledger]:
@@ -76,13 +82,13 @@ class KeptOpen:
         with self._turn:
             # It is put back only once it is known to be whole.
             ledger, self._ledger = self._ledger, None
-            if ledger and len(files) < len(ledger.files):
+            if ledger and last_entry(files) < ledger.last_entry:
                 files = log.files()
             # After a restore, the entries that were read may no longer be the ledger's.
-            if not ledger or _stamp(files, len(ledger.files)) != self._last_file:
+            if not ledger or _stamp(files, ledger.last_entry) != self._last_file:
                 ledger = FollowingLedger(log, files)
             ledger.follow(log, files)
-            self._last_file = _stamp(files, len(files))
+            self._last_file = _stamp(files, last_entry(files))
             try:
                 yield ledger
             except (RefusedError, UsageError):
@@ -92,6 +98,7 @@ class KeptOpen:
             self._ledger = ledger
 
 
-def _stamp(files: Sequence[Path], entry: int) -> object:
+def _stamp(files: Sequence[Volume], entry: int) -> object:
     """What tells whether that entry's file is still the same one."""
-    return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files[max(entry - 1, 0) : entry]]
+    own = [each.file for each in files if each.span.first <= entry <= each.span.last]
+    return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in own]

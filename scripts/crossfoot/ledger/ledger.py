@@ -11,13 +11,13 @@ import duckdb
 from crossfoot.base import local, stopping
 from crossfoot.base.failures import EngineError, UsageError
 from crossfoot.base.machine import now
-from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import literal, render
 from crossfoot.ledger.chain import Chain, chained
 from crossfoot.ledger.comments import Comments
 from crossfoot.ledger.currencies import Currencies
 from crossfoot.ledger.deliveries import Deliveries
 from crossfoot.ledger.draft import Draft
+from crossfoot.ledger.event_window import RECENT_EXCEPTIONS, EventWindow
 from crossfoot.ledger.exceptions import Exceptions, Withholding
 from crossfoot.ledger.matches import Matches
 from crossfoot.ledger.positions import Positions
@@ -25,48 +25,58 @@ from crossfoot.ledger.releases import Releases, StoredFile
 from crossfoot.ledger.remedies import Remedies
 from crossfoot.ledger.rules import Rules
 from crossfoot.ledger.runs import Runs
-from crossfoot.ledger.schema import FIELDS, FORMAT, KINDS, table_query, view_queries
+from crossfoot.ledger.schema import FORMAT, KINDS, TABLES, table_query, view_queries
 from crossfoot.ledger.signoffs import Signoffs
+from crossfoot.store import volumes
 from crossfoot.store.entry_log import Entry, EntryLog
 from crossfoot.store.lines import LINE_COLUMNS
+from crossfoot.store.volumes import Span, Volume, lines_of
 
 
 class Ledger:
-    def __init__(self, log: EntryLog, scratch: Path, files: Sequence[Path] | None = None) -> None:
+    def __init__(
+        self, log: EntryLog, scratch: Path, files: Sequence[Volume] | None = None, through: int | None = None
+    ) -> None:
         self._log, self._scratch = log, scratch
         self.db = local.connect(scratch / f"ledger-{id(self)}")
         """Each kind and view is a table here. Work on whole sets of rows is done beside them, in SQL files."""
-        self.files: list[Path] = []
-        self.draft = Draft(self.db)
+        self.db.execute("set parquet_metadata_cache = true")
+        self.files: list[Volume] = []
+        self.last_entry = 0
+        self.draft, self._events = Draft(self.db), EventWindow(self.db)
         self.chain, self.runs, self.rules = Chain(self.db), Runs(self.db), Rules(self.db)
         self.deliveries, self.currencies = Deliveries(self.db), Currencies(self.db)
         self.releases, self.positions = Releases(self.db), Positions(self.db)
         self.exceptions, self.signoffs = Exceptions(self.db), Signoffs(self.db)
         self.matches, self.comments, self.remedies = Matches(self.db), Comments(self.db), Remedies(self.db)
-        with self._reading(log.files() if files is None else files):
-            for kind, line in KINDS.items():
-                form, lines = ("view", "lines") if line.is_bulky else ("table", "loaded")
-                self.db.execute(f"create {form} {kind} as {table_query(kind, lines)}")
-            for name, query in view_queries().items():
-                self.db.execute(f"create view {name} as {query}")
+        with self._reading(log.files() if files is None else files, through):
+            for name, (kind, _) in TABLES.items():
+                form, lines = ("view", "lines") if KINDS[kind].is_bulky else ("table", "loaded")
+                self.db.execute(f"create {form} {name} as {table_query(kind, lines)}")
+        for name, query in view_queries().items():
+            self.db.execute(f"create view {name} as {query}")
+        self.db.execute(f"create view recent_exceptions as {RECENT_EXCEPTIONS}")
 
     @contextmanager
-    def _reading(self, files: Sequence[Path]) -> Iterator[None]:
-        """Take these for the next entries. Within the block, `loaded` has their lines that are not bulky."""
-        bulky = ", ".join(literal(kind) for kind, line in KINDS.items() if line.is_bulky)
+    def _reading(self, files: Sequence[Volume], through: int | None = None) -> Iterator[None]:
+        """Take these for the whole ledger. Within the block, `loaded` has the new entries' lines that are not bulky."""
+        new = Span(self.last_entry + 1, volumes.last_entry(files) if through is None else through)
+        small = ", ".join(literal(kind) for kind, line in KINDS.items() if not line.is_bulky)
         try:
-            self.db.execute(f"create or replace table loaded as from ({_lines_of(files)}) where kind not in ({bulky})")
+            self.db.execute(f"create or replace table loaded as from ({lines_of(files, new)}) where kind in ({small})")
             newest = "select max(cast(body ->> 'format' as integer)) as format from loaded where kind = 'seals'"
             if (stored := local.rows(self.db, newest)[0]["format"] or 0) > FORMAT:
                 raise UsageError(
                     f"the stored state has format {stored}, and this Crossfoot reads up to format {FORMAT}. "
                     "Nothing was changed; upgrade Crossfoot"
                 )
-            self.files += files
-            self.db.execute(f"create or replace view lines as {_lines_of(self.files)}")
+            self.files, self.last_entry = list(files), new.last
+            whole = lines_of(files, None if through is None else Span(1, through))
+            self.db.execute(f"create or replace view lines as {whole}")
             yield
+            self._events.read(files, new)
             for each in local.rows(self.db, table_query(Withholding.kind, "loaded")):
-                self._withhold(each["names"], each["spared_rules"], each["entry"])
+                self._events.withhold(each["names"], each["spared_rules"], each["entry"])
             self.db.execute("drop table loaded")
         except duckdb.Error as error:
             raise EngineError(f"the ledger cannot be read; restore it from a backup: {error}") from None
@@ -74,38 +84,43 @@ class Ledger:
     def withhold(self, line: Withholding) -> None:
         """From now on, and in every later reading."""
         self.draft.add([line])
-        self._withhold(line.names, line.spared_rules, self.chain.head()[0] + 1)
+        self._events.withhold(line.names, line.spared_rules, self.last_entry + 1)
 
-    def _withhold(self, names: list[str], spared_rules: list[str], before: int) -> None:
-        context = {"names": names, "spared_rules": spared_rules, "before": before, "withheld": WITHHELD}
-        self.db.execute(render("ledger/sql/withhold.sql", **context))
-
-    def _read_on(self, files: Sequence[Path]) -> None:
+    def _read_on(self, files: Sequence[Volume]) -> None:
         with self._reading(files):
             for (kind,) in self.db.execute("select distinct kind from loaded").fetchall():
                 self.db.execute(f"insert into {kind} {table_query(kind, 'loaded')}")
 
+    def _catch_up(self, files: Sequence[Volume]) -> None:
+        if files != self.files and volumes.last_entry(files) >= self.last_entry:
+            self._read_on(files)
+
+    def lines_in(self, entry: int) -> str:
+        """A query for one entry's lines, which opens no other entry's file."""
+        return lines_of(self.files, Span(entry, entry))
+
     def through(self, entry: int) -> "Ledger":
         """The ledger as it stood once that entry was written, without what has been declared personal since."""
-        past = Ledger(self._log, self._scratch, self.files[:entry])
+        past = Ledger(self._log, self._scratch, [each for each in self.files if each.span.first <= entry], entry)
         for each in local.rows(self.db, f"from {Withholding.kind} where entry > ?", entry):
-            past._withhold(each["names"], each["spared_rules"], each["entry"])
-        # An erasure has given stored files other digests.
-        if erasures := [self.files[each.entry - 1] for each in self.remedies.erasures(after=entry)]:
-            digests = table_query(StoredFile.kind, f"({_lines_of(erasures)})")
-            past.db.execute(f"insert into {StoredFile.kind} {digests}")
+            past._events.withhold(each["names"], each["spared_rules"], each["entry"])
+        # Erasures have given stored files other digests since, and volumes have taken the place of some.
+        erasures = ", ".join(str(each.entry) for each in self.remedies.erasures(after=entry)) or "null"
+        later = table_query(StoredFile.kind, f"({lines_of(self.files, Span(entry + 1, self.last_entry))})")
+        past.db.execute(
+            f"insert into {StoredFile.kind} from ({later}) where entry in ({erasures}) or binds is not null"
+        )
         return past
 
     def is_overtaken(self) -> bool:
         """Whether the engine has gained an entry since this ledger was read."""
-        return len(self._log.files()) > len(self.files)
+        return volumes.last_entry(self._log.files()) > self.last_entry
 
     @contextmanager
     def appending(self) -> Iterator[None]:
         """Hold the short lock, with all that others have added so far read in. Only here may an entry be stored."""
         with self._log.appending():
-            if added := self._log.files()[len(self.files) :]:
-                self._read_on(added)
+            self._catch_up(self._log.files())
             yield
 
     def seal(self, run_id: str | None = None, scratch: Path | None = None) -> Entry:
@@ -120,11 +135,13 @@ class Ledger:
                 f"create or replace table sealed as select {stamp}, row_number() over (order by rowid) as line, kind, "
                 f"coalesce(run_id, {literal(run_id)}) as run_id, body from draft"
             )
+            if run_id:
+                self._events.mark("sealed")
             (content,) = local.rows(self.db, render("ledger/sql/digest.sql", lines="sealed"))
             seal = {"format": FORMAT, "previous": previous, "hash": chained(previous, entry.number, content["digest"])}
             self.db.execute(f"insert into sealed select {stamp}, 0, 'seals', ?, ?", [run_id, json.dumps(seal)])
             ordered = f"select {', '.join(LINE_COLUMNS)} from sealed"
-            self.db.execute(f"copy ({ordered}) to {literal(entry.file)} (format parquet, compression zstd)")
+            self.db.execute(f"copy ({ordered}) to {literal(entry.file)} {volumes.WRITTEN_AS}")
             self.db.execute("drop table sealed")
         except duckdb.Error as error:
             raise EngineError(str(error)) from error
@@ -132,7 +149,7 @@ class Ledger:
 
     def absorb(self, entry: Entry) -> None:
         """Read the entry just sealed as part of this ledger, whether or not the engine has it."""
-        self._read_on([entry.file])
+        self._read_on([*self.files, Volume(Span(entry.number, entry.number), entry.file)])
         self.draft.clear()
 
     def append(self, run_id: str | None = None) -> None:
@@ -147,14 +164,16 @@ class Ledger:
 
     def holds(self, entry: Entry) -> bool:
         """Whether the engine has this very entry, after an error that leaves it in doubt."""
-        files = self._log.files()[entry.number - 1 : entry.number]
-        seals = f"select distinct body from {local.parquet([*files, entry.file])} where kind = 'seals'"
-        return bool(files) and len(local.rows(self.db, seals)) == 1
+        stored = lines_of(self._log.files(), Span(entry.number, entry.number))
+        seal = f"select body from {local.parquet([entry.file])} where kind = 'seals'"
+        return bool(local.rows(self.db, f"from ({stored}) where kind = 'seals' and body in ({seal})"))
+
+    def bind(self) -> None:
+        """Only while `appending`. A volume over a gap would leave no place to put the lost entry back."""
+        if not self.chain.has_a_gap():
+            self._log.bind()
+            self._catch_up(self._log.files())
 
     def expose(self) -> None:
         """Give analysts the kinds and views to query."""
-        self._log.expose(FIELDS, view_queries)
-
-
-def _lines_of(files: Sequence[Path]) -> str:
-    return f"from {local.parquet(files, are_alike=True)}" if files else local.as_select(LINE_COLUMNS, [])
+        self._log.expose(TABLES, view_queries)

@@ -9,10 +9,16 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.store import Store, opened
 
 
+def ledger_of(store: Store) -> Ledger:
+    ledger = Ledger(store.log, store.scratch)
+    store.replica.find_volumes_with(ledger.releases.volumes)
+    return ledger
+
+
 @contextmanager
 def for_reading(project: Project, *, may_have_gaps: bool = False) -> Iterator[tuple[Ledger, Store]]:
     with opened(project) as store:
-        ledger = Ledger(store.log, store.scratch)
+        ledger = ledger_of(store)
         if not may_have_gaps:
             require_no_gap(ledger)
             require_untouched(ledger)
@@ -24,7 +30,7 @@ def for_appending(project: Project) -> Iterator[tuple[Ledger, Store]]:
     """For a person's decision. It waits for no run, only for another's entry to go in."""
     project.require_writable()
     with opened(project) as store:
-        ledger = Ledger(store.log, store.scratch)
+        ledger = ledger_of(store)
         require_untouched(ledger)
         with ledger.appending():
             finish_the_last_commit(ledger, store)
@@ -44,8 +50,8 @@ def require_unaltered(ledger: Ledger) -> None:
 
 def require_untouched(ledger: Ledger) -> None:
     """An entry is written once. So the lines are hashed only if a file has been touched since the last was added."""
-    times = [file.stat().st_ctime for file in ledger.files]
-    if times and max(times) > min(times[-1], ledger.files[0].parent.stat().st_mtime + 1):
+    times = [each.file.stat().st_ctime for each in ledger.files]
+    if times and max(times) > min(times[-1], ledger.files[0].file.parent.stat().st_mtime + 1):
         require_unaltered(ledger)
 
 

@@ -84,6 +84,8 @@ class StoredFile(Line):
     columns: list[str] | None = None
     digest: str
     stamp: str | None = None
+    binds: list[str] | None = None
+    """For a volume, whose name is `of_run`: the segments and volumes whose place it takes."""
 
 
 class Releases(Queries):
@@ -123,6 +125,17 @@ class Releases(Queries):
         """By the run that stored each."""
         query = "from stored_files where name = ? and of_run is not null order by entry, line"
         return {str(each.of_run): each for each in self._all(StoredFile, query, table)}
+
+    def bindings(self) -> list[StoredFile]:
+        return self._all(StoredFile, "from stored_files where binds is not null order by entry, line")
+
+    def volumes(self) -> dict[tuple[str, str], str]:
+        """For each table's segments and volumes that have been bound, the volume that now has their versions."""
+        found: dict[tuple[str, str], str] = {}
+        for each in reversed(self.bindings()):
+            final = found.get((each.name, str(each.of_run)), str(each.of_run))
+            found |= {(each.name, part): final for part in each.binds or ()}
+        return found
 
     def stored_by(self, run: Run) -> list[StoredFile]:
         return self._all(StoredFile, "from stored_files where entry = ? order by line", run.last_entry)

@@ -62,6 +62,7 @@ class RuleResult(Line):
 
 class ComparedTotal(Difference, Line):
     kind = "totals"
+    table = "stored_totals"
     is_bulky = True
     rule: str
     domain: str
@@ -72,6 +73,16 @@ class ComparedTotal(Difference, Line):
     measure: str
     verdict: str
     failed: bool
+
+
+class TotalsDigest(Line):
+    """Stands for all that a rule compared in a run. Totals that are as they last were are not stored again."""
+
+    kind = "totals_digests"
+    rule: str
+    digest: str
+    stored_in: int | None
+    """The earlier entry that has them, or None if this one does."""
 
 
 class BridgeLine(Line):

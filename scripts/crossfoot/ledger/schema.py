@@ -29,7 +29,9 @@ KINDS: dict[str, type[Line]] = {
     if isinstance(line, type) and issubclass(line, Line) and line is not Line
 }
 FIELDS = {kind: body_of(line) for kind, line in KINDS.items()}
+TABLES = {line.table or kind: (kind, FIELDS[kind]) for kind, line in KINDS.items()}
 VIEWS = (
+    "totals",
     "runs",
     "deliveries",
     "rules",

@@ -18,6 +18,7 @@ LAST_COMPARED = """coalesce(
     (select max(entry) from signed_row_changes where signoff = $1 and model = $2),
     (select max(entry) from restatement_changes where signoff = $1 and model = $2)
 )"""
+LAST_MOVED = f"from restated_records where signoff = $1 and model = $2 and entry = {LAST_COMPARED}"
 
 
 class Signature(Record):
@@ -107,6 +108,16 @@ class RestatedRecord(Line):
     size: Decimal | None = field(repr=False)
 
 
+class ErasedSignedRecord(Line):
+    """A signed record that an erasure alone has made to differ, so its empty personal cells are no change."""
+
+    kind = "erased_signed_records"
+    needs_a_commit = True
+    signoff: int
+    model: str
+    record: JsonObject
+
+
 class SignedRowChange(Line):
     kind = "signed_row_changes"
     needs_a_commit = True
@@ -183,8 +194,7 @@ class Signoffs(Queries):
         return self._all(MovedTotal, f"from restatements where {WITHIN} order by {order}", domain, period)
 
     def moved_records(self, signoff: int, model: str) -> list[RestatedRecord]:
-        query = f"from restated_records where signoff = $1 and model = $2 and entry = {LAST_COMPARED} order by line"
-        return self._all(RestatedRecord, query, signoff, model)
+        return self._all(RestatedRecord, f"{LAST_MOVED} order by line", signoff, model)
 
     def has_had_other_records(self, signoff: int) -> bool:
         return self._has("from signed_row_changes where signoff = ?", signoff)

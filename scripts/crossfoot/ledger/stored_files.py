@@ -1,10 +1,12 @@
 """The digests by which the ledger names what is stored beside it: each run's versions, and each kept table."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from crossfoot.base.machine import now
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import StoredFile
+from crossfoot.store import volumes
 from crossfoot.store.kept_tables import KeptTables
 from crossfoot.store.replica import Replica
 
@@ -32,18 +34,33 @@ def segment_problems(
 ) -> Iterator[str]:
     """Unless `thorough`, only versions whose stamp has moved are hashed. Those that are sound get their new stamp."""
     named, stamps = ledger.releases.segments(table), replica.segment_stamps(table)
+    runs = replica.holders(table, runs)
     for run in runs:
-        known = named.get(run)
+        known, what = named.get(run), f"the versions of {label} that run {run.partition('.')[0]} stored"
         if run not in stamps:
-            yield f"the versions of {label} that run {run} stored are gone; {RESTORE}"
+            yield f"{what} are gone; {RESTORE}"
         elif known and (thorough or stamps[run] != known.stamp):
             if replica.segment_digest(table, run, known.columns or []) != known.digest:
-                yield f"the versions of {label} that run {run} stored have been altered; {RESTORE}"
+                yield f"{what} have been altered; {RESTORE}"
             elif not thorough:
-                ledger.draft.add([replace(known, stamp=stamps[run])])
+                ledger.draft.add([replace(known, stamp=stamps[run], binds=None)])
     if not thorough:
         # Format 1 named no file, so its files are proved from here on.
         record_segments(ledger, replica, table, [run for run in runs if run in stamps and run not in named], stamps)
+
+
+def bind_segments(ledger: Ledger, replica: Replica, table: str, runs: Sequence[str], run: str) -> None:
+    """To be called once `segment_problems` has found none, since the new digest vouches for what is bound."""
+    for volume, parts in replica.bind(table, runs, run).items():
+        stamp, digest = replica.segment_stamps(table)[volume], replica.segment_digest(table, volume, [])
+        ledger.draft.add([StoredFile(name=table, of_run=volume, columns=[], stamp=stamp, digest=digest, binds=parts)])
+
+
+def remove_what_is_bound(ledger: Ledger, replica: Replica, table: str) -> None:
+    """Likewise, since the volume is then all that is left."""
+    long_ago = now() - volumes.GRACE
+    settled = (each for each in ledger.releases.bindings() if each.name == table and each.recorded_at < long_ago)
+    replica.remove(table, [part for each in settled for part in each.binds or ()])
 
 
 def keep(ledger: Ledger, kept: KeptTables, name: str, select: str) -> None:

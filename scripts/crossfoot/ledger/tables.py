@@ -22,6 +22,8 @@ class Line(Record):
     """Its body is stored as the JSON text that was hashed, so a field can be added without touching what is stored."""
 
     kind: ClassVar[str]
+    table: ClassVar[str] = ""
+    """Its name in queries, where a view has its kind's."""
     is_bulky: ClassVar[bool] = False
     """Whether its lines are many and wanted for one run at a time, and so are read where they lie."""
     needs_a_commit: ClassVar[bool] = False

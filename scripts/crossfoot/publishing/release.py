@@ -17,6 +17,7 @@ from crossfoot.publishing.build import remembered_state
 from crossfoot.publishing.erasing import copies
 from crossfoot.publishing.erasing.unreached import note_the_unreached
 from crossfoot.publishing.recovery import settle
+from crossfoot.publishing.stored_state import compact_the_replica
 from crossfoot.store import STORAGE_ERRORS
 from crossfoot.store.entry_log import Entry
 from crossfoot.store.releases import Release
@@ -29,6 +30,8 @@ def stage(attempt: Attempt, catalogue: Catalogue) -> Release:
     attempt.progress("Writing the release")
     if attempt.erasure:
         note_the_unreached(attempt.erasure, ledger, store, catalogue, attempt.outputs.tables)
+    else:
+        compact_the_replica(ledger, store, catalogue, landing.history, attempt.run_id)
     states = [
         replace(feed_state(r.feed, r.imported + r.landed), held=r.held, waiting=r.waiting) for r in landing.receipts
     ]

@@ -12,8 +12,7 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.intake.declared_feeds import record_feeds
 from crossfoot.intake.history import History
 from crossfoot.intake.selection import Selection
-from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.opening import last_known, require_untouched
+from crossfoot.ledger.opening import last_known, ledger_of, require_untouched
 from crossfoot.publishing import endings, release
 from crossfoot.publishing.attempt import Attempt, StartAgainError
 from crossfoot.publishing.erasing.erasure import prepare
@@ -39,10 +38,11 @@ def _with_the_lock(project: Project, options: Options, progress: Progress) -> Ou
     with ExitStack() as stack:
         try:
             store = stack.enter_context(opened_for_a_run(project))
-            ledger = Ledger(store.log, store.scratch)
+            ledger = ledger_of(store)
             require_untouched(ledger)
             with ledger.appending():
                 settle(ledger, store)
+                ledger.bind()
         except STORAGE_ERRORS as error:
             # With no ledger to write to, the run is told only by its report.
             store = stack.enter_context(opened(project))

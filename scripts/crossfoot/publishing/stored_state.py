@@ -23,6 +23,13 @@ def replica_problems(ledger: Ledger, store: Store, catalogue: Catalogue, history
             stored_files.record_kept(ledger, store.kept, name)
 
 
+def compact_the_replica(ledger: Ledger, store: Store, catalogue: Catalogue, history: History, run: str) -> None:
+    """For a run that found no problem with it, and is about to commit."""
+    for dataset in catalogue.datasets.values():
+        stored_files.remove_what_is_bound(ledger, store.replica, dataset.table)
+        stored_files.bind_segments(ledger, store.replica, dataset.table, history.runs(dataset), run)
+
+
 def all_problems(
     ledger: Ledger, store: Store, catalogue: Catalogue, history: History, unnamed: list[str]
 ) -> Iterator[str]:
@@ -32,7 +39,9 @@ def all_problems(
     for table, (label, runs) in tables.items():
         yield from stored_files.segment_problems(ledger, store.replica, label, table, runs, thorough=True)
         named = ledger.releases.segments(table)
-        unnamed += [f"the versions of {label} from run {run}" for run in runs if run not in named]
+        unnamed += [
+            f"the versions of {label} from run {run}" for run in store.replica.holders(table, runs) if run not in named
+        ]
         # A backup may hold the files of a run that came after its ledger, but not those of a ledger that is gone.
         if not ledger.files and store.replica.segment_stamps(table) and not ledger.is_overtaken():
             yield f"{label} has stored versions, and there is no ledger; restore it from a backup"

@@ -1,7 +1,7 @@
 """Where the ledger's entries are stored, and the short lock under which one is added."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,8 @@ from pathlib import Path
 import filelock
 
 from crossfoot.base.failures import LockHeldError
-from crossfoot.store.lines import Fields
+from crossfoot.store.lines import Tables
+from crossfoot.store.volumes import Volume
 
 # A run holds the lock only while it commits. On Trino, a process that is killed keeps it for three minutes.
 APPEND_WAIT_SECONDS = 300
@@ -45,15 +46,15 @@ class EntryLog(ABC):
     def _keeping_out_other_machines(self) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def files(self) -> list[Path]:
-        """The whole ledger on this machine: a Parquet file for each entry, in order."""
+    def files(self) -> list[Volume]:
+        """The whole ledger on this machine: each entry in one volume, in order."""
         return self.known_files()
 
     @abstractmethod
-    def known_files(self) -> list[Path]:
+    def known_files(self) -> list[Volume]:
         """As much of the ledger as can be had without the database."""
 
-    def original_files(self) -> list[Path]:
+    def original_files(self) -> list[Volume]:
         """The lines as the engine itself holds them now, where `files` may be a copy. In any number of files."""
         return self.files()
 
@@ -62,5 +63,9 @@ class EntryLog(ABC):
         """Add an entry, whole or not at all. Raises `LockHeldError` if its number has been taken."""
 
     @abstractmethod
-    def expose(self, kinds: Mapping[str, Fields], views: Callable[[str], dict[str, str]]) -> None:
+    def bind(self) -> None:
+        """Put old entries into volumes, and remove what those have long replaced. Only while `appending`."""
+
+    @abstractmethod
+    def expose(self, tables: Tables, views: Callable[[str], dict[str, str]]) -> None:
         """Give analysts each kind to query, unless all is up to date. `views` takes the prefix of the kinds' names."""

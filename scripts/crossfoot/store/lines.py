@@ -18,6 +18,8 @@ FIGURE = "decimal(38, 9)"
 
 Fields = Mapping[str, str]
 """The name and type of each field of a kind's bodies."""
+Tables = Mapping[str, tuple[str, Fields]]
+"""Each kind with its fields, by the name under which analysts query it."""
 
 
 def kind_query(kind: str, fields: Fields, lines: str, field: Callable[[str, str, str], str]) -> str:

@@ -1,10 +1,13 @@
 """Every version of every record. A segment is the versions that one run stored in one table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from crossfoot.declarations.datasets import Dataset
+
+RUN = "_crossfoot_run"
+"""The column that names each version's run, where several runs' versions lie together."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,22 @@ class Part:
 
 
 class Replica(ABC):
+    """Where each segment is a file, small ones are bound into a volume, which is then one segment with its own name."""
+
+    def find_volumes_with(self, volumes: Callable[[], Mapping[tuple[str, str], str]]) -> None:  # noqa: B027
+        """Only the ledger knows which volumes were committed, and what each holds."""
+
+    def holders(self, table: str, runs: Iterable[str]) -> list[str]:
+        """The segments and volumes in which these runs' versions lie."""
+        return list(runs)
+
+    def bind(self, table: str, runs: Sequence[str], run: str) -> dict[str, list[str]]:
+        """Write any volume that is due, for `run` to commit. Returns what each would take the place of."""
+        return {}
+
+    def remove(self, table: str, bound: Iterable[str]) -> None:  # noqa: B027
+        """Segments or volumes whose place a committed volume has taken."""
+
     @abstractmethod
     def versions(self, dataset: Dataset, runs: Sequence[str]) -> str:
         """A query for `Dataset.stored_columns` of the versions that these runs, one or more, committed or staged.

@@ -104,7 +104,7 @@ def _take_revised_keys(
     ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, moving: Collection[str]
 ) -> None:
     """Behind a rule with a moving window, only a record that has itself come or changed can be said to be put right."""
-    has_exceptions = bool(local.rows(ledger.db, "from exception_events limit 1"))
+    has_exceptions = bool(local.rows(ledger.db, "from recent_events limit 1"))
     datasets = {
         dataset.label: dataset for node in moving if has_exceptions for dataset in catalogue.datasets_behind(node)
     }
@@ -124,6 +124,9 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
         render(
             "evidence/exceptions/events.sql",
             renamed=events,
+            events_of_new_keys=ledger.exceptions.events_before_the_mark(
+                "select key from found anti join known using (key)"
+            ),
             is_erasing=grounds.is_erasing,
             by_code=BY_CODE,
             by_removal=BY_REMOVAL,

@@ -21,7 +21,7 @@ blocked run, whose rows may never commit, cannot end or alter it.
 {# Earlier runs know a rule that this one renames by its former name. #}
 with known as (
     select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule), exceptions.rule as former_rule
-    from exceptions
+    from recent_exceptions as exceptions
     left join ({{ renamed }}) as renamed using (key)
 ),
 
@@ -91,6 +91,13 @@ found as (
         on held_roles.role = rules_now.owner || ':' || merged.owner_by
 ),
 
+{# One that comes back keeps its age, however long ago it ended. #}
+long_ended as (
+    select key, arg_max({'status': status, 'owner': owner, 'rule_owner': rule_owner, 'first_seen': first_seen}, (entry, line)) as last
+    from ({{ events_of_new_keys }})
+    group by key
+),
+
 seen as (
     select
         case
@@ -119,7 +126,7 @@ seen as (
         case when event in ('changed', 'seen') then known.person end as person,
         case when event in ('changed', 'seen') then known.reason end as reason
     from found
-    left join known using (key)
+    left join (from known union all by name select key, unnest(last) from long_ended) as known using (key)
     where event is not null
 ),
 
@@ -211,8 +218,10 @@ gone as (
 {# A total agrees again when the record that put it out has only moved to a day that is not yet compared. #}
 explained as (
     select gone.* exclude (roots) replace (coalesce(other_cause, case
-        when json_exists(subject, '$.measure') and list_has_any(roots, (select flatten(list(roots)) from gone where is_redated))
-            then 'a record of its sides has moved to a day that is not yet due'
+        when json_exists(subject, '$.measure') and exists (
+            select 1 from gone as record
+            where record.is_redated and list_has_any(record.roots, gone.roots) and coalesce(record.event_date = gone.event_date, true)
+        ) then 'it agrees again, perhaps only because a record of its day has moved to a day that is not yet due'
     end) as other_cause)
     from gone
 ),

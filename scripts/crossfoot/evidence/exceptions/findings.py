@@ -17,8 +17,9 @@ from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.landing import Landing
 from crossfoot.intake.proofs import proofs_of
 from crossfoot.ledger.deliveries import Balance, RollForward
+from crossfoot.ledger.exceptions import STANDING
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.rules import BridgeLine, CarriedItems, ComparedTotal, Result, RuleResult
+from crossfoot.ledger.rules import BridgeLine, CarriedItems, ComparedTotal, Result, RuleResult, TotalsDigest
 from crossfoot.ledger.runs import FailureLine
 from crossfoot.store.connection import Connection
 
@@ -61,7 +62,7 @@ def record_findings(
         r.feed.rule: [
             *(d.delivery for d in r.imported + r.landed),
             *r.replaced,
-            *_mended_breaks(connection, catalogue, r),
+            *_mended_breaks(ledger, connection, catalogue, r),
         ]
         for r in landing.receipts
         if gate_ran and not r.is_left_alone
@@ -71,6 +72,9 @@ def record_findings(
         _take_proofs(ledger, connection, catalogue, landing)
 
     ledger.draft.add_query(ComparedTotal, render("evidence/exceptions/rule_totals.sql"))
+    ledger.draft.add_query(TotalsDigest, render("evidence/exceptions/totals_digests.sql"))
+    unchanged = f"select rule from ({ledger.draft.as_query(TotalsDigest)}) where stored_in is not null"
+    ledger.draft.discard_of_rules(ComparedTotal, unchanged)
     ledger.draft.add_query(CarriedItems, render("evidence/exceptions/carried_items.sql"))
     ledger.draft.add_query(BridgeLine, render("evidence/exceptions/bridges.sql"))
     return failures + _judge(ledger, catalogue, roles, outcomes, set(checked))
@@ -85,14 +89,17 @@ def _take_delivery_findings(ledger: Ledger, connection: Connection, catalogue: C
     return {row["feed"] for row in local.rows(ledger.db, "select distinct feed from result")}
 
 
-def _mended_breaks(connection: Connection, catalogue: Catalogue, receipt: Receipt) -> list[str]:
-    """A delivery that is applied again may now follow the balance before it."""
-    if not (receipt.is_rewound and receipt.landed and any(map(proofs_of, receipt.feed.datasets))):
+def _mended_breaks(ledger: Ledger, connection: Connection, catalogue: Catalogue, receipt: Receipt) -> list[str]:
+    """A break was allowed, and the delivery follows the balance after all, since what it lacked has come or stayed."""
+    feed = receipt.feed
+    if not any(map(proofs_of, feed.datasets)) or not ledger.exceptions.of_rule(feed.rule, STANDING):
         return []
-    balances, feed = catalogue.nodes[BALANCES_MODEL].relation_name, literal(receipt.feed.name)
-    found = connection.query(f"select _delivery_number from {balances} where feed = {feed} and verdict = 'broken'")
-    broken = {row["_delivery_number"] for row in found}
-    return [holes.of_a_break(each.delivery) for each in receipt.landed if each.number not in broken]
+    broken = ledger.deliveries.with_a_break(feed.name) & {each.number for each in receipt.imported}
+    if receipt.landed:
+        own = f"{catalogue.nodes[BALANCES_MODEL].relation_name} where feed = {literal(feed.name)}"
+        found = connection.query(f"select _delivery_number from {own} and verdict = 'broken'")
+        broken |= {row["_delivery_number"] for row in found}
+    return [holes.of_a_break(each.delivery) for each in receipt.imported + receipt.landed if each.number not in broken]
 
 
 def _take_proofs(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:

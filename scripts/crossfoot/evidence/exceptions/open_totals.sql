@@ -1,10 +1,10 @@
 {#- What is open once this run's events apply, for the trend. Opposite differences do not cancel. -#}
-{% set columns = 'key, rule, subject, domain, owner, currency, delta_minor, event_date, status, finding, source_value, target_value' %}
+{% set columns = 'key, rule, subject, domain, owner, currency, delta_minor, event_date, other_date, status, finding, source_value, target_value' %}
 {% set exceptions %}
     from (
         select {{ columns }} from events
         union all
-        select {{ columns }} from exceptions anti join events using (key)
+        select {{ columns }} from recent_exceptions anti join events using (key)
     )
     where status in {{ open }}
 {% endset %}

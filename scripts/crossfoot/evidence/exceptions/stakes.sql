@@ -68,22 +68,33 @@ explained as (
 ),
 
 {# A record that differs in more than its amount may be in another group on each side, and so put two totals out. #}
-compared as (
-    select
-        _roots,
-        bool_or(finding = 'moved' or (finding = 'changed' and (_value = 0 or not regexp_full_match(
-            concat(source_value, target_value), '[-0-9.]*|(\{"[^"]*":"[-0-9.]*"\})*'
-        )))) as may_be_regrouped
+regrouped as (
+    select distinct _roots, unnest([event_date, coalesce(other_date, if(finding = 'changed', event_date, null))]) as _day
     from valued
-    where not _is_total and (_value > 0 or finding in ('changed', 'moved'))
-    group by all
+    where not _is_total and (finding = 'moved' or (finding = 'changed' and (_value = 0 or not regexp_full_match(
+        concat(source_value, target_value), '[-0-9.]*|(\{"[^"]*":"[-0-9.]*"\})*'
+    ))))
 ),
+
+compared as (select distinct _roots from valued where not _is_total and (_value > 0 or finding in ('changed', 'moved'))),
 
 {# Of several rules that total the same sides, the one that finds most stands for them all. #}
 totals as (
     select *, delta_minor::hugeint as _delta, sum(_value) over (partition by rule, currency order by _value, key) as _so_far
     from (select *, sum(_value) over (partition by rule, currency) as _found from valued where _value > 0 and _is_total)
     qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
+),
+
+{# It can only be in the totals of its own days, so only those are netted. #}
+netted as (
+    select _roots, currency, sum(_delta) as _delta
+    from (
+        select *, exists (
+            select 1 from regrouped where regrouped._roots = totals._roots and coalesce(_day = totals.event_date, true)
+        ) as _is_in_reach
+        from totals
+    )
+    group by _roots, currency, if(_is_in_reach, null, key)
 ),
 
 {# Which group a record is in is not known, nor whether two rules subtract in the same direction. #}
@@ -93,11 +104,11 @@ unexplained as (
         currency,
         coalesce(explained.over, 0) as _over,
         coalesce(explained.short, 0) as _short,
-        case when may_be_regrouped then greatest(0, abs(own.over - own.short) - abs(_over - _short)) else least(
+        greatest(abs(own.over - own.short) - abs(_over - _short), least(
             greatest(0, own.over - _over) + greatest(0, own.short - _short),
             greatest(0, own.over - _short) + greatest(0, own.short - _over)
-        ) end as net
-    from (select _roots, currency, {{ by_sign }} from totals group by all) as own
+        )) as net
+    from (select _roots, currency, {{ by_sign }} from netted group by all) as own
     left join explained using (_roots, currency)
     inner join compared using (_roots)
     qualify row_number() over (partition by _roots, currency order by net) = 1

@@ -137,8 +137,8 @@ def _tie(accounts: list[_Items], role: Side, name: str, stated: list[Stated], pl
             yield (
                 f"{name} closes at {places.format(reached, account.currency)}{account.label}, and its sender's own "
                 f"balance is {places.format(closing, account.currency)}. Look for a line that a model drops or "
-                "doubles, a statement that never came, or a wrong `opening`. If the side is meant to be a part of its "
-                "feed, set `ties_to_balances: false`"
+                "doubles, a statement that never came or is withdrawn, or a wrong `opening`. An allowed break does not "
+                "close this gap. If the side is meant to be a part of its feed, set `ties_to_balances: false`"
             )
 
 

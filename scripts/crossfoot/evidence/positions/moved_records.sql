@@ -1,4 +1,5 @@
 {#- The rows that were signed and are gone, and those that are there and were not signed, the largest change first. -#}
+{% from 'evidence/positions/record.sql' import record %}
 {% macro texts(names) %}[{% for name in names %}{{ name | identifier }}::varchar, {% endfor %}null]{% endmacro %}
 with sides as (
     {% for table, weight in [('signed_rows', -1), ('current_rows', 1)] %}
@@ -6,7 +7,7 @@ with sides as (
         {{ weight }} as weight,
         {{ texts(compared) }} as compared,
         {{ texts(key) }} as key,
-        json_object({% for name in shown %}{{ name | literal }}, {{ name | identifier }}::varchar{{ ', ' if not loop.last }}{% endfor %}) as record,
+        {{ record(shown) }} as record,
         coalesce({{ sums[0] | identifier if sums else 1 }}::decimal(38, 9), 0) as amount
     from {{ table }}
     {{ 'union all' if not loop.last }}

@@ -7,13 +7,20 @@ from datetime import date
 from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.base.records import JsonObject
-from crossfoot.base.sql import render
+from crossfoot.base.sql import literal, render
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.evidence.positions.totals import period_rows
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
-from crossfoot.ledger.signoffs import RestatedRecord, RestatementChange, SignedRowChange, SignoffLine
+from crossfoot.ledger.signoffs import (
+    LAST_MOVED,
+    ErasedSignedRecord,
+    RestatedRecord,
+    RestatementChange,
+    SignedRowChange,
+    SignoffLine,
+)
 from crossfoot.store import Store
 
 FOLLOWED = {
@@ -41,7 +48,7 @@ class Built:
 
 def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built], standing: list[SignoffLine]) -> None:
     """Compare `cells`, and the rows of the days that have moved, with these sign-offs. It may be done again."""
-    ledger.draft.discard(RestatementChange, RestatedRecord, SignedRowChange)
+    ledger.draft.discard(RestatementChange, RestatedRecord, SignedRowChange, ErasedSignedRecord)
     ledger.draft.discard_notices("restated", "signed_rows")
     if not standing:
         return
@@ -103,8 +110,6 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     signed = local.column_types(ledger.db, "signed_rows")
     # A column that only one side has would make every row look new.
     compared = [name for name in now.scope["columns"] if name in signed]
-    if ledger.draft.has(Remedy) or ledger.remedies.erasures(after=signoff.signoff):
-        _pass_over_the_erased(ledger, compared, [name for name in compared if name in now.scope["personal"]])
     currencies = [each["currency_column"] for each in (position, *position["currencies"].values())]
     wanted = (*now.scope["key"], position["date"], *position["by"], *position["sums"], *currencies)
     sums = position["sums"]
@@ -117,6 +122,7 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
         "sums": [name for name in sums if name in compared],
     }
     moved = render("evidence/positions/moved_records.sql", signoff=signoff.signoff, model=model, **context)
+    _pass_over_the_erased(ledger, signoff.signoff, model, moved, context, now.scope["personal"])
     ledger.db.execute(f"create or replace table moved as {moved}")
     ledger.draft.add_query(RestatedRecord, "from moved")
     (found,) = local.rows(ledger.db, "select count(distinct record_key) as records from moved")
@@ -125,8 +131,19 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     return int(found["records"])
 
 
-def _pass_over_the_erased(ledger: Ledger, compared: list[str], personal: list[str]) -> None:
+def _pass_over_the_erased(
+    ledger: Ledger, signoff: int, model: str, moved: str, columns: Mapping[str, list[str]], personal: list[str]
+) -> None:
     """A model may make something of an erased value, such as `unknown`, where the signed row has nothing."""
-    others = [name for name in compared if name not in personal]
-    for name in personal if others else []:
-        ledger.db.execute(render("evidence/positions/erased_cells.sql", name=name, others=others))
+    if ledger.draft.has(Remedy):
+        # An erasure's run changes nothing else, so what differs now and did not before is its doing.
+        newly = f"select signoff, model, record from ({moved}) anti join ({LAST_MOVED}) using (record) group by all"
+        ledger.db.execute(f"create or replace table newly_moved as {newly}", [signoff, model])
+        ledger.draft.add_query(ErasedSignedRecord, "from newly_moved order by all")
+    every = f"(from {ErasedSignedRecord.kind} union all {ledger.draft.as_query(ErasedSignedRecord)})"
+    erased = f"select record::varchar from {every} where signoff = {signoff} and model = {literal(model)}"
+    others = [name for name in columns["compared"] if name not in personal]
+    if others and local.rows(ledger.db, f"{erased} limit 1"):
+        for name in (name for name in columns["compared"] if name in personal):
+            context = {"name": name, "others": others, "shown": columns["shown"], "erased": erased}
+            ledger.db.execute(render("evidence/positions/erased_cells.sql", **context))

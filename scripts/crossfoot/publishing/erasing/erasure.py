@@ -92,7 +92,8 @@ class Erasure:
         places = [f"its {versions:,} stored version{'s' * (versions != 1)}", "the release", *dict.fromkeys(cleared)]
         ledger.draft.note("erasure", f"{self.remedy.person} {self.remedy.in_words}: from {', '.join(places)}")
         for what in dict.fromkeys(in_doubt):
-            ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves which cells are its own")
+            step = "Cells that plainly named it are empty. Look there for what a model worked out, such as a hash"
+            ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
 
 
 def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) -> Erasure:

@@ -11,6 +11,7 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.intake.history import History
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.opening import ledger_of
 from crossfoot.ledger.runs import Run
 from crossfoot.publishing.attempt import Attempt
 from crossfoot.publishing.endings import outcome_of
@@ -30,7 +31,7 @@ def check(
 ) -> Review:
     with opened(project) as store:
         try:
-            attempt = Attempt(project, store, Ledger(store.log, store.scratch), progress=progress)
+            attempt = Attempt(project, store, ledger_of(store), progress=progress)
         except STORAGE_ERRORS as error:
             attempt = Attempt(project, store, Ledger(store.log, store.scratch, []))
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)))

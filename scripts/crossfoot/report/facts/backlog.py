@@ -24,7 +24,8 @@ EXCEPTIONS_SHOWN = 300
 def exceptions(reading: Reading) -> Row:
     age = age_band(reading.run.finished_at)
     staked = render(
-        "evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN} from exceptions where status in {OPEN}"
+        "evidence/exceptions/stakes.sql",
+        exceptions=f"select {SHOWN}, other_date from recent_exceptions where status in {OPEN}",
     )
     reading.rows(
         f"create or replace temp table report_open as select * exclude (is_hard), {age} as age, "
@@ -32,7 +33,9 @@ def exceptions(reading: Reading) -> Row:
         reading.run.outcome != "published",
     )
     # Among themselves, since a rule that does not block may have found the same money.
-    blocking = render("evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN} from report_open where blocks")
+    blocking = render(
+        "evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN}, other_date from report_open where blocks"
+    )
     blocked_by = reading.rows(
         f"select currency, count(*) as count, sum(stake) as value_minor from ({blocking}) group by 1 order by 1"
     )

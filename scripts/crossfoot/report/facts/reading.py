@@ -5,8 +5,9 @@ from functools import cached_property
 
 from crossfoot.base import local
 from crossfoot.base.local import Row
-from crossfoot.base.sql import render
+from crossfoot.base.sql import literal, render
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.rules import ComparedTotal
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.schema import table_query
 
@@ -23,13 +24,20 @@ class Reading:
 
     def lines(self, kind: str, entry: int | None = None) -> str:
         """A bulky kind's lines in one entry, by default the run's last, without opening every other entry's file."""
-        file = self.ledger.files[(entry or self.run.last_entry) - 1]
-        return f"({table_query(kind, local.parquet([file]))})"
+        return f"({table_query(kind, f'({self.ledger.lines_in(entry or self.run.last_entry)})')})"
+
+    def totals(self) -> str:
+        """What the run compared, whether it stored that itself or found it as an earlier run had."""
+        again = self.rows("from totals_digests where entry = ? and stored_in is not null", self.run.last_entry)
+        earlier = (
+            f"from {self.lines('totals', row['stored_in'])} where rule = {literal(row['rule'])}" for row in again
+        )
+        return f"({' union all '.join([f'from {self.lines(ComparedTotal.kind)}', *earlier])})"
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         """`sql` is a query, or the name of a file beside this one."""
         if sql.endswith(".sql"):
-            sql = render(f"report/facts/{sql}", lines=self.lines)
+            sql = render(f"report/facts/{sql}", lines=self.lines, totals=self.totals)
         return local.rows(self.ledger.db, sql, *parameters)
 
     def listing(self, sql: str, *parameters: object) -> Row:

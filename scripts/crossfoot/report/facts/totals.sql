@@ -1,7 +1,7 @@
 {#- The comparisons that fail come first, and within each the groups that differ most, then the newest. -#}
 with compared as materialized (
     select *, dense_rank() over (order by rule, dataset, delivery desc, control) as comparison
-    from {{ lines('totals') }}
+    from {{ totals() }}
 ),
 
 comparisons as (

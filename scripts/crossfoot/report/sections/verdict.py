@@ -29,6 +29,9 @@ def headline(facts: Row, words: Wording) -> Text:
         return Text("Published, but without a source that was rejected", "bad", readers)
     concerns = {
         "a signed period has moved": facts["restatements"]["count"],
+        "a delivery was withdrawn, put back or read again": any(
+            notice["topic"] == "remedy" for notice in facts["notices"]["shown"]
+        ),
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
         "a source is held back": any(feed["held"] for feed in facts["feeds"]),
         # A feed that has a due time and is not late may have a quiet day.

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -23,6 +24,9 @@ from crossfoot.store.duckdb.disk import flush
 # Compressing and syncing take longer than the work itself, and scratch is thrown away. Both are global settings.
 FOR_SCRATCH = "set force_compression = 'uncompressed'; set fsync_mode = 'none'"
 FOR_KEEPS = "reset force_compression; reset fsync_mode"
+# BI tools ship old versions of DuckDB, which cannot open a file in the newest format.
+READABLE_SINCE = "v1.0.0"
+NEWER_TYPES = re.compile(r"\b(?:VARIANT|TUPLE)\b")
 DISK_FAULTS = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)))
 
 
@@ -138,7 +142,9 @@ class DuckDBConnection(Connection):
         file.parent.mkdir(exist_ok=True)
         for leftover in (file, Path(f"{file}.wal")):
             leftover.unlink(missing_ok=True)
-        self.execute(f"{FOR_KEEPS}; attach {literal(file)} as crossfoot_new")
+        types = " ".join(row["column_type"] for select in tables.values() for row in self.query(f"describe {select}"))
+        version = "latest" if NEWER_TYPES.search(types) else READABLE_SINCE
+        self.execute(f"{FOR_KEEPS}; attach {literal(file)} as crossfoot_new (storage_version '{version}')")
         for name, select in tables.items():
             self.execute(f"create table {identifier('crossfoot_new', 'main', name)} as {select}")
         yield
@@ -149,6 +155,14 @@ class DuckDBConnection(Connection):
         # A commit that the disk refuses has the type of any failed commit, and keeps only the system's words for it.
         is_refused_commit = isinstance(error, duckdb.TransactionException) and str(error).endswith(DISK_FAULTS)
         return is_refused_commit or super()._is_an_outage_itself(error)
+
+
+def require_the_same_rows(db: DuckDBPyConnection, original: str, copy: str, what: str) -> None:
+    sums = [
+        db.execute(f"select count(*), sum(hash(*columns(*))) from ({each})").fetchall() for each in (original, copy)
+    ]
+    if sums[0] != sums[1]:
+        raise EngineError(f"the volume of {what} does not read back as it was written; check the disk")
 
 
 def alias_of(attachment: Mapping[str, Any]) -> str:

@@ -1,5 +1,7 @@
 """Making files last, and telling whether they have."""
 
+import errno
+import fcntl
 import hashlib
 import os
 from pathlib import Path
@@ -11,8 +13,19 @@ def flush(*paths: Path) -> None:
         descriptor = os.open(path, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+            if request := getattr(fcntl, "F_FULLFSYNC", None):
+                _empty_the_drives_cache(descriptor, request)
         finally:
             os.close(descriptor)
+
+
+def _empty_the_drives_cache(descriptor: int, request: int) -> None:
+    """On macOS, `fsync` only hands the bytes to the drive. A network share has no such cache, and refuses."""
+    try:
+        fcntl.fcntl(descriptor, request)
+    except OSError as error:
+        if error.errno not in (errno.ENOTSUP, errno.EINVAL):
+            raise
 
 
 def sha256(path: Path) -> str:

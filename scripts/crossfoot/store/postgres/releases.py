@@ -9,7 +9,7 @@ from crossfoot.store.entry_log import Entry
 from crossfoot.store.postgres.connection import PostgresConnection
 from crossfoot.store.postgres.entry_log import PostgresEntryLog
 from crossfoot.store.releases import Release
-from crossfoot.store.server.connection import RUN
+from crossfoot.store.replica import RUN
 from crossfoot.store.server.releases import ReleaseTable, ServerReleases
 
 

@@ -16,8 +16,6 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.store.connection import Connection
 from crossfoot.store.server.settings import schemas_of
 
-# The column that says which run stored a row of the replica schema.
-RUN = "_crossfoot_run"
 SECRETS = ("password", "pass", "jwt_token", "starburst_secret_key")
 
 

@@ -1,7 +1,7 @@
 """The ledger as one table of lines, which commands read through this machine's copy."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
@@ -10,9 +10,10 @@ from crossfoot.base.failures import CrossfootError, EngineError, LockHeldError, 
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.store.entry_log import OVERTAKEN, Entry, EntryLog
-from crossfoot.store.lines import LINE_COLUMNS, Fields, kind_query
+from crossfoot.store.lines import LINE_COLUMNS, Tables, kind_query
 from crossfoot.store.server.connection import ServerConnection, short_hash
 from crossfoot.store.server.ledger_copy import LedgerCopy
+from crossfoot.store.volumes import Span, Volume
 
 
 class ServerEntryLog(EntryLog):
@@ -20,7 +21,7 @@ class ServerEntryLog(EntryLog):
         super().__init__(project.home)
         self._connection, self._project_name, self._scratch = connection, project.name, scratch
         self._copy = LedgerCopy(self.folder / "copy", scratch, not project.variables.get("crossfoot_read_from"))
-        self.entries: list[Path] = []
+        self.volumes: list[Volume] = []
         """As far as this process has read or written them."""
         self._offered: str | None = None
         self._is_claimed = self._is_appending = False
@@ -75,25 +76,29 @@ class ServerEntryLog(EntryLog):
             self._connection.database, self._connection.schemas.ledger, "lines"
         )
 
-    def files(self) -> list[Path]:
-        self.entries = self._copy.files(
-            self._seals() if self._has_ledger() else {}, self._connection.files, self._download
-        )
+    def files(self) -> list[Volume]:
+        seals = self._seals() if self._has_ledger() else {}
+        self.volumes = self._copy.files(seals, self._connection.files, self._download)
         # At any other time, somebody may just have copied a newer entry.
         if self._is_appending:
-            self._copy.set_aside_all_but(self.entries)
-        return list(self.entries)
+            self._copy.set_aside_strangers(seals)
+        return list(self.volumes)
 
-    def known_files(self) -> list[Path]:
+    def bind(self) -> None:
+        """The copy's volumes are made as they are fetched."""
+        self._copy.remove_what_is_bound(self.volumes)
+
+    def known_files(self) -> list[Volume]:
         return self._copy.known()
 
-    def original_files(self) -> list[Path]:
+    def original_files(self) -> list[Volume]:
         if not self._has_ledger():
             return []
         file = self._scratch / "original.parquet"
         self._download(0, "downloaded")
+        (last,) = self._connection.files.execute("select coalesce(max(entry), 0) from downloaded").fetchall()[0]
         self._connection.files.execute(f"copy downloaded to {literal(file)} (format parquet); drop table downloaded")
-        return [file]
+        return [Volume(Span(1, last), file)]
 
     def _seal_of(self, entry: Entry) -> str:
         return str(
@@ -101,7 +106,8 @@ class ServerEntryLog(EntryLog):
         )
 
     def appended(self, entry: Entry) -> None:
-        self.entries.append(self._copy.store(entry.number, self._seal_of(entry), entry.file))
+        span = Span(entry.number, entry.number)
+        self.volumes.append(Volume(span, self._copy.store(span, {entry.number: self._seal_of(entry)}, entry.file)))
 
     def _refusal(self, entry: Entry) -> CrossfootError:
         """Why the server would not take an entry."""
@@ -112,9 +118,9 @@ class ServerEntryLog(EntryLog):
             return EngineError("the commit went in after all, so this run is published; see `crossfoot status`")
         return LockHeldError(OVERTAKEN)
 
-    def expose(self, kinds: Mapping[str, Fields], views: Callable[[str], dict[str, str]]) -> None:
+    def expose(self, tables: Tables, views: Callable[[str], dict[str, str]]) -> None:
         lines, field = self._connection.lines, self._connection.field
-        queries = {kind: kind_query(kind, fields, lines, field) for kind, fields in kinds.items()}
+        queries = {name: kind_query(*kind, lines, field) for name, kind in tables.items()}
         queries |= views(identifier(self._connection.schemas.ledger) + ".")
         digest = short_hash(queries, 16)
         present = self._connection.relations(self._connection.schemas.ledger)

@@ -12,10 +12,12 @@ from crossfoot.base.sql import identifier, literal, render
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.store.lines import local_kind_query
 from crossfoot.store.releases import RELEASE_COLUMNS, Release, Releases
-from crossfoot.store.server.connection import RUN, ServerConnection, short_hash
+from crossfoot.store.replica import RUN
+from crossfoot.store.server.connection import ServerConnection, short_hash
 from crossfoot.store.server.entry_log import ServerEntryLog
 from crossfoot.store.server.replica import ServerReplica
 from crossfoot.store.server.workspace import ServerWorkspace
+from crossfoot.store.volumes import lines_of
 
 LABEL = "crossfoot_release"
 # The one kind of line that the store itself reads, as readers' views do.
@@ -64,9 +66,9 @@ class ServerReleases(Releases):
 
     def _releases(self) -> list[ReleaseTable]:
         """Every committed release's tables, newest first."""
-        if not self._log.entries:
+        if not self._log.volumes:
             return []
-        lines = local_kind_query("release_tables", RELEASE_TABLES, local.parquet(self._log.entries))
+        lines = local_kind_query("release_tables", RELEASE_TABLES, f"({lines_of(self._log.volumes)})")
         return [
             ReleaseTable(**row)
             for row in local.rows(self._connection.files, render("store/server/sql/releases.sql", lines=lines))

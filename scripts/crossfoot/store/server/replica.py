@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from crossfoot.base.sql import identifier, literal, render
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.store.kept_tables import copy_name
-from crossfoot.store.replica import Part, Replica
-from crossfoot.store.server.connection import RUN, ServerConnection, short_hash
+from crossfoot.store.replica import RUN, Part, Replica
+from crossfoot.store.server.connection import ServerConnection, short_hash
 
 
 class ServerReplica(Replica):

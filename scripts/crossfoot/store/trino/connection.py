@@ -14,8 +14,9 @@ from crossfoot.base.local import Row
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.store.lines import FIGURE
+from crossfoot.store.replica import RUN
 from crossfoot.store.server import spool
-from crossfoot.store.server.connection import RUN, ServerConnection
+from crossfoot.store.server.connection import ServerConnection
 from crossfoot.store.server.settings import seconds
 from crossfoot.store.trino.leases import Leases
 from crossfoot.store.trino.session import OUTAGES, Session, is_absent

@@ -9,7 +9,7 @@ from crossfoot.base.sql import identifier, literal, render
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.store.entry_log import Entry
 from crossfoot.store.releases import Release
-from crossfoot.store.server.connection import RUN
+from crossfoot.store.replica import RUN
 from crossfoot.store.server.entry_log import ServerEntryLog
 from crossfoot.store.server.releases import ReleaseTable, ServerReleases, run_suffix
 from crossfoot.store.server.settings import seconds
