@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import bank_matching, matching, publishing, sources, workbench
+from benchmarks import age, bank_matching, matching, publishing, sources, workbench
 
 CASES = {
     case.__name__: case
@@ -24,6 +24,8 @@ CASES = {
         sources.crowded_inbox,
         sources.captured_table,
         workbench.many_people,
+        age.five_years,
+        age.bad_day,
     )
 }
 

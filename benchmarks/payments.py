@@ -54,7 +54,7 @@ def write(path: Path, content: Any) -> None:
 
 
 class Books:
-    """A project with every gate on. It publishes the current rows, or their totals by agent with a tie."""
+    """A project with every gate on. It publishes the current `rows`, those with a `position`, or tied `totals`."""
 
     def __init__(self, root: Path, deliveries: Path, publishes: str, memory_limit: str | None = None) -> None:
         self.root, self.home = root, root / "warehouse" / "duckdb"
@@ -77,6 +77,8 @@ class Books:
         if publishes == "totals":
             meta["ties"] = [{"dataset": "gateway.payments", "by": ["agent_id"], "count": "n", "sums": ["amount_minor"]}]
             sql = f"select agent_id, count(*) as n, sum(amount_minor) as amount_minor from {CURRENT} group by 1"
+        elif publishes == "position":
+            meta["position"] = {"domain": "cash", "date": "paid_on", "by": ["method"], "sums": ["amount_minor"]}
         write(root / "models/result.sql", f"{{{{ config(meta={ {'crossfoot': meta} }) }}}}\n{sql}")
         if memory_limit:
             profiles = yaml.safe_load((root / "profiles.yml").read_text())

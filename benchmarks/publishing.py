@@ -91,10 +91,10 @@ def backlog(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
     yield "A backlog of 30 deliveries of 1,000 rows", found["thirty"], "one", found["one"]
 
 
-def suspect_rule(condition: str) -> str:
+def suspect_rule(condition: str, payments: str = CURRENT) -> str:
     return (
         "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['payment_id']}}) }} select "
-        f"payment_id, amount_minor as delta_minor, 'INR' as currency, paid_on as event_date from {CURRENT} "
+        f"payment_id, amount_minor as delta_minor, 'INR' as currency, paid_on as event_date from {payments} "
         f"where {condition}"
     )
 

@@ -20,6 +20,7 @@ from benchmarks.payments import Books, deliver, rows, write
 from benchmarks.publishing import Comparison, suspect_rule
 
 PEOPLE = [f"clerk{number}" for number in range(20)]
+ROLES = "domain,role,person,may_sign\n" + "".join(f"*,clerk,{person},false\n" for person in PEOPLE)
 FEW = 100
 
 
@@ -41,14 +42,17 @@ class Served:
         return time.perf_counter() - started, response.text
 
 
-@contextmanager
-def _served(folder: Path, count: int) -> Iterator[Served]:
+def _with_exceptions(folder: Path, count: int) -> Books:
     deliver(folder / "deliveries/1", rows(f"from range({count})"))
     project = Books(folder / "books", folder / "deliveries", "rows")
     write(project.root / "tests/suspect.sql", suspect_rule("true"))
-    roles = "".join(f"*,clerk,{person},false\n" for person in PEOPLE)
-    write(project.root / "seeds/crossfoot_roles.csv", f"domain,role,person,may_sign\n{roles}")
+    write(project.root / "seeds/crossfoot_roles.csv", ROLES)
     agree("the exceptions", json.loads(project.publish("--json").output)["open_exceptions"], count)
+    return project
+
+
+@contextmanager
+def serving(project: Books) -> Iterator[Served]:
     command = [sys.executable, "-m", "crossfoot", "serve", "--port", "0", "--json"]
     with subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE) as server:
         assert server.stdout
@@ -100,7 +104,7 @@ def _during_a_run(served: Served, round: int) -> list[float]:
 def many_people(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
     many = size // 100
     with ExitStack() as stack:
-        both = [stack.enter_context(_served(folder / str(count), count)) for count in (many, FEW)]
+        both = [stack.enter_context(serving(_with_exceptions(folder / str(count), count))) for count in (many, FEW)]
         for what, path in (("A list page", "/exceptions"), ("A search", "/exceptions?q=77"), ("The first page", "/")):
             turns = [[each.page(each.sessions[0], path)[0] for each in both] for _ in range(10 * rounds)]
             large, small = (each.measure([turn[place] for turn in turns]) for place, each in enumerate(both))
