@@ -26,8 +26,12 @@ CASES = {
         workbench.many_people,
         age.five_years,
         age.bad_day,
+        publishing.file_forms,
+        publishing.long_history,
     )
 }
+# It needs 40 GB of disk.
+USUAL = [name for name in CASES if name != "long_history"]
 
 
 @click.command()
@@ -35,11 +39,11 @@ CASES = {
 @click.option("--rows", default=10_000_000, type=click.IntRange(100_000), show_default=True, help="The largest size.")
 @click.option("--rounds", default=3, type=click.IntRange(1), show_default=True, help="Runs of each contender.")
 def main(cases: tuple[str, ...], rows: int, rounds: int) -> None:
-    """Run CASES, or all of them, and print medians, peak memory and ratios as a Markdown table."""
+    """Run CASES, or all but long_history, and print medians, peak memory and ratios as a Markdown table."""
     versions = ", ".join(f"{name} {version(name)}" for name in ("dbt-core", "duckdb"))
     click.echo(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {versions}\n")
     click.echo("| Work | Time, peak memory | Against | Time, peak memory | Ratio |\n|---|---|---|---|---|")
-    for name in cases or CASES:
+    for name in cases or USUAL:
         with tempfile.TemporaryDirectory(prefix="crossfoot-bench-") as folder:
             for work, ours, against, theirs in CASES[name](Path(folder, name), rows, rounds):
                 click.echo(f"| {work} | {ours} | {against} | {theirs} | {ours.seconds / theirs.seconds:.2f} |")

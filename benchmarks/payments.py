@@ -39,10 +39,11 @@ def rows(numbers: str, version: str = "1") -> str:
         from ({numbers}) as numbers (n)"""
 
 
-def deliver(folder: Path, select: str) -> None:
+def deliver(folder: Path, select: str, as_written: str | None = None, suffix: str = "csv") -> None:
     folder.mkdir(parents=True)
     with duckdb.connect() as db:
-        db.execute(f"set enable_progress_bar = false; copy ({select}) to {literal(folder / 'payments.csv')}")
+        db.execute("set enable_progress_bar = false")
+        db.execute(f"copy ({as_written or select}) to {literal(folder / f'payments.{suffix}')}")
         totals = f"select agent_id, count(*) as row_count, sum(amount) as amount from ({select}) group by 1 order by 1"
         db.execute(f"copy ({totals}) to {literal(folder / 'totals.csv')}")
     pack(folder, None, None, {})
@@ -54,7 +55,7 @@ def write(path: Path, content: Any) -> None:
 
 
 class Books:
-    """A project with every gate on. It publishes the current `rows`, those with a `position`, or tied `totals`."""
+    """A project with every gate on. It publishes the current `rows`, or those with a `position`."""
 
     def __init__(self, root: Path, deliveries: Path, publishes: str, memory_limit: str | None = None) -> None:
         self.root, self.home = root, root / "warehouse" / "duckdb"
@@ -74,17 +75,13 @@ class Books:
         )
         meta: dict[str, Any] = {"publish": True}
         sql = f"select * from {CURRENT}"
-        if publishes == "totals":
-            meta["ties"] = [{"dataset": "gateway.payments", "by": ["agent_id"], "count": "n", "sums": ["amount_minor"]}]
-            sql = f"select agent_id, count(*) as n, sum(amount_minor) as amount_minor from {CURRENT} group by 1"
-        elif publishes == "position":
+        if publishes == "position":
             meta["position"] = {"domain": "cash", "date": "paid_on", "by": ["method"], "sums": ["amount_minor"]}
         write(root / "models/result.sql", f"{{{{ config(meta={ {'crossfoot': meta} }) }}}}\n{sql}")
         if memory_limit:
             profiles = yaml.safe_load((root / "profiles.yml").read_text())
             next(iter(profiles.values()))["outputs"]["duckdb"]["settings"] = {"memory_limit": memory_limit}
             write(root / "profiles.yml", profiles)
-        self._count = "sum(n)" if publishes == "totals" else "count(*)"
         # dbt's first parse of a project is not part of any day's run.
         self.publish("--hold", "gateway")
         self.save()
@@ -104,7 +101,7 @@ class Books:
 
     def answer(self) -> tuple[int, int]:
         with duckdb.connect(self.home / "published.duckdb", read_only=True) as db:
-            ((count, total),) = db.execute(f"select {self._count}, sum(amount_minor) from result").fetchall()
+            ((count, total),) = db.execute("select count(*), sum(amount_minor) from result").fetchall()
         return count, total
 
 

@@ -1,10 +1,11 @@
 """What `publish` costs, beside dbt alone, DuckDB alone, and itself at other sizes."""
 
+import itertools
 import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measuring import Measure, agree, medians, run, tool
@@ -60,26 +61,60 @@ def first_delivery(folder: Path, size: int, rounds: int) -> Iterator[Comparison]
     yield f"{size:,} rows", found["large"], f"{size // 10:,} rows", found["small"]
 
 
+def _with_a_history(folder: Path, history: int, day: int, memory_limit: str | None = None) -> Callable[[], Measure]:
+    """Every record is published, with a position and a signed month. Each call delivers and publishes the next day."""
+    deliveries, revised, days = folder / "deliveries", day // 10, itertools.count(1)
+    books = Books(folder / "books", deliveries, "position", memory_limit)
+    write(books.root / "seeds/crossfoot_roles.csv", "domain,role,person,may_sign\ncash,controller,signer,true\n")
+    deliver(deliveries / "0", rows(f"from range({history})"))
+    run_id = json.loads(books.publish("--json").output)["run_id"]
+    tool("crossfoot", "signoff", "cash", "2024-03", "--by", "signer", "--run", run_id, cwd=books.root)
+    shutil.rmtree(deliveries / "0")
+
+    def next_day() -> Measure:
+        number, step = next(days), history // revised
+        end = history + number * (day - revised)
+        version = f"case when n < {history} and n % {step} = 0 then {number + 1} else 1 end"
+        numbers = f"from range(0, {history}, {step}) union all from range({end - day + revised}, {end})"
+        deliver(deliveries / str(number), rows(numbers, version))
+        measure = books.publish()
+        agree("a day's release", answer_of(rows(f"from range({end})", version)), books.answer())
+        return measure
+
+    return next_day
+
+
 def one_day(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
-    day, books, expected = size // 100, {}, {}
-    for history in (size, size // 10):
-        deliveries, revised = folder / f"deliveries{history}", day // 10
-        step = history // revised
-        deliver(deliveries / "1", rows(f"from range({history})"))
-        books[history] = Books(folder / f"books{history}", deliveries, "totals")
-        books[history].publish()
-        books[history].save()
-        version = f"case when n < {history} and n % {step} = 0 then 2 else 1 end"
-        deliver(
-            deliveries / "2",
-            rows(
-                f"from range(0, {history}, {step}) union all from range({history}, {history + day - revised})", version
-            ),
-        )
-        expected[history] = answer_of(rows(f"from range({history + day - revised})", version))
-    found = medians({str(history): each.again for history, each in books.items()}, rounds)
-    agree("a day's totals", expected, {history: each.answer() for history, each in books.items()})
-    yield f"A day of {day:,} rows onto {size:,}", found[str(size)], f"onto {size // 10:,}", found[str(size // 10)]
+    day, tenth = size // 100, size // 10
+    found = medians({str(each): _with_a_history(folder / str(each), each, day) for each in (size, tenth)}, rounds)
+    yield f"A day of {day:,} rows onto {size:,}", found[str(size)], f"onto {tenth:,}", found[str(tenth)]
+
+
+def long_history(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
+    day, sizes = size // 100, (size * 10, size // 10)
+    large, small = (_with_a_history(folder / str(each), each, day, "3GB")() for each in sizes)
+    yield f"A day of {day:,} rows onto {sizes[0]:,}, with DuckDB limited to 3 GB", large, f"onto {sizes[1]:,}", small
+
+
+def file_forms(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
+    clean = rows(f"from range({size // 10})")
+    forms = {
+        "clean CSV": (clean, "csv"),
+        "JSON Lines": (clean, "jsonl"),
+        "CSV with a line break in each row": (
+            f"select * replace (method || chr(10) || 'x' as method) from ({clean})",
+            "csv",
+        ),
+        "CSV with grouped digits": (f"select * replace (format('{{:,.2f}}', amount) as amount) from ({clean})", "csv"),
+    }
+    books = {}
+    for number, (name, (select, suffix)) in enumerate(forms.items()):
+        deliver(folder / f"deliveries{number}/1", clean, select, suffix)
+        books[name] = Books(folder / f"books{number}", folder / f"deliveries{number}", "rows")
+    found = medians({name: each.again for name, each in books.items()}, rounds)
+    agree("each form's rows", answer_of(clean), *(each.answer() for each in books.values()))
+    for name in [*forms][1:]:
+        yield f"{size // 10:,} rows as {name}", found[name], "clean CSV", found["clean CSV"]
 
 
 def backlog(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:

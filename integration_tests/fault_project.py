@@ -26,7 +26,18 @@ NEW = {
     "sales": [("1", 1000), ("2", 900), ("3", 70000)],
     "sales_history": [("1", 1000, True), ("2", 900, True), ("2", 90000, False), ("3", 70000, True)],
 }
-HISTORY = "select id, amount_minor, dbt_valid_to is null from {} order by all"
+HISTORY = "select id, amount_minor, dbt_valid_to is null from {} order by 1, 2, 3"
+# What people ask of stored state. Later code may add to the answers, and change none.
+QUESTIONS = ("runs", "signoffs", "restatements", "exceptions list --all")
+
+
+def holds(now, then):
+    """Whether an answer still says all that it said."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
 
 
 def declare(box):

@@ -15,15 +15,13 @@ from pathlib import Path
 import duckdb
 
 from crossfoot.ledger.schema import FORMAT
-from fault_project import declare, deliver_second
+from fault_project import QUESTIONS, declare, deliver_second
 from harness import REPO, Sandbox
 from office import play_office
 from stored_projects import play_school, play_shop
 
 FIXTURES = Path(__file__).parent / "stored_state"
 LOGIN = "operator"
-# What people ask of stored state. Later code may add to the answers, and change none.
-QUESTIONS = ("runs", "signoffs", "restatements", "exceptions list --all")
 # The package comes back with `crossfoot init`, and the rest is made again by any run.
 LEFT_OUT = {
     "vendor",

@@ -11,21 +11,12 @@ from crossfoot.base.machine import now
 from crossfoot.cli import COMMANDS
 from crossfoot.ledger.schema import FORMAT
 from fault_hooks import Paused, at, pause, quick_and_soak
-from fault_project import HEADER, HISTORY, NEW, OLD, TOTALS, copy_of, outcomes, release, state
+from fault_project import HEADER, HISTORY, NEW, OLD, TOTALS, copy_of, holds, outcomes, release, state
 from fault_project import at as project_at
 from harness import dataset
 
 # The order that docs/storage.md gives for a backup.
 BACKUP = ("published.duckdb", "ledger", "replica", "kept", "reports")
-
-
-def holds(now, then):
-    """Whether an answer still says all that it said."""
-    if isinstance(then, dict):
-        return all(name in now and holds(now[name], value) for name, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))

@@ -54,3 +54,11 @@ def test_from_two_files_to_a_signed_statement(tmp_path):
     follow((REPO / "docs/first-reconciliation.md").read_text(encoding="utf-8"), tmp_path)
     (signed,) = Books(tmp_path / "firm").signoffs("treasury")
     assert {each.measure: each.value for each in signed.totals}["target_balance_minor"] == 740_500
+
+
+@pytest.mark.stories
+def test_from_two_systems_to_a_closed_month(tmp_path):
+    pages = [(REPO / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("two-systems", "close-a-month")]
+    follow("\n".join(pages), tmp_path)
+    (signed,) = Books(tmp_path / "school").signoffs("fees")
+    assert (signed.status, [each.reason for each in signed.exceptions]) == ("restated", ["Bank charge"])

@@ -1,6 +1,6 @@
 {% set columns = [
-    'source_value', 'target_value', 'delta_count', 'delta_minor', 'currency', 'rule', 'domain', 'dataset', 'delivery',
-    'control', 'total_group', 'measure', 'verdict', 'failed'
+    'rule', 'domain', 'dataset', 'delivery', 'control', 'total_group', 'measure',
+    'source_value', 'target_value', 'delta_count', 'delta_minor', 'currency', 'verdict', 'failed'
 ] %}
 select entry, line, run_id, recorded_at{% for name in columns %}, "{{ name }}"{% endfor %}
 from {{ ledger }}stored_totals
