@@ -380,6 +380,8 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     conditions = {
         "by_average": "id = 'b' and n > (select n from {{ ref('usual') }})",
         "by_share": "id = 'b' and 2 * n > (select sum(n) from {{ ref('sales') }})",
+        "by_share_of_a_group": "id = 'b' and 2 * n > (select sum(n) from {{ ref('sales') }} group by n > 0)",
+        "by_rank": "true qualify rank() over (order by n desc) = 1 and id = 'b'",
         "by_data": "n = 1",
         "by_age": "id = 'b' and n >= (select max(n) from {{ ref('sales') }}) - 1",
         "by_age_in_a_model": "id in (select id from {{ ref('newest') }})",
@@ -404,8 +406,8 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Eight rules find `b` in one table, and a ninth in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(10, 2100)]
+    # Ten rules find `b` in one table, and one more in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(12, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
@@ -419,8 +421,10 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
         ("by_file", "superseded", "its rule reads a file that is no source or seed, and that may have changed"),
-        *((name, "superseded", code) for name in ("by_macro", "by_seed")),
-        ("by_share", "superseded", left_behind),
+        ("by_macro", "superseded", code),
+        ("by_rank", "superseded", left_behind),
+        ("by_seed", "superseded", code),
+        *((name, "superseded", left_behind) for name in ("by_share", "by_share_of_a_group")),
         ("by_var", "superseded", code),
     ]
 
@@ -483,8 +487,8 @@ def test_a_record_in_the_wrong_group_explains_the_totals_that_it_puts_out(sandbo
 
 def test_a_record_in_the_wrong_group_explains_no_total_of_another_day(sandbox):
     for feed, rows in (
-        ("shop", "a,south,2026-09-01,4.00\nb,north,2026-09-02,60.00\n"),
-        ("bank", "a,north,2026-09-01,4.00\nb,north,2026-09-03,60.00\n"),
+        ("shop", "a,south,2026-09-01,4.00\nb,north,2026-09-02,60.00\nc,east,2026-09-02,1.00\nd,east,2026-09-03,1.00\n"),
+        ("bank", "a,north,2026-09-01,4.00\nb,north,2026-09-03,60.00\nc,west,2026-09-02,1.00\nd,west,2026-09-03,1.00\n"),
     ):
         sandbox.feed(feed, dataset("sales", ["id", "branch", column("day", "date"), money()]))
         sandbox.current(feed, "sales", feed)
@@ -494,6 +498,7 @@ def test_a_record_in_the_wrong_group_explains_no_total_of_another_day(sandbox):
         "records_match": {"key": ["id"], "columns": ["branch"]},
         "totals_match": {"by": ["branch"], "sums": ["amount_minor"], "by_day": True, "time_range": False},
     }
+    rules["records_match"] |= dict.fromkeys(("source_where", "target_where"), "id <> 'b'")
     both = {"compare_to": "ref('bank')", "event_time": "day"}
     tests = [{f"crossfoot.{name}": {"arguments": both | given, "config": soft}} for name, given in rules.items()]
     sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})

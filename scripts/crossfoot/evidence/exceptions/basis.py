@@ -25,6 +25,11 @@ KEEPS_THE_LATEST = re.compile(
 UNGROUPED = r"\s*\((?:(?!\bgroup by\b|\bselect\b).)*+(?!group by)"
 YARDSTICK = re.compile(rf"(?is)\b(?:max|min|avg|median|(?:stddev|quantile|percentile)\w*){UNGROUPED}")
 GRAND_TOTAL = re.compile(rf"(?is)\b(?:sum|count){UNGROUPED}")
+# Within one table, any group's figure or any rank is made of the record's neighbours.
+AMONG_OTHERS = re.compile(r"(?i)\b(?:sum|count|max|min)\s*\(|\bover\b")
+RANK_OR_AVERAGE = re.compile(
+    r"(?i)\b(?:\w*rank|row_number|ntile|cume_dist|avg|median|(?:stddev|quantile|percentile)\w*)\s*\("
+)
 READS_A_FILE = re.compile(r"(?i)\b(?:read_\w+|\w+_scan)\s*\(|\b(?:from|join)\s+'[^']*\.\w+'")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 ADDS_UP = re.compile(r"(?i)\bsum\s*\(")
@@ -147,8 +152,10 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
     # A test of a grand total is put right by any record. A record's share of one is not.
     is_of_records = key_among(catalogue, rule.node, [name.lower() for name in rule.settings.key])
     signs = [KEEPS_THE_LATEST, YARDSTICK, *([GRAND_TOTAL] if is_of_records else [])]
-    queries = _queries_behind(catalogue, rule.node)
-    return bool(BY_AGE.search(own)) or any(sign.search(query) for query in queries for sign in signs)
+    if is_of_records and len(catalogue.roots(rule.node)) == 1:
+        signs += [AMONG_OTHERS, RANK_OR_AVERAGE]
+    queries, is_ranked = _queries_behind(catalogue, rule.node), is_of_records and RANK_OR_AVERAGE.search(own)
+    return bool(BY_AGE.search(own) or is_ranked) or any(sign.search(query) for query in queries for sign in signs)
 
 
 def reads_a_file(catalogue: Catalogue, rule: Rule) -> bool:

@@ -2,6 +2,7 @@
 Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
 A record counts under one of the rules that found it. Totals count for what the open records of their sides do not explain.
 -#}
+{% macro same_day(one, other) %}{{ one }}._roots = {{ other }}._roots and {{ one }}._day is not distinct from {{ other }}._day{% endmacro %}
 with sides as (
     select rule, roots::varchar[] as roots, seeds::varchar[] as seeds, compares_totals
     from rule_results
@@ -9,7 +10,7 @@ with sides as (
     qualify entry = max(entry) over (partition by rule)
 ),
 
-valued as (
+described as (
     select
         found.*,
         coalesce(abs(delta_minor::hugeint), 0) as _value,
@@ -20,6 +21,27 @@ valued as (
         coalesce(rule in (select rule from rules where gate = 'hard'), false) as _blocks
     from ({{ exceptions }}) as found
     left join sides using (rule)
+),
+
+{#
+A record explains only the totals of its own day. Days share one reckoning, with no `_day`, where a record lies in two of
+them, and all do where anything of those sides has no day.
+#}
+linked_days as (
+    select distinct _roots, unnest(case
+        when _is_total and not json_exists(subject, '$.measure') then [null]
+        when finding = 'moved' or other_date <> event_date then [event_date, other_date]
+        when event_date is null then [null]
+    end) as _day
+    from described
+    where _value > 0 or finding in ('changed', 'moved')
+),
+
+valued as (
+    select described.*, case when not exists (
+        select 1 from linked_days where linked_days._roots = described._roots and coalesce(_day = described.event_date, true)
+    ) then event_date end as _day
+    from described
 ),
 
 {# An item that has not cleared has its own sign, and one that only the source has lowers the difference. #}
@@ -43,7 +65,7 @@ named_twice as (
 named_once as (select * replace (coalesce(_short_name, _record) as _record) from records left join named_twice using (key)),
 
 counted as (
-    select key, currency, _roots, _delta, _value as stake
+    select key, currency, _roots, _day, _delta, _value as stake
     from named_once as records
     where not exists (
         select 1 from named_once as other
@@ -62,66 +84,61 @@ counted as (
 {% set by_sign = 'sum(greatest(_delta, 0)) as over, sum(greatest(-_delta, 0)) as short' %}
 {# A rule's records explain a total even where their money is counted under another rule. #}
 explained as (
-    select currency, _roots, null as rule, {{ by_sign }} from counted group by all
+    select currency, _roots, _day, null as rule, {{ by_sign }} from counted group by all
     union all
-    select currency, _roots, rule, {{ by_sign }} from records group by all
+    select currency, _roots, _day, rule, {{ by_sign }} from records group by all
 ),
 
 {# A record that differs in more than its amount may be in another group on each side, and so put two totals out. #}
-regrouped as (
-    select distinct _roots, unnest([event_date, coalesce(other_date, if(finding = 'changed', event_date, null))]) as _day
+compared as (
+    select
+        _roots,
+        _day,
+        bool_or(finding = 'moved' or (finding = 'changed' and (_value = 0 or not regexp_full_match(
+            concat(source_value, target_value), '[-0-9.]*|(\{"[^"]*":"[-0-9.]*"\})*'
+        )))) as may_be_regrouped
     from valued
-    where not _is_total and (finding = 'moved' or (finding = 'changed' and (_value = 0 or not regexp_full_match(
-        concat(source_value, target_value), '[-0-9.]*|(\{"[^"]*":"[-0-9.]*"\})*'
-    ))))
+    where not _is_total and (_value > 0 or finding in ('changed', 'moved'))
+    group by all
 ),
-
-compared as (select distinct _roots from valued where not _is_total and (_value > 0 or finding in ('changed', 'moved'))),
 
 {# Of several rules that total the same sides, the one that finds most stands for them all. #}
 totals as (
-    select *, delta_minor::hugeint as _delta, sum(_value) over (partition by rule, currency order by _value, key) as _so_far
+    select
+        *,
+        delta_minor::hugeint as _delta,
+        sum(_value) over (partition by rule, currency, _day) as _found_that_day,
+        sum(_value) over (partition by rule, currency, _day order by _value, key) as _so_far
     from (select *, sum(_value) over (partition by rule, currency) as _found from valued where _value > 0 and _is_total)
     qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
-),
-
-{# It can only be in the totals of its own days, so only those are netted. #}
-netted as (
-    select _roots, currency, sum(_delta) as _delta
-    from (
-        select *, exists (
-            select 1 from regrouped where regrouped._roots = totals._roots and coalesce(_day = totals.event_date, true)
-        ) as _is_in_reach
-        from totals
-    )
-    group by _roots, currency, if(_is_in_reach, null, key)
 ),
 
 {# Which group a record is in is not known, nor whether two rules subtract in the same direction. #}
 unexplained as (
     select
-        _roots,
-        currency,
+        own._roots,
+        own.currency,
+        own._day,
         coalesce(explained.over, 0) as _over,
         coalesce(explained.short, 0) as _short,
-        greatest(abs(own.over - own.short) - abs(_over - _short), least(
+        case when may_be_regrouped then greatest(0, abs(own.over - own.short) - abs(_over - _short)) else least(
             greatest(0, own.over - _over) + greatest(0, own.short - _short),
             greatest(0, own.over - _short) + greatest(0, own.short - _over)
-        )) as net
-    from (select _roots, currency, {{ by_sign }} from netted group by all) as own
-    left join explained using (_roots, currency)
-    inner join compared using (_roots)
-    qualify row_number() over (partition by _roots, currency order by net) = 1
+        ) end as net
+    from (select _roots, currency, _day, {{ by_sign }} from totals group by all) as own
+    left join explained on {{ same_day('own', 'explained') }} and own.currency = explained.currency
+    inner join compared on {{ same_day('own', 'compared') }}
+    qualify row_number() over (partition by own._roots, own.currency, own._day order by net) = 1
 ),
 
 stakes as (
     select key, stake from counted
     union all
-    select key, least(_value, greatest(0, _so_far - coalesce(_found - unexplained.net, 0)))
+    select key, least(_value, greatest(0, _so_far - coalesce(_found_that_day - unexplained.net, 0)))
     from totals
-    left join unexplained using (currency, _roots)
+    left join unexplained on {{ same_day('totals', 'unexplained') }} and totals.currency = unexplained.currency
 )
 
-select valued.* exclude (_value, _roots, _seeds, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
+select valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
 from valued
 left join stakes using (key)
