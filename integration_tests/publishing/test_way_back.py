@@ -39,7 +39,7 @@ def statuses(box):
 
 def test_a_withdrawal_and_a_reread_restate_what_was_signed(shop):
     before = shop.committed()
-    preview = shop.run("withdraw", "shop", "2", "--dry-run").ok().out
+    preview = shop.run("withdraw", "shop", "2", "--dry-run", "--full-refresh").ok().out
     assert 0 < preview.index("Signed figures") < preview.index("## Published tables") and "1,690.00" in preview
     assert (shop.committed(), shop.books.remedies()) == (before, [])
 
@@ -436,3 +436,28 @@ def test_an_allowed_break_that_never_comes_leaves_no_hole(sandbox):
     sandbox.waive([("bank", "d2", "BALANCE_BREAK")])
     sandbox.books.withdraw("bank", "d1", by="asha", reason="agreed", undo=True)
     assert sandbox.publish().ok().json["open_exceptions"] == 0
+
+
+@pytest.mark.stories
+def test_an_erasure_follows_its_record_to_a_new_key_and_its_cell_to_a_new_name(sandbox):
+    def declare(name, key, email, **settings):
+        sandbox.feed("hr", dataset(name, ["id", "staff_no", email], key=[key], files="staff*", **settings))
+        sandbox.current("hr", name, "people")
+
+    declare("staff", "id", column("email", personal=True))
+    sandbox.deliver("hr", "1", {"staff": f"id,staff_no,email\n1,Z,{ZELDA[1]}\n2,R,ravi@made-up.example\n"})
+    sandbox.publish().ok()
+    sandbox.ask("erase", "hr.staff", "--key", "id=1", *WHO)
+    declare("employees", "id", column("email", personal=True), starts_after="1")
+    assert "would come back if employees" in sandbox.publish().messages()
+
+    declare("staff", "staff_no", column("address", header="email"))
+    sandbox.ask("reread", "hr", *WHO)
+    sandbox.publish().ok()
+    sandbox.deliver("hr", "2", {"staff": f"id,staff_no,email\n1,R,ravi@made-up.example\n2,Z,{ZELDA[1]}\n"})
+    sandbox.publish().ok()
+    assert sandbox.published("select staff_no, address from people order by 1") == [
+        ("R", "ravi@made-up.example"),
+        ("Z", None),
+    ]
+    assert not files_with(sandbox.home.rglob("*"), ZELDA)

@@ -517,15 +517,21 @@ class Books:
         """From the next run on, as if that delivery had never come. With `undo`, as if it had not been withdrawn."""
         return self._remedy(_withdrawal(self._request(feed, by, reason), delivery, undo))
 
-    def preview_withdrawal(self, feed: str, delivery: str, *, undo: bool = False) -> Preview:
-        return self._with_dbt(partial(preview, self._project, _withdrawal(self._supposed(feed), delivery, undo)))
+    def preview_withdrawal(
+        self, feed: str, delivery: str, *, undo: bool = False, full_refresh: bool = False
+    ) -> Preview:
+        supposing = _withdrawal(self._supposed(feed), delivery, undo)
+        return self._with_dbt(partial(preview, self._project, supposing, full_refresh))
 
     def reread(self, feed: str, *, by: By, reason: str, alike: bool = False, undo: bool = False) -> Remedied:
         """The next run reads every delivery again, as the feed is then declared. `undo` calls that off."""
         return self._remedy(_rereading(self._request(feed, by, reason), alike, undo))
 
-    def preview_reread(self, feed: str, *, alike: bool = False, undo: bool = False) -> Preview:
-        return self._with_dbt(partial(preview, self._project, _rereading(self._supposed(feed), alike, undo)))
+    def preview_reread(
+        self, feed: str, *, alike: bool = False, undo: bool = False, full_refresh: bool = False
+    ) -> Preview:
+        supposing = _rereading(self._supposed(feed), alike, undo)
+        return self._with_dbt(partial(preview, self._project, supposing, full_refresh))
 
     def revoke(self, signoff: int, *, by: By, reason: str) -> Remedy:
         person, why = actor(by), in_words("reason", reason)

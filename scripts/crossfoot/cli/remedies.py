@@ -20,16 +20,19 @@ def may_be_previewed(command: Command) -> Command:
         click.option("--by", "person", metavar="PERSON", help="Who decides this."),
         click.option("--reason", help="Why, for the record."),
         click.option("--dry-run", is_flag=True, help="Record nothing, and show what the next run would move."),
+        click.option("--full-refresh", is_flag=True, help="With --dry-run, show a run that has this option."),
     )
     for option in reversed(options):
         command = option(command)
     return command
 
 
-def _given(option: str, value: str | None) -> str:
-    if value is None:
-        raise UsageError(f"give --{option}, or --dry-run to see what would move")
-    return value
+def _decided(person: str | None, reason: str | None, full_refresh: bool) -> tuple[str, str]:
+    if full_refresh:
+        raise UsageError("--full-refresh goes with --dry-run, or on the `crossfoot publish` that follows")
+    if person is None or reason is None:
+        raise UsageError(f"give --{'by' if person is None else 'reason'}, or --dry-run to see what would move")
+    return person, reason
 
 
 def _show_preview(preview: Preview, as_json: bool) -> int:
@@ -69,6 +72,7 @@ def withdraw(
     person: str | None,
     reason: str | None,
     dry_run: bool,
+    full_refresh: bool,
     undo: bool,
     as_json: bool,
 ) -> int:
@@ -78,8 +82,8 @@ def withdraw(
     folder. A corrected one may take its folder's name.
     """
     if dry_run:
-        return _show_preview(books.preview_withdrawal(feed, delivery, undo=undo), as_json)
-    by, why = _given("by", person), _given("reason", reason)
+        return _show_preview(books.preview_withdrawal(feed, delivery, undo=undo, full_refresh=full_refresh), as_json)
+    by, why = _decided(person, reason, full_refresh)
     return _confirm(books.withdraw(feed, delivery, by=by, reason=why, undo=undo), as_json)
 
 
@@ -95,6 +99,7 @@ def reread(
     person: str | None,
     reason: str | None,
     dry_run: bool,
+    full_refresh: bool,
     alike: bool,
     undo: bool,
     as_json: bool,
@@ -104,8 +109,8 @@ def reread(
     Correct the units, the key, a type or `files` first. If the new reading fails a gate, the old one stands.
     """
     if dry_run:
-        return _show_preview(books.preview_reread(feed, alike=alike, undo=undo), as_json)
-    by, why = _given("by", person), _given("reason", reason)
+        return _show_preview(books.preview_reread(feed, alike=alike, undo=undo, full_refresh=full_refresh), as_json)
+    by, why = _decided(person, reason, full_refresh)
     return _confirm(books.reread(feed, by=by, reason=why, alike=alike, undo=undo), as_json)
 
 

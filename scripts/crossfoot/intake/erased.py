@@ -1,21 +1,47 @@
 """Keep what was erased from coming back with a row that is sent or read again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from crossfoot.base import local
-from crossfoot.base.failures import Failure
-from crossfoot.base.sql import identifier
+from crossfoot.base.failures import Failure, UsageError
+from crossfoot.base.local import Row
+from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake import meanings
 from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.history import History
-from crossfoot.ledger.remedies import ErasedRecord
+from crossfoot.ledger.remedies import ErasedKey, ErasedRecord
+
+
+def _erasures(history: History, dataset: Dataset) -> Iterator[tuple[int, ErasedRecord]]:
+    """Each by its entry. A column that has since been declared on an erased cell is one of those that went."""
+    for erasure in history.remedies(dataset.feed).erasures:
+        if (record := erasure.record) and erasure.subject == dataset.name:
+            then = history.shape_after(erasure.entry, dataset)["columns"]
+            cells = [then[name]["reading"] for name in record["columns"] if name in then]
+            renamed = [
+                column.name
+                for column in dataset.columns
+                if column.name not in (*record["spared"], *record["columns"])
+                and any(meanings.shares_a_source(cell, meanings.of_column(column, "UTC")) for cell in cells)
+            ]
+            yield erasure.entry, {**record, "columns": [*record["columns"], *renamed]}
+
+
+def _under_todays_key(record: ErasedRecord, dataset: Dataset, new: ErasedKey | None) -> ErasedRecord:
+    if new and not _is_found_by(record["key"], dataset) and _is_found_by(new.key, dataset):
+        return {**record, "key": new.key, "types": new.types}
+    return record
+
+
+def _is_found_by(key: Mapping[str, object], dataset: Dataset) -> bool:
+    return key.keys() <= {*dataset.key}
 
 
 def records_of(history: History, dataset: Dataset) -> list[ErasedRecord]:
-    erasures = history.remedies(dataset.feed).erasures
-    return [each.record for each in erasures if each.record and each.subject == dataset.name]
+    erasures = _erasures(history, dataset)
+    return [_under_todays_key(record, dataset, history.erased_keys.get(entry)) for entry, record in erasures]
 
 
 def columns_of(record: ErasedRecord, dataset: Dataset) -> list[str]:
@@ -27,14 +53,19 @@ def columns_of(record: ErasedRecord, dataset: Dataset) -> list[str]:
 
 
 def empty(
-    intake: Intake, dataset: Dataset, table: str, columns: Mapping[str, str], types: Mapping[str, str]
+    intake: Intake,
+    dataset: Dataset,
+    records: Iterable[ErasedRecord],
+    table: str,
+    columns: Mapping[str, str],
+    types: Mapping[str, str],
 ) -> set[tuple[str, str]]:
     """In a table of embedded DuckDB, whose column for each of the dataset's is in `columns`, with these `types`.
 
     Returns each erased key that held for a key which is now written another way, and that other.
     """
     alike: dict[tuple[tuple[tuple[str, str], ...], tuple[str, ...]], list[dict[str, str | None]]] = {}
-    for record in records_of(intake.history, dataset):
+    for record in records:
         gone = tuple(columns[name] for name in columns_of(record, dataset) if name in columns)
         if gone and record["key"].keys() <= columns.keys():
             alike.setdefault((tuple((name, record["types"][name]) for name in record["key"]), gone), []).append(
@@ -63,14 +94,52 @@ def empty(
 def clear(intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, table: str) -> None:
     """In the rows that have just been read."""
     types = {column.name: column.data_type for column in dataset.columns}
-    if lost := {name for record in records_of(intake.history, dataset) for name in record["key"]} - types.keys():
+    if lost := {name for _, record in _erasures(intake.history, dataset) for name in record["key"]} - types.keys():
         problem = f"a record was erased by its {min(lost)}, so that column must stay declared"
         receipt.fail(delivery, Failure("SCHEMA_MISMATCH", problem), dataset)
-    for then, now in sorted(empty(intake, dataset, table, {name: name for name in types}, types)):
+        return
+    records = [*_records_in(intake, receipt, delivery, dataset, table)]
+    for then, now in sorted(empty(intake, dataset, records, table, {name: name for name in types}, types)):
         receipt.note(
             "erased",
             f"{dataset.name} {now} has empty personal columns, since it was read as {then} when that record was erased",
         )
+
+
+def _records_in(
+    intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, table: str
+) -> Iterator[ErasedRecord]:
+    """A former key, such as a row's number, finds a record only in the deliveries that it was erased from."""
+    history = intake.history
+    for entry, record in _erasures(history, dataset):
+        if not _is_found_by(record["key"], dataset) and history.was_imported_before(entry, dataset.feed, delivery):
+            yield record
+            if key := _key_now(intake, dataset, record, table):
+                types = {name: dataset.column(name).data_type for name in key}
+                receipt.erased_keys[entry] = ErasedKey(erasure=entry, key=key, types=types)
+        yield _under_todays_key(record, dataset, receipt.erased_keys.get(entry) or history.erased_keys.get(entry))
+
+
+def _key_now(intake: Intake, dataset: Dataset, record: ErasedRecord, table: str) -> Row | None:
+    is_the_record = " and ".join(
+        f"try_cast({identifier(name)} as {record['types'][name]})::varchar is not distinct from {literal(text)}"
+        for name, text in record["key"].items()
+    )
+    key = ", ".join(f"{identifier(name)}::varchar as {identifier(name)}" for name in dataset.key)
+    return next(iter(local.rows(intake.db, f"select {key} from {table} where {is_the_record} limit 1")), None)
+
+
+def require_no_successor(history: History, feed: Feed) -> None:
+    """An erasure holds for a dataset by its name, so the same people under another would be stored whole."""
+    for erasure in history.remedies(feed.name).erasures:
+        if erasure.record and erasure.subject not in (each.name for each in feed.datasets):
+            for dataset in (each for each in feed.datasets if not history.had_a_shape_before(erasure.entry, each)):
+                if dataset.personal or any(each.name in erasure.record["columns"] for each in dataset.columns):
+                    raise UsageError(
+                        f"a record of {feed.name}.{erasure.subject} was erased, and would come back if "
+                        f"{dataset.name} is that dataset renamed. Put the old name back. If it is another, keep "
+                        f"{erasure.subject} declared too"
+                    )
 
 
 def left_behind(history: History, feed: Feed) -> Iterator[str]:
@@ -92,6 +161,8 @@ def lost_by_a_reread(history: History, feed: Feed) -> Iterator[str]:
             yield f"A record of {erasure.subject} was erased, and would come back. Keep that dataset's name"
             continue
         stored = history.shapes[dataset.label]["columns"]
+        if went := {*dict(_erasures(history, dataset))[erasure.entry]["columns"]} & {*dataset.key}:
+            yield f"A record's {min(went)} was erased, and would come back as a part of the key. Choose another key"
         for column in (each for each in dataset.columns if erasure.record and each.name in erasure.record["key"]):
             then, now = stored[column.name]["reading"], meanings.of_column(column, feed.timezone)
             if any(then[name] != now[name] for name in ("expression", "from_file_name", "constant")) or (

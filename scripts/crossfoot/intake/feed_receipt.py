@@ -13,7 +13,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.history import Delivery, History
 from crossfoot.ledger.deliveries import InboxFile
-from crossfoot.ledger.remedies import Remedy
+from crossfoot.ledger.remedies import ErasedKey, Remedy
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class Receipt:
     replaced: list[str] = field(default_factory=list)
     """Rejected or withdrawn deliveries that their source has since made good."""
     collected: list[InboxFile] = field(default_factory=list)
+    erased_keys: dict[int, ErasedKey] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     notices: list[tuple[str, str]] = field(default_factory=list)
 

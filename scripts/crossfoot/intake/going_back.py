@@ -121,6 +121,14 @@ def account_for(intake: Intake, receipt: Receipt, slots: list[Slot]) -> None:
         receipt.note("applied_again", f"{again} is applied again")
     elif again:
         receipt.note("late", f"delivery {slots[0].name} came late, so {again} is applied again after it")
+    for dataset in receipt.feed.datasets if again and not receipt.reread else ():
+        stored = intake.history.shapes.get(dataset.label, {}).get("columns", {})
+        if removed := sorted(stored.keys() - {column.name for column in dataset.columns}):
+            receipt.note(
+                "applied_again",
+                f"{dataset.name} no longer declares {first_few(removed)}, so the rows of {again} now lack that. "
+                f"To have it back, declare it and run `crossfoot reread {dataset.feed}`",
+            )
     new = [each for each in receipt.landed if each.delivery in receipt.considered]
     vacant = intake.history.remedies(receipt.feed.name).vacant
     if receipt.feed.is_captured and not receipt.is_behind:

@@ -104,6 +104,7 @@ class History:
         self.shapes = {each.dataset: each.shape for each in self._shapes}
         self._segments = self._recorded.segments()
         self._remedies, self._rewinds = [*ledger.remedies.of_feeds(), *erased_since], ledger.remedies.rewinds()
+        self.erased_keys = ledger.remedies.erased_keys()
         self._remedies_by_feed: dict[str, FeedRemedies] = {}
         self._withdrawn: dict[tuple[str, str, str | None], Delivery] = {}
 
@@ -124,6 +125,9 @@ class History:
     def shape_after(self, entry: int, dataset: Dataset) -> JsonObject:
         earlier = (each for each in reversed(self._shapes) if each.entry <= entry)
         return next(each.shape for each in earlier if each.dataset == dataset.label)
+
+    def had_a_shape_before(self, entry: int, dataset: Dataset) -> bool:
+        return any(each.dataset == dataset.label and each.entry < entry for each in self._shapes)
 
     def rereads_missed_by(self, delivery: Delivery) -> dict[int, Remedy]:
         """Those that were published while it was withdrawn, by the entry of each one's commit."""
@@ -150,6 +154,9 @@ class History:
             offer = self._recorded.last_imported(*key)
             self._withdrawn[key] = Delivery.of(offer, self._formats[offer.entry])
         return self._withdrawn[key]
+
+    def was_imported_before(self, entry: int, feed: str, delivery: str) -> bool:
+        return 0 < self._recorded.first_imported_in(feed, delivery) < entry
 
     def inbox_files(self, feed: str) -> list[InboxFile]:
         return self._recorded.inbox_files(feed)

@@ -15,7 +15,7 @@ from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake import gate_tables
+from crossfoot.intake import erased, gate_tables
 from crossfoot.intake.feed_receipt import Intake, Receipt, read_table
 from crossfoot.intake.file_names import named_ranges
 from crossfoot.intake.folder_walk import receive
@@ -85,6 +85,7 @@ def check_shapes(catalogue: Catalogue, history: History, selection: Selection) -
     """A replay stores nothing, so it may read with any settings. A reread builds on nothing that is stored."""
     shapes = {}
     for feed in catalogue.feeds:
+        erased.require_no_successor(history, feed)
         for dataset in feed.datasets:
             if history.remedies(feed.name).reread and not selection.leaves_alone(feed.name):
                 shapes[dataset.label] = first_shape(dataset, feed)

@@ -59,6 +59,17 @@ class Remedy(Line):
         return ", ".join(f"{name} = {value or 'empty'}" for name, value in key.items())
 
 
+class ErasedKey(Line):
+    """A reread has given a dataset another key, and this is what an erased record's now is."""
+
+    kind = "erased_keys"
+    needs_a_commit = True
+    erasure: int
+    """The entry of that erasure."""
+    key: dict[str, str | None]
+    types: dict[str, str]
+
+
 class Rewind(Line):
     """A run has taken a feed back to its first so many deliveries. Those that stand after them are offered again."""
 
@@ -83,6 +94,9 @@ class Remedies(Queries):
 
     def revocations(self, domain: str, period: str) -> list[Remedy]:
         return self._all(Remedy, "from remedies where domain = ? and period = ? order by entry", domain, period)
+
+    def erased_keys(self) -> dict[int, ErasedKey]:
+        return {each.erasure: each for each in self._all(ErasedKey, "from erased_keys order by entry")}
 
     def rewinds(self) -> list[Rewind]:
         return self._all(Rewind, "from rewinds order by entry")

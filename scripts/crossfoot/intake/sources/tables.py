@@ -201,7 +201,14 @@ def _write(store: Store, intake: Intake, receipt: Receipt, dataset: Dataset, fol
     )
     connection.fetch_from_the_target(query, db, fetched)
     # The capture's own file must not have those values either.
-    erased.empty(intake, dataset, fetched, sources, {name: types[source] for name, source in sources.items()})
+    erased.empty(
+        intake,
+        dataset,
+        erased.records_of(intake.history, dataset),
+        fetched,
+        sources,
+        {name: types[source] for name, source in sources.items()},
+    )
 
     sums = [f"_sum_{index} as {identifier(sources[name])}" for index, name in enumerate(summed)]
     for suffix, part, columns in (

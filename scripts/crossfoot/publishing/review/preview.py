@@ -18,8 +18,8 @@ class Preview(Review):
     """That of `check`, as Markdown, with the signed figures first."""
 
 
-def preview(project: Project, supposing: Supposition, progress: Progress) -> Preview:
-    review = check(project, Options(), False, supposing, progress)
+def preview(project: Project, supposing: Supposition, full_refresh: bool, progress: Progress) -> Preview:
+    review = check(project, Options(full_refresh=full_refresh), False, supposing, progress)
     summary = summarize(review)
     sections = sorted(summary.sections, key=lambda section: section.title != FIRST)
     return Preview(**vars(review), summary=as_markdown(replace(summary, sections=sections)))
