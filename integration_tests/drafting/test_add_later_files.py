@@ -92,6 +92,7 @@ def test_a_branch_beside_the_companys_name_must_be_the_same(drafted):
     ("title", "said", "other"),
     [
         ("Valued in:,CHF", "CHF", "Valued in:,EUR"),
+        ("Statement,Current", "Current", "Statement,Savings"),
         ("Giro,DE02 1203 0000 0000 2020 51", "DE02 1203 0000 0000 2020 51", "Giro,DE77120300001099887766"),
         ("Account No: 4411 01/03/2026", "4411", "Account No: 44110 01/03/2026"),
         ("Owner,Account number\nAnn,12-3456.01", "12-3456.01", "Owner,Account number\nAnn,12-3456.60"),

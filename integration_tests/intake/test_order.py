@@ -204,6 +204,7 @@ def test_a_deliverys_place(earlier, new, index, doubt):
     assert doubt in placed.doubt if doubt else placed.doubt is None
 
 
+@pytest.mark.stories
 def test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused(sandbox):
     def declared(feed, **settings):
         return dataset(feed, ["id", feed], **settings)

@@ -99,7 +99,11 @@ def compare_rows(box, name, declared, replica):
     assert sorted(stored, key=repr) == sorted(expected, key=repr), name
 
 
-@pytest.mark.parametrize("size", [QUICK, *(pytest.param(size, marks=pytest.mark.soak) for size in LONG)], ids=str)
+@pytest.mark.parametrize(
+    "size",
+    [pytest.param(QUICK, marks=pytest.mark.stories), *(pytest.param(size, marks=pytest.mark.soak) for size in LONG)],
+    ids=str,
+)
 def test_crossfoot_agrees_with_the_oracle(sandbox, size):
     written = {}
     for run in runs(*size):

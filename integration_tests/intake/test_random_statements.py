@@ -51,7 +51,11 @@ def publish_the_truth(box, banks):
     assert found == {feed: bank.truth() for feed, bank in banks.items()}
 
 
-@pytest.mark.parametrize("size", [QUICK, *(pytest.param(size, marks=pytest.mark.soak) for size in LONG)], ids=str)
+@pytest.mark.parametrize(
+    "size",
+    [pytest.param(QUICK, marks=pytest.mark.stories), *(pytest.param(size, marks=pytest.mark.soak) for size in LONG)],
+    ids=str,
+)
 def test_the_release_is_the_truth_or_the_cause_is_there(sandbox, size):
     seed, count, rounds = size
     chance, banks = random.Random(seed), {}

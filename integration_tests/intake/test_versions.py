@@ -93,6 +93,7 @@ def test_the_past_can_be_asked_for(batch):
     assert batch[0].published("from by_date order by id") == [("a", "Ann"), ("b", "Bo")]
 
 
+@pytest.mark.stories
 def test_one_at_a_time_gives_the_batchs_replica(batch, sandbox):
     declare(sandbox)
     added = [sandbox.publish("--through", f"day-{day}").ok().json["rows_added"] for day in (9, 10, 11, 11)]
@@ -126,6 +127,7 @@ def test_a_column_can_be_added_and_a_key_or_type_cannot_change(sandbox):
     assert "under a new name" in refusal
 
 
+@pytest.mark.stories
 def test_stored_records_are_never_given_another_meaning_unasked(sandbox):
     def declare(name="amount_minor", units="major", header=("amount",), day="%d/%m/%Y", **settings):
         amount = column(name, "bigint", header=list(header), currency="INR", units=units)

@@ -116,6 +116,7 @@ def test_a_blocked_run_records_exceptions_and_accepting_waives_no_hard_gate(tmp_
     assert statuses(box) == {"a": "accepted"}
 
 
+@pytest.mark.stories
 def test_a_record_that_leaves_the_window_or_is_rejected_resolves_nothing(sandbox):
     columns = ["id", column("day", "date"), column("paid", "integer")]
     for feed in ("ours", "theirs"):
@@ -269,6 +270,7 @@ def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):
     assert "did you mean" in sandbox.run("bridge", "--rule", "mach").err
 
 
+@pytest.mark.stories
 def test_rows_that_never_commit_end_no_exception(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nshop,clerk,Cleo,true\n")
     sandbox.feed("shop", dataset("sales", ["id", column("day", "date"), column("n", "integer")]))

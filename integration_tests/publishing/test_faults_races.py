@@ -65,6 +65,7 @@ def test_a_run_waits_for_a_signoff_to_go_in_and_then_restates_it(baseline, pendi
     assert [(each.signed, each.current) for each in pending.books.restatements()] == [(90000, 900)]
 
 
+@pytest.mark.stories
 def test_a_delivery_that_is_skipped_during_its_run_is_not_published(pending):
     with Paused(pending, at("after staged release", pause)) as run:
         hole = pending.books.skip("shop", "d2", by="asha", reason="Sent by mistake").hole

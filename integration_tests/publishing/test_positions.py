@@ -107,6 +107,7 @@ def test_sign_restate_and_sign_again(tmp_path):
     assert ("2026-09-15", {"campus": "south"}, "amount_minor", 600, 0, -600) in moves(box)
 
 
+@pytest.mark.stories
 def test_a_signed_figure_follows_a_rename_and_is_unknown_once_undeclared(tmp_path):
     box = school(tmp_path)
     (box.root / "tests/small.sql").unlink()
@@ -206,6 +207,7 @@ def audited(tmp_path):
     return box, box.publish().ok().json["run_id"]
 
 
+@pytest.mark.stories
 def test_replay_uses_the_runs_deliveries_reference_data_and_clock(audited):
     box, first = audited
     box.write("seeds/rates.csv", "campus,rate\nnorth,2\n")

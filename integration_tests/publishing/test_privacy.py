@@ -210,6 +210,7 @@ def test_an_open_exception_loses_a_value_once_its_column_is_declared_personal(sa
         assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [detail]
 
 
+@pytest.mark.stories
 def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id', 'pupil']}}) }}"

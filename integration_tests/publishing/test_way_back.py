@@ -37,6 +37,7 @@ def statuses(box):
     return [each.status for each in box.books.signoffs()]
 
 
+@pytest.mark.stories
 def test_a_withdrawal_and_a_reread_restate_what_was_signed(shop):
     before = shop.committed()
     preview = shop.run("withdraw", "shop", "2", "--dry-run", "--full-refresh").ok().out

@@ -246,6 +246,7 @@ def _labelled(titles: Sequence[Line]) -> list[str]:
     lines = ("|".join(line[index].text for index in line.filled) for line in titles)
     pairs = [pair for line in lines for pair in re.findall(r"([^|:\d]+):[\s|]*([^|:]+)(?=\||$)", line)]
     pairs += [(line[line.filled[0]].text, line[line.filled[1]].text) for line in titles if len(line.filled) == 2]
+    pairs = [(label, name) for label, name in pairs if not ACCOUNT_LABEL.fullmatch(name)]
     return [name.strip() for label, name in pairs if _is_a_lasting_name(name) and not MADE_BY.search(label)]
 
 

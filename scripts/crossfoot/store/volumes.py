@@ -65,7 +65,8 @@ def within(span: Span, volumes: Iterable[Volume]) -> list[Volume]:
 
 
 def long_replaced(every: Sequence[Volume], in_use: Iterable[Volume]) -> list[Volume]:
-    settled = (each for each in in_use if each.file.stat().st_mtime < (now() - GRACE).timestamp())
+    bound = (each for each in in_use if each.span.first < each.span.last)
+    settled = (each for each in bound if each.file.stat().st_mtime < (now() - GRACE).timestamp())
     return [each for volume in settled for each in within(volume.span, every) if each.span != volume.span]
 
 
