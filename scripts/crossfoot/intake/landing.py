@@ -254,6 +254,14 @@ def _control_columns(dataset: Dataset, control: Control) -> dict[str, str]:
     return columns
 
 
+def _captured(landing: Landing, dataset: Dataset, rows: str) -> str:
+    """Only the records that a capture names can gain a version, since the others were filled in from the replica."""
+    key, table = identifier(dataset.key_column), dataset.table
+    sent, gone = landing.relation(f"{table}_sent"), landing.relation(f"{table}_gone")
+    named = f"select {key} from {sent} union all select _gone from {gone}"
+    return f"select * from ({rows}) as every_row where {key} in ({named})"
+
+
 def _create_source(store: Store, landing: Landing, receipt: Receipt, dataset: Dataset, source: Any) -> None:
     stored = identifier_list(dataset.stored_columns)
     landed, pending = landing.relation(dataset.table), landing.pending(dataset)
@@ -269,6 +277,10 @@ def _create_source(store: Store, landing: Landing, receipt: Receipt, dataset: Da
         nothing = ", ".join(
             f"cast(null as {store.connection.type(t)}) as {identifier(n)}" for n, t in dataset.stored_columns.items()
         )
+        compared = committed or f"select {nothing} where false"
+        if dataset.from_table:
+            landed = f"({_captured(landing, dataset, f'select * from {landed}')}) as whole"
+            compared = _captured(landing, dataset, compared)
         versions = render(
             "intake/versions.sql",
             dataset=dataset,
@@ -276,7 +288,7 @@ def _create_source(store: Store, landing: Landing, receipt: Receipt, dataset: Da
             listings=[landing.relation(f"{dataset.table}_c{index}") for index in dataset.group_listings],
             spans_days=bool(dataset.overlap and dataset.overlap.replaces_days),
             named_ranges=named_ranges(receipt, dataset),
-            committed=committed or f"select {nothing} where false",
+            committed=compared,
             deliveries=landing.relation("deliveries"),
             text=store.connection.text,
             checkpoint=len(receipt.imported),

@@ -1,5 +1,5 @@
 {#- The rows that the replica lacks, the stored keys that the table lacks as they stand, and the table's totals. -#}
-{% set live = '(select * from ' ~ table ~ ' where ' ~ is_live ~ ') as live' %}
+{% set live = '(select given.*, true as _is_live from ' ~ table ~ ' as given where ' ~ is_live ~ ') as live' %}
 {% set current %}({% include 'intake/sources/current.sql' %}) as held{% endset %}
 {% set is_same %}
     {% for name, value in values.items() %}
@@ -9,25 +9,22 @@
 {% endset %}
 {% set no_sums %}{% for _ in sums %}, cast(null as decimal(38, 6)) as _sum_{{ loop.index0 }}{% endfor %}{% endset %}
 select
-    cast('row' as varchar) as _part,
+    cast(case when _is_live then 'row' else 'gone' end as varchar) as _part,
     {% for name in columns %}
-    {{ name | identifier }},
+    live.{{ name | identifier }},
     {% endfor %}
-    {{ changed_at | identifier if changed_at else 'cast(null as date)' }} as _newest,
-    cast(null as {{ key_type }}) as _gone,
+    {{ 'live.' ~ changed_at | identifier if changed_at else 'cast(null as date)' }} as _newest,
+    {{ 'held.' ~ key if stored and joined_on else 'cast(null as ' ~ key_type ~ ')' }} as _gone,
     cast(null as bigint) as _rows
     {{ no_sums }}
 from {{ live }}
 {% if stored and joined_on %}
-where not exists (select 1 from {{ current }} where {{ is_same }})
-{% endif %}
-{% if stored %}
+full outer join {{ current }} on {{ is_same }}
+where _is_live is null or held._revision is null
+{% elif stored %}
 union all
 select 'gone', {% for _ in columns %}null, {% endfor %}null, held.{{ key }}, null {{ no_sums }}
 from {{ current }}
-{% if joined_on %}
-where not exists (select 1 from {{ live }} where {{ is_same }})
-{% endif %}
 {% endif %}
 union all
 select
