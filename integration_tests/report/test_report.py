@@ -266,3 +266,9 @@ def test_a_notice_that_many_deliveries_share_is_said_once(ledger):
     ledger.draft.add([STARTED, RunEnd(outcome="published", rows_added=0, considered={"till": names})])
     ledger.absorb(ledger.seal("later"))
     assert outcome_of(ledger, "later", "").notices == ["till: each of 25 deliveries (day 1 to day 25) was packed here"]
+
+
+def test_a_rule_that_passes_says_what_is_still_open(ledger):
+    passed = "select 'sale_is_small' as rule, 'passed' as result, 0 as findings"
+    _, files = add_run(ledger, "later", rule_results=passed)
+    assert "4 earlier exceptions still open" in files["report.html"]

@@ -47,6 +47,7 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
         for index, field in read.items()
         if field.name in dataset.key and field.column.data_type == "varchar" and grid.delimiter
     ]
+    texts = {index: field for index, field in read.items() if field.column.data_type == "varchar"}
     if dataset.refuse_summary_lines:
         cause = (
             "labels a balance or a total; declare the line as a control or name it in `pass_over` "
@@ -54,19 +55,15 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
         )
         found += [
             Objection(index, f"regexp_full_match(_t{index}, {literal(summaries.PATTERN)})", cause)
-            for index, field in read.items()
-            if field.column.data_type == "varchar" and not field.is_currency and not field.column.values
+            for index, field in texts.items()
+            if not field.is_currency and not field.column.values
         ]
-    if dataset.refuse_garbled_text and dataset.encoding == "windows-1252":
+    if dataset.refuse_garbled_text and dataset.encoding == "windows-1252" and grid.delimiter:
         cause = (
             "looks like UTF-8 that was read as windows-1252; have the file saved as before, or declare its `encoding` "
             "(if the sender's own text is so, set `refuse_garbled_text: false`)"
         )
-        found += [
-            Objection(index, f"regexp_matches(_t{index}, {literal(GARBLED)})", cause)
-            for index, field in read.items()
-            if field.column.data_type == "varchar" and grid.delimiter
-        ]
+        found += [Objection(index, f"regexp_matches(_t{index}, {literal(GARBLED)})", cause) for index in texts]
     # One balance runs in one currency, so a column that varies gives something else's.
     if not dataset.balance:
         found += _to_other_currencies(grid, [field for field in fields if field.column.is_money], declared)

@@ -39,13 +39,14 @@ def _state(feed: Row, words: Wording) -> Text:
 
 def rules(facts: Row, words: Wording) -> Section:
     listed = facts["rules"]
+    still_open = {group["rule"]: group["count"] for group in facts["exceptions"]["by_rule"]["shown"]}
     rows: list[list[Cell]] = [
         [
             Text(rule["claim"] or claim_of_dbt(rule["definition"]) or "No claim is written.", note=_scope(rule)),
             "Yes" if rule["gate"] == "hard" else "No",
             rule["owner"],
             rule["agreed_by"] or Text("nobody named", "quiet"),
-            _result(rule, words),
+            _result(rule, still_open.get(rule["rule"], 0), words),
         ]
         for rule in listed["shown"]
     ]
@@ -74,13 +75,16 @@ def _scope(rule: Row) -> str:
     return " · ".join(parts)
 
 
-def _result(rule: Row, words: Wording) -> Text:
+def _result(rule: Row, still_open: int, words: Wording) -> Text:
     notes = [f"{words.figure(rule['findings'])} found"] if rule["findings"] else []
+    # A hole, or a record that has left the rule's window, stays open though this run found nothing.
+    if still_open and not rule["findings"]:
+        notes.append(f"{words.counted(still_open, 'earlier exception')} still open")
     if rule["unversioned"]:
         notes.append("changed without a new version")
     note = "; ".join(notes)
     return {
-        "passed": Text("Passed", "warn" if rule["unversioned"] else "good", note),
+        "passed": Text("Passed", "warn" if notes else "good", note),
         "raised": Text("Raised exceptions", "warn", note),
         "failed": Text("Failed", "bad", note),
     }.get(rule["result"], Text("Not evaluated", "warn", note))
