@@ -141,12 +141,14 @@ def dataset(name, columns, **settings):
 class Sandbox:
     """A project made by `crossfoot init`."""
 
+    before = None
+    """The hook for each command that is given none."""
+
     def __init__(self, root, example=False):
         self.root = Path(root) / "books"
         self.home = self.root / "warehouse" / "duckdb"
         self.options = []
         self.env = {}
-        self.before = None
         scaffold.init(self.root, example)
 
     @property
