@@ -462,3 +462,45 @@ def test_an_erasure_follows_its_record_to_a_new_key_and_its_cell_to_a_new_name(s
         ("Z", None),
     ]
     assert not files_with(sandbox.home.rglob("*"), ZELDA)
+
+
+@pytest.mark.stories
+def test_a_snapshot_goes_back_past_every_withdrawal_and_loses_what_was_once_personal(sandbox):
+    sandbox.feed("hr", dataset("staff", ["id", column("name", personal=True), column("iban", personal=True)]))
+    sandbox.current("hr", "staff")
+    described = "meta={'crossfoot': {'claim': \"Asked for by Zoë O'Made\"}}"
+    sandbox.write("tests/odd.sql", f"{{{{ config({described}) }}}} select 1 as a where false")
+    snapshot = (
+        "{% snapshot pay %}{{ config(unique_key='id', strategy='check', check_cols=['name', 'account'], "
+        "meta={'crossfoot': {'publish': true}}) }} "
+        "select id, name, ACCOUNT as account from {{ ref('staff') }}{% endsnapshot %}"
+    )
+    sandbox.write("snapshots/pay.sql", snapshot.replace("ACCOUNT", "replace(iban, ' ', '')"))
+    rows = ["1,Zoë O'Made,GB11 TEST 1111", "2,Stray Person,GB22 TEST 2222", "3,Third Person,GB33 TEST 3333"]
+    for number, row in enumerate(rows, 1):
+        sandbox.deliver("hr", str(number), {"staff": f"id,name,iban\n{row}\n"})
+        sandbox.publish().ok()
+    for name in ("2", "3"):
+        sandbox.ask("withdraw", "hr", name, *WHO)
+        sandbox.publish("--full-refresh").ok()
+    assert sandbox.published("select id from pay") == [("1",)]
+
+    sandbox.write("snapshots/pay.sql", snapshot.replace("ACCOUNT", "null::varchar"))
+    sandbox.publish().ok()
+    notices = " ".join(sandbox.ask("erase", "hr.staff", "--key", "id=1", *WHO)["notices"])
+    assert not files_with(sandbox.home.rglob("*"), ["GB11TEST1111"])
+    assert "of the ledger, which is never rewritten" in notices and "report.json" in notices
+
+
+@pytest.mark.stories
+def test_a_delivery_comes_back_once_its_correction_is_withdrawn(shop):
+    folder = shop.root / "deliveries/shop/2"
+    shop.ask("withdraw", "shop", "2", *WHO)
+    folder.rename(shop.root / "aside")
+    shop.deliver("shop", "2", {"sales": SALES + "3,2,2026-09-14,8.00\n"})
+    shop.publish().ok()
+    shop.ask("withdraw", "shop", "2", *WHO)
+    shutil.rmtree(folder)
+    (shop.root / "aside").rename(folder)
+    shop.ask("withdraw", "shop", "2", "--undo", *WHO)
+    assert (shop.publish().ok().json["open_exceptions"], shop.published(SOLD)) == (0, WRONG)

@@ -79,6 +79,9 @@ def undo_withdrawal(ledger: Ledger, request: RemedyRequest, name: str) -> Remedi
         is_replaced = any(name == withdrawn for withdrawn, _ in remedies.withdrawn)
         why = "another has taken its place; withdraw that first" if is_replaced else "it is not withdrawn"
         raise RefusedError(f"{feed.name} delivery {name} cannot be put back, since {why}")
+    # Its correction may have been withdrawn too. The folder says which of them is wanted.
+    digest = order.manifest_digest(request.root / feed.deliveries / name)
+    withdrawal = remedies.withdrawn.get((name, digest or ""), withdrawal)
     line = request.line("undo_withdrawal", name, digest=withdrawal.digest, precedes=withdrawal.precedes)
     withdrawn, again = history.as_it_was_imported(withdrawal), []
     successors = [
@@ -86,7 +89,7 @@ def undo_withdrawal(ledger: Ledger, request: RemedyRequest, name: str) -> Remedi
     ]
     if successors and withdrawal not in remedies.pending:
         raise RefusedError(f"{successors[0]} has the sequence of {name}, and has taken its place; withdraw that first")
-    if order.manifest_digest(request.root / feed.deliveries / name) not in (None, withdrawal.digest):
+    if digest not in (None, withdrawal.digest):
         raise RefusedError(f"the folder {name} now holds other files, which the next run takes in its place")
     if withdrawal not in remedies.pending:
         if feed.is_captured:

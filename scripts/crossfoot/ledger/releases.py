@@ -72,6 +72,7 @@ class RememberedState(Line):
     node: str
     kept_as: str
     fingerprint: str
+    personal: list[str] | None = None
 
 
 class StoredFile(Line):
@@ -120,6 +121,11 @@ class Releases(Queries):
         """The last so many of each node."""
         query = "from carried qualify row_number() over (partition by node order by entry desc) <= ? order by entry"
         return self._all(RememberedState, query, states)
+
+    def ever_personal(self, node: str) -> frozenset[str]:
+        """A model may no longer make a column from a personal one, and still remember what it once made."""
+        named = self._values("select distinct personal from carried where node = ? and personal is not null", node)
+        return frozenset(name for names in named for name in names)
 
     def segments(self, table: str) -> dict[str, StoredFile]:
         """By the run that stored each."""

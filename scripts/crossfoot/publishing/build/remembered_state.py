@@ -4,12 +4,15 @@ import hashlib
 import re
 import secrets
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from crossfoot.base.failures import Failure, RefusedError
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.record_columns import personal_in
 from crossfoot.evidence import holes
+from crossfoot.intake.history import History
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.exceptions import OPEN
 from crossfoot.ledger.ledger import Ledger
@@ -83,7 +86,7 @@ def restore(
             continue
         undoing = [each for each in own if each.action in ("withdraw", "reread")]
         if state and undoing and not _follows_its_query(node):
-            state = _before(ledger, node, undoing)
+            state = _before(ledger, node, feeds)
             if not full_refresh:
                 yield _needs_a_refresh(node, undoing[0], state)
             if not state:
@@ -127,11 +130,24 @@ def _follows_its_query(node: Any) -> bool:
     return node.resource_type == "snapshot" and config.check_cols == "all" and bool(ends_what_is_gone)
 
 
-def _before(ledger: Ledger, node: Any, remedies: Sequence[Remedy]) -> RememberedState | None:
-    """The last state that is still kept, and that owes nothing to what these take back."""
-    imports = (ledger.deliveries.first_imported_in(str(r.feed), r.subject if r.digest else None) for r in remedies)
-    first, states = min(imports), ledger.releases.remembered(KEPT_STATES)
-    return next((each for each in reversed(states) if each.node == _name(node) and each.entry < first), None)
+def _before(ledger: Ledger, node: Any, feeds: set[str]) -> RememberedState | None:
+    """The last state that is still kept, and that owes nothing to what has been taken back, now or earlier."""
+    history, rewinds, tainted = History(ledger), ledger.remedies.rewinds(), []
+    for feed in feeds:
+        own = history.remedies(feed)
+        done = (
+            each
+            for each in ledger.remedies.of_feeds()
+            if any(r.reread == each.entry for r in rewinds if r.feed == feed)
+        )
+        for remedy in (*own.withdrawn.values(), *done, *filter(None, [own.reread])):
+            since = ledger.deliveries.first_imported_in(feed, remedy.subject if remedy.digest else None)
+            until = min(
+                (each.entry for each in rewinds if each.feed == feed and each.entry > remedy.entry), default=inf
+            )
+            tainted.append((since, until))
+    states = (each for each in reversed(ledger.releases.remembered(KEPT_STATES)) if each.node == _name(node))
+    return next((each for each in states if not any(since <= each.entry < until for since, until in tainted)), None)
 
 
 def _needs_a_refresh(node: Any, remedy: Remedy, state: RememberedState | None) -> Failure:
@@ -200,7 +216,10 @@ def keep(ledger: Ledger, store: Store, catalogue: Catalogue, run_id: str) -> Non
         ):
             name = _run_prefix(run_id) + hashlib.sha256(node.unique_id.encode()).hexdigest()[:12]
             stored_files.keep(ledger, store.kept, name, f"select * from {node.relation_name}")
-            ledger.draft.add([RememberedState(node=_name(node), kept_as=name, fingerprint=fingerprint)])
+            personal = sorted(personal_in(catalogue, node.unique_id))
+            ledger.draft.add(
+                [RememberedState(node=_name(node), kept_as=name, fingerprint=fingerprint, personal=personal)]
+            )
 
 
 def _is_a_table(connection: Connection, node: Any) -> bool:

@@ -20,7 +20,7 @@ from crossfoot.ledger.releases import StoredFile
 from crossfoot.ledger.remedies import ErasedRecord, Remedy
 from crossfoot.publishing.erasing.kept import columns_of, kept_tables
 from crossfoot.publishing.erasing.rows import cells_of_the_record
-from crossfoot.publishing.erasing.traces import Table, Traces
+from crossfoot.publishing.erasing.traces import Table, Traces, only_words
 from crossfoot.store import Store
 from crossfoot.store.replica import Part
 
@@ -123,7 +123,7 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
         Table(f"({standing})", dataset.record_columns) if standing else None,
         dataset.personal,
     )
-    if any(value in wanted.reason.lower() for value in traces.telling_values()):
+    if any(value in only_words(wanted.reason) for value in traces.telling_values()):
         raise UsageError("the reason holds one of the values that are to be erased, and the ledger would keep it")
     return Erasure(remedy, dataset, traces, holders)
 

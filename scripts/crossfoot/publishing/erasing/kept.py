@@ -34,7 +34,7 @@ def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
     for state in ledger.releases.remembered(KEPT_STATES):
         is_published = remembering.get(state.node) in published.values()
         what = f"what {state.node} remembers" + (" and publishes" if is_published else "")
-        yield Kept(state.kept_as, what, remembering.get(state.node))
+        yield Kept(state.kept_as, what, remembering.get(state.node), ledger.releases.ever_personal(state.node))
     for signoff in ledger.signoffs.states():
         outputs = ledger.releases.outputs(ledger.runs.named(signoff.run_id))
         for model, name in signoff.kept.items():

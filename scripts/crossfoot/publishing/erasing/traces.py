@@ -1,5 +1,7 @@
 """Find one record's values in any table, in SQL that every engine runs. No query has a value in its text."""
 
+import html
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -97,7 +99,7 @@ class Traces:
 
     def telling_values(self) -> list[str]:
         found = self.connection.query(f"select words from {self.values} where is_telling")
-        return [row["words"].strip() for row in found]
+        return [words for row in found if (words := only_words(row["words"]))]
 
     def count_of_shared_values(self) -> int:
         return self.count(Table(self.values, {}), "not is_telling")
@@ -122,3 +124,9 @@ def akin(cell: str, value: str) -> str:
     """A login is a part of an address, and a year of a date."""
     parts = f"translate({value}, '@-', '  ')"
     return f"(strpos({cell}, {value}) > 0 or strpos({value}, {cell}) > 0 or strpos({parts}, {cell}) > 0)"
+
+
+def only_words(text: str) -> str:
+    """So that `O'Rourke` and `Müller` are found however HTML, JSON or Markdown has written them."""
+    unescaped = re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text))
+    return " ".join(re.findall(r"[^\W_]+", unescaped.replace("\u2060", "").lower()))

@@ -11,7 +11,7 @@ from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.publishing.erasing.erasure import Erasure
 from crossfoot.publishing.erasing.kept import kept_tables
-from crossfoot.publishing.erasing.traces import Table, Traces
+from crossfoot.publishing.erasing.traces import Table, Traces, only_words
 from crossfoot.store import Store
 
 
@@ -70,7 +70,8 @@ def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[st
 
 def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> Iterator[str]:
     values = erasure.traces.telling_values()
-    query = "select distinct entry from lines, unnest(?::varchar[]) as erased (text) where contains(lower(body), text)"
+    words = r"select entry, regexp_replace(lower(body), '[^\p{L}\p{N}]+', ' ', 'g') as words from lines"
+    query = f"select distinct entry from ({words}), unnest(?::varchar[]) as erased (text) where contains(words, text)"
     if entries := [str(row["entry"]) for row in local.rows(ledger.db, f"{query} order by entry", values)]:
         yield (
             f"entries {first_few(entries)} of the ledger, which is never rewritten, have one of its values. It "
@@ -80,7 +81,8 @@ def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> It
     files = (
         path for part in ("reports", "unsent", "dbt") for path in sorted((home / part).rglob("*")) if path.is_file()
     )
-    holding = (path for path in files if any(value in path.read_text("utf-8", "replace").lower() for value in values))
+    texts = ((path, only_words(path.read_text("utf-8", "replace"))) for path in files)
+    holding = (path for path, text in texts if any(value in text for value in values))
     if reports := [str(path.relative_to(home)) for path in holding]:
         yield f"{first_few(reports)} in the home folder has one of its values, and can be deleted"
     if local.rows(ledger.db, "from comments where file_digest is not null limit 1"):
