@@ -179,7 +179,11 @@ SIDES = "test_roll_forward.py::test_debits_and_credits_are_each_compared_and_a_p
 RENAMED = "test_order.py::test_a_renamed_feed_keeps_its_history_and_its_skips_or_is_refused"
 INTAKE, BUILD = "scripts/crossfoot/intake", "scripts/crossfoot/publishing/build"
 REMEMBERING = "test_remembering_models.py"
+LATER_FILES = "test_add_gates.py::test_a_draft_publishes_the_truth_or_blocks_the_later_file[few]"
 ALONE = {
+    "sum brought forward": Cut("macros/gate/habit_findings.sql", "abs(_amount) > 10000", "false", LATER_FILES),
+    "decimal mark lost": Cut("macros/gate/habit_findings.sql", "own._fractions = 0", "false", LATER_FILES),
+    "kinds turned": Cut("macros/gate/sign_findings.sql", "bool_and(_is_turned)", "false", LATER_FILES),
     "roll-forward": Cut(
         "macros/gate/roll_forward.sql", "- _replaced - _deleted <> closing", "<> opening + _delivered - _repeated", ROLL
     ),
