@@ -18,7 +18,9 @@ def _erasures(history: History, dataset: Dataset) -> Iterator[tuple[int, ErasedR
     """Each by its entry. A column that has since been declared on an erased cell is one of those that went."""
     for erasure in history.remedies(dataset.feed).erasures:
         if (record := erasure.record) and erasure.subject == dataset.name:
-            then = history.shape_after(erasure.entry, dataset)["columns"]
+            # A replay of the first run knows of later erasures, and of nothing that was stored.
+            is_known = history.had_a_shape_before(erasure.entry, dataset)
+            then = history.shape_after(erasure.entry, dataset)["columns"] if is_known else {}
             cells = [then[name]["reading"] for name in record["columns"] if name in then]
             renamed = [
                 column.name

@@ -85,7 +85,8 @@ def check_shapes(catalogue: Catalogue, history: History, selection: Selection) -
     """A replay stores nothing, so it may read with any settings. A reread builds on nothing that is stored."""
     shapes = {}
     for feed in catalogue.feeds:
-        erased.require_no_successor(history, feed)
+        if not selection.is_replay:
+            erased.require_no_successor(history, feed)
         for dataset in feed.datasets:
             if history.remedies(feed.name).reread and not selection.leaves_alone(feed.name):
                 shapes[dataset.label] = first_shape(dataset, feed)
