@@ -3,8 +3,10 @@
 import json
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import crossfoot
@@ -35,7 +37,9 @@ def _project(folder: Path, days: int) -> Books:
     books = crossfoot.Books(project.root)
     books.acknowledge(books.exceptions()[0].key, by=PEOPLE[0], reason="Looked at")
     if days > 2:
-        age(project.home, days, DECISIONS)
+        # In a process of its own, since a command's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1, get_context("fork")) as apart:
+            apart.submit(age, project.home, days, DECISIONS).result()
         project.publish()
         # A day passes, and the next run removes the files that this one has bound.
         later = (

@@ -1,5 +1,6 @@
 """Withdraw, reread, erase and revoke, in one shop. Each test starts from a copy of it."""
 
+import hashlib
 import os
 import shutil
 import signal
@@ -155,7 +156,7 @@ def test_an_erasure_reaches_rows_that_are_signed_during_it_or_never_were(shop):
 
 
 @pytest.mark.stories
-def test_an_erasure_names_what_a_snapshot_no_longer_makes_and_empties_a_whole_row(shop):
+def test_an_erasure_empties_what_a_snapshot_no_longer_makes_and_a_whole_row(shop):
     def snapshot(name, columns):
         config = "{{ config(unique_key='id', strategy='check', check_cols='all') }}"
         select = f"select id, {columns} from {{{{ ref('customers') }}}} as c"
@@ -165,9 +166,11 @@ def test_an_erasure_names_what_a_snapshot_no_longer_makes_and_empties_a_whole_ro
     snapshot("documents", "to_json(c)::varchar as document")
     shop.publish().ok()
     snapshot("hashes", "md5(email) as latter")
-    notices = story.erase(shop, "shop").ok().json["notices"]
-    assert any(each.startswith("perhaps not erased: former in what hashes remembers") for each in notices)
-    assert not files_with(shop.home.rglob("*"), ZELDA)
+    hers, his = (hashlib.md5(email.encode()).hexdigest() for email in (ZELDA[2], f"r{ZELDA[1]}"))
+    assert files_with(shop.home.rglob("*"), [hers])
+    story.erase(shop, "shop").ok()
+    assert not files_with(shop.home.rglob("*"), [*ZELDA, hers])
+    assert files_with(shop.home.rglob("*"), [his])
 
 
 @pytest.mark.stories
