@@ -78,7 +78,7 @@ def _scope(rule: Row) -> str:
 def _result(rule: Row, still_open: int, words: Wording) -> Text:
     notes = [f"{words.figure(rule['findings'])} found"] if rule["findings"] else []
     # A hole, or a record that has left the rule's window, stays open though this run found nothing.
-    if still_open and not rule["findings"]:
+    if still_open and rule["result"] == "passed":
         notes.append(f"{words.counted(still_open, 'earlier exception')} still open")
     if rule["unversioned"]:
         notes.append("changed without a new version")
