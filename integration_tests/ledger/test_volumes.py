@@ -81,6 +81,16 @@ def test_a_bound_ledger_reads_as_before_and_what_it_replaces_stays_for_a_day(sho
     assert what_is_read(shop) == before
 
 
+def test_a_rehearsal_on_a_part_of_a_volume_sees_none_of_its_later_entries(shop):
+    bind(shop)
+    with ledger_of(shop) as ledger:
+        past = ledger.through(5)
+        past.draft.note("test", "rehearsed")
+        past.absorb(past.seal())
+        assert past.db.execute("select entry, message from notices where entry > 5").fetchall() == [(6, "rehearsed")]
+        assert past.db.execute("select max(entry) from lines").fetchall() == [(6,)]
+
+
 def test_a_ledger_that_is_kept_open_follows_into_the_volumes(shop):
     kept = KeptOpen()
     with kept.for_reading(Project(shop.root)):

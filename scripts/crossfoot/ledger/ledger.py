@@ -34,22 +34,19 @@ from crossfoot.store.volumes import Span, Volume, lines_of
 
 
 class Ledger:
-    def __init__(
-        self, log: EntryLog, scratch: Path, files: Sequence[Volume] | None = None, through: int | None = None
-    ) -> None:
+    def __init__(self, log: EntryLog, scratch: Path, files: Sequence[Volume] | None = None) -> None:
         self._log, self._scratch = log, scratch
         self.db = local.connect(scratch / f"ledger-{id(self)}")
         """Each kind and view is a table here. Work on whole sets of rows is done beside them, in SQL files."""
         self.db.execute("set parquet_metadata_cache = true")
         self.files: list[Volume] = []
-        self.last_entry = 0
         self.draft, self._events = Draft(self.db), EventWindow(self.db)
         self.chain, self.runs, self.rules = Chain(self.db), Runs(self.db), Rules(self.db)
         self.deliveries, self.currencies = Deliveries(self.db), Currencies(self.db)
         self.releases, self.positions = Releases(self.db), Positions(self.db)
         self.exceptions, self.signoffs = Exceptions(self.db), Signoffs(self.db)
         self.matches, self.comments, self.remedies = Matches(self.db), Comments(self.db), Remedies(self.db)
-        with self._reading(log.files() if files is None else files, through):
+        with self._reading(log.files() if files is None else files):
             for name, (kind, _) in TABLES.items():
                 form, lines = ("view", "lines") if KINDS[kind].is_bulky else ("table", "loaded")
                 self.db.execute(f"create {form} {name} as {table_query(kind, lines)}")
@@ -57,10 +54,14 @@ class Ledger:
             self.db.execute(f"create view {name} as {query}")
         self.db.execute(f"create view recent_exceptions as {RECENT_EXCEPTIONS}")
 
+    @property
+    def last_entry(self) -> int:
+        return volumes.last_entry(self.files)
+
     @contextmanager
-    def _reading(self, files: Sequence[Volume], through: int | None = None) -> Iterator[None]:
+    def _reading(self, files: Sequence[Volume]) -> Iterator[None]:
         """Take these for the whole ledger. Within the block, `loaded` has the new entries' lines that are not bulky."""
-        new = Span(self.last_entry + 1, volumes.last_entry(files) if through is None else through)
+        new = Span(self.last_entry + 1, volumes.last_entry(files))
         small = ", ".join(literal(kind) for kind, line in KINDS.items() if not line.is_bulky)
         try:
             self.db.execute(f"create or replace table loaded as from ({lines_of(files, new)}) where kind in ({small})")
@@ -70,9 +71,8 @@ class Ledger:
                     f"the stored state has format {stored}, and this Crossfoot reads up to format {FORMAT}. "
                     "Nothing was changed; upgrade Crossfoot"
                 )
-            self.files, self.last_entry = list(files), new.last
-            whole = lines_of(files, None if through is None else Span(1, through))
-            self.db.execute(f"create or replace view lines as {whole}")
+            self.files = list(files)
+            self.db.execute(f"create or replace view lines as {lines_of(files)}")
             yield
             self._events.read(files, new)
             for each in local.rows(self.db, table_query(Withholding.kind, "loaded")):
@@ -101,7 +101,7 @@ class Ledger:
 
     def through(self, entry: int) -> "Ledger":
         """The ledger as it stood once that entry was written, without what has been declared personal since."""
-        past = Ledger(self._log, self._scratch, [each for each in self.files if each.span.first <= entry], entry)
+        past = Ledger(self._log, self._scratch, volumes.through(entry, self.files))
         for each in local.rows(self.db, f"from {Withholding.kind} where entry > ?", entry):
             past._events.withhold(each["names"], each["spared_rules"], each["entry"])
         # Erasures have given stored files other digests since, and volumes have taken the place of some.

@@ -35,6 +35,16 @@ class Volume:
 
     span: Span
     file: Path
+    is_cut: bool = False
+    """Whether the file also has later entries, which are not to be read."""
+
+
+def through(entry: int, volumes: Iterable[Volume]) -> list[Volume]:
+    return [
+        each if each.span.last <= entry else Volume(Span(each.span.first, entry), each.file, is_cut=True)
+        for each in volumes
+        if each.span.first <= entry
+    ]
 
 
 def spans(last: int) -> Iterator[Span]:
@@ -76,7 +86,10 @@ def lines_of(volumes: Sequence[Volume], span: Span | None = None) -> str:
         volumes = [each for each in volumes if each.span.last >= span.first and each.span.first <= span.last]
     if not volumes:
         return local.as_select(LINE_COLUMNS, [])
-    lines = f"from {local.parquet((each.file for each in volumes), are_alike=True)}"
+    whole = [each.file for each in volumes if not each.is_cut]
+    parts = [f"from {local.parquet(whole, are_alike=True)}"] if whole else []
+    parts += [f"from {local.parquet([each.file])} where entry <= {each.span.last}" for each in volumes if each.is_cut]
+    lines = f"from ({' union all '.join(parts)})"
     return f"{lines} where entry between {span.first} and {span.last}" if span else lines
 
 
