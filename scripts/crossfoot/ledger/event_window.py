@@ -12,12 +12,11 @@ from crossfoot.base import local
 from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import render
 from crossfoot.ledger.exceptions import STANDING, ExceptionEvent, StandingMark
-from crossfoot.ledger.schema import table_query, view_queries
+from crossfoot.ledger.schema import table_query
 from crossfoot.store.volumes import Span, Volume, lines_of
 
 # A run makes a mark once the events that no longer count outnumber the others by this many.
 SPARE_EVENTS = 10_000
-RECENT_EXCEPTIONS = f"with exception_events as (from recent_events) from ({view_queries()['exceptions']})"
 
 
 class EventWindow:

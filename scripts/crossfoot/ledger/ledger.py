@@ -17,7 +17,7 @@ from crossfoot.ledger.comments import Comments
 from crossfoot.ledger.currencies import Currencies
 from crossfoot.ledger.deliveries import Deliveries
 from crossfoot.ledger.draft import Draft
-from crossfoot.ledger.event_window import RECENT_EXCEPTIONS, EventWindow
+from crossfoot.ledger.event_window import EventWindow
 from crossfoot.ledger.exceptions import Exceptions, Withholding
 from crossfoot.ledger.matches import Matches
 from crossfoot.ledger.positions import Positions
@@ -50,9 +50,10 @@ class Ledger:
             for name, (kind, _) in TABLES.items():
                 form, lines = ("view", "lines") if KINDS[kind].is_bulky else ("table", "loaded")
                 self.db.execute(f"create {form} {name} as {table_query(kind, lines)}")
-        for name, query in view_queries().items():
+        views = view_queries()
+        views["recent_exceptions"] = f"with exception_events as (from recent_events) from ({views['exceptions']})"
+        for name, query in views.items():
             self.db.execute(f"create view {name} as {query}")
-        self.db.execute(f"create view recent_exceptions as {RECENT_EXCEPTIONS}")
 
     @property
     def last_entry(self) -> int:

@@ -1,5 +1,6 @@
 """Old entries of the ledger are bound into volumes, so that a command opens few files at any age."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -37,6 +38,13 @@ class Volume:
     file: Path
     is_cut: bool = False
     """Whether the file also has later entries, which are not to be read."""
+
+
+def in_folder(folder: Path, after_the_span: str = "") -> list[Volume]:
+    """Only files that are named for a span, since a copy made on a Mac puts a `._` file beside each."""
+    pattern = re.compile(rf"(\d{{9}})(?:-(\d{{9}}))?{after_the_span}\.parquet")
+    named = (pattern.fullmatch(file.name) for file in folder.glob("*.parquet"))
+    return [Volume(Span(int(name[1]), int(name[2] or name[1])), folder / name[0]) for name in named if name]
 
 
 def through(entry: int, volumes: Iterable[Volume]) -> list[Volume]:

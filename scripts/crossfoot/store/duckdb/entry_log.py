@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shutil
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -22,7 +21,6 @@ from crossfoot.store.lines import Tables, local_kind_query
 from crossfoot.store.volumes import Span, Volume
 
 # Only these, since a copy made on a Mac puts a `._` file beside each.
-FILE_NAME = re.compile(r"(\d{9})(?:-(\d{9}))?\.parquet")
 FILE_PATTERN = "[0-9]" * 9 + "*.parquet"
 FOR_READERS: dict[str, Any] = {"storage_compatibility_version": READABLE_SINCE}
 BINDING_MEMORY = "512MB"
@@ -35,11 +33,7 @@ class DuckDBEntryLog(EntryLog):
         self._scratch = scratch
 
     def known_files(self) -> list[Volume]:
-        return volumes.outermost(self._every_file())
-
-    def _every_file(self) -> list[Volume]:
-        named = (FILE_NAME.fullmatch(file.name) for file in self.folder.glob(FILE_PATTERN))
-        return [Volume(Span(int(name[1]), int(name[2] or name[1])), self.folder / name[0]) for name in named if name]
+        return volumes.outermost(volumes.in_folder(self.folder))
 
     def append(self, entry: Entry) -> None:
         self._add(Span(entry.number, entry.number), entry.file)
@@ -59,7 +53,7 @@ class DuckDBEntryLog(EntryLog):
         flush(self.folder, self._home)
 
     def bind(self) -> None:
-        every = self._every_file()
+        every = volumes.in_folder(self.folder)
         in_use = volumes.outermost(every)
         for each in volumes.long_replaced(every, in_use):
             each.file.unlink()

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +15,6 @@ from crossfoot.store.volumes import Span, Volume
 
 # Puts the server's lines from an entry number onwards into a table of that name.
 Download = Callable[[int, str], None]
-FILE_NAME = re.compile(r"(\d{9})(?:-(\d{9}))?-[0-9a-f]{20}\.parquet")
 
 
 def _entries(span: Span) -> range:
@@ -75,8 +73,7 @@ class LedgerCopy:
         return file
 
     def _every_file(self) -> list[Volume]:
-        named = (FILE_NAME.fullmatch(file.name) for file in self._folder.glob("[0-9]*.parquet"))
-        return [Volume(Span(int(name[1]), int(name[2] or name[1])), self._folder / name[0]) for name in named if name]
+        return volumes.in_folder(self._folder, "-[0-9a-f]{20}")
 
     def set_aside_strangers(self, seals: Mapping[int, str]) -> None:
         """Entries that the server no longer has are evidence that it was rewound, so they are not deleted."""
