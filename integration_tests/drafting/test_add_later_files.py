@@ -228,3 +228,53 @@ def test_customers_with_only_a_balance_may_be_a_snapshot(drafted, day):
 def test_a_code_that_every_line_has_for_its_owner_must_stay(drafted, header):
     _, problems = drafted(table(header, *(f"acct_1Nq8ZkLx2,{n}.50" for n in range(10))))
     assert "`values`" in problems(table(header, "acct_1Pz7YwQm9,4.00"))
+
+
+def priced(header, *cells):
+    return table(header, *(f"{cell},{n * n + 3}.{n}7" for n, cell in enumerate(cells, 1)))
+
+
+PAY = "Date,Element,Amount\n" + "".join(
+    f"2026-03-31,Basic,{n}0.10\n2026-03-31,Overtime,{n}.25\n2026-03-31,Gross,{n}{n}.35\n2026-03-31,Tax,-{n}.01\n"
+    for n in (1, 2, 3)
+)
+PROFIT = (
+    "Line,Amount\nSales,50.10\nFees,25.20\nTotal Income,75.30\nRent,12.00\nWages,31.45\nTotal Costs,43.45\nNet,31.85\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("sample", "words"),
+    [
+        (priced("Order Status", "wc-completed", "wc-failed", "wc-completed"), "seems not to be booked"),
+        (priced("Status", "Aprovada", "Contestada", "Aprovada"), "is Contestada count"),
+        (priced("Status", "A", "R", "A"), "is A or R count"),
+        (priced("Mode", "live", "test", "live"), "is test count"),
+        (priced("Deleted", "false", "true", "false"), "set count"),
+        (priced("Cancelled At", "", "2026-03-20", ""), "set count"),
+        (priced("Type", "SI", "SC", "SI"), "is SC money out"),
+        (priced("Tipo documento", "TD01", "TD04", "TD01"), "is TD04 money out"),
+        (priced("승인구분", "승인", "취소", "승인"), "money out"),
+        (priced("Text", "a", "b", "c").replace("Amount", "Reste dû"), "all that stands"),
+        (PAY, "is Gross records"),
+        (PROFIT, "a difference of the totals"),
+        (priced("Status", "Paid", "Open", "Overdue"), None),
+        (priced("State", "NY", "CA", "TX"), None),
+        (priced("Payment Type", "CC", "DD", "BT"), None),
+    ],
+)
+def test_lines_that_may_not_count_as_the_others_do_are_asked_about(drafted, sample, words):
+    questions = drafted(sample)[0].questions
+    assert any(words in each for each in questions) if words else questions == [], questions
+
+
+def test_a_journals_only_credit_is_a_record(drafted):
+    sample = "Account,Name,Debit,Credit\n1000,Bank,6.94,\n1100,Debtors,7.70,\n1200,Rent,2.22,\n4000,Sales,,16.86\n"
+    settings = drafted(sample, "tb_2026-09.csv")[0].dataset_block.settings
+    assert (settings.get("pass_over"), settings["controls"]) == (None, [])
+
+
+def test_what_is_the_orders_is_not_summed_over_its_lines(drafted):
+    sample = table("Order Number,Item #,Order Shipping Amount", "A1001,1,4.95,1.50", "A1002,1,4.95,2.25")
+    summed = {each.name: each.is_summed for each in drafted(sample)[0].columns if each.is_money}
+    assert summed == {"order_shipping_amount_minor": False, "amount_minor": True}

@@ -1,6 +1,7 @@
 """Crossfoot in a dbt project that was there first, and from a scheduler's Python."""
 
 import shutil
+from contextlib import closing
 
 import duckdb
 import pytest
@@ -158,3 +159,18 @@ def test_status_notices_a_dead_scheduler(sandbox):
     later = sandbox.run("status", before=a_week_later)
     assert later.code == 1
     assert "is the scheduler running?" in later.out
+
+
+@pytest.mark.stories
+def test_a_captured_table_keeps_what_is_personal_and_may_have_a_column_called_number(sandbox):
+    (sandbox.root / "target").mkdir(exist_ok=True)
+    with closing(duckdb.connect(sandbox.root / "target/dev.duckdb")) as db:
+        db.execute(
+            "create schema app; create table app.orders as select 1 as id, 'N-1' as number, 'a@example.test' as email"
+        )
+    email = {"name": "email", "config": {"meta": {"crossfoot": {"personal": True}}}}
+    sandbox.write("models/app.yml", {"sources": [{"name": "app", "tables": [{"name": "orders", "columns": [email]}]}]})
+    sandbox.ask("add", "app.orders")
+    sandbox.publish().ok()
+    sandbox.ask("erase", "app_tables.orders", "--key", "id=1", "--by", "Lena", "--reason", "asked")
+    assert sandbox.published("select number, email from orders") == [("N-1", None)]

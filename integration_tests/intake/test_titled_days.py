@@ -20,8 +20,12 @@ def test_titles_show_an_older_snapshot_and_a_lost_week(sandbox):
         sandbox.feed(feed, dataset("lines", ["id", "note"], **settings))
         sandbox.current(feed, "lines", feed)
     sandbox.feed("aging", dataset("lines", ["id", column("report_date", "date")], mode="snapshot"))
+    sandbox.feed("so_far", dataset("lines", ["id", "note"], key=["id", "note"], occurrence=True, files="sales_*"))
     for number, day in enumerate(("2026-11-30", "2026-10-31")):
         sandbox.deliver("aging", f"d{number}", {"lines": f"id,report_date\na,{day}\nb,{day}\n"})
+        sandbox.deliver(
+            "so_far", f"d{number}", {f"sales_2026-09-01_2026-09-{15 + 15 * number}": f"id,note\na,{number}\n"}
+        )
         for feed, titles in TITLES.items():
             sandbox.deliver(feed, f"d{number}", {"lines": f"{titles[number]}\n\nid,note\na,{number}\n"})
         result = sandbox.publish()
@@ -30,6 +34,7 @@ def test_titles_show_an_older_snapshot_and_a_lost_week(sandbox):
         "aging": "DELIVERY_OUT_OF_ORDER",
         "older": "DELIVERY_OUT_OF_ORDER",
         "older_but_printed_later": "DELIVERY_OUT_OF_ORDER",
+        "so_far": "OVERLAP_MISMATCH",
         "week_lost": "SEQUENCE_GAP",
     }
     assert "it is dated 2026-09-30" in failures["older"][1]

@@ -24,7 +24,8 @@ SIGNATURES = {
 
 
 def format_of(file: DeliveredFile) -> str | None:
-    return next((name for name, signature in SIGNATURES.items() if re.search(signature, _head(file))), None)
+    head = _head(file)
+    return next((name for name, signature in SIGNATURES.items() if re.search(signature, head)), None)
 
 
 def declare(file: DeliveredFile, bank_format: str, hints: Hints, block: Block) -> list[DraftColumn]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.local import exact_name
 from crossfoot.base.money import Places
 from crossfoot.base.sql import render
 from crossfoot.declarations.columns import Column
@@ -18,7 +19,7 @@ from crossfoot.drafting import symbols
 from crossfoot.intake.reader.conventions import Convention
 from crossfoot.intake.reader.converting import FIGURE_LABEL
 from crossfoot.intake.reader.fields import Field
-from crossfoot.intake.reader.grids import TEXT, Row, exact_path
+from crossfoot.intake.reader.grids import TEXT, Row
 
 STAND_INS = ("-", "--", "n/a", "N/A", "NULL", "null", "\\N")
 PLACES = 12
@@ -127,7 +128,7 @@ def _query(path: Path) -> str:
     number = Column(name="number", data_type=f"decimal(38,{PLACES})").model_copy(update={"units": "major"})
     return render(
         "drafting/templates/cells.sql.jinja",
-        path=exact_path(path),
+        path=exact_name(path),
         number=Field("number", number, Places()),
         moment=Field("moment", Column(name="moment", data_type="timestamp"), Places()),
         point=cell("point", "."),

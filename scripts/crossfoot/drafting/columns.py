@@ -73,8 +73,16 @@ class Columns:
         return is_unnamed and any(other.column.is_named_money for other in signed)
 
     def _document_of(self, total: FileColumn) -> FileColumn | None:
-        """The column that numbers documents, where each line of one repeats its total."""
-        for number in (one for one in self.found if one.kind == "text" and one.says(vocabulary.IDENTIFIER)):
+        """The column that numbers documents, where each line of one repeats its total, or its shipping."""
+        numbers = [one for one in self.found if one.kind == "text" and one.says(vocabulary.IDENTIFIER)]
+        if any(keys.numbers_a_documents_lines(one, self.records) for one in self.found):
+            # `Order Total` beside `Order Number`, even if no order of the sample has a second line.
+            words = {*vocabulary.fold(total.label).split()} - {*vocabulary.DOCUMENT.removed_from(total.label).split()}
+            named = (one for one in numbers if words & {*vocabulary.fold(one.label).split()})
+            number = next(named, None)
+            if number and not total.says(vocabulary.LINE_NUMBER) and _is_the_same_within(total, number, self.records):
+                return number
+        for number in numbers:
             lines: dict[str, list[Line]] = defaultdict(list)
             for line in self.records:
                 lines[line[number.index].text].append(line)
@@ -177,3 +185,8 @@ class Columns:
                     f"Is {column} money? A cell such as `{odd.text[:40]}` is not read as a number, so `{one.name}` is "
                     "drafted as text. Ask the sender for plain numbers, or work the amount out in an `expression`."
                 )
+
+
+def _is_the_same_within(amount: FileColumn, number: FileColumn, records: Sequence[Line]) -> bool:
+    pairs = {(line[number.index].text, amount.number(line)) for line in records}
+    return len(pairs) == len(set(number.texts(records)))

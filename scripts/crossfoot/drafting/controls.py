@@ -12,6 +12,7 @@ from crossfoot.base.sql import literal
 from crossfoot.drafting import ties, vocabulary
 from crossfoot.drafting.amounts import ZERO
 from crossfoot.drafting.cells import Line
+from crossfoot.drafting.lines import totals
 from crossfoot.drafting.lines.asides import Aside
 from crossfoot.drafting.lines.conditions import Conditions
 from crossfoot.drafting.lines.record_types import RecordTypes
@@ -65,6 +66,11 @@ class Controls:
                 self.interview.leave(
                     f"What is line {group[0].line} a total of? No column sums to it, so the sample may lack a line. "
                     "It is drafted in `pass_over`."
+                )
+            elif len(group) == len(lines) == 1 and totals.label(lines[0], is_dated=False) is None:
+                self.interview.leave(
+                    f"Is line {lines[0]} a total or a record? No control can be drafted from it, and it is drafted in "
+                    "`pass_over`."
                 )
             else:
                 for aside in group:

@@ -20,6 +20,12 @@ def numbers_the_lines(column: FileColumn, records: Sequence[Line]) -> bool:
     return counts_from_one and column.index == 0 and is_named
 
 
+def numbers_a_documents_lines(column: FileColumn, records: Sequence[Line]) -> bool:
+    is_named = vocabulary.LINE_NUMBER.are_all_of(vocabulary.KEY.removed_from(column.label))
+    texts = column.texts(records)
+    return is_named and all(re.fullmatch(r"\d{1,4}", text) for text in texts) and min(map(int, texts)) <= 10
+
+
 @dataclass(frozen=True)
 class Keys:
     declared: Mapping[FileColumn, DraftColumn]
@@ -30,7 +36,7 @@ class Keys:
     def declare_identifier(self) -> bool:
         """Whether some column, or a document's number and its line's, tells the records apart."""
         named = sorted(filter(self._could_identify, self.declared), key=self._unlikeliness)
-        lines = [column for column in self.declared if self._numbers_a_documents_lines(column)]
+        lines = [column for column in self.declared if numbers_a_documents_lines(column, self.records)]
         candidates = [[column, line] for column in named for line in lines if line is not column]
         candidates += [[column] for column in named if column.index not in self.repeating and column not in lines]
         for parts in candidates:
@@ -193,11 +199,6 @@ class Keys:
     def _numbers_a_document(self, column: FileColumn) -> bool:
         is_named = column.says(vocabulary.DOCUMENT) and column.says(vocabulary.IDENTIFIER)
         return is_named and all(table.shape(text) == "coded" for text in column.texts(self.records))
-
-    def _numbers_a_documents_lines(self, column: FileColumn) -> bool:
-        is_named = vocabulary.LINE_NUMBER.are_all_of(vocabulary.KEY.removed_from(column.label))
-        texts = column.texts(self.records)
-        return is_named and all(re.fullmatch(r"\d{1,4}", text) for text in texts) and min(map(int, texts)) <= 10
 
     def _is_like_a_date(self, column: FileColumn) -> bool:
         # A sort code is written like one.

@@ -32,6 +32,7 @@ def declare_snapshot(
     is_as_of = any(re.match(r"(?i)as (of|at|on)\b", heading) for heading in headings)
     is_named = any(map(vocabulary.STANDING.occur_in, (file_name, *headings, *labels)))
     is_named = is_named or (is_undated and any(map(vocabulary.STOCK.occur_in, (file_name, *headings, *labels))))
+    is_named = is_named or all(one.amount.column.says(vocabulary.OWED) for one in columns.money)
     # A customer's balance is not of the day on which the customer was made.
     dates = [column for column in columns.found if column.kind == "date"]
     is_as_of = is_as_of or any(column.says(vocabulary.AS_OF) for column in dates)

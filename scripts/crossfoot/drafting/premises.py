@@ -175,6 +175,8 @@ def _is_status(column: FileColumn, texts: set[str], has_address: bool) -> bool:
     # A flag that never varies in the sample may be what says that a line counts, as `Posting` does.
     if is_flag and len(texts) == 1 and (not min(texts).isdigit() or column.says(vocabulary.REVERSAL)):
         return True
+    if {text.lower() for text in texts} & {"live", "production"} and len(texts) <= 2:
+        return True
     # A `Type` of `Settled` has `Refunded` for its fellow, which counts.
     return column.says(vocabulary.STATUS) or (sum(said) * 2 > len(said) and not column.says(vocabulary.KIND))
 

@@ -29,7 +29,7 @@ from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.controls import Controls
 from crossfoot.drafting.drafts import Block, Draft, DraftColumn, Hints
 from crossfoot.drafting.keys import Keys
-from crossfoot.drafting.lines import pending, record_types
+from crossfoot.drafting.lines import doubts, pending, record_types
 from crossfoot.drafting.lines.asides import Aside, Sorting
 from crossfoot.drafting.lines.conditions import Conditions
 from crossfoot.drafting.lines.sorting import sort
@@ -119,6 +119,9 @@ class Proposal:
         unbooked = pending.find(found, records, running, interview, has_identifier=has_identifier)
         left_out = {aside.line for aside in unbooked}
         records, asides = [line for line in records if line not in left_out], [*asides, *unbooked]
+        # A line that moves the balance counts, whatever it calls itself.
+        for question in doubts.questions(found, records, summed[0].amount, totals) if summed and not running else ():
+            interview.leave(question)
         if not has_identifier:
             self.guards += pending.guards(columns.declared, records)
             self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)

@@ -1,7 +1,7 @@
 """Which way each amount goes: by the running balance, by the file's own words, or by asking."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -177,6 +177,9 @@ class Signs:
             against = values - inward
         if not against and len(values) == 2 and self._cancel(column, amount):
             against = {min(values)}
+        if not against and is_kind and _are_codes(column, values):
+            said = Counter(line[column.index].written.upper() for line in self.records)
+            against = {min(sorted(values), key=said.__getitem__)}
         if against:
             return against if against != values else set()
         is_code = max(map(len, values)) <= 2 and abs(column.index - amount.column.index) == 1
@@ -184,3 +187,9 @@ class Signs:
         is_spelt = all(vocabulary.fold(value) in vocabulary.fold(column.label).split() for value in values)
         is_side = is_code or is_spelt or directions.is_named(column, sorted(values))
         return {min(values)} if len(values) == 2 and is_side else set()
+
+
+def _are_codes(column: FileColumn, values: set[str]) -> bool:
+    """Nothing says which of `SI` and `SC`, or of `TD01` and `TD04`, is a credit note."""
+    is_of_the_line = not any(map(column.says, (vocabulary.PAYMENT_METHOD, vocabulary.CATEGORY, vocabulary.NO_KIND)))
+    return is_of_the_line and all(re.fullmatch(r"[A-Z]{1,2}|[A-Z]{0,2}\d{1,3}", value) for value in values)

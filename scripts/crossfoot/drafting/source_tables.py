@@ -36,6 +36,7 @@ class SourceTable:
     changed_at: str | None
     may_be_deleted: str | None
     stale_after_hours: float | None
+    personal: list[str]
 
     def hinted(self, hints: Hints) -> Hints:
         """The source itself stays, so the feed needs another name."""
@@ -46,7 +47,8 @@ def sample(project: Project, label: str, file: Path, progress: Progress) -> Sour
     """Write some live rows to that Parquet file, without the loader's own columns."""
     progress(f"Reading {label}")
     with opened(project) as store, TemporaryDirectory() as spill, local.connect(Path(spill)) as db:
-        manifest = parse(project, store.scratch / "dbt").catalogue.manifest
+        catalogue = parse(project, store.scratch / "dbt").catalogue
+        manifest = catalogue.manifest
         sources = {f"{each.source_name}.{each.name}": each for each in manifest.sources.values()}
         if label not in sources:
             raise UsageError(f"there is no file or dbt source `{label}`; {suggestion(label, sources)}")
@@ -65,6 +67,8 @@ def sample(project: Project, label: str, file: Path, progress: Progress) -> Sour
         candidates = [name for name in kept if name in tested] + [
             name for name in kept if vocabulary.KEY.occur_in(name)
         ]
+        personal = catalogue.personal.get(source.unique_id, [])
+        candidates = [name for name in candidates if name.lower() not in personal]
         candidates.sort(
             key=lambda name: (name not in tested, name.lower() not in ("id", f"{source.name.removesuffix('s')}_id"))
         )
@@ -87,6 +91,7 @@ def sample(project: Project, label: str, file: Path, progress: Progress) -> Sour
         changed_at=next(iter([*loaded, *filter(vocabulary.CHANGED.occur_in, moments)]), None),
         may_be_deleted=None if deleted else next(filter(MAY_BE_DELETED.fullmatch, kept), None),
         stale_after_hours=min((each.count * hours[str(each.period)] for each in limits), default=None),
+        personal=personal,
     )
 
 
@@ -96,6 +101,8 @@ def as_a_snapshot(draft: Draft, table: SourceTable) -> None:
     block = draft.dataset_block = Block({"mode": "snapshot", "controls": [], "records": "true"})
     draft.columns = [column for column in draft.columns if "from_file_name" not in column.settings]
     named = {spelling(str(column.settings.get("header", column.name))): column for column in draft.columns}
+    for name in named.keys() & map(spelling, table.personal):
+        named[name].settings["personal"] = True
     if key := named.get(spelling(table.key or "")):
         block.guess("key", [key.name], "it is filled and differs on every row of the table")
     else:

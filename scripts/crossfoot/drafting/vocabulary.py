@@ -129,11 +129,11 @@ SIDES = (
     (("-",), ("+",)),
 )
 """The values of a column that gives an amount's side: money out, then money in."""
-KIND = Words("*type* kind category action activity operation *typ *art tipo tur тип 类型 種別 区分")
+KIND = Words("*type* kind category action activity operation *typ *art tipo tur тип 类型 種別 区分 구분")
 AGAINST = Words(
     f"{_OUT} purchase* fee fees refund* chargeback* reversal* return* expense* payout* sent sell credit_note "
     "issue issues goods_issue dispatch* outbound outward write_off scrap* disbursement* warenausgang salida sortie "
-    "*erstattung remboursement reembolso estorno rimborso возврат 退款 返金"
+    "*erstattung remboursement reembolso estorno rimborso возврат 退款 返金 取消 취소 환불"
 )
 """Kinds of line that go the other way from a sale or a receipt."""
 INWARD = Words(f"{_IN} receipt receipts goods_receipt inbound inward income wareneingang entrée")
@@ -164,6 +164,7 @@ PENDING = Words(
 VOID = Words(
     "reverted declined failed failure cancelled canceled denied rejected refused void* expired abgelehnt storniert "
     "fehlgeschlagen annulé* refusé* échoué* declinad* rechazad* cancelad* anulad* recusad* annullat* rifiutat* "
+    "deleted draft abandoned error negad* desfeit* 취소 取消 "
     "geannuleerd mislukt отклонен* отменен* 交易关闭 交易失败 失败 失敗"
 )
 BOOKED = Words(
@@ -172,6 +173,17 @@ BOOKED = Words(
     "comptabilisé* payé* effectué* validé* contabiliza* aprobad* aprovad* pagad* completad* concluíd* eseguit* "
     "voltooid betaald geboekt bokförd bokført zaksięgowan* выполнен* успешно 交易成功 支付成功 成功 完了 완료"
 )
+
+UNDER_WAY = Words(
+    "open opened closed active new unpaid due overdue awaiting* sent issued invoiced billed submitted viewed part* "
+    "refund* shipped delivered fulfilled unfulfilled received available reconciled unreconciled matched done final "
+    "valid live deposited reimbursed disputed offen ouvert* abiert* abert* apert*"
+)
+"""Other states of a line that counts."""
+TRIAL = Words("test sandbox")
+PAYMENT_METHOD = Words("pay payment payments method tender mode zahlung* paiement pago pagamento")
+OWED = Words("due owed owing remaining reste restant* rest* offen* pendiente* a_pagar a_receber residuo")
+"""Of an amount that falls as it is paid."""
 
 TOTAL = Words(
     "total totals totale totali totaal totalt totaux total_général total_geral sum summe gesamt* *summe soma suma "
@@ -196,7 +208,7 @@ AS_OF = Words("snapshot as_of as_at asof stichtag")
 STANDING = Words(
     "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "
     "overdue past_due trial_balance balance_sheet holdings snapshot offene_posten saldenliste "
-    "balance_âgée antigüedad_de_saldos"
+    "awaiting* impayé* unbezahlt* impagad* openstaand* em_aberto insolut* balance_âgée antigüedad_de_saldos"
 )
 """Of a report of how things stand on a day."""
 STOCK = Words(

@@ -53,7 +53,7 @@ def failures_in_sequence(
         # Other deliveries may bring the rest of a file that only adds lines.
         if (dataset.mode == "snapshot" or dataset.replaces_by) and (part := missing_part(delivery, dataset)):
             found["SEQUENCE_GAP"] = f"by its files' names it lacks {part} of {dataset.name}. Deliver them together"
-    found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed)
+    found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed) or _covered_before(delivery, earlier, feed)
     failures = [Failure(code, problem) for code, problem in found.items() if problem]
     return [*failures, *failures_in_what_is_stated(delivery, earlier, feed)]
 
@@ -124,6 +124,22 @@ def _retitled(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | 
                 return (
                     f"its titles give {days[0]} to {days[-1]}, as those of {other.delivery} do, under a name with "
                     "another date, so both would count. If it corrects that file, give it that file's name"
+                )
+    return None
+
+
+def _covered_before(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
+    """Sales for the month so far include those of its first half, and lines with no date cannot show that."""
+    adding = (each for each in feed.datasets if each.mode != "snapshot" and not each.replaces_by and not each.dated_by)
+    for dataset in (each for each in adding if each.occurrence or each.is_dated_by_name):
+        own = last_period(delivery, dataset)
+        for other in earlier if own and not own.is_a_day else ():
+            then = last_period(other, dataset)
+            if own and then and own != then and max(own.first, then.first) < min(own.last, then.last):
+                return (
+                    f"by its name it covers {own.first} to {own.last}, and {other.delivery} covers some of those days. "
+                    "Its lines have no date, so both would count. Withdraw the one that this replaces, or get only "
+                    "the new days"
                 )
     return None
 

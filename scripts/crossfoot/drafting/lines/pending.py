@@ -1,5 +1,6 @@
 """Lines that are not booked yet. Keyed by its content, such a line would count again once it is."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from crossfoot.drafting import vocabulary
@@ -43,6 +44,8 @@ def _by_their_words(columns: Sequence[FileColumn], records: Sequence[Line], *, h
         texts = set(column.texts(records))
         is_status = column.says(vocabulary.STATUS) or any(map(vocabulary.BOOKED.are_all_of, texts))
         marked = set(filter(vocabulary.VOID.are_all_of, texts)) if is_status else set()
+        if column.says(vocabulary.STATUS):
+            marked |= {text for text in texts if vocabulary.VOID.occur_in(text) and not re.search(r"\d", text)}
         if column.says(vocabulary.BALANCE):
             marked |= set(filter(vocabulary.NO_EFFECT.are_all_of, texts))
         # A gateway's pending record keeps its identifier, and conflicts when it changes. A bank's may get a new one.

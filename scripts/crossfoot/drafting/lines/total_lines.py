@@ -1,6 +1,6 @@
 """Totals that are shaped like records."""
 
-from crossfoot.drafting import table
+from crossfoot.drafting import table, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines import totals
 from crossfoot.drafting.lines.asides import Sorting
@@ -40,8 +40,10 @@ def in_a_column_of_its_own(sorting: Sorting) -> None:
     lines = sorting.records()
     columns = table.profile(sorting.header, lines, most=0.5)
     numbers = [column for column in columns if column.kind == "number"]
+    # A journal's one credit is the sum of its debits.
+    no_sides = [column for column in numbers if not (column.says(vocabulary.OUT) or column.says(vocabulary.IN))]
     for line, rest in ((lines[0], lines[1:]), (lines[-1], lines[:-1])) if len(lines) > 2 else ():
-        stated = {value for own in numbers if not own.filled(rest) and (value := own.number(line))}
+        stated = {value for own in no_sides if not own.filled(rest) and (value := own.number(line))}
         sums = {sum(other.numbers(rest)) for other in numbers if not line[other.index].text}
         if stated & sums:
             sorting.set_aside(line, "total")

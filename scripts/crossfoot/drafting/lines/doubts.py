@@ -1,0 +1,77 @@
+"""Lines that are drafted as records, though the file gives cause to doubt that they count as the others do."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import accumulate, combinations
+
+from crossfoot.drafting import vocabulary
+from crossfoot.drafting.amounts import ZERO, Amount
+from crossfoot.drafting.cells import Line
+from crossfoot.drafting.table import FileColumn
+
+NOT_SET = {"", "false", "no", "n", "0", "f", "nein", "non"}
+COUNTING = (vocabulary.BOOKED, vocabulary.UNDER_WAY, vocabulary.PENDING)
+MOST_STATUSES = 10
+LONGEST_SUM = 12
+LEAVE_OUT = "As drafted they count. Otherwise leave them out with `pass_over`."
+
+
+def questions(
+    columns: Sequence[FileColumn], records: Sequence[Line], amount: Amount, totals: Sequence[Line]
+) -> Iterator[str]:
+    has_address = any(column.says(vocabulary.ADDRESS) for column in columns)
+    for column in (each for each in columns if each.kind in ("text", "date", "number") and each not in amount.columns):
+        if _is_a_mark(column, records):
+            yield f"Do the lines with {column} set count? {LEAVE_OUT}"
+        elif column.kind != "text":
+            continue
+        elif unknown := _unknown_statuses(column, records, has_address):
+            yield f"Do the lines whose {column} is {' or '.join(unknown)} count? {LEAVE_OUT}"
+        elif label := _label_of_subtotals(column, records, amount):
+            yield f"Are the lines whose {column} is {label} records? Each is the sum of some above it. {LEAVE_OUT}"
+    if _is_made_of(records[-1], totals, amount):
+        yield (
+            f"Line {records[-1]} is a sum or a difference of the totals above it. Is this a report whose sections go "
+            "different ways? As drafted, all its lines are added up. If so, export the transactions instead."
+        )
+
+
+def _is_a_mark(column: FileColumn, records: Sequence[Line]) -> bool:
+    """Such as `Deleted` or `Cancelled At`, on some lines and not on all."""
+    is_set = {text.lower() not in NOT_SET for text in column.texts(records)}
+    is_named = any(map(column.says, (vocabulary.VOID, vocabulary.TRIAL)))
+    return is_named and not column.is_named_money and is_set == {True, False}
+
+
+def _unknown_statuses(column: FileColumn, records: Sequence[Line], has_address: bool) -> list[str]:
+    """No list has every word for a line that failed. So where lines differ, only a known word is taken to count."""
+    counts = Counter(filter(None, column.texts(records)))
+    if not 1 < len(counts) <= MOST_STATUSES:
+        return []
+    known = {text for text in counts if any(words.occur_in(text) for words in COUNTING)}
+    is_a_place = column.says(vocabulary.REGION) and not known and (has_address or max(map(len, counts)) <= 3)
+    if column.says(vocabulary.STATUS) and not column.says(vocabulary.PAYOUT) and not is_a_place:
+        return sorted(counts.keys() - known)
+    return sorted(filter(vocabulary.TRIAL.are_all_of, counts)) if known else []
+
+
+def _label_of_subtotals(column: FileColumn, records: Sequence[Line], amount: Amount) -> str | None:
+    values = [amount.value(line) or ZERO for line in records]
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, text in enumerate(column.texts(records)):
+        places[text].append(at)
+
+    def is_a_sum(at: int) -> bool:
+        above = [value for value in values[max(at - LONGEST_SUM, 0) : at][::-1] if value]
+        return bool(values[at]) and values[at] in [*accumulate(above)][1:]
+
+    # Round amounts that come again and again add up by chance.
+    varied = (label for label, own in places.items() if label and len({values[at] for at in own}) > 2)
+    return next((label for label in varied if all(map(is_a_sum, places[label]))), None)
+
+
+def _is_made_of(last: Line, totals: Sequence[Line], amount: Amount) -> bool:
+    figures: list[Decimal] = [abs(value) for line in totals[-LONGEST_SUM:] if (value := amount.value(line))]
+    made = {each for one, other in combinations(figures, 2) for each in (one + other, abs(one - other))}
+    return bool(totals) and last.number > totals[-1].number and abs(amount.value(last) or ZERO) in made - {ZERO}
