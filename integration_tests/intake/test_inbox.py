@@ -367,3 +367,19 @@ def test_a_proof_that_is_not_read_blocks(sender, name, code):
     sender.drop(name, "RECORD_COUNT=3\n")
     sender.collect({"files": "*s.csv"})
     assert sender.codes == [code]
+
+
+def test_the_same_bytes_are_another_months_where_the_name_is_in_the_key(sender):
+    columns = [
+        {"name": "id", "data_type": "text"},
+        {"name": "month", "data_type": "text", "from_file_name": r"\d+-\d+"},
+    ]
+    for name in ("fees_2026-08.csv", "fees_2026-09.csv", "fees_2026-09 (1).csv"):
+        sender.drop(name, "id\na\n")
+        made = sender.collect({"columns": columns, "key": ["month", "id"]})
+    assert list(made.values()) == [["fees_2026-08.csv"], ["fees_2026-09.csv"]]
+
+
+def test_a_report_that_is_called_a_digest_is_no_checksum(sender):
+    sender.drop("sales_digest.txt")
+    assert list(sender.collect({"files": "*_digest.txt"}).values()) == [["sales_digest.txt"]]

@@ -40,6 +40,9 @@ macros:
 - name: arrivals
   description: A dataset's pending deliveries, with their row counts and what has been allowed of them.
 
+- name: is_not_allowed
+  description: SQL that is true of a row whose delivery nobody has allowed past that kind of failure.
+
 - name: empty_deliveries
   description: 'EMPTY_DATASET: deliveries with no rows, once the replica has some.'
 

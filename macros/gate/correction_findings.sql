@@ -28,7 +28,7 @@
         left join (select distinct _delivery_number, {{ crossfoot.quoted_name(dataset.key_column) }} as _key from {{ landed }}) as again
             on resent._delivery_number = again._delivery_number and stored._key = again._key
     ) as first_sent
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number, _group
     {#- Where files add to each other, only one that repeats some of the first's lines can be its correction. #}
     having count(_lacking) > 0{{ ' and count(_lacking) < count(*)' if not dataset.overlap_check.whole_days }}
@@ -87,7 +87,7 @@ even a line that it lacks at either end has been withdrawn.
     from first_sent
     where
         (_is_no_wider{{ ' or _is_between' if dataset.overlap_check.when != 'repeating' }})
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number, _group, _earlier
     {#- Lines that it lacks only at its ends are weaker evidence, since a few days may be sent again on their own. #}
     having
@@ -147,7 +147,7 @@ a line of that delivery, from that day or one before.
             {#- A download that is cut short, or starts at noon, only loses lines of its first day. #}
             or (moved._only_loses and moved._day = span._first and moved._day < span._last)
     ) as withdrawn
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number, _day
 {% endmacro %}
 
@@ -170,7 +170,7 @@ a line of that delivery, from that day or one before.
     ) as sent on ended._delivery_number = sent._number and ended._group = sent._group
     where
         _ended >= 2 * _sent
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
 {% endmacro %}
 
 {# A sender of changes alone repeats no line. One that repeats a line of an order has sent the whole order again. #}
@@ -200,6 +200,6 @@ a line of that delivery, from that day or one before.
         on repeated._group = stored._group and {{ crossfoot.was_stored_and_stays('stored', 'repeated._delivery_number') }}
     where
         not exists (select 1 from {{ landed }} as landed where landed._delivery_number = repeated._delivery_number and landed.{{ key }} = stored._key)
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number, repeated._group
 {% endmacro %}

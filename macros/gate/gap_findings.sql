@@ -17,7 +17,7 @@ long, just between two deliveries.
         ) as gaps
         where
             _before_in < _delivery_number
-            and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+            and {{ crossfoot.is_not_allowed(dataset, 'gap') }}
             {#- A file that has the day before the gap says that the gap is real. So does its name, if a control proves it whole. #}
             and not exists (
                 select 1 from (select distinct _delivery_number, {{ day }} as _day from {{ crossfoot.landing(dataset.table) }}) as files
@@ -69,7 +69,7 @@ long, just between two deliveries.
                 )
         ) as gaps
         where
-            _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)
+            {{ crossfoot.is_not_allowed(dataset, 'early_end') }}
             {#- A file of a few corrections, or an old one again, says nothing of how the period ends. #}
             and exists (
                 select 1 from {{ crossfoot.landing(dataset.table) }} as landed
@@ -128,7 +128,7 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
     ) as named (_number, _first) on sent._delivery_number = named._number
     where
         _newest + interval '300' day < _first
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not early_end_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'early_end') }}
 {% endmacro %}
 
 {# Invoices 1040 and 1044, with none between. Each series, such as `INV-2026-`, counts on its own. #}
@@ -165,7 +165,7 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
     {#- A late record that falls within an older gap makes no new one. #}
     where
         _step > 1 and _before_in <= _delivery_number and _passed_in = _delivery_number
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'gap') }}
     group by _delivery_number
 {% endmacro %}
 
@@ -202,7 +202,7 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
     inner join habits on _delivery_number = _number
     where
         ({{ crossfoot.leaves_out_a_working_day('_before', '_first') }} or _number not in (select _delivery_number from stored))
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not gap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'gap') }}
         {#- A longer pause is a finding of `skipped_days`. #}
         and _delivery_number not in (select _delivery_number from ({{ crossfoot.skipped_days(dataset) }}) as paused)
 {% endmacro %}

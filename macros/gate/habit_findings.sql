@@ -6,7 +6,7 @@
     from shown
     where
         _delivery_number = (select min(_delivery_number) from shown) and _delivery_number > 1
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
 {% endmacro %}
 
 {% macro recent_versions(dataset) -%}
@@ -81,7 +81,7 @@ Small or round amounts, and those that the file has had before, may be such a su
     where
         abs(_amount) > 10000 and _amount % 100 <> 0 and _time = 1
         and ((_lines_above >= 4 and _amount = _sum_above) or (_lines_above = 0 and _rows >= 4 and _amount = _stored))
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
 {% endmacro %}
 
 {# A sender who starts to write 866.76 as 86676 scales its own totals too, so no control can tell. #}
@@ -102,7 +102,7 @@ Small or round amounts, and those that the file has had before, may be such a su
     select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'units'", crossfoot.quoted_text(message)) }}
     from sizes as own
     inner join (select _delivery_number as _earlier, _amounts, _fractions, _size from sizes) as earlier on earlier._earlier < own._delivery_number
-    where own._fractions = 0 and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where own._fractions = 0 and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
     having bool_and(2 * earlier._fractions > earlier._amounts and own._size > earlier._size + ln(20))
 {% endmacro %}

@@ -51,7 +51,7 @@
     ) as stored on {{ crossfoot.same_key(same, 'sent', 'stored') }} and lower(sent.{{ key }}) = lower(stored._key)
     where
         sent.{{ key }} <> stored._key and _earlier < _delivery_number
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
 {% endmacro %}
 
@@ -70,6 +70,6 @@
     where
         substr(sent.id, 10, 1) = 'r' and _earlier < _delivery_number
         and abs({{ crossfoot.day_number('sent.booked_on') }} - {{ crossfoot.day_number('_booked_on') }}) between 1 and 14
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
 {% endmacro %}

@@ -19,6 +19,14 @@
     {{- return(crossfoot.landing('deliveries')) -}}
 {% endmacro %}
 
+{% macro arrivals(dataset) -%}
+    (select * from {{ crossfoot.landing('arrivals') }} where feed = {{ crossfoot.quoted_text(dataset.feed) }} and dataset = {{ crossfoot.quoted_text(dataset.name) }}) as arrivals
+{%- endmacro %}
+
+{% macro is_not_allowed(dataset, failure) -%}
+    _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not {{ failure }}_allowed)
+{%- endmacro %}
+
 {% macro landed_datasets() %}
     {%- if not crossfoot.feed_datasets() -%}
         {{- return([]) -}}

@@ -70,7 +70,7 @@
 
     select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', '_group', message, none, 'count(*)') }}
     from absent
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     {%- if overlap.when == 'repeating' %}
         and _delivery_number in (
             {#- Most of the stored lines come again under other identifiers, as when a spreadsheet has cut their digits. #}
@@ -154,6 +154,6 @@
     ) as ordered
     where
         _first <= _last_before
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number, _group
 {% endmacro %}

@@ -12,7 +12,7 @@
     ) as named (_number, _word) on _delivery_number = _number
     where
         (_deleted or _differs is not null)
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
 {% endmacro %}
 
@@ -42,7 +42,7 @@
             inner join (select _delivery_number, max({{ day }}) as _last from {{ dataset.versions }} group by 1) as stored
                 on stored._delivery_number < sent._delivery_number and stored._last > sent._last
         )
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
 {% endmacro %}
 
@@ -62,7 +62,7 @@
         inner join (select _key, _from, _until, {{ day }} as _day from {{ crossfoot.spans(dataset) }} as spans) as stored
             on sent._key = stored._key and stored._from < sent._delivery_number and coalesce(stored._until >= sent._delivery_number, true)
     ) as again
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
     having count(case when _moved then 1 end) > greatest(2, count(*) / 2)
 {% endmacro %}

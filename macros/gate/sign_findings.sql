@@ -62,7 +62,7 @@
     select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'signs'", message) }}
     from leanings as own
     inner join (select _delivery_number as _earlier, leaning from leanings) as earlier on earlier._earlier < own._delivery_number
-    where own.leaning <> 0 and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where own.leaning <> 0 and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
     having bool_and(earlier.leaning = -own.leaning)
 {% endmacro %}
@@ -88,7 +88,7 @@
 
     select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "'signs of kinds'", crossfoot.quoted_text(message)) }}
     from compared
-    where _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not overlap_allowed)
+    where {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
     group by _delivery_number
     having bool_and(_is_turned) and sum(_lines) >= 3
 {% endmacro %}

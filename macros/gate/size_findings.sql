@@ -1,7 +1,3 @@
-{% macro arrivals(dataset) -%}
-    (select * from {{ crossfoot.landing('arrivals') }} where feed = {{ crossfoot.quoted_text(dataset.feed) }} and dataset = {{ crossfoot.quoted_text(dataset.name) }}) as arrivals
-{%- endmacro %}
-
 {% macro empty_deliveries(dataset) %}
     {%- set remedy = 'Run again once it is loaded' if dataset.from_table else 'If the feed has quiet days, set allow_empty' %}
     {%- set message = "'it holds no rows, though the replica has some. " ~ remedy ~ "'" %}
@@ -102,7 +98,7 @@
     from {{ crossfoot.landing(dataset.table ~ '_pending') }} as pending
     where
         _change = 'deleted'
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not emptiness_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'emptiness') }}
         and not exists (
             select 1 from {{ crossfoot.landing(dataset.table) }} as landed
             where {{ crossfoot.same_key(groups, 'landed', 'pending') }}
@@ -137,7 +133,7 @@
     ) as sent on pending._delivery_number = sent._number
     where
         _deleted
-        and _delivery_number in (select _delivery_number from {{ crossfoot.arrivals(dataset) }} where not band_allowed)
+        and {{ crossfoot.is_not_allowed(dataset, 'band') }}
         and _delivery_number not in (select _delivery_number from ({{ crossfoot.mass_deletions(dataset) }}) as worse)
         {{ crossfoot.is_not_vouched_for(dataset) }}
     group by _delivery_number

@@ -77,6 +77,8 @@ def test_the_days_and_the_numbered_parts_of_mt940(read):
     assert read(text.replace(":61:2609140914", ":61:2612310102"), "booked_on, value_on, reference, counterparty") == [
         (date(2027, 1, 2), date(2026, 12, 31), "R-7", "Erle GmbH")
     ]
+    for day in ("29", "30"):
+        assert read(text.replace(":61:2609140914", f":61:2702{day}02{day}"), "booked_on") == [(date(2027, 2, 28),)]
 
 
 def test_bai2_amounts_have_their_currencys_places(read):

@@ -94,7 +94,7 @@ def _pending(intake: Intake, receipt: Receipt, selection: Selection) -> list[Slo
 
 def _check_imported(intake: Intake, receipt: Receipt, folder: Path, delivery: Delivery, selection: Selection) -> None:
     if change := transfer.change_since_import(folder, delivery, thorough=False):
-        remedy = "Put it back, archive it, or `crossfoot skip` it; a correction comes as a new delivery"
+        remedy = "Put it back, archive it, or `crossfoot skip` it. If this corrects it, `crossfoot withdraw` it"
         receipt.fail(folder.name, Failure("DELIVERY_CHANGED", f"{change}. {remedy}"))
     elif not selection.is_replay:
         unread.check_unlisted_files(intake, receipt, folder, delivery)

@@ -30,6 +30,7 @@ from crossfoot.intake.shapes import (
     first_shape,
     next_shape,
     read_from,
+    require_a_word_on_what_is_personal,
     require_same_files,
     require_same_meaning,
     require_whole_history,
@@ -88,6 +89,8 @@ def check_shapes(catalogue: Catalogue, history: History, selection: Selection) -
         if not selection.is_replay:
             erased.require_no_successor(history, feed)
         for dataset in feed.datasets:
+            if not selection.is_replay:
+                require_a_word_on_what_is_personal(dataset, feed)
             if history.remedies(feed.name).reread and not selection.leaves_alone(feed.name):
                 shapes[dataset.label] = first_shape(dataset, feed)
                 continue

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crossfoot.base.failures import UsageError
+from crossfoot.base.sql_statements import split
 from crossfoot.declarations.columns import Column
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
@@ -40,6 +41,25 @@ def require_whole_history(dataset: Dataset, feed: Feed, history: History) -> Non
             f"rows sent until then. {renamed}To take those rows, {_afresh(dataset)}. "
             f"To do without those rows, set `starts_after: {unread[-1].delivery!r}`"
         )
+
+
+def require_a_word_on_what_is_personal(dataset: Dataset, feed: Feed) -> None:
+    """A column that is made of a personal one would carry its values into messages, and outlast an erasure."""
+    readings = {column.name: meanings.of_column(column, feed.timezone) for column in dataset.columns}
+    for column in (each for each in dataset.columns if "personal" not in each.model_fields_set):
+        named = {
+            part
+            for each in split(column.expression or "")
+            for token in each.tokens
+            if token.kind == "name"
+            for part in token.parts
+        }
+        for name in dataset.personal:
+            if name.lower() in named or meanings.shares_a_source(readings[name], readings[column.name]):
+                raise UsageError(
+                    f"{dataset.label}: `{column.name}` is made of `{name}`, which is `personal`. Give it "
+                    "`personal: true` too or, if it tells nothing of the person, `personal: false`"
+                )
 
 
 def first_shape(dataset: Dataset, feed: Feed) -> Shape:

@@ -15,6 +15,8 @@ from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Resource, 
 from crossfoot.intake.reader import DeliveredFile
 from crossfoot.intake.reader.parts import with_one_header
 
+LEFT_BY_PROGRAMS = re.compile(r"\.|~\$|Thumbs\.db$|desktop\.ini$")
+
 
 @dataclass(frozen=True)
 class Received:
@@ -167,7 +169,7 @@ def not_as_imported(feed_folder: Path, deliveries: list[Delivery]) -> list[str]:
 def folder_files(folder: Path) -> list[str]:
     """A delivery's files by relative path, without the manifest or what file managers and spreadsheets leave behind."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return sorted(name for name in names if name != MANIFEST and not re.search(r"(^|/)(\.|~\$|Thumbs\.db$)", name))
+    return sorted(name for name in names if name != MANIFEST and not any(map(LEFT_BY_PROGRAMS.match, name.split("/"))))
 
 
 def data_files(folder: Path) -> list[str]:

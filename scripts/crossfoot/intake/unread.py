@@ -14,6 +14,7 @@ from crossfoot.intake.history import Delivery
 from crossfoot.intake.manifest import belongs
 from crossfoot.intake.reader import DeliveredFile
 from crossfoot.intake.reader.resembling import resembles
+from crossfoot.intake.transfer import LEFT_BY_PROGRAMS
 
 # Rows in these cannot be looked at, so they may be anyone's.
 CLOSED_FORMATS = ("xls", "xlsb", "ods", "zip", "tar", "tgz", "bz2", "xz", "zst", "7z", "rar", "gpg", "pgp")
@@ -22,7 +23,6 @@ A_CONTROL = re.compile(
     r"\.(ctl|ctrl|cnt|trl)$|(?<![a-z])(controls?|ctrl|trailer|totals)(?![a-z]).*\.(csv|txt|json|xml)$"
 )
 STILL_ARRIVING = ("part", "filepart", "crdownload", "tmp")
-LEFT_BY_PROGRAMS = re.compile(r"\.|~\$|Thumbs\.db$|desktop\.ini$")
 OR_IGNORE = "or, if it is not data, name it in the feed's `ignore`"
 CLAIM_IT = f"Match it with a dataset's or a control's `files` {OR_IGNORE}"
 

@@ -10,12 +10,13 @@ from typing import Any
 
 import duckdb
 
+from crossfoot.base.local import exact_name
 from crossfoot.base.sql import render
 from crossfoot.intake.reader import headers, limits, quotes
 from crossfoot.intake.reader.dialects import Dialect
 from crossfoot.intake.reader.faults import blames_the_file
 from crossfoot.intake.reader.files import UnreadableError
-from crossfoot.intake.reader.grids import CELLS, Grid, Request, Row, check_width, exact_path, is_totals, spool
+from crossfoot.intake.reader.grids import CELLS, Grid, Request, Row, check_width, is_totals, spool
 from crossfoot.intake.reader.headers import Header
 from crossfoot.intake.reader.text import Text, decode, too_long
 
@@ -153,7 +154,7 @@ def _split_directly(request: Request, text: Text, grid: Grid, titles: Sequence[R
     sql = render(
         "intake/reader/sql/split_delimited.sql",
         table=CELLS,
-        path=exact_path(text.path),
+        path=exact_name(text.path),
         width=width,
         skip=grid.header_line,
         delimiter=delimiter,

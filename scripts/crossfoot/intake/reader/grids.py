@@ -1,6 +1,5 @@
 """A file split into text cells in a scratch table, whatever its format."""
 
-import glob
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from crossfoot.base.local import exact_name
 from crossfoot.base.records import JsonObject
 from crossfoot.base.sql import render
 from crossfoot.intake.reader import limits
@@ -71,11 +71,6 @@ class Grid:
     """The headings of a bank's statements."""
 
 
-def exact_path(path: Path) -> str:
-    """DuckDB reads every path as a pattern."""
-    return glob.escape(str(path))
-
-
 def check_width(width: int, line: int | None = None) -> None:
     if width > limits.COLUMNS:
         raise UnreadableError(f"{width:,} columns are more than the limit of {limits.COLUMNS:,}", line)
@@ -106,6 +101,6 @@ def spool(request: Request, rows: Iterable[Row], least_width: int = 1) -> int:
         raise UnreadableError(
             f"the widest row has {width:,} columns, over the limit of {limits.PADDED_RATIO} times the average row"
         )
-    request.db.execute(render("intake/reader/sql/split_spooled.sql", table=CELLS, path=exact_path(path), width=width))
+    request.db.execute(render("intake/reader/sql/split_spooled.sql", table=CELLS, path=exact_name(path), width=width))
     path.unlink()
     return width

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from crossfoot.base.local import exact_name
 from crossfoot.base.sql import render
 from crossfoot.intake.reader import limits
 from crossfoot.intake.reader.files import UnreadableError
-from crossfoot.intake.reader.grids import CELLS, DOUBLE, ROUNDED, TEXT, TYPED, Grid, Request, check_width, exact_path
+from crossfoot.intake.reader.grids import CELLS, DOUBLE, ROUNDED, TEXT, TYPED, Grid, Request, check_width
 from crossfoot.intake.reader.headers import Header
 
 KINDS = {"VARCHAR": TEXT, "DOUBLE": DOUBLE, "FLOAT": ROUNDED}
@@ -21,7 +22,7 @@ SCHEMA = """
 
 
 def split(request: Request) -> Grid:
-    db, path = request.db, exact_path(request.path)
+    db, path = request.db, exact_name(request.path)
     (rows,) = db.execute("select num_rows from parquet_file_metadata(?)", [path]).fetchall()[0]
     if rows > limits.PARQUET_ROWS:
         raise UnreadableError(f"{rows:,} rows are more than the limit of {limits.PARQUET_ROWS:,}")

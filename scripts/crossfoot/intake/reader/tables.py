@@ -132,7 +132,7 @@ class TableFiller:
     def _check_its_frame(self, file: DeliveredFile, lines: Lines) -> None:
         """What stands above the table, and how the file ends."""
         titled = titles.read(lines, self.dataset)
-        for message in titles.problems(titled, self.dataset, file.name):
+        for message in titles.problems(titled, self.dataset, file.name, self.findings):
             self.findings.add("SCHEMA_MISMATCH", file.name, message)
         if days := titles.days_given(titled, self.dataset):
             self.titled[file.name] = days
@@ -169,8 +169,8 @@ class TableFiller:
         table: Table,
         placed: Sequence[Field],
     ) -> None:
-        marks = {lines.rules.marks.index(mark): mark for mark in _marks(control)}
         numbers = [lines.rules.marks.index(mark) for mark in _marks(control)]
+        marks = dict(zip(numbers, _marks(control), strict=True))
         problems = [
             f"no line matches the control's condition {quoted(mark.condition)}; the file may be cut short"
             for number, mark in marks.items()

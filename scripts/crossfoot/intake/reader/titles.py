@@ -1,7 +1,7 @@
 """What a file's titles say that its lines do not repeat: the account, the currency or the period."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from duckdb import DuckDBPyConnection
@@ -19,6 +19,7 @@ from crossfoot.base.written_dates import (
 )
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.reader import limits
+from crossfoot.intake.reader.findings import Findings
 from crossfoot.intake.reader.lines import Lines
 from crossfoot.intake.reader.wording import quoted
 
@@ -39,7 +40,7 @@ def read(lines: Lines, dataset: Dataset) -> list[str]:
     return [text for (text,) in lines.db.execute(f"with {lines.sql} {query}").fetchall()]
 
 
-def problems(titles: Sequence[str], dataset: Dataset, file_name: str) -> Iterator[str]:
+def problems(titles: Sequence[str], dataset: Dataset, file_name: str, findings: Findings) -> Iterator[str]:
     for text in dataset.titles_say:
         if not _occurs(text, "|".join(titles)):
             yield (
@@ -49,12 +50,13 @@ def problems(titles: Sequence[str], dataset: Dataset, file_name: str) -> Iterato
     known = dataset.unread_titles
     for title in filter(states_something, titles) if known is not None else ():
         if first_word(title) not in (known or ()):
+            word = "its first word" if findings.withholds else f"`{first_word(title)}`"
             yield (
-                f"the title {quoted(title.strip('|'))} is new, and may give a total, a count, a page or a currency "
-                "that nothing checks; declare it as a control or, if it does not matter, add "
-                f"`{first_word(title)}` to `unread_titles`"
+                f"the title {findings.quote(title.strip('|'))} is new, and may give a total, a count, a page or a "
+                "currency that nothing checks; declare it as a control or, if it does not matter, add "
+                f"{word} to `unread_titles`"
             )
-    if dataset.refuse_other_periods and (problem := other_period(file_name, titles)):
+    if dataset.refuse_other_periods and (problem := other_period(file_name, titles, findings.quote)):
         yield f"{problem}; get the right file or, if this is usual, remove `refuse_other_periods`"
 
 
@@ -72,15 +74,15 @@ def states_something(title: str) -> bool:
     return bool(re.search(r"\d", rest)) or any(map(is_currency, re.findall(r"\b[A-Z]{3}\b", title)))
 
 
-def other_period(file_name: str, titles: Sequence[str]) -> str | None:
+def other_period(file_name: str, titles: Sequence[str], quote: Callable[[str], str] = quoted) -> str | None:
     """Why the figures may not be of just the period in the file's name."""
     named = [period for readings in periods_in(file_name) for period in readings if period]
     is_of_a_month = not any(period.is_a_day for period in named)
     if is_of_a_month and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
-        return f"{quoted(spanning.strip('|'))} spans several months, so its figures may include those that are stored"
+        return f"{quote(spanning.strip('|'))} spans several months, so its figures may include those that are stored"
     titled = {period: title for title in titles for readings in periods_in(title) for period in readings if period}
     if titled and not any(one.meets(other) for one in named for other in titled):
-        return f"{quoted(min(titled.values()).strip('|'))} is not of the period in the file's name"
+        return f"{quote(min(titled.values()).strip('|'))} is not of the period in the file's name"
     return None
 
 

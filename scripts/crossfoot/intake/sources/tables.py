@@ -179,6 +179,8 @@ def _write(store: Store, intake: Intake, receipt: Receipt, dataset: Dataset, fol
     summed = [
         name for control in dataset.controls if control.resource == dataset.name + TOTALS for name in control.sums
     ]
+    if absent := next((name for name in summed if name not in sources), None):
+        raise UncapturableError(f"has no column for {absent}, which is totalled; capture a view that has it")
     if text := next((name for name in summed if not types[sources[name]].startswith(NUMBERS)), None):
         raise UncapturableError(
             f"has {sources[text]} as {types[sources[text]]}, which cannot be summed; capture a view that casts it"

@@ -139,8 +139,8 @@ def _nearest(month_and_day: str, value_on: date, line: int) -> date:
     """The day of booking has no year, and may be in the one before or after."""
     days = []
     for year in (value_on.year - 1, value_on.year, value_on.year + 1):
-        with suppress(ValueError):
-            days.append(date(year, int(month_and_day[:2]), int(month_and_day[2:])))
+        with suppress(UnreadableError):
+            days.append(_day(f"{year % 100:02}{month_and_day}", line))
     if not days:
         raise UnreadableError(f"`{month_and_day}` is not a month and a day", line)
     return min(days, key=lambda day: abs(day - value_on))

@@ -1,8 +1,9 @@
 """Make deliveries of the files that have settled in a feed's inbox, each once, in their true order."""
 
+import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import count
@@ -11,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from crossfoot.base.failures import Failure
 from crossfoot.base.machine import now
 from crossfoot.base.records import digest
+from crossfoot.declarations.feeds import Feed
 from crossfoot.intake import unread
 from crossfoot.intake.feed_receipt import Intake, Receipt, first_few
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, read_manifest
@@ -209,7 +211,13 @@ class _Visit:
         contents = sorted(staged.contents.values())
         own_place = place.name if place.is_its_own else None
         origin = Origin(
-            name=name, digest=staged.digest, files=files, contents=contents, corrects=corrects, place=own_place
+            name=name,
+            digest=staged.digest,
+            files=files,
+            contents=contents,
+            paths=[*staged.contents],
+            corrects=corrects,
+            place=own_place,
         )
         taken.deliver(staged.folder, origin)
 
@@ -232,6 +240,10 @@ class _Visit:
             return None
         twin = max(map(str, holders), key=lambda each: natural_order(taken.holders[each]))
         if not all(taken.answers_for(twin, file.name) for file in batch.files):
+            return None
+        # A fixed payroll has August's bytes in September, and only its name makes its lines September's.
+        known = [path for digest in map(str, holders) for path in taken.paths[digest]]
+        if not _keys_in(self.receipt.feed, staged.contents) <= _keys_in(self.receipt.feed, known):
             return None
         name = taken.holders[twin]
         # Its control or its checksum may be what was wrong.
@@ -273,6 +285,15 @@ class _Visit:
 
     def _remember_as_a_stranger(self, file: Listed) -> None:
         self.taken.note(file.name, self._as_a_stranger(file), None)
+
+
+def _keys_in(feed: Feed, paths: Iterable[str]) -> set[tuple[str, ...]]:
+    """What each file's name adds to the keys of its records."""
+    patterns = [pattern for each in feed.datasets for name in each.key if (pattern := each.column(name).from_file_name)]
+    return {
+        tuple(value for pattern in patterns for value in re.findall(pattern, PurePosixPath(path).name))
+        for path in paths
+    }
 
 
 def _habit(names: set[str]) -> str:

@@ -30,6 +30,9 @@ class Batch:
 
 def is_a_checksum(name: str) -> bool:
     path = PurePosixPath(name.lower())
+    # That is as often a report, whose rows would then go unread.
+    if path.name.endswith("digest.txt"):
+        return False
     return bool(TELLING_NAME.search(path.name) or re.match(r"(md5|sha\d+|check)sums?(?![a-z])", path.name))
 
 

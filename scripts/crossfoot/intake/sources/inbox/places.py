@@ -16,7 +16,7 @@ from crossfoot.base.credentials import scrubbed
 from crossfoot.base.failures import Failure
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.reader import limits
-from crossfoot.intake.unread import LEFT_BY_PROGRAMS
+from crossfoot.intake.transfer import LEFT_BY_PROGRAMS
 
 SECONDS_TO_ANSWER = 30
 DEEPEST = 5

@@ -34,6 +34,8 @@ class Origin(BaseModel):
     """The stamp of each, by its name in the inbox."""
     contents: list[str]
     """The SHA-256 of each file of rows."""
+    paths: list[str] = []
+    """Their names in the delivery."""
     corrects: str | None = None
     place: str | None = None
     """The day or the number that its sender gave it, whatever its folder came to be called."""
@@ -52,6 +54,7 @@ class Taken:
         ever = [*map(intake.history.as_it_was_imported, withdrawals), *receipt.imported]
         self.holders |= {each.digest: each.delivery for each in ever}
         self.contents = {facts["sha256"]: each.digest for each in ever for facts in each.files.values()}
+        self.paths = {each.digest: [*each.files] for each in ever}
         self.pending: dict[str, Origin] = {}
         self._files: dict[tuple[str, str], str | None] = {}
         self._latest: dict[str, str] = {}
@@ -133,6 +136,7 @@ class Taken:
 
     def _add(self, origin: Origin) -> None:
         self.contents |= dict.fromkeys(origin.contents, origin.digest)
+        self.paths[origin.digest] = origin.paths
         for name, stamp in origin.files.items():
             self.note(name, stamp, origin.digest)
 
