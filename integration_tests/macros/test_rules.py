@@ -58,6 +58,28 @@ def test_a_currency_code_is_the_same_in_any_case(result):
     assert set(result.of_kind("total", "_target_currency")) - {(None,)} == {("INR",), ("USD",)}
 
 
+IN_CAPITALS = table("id varchar, iso varchar, amount_minor bigint", ("a", "USD", 1))
+
+
+@case("totals_match", source=IN_CAPITALS, target=IN_CAPITALS.replace("USD", "usd"), sums="amount_minor", currency="iso")
+def test_so_is_that_of_a_column_with_any_name(result):
+    assert result.failed() == []
+
+
+@case("parent_exists", source=TWO_CURRENCIES.replace("USD", "usd"), target=TWO_CURRENCIES, by="currency")
+def test_so_is_a_parents(result):
+    assert result.failed() == []
+
+
+@case(
+    "unique_business_key",
+    target=table(MONEY, ("a", "usd", 1), ("a", "USD", 2), ("a", "INR", 3)),
+    key=["id", "currency"],
+)
+def test_a_key_may_have_a_currency(result):
+    assert result.failed("id", "_kind") == [("a", "duplicate")]
+
+
 @case("totals_match", source=NO_FEES, target=NO_FEES, sums="amount_minor")
 def test_two_empty_sides_agree_on_zero(result):
     assert result.failed() == []

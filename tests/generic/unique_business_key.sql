@@ -8,27 +8,38 @@
 {% if not required or (required + optional) | length != key | length %}
     {% do crossfoot.refuse('optional', 'name some parts of `key`, and not all of them') %}
 {% endif %}
-{% set is_incomplete = required | join(' is null or ', 'target') ~ ' is null' %}
+{% set names = key | map(attribute='name') | list %}
+{% set parts = crossfoot.quoted_names(names) | join(', ') %}
+{% set is_incomplete = crossfoot.quoted_names(required | map(attribute='name')) | join(' is null or ') ~ ' is null' %}
 {% set owner = crossfoot.owners_of([target]).get('target') %}
-{% set owner_of_copies = 'min(' ~ owner ~ ') as _owner_by' if owner else '' %}
+{% set owner_of_copies = 'min(_owner_by) as _owner_by' if owner else '' %}
 
-with complete as (
-    select * from {{ target.rows }} where not ({{ is_incomplete }})
+with keyed as {{ crossfoot.inlined() }} (
+    select
+        {%- for part in key %}
+        {{ part.target }} as {{ crossfoot.quoted_name(part.name) }},
+        {%- endfor %}
+        {{ owner or 'cast(null as varchar)' }} as _owner_by
+    from {{ target.rows }}
+),
+
+complete as (
+    select * from keyed where not ({{ is_incomplete }})
 ),
 
 findings as (
     select *, 'duplicate' as _kind
-    from ({{ crossfoot.repeated_keys('complete', key | map(attribute='target') | list, owner_of_copies) }}) as repeated
+    from ({{ crossfoot.repeated_keys('complete', names, owner_of_copies) }}) as repeated
     union all
-    select {{ key | join(', ', 'target') }}, count(*), {{ owner_of_copies ~ ',' if owner }} 'key_missing'
-    from {{ target.rows }}
+    select {{ parts }}, count(*), {{ owner_of_copies ~ ',' if owner }} 'key_missing'
+    from keyed
     where {{ is_incomplete }}
-    group by {{ key | join(', ', 'target') }}
+    group by {{ parts }}
 )
 
 select
-    {%- for part in key %}
-    {{ part.target }} as {{ crossfoot.subject_name(part.name) }},
+    {%- for name in names %}
+    {{ crossfoot.quoted_name(name) }} as {{ crossfoot.subject_name(name) }},
     {%- endfor %}
     {{ '_owner_by,' if owner }}
     cast(_copies as varchar) as target_value,

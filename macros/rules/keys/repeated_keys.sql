@@ -4,7 +4,7 @@ select
     {{ parts }},
     count(*) as _copies
     {%- if extra_aggregates %},
-    {{ extra_aggregates.strip().strip(',') }}
+    {{ extra_aggregates }}
     {%- endif %}
 from {{ relation }}
 group by {{ parts }}

@@ -19,6 +19,9 @@ macros:
     arguments:
       - {name: node, description: A node of `graph`.}
 
+  - name: settings_of_column
+    description: What a column has under `meta.crossfoot`.
+
   - name: check_column_declaration
     description: Refuse a column's declaration that is not one of the three.
     arguments:

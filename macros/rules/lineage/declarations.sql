@@ -2,7 +2,7 @@
     {% set is_dataset = node.resource_type == 'source' and node.unique_id in crossfoot.feed_datasets() | map(attribute='unique_id') %}
     {% set declared = {} %}
     {% for column in node.columns.values() %}
-        {% set given = ((column.get('config') or {}).get('meta') or column.meta or {}).get('crossfoot') or {} %}
+        {% set given = crossfoot.settings_of_column(column) %}
         {% if given and not is_dataset %}
             {% do crossfoot.check_column_declaration(node, column.name, given) %}
         {% endif %}
@@ -30,6 +30,11 @@
         {% endif %}
     {% endfor %}
     {{ return(declared) }}
+{% endmacro %}
+
+
+{% macro settings_of_column(column) %}
+    {{ return(((column.get('config') or {}).get('meta') or column.meta or {}).get('crossfoot') or {}) }}
 {% endmacro %}
 
 

@@ -27,7 +27,8 @@
 
 {% macro refers_to_parent(by) -%}
     {%- for part in by -%}
-        parents.{{ crossfoot.quoted_name(part.spelled.source) }} = children.{{ crossfoot.quoted_name(part.spelled.target) }}
+        {%- set parent, child = crossfoot.quoted_name(part.spelled.source), crossfoot.quoted_name(part.spelled.target) -%}
+        {{ part.source | replace(parent, 'parents.' ~ parent) }} = {{ part.target | replace(child, 'children.' ~ child) }}
         {{- ' and ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}

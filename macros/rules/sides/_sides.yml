@@ -185,6 +185,9 @@ macros:
   - name: how_to_declare
     description: The remedy for an unknown currency.
 
+  - name: has_personal_columns
+    description: Whether anything in the project declares a column `personal`.
+
   - name: naming_columns
     description: The columns by which a message may name one of a side's records.
     arguments:

@@ -137,7 +137,10 @@ A number that is not money may still have a `code` or a `column`: its totals are
 
 
 {% macro currency_sql(money) %}
-    {{ return(money.column.sql if money.column else 'cast(' ~ (crossfoot.quoted_text(money.code) if money.code else 'null') ~ ' as varchar)') }}
+    {% if money.column %}
+        {{ return(money.column.sql if money.column.sql.startswith('upper(') else 'upper(' ~ money.column.sql ~ ')') }}
+    {% endif %}
+    {{ return('cast(' ~ (crossfoot.quoted_text(money.code) if money.code else 'null') ~ ' as varchar)') }}
 {% endmacro %}
 
 

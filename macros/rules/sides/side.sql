@@ -31,7 +31,7 @@
     {% for name, type in crossfoot.column_types(crossfoot.standalone(rows)).items() %}
         {% set sql, family = crossfoot.quoted_name(name), crossfoot.type_family(type) %}
         {#- A feed's codes are put in capitals as they are read. A seed or another loader's table may have `usd`. -#}
-        {% set is_code = family == 'text' and modules.re.fullmatch('(.*_)?(currency|ccy)', name | lower) %}
+        {% set is_code = family == 'text' and modules.re.fullmatch('(.*_)?(currency|ccy)(_code|_iso)?', name | lower) %}
         {% do columns.update({name | lower: {
             'name': name | lower, 'spelled': name, 'sql': 'upper(' ~ sql ~ ')' if is_code else sql, 'family': family,
             'has_places': modules.re.search(', ?[1-9]', type) is not none,
@@ -152,7 +152,7 @@
 {% endmacro %}
 
 
-{# No other column of a record may be shown, so these are the copies of a dataset's key, or else a first identifier. #}
+{# No other column of a record may be shown, so these are the copies of a dataset's key, or else a first identifier, unless that may be personal. #}
 {% macro naming_columns(side) %}
     {% set keys = [] %}
     {% for dataset in side.datasets %}
@@ -168,5 +168,15 @@
             {% do identifiers.append(column) %}
         {% endif %}
     {% endfor %}
-    {{ return(copied[:5] or identifiers[:1]) }}
+    {{ return(copied[:5] or ([] if not identifiers or crossfoot.has_personal_columns() else identifiers[:1])) }}
+{% endmacro %}
+
+
+{% macro has_personal_columns() %}
+    {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
+        {% for column in (node.get('columns') or {}).values() if crossfoot.settings_of_column(column).get('personal') %}
+            {{ return(true) }}
+        {% endfor %}
+    {% endfor %}
+    {{ return(false) }}
 {% endmacro %}
