@@ -106,3 +106,18 @@ def test_a_feed_that_promises_nothing_and_stops_early_needs_a_reason(tmp_path):
     box.first = box.publish().ok().json
     assert missing(box, "stops", "2026-09") == ["stops has sent nothing since 2026-09-29, and never paused so long"]
     assert missing(box, "stops", "2026-09-29") == missing(box, "goes_on", "2026-09") == []
+
+
+@pytest.mark.stories
+def test_a_comment_needs_no_reason_and_a_limit_that_is_raised_in_a_file_does(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    rows = "select 'a' as id, date '2026-09-14' as day, 900 as size"
+    sandbox.model("paid", rows, publish=True, position={"domain": "fees", "date": "day"})
+    meta = {"crossfoot": {"owner": "lead", "agreed_by": "Lena", "key": ["id"]}}
+    rule = f"{{{{ config(severity='warn', meta={meta}) }}}} select id, day as event_date from {{{{ ref('paid') }}}} "
+    rule += f"where size > (select cap from read_csv('{sandbox.root}/cap.csv'))"
+    for cap, comment, gaps in ((600, "", 0), (600, " -- why", 0), (1000, " -- why", 1)):
+        sandbox.write("cap.csv", f"cap\n{cap}\n")
+        sandbox.write("tests/capped.sql", rule + comment)
+        sandbox.publish().ok()
+        assert len(sandbox.books.review("fees", "2026-09").missing) == gaps

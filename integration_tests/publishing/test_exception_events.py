@@ -15,15 +15,15 @@ fees,engineer,Eli,false
 """
 
 
-def gaps(box, rows, severity="warn", comment="", **meta):
+def gaps(box, rows, severity="warn", condition="", **meta):
     """A rule that finds these (id, campus, amount) rows."""
     box.write("found.csv", "id,campus,amount\nsound,south,0\n" + "".join(f"{row}\n" for row in rows))
     settings = {"domain": "fees", "owner": "clerk", "owner_by": "campus", "key": ["id"], "agreed_by": "lead", **meta}
     box.write(
         "tests/gaps.sql",
-        f"{{{{ config(severity='{severity}', meta={ {'crossfoot': settings} }) }}}} {comment}\n"
+        f"{{{{ config(severity='{severity}', meta={ {'crossfoot': settings} }) }}}}\n"
         "select id, campus, 0 as source_value, amount as target_value, amount as delta_minor, 'INR' as currency "
-        "from {{ ref('amounts') }} where amount <> 0",
+        "from {{ ref('amounts') }} where amount <> 0" + condition,
     )
 
 
@@ -75,7 +75,7 @@ def test_the_life_of_an_exception(tmp_path):
     box.blocked(1)
     assert by_id(box) == second
 
-    gaps(box, ["a,north,501", "b,south,-701", "c,south,100"], comment="-- reworded")
+    gaps(box, ["a,north,501", "b,south,-701", "c,south,100"], condition=" and true")
     assert "rule gaps has changed and is still version 1" in box.publish().ok().json["notices"][0]
     assert statuses(box) == {"a": "open", "b": "acknowledged", "c": "open"}
     events = {

@@ -1,13 +1,17 @@
 """How little of a record reaches the ledger, the reports and the terminal."""
 
+import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
 import pytest
 
+from crossfoot import UsageError
 from crossfoot.base.privacy import without_values
 from crossfoot.dbt_bridge.aliases import aliases_in, names_by_place, tables_in
+from crossfoot.intake.shapes import require_a_word_on_what_is_personal
+from crossfoot.ledger.withheld import Withheld
 from harness import Sandbox, column, dataset, money
 from reader_cases import declare, load, text
 from reader_cases import money as amount
@@ -41,6 +45,9 @@ def school(tmp_path_factory):
         position=position,
     )
     box.model("other", "select receipt, 'x' || contact as contact, amount_minor from {{ ref('receipts') }}")
+    box.model(
+        "memos", "select receipt, 'Refund to ' || 'a@example' || '.test today' as memo from {{ ref('receipts') }}"
+    )
     box.model("keyless", "select campus, pupil from {{ ref('receipts') }}")
     tests = [
         soft(
@@ -52,6 +59,9 @@ def school(tmp_path_factory):
     tested = [{"name": "campus", "data_tests": [soft("not_null")]}, {"name": "contact", "data_tests": [soft("unique")]}]
     keyless = {"name": "campus", "data_tests": [{"not_null": {"name": "keyless_rule", "config": SOFT}}]}
     models = [{"name": "receipts", "data_tests": tests, "columns": tested}, {"name": "keyless", "columns": [keyless]}]
+    models.append(
+        {"name": "memos", "columns": [{"name": "memo", "data_tests": [soft("accepted_values", values=["fee"])]}]}
+    )
     box.model("births", "select date '1950-01-01' + 2167 as born")
     models.append(
         {"name": "births", "columns": [{"name": "born", "config": {"meta": {"crossfoot": {"personal": True}}}}]}
@@ -225,7 +235,7 @@ def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands
     run = sandbox.publish().ok().json["run_id"]
     (first,) = [each for each in sandbox.books.exceptions(rule="kept") if each.subject["id"] == "1"]
     sandbox.books.accept(first.key, by="Cleo", reason="known")
-    sandbox.books.signoff("school", "2026-09", by="Cleo", run=run)
+    receipt = sandbox.books.signoff("school", "2026-09", by="Cleo", run=run).signoff
     (sandbox.root / "tests/removed.sql").unlink()
     build([1])
     sandbox.publish().ok()
@@ -237,6 +247,8 @@ def test_no_earlier_exception_or_signoff_shows_it_again_and_an_acceptance_stands
         result = sandbox.publish()
         shown = [path.read_text() for path in Path(result.json["report"]).parent.iterdir()]
         shown += [sandbox.run(*line.split(), "--json").ok().out for line in ("exceptions list --all", "signoffs")]
+        sandbox.books.export_evidence(receipt, sandbox.root / f"{code}.zip")
+        shown.append(zipfile.ZipFile(sandbox.root / f"{code}.zip").read("rows/pupils.csv").decode())
         assert (result.code, [text[:80] for text in shown if "Madeup" in text]) == (code, [])
     assert sandbox.books.exception(first.key).status == "accepted"
     assert "Madeup" not in sandbox.books.report(run).markdown
@@ -281,3 +293,52 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
         "reshaped": None,
     }
     assert sandbox.books.exceptions(rule="reshaped")[0].subject["unique_field"].startswith("(personal)")
+
+
+def test_a_title_is_not_quoted_since_it_may_be_a_record_that_has_slipped():
+    declared = declare(text("id"), text("email", personal=True), unread_titles=[])
+    assert "madeup" not in load(declared, "Madeup 4\nid,email\na,b\n").refusal("SCHEMA_MISMATCH").lower()
+
+
+@pytest.mark.parametrize("made", [{"expression": "lower(email)"}, {"header": "EMAIL"}])
+def test_a_column_that_is_made_of_a_personal_one_must_say_whether_it_is(made):
+    def check(**word):
+        declared = declare(text("id"), text("email", personal=True), text("contact", **made, **word))
+        require_a_word_on_what_is_personal(declared, SimpleNamespace(timezone="UTC"))
+
+    check(personal=True), check(personal=False)
+    with pytest.raises(UsageError, match="`contact` is made of `email`"):
+        check()
+
+
+@pytest.mark.parametrize(
+    ("table", "stored", "shown"),
+    [
+        ("restated_records", """'{"key":"b1","narrative":"to \\"Ann\\""}'::json as record""", "(personal)"),
+        ("reconciliations", """'[{"narrative": "Ann"}]'::json as statements, false as has_personal_text""", "True"),
+        ("bridges", """'r' as rule, '["Ann"]'::json as examples""", "[]"),
+        ("signoffs", """'[{"rule":"r","examples":["Ann"]}]'::json as carried""", '"examples":[]'),
+    ],
+)
+def test_each_table_that_can_hold_a_value_loses_it_once_it_is_personal(table, stored, shown):
+    with duckdb.connect() as db:
+        withheld = Withheld(db)
+        withheld.declared.append((["narrative"], [], 5))
+        earlier, later = (
+            str(db.sql(withheld.shown(table, f"select {n} as entry, {stored}")).fetchall()) for n in (4, 5)
+        )
+    assert ("Ann" in earlier, shown in earlier, "Ann" in later) == (False, True, True)
+
+
+@pytest.mark.stories
+def test_neither_a_positions_gate_nor_a_held_write_quotes_a_value(sandbox):
+    personal = {"name": "national_id", "config": {"meta": {"crossfoot": {"personal": True}}}}
+    sandbox.write("models/columns.yml", {"models": [{"name": "paid", "columns": [personal]}]})
+    sandbox.write("tests/sound.sql", "select 1 where false")
+    hook = "{{ config(post_hook=\"copy (select national_id::int from {{ this }}) to 'out.csv'\") }}"
+    position = {"domain": "pay", "date": "day", "sums": ["amount_minor"], "currency": "INR"}
+    for figure, words in (("null", "amount_minor is empty"), ("1", "outside the build then failed")):
+        rows = f"select 'Madeup' as national_id, date '2026-09-14' as day, {figure}::bigint as amount_minor"
+        sandbox.model("paid", hook + rows, publish=True, position=position)
+        said = sandbox.run("publish").out
+        assert (words in said, "Madeup" in said) == (True, False), said

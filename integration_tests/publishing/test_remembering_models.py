@@ -117,3 +117,13 @@ def test_a_microbatch_model_that_may_not_be_rebuilt_is_refused(sandbox):
     sandbox.write("events.csv", f"sold\n{days_ago(1)}\n")
     sandbox.model("batched", microbatch(", full_refresh=false") + " select * from {{ source('raw', 'events') }}")
     assert "Remove that if raw.events keeps all its history" in sandbox.blocked(4).messages()
+
+
+@pytest.mark.stories
+def test_a_renamed_column_is_remembered_though_no_row_has_changed(sandbox):
+    sandbox.write("tests/sound.sql", "select 1 where false")
+    for name, options in (("gross", []), ("net", ["--full-refresh"]), ("net", [])):
+        rows = f"select 1 as id, 5 as {name}"
+        sandbox.model("a", "{{ config(materialized='incremental', unique_key='id') }}" + rows, publish=True)
+        sandbox.publish(*options).ok()
+    assert sandbox.published("select net from a") == [(5,)]

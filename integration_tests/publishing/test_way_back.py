@@ -507,3 +507,28 @@ def test_a_delivery_comes_back_once_its_correction_is_withdrawn(shop):
     (shop.root / "aside").rename(folder)
     shop.ask("withdraw", "shop", "2", "--undo", *WHO)
     assert (shop.publish().ok().json["open_exceptions"], shop.published(SOLD)) == (0, WRONG)
+
+
+@pytest.mark.stories
+def test_a_revocation_is_no_erasure_and_an_erasure_takes_only_its_own_columns(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.write("seeds/vips.csv", "address\nbo@example.test\n")
+    columns = ["id", column("day", "date"), column("email", personal=True), "email_202609", money()]
+    sandbox.feed("f", dataset("paid", columns))
+    # An interval that is below zero, which Parquet cannot hold.
+    rows = "select *, day::timestamp - '2026-09-20'::timestamp as delay from "
+    rows += "{{ crossfoot.current_version(source('f', 'paid')) }}"
+    sandbox.model("paid", rows, publish=True, position={"domain": "f", "date": "day", "sums": ["amount_minor"]})
+    receipts = []
+    for name, line in (("1", "ann@example.test,x,1.00"), ("2", "ann@example.test,x,2.00"), ("3", ",x,1.00")):
+        lines = f"id,day,email,email_202609,amount\na,2026-09-14,{line}\nb,2026-09-15,bo@example.test,sent,3.00\n"
+        sandbox.deliver("f", name, {"paid": lines})
+        run = sandbox.publish().ok().json["run_id"]
+        if name != "3":
+            receipts.append(sandbox.books.signoff("f", "2026-09", by="Lena", run=run, reason="early").signoff)
+    sandbox.books.revoke(receipts[1], by="Lena", reason="in error")
+    assert statuses(sandbox) == ["records_changed", "revoked"]
+
+    notices = sandbox.ask("erase", "f.paid", "--key", "id=b", "--by", "Lena", "--reason", "asked")["notices"]
+    assert sandbox.published("select email, email_202609 from paid where id = 'b'") == [(None, "sent")]
+    assert any("or in a seed" in each for each in notices)

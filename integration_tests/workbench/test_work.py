@@ -7,9 +7,10 @@ import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import pytest
 
-from crossfoot import Actor, Books, RefusedError, UsageError
+from crossfoot import Actor, Books, EngineError, RefusedError, UsageError
 from crossfoot.evidence.comments import LARGEST_FILE, Attachment
 from crossfoot.ledger.exceptions import STATUSES
 from match_cases import write_sides
@@ -79,6 +80,9 @@ def test_what_blocks_has_a_next_step_and_is_not_offered_for_accepting(workbench)
     page = workbench.visit("Otto").client.get(f"/exceptions/{broken.key}")
     assert "Next: ask the sender for a corrected file" in text_of(page)
     assert ('value="acknowledge"' in page.text, 'value="accept"' in page.text) == (True, False)
+    otto = workbench.visit("Otto")
+    refused = otto.send("/exceptions", action="accept", choice=otto.values("/exceptions", "choice"), reason="Known")
+    assert ("blocks publishing" in text_of(refused), workbench.books.exceptions(status="accepted")) == (True, [])
 
 
 def test_users_text_stays_text(workbench):
@@ -287,3 +291,12 @@ def test_a_ledger_that_is_kept_open_is_the_one_on_disk(office):
     max(office.home.glob("ledger/*")).unlink()
     fresh.accept(key_of(fresh, 2), by="Cleo", reason="After the restore")
     assert kept.exceptions(status=STATUSES) == fresh.exceptions(status=STATUSES)
+
+
+def test_a_ledger_that_is_kept_open_takes_nothing_once_it_is_altered(office):
+    kept = Books(office.root, keep_open=True)
+    key, first = kept.exceptions()[0].key, min(office.home.glob("ledger/*"))
+    with duckdb.connect() as db:
+        db.execute(f"create table t as from '{first}' offset 1; copy t to '{first}' (format parquet)")
+    with pytest.raises(EngineError, match="restore it from a backup"):
+        kept.acknowledge(key, by="Cleo")

@@ -99,6 +99,10 @@ class Feed(Settings):
         return bool(self.inbox) and (root / str(self.inbox)).resolve() == (root / self.deliveries).resolve()
 
     @property
+    def own_domain(self) -> str:
+        return self.domain or self.name
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 

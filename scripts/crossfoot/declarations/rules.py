@@ -78,7 +78,7 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
     settings = parse(RuleSettings, meta_of(test, where).get("crossfoot", {}), where)
     if settings.owner_by and not settings.owner:
         raise UsageError(f"{where}: `owner_by` needs `owner`")
-    domains = {feed.domain or feed.name for feed in feeds}
+    domains = {feed.own_domain for feed in feeds}
     owners = {feed.owner for feed in feeds}
     generic = getattr(test, "test_metadata", None)
     config = test.config
@@ -113,7 +113,7 @@ def rule_for_feed(feed: Feed) -> Rule:
         name=feed.rule,
         node=None,
         settings=RuleSettings(version=feed.version, agreed_by=", ".join(agreed) or None),
-        domain=feed.domain or feed.name,
+        domain=feed.own_domain,
         owner=feed.owner,
         gate="hard",
         claim=f"Each delivery from {feed.name} matches its manifest, arrives in order and holds each record once. "

@@ -25,7 +25,7 @@ def open_hole(ledger: Ledger, feed: Feed, delivery: str, what: str, word: Waiver
         subject={"delivery": delivery, "code": "hole"},
         finding="hole",
         detail=f"{feed.name}: {what}",
-        domain=feed.domain or feed.name,
+        domain=feed.own_domain,
         rule=feed.rule,
         rule_version=1,
         owner=feed.owner,

@@ -33,7 +33,7 @@ class RemedyRequest:
 
     @property
     def domain(self) -> str:
-        return self.feed.domain or self.feed.name
+        return self.feed.own_domain
 
     def line(self, action: Action, subject: str, **details: Any) -> Remedy:
         person, feed = self.by.name, self.feed
@@ -108,7 +108,8 @@ def reread(ledger: Ledger, request: RemedyRequest, alike: bool) -> Remedied:
     line = request.line("reread", feed.name, alike=alike)
     if not history.deliveries(feed.name):
         raise RefusedError(f"{feed.name} has no imported delivery, so the next run reads it as declared anyway")
-    standing = history.standing(feed.name)
+    returning = map(history.as_it_was_imported, history.remedies(feed.name).returning)
+    standing = [*history.standing(feed.name), *returning]
     _require_the_files(request, standing, f"every delivery of {feed.name} must be read again")
     ledger.draft.add([line])
     return Remedied(**vars(line), read_again=[each.delivery for each in standing], hole=None)

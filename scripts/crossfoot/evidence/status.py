@@ -118,7 +118,7 @@ def _of_feed(feed: Feed, history: History, live: Run | None, rejected: bool) -> 
     state = feed_state(feed, history.deliveries(feed.name))
     return FeedStatus(
         feed=feed.name,
-        domain=feed.domain or feed.name,
+        domain=feed.own_domain,
         owner=feed.owner,
         delivery=state.delivery,
         delivery_time=state.delivery_time,

@@ -23,7 +23,7 @@ class Waived(Waiver):
 
 
 def skip(ledger: Ledger, project: Project, feed: Feed, delivery: str, person: str, reason: str) -> Waived:
-    project.roles().require_a_say(person, feed.domain or feed.name, feed.owner, feed.name)
+    project.roles().require_a_say(person, feed.own_domain, feed.owner, feed.name)
     history, folder = History(ledger), _folder(project, feed, delivery)
     imported, remedies = {each.delivery: each for each in history.standing(feed.name)}, history.remedies(feed.name)
     last, digest = checkpoint(list(imported.values())), order.manifest_digest(folder)
@@ -61,7 +61,7 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
         raise UsageError(
             f"only {', '.join(ALLOWABLE)} can be allowed. For {code}, have it sent again or `crossfoot skip` it"
         )
-    project.roles().require_a_say(person, feed.domain or feed.name, feed.owner, feed.name)
+    project.roles().require_a_say(person, feed.own_domain, feed.owner, feed.name)
     folder = _folder(project, feed, delivery)
     history = History(ledger)
     is_imported = any(each.delivery == delivery for each in history.standing(feed.name))

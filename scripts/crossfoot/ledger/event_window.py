@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base import local
-from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import render
 from crossfoot.ledger.exceptions import STANDING, ExceptionEvent, StandingMark
 from crossfoot.ledger.schema import table_query
+from crossfoot.ledger.withheld import Withheld
 from crossfoot.store.volumes import Span, Volume, lines_of
 
 # A run makes a mark once the events that no longer count outnumber the others by this many.
@@ -20,10 +20,10 @@ SPARE_EVENTS = 10_000
 
 
 class EventWindow:
-    def __init__(self, db: DuckDBPyConnection) -> None:
+    def __init__(self, db: DuckDBPyConnection, withheld: Withheld) -> None:
         self._db = db
         self._marked_in = 0
-        self._withholdings: list[dict[str, object]] = []
+        self._withheld = withheld
         db.execute(f"create table recent_events as {_events(lines_of([]))}")
 
     def read(self, files: Sequence[Volume], new: Span) -> None:
@@ -35,8 +35,8 @@ class EventWindow:
             self._read_the_marked(files)
         since = Span(max(new.first, self._marked_in + 1), new.last)
         self._db.execute(f"insert into recent_events {_events(lines_of(files, since))}")
-        for each in self._withholdings if has_moved else ():
-            self._rewrite("recent_events", each)
+        if has_moved:
+            self._withheld.rewrite("recent_events")
         self._define_all_events()
 
     def _read_the_marked(self, files: Sequence[Volume]) -> None:
@@ -52,21 +52,13 @@ class EventWindow:
     def _define_all_events(self) -> None:
         query = "from recent_events"
         if self._marked_in:
-            earlier = _events(f"from lines where entry <= {self._marked_in}")
-            for each in self._withholdings:
-                earlier = _withheld(earlier, each)
+            earlier = self._withheld.shown("recent_events", _events(f"from lines where entry <= {self._marked_in}"))
             query = f"{earlier} union all from recent_events where entry > {self._marked_in}"
         self._db.execute(f"create or replace view {ExceptionEvent.kind} as {query}")
 
     def withhold(self, names: list[str], spared_rules: list[str], before: int) -> None:
-        withholding: dict[str, object] = {"names": names, "spared_rules": spared_rules, "before": before}
-        self._withholdings.append(withholding)
-        for table in ("recent_events", "signed_exceptions"):
-            self._rewrite(table, withholding)
+        self._withheld.add(names, spared_rules, before)
         self._define_all_events()
-
-    def _rewrite(self, table: str, withholding: dict[str, object]) -> None:
-        self._db.execute(f"create or replace table {table} as {_withheld(f'from {table}', withholding)}")
 
     def mark(self, sealed: str) -> None:
         """Add a mark to a table of the next entry's lines, if one is due."""
@@ -80,7 +72,3 @@ class EventWindow:
 
 def _events(lines: str) -> str:
     return table_query(ExceptionEvent.kind, f"({lines})")
-
-
-def _withheld(events: str, withholding: dict[str, object]) -> str:
-    return render("ledger/sql/withhold.sql", events=events, withheld=WITHHELD, **withholding)

@@ -21,6 +21,9 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 BY_CODE = "its rule, or a model, seed, var or declaration behind it, has changed"
 BY_REMOVAL = "its rule was removed"
 BY_VERSION = "its rule has a new version"
+BY_NOTHING = "it is no longer found, though no data has changed"
+BY_A_FILE = "its rule reads a file that is no source or seed, and that may have changed"
+BY_A_WINDOW = "its record has not changed, and its rule may have left it behind by its age or its rank"
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")
@@ -276,19 +279,18 @@ class Exceptions(Queries):
         return self._values("select distinct rule from exception_events where entry = ? and cause = ?", entry, BY_CODE)
 
     def hidden_within(self, first: date, last: date) -> list[ExceptionRecord]:
-        """Those that went with a change of code or with their rule. One with no day counts if it stood into them."""
+        """Those that went for no change of their own data. One with no day counts if it stood into them."""
         # A new version ends all of a rule's exceptions, and opens again those that it still finds.
         found_again = (
             "from exceptions as again where again.subject = gone.subject and again.domain = gone.domain "
             "and again.rule_version > gone.rule_version"
         )
-        causes = f"(cause in (?, ?) or (cause = ? and not exists ({found_again})))"
+        causes = f"(list_contains(?, cause) or (cause = ? and not exists ({found_again})))"
         wanted = f"{causes} and released and coalesce(event_date between ? and ?, last_seen::date >= ?)"
         return self._all(
             ExceptionRecord,
             f"from exceptions as gone where {wanted} order by key",
-            BY_CODE,
-            BY_REMOVAL,
+            [BY_CODE, BY_REMOVAL, BY_NOTHING, BY_A_FILE, BY_A_WINDOW],
             BY_VERSION,
             first,
             last,

@@ -10,7 +10,7 @@ from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.ledger.exceptions import SEARCHED
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.opening import finish_the_last_commit, require_no_gap
+from crossfoot.ledger.opening import finish_the_last_commit, require_no_gap, require_untouched
 from crossfoot.ledger.schema import view_queries
 from crossfoot.store import Store, opened
 from crossfoot.store.entry_log import EntryLog
@@ -72,6 +72,7 @@ class KeptOpen:
             store.log.appending(),
             self._up_to_date(store.log) as ledger,
         ):
+            require_untouched(ledger)
             finish_the_last_commit(ledger, store)
             yield ledger, store
             self._last_file = _stamp(store.log.known_files(), ledger.last_entry)
@@ -87,6 +88,8 @@ class KeptOpen:
             # After a restore, the entries that were read may no longer be the ledger's.
             if not ledger or _stamp(files, ledger.last_entry) != self._last_file:
                 ledger = FollowingLedger(log, files)
+                require_no_gap(ledger)
+                require_untouched(ledger)
             ledger.follow(log, files)
             self._last_file = _stamp(files, last_entry(files))
             try:

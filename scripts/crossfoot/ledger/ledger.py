@@ -27,6 +27,7 @@ from crossfoot.ledger.rules import Rules
 from crossfoot.ledger.runs import Runs
 from crossfoot.ledger.schema import FORMAT, KINDS, TABLES, table_query, view_queries
 from crossfoot.ledger.signoffs import Signoffs
+from crossfoot.ledger.withheld import Withheld
 from crossfoot.store import volumes
 from crossfoot.store.entry_log import Entry, EntryLog
 from crossfoot.store.lines import LINE_COLUMNS
@@ -40,7 +41,8 @@ class Ledger:
         """Each kind and view is a table here. Work on whole sets of rows is done beside them, in SQL files."""
         self.db.execute("set parquet_metadata_cache = true")
         self.files: list[Volume] = []
-        self.draft, self._events = Draft(self.db), EventWindow(self.db)
+        self.withheld = Withheld(self.db)
+        self.draft, self._events = Draft(self.db), EventWindow(self.db, self.withheld)
         self.chain, self.runs, self.rules = Chain(self.db), Runs(self.db), Rules(self.db)
         self.deliveries, self.currencies = Deliveries(self.db), Currencies(self.db)
         self.releases, self.positions = Releases(self.db), Positions(self.db)

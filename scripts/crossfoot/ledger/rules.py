@@ -136,6 +136,7 @@ class RuleOutcome(Record):
     domain: str = field(default="", repr=False)
     claim: str = field(default="", repr=False)
     findings: int | None = field(default=None, repr=False)
+    definition: JsonObject = field(default_factory=dict, repr=False)
 
 
 AS_OF = "from rule_changes where entry <= $1 qualify row_number() over (partition by rule order by entry desc) = 1"
@@ -156,10 +157,10 @@ class Rules(Queries):
     def as_of(self, entry: int) -> dict[str, RuleChange]:
         return {each.rule: each for each in self._all(RuleChange, STANDING, entry)}
 
-    def first_digests(self) -> dict[tuple[str, int], str]:
-        """Each rule's and version's, as it was when that version was given."""
+    def as_first_given(self) -> dict[tuple[str, int], RuleChange]:
+        """Each rule and version, as it was when that version was given."""
         query = "from rule_changes qualify entry = min(entry) over (partition by rule, version)"
-        return {(each.rule, each.version): each.digest for each in self._all(RuleChange, query)}
+        return {(each.rule, each.version): each for each in self._all(RuleChange, query)}
 
     def ever_agreed(self) -> dict[str, str]:
         """Each name of a rule that anyone has agreed, and the name that the rule first had."""
@@ -182,7 +183,7 @@ class Rules(Queries):
     def outcomes(self, run: Run) -> list[RuleOutcome]:
         return self._all(
             RuleOutcome,
-            "select rule, version, domain, claim, definition ->> 'test' as test, findings, "
+            "select rule, version, domain, claim, definition, definition ->> 'test' as test, findings, "
             f"coalesce(result, 'not_evaluated') as result from ({STANDING}) "
             "left join (from rule_results where entry = $1) using (rule) order by domain, rule",
             run.last_entry,

@@ -47,6 +47,7 @@ def _withhold_what_is_newly_personal(ledger: Ledger, catalogue: Catalogue) -> No
         reading = {
             rule.name: rule.node for rule in catalogue.rules if rule.node and nodes & catalogue.ancestors(rule.node)
         }
-        names = {name for node in (*nodes, *reading.values()) for name in personal_in(catalogue, node)}
+        published = [each.node for each in catalogue.publications if nodes & catalogue.ancestors(each.node)]
+        names = {name for node in (*nodes, *reading.values(), *published) for name in personal_in(catalogue, node)}
         spared = [rule.name for rule in catalogue.rules if rule.name not in reading]
         ledger.withhold(Withholding(names=sorted(names), spared_rules=spared))

@@ -46,8 +46,6 @@ def send(
     if when not in OCCASIONS:
         notices.append(f"{WHEN} must be one of {', '.join(OCCASIONS)}; it was taken as always")
     is_wanted = whatever_the_verdict or document.verdict.tone in OCCASIONS.get(when, OCCASIONS["always"])
-    if not is_wanted and not retry:
-        return []
     if not re.fullmatch(r"[1-9][0-9]{0,3}", seconds):
         notices.append(f"{SECONDS} must be a whole number from 1 to 9999; it was taken as {DEFAULT_SECONDS}")
         seconds = str(DEFAULT_SECONDS)
@@ -67,10 +65,11 @@ def send(
         def tried(each: JsonObject) -> str | None:
             return _dispatch(json.dumps(each | {"url": url}), int(seconds))
 
-        problem = next(filter(None, map(tried, retry[0].each(number))), None) if retry else None
-        if is_wanted and (problem := tried(message)) and retry:
+        earlier = next(filter(None, map(tried, retry[0].each(number))), None) if retry else None
+        problem = tried(message) if is_wanted else None
+        if problem and retry:
             retry[0].keep(number, retry[1], message)
-        return problem
+        return problem or (earlier and f"this is about an earlier run's. {earlier}")
 
     with ThreadPoolExecutor(len(urls)) as pool:
         problems = list(pool.map(to, count(1), urls))

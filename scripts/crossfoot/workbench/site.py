@@ -18,7 +18,7 @@ class Site:
     def __init__(
         self, books: Books, url: str, provider: "Provider | None" = None, session_length: timedelta | None = None
     ) -> None:
-        self.books, self.url, self.provider, self.session_length = books, url, provider, session_length
+        self.books, self.provider, self.session_length = books, provider, session_length
         self.sign_ins, self.attempts = books.sign_ins(), FailedAttempts()
         self.origin = "{0.scheme}://{0.netloc}".format(urlsplit(url))
         self.is_secure = url.startswith("https://")

@@ -13,7 +13,18 @@ from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, reads_a_file, settings_used
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.intake.landing import Landing
-from crossfoot.ledger.exceptions import BY_CODE, BY_REMOVAL, BY_VERSION, OPEN, STANDING, ExceptionEvent, ExceptionTotal
+from crossfoot.ledger.exceptions import (
+    BY_A_FILE,
+    BY_A_WINDOW,
+    BY_CODE,
+    BY_NOTHING,
+    BY_REMOVAL,
+    BY_VERSION,
+    OPEN,
+    STANDING,
+    ExceptionEvent,
+    ExceptionTotal,
+)
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange, RuleResult
@@ -129,6 +140,9 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
             ),
             is_erasing=grounds.is_erasing,
             by_code=BY_CODE,
+            by_nothing=BY_NOTHING,
+            by_a_file=BY_A_FILE,
+            by_a_window=BY_A_WINDOW,
             by_removal=BY_REMOVAL,
             by_version=BY_VERSION,
             **context,

@@ -187,11 +187,11 @@ gone as (
             when rules_now.code_digest is distinct from earlier.code_digest
                 then {{ by_code | literal }}
             when is_redated then 'its record has moved to a day that is not yet due'
-            when rules_now.data_digest = earlier.data_digest then 'it is no longer found, though no data has changed'
-            when rules_now.reads_a_file then 'its rule reads a file that is no source or seed, and that may have changed'
+            when rules_now.data_digest = earlier.data_digest then {{ by_nothing | literal }}
+            when rules_now.reads_a_file then {{ by_a_file | literal }}
             when rules_now.moves and passed.judged is null and not exists (
                 select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)
-            ) then 'its record has not changed, and its rule may have left it behind by its age or its rank'
+            ) then {{ by_a_window | literal }}
             when exists (
                 select 1 from newcomers
                 where newcomers.rule = known.rule

@@ -28,6 +28,7 @@ def columns_with_personal_values(
     search = render(
         "evidence/exceptions/personal_values.sql",
         texts=texts,
+        sentences=[name for name in texts if is_singular or name not in workings],
         written=[name for name in texts if is_singular and name.lower() not in delivered],
         sql=own_sql(catalogue.nodes[test]).lower(),
         worked_out=[

@@ -5,16 +5,36 @@ A word, a number or a day can be someone's by chance, so those count only where 
 {% macro cut(value, also='') %}
     list_transform(regexp_split_to_array(lower({{ value }}::varchar), '["'';,|:=(){}\[\]{{ also }}]'), lambda piece: trim(piece))
 {% endmacro %}
+{% macro words_of(value) %}regexp_extract_all(lower({{ value }}::varchar), '[\pL\pN]+'){% endmacro %}
 with secrets as (from personal_values where node = $1 and name = $2),
 
 pieces as (select distinct unnest({{ cut('secret') }}) as piece from secrets),
 
-words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word from secrets),
+single_words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word from secrets),
 
 {# A test's author may cut a value short or run its words together. What the test's own text says is no secret. #}
-starts as (select distinct word[:5] as start from words where regexp_matches(word, '^\pL{4}.') and not contains({{ sql | literal }}, start))
+starts as (select distinct word[:5] as start from single_words where regexp_matches(word, '^\pL{4}.') and not contains({{ sql | literal }}, start)),
+
+{# In a sentence, only a whole value counts. It is looked up by its first three words. #}
+phrases as (
+    select distinct array_to_string(words[:3], ' ') as start, ' ' || array_to_string(words, ' ') || ' ' as phrase
+    from (select {{ words_of('secret') }} as words from secrets)
+    where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
+)
 
 select null::varchar as name where false
+{% for name in sentences %}
+union all
+select distinct unnest([{{ name | literal }}, '_detail'])
+from (
+    select words, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: [
+        words[place], array_to_string(words[place:place + 1], ' '), array_to_string(words[place:place + 2], ' ')
+    ]))) as start
+    from (select distinct {{ words_of(name | identifier) }} as words from result)
+)
+inner join phrases using (start)
+where contains(' ' || array_to_string(words, ' ') || ' ', phrase)
+{% endfor %}
 {% for name in texts %}
 union all
 select distinct {{ name | literal }}
@@ -26,7 +46,7 @@ union all
 select {{ name | literal }}
 from (select unnest({{ cut(name | identifier, '\\s@') }}) as word from result)
 where length(word) > 2
-having bool_and(word in (from words))
+having bool_and(word in (from single_words))
 {% endfor %}
 {% for name in written %}
 union all

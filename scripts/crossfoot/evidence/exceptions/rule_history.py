@@ -28,7 +28,7 @@ def has_same_logic(one: RuleChange, other: RuleChange) -> bool:
 
 def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]) -> RuleNames:
     head = ledger.chain.head()[0]
-    before, agreed = ledger.rules.as_of(head), ledger.rules.first_digests()
+    before, agreed = ledger.rules.as_of(head), ledger.rules.as_first_given()
     current = {rule.name: _as_added(rule, agreed) for rule in rules}
     renamed = _renamed(before, current)
     first_names = {
@@ -96,9 +96,9 @@ def rename_exceptions(ledger: Ledger, names: RuleNames) -> None:
         ledger.draft.add(each.moved_on("renamed", None, rule=new) for each in ledger.exceptions.of_rule(old, STANDING))
 
 
-def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str]) -> RuleChange:
+def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], RuleChange]) -> RuleChange:
     version = rule.settings.version
-    return RuleChange(
+    added = RuleChange(
         rule=rule.name,
         change="added",
         version=version,
@@ -110,8 +110,10 @@ def _as_added(rule: Rule, agreed: Mapping[tuple[str, int], str]) -> RuleChange:
         definition=rule.definition,
         digest=rule.digest,
         logic=rule.logic,
-        unversioned=bool(rule.node and agreed.get((rule.name, version), rule.digest) != rule.digest),
+        unversioned=False,
     )
+    first = agreed.get((rule.name, version), added)
+    return replace(added, unversioned=bool(rule.node) and not has_same_logic(first, added))
 
 
 def _renamed(before: Mapping[str, RuleChange], current: Mapping[str, RuleChange]) -> dict[str, str]:

@@ -21,7 +21,7 @@ OVERNIGHT = timedelta(hours=12)
 # What a run has turned away may hold the period's late entries, which go on coming until the books are closed.
 CLOSING = timedelta(days=31)
 # Fewer deliveries than this do not show how often a feed sends.
-HABIT = 5
+HABIT = 3
 
 
 @dataclass(frozen=True)

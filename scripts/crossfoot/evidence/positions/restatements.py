@@ -135,7 +135,7 @@ def _pass_over_the_erased(
     ledger: Ledger, signoff: int, model: str, moved: str, columns: Mapping[str, list[str]], personal: list[str]
 ) -> None:
     """A model may make something of an erased value, such as `unknown`, where the signed row has nothing."""
-    if ledger.draft.has(Remedy):
+    if local.rows(ledger.db, f"from ({ledger.draft.as_query(Remedy)}) where action = 'erase'"):
         # An erasure's run changes nothing else, so what differs now and did not before is its doing.
         newly = f"select signoff, model, record from ({moved}) anti join ({LAST_MOVED}) using (record) group by all"
         ledger.db.execute(f"create or replace table newly_moved as {newly}", [signoff, model])

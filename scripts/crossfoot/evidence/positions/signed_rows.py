@@ -67,7 +67,7 @@ def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str, with_p
 
 def _personal_columns(ledger: Ledger, signed: SignoffLine, model: str) -> set[str]:
     """When it was signed, and as declared since."""
-    names = set()
+    names = ledger.withheld.names_since(signed.signoff)
     for run in filter(None, [ledger.runs.find(signed.run_id), ledger.runs.live()]):
         output, matching = ledger.releases.outputs(run).get(model), ledger.matches.reconciliations(run).get(model)
         names |= {*(output.scope["personal"] if output and output.scope else ())}

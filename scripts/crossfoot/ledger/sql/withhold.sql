@@ -1,6 +1,25 @@
 {#- With no row to look at again, any value may have come from such a column, unless it is the figure that differs. -#}
 {% set is_spared %}entry >= {{ before }} or rule in ('', {% for rule in spared_rules %}{{ rule | literal }}, {% endfor %}''){% endset %}
+{% macro without_text(name) %}
+    if(
+        entry < {{ before }} and {{ 'narrative' in names }},
+        regexp_replace({{ name }}, '("narrative":\s*)"(?:[^"\\]|\\.)*"', '\1"{{ withheld }}"', 'g')::json,
+        {{ name }}
+    ) as {{ name }}
+{% endmacro %}
 select * replace (
+{% if table == 'restated_records' %}
+    {{ without_text('record') }}
+{% elif table == 'reconciliations' %}
+    {{ without_text('statements') }},
+    has_personal_text or (entry < {{ before }} and {{ 'narrative' in names }}) as has_personal_text
+{% elif table == 'bridges' %}
+    if({{ is_spared }}, examples, '[]'::json) as examples
+{% elif table == 'signoffs' %}
+    to_json(list_transform(carried::json[], lambda item: if(
+        {{ is_spared | replace(' rule in', " (item ->> 'rule') in") }}, item, json_merge_patch(item, '{"examples": []}')
+    ))) as carried
+{% else %}
     if({{ is_spared }}, subject, coalesce((
         select json_group_object(field.key, if(
             field.key in ({{ names | map('literal') | join(', ') }}) and not contains(field.value, {{ withheld | literal }}),
@@ -17,5 +36,6 @@ select * replace (
         when {{ name }} is not null then {{ withheld | literal }}
     end as {{ name }}{{ ',' if not loop.last }}
     {% endfor %}
+{% endif %}
 )
-from ({{ events }})
+from ({{ lines }})

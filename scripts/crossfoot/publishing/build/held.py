@@ -10,6 +10,7 @@ from pathlib import Path
 
 from crossfoot.base.credentials import scrubbed
 from crossfoot.base.failures import EngineError, RefusedError
+from crossfoot.base.privacy import without_values
 from crossfoot.publishing.build.stand_ins import Name
 from crossfoot.store.connection import Connection
 
@@ -18,6 +19,7 @@ from crossfoot.store.connection import Connection
 class HeldWrites:
     connection: Connection
     root: Path
+    has_personal: bool
     statements: list[tuple[str, str]] = field(default_factory=list)
     """Each with the node that sent it."""
     writers: dict[Name, str] = field(default_factory=dict)
@@ -70,8 +72,9 @@ class HeldWrites:
                 try:
                     self.connection.execute(sql)
                 except EngineError as error:
+                    cause = without_values(str(error), self.has_personal)
                     return scrubbed(
                         f"this run is published, but a write by {node} outside the build then failed (number {number} "
-                        f"of {len(self.statements)}; the rest were not sent): {error}"
+                        f"of {len(self.statements)}; the rest were not sent): {cause}"
                     )
         return None

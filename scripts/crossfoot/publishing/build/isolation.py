@@ -33,7 +33,7 @@ def isolate(dbt: "Dbt", store: Store) -> Isolation:
     catalogue, workspace, project = dbt.catalogue, store.workspace, dbt.catalogue.project
     own = project.target.place
     isolation = Isolation(workspace.place(own[0], f"{own[1]}_landing")[1])
-    stand_ins, held = StandIns(workspace, own[0]), HeldWrites(store.connection, project.root)
+    stand_ins, held = StandIns(workspace, own[0]), HeldWrites(store.connection, project.root, bool(catalogue.personal))
 
     def move(node: Any) -> None:
         original = Name(*isolation.originals.get(node.unique_id, (node.database, node.schema, node.identifier)))

@@ -213,6 +213,7 @@ def keep(ledger: Ledger, store: Store, catalogue: Catalogue, run_id: str) -> Non
             not state
             or fingerprint != state.fingerprint
             or stored_files.kept_problem(ledger, store.kept, state.kept_as)
+            or connection.columns(node.relation_name) != connection.columns(store.kept.relation(state.kept_as))
         ):
             name = _run_prefix(run_id) + hashlib.sha256(node.unique_id.encode()).hexdigest()[:12]
             stored_files.keep(ledger, store.kept, name, f"select * from {node.relation_name}")

@@ -113,7 +113,10 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
     store.connection.use_timezone(catalogue.timezone)
     _, schema = store.workspace.place(project.target.place[0], "crossfoot_erasure")
     traces = Traces(store.connection, ledger.db, key, schema)
-    holders = [_holder(traces, part, personal) for part in store.replica.parts(dataset.table, history.runs(dataset))]
+    declared = {*history.shapes.get(dataset.label, {}).get("columns", ())}
+    holders = [
+        _holder(traces, part, personal, declared) for part in store.replica.parts(dataset.table, history.runs(dataset))
+    ]
     if not any(each.versions and each.personal for each in holders):
         named = ", ".join(f"{name} = {value}" for name, value in wanted.key.items())
         raise RefusedError(f"{dataset.label} has stored no record with {named}, so nothing was erased")
@@ -153,12 +156,13 @@ def _key(dataset: Dataset, given: Mapping[str, str], catalogue: Catalogue) -> di
     return key
 
 
-def _holder(traces: Traces, part: Part, personal: set[str]) -> Holder:
+def _holder(traces: Traces, part: Part, personal: set[str], declared: set[str]) -> Holder:
     table = traces.table(part.relation)
 
     def stored_as(name: str) -> list[str]:
         # On a server, a column that has had two types is two columns.
-        return [each for each in table.types if re.fullmatch(rf"{name}(_[0-9a-f]{{6}})?", each)]
+        others = declared - {name}
+        return [each for each in table.types if each not in others and re.fullmatch(rf"{name}(_[0-9a-f]{{6}})?", each)]
 
     has_the_key = traces.has_the_key(table, {name: stored_as(name) for name in traces.key})
     columns = [each for name in sorted(personal) for each in stored_as(name)]

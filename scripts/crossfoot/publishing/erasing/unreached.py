@@ -9,6 +9,7 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import first_few
 from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.releases import ReferenceFile
 from crossfoot.publishing.erasing.erasure import Erasure
 from crossfoot.publishing.erasing.kept import kept_tables
 from crossfoot.publishing.erasing.traces import Table, Traces, only_words
@@ -70,12 +71,14 @@ def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[st
 
 def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> Iterator[str]:
     values = erasure.traces.telling_values()
-    words = r"select entry, regexp_replace(lower(body), '[^\p{L}\p{N}]+', ' ', 'g') as words from lines"
+    seed = "try(decode(from_base64(body ->> 'content')))"
+    text = f"if(kind = '{ReferenceFile.kind}', {seed}, body::varchar)"
+    words = rf"select entry, regexp_replace(lower({text}), '[^\p{{L}}\p{{N}}]+', ' ', 'g') as words from lines"
     query = f"select distinct entry from ({words}), unnest(?::varchar[]) as erased (text) where contains(words, text)"
     if entries := [str(row["entry"]) for row in local.rows(ledger.db, f"{query} order by entry", values)]:
         yield (
             f"entries {first_few(entries)} of the ledger, which is never rewritten, have one of its values. It "
-            "was typed there, or recorded by format 1 or before its column was `personal`"
+            "was typed there or in a seed, or recorded by format 1 or before its column was `personal`"
         )
     home = catalogue.project.home
     files = (

@@ -149,7 +149,7 @@ def _rule(old: RuleAsRun, new: RuleAsRun) -> Found:
     is_feed = "datasets" in old.definition
     if old.version != new.version:
         yield "unclear", f"version {old.version} → {new.version}, which supersedes its exceptions"
-    elif old.digest != new.digest and not is_feed:
+    elif not has_same_logic(old, new) and not is_feed:
         yield "unclear", f"changed, and is still version {new.version}"
     if old.claim != new.claim and not is_feed:
         yield "unclear", f"now claims: {new.claim or 'nothing'}"

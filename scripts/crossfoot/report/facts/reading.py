@@ -24,7 +24,8 @@ class Reading:
 
     def lines(self, kind: str, entry: int | None = None) -> str:
         """A bulky kind's lines in one entry, by default the run's last, without opening every other entry's file."""
-        return f"({table_query(kind, f'({self.ledger.lines_in(entry or self.run.last_entry)})')})"
+        stored = table_query(kind, f"({self.ledger.lines_in(entry or self.run.last_entry)})")
+        return f"({self.ledger.withheld.shown(kind, stored)})"
 
     def totals(self) -> str:
         """What the run compared, whether it stored that itself or found it as an earlier run had."""

@@ -85,15 +85,14 @@ class DuckDBConnection(Connection):
     def _fetch(self, source: DuckDBPyConnection, sql: str, db: DuckDBPyConnection, table: str) -> None:
         file = self._scratch / "fetched.parquet"
         with engine_errors():
-            # Parquet would take a sum's 128-bit integer for a float.
-            columns = ", ".join(
-                f"cast({identifier(name)} as decimal(38, 0)) as {identifier(name)}"
-                if "HUGEINT" in kind.split()
-                else identifier(name)
-                for name, kind in local.column_types(source, sql).items()
+            types = local.column_types(source, sql)
+            written = ", ".join(_in_parquet(name, kind) for name, kind in types.items())
+            read = ", ".join(
+                f"cast({identifier(name)} as {kind}) as {identifier(name)}" if "INTERVAL" in kind else identifier(name)
+                for name, kind in types.items()
             )
-            source.execute(f"copy (select {columns} from ({sql})) to {literal(file)} (format parquet)")
-            db.execute(f"create or replace table {table} as from {local.parquet([file])}")
+            source.execute(f"copy (select {written} from ({sql})) to {literal(file)} (format parquet)")
+            db.execute(f"create or replace table {table} as select {read} from {local.parquet([file])}")
         file.unlink()
 
     def columns(self, relation: str) -> list[str]:
@@ -175,3 +174,9 @@ def engine_errors() -> Iterator[None]:
         yield
     except duckdb.Error as error:
         raise EngineError(str(error)) from error
+
+
+def _in_parquet(name: str, kind: str) -> str:
+    """Parquet would take a sum's 128-bit integer for a float, and has no negative interval."""
+    written = "decimal(38, 0)" if "HUGEINT" in kind.split() else "varchar" if "INTERVAL" in kind else None
+    return f"cast({identifier(name)} as {written}) as {identifier(name)}" if written else identifier(name)

@@ -71,8 +71,7 @@ def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | 
         )
     else:
         record = replace(record, text=record.text[:1].upper() + record.text[1:])
-    is_hard = rule is not None and rule.gate == "hard" and found.finding != "hole"
-    blocks = is_hard and found.status in STANDING
+    blocks = _blocks(found, rule)
     # To accept one that blocks would waive nothing, and take it off its owner's list.
     actions = actions_open_to(visitor().name, found, visitor().roles)
     return Line(
@@ -88,6 +87,10 @@ def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | 
         actions=[each for each in actions if not (blocks and each == "accept")],
         choice=f"{found.key} {revision(found)}",
     )
+
+
+def _blocks(found: ExceptionRecord, rule: CurrentRule | None) -> bool:
+    return rule is not None and rule.gate == "hard" and found.finding != "hole" and found.status in STANDING
 
 
 def _whose() -> str:
@@ -172,6 +175,9 @@ def _decide(choices: list[str]) -> str:
     if action == "assign" and not request.form.get("to"):
         raise UsageError("choose whom to hand it to")
     found = _visible(list(seen))
+    rules = {each.rule: each for each in books().rules()}
+    if action == "accept" and (blocking := sum(_blocks(each, rules.get(each.rule)) for each in found)):
+        raise RefusedError(f"what blocks publishing cannot be accepted, and that is {blocking:,} of these")
     decisions = [Decision(key, action, reason(), request.form.get("to"), then) for key, then in seen.items()]
     try:
         decided = books().decide(decisions, by=visitor().actor)
@@ -181,10 +187,7 @@ def _decide(choices: list[str]) -> str:
         for each in found:
             message = message.replace(each.key, ", ".join(map(str, (each.subject or {}).values())) or each.rule)
         raise RefusedError(message) from None
-    said = f"{DONE[action]} {len(decided):,} exception{'s' if len(decided) > 1 else ''}."
-    if action == "accept" and any(each.blocks_runs for each in decided):
-        said += " Publishing stays blocked until the data agrees, since no acceptance waives that rule."
-    return said
+    return f"{DONE[action]} {len(decided):,} exception{'s' if len(decided) > 1 else ''}."
 
 
 def _visible(keys: list[str]) -> list[ExceptionRecord]:

@@ -178,7 +178,9 @@ def matched(name: str) -> str:
     )
     # What was just decided comes first, however old its items are.
     found.sort(key=lambda each: each.is_published)
-    signed = [each.last_day for each in books().signoff_states() if each.domain == model.domain]
+    signed = [
+        each.last_day for each in books().signoff_states() if each.domain == model.domain and each.status != "revoked"
+    ]
     return _drawn(
         "matched.html",
         model,
@@ -229,8 +231,7 @@ def drawn(statements: list[Statement]) -> list[dict[str, object]]:
 
 def _bridge(statement: Statement) -> Table:
     steps = steps_of(statement)[:-1]
-    signs = [-1 if step.label.startswith("Less") else 1 for step in steps]
-    figures = [Decimal(sign * step.amount_minor) for sign, step in zip(signs, steps, strict=True)]
+    figures = [Decimal(step.sign * step.amount_minor) for step in steps]
     tones: list[Tone] = ["" if step.is_balance else "warn" for step in steps]
     rows: list[list[Cell]] = [
         [

@@ -132,11 +132,11 @@ def _bridges(run: str, rules: list[RuleOutcome], most: int) -> list[Fold]:
     found = [each for each in books().bridges(run).bridges if each.rule in findings]
     found.sort(key=lambda each: ((each.rule, str(each.day)) != asked, not findings[each.rule], not each.differs))
     failed = {each.rule for each in rules if each.result == "failed"}
-    current = {each.rule: vars(each) for each in books().rules()}
-    facts = {"rules": {"shown": [*current.values()]}, "exceptions": {"shown": []}}
+    as_run = {each.rule: vars(each) for each in rules}
+    facts = {"rules": {"shown": [*as_run.values()]}, "exceptions": {"shown": []}}
     folds: list[Fold] = []
     for bridge in found[:most]:
-        both = wording.spoken_sides(current.get(bridge.rule, {}).get("definition", {})) or ("the source", "the target")
+        both = wording.spoken_sides(as_run[bridge.rule]["definition"]) or ("the source", "the target")
         title = Text(
             f"From {both[0]} to {both[1]}, {wording.day(bridge.day) if bridge.day else 'undated'}", strong=True
         )
