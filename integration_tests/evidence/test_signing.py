@@ -121,3 +121,22 @@ def test_a_comment_needs_no_reason_and_a_limit_that_is_raised_in_a_file_does(san
         sandbox.write("tests/capped.sql", rule + comment)
         sandbox.publish().ok()
         assert len(sandbox.books.review("fees", "2026-09").missing) == gaps
+
+
+@pytest.mark.stories
+def test_a_gap_counts_against_the_month_before_it_and_a_dropped_guard_hides_no_correction(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    columns = ["id", "campus", column("day", "date"), money()]
+    sandbox.feed("fees", dataset("receipts", columns, immutable=True))
+    sandbox.current("fees", "receipts", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    sandbox.write("tests/small.sql", config + "select id from {{ ref('receipts') }} where amount_minor < 200")
+    for name, created, amount, sequence in (("001", "09-01", "1.00", 1), ("002", "10-02", "9.00", 3)):
+        rows = {"receipts": f"{RECEIPTS}a,north,2026-08-14,{amount}\n"}
+        sandbox.deliver("fees", name, rows, created=f"2026-{created}T08:00:00Z", sequence=sequence)
+        if name == "002":
+            sandbox.books.allow("fees", name, "SEQUENCE_GAP", by="Lena", reason="asked for")
+            sandbox.feed("fees", dataset("receipts", columns))
+        sandbox.publish().ok()
+    assert any("never arrived" in each for each in sandbox.books.review("fees", "2026-08").missing)
+    assert len(sandbox.books.exceptions(rule="small", status="resolved_at_source")) == 1

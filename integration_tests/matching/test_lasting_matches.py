@@ -171,3 +171,18 @@ def test_items_or_settings_that_cannot_be_matched_are_named(sandbox):
         "column `memo`",
     )
     assert [words for words in wanted if words not in said] == []
+
+
+@pytest.mark.stories
+def test_a_later_entry_clears_a_kept_difference_and_restates_nothing(box):
+    books = box.books
+    kept = books.confirm_match("cash", listed(box)["b4 c4"]["match_id"], by="Asha", reason="A charge").difference_minor
+    match_story.deliver(box, "x", "2026-10-04", books=f"c31,2026-10-03,Charge,{kept / 100:.2f}")
+    run = box.publish().ok().json["run_id"]
+    books.signoff("treasury", "2026-09", by="Meera", run=run, reason="As it stands")
+    books.add_match("cash", target="c31", by="Asha", reason="September's charge")
+    box.publish().ok()
+    (september,), (october,) = (books.statement("cash", month) for month in ("2026-09", "2026-10"))
+    assert (september.differences, books.signoffs()[0].status) == (kept, "signed")
+    assert (october.difference_items, october.unexplained) == ([], 0)
+    assert "c31" not in [each.key for each in october.target_only]

@@ -5,7 +5,7 @@ import unicodedata
 from calendar import monthrange
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from babel.dates import get_day_names, get_month_names
@@ -49,16 +49,19 @@ class Period(NamedTuple):
         return self.first <= other.last and other.first <= self.last
 
 
-def periods_in(text: str) -> list[list[Period | None]]:
+@lru_cache(maxsize=50_000)
+def periods_in(text: str) -> tuple[tuple[Period | None, ...], ...]:
     """Each date with a full year, as each of its pattern's readings gives it. None is a reading that is no date."""
+    if not re.search(YEAR, text):
+        return ()
     found, rest = [], _with_english_months(text.lower()).replace("/", "-")
     for pattern, *codes in (entry for entry in (*DATES, YEAR_AND_MONTH) if "%Y" in entry[1]):
         for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
-            readings = [_period(" ".join(match.groups()), code) for code in codes]
+            readings = tuple(_period(" ".join(match.groups()), code) for code in codes)
             if any(readings):
                 found.append(readings)
                 rest = rest.replace(match[0], "|")
-    return found
+    return tuple(found)
 
 
 def plain_periods_in(texts: Iterable[str]) -> list[Period]:

@@ -27,7 +27,11 @@ def bridge(books: Books, run: str | None, rule: str | None, day: datetime | None
         show_bridge(each, books)
     if not shown:
         bridged = output.counted(len(found), "bridge")
-        output.say(f"Both sides agree in {bridged}." if found else "No rule of that run made such a bridge.")
+        output.say(
+            f"Both sides agree in {bridged}."
+            if found
+            else "No rule of that run made such a bridge. A run that a delivery blocks compares nothing."
+        )
     for name in sorted({each.rule for each in found} - {each.rule for each in shown}):
         if findings.get(name):
             outside = output.counted(findings[name], "difference")

@@ -115,6 +115,8 @@ class Signs:
                 return amounts.paired(right, left, self.records)
             if False in signs[0] | signs[1]:
                 continue
+            if left.says(vocabulary.INWARD):
+                left, right = right, left
             answer = self.interview.ask(
                 f"No line has an amount in both {left} and {right}. Which is money out?",
                 [str(left), str(right), "neither, they are separate amounts"],

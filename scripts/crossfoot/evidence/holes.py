@@ -8,10 +8,21 @@ from crossfoot.ledger.exceptions import STANDING, ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
 
+BREAK, GAP = " (the break in its balance)", " (the gap before it)"
+
 
 def of_a_break(delivery: str) -> str:
     """What stands for the delivery in the hole that its allowed break leaves."""
-    return f"{delivery} (the break in its balance)"
+    return delivery + BREAK
+
+
+def of_a_gap(delivery: str) -> str:
+    return delivery + GAP
+
+
+def delivery_of(hole: ExceptionRecord) -> str:
+    """The one that is missing, or that follows what is."""
+    return str(hole.subject["delivery"]).removesuffix(BREAK).removesuffix(GAP)
 
 
 def key_of(feed: Feed, delivery: str) -> str:

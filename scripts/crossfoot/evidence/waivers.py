@@ -91,7 +91,7 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
     hole = None
     if code == "SEQUENCE_GAP":
         what = f"what came before delivery {delivery} never arrived, so its changes are missing"
-        hole = _open_hole(ledger, feed, f"{delivery} (the gap before it)", what, waiver)
+        hole = _open_hole(ledger, feed, holes.of_a_gap(delivery), what, waiver)
     elif code == "BALANCE_BREAK":
         what = f"delivery {delivery} broke the balance, so the stored lines do not add up to the sender's"
         hole = _open_hole(ledger, feed, holes.of_a_break(delivery), what, waiver)

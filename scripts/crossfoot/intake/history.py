@@ -96,9 +96,9 @@ def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
 class History:
     def __init__(self, ledger: Ledger, erased_since: Sequence[Remedy] = ()) -> None:
         self._recorded = ledger.deliveries
-        offers, self._formats = self._recorded.imported(), ledger.chain.formats()
+        offers, self._formats = self._recorded.imported(), ledger.chain.formats_before(FORMAT)
         self._offers = {(each.feed, each.number): each for each in offers}
-        self._deliveries = [Delivery.of(each, self._formats[each.entry]) for each in offers]
+        self._deliveries = [Delivery.of(each, self._formats.get(each.entry, FORMAT)) for each in offers]
         self.places = ledger.currencies.places()
         self._waivers, self._shapes = self._recorded.waivers(), self._recorded.shapes()
         self.shapes = {each.dataset: each.shape for each in self._shapes}
@@ -152,7 +152,7 @@ class History:
         key = (str(withdrawal.feed), withdrawal.subject, withdrawal.digest)
         if key not in self._withdrawn:
             offer = self._recorded.last_imported(*key)
-            self._withdrawn[key] = Delivery.of(offer, self._formats[offer.entry])
+            self._withdrawn[key] = Delivery.of(offer, self._formats.get(offer.entry, FORMAT))
         return self._withdrawn[key]
 
     def was_imported_before(self, entry: int, feed: str, delivery: str) -> bool:

@@ -5,6 +5,7 @@ import json
 import re
 from datetime import datetime
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
@@ -134,6 +135,7 @@ class Manifest(BaseModel):
         return [resource for resource in self.resources if belongs(resource.name, resource.path, name, pattern)]
 
 
+@lru_cache(maxsize=50_000)
 def belongs(resource: str, path: str, name: str, pattern: str | None) -> bool:
     """Whether a listed file is for the dataset or control with that name and `files` pattern."""
     spellings = (resource, path, PurePosixPath(path).name)

@@ -27,9 +27,9 @@ class Chain(Queries):
     def has_a_gap(self) -> bool:
         return bool(self._values("select count(*) from seals")[0] != self.head()[0])
 
-    def formats(self) -> dict[int, int]:
-        """That of each entry."""
-        return self._pairs("select entry, format from seals")
+    def formats_before(self, format: int) -> dict[int, int]:
+        """That of each entry with an earlier one."""
+        return self._pairs("select entry, format from seals where format < ?", format)
 
     def problems(self, head: str | None = None) -> Iterator[str]:
         """It hashes every line. `head` is a hash that must be in the chain."""

@@ -15,6 +15,15 @@ from crossfoot.ledger.releases import Inputs
 
 # They describe a node or say where it goes, and change none of its rows.
 NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access", "alias", "schema", "database")
+# These let a delivery in or keep it out, and change none of its rows.
+ONLY_REFUSE: dict[str, Any] = dict.fromkeys(
+    (
+        *("immutable", "consecutive", "allow_empty", "row_count_band", "signs", "adds_up", "balance"),
+        *("sums_to_zero", "sums_to_zero_by", "titles_say", "unread_columns", "unread_titles", "changed_after"),
+        *("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines", "refuse_garbled_text"),
+    ),
+    True,
+) | {"columns": {"__all__": {"values", "unsigned_values"}}}
 BY_AGE = re.compile(r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now)\b|\)\s*-\s*\d")
 # A condition on the newest value or the clock, or a cut after so many rows, in the test or any model behind it.
 KEEPS_THE_LATEST = re.compile(
@@ -193,7 +202,11 @@ def what_it_compares(catalogue: Catalogue, test: str) -> Row:
 def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapping[str, Any]) -> Iterator[object]:
     if source := catalogue.manifest.sources.get(unique_id):
         dataset = catalogue.datasets.get(f"{source.source_name}.{source.name}")
-        yield [dataset.model_dump(), catalogue.feed(dataset.feed).timezone] if dataset else source.relation_name
+        yield (
+            [dataset.model_dump(exclude=ONLY_REFUSE), catalogue.feed(dataset.feed).timezone]
+            if dataset
+            else source.relation_name
+        )
     elif node := catalogue.nodes.get(unique_id) or catalogue.manifest.functions.get(unique_id):
         yield {name: value for name, value in node.config.to_dict().items() if name not in NO_BEARING}
         yield (

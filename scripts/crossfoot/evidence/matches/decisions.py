@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.people import Actor
 from crossfoot.declarations.roles import Roles
-from crossfoot.evidence.matches.records import Item, difference_of, match_id
+from crossfoot.evidence.matches.records import Item, Match, difference_of, match_id
 from crossfoot.evidence.matches.released import Released
+from crossfoot.evidence.positions.periods import Period
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import Action, MatchDecision
 
@@ -24,8 +25,8 @@ class Decider:
 
     def add(self, source: Sequence[str], target: Sequence[str]) -> MatchDecision:
         wanted = {*(("source", key) for key in source), *(("target", key) for key in target)}
-        if len(wanted) < 2:
-            raise UsageError("a match has at least two items; name them with --source and --target")
+        if not wanted:
+            raise UsageError("name the items of the match with --source and --target")
         held, names = self.released.holding(wanted), self.released.position["statement"]["names"]
         for side, key in sorted(wanted):
             if (side, key) not in held:
@@ -38,7 +39,19 @@ class Decider:
             apart = " or ".join(["currency", *self.released.position["by"]])
             raise RefusedError(f"these items differ in their {apart}, which no match crosses")
         items = [item for name, each in held.items() for item in each.items if (item.side, item.key) == name]
-        return self._record("add", items, next(iter(held.values())).currency)
+        first = next(iter(held.values()))
+        if len(items) == 1 and not self._clears_a_difference(items[0], first):
+            raise UsageError(
+                "a match has at least two items, unless its one item cancels a difference that the published "
+                "statement keeps on that item's day"
+            )
+        return self._record("add", items, first.currency)
+
+    def _clears_a_difference(self, item: Item, within: Match) -> bool:
+        """As when the books enter in October the bank's charge that was kept in September."""
+        statements = self.released.statements(Period.parse(str(item.day)))
+        own = (each for each in statements if (each.group, each.currency) == (within.group, within.currency))
+        return any(kept.amount_minor == -difference_of([item]) for each in own for kept in each.difference_items)
 
     def decide(self, action: Action, start: str) -> MatchDecision:
         found = self.released.with_id(start)

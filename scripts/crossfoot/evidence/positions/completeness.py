@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crossfoot.base.machine import now
 from crossfoot.declarations.feeds import Feed
+from crossfoot.evidence import holes
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.intake import order
 from crossfoot.intake.freshness import due_times, earliest_for, stale_at
@@ -85,9 +86,9 @@ def completeness(
         for delivery in deliveries
         if delivery.is_dated_ahead and _may_hold(delivery.delivery, deliveries, start, end)
     ]
-    holes = [each for each in ledger.exceptions.of_rule(feed.rule, OPEN) if each.finding == "hole"]
+    found = [each for each in ledger.exceptions.of_rule(feed.rule, OPEN) if each.finding == "hole"]
     missing += [
-        str(hole.detail) for hole in holes if _may_hold(hole.subject["delivery"], deliveries, start, end + CLOSING)
+        str(hole.detail) for hole in found if _may_hold(holes.delivery_of(hole), deliveries, start, end + CLOSING)
     ]
     return Completeness(deliveries[-1].delivery, reached and reached.astimezone(feed.zone).date(), missing)
 

@@ -75,9 +75,21 @@ from {{ entered }}
 where entered_on <= {{ day }} and (cleared_on is null or cleared_on > {{ day }})
 union all
 {{ row(day, "'differences'", 'match_id', 'cleared_on', 'difference_minor', 'reason', {'differences': 'difference_minor'}) }}
+{# A match of one item clears an earlier difference, so neither is listed from then on. #}
 from (
-    select distinct match_id, cleared_on, {{ groups }}, difference_minor, reason
-    from {{ entered }}
-    where difference_minor <> 0 and cleared_on <= {{ day }} and entered_on <= {{ day }}
+    select
+        kept.*,
+        row_number() over (partition by {{ groups }}, about, is_alone order by cleared_on, match_id) as place,
+        least(sum(is_alone) over (partition by {{ groups }}, about), sum(1 - is_alone) over (partition by {{ groups }}, about)) as cleared
+    from (
+        select
+            match_id, cleared_on, {{ groups }}, difference_minor, reason,
+            case when count(*) = 1 then 1 else 0 end as is_alone,
+            case when count(*) = 1 then -difference_minor else difference_minor end as about
+        from {{ entered }}
+        where difference_minor <> 0 and cleared_on <= {{ day }} and entered_on <= {{ day }}
+        group by match_id, cleared_on, {{ groups }}, difference_minor, reason
+    ) as kept
 ) as differences
+where place > cleared
 {% endif %}
