@@ -390,6 +390,8 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
         "by_file": "id = 'b' and (select max(until) from 'until.csv') > date '2500-01-01'",
         "by_seed": "n in (select n from {{ ref('odd') }})",
         "by_var": "n = {{ var('odd', 2) }}",
+        "by_python": "id = 'b' and 1 in (select n from {{ ref('sales') }}) "
+        "and {{ modules.datetime.date.today().day }} > 0",
         "by_macro": "n = {{ odd() }}",
         "by_clock": "{{ crossfoot.now() }} < (select max(until) from read_csv('until.csv'))",
     }
@@ -408,8 +410,8 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Ten rules find `b` in one table, and one more in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(12, 2100)]
+    # Eleven rules find `b` in one table, and one more in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(13, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
@@ -424,6 +426,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
         ("by_data", "resolved_at_source", None),
         ("by_file", "superseded", "its rule reads a file that is no source or seed, and that may have changed"),
         ("by_macro", "superseded", code),
+        ("by_python", "superseded", left_behind),
         ("by_rank", "superseded", left_behind),
         ("by_seed", "superseded", code),
         *((name, "superseded", left_behind) for name in ("by_share", "by_share_of_a_group")),

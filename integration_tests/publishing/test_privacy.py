@@ -342,3 +342,26 @@ def test_neither_a_positions_gate_nor_a_held_write_quotes_a_value(sandbox):
         sandbox.model("paid", hook + rows, publish=True, position=position)
         said = sandbox.run("publish").out
         assert (words in said, "Madeup" in said) == (True, False), said
+
+
+@pytest.mark.stories
+def test_a_signed_column_is_withheld_however_a_model_came_by_it(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,Cleo,true\n")
+    sandbox.feed("f", dataset("paid", ["id", column("day", "date"), "memo", column("payer", personal=True)]))
+    sandbox.deliver(
+        "f", "1", {"paid": "id,day,memo,payer\na,2026-09-14,Refund to Madeup,Madeup\nb,2026-09-14,fee,Madeup\n"}
+    )
+    rows = "{{ crossfoot.current_version(source('f', 'paid')) }}"
+    lists = ["*", "* exclude (memo) rename (payer as who)", "* exclude (payer) replace (payer as memo)"]
+    lists += ["day, payer.left(5) as a, b: payer, unnest({'c': payer}), columns('payer') as 'd_\\0', #4 as e"]
+    for number, listed in enumerate(lists):
+        sandbox.model(
+            f"m{number}", f"select {listed} from {rows}", publish=True, position={"domain": "f", "date": "day"}
+        )
+    run = sandbox.publish().ok().json["run_id"]
+    sandbox.books.export_evidence(
+        sandbox.books.signoff("f", "2026-09", by="Cleo", run=run).signoff, sandbox.root / "e.zip"
+    )
+    with zipfile.ZipFile(sandbox.root / "e.zip") as file:
+        texts = [file.read(f"rows/m{number}.csv").decode() for number in range(len(lists))]
+    assert ([text for text in texts if "Made" in text], ",fee," in texts[0]) == ([], True)

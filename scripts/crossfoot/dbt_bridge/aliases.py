@@ -148,6 +148,9 @@ def _read(sql: str) -> Iterator[Alias]:
         token, level = Token(match.lastgroup, match[0], match.start()), levels[-1]
         word = token.text.lower()
         if word in ("(", "[", "{"):
+            # In `payer.upper()`, a column stands before the function's name.
+            if level.tokens and level.tokens[-1].kind == "name" and not any(level.cases):
+                level.names.update(level.tokens[-1].parts[:-1])
             is_a_branch = before in ("union", "all", "distinct") and not level.is_selecting
             levels.append(
                 _Level(hides=before in HIDE_THEIR_ARGUMENT, first_branch=level.first_branch if is_a_branch else None)

@@ -30,6 +30,8 @@ GATES = (DELIVERY_GATE, READ_GUARD, POSITION_GATE)
 class Catalogue:
     def __init__(self, manifest: Any, project: Project) -> None:
         self.manifest, self.project = manifest, project
+        self.found_personal: dict[str, set[str]] = {}
+        """The columns of built models that have turned out to hold personal values."""
         self.nodes = {id: node for id, node in manifest.nodes.items() if node.config.enabled}
         for seed in self.of_type("seed"):
             # dbt's parse cache remembers where a seed was before its project was moved or copied.
@@ -76,6 +78,10 @@ class Catalogue:
 
     def feed(self, name: str) -> Feed:
         return feed_named(name, self.feeds)
+
+    def named(self, unique_id: str) -> Any:
+        """A node or a source."""
+        return self.nodes.get(unique_id) or self.manifest.sources[unique_id]
 
     def ancestors(self, node: str) -> set[str]:
         found: set[str] = set()

@@ -1,5 +1,6 @@
 """Which of a node's columns name a record, hold what is `personal` or are random, under any later name."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -13,6 +14,8 @@ KEY_ARGUMENTS = {
     "unique_business_key": "key",
     "unique_combination_of_columns": "combination_of_columns",
 }
+# After this, a column may hold anything under its old name.
+REPLACES = re.compile(r"(?i)[*)]\s*replace\s*\(")
 BY_CHANCE = ("uuid", "uuidv4", "uuidv7", "gen_random_uuid", "uuid_generate_v4", "random", "rand", "nextval")
 
 
@@ -40,7 +43,17 @@ def _whole_keys(catalogue: Catalogue, node: str, columns: Collection[str], keys:
 
 def personal_in(catalogue: Catalogue, node: str) -> set[str]:
     declared = [name for each in (node, *catalogue.ancestors(node)) for name in catalogue.personal.get(each, ())]
+    declared += catalogue.found_personal.get(node, ())
     return _followed([*declared, *_made_of_anything(catalogue, node)], _aliases(catalogue, node)) if declared else set()
+
+
+def accounted_for(catalogue: Catalogue, node: str) -> set[str]:
+    """The names of delivered and personal columns, and of those that are plainly made of them."""
+    delivered = {column.name.lower() for dataset in catalogue.datasets_behind(node) for column in dataset.columns}
+    behind = catalogue.nodes.keys() & {node, *catalogue.ancestors(node)} - {*GATE_MODELS}
+    if any(REPLACES.search(own_sql(catalogue.nodes[each])) for each in behind):
+        delivered = set()
+    return made_from(catalogue, node, delivered) | personal_in(catalogue, node)
 
 
 def made_from(catalogue: Catalogue, node: str, names: Iterable[str]) -> set[str]:

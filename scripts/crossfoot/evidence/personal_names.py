@@ -1,26 +1,59 @@
-"""A pivot makes values into the names of columns, which the ledger records."""
+"""Where personal values have got to in a published model, by ways that its SQL does not show to a reader of words."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.record_columns import accounted_for
 from crossfoot.store.connection import Connection
+
+VALUES_TRIED = 20
+ROWS_SAMPLED = 1000
 
 
 def has_personal_names(connection: Connection, catalogue: Catalogue, node: str, columns: Collection[str]) -> bool:
+    """A pivot makes values into the names of columns, which the ledger records."""
     behind = {node, *catalogue.ancestors(node)}
-    holders = {
-        each: catalogue.nodes.get(each) or catalogue.manifest.sources[each] for each in behind & {*catalogue.personal}
-    }
+    if behind.isdisjoint(catalogue.personal):
+        return False
     # A name that somebody wrote or declared is no value, whoever happens to be called so.
-    code = " ".join(catalogue.nodes[each].raw_code for each in behind & catalogue.nodes.keys()) if holders else ""
-    written = {*re.findall(r"\w+", code.lower()), *(name.lower() for each in holders.values() for name in each.columns)}
-    names = ", ".join(literal(name.lower().replace(" ", "_")) for name in columns if name.lower() not in written)
-    for unique_id, holder in holders.items():
-        for column in connection.columns(holder.relation_name) if names and holder.relation_name else ():
-            value = f"replace(lower(cast({identifier(column)} as varchar)), ' ', '_')"
-            found = f"select 1 as found from {holder.relation_name} where {value} in ({names}) limit 1"
-            if column.lower() in catalogue.personal[unique_id] and connection.query(found):
-                return True
-    return False
+    code = " ".join(catalogue.nodes[each].raw_code for each in behind & catalogue.nodes.keys())
+    declared = (name.lower() for each in behind & {*catalogue.personal} for name in catalogue.named(each).columns)
+    written = {*re.findall(r"\w+", code.lower()), *declared}
+    return bool(_personal_among(connection, catalogue, node, (name for name in columns if name.lower() not in written)))
+
+
+def columns_of_personal_values(
+    connection: Connection, catalogue: Catalogue, node: str, types: Mapping[str, str]
+) -> set[str]:
+    """Text columns of no known origin, of whose sampled values most are somebody's."""
+    if catalogue.ancestors(node).isdisjoint(catalogue.personal):
+        return set()
+    known, relation = accounted_for(catalogue, node), catalogue.nodes[node].relation_name
+    unknown = [name for name, kind in types.items() if kind == "VARCHAR" and name.lower() not in known]
+    samples = {name: {*_sample(connection, relation, name)} for name in unknown}
+    found = _personal_among(connection, catalogue, node, (text for each in samples.values() for text in each))
+    return {name.lower() for name, texts in samples.items() if 2 * len(texts & found) > len(texts)}
+
+
+def _sample(connection: Connection, relation: str, name: str) -> Iterator[str]:
+    some = f"select {identifier(name)} as v from {relation} where length({identifier(name)}) > 3 limit {ROWS_SAMPLED}"
+    rows = connection.query(f"select distinct v from ({some}) as sampled order by 1 limit {VALUES_TRIED}")
+    return (_spelled(row["v"]) for row in rows)
+
+
+def _spelled(text: str) -> str:
+    return text.lower().replace(" ", "_")
+
+
+def _personal_among(connection: Connection, catalogue: Catalogue, node: str, texts: Iterable[str]) -> set[str]:
+    listed, found = ", ".join(literal(_spelled(text)) for text in texts), set[str]()
+    for unique_id in {node, *catalogue.ancestors(node)} & {*catalogue.personal} if listed else ():
+        relation = catalogue.named(unique_id).relation_name
+        for column in connection.columns(relation) if relation else ():
+            if column.lower() in catalogue.personal[unique_id]:
+                value = f"replace(lower(cast({identifier(column)} as varchar)), ' ', '_')"
+                rows = connection.query(f"select distinct {value} as v from {relation} where {value} in ({listed})")
+                found.update(row["v"] for row in rows)
+    return found

@@ -10,7 +10,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
 from crossfoot.declarations.publishing import Money, Publication, Tie
 from crossfoot.evidence.matches.recording import note_lost_matches, reconcile
-from crossfoot.evidence.personal_names import has_personal_names
+from crossfoot.evidence.personal_names import columns_of_personal_values, has_personal_names
 from crossfoot.evidence.positions import row_digests, statement_rows, totals
 from crossfoot.evidence.positions.gate import read_gate
 from crossfoot.evidence.positions.restatements import Built, record_restatements
@@ -62,6 +62,8 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
             outputs.failures.append(Failure("BUILD_INCOMPLETE", f"{name} {problem}"))
             del outputs.tables[name], outputs.ties[name]
             continue
+        if not publication.matching:
+            catalogue.found_personal[node] = columns_of_personal_values(connection, catalogue, node, types)
         if position := resolved.positions.get(name):
             positions[name] = _built_position(ledger, connection, catalogue, publication, position, types, clock)
         elif publication.matching:

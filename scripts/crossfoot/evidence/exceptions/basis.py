@@ -24,11 +24,14 @@ ONLY_REFUSE: dict[str, Any] = dict.fromkeys(
     ),
     True,
 ) | {"columns": {"__all__": {"values", "unsigned_values"}}}
-BY_AGE = re.compile(r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now)\b|\)\s*-\s*\d")
+BY_AGE = re.compile(
+    r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now|run_started_at)\b|\)\s*-\s*\d"
+)
 # A condition on the newest value or the clock, or a cut after so many rows, in the test or any model behind it.
 KEEPS_THE_LATEST = re.compile(
     r"(?is)\b(?:where|having|qualify)\b(?:(?!\b(?:from|group|order|union)\b).)*?"
     r"(?:\bmax\s*\(|\bcurrent_(?:date|timestamp)\b|\b(?:now|today)\s*\(|\brun_started_at\b)|\blimit\s+[1-9]"
+    r"|\bmodules\.datetime\b"
 )
 # The newest day or the average of a whole table, which any other record can move, however it is then used.
 UNGROUPED = r"\s*\((?:(?!\bgroup by\b|\bselect\b).)*+(?!group by)"

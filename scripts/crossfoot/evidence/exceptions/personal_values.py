@@ -43,7 +43,7 @@ def columns_with_personal_values(
 
 
 def _fetch_once(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, unique_id: str) -> None:
-    node = catalogue.nodes.get(unique_id) or catalogue.manifest.sources[unique_id]
+    node = catalogue.named(unique_id)
     if not node.relation_name or local.rows(db, "from personal_values where node = ? limit 1", unique_id):
         return
     for name in connection.columns(node.relation_name):

@@ -60,9 +60,18 @@ def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str, with_p
         raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
     store.connection.fetch(f"select * from {store.kept.relation(signed.kept[model])}", ledger.db, "signed_rows")
     personal = set() if with_personal else _personal_columns(ledger, signed, model)
-    for name in personal & {*local.column_types(ledger.db, "signed_rows")}:
-        withheld = f"select * replace ({literal(WITHHELD)} as {identifier(name)}) from signed_rows"
-        ledger.db.execute(f"create or replace table signed_rows as {withheld}")
+    types = local.column_types(ledger.db, "signed_rows")
+    if own := [identifier(name) for name in types if name in personal]:
+        cells = [f"{literal(WITHHELD)} as {name}" for name in own]
+        for name in (identifier(name) for name, kind in types.items() if kind == "VARCHAR" and name not in personal):
+            # Such as a memo that repeats the row's address.
+            holds = (
+                f"(length({each}::varchar) > 3 and contains(lower({name}), lower({each}::varchar)))" for each in own
+            )
+            cells.append(f"if({' or '.join(holds)}, {literal(WITHHELD)}, {name}) as {name}")
+        ledger.db.execute(
+            f"create or replace table signed_rows as select * replace ({', '.join(cells)}) from signed_rows"
+        )
 
 
 def _personal_columns(ledger: Ledger, signed: SignoffLine, model: str) -> set[str]:
