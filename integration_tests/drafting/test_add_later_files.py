@@ -258,6 +258,17 @@ PROFIT = (
         (priced("Text", "a", "b", "c").replace("Amount", "Reste dû"), "all that stands"),
         (PAY, "is Gross records"),
         (PROFIT, "a difference of the totals"),
+        (priced("Rodzaj", "Sprzedaż", "Zwrot", "Sprzedaż"), "is ZWROT money out"),
+        (priced("区分", "売上", "返品", "売上"), "money out"),
+        (priced("Tip", "Prodaja", "Povrat", "Prodaja"), "all go one way"),
+        (priced("Vorgang", "Verkauf", "Rückgabe", "Verkauf"), "all go one way"),
+        (priced("Type", "Authorisation", "Capture", "Authorisation"), "is Authorisation count"),
+        (priced("Notes", "", "VOID", ""), "is VOID count"),
+        (priced("Text", "a", "b", "c").replace("Amount", "MRR"), "all that stands"),
+        (priced("Text", "a", "b", "c").replace("Amount", "YTD Gross"), "cumulative"),
+        (priced("Type", "Card", "Cash", "Card"), None),
+        (priced("Type", "Meals", "Taxi", "Hotel", "Rail", "Meals"), None),
+        (priced("Expense Type", "Meals", "Taxi", "Meals"), None),
         (priced("Status", "Paid", "Open", "Overdue"), None),
         (priced("State", "NY", "CA", "TX"), None),
         (priced("Payment Type", "CC", "DD", "BT"), None),
@@ -278,3 +289,13 @@ def test_what_is_the_orders_is_not_summed_over_its_lines(drafted):
     sample = table("Order Number,Item #,Order Shipping Amount", "A1001,1,4.95,1.50", "A1002,1,4.95,2.25")
     summed = {each.name: each.is_summed for each in drafted(sample)[0].columns if each.is_money}
     assert summed == {"order_shipping_amount_minor": False, "amount_minor": True}
+
+
+def test_three_places_are_drafted_as_decimals_where_the_currency_has_three(drafted):
+    draft = drafted(table("Currency", "KWD,13.763", "KWD,2.250"))[0]
+    assert any("Drafted as: decimals" in each for each in draft.questions)
+
+
+def test_values_that_rise_by_a_price_are_no_running_balance(drafted):
+    lines = "".join(f"SK-{n}7,2026-03-{14 + n},2.50,{(10 + n) * 2.5:.2f}\n" for n in range(8))
+    assert "balance" not in drafted(f"SKU,Received,Cost,Value\n{lines}")[0].dataset_block.settings

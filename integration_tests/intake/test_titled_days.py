@@ -39,3 +39,28 @@ def test_titles_show_an_older_snapshot_and_a_lost_week(sandbox):
     }
     assert "it is dated 2026-09-30" in failures["older"][1]
     assert "between 2026-09-13 and 2026-09-21" in failures["week_lost"][1]
+
+
+PAY_DAYS = {
+    "fortnight_lost": ("2026-09-04", "2026-09-18", "2026-10-02", "2026-10-30"),
+    "fortnight_late": ("2026-09-04", "2026-09-18", "2026-10-02", "2026-10-19"),
+    "month_lost": ("2026-09-02", "2026-09-11", "2026-09-17", "2026-09-26", "2026-11-02"),
+    "redated": ("2026-08-25", "2026-09-25", "2026-09-28_corrected"),
+    "corrected_in_turn": ("2026-09-22", "2026-09-23", "2026-09-24_corrected"),
+}
+
+
+def test_a_lost_or_redated_payroll_blocks(sandbox):
+    for name, days in PAY_DAYS.items():
+        for feed, kind in ((name, "date"), (f"{name}_undated", "varchar")):
+            columns = ["id", column("day", kind)]
+            sandbox.feed(feed, dataset("lines", columns, key=["id", "day"], occurrence=True, files="pay_*"))
+            for number, day in enumerate(days):
+                sandbox.deliver(feed, f"d{number}", {f"pay_{day}": f"id,day\na,{day[:10]}\n"})
+    assert {each["feed"]: each["code"] for each in sandbox.publish().json["failures"]} == {
+        "fortnight_lost": "SEQUENCE_GAP",
+        "fortnight_lost_undated": "SEQUENCE_GAP",
+        "month_lost": "SEQUENCE_GAP",
+        "redated": "OVERLAP_MISMATCH",
+        "redated_undated": "OVERLAP_MISMATCH",
+    }

@@ -94,7 +94,9 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
         steps as (select _day, {{ dbt.datediff('_day_before', '_day', 'day') }} as _step from (select _day, lag(_day) over (order by _day) as _day_before from days) as paired),
 
         weekdays as (
-            select pauses._delivery_number, _before, _next, count(*) as _weeks, max(days._day) as _last, max(_step) as _longest_step
+            select
+                pauses._delivery_number, _before, _next, count(*) as _weeks, max(days._day) as _last,
+                max(_step) as _longest_step, min(_step) as _shortest_step, count(_step) as _steps
             from ({{ pauses }}) as pauses
             inner join steps as days on days._day between pauses._before - interval '27' day and pauses._before
             group by pauses._delivery_number, _before, _next, mod({{ dbt.datediff('days._day', '_before', 'day') }}, 7)
@@ -110,6 +112,12 @@ of the week that had lines in each of the four. Two may be a holiday, unless the
             or (sum(_weeks) >= 10 and max(_longest_step) = 1 and {{ dbt.datediff('_before', '_next', 'day') }} > 1)
             or (sum(_weeks) >= 14 and _before + interval '14' day < _next)
             or (sum(_weeks) >= 7 and _before + interval '28' day <= _next)
+            or (sum(_weeks) >= 4 and {{ dbt.datediff('_before', '_next', 'day') }} > 31)
+            {#- A payroll of every week or fortnight. #}
+            or (
+                sum(_steps) >= 2 and min(_shortest_step) = max(_longest_step) and max(_longest_step) in (7, 14)
+                and {{ dbt.datediff('_before', '_next', 'day') }} >= 2 * max(_longest_step)
+            )
     )
 {%- endmacro %}
 

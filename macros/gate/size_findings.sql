@@ -55,7 +55,7 @@
             || ' records, which is over a tenth, so the table may be half reloaded. The next run looks again. If they have gone, `crossfoot allow` it'
         {%- else %}
             || ' records, which is over a tenth, and nothing vouches for the whole of it: neither a control of all its'
-            || ' files, nor a row_count_band that would keep half of the records'
+            || ' files, nor a row_count_band that would keep half of the records. If they have gone, `crossfoot allow` it'
         {%- endif %}
     {%- endset -%}
     {%- set band = dataset.row_count_band or {} %}

@@ -104,7 +104,8 @@ def _is_believable(running: Running, records: Sequence[Line]) -> bool:
         direction = running.movement.amount.direction
         return running.is_proved or not direction or running.held > len(direction.debits + direction.credits)
     changes = {step.change for step in running.steps}
-    if len(changes) == 1 and not amounts.has_decimals(column, records):
+    # One step that is always the same, such as a unit's price, proves little.
+    if len(changes) == 1 and (len(running.steps) > 1 or not amounts.has_decimals(column, records)):
         return False
     if len(running.steps) == 1 and column.is_named_money:
         return False

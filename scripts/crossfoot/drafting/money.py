@@ -52,12 +52,15 @@ def settle_mark(money: Sequence[Money], records: Sequence[Line], interview: Inte
         # A symbol or a currency without three places leaves only thousands for it to mark.
         if one.places(records) == 0 or (written == "," and doubtful[0].symbol in ("$", "£", "₹")):
             return other
+        readings = [("thousands", other), ("decimals", written)]
+        if one.places(records) == 3:
+            readings.reverse()
         answer = interview.ask(
             f"In {one.amount}, does the `{written}` of {doubtful[0].text} mark thousands or decimals?",
-            ["thousands", "decimals"],
-            f'write `decimal_mark: "{written}"`',
+            [reading for reading, _ in readings],
+            f'write `decimal_mark: "{readings[1][1]}"`',
         )
-        return written if answer else other
+        return readings[answer][1]
     return None
 
 

@@ -61,11 +61,15 @@ def declare_snapshot(
 
 
 def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> bool:
-    if any(column.kind == "date" and not column.says(vocabulary.LIFE_EVENT) for column in columns.found):
-        return False
-    texts = [" ".join(line[at].text for at in line.filled) for line in titles]
-    if any(vocabulary.TO_DATE.occur_in(one.amount.label) for one in columns.money):
+    dates = [column for column in columns.found if column.kind == "date" and not column.says(vocabulary.LIFE_EVENT)]
+    is_to_date = [vocabulary.TO_DATE.occur_in(one.amount.label) for one in columns.money]
+    # A payslip has its own pay beside that of the year, and a list of a year's transactions has many days.
+    if dates:
+        is_of_one_day = all(len(set(column.texts(columns.records))) == 1 for column in dates)
+        return all(is_to_date) or (is_of_one_day and vocabulary.CUMULATIVE.occur_in(file_name))
+    if any(is_to_date):
         return True
+    texts = [" ".join(line[at].text for at in line.filled) for line in titles]
     headers = [column.label for column in columns.found]
     is_named = any(map(vocabulary.CUMULATIVE.occur_in, (file_name, *texts, *headers)))
     return is_named or any(map(spans_months, texts)) or spans_months(file_name)

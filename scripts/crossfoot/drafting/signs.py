@@ -16,6 +16,7 @@ from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.table import FileColumn
 
 MOST_KINDS = 20
+MOST_SIDES = 3
 RETURNS = "refund|chargeback|reversal|withdrawal"
 
 
@@ -142,15 +143,36 @@ class Signs:
                 if answer < 2:
                     return replace(amount, direction=Direction(column, *(sides[::-1] if answer else sides)))
                 return None
+        if doubted := next(filter(self._has_unknown_kinds, self.columns), None):
+            kinds = " or ".join(sorted(set(doubted.texts(self.records)) - {""}))
+            self.interview.leave(
+                f"No {amount} is negative. Do the lines whose {doubted} is {kinds} all go one way? As drafted they "
+                f"are added up. Otherwise give that amount `direction: {doubted.source}`, with `debit_values` and "
+                "`credit_values`."
+            )
         self.all_positive = amount
         return None
+
+    def _has_unknown_kinds(self, column: FileColumn) -> bool:
+        """No list has every word for a refund. Many kinds are categories, but a few may be sides."""
+        kinds = set(column.texts(self.records)) - {""}
+        rest = vocabulary.KIND.removed_from(column.label)
+        is_of_the_line = not rest or vocabulary.EVENT.begin(rest) or vocabulary.DOCUMENT.begin(rest)
+        is_named = column.says(vocabulary.KIND) and is_of_the_line and not column.says(vocabulary.CATEGORY)
+        sales = set(filter(vocabulary.SALES.are_all_of, kinds))
+        others = {kind for kind in kinds - sales if not vocabulary.TENDER.are_all_of(kind)}
+        if column.kind != "text" or not others or not 1 < len(kinds) < min(len(self.records), MOST_KINDS):
+            return False
+        return (is_named and len(kinds) <= MOST_SIDES) or (bool(sales) and (is_named or len(kinds) <= MOST_SIDES))
 
     def _cancel(self, column: FileColumn, amount: Amount) -> bool:
         """Whether the lines of its two values have equal sums, as the sides of a journal have."""
         sums: dict[str, Decimal] = defaultdict(Decimal)
         for line in self.records:
             sums[line[column.index].written.upper()] += amount.value(line) or amounts.ZERO
-        return len(set(sums.values())) == 1 and len(set(amount.column.numbers(self.records))) > 1
+        # An invoice's total that is repeated on its two lines would seem to, as would any pairs of equal lines.
+        is_numbered = any(re.search(r"[^\W\d]\W*\d", value) for value in sums)
+        return len(set(sums.values())) == 1 and len(set(amount.column.numbers(self.records))) > 1 and not is_numbered
 
     def _against(self, column: FileColumn, amount: Amount) -> set[str]:
         values = directions.said(column, amount, self.records)

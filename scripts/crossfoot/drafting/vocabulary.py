@@ -129,11 +129,17 @@ SIDES = (
     (("-",), ("+",)),
 )
 """The values of a column that gives an amount's side: money out, then money in."""
-KIND = Words("*type* kind category action activity operation *typ *art tipo tur тип 类型 種別 区分 구분")
+KIND = Words(
+    "*type* kind category action activity operation *typ *art tipo tur türü rodzaj druh soort jenis loại tip laji "
+    "*tyyppi *típus* nature тип вид операция τύπος סוג نوع ประเภท 类型 類型 类别 種別 種類 区分 구분 유형"
+)
 AGAINST = Words(
     f"{_OUT} purchase* fee fees refund* chargeback* reversal* return* expense* payout* sent sell credit_note "
     "issue issues goods_issue dispatch* outbound outward write_off scrap* disbursement* warenausgang salida sortie "
-    "*erstattung remboursement reembolso estorno rimborso возврат 退款 返金 取消 취소 환불"
+    "*erstattung remboursement reembolso estorno rimborso возврат 退款 返金 取消 취소 환불 返品 退货 退貨 반품 "
+    "credit_memo avoir nota_de_crédito nota_credito nota_di_credito creditnota kreditnota kreditfaktura storno "
+    "devolu* reso retour* retur zwrot* korekta iade vratka dobropis palautus hyvitys* återbetalning refusjon "
+    "terugbetaling visszatérítés pengembalian hoàn_tiền повернення επιστροφή החזר استرداد คืนเงิน"
 )
 """Kinds of line that go the other way from a sale or a receipt."""
 INWARD = Words(f"{_IN} receipt receipts goods_receipt inbound inward income wareneingang entrée")
@@ -143,7 +149,17 @@ CATEGORY = Words("category")
 """Of a kind that has no end of values."""
 NO_KIND = Words("start part cart chart smart product item customer client account user vendor device tax vat")
 """Of a kind that is not the line's own."""
-SALES = Words("sale sales invoice purchase charge venta venda vente vendita verkauf verkoop rechnung factura facture")
+SALES = Words(
+    "sale sales invoice purchase charge venta venda vente vendita verkauf verkoop rechnung factura facture fatura "
+    "fattura faktura sprzedaż satis prodej försäljning salg myynti penjualan продажа 売上 销售 매출"
+)
+STAGE = Words("auth authori* preauth* pre_auth* quote quotation estimate proforma pro_forma angebot devis")
+"""Kinds of line that come before the one that moves the money."""
+TENDER = Words(
+    "card cash check cheque ach eft bacs sepa wire transfer bank_transfer direct_debit credit_card debit_card visa "
+    "mastercard amex paypal upi pix boleto online pos wallet"
+)
+"""Ways to pay, which say nothing of the way that the money goes."""
 
 STATUS = Words(
     "*status* state statut état estado stato situação situación result resultado résultat outcome ergebnis esito "
@@ -208,7 +224,8 @@ AS_OF = Words("snapshot as_of as_at asof stichtag")
 STANDING = Words(
     "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "
     "overdue past_due trial_balance balance_sheet holdings snapshot offene_posten saldenliste "
-    "awaiting* impayé* unbezahlt* impagad* openstaand* em_aberto insolut* balance_âgée antigüedad_de_saldos"
+    "awaiting* impayé* unbezahlt* impagad* openstaand* em_aberto insolut* balance_âgée antigüedad_de_saldos "
+    "active mrr arr roster headcount backlog pipeline debtors creditors receivables payables opos"
 )
 """Of a report of how things stand on a day."""
 STOCK = Words(

@@ -15,7 +15,8 @@ from crossfoot.intake.history import Delivery
 
 A_YEAR = re.compile(r"20\d\d")
 # What people and browsers add to the name of a second copy.
-CORRECTED = r"correct(?:ed|ion)|revised|amended|updated|fixed|final|corrig\w+|corregid[oa]|korrigiert|korrektur"
+PUT_RIGHT = r"correct(?:ed|ion)|revised|amended|reissued?|re-?run|corrig\w+|corregid[oa]|korrigiert|korrektur"
+CORRECTED = rf"{PUT_RIGHT}|updated|fixed|final"
 PART = re.compile(r"(?<!\d)([1-9]\d?)[-_. ]?(?:of|von|sur|de|di|van)[-_. ]?([1-9]\d?)(?![-_.]?\d)")
 NUMBERED = r"(?:v|ver|version|rev|revision)[-_. ]?(\d+)"
 AGAIN = re.compile(rf"(?:[-_. ]*\(\d+\)|[-_. ]+\(?(?:{NUMBERED}|{CORRECTED}|copy|re-?sen[dt]|retry)\)?)+$")
@@ -203,6 +204,10 @@ def revisions(delivery: Delivery, dataset: Dataset) -> dict[str, int]:
             numbers = map(int, re.findall(NUMBERED, mark))
             found[name] = max(numbers, default=2 if re.search(CORRECTED, mark) else 1)
     return found
+
+
+def is_named_a_correction(delivery: Delivery, dataset: Dataset) -> bool:
+    return any(re.search(PUT_RIGHT, stem[len(AGAIN.sub("", stem)) :]) for stem in _stems(delivery, dataset))
 
 
 def _stems(delivery: Delivery, dataset: Dataset) -> list[str]:

@@ -12,6 +12,7 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.file_names import (
     day_named,
     days_covered,
+    is_named_a_correction,
     last_period,
     missing_part,
     month_name,
@@ -28,6 +29,7 @@ from crossfoot.intake.proofs import proofs_of
 from crossfoot.intake.stated import failures_in_what_is_stated
 
 A_LONG_WEEKEND = timedelta(days=5)
+A_WEEK = timedelta(days=7)
 NUMBERED_IN_TURN = re.compile(r"(?:batch|seq(?:uence)?|statement|stmt)[-_. ]*(?:no|nr)?[-_. ]*#")
 NUMBERED_PERIODS = re.compile(r"(?<![a-z])(?:week|wk|kw|woche|semaine|semana|period|month)[-_. ]*#")
 
@@ -40,7 +42,8 @@ def failures_in_sequence(
     # A sequence number or a balance shows a gap itself, and a snapshot leaves none.
     unproved = [each for each in feed.datasets if each.mode != "snapshot" and not proofs_of(each)]
     if delivery.sequence is None:
-        for missing, dataset in product((_missing_month, _missing_days, _missing_turn, _missing_number), unproved):
+        signs = (_missing_month, _missing_days, _missing_turn, _missing_week, _missing_number)
+        for missing, dataset in product(signs, unproved):
             if not gap and (problem := missing(delivery, earlier, skips, dataset)):
                 gap = f"{problem}. Get what is missing, and give its folder a name that sorts before this one's"
     found = {
@@ -53,7 +56,11 @@ def failures_in_sequence(
         # Other deliveries may bring the rest of a file that only adds lines.
         if (dataset.mode == "snapshot" or dataset.replaces_by) and (part := missing_part(delivery, dataset)):
             found["SEQUENCE_GAP"] = f"by its files' names it lacks {part} of {dataset.name}. Deliver them together"
-    found["OVERLAP_MISMATCH"] = _retitled(delivery, earlier, feed) or _covered_before(delivery, earlier, feed)
+    found["OVERLAP_MISMATCH"] = (
+        _retitled(delivery, earlier, feed)
+        or _redated(delivery, earlier, feed)
+        or _covered_before(delivery, earlier, feed)
+    )
     failures = [Failure(code, problem) for code, problem in found.items() if problem]
     return [*failures, *failures_in_what_is_stated(delivery, earlier, feed)]
 
@@ -128,6 +135,30 @@ def _retitled(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | 
     return None
 
 
+def _redated(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
+    """A correction that is named for a day of its own, too soon after the last file to be the next in turn."""
+    adding = (each for each in feed.datasets if each.mode != "snapshot" and not each.version)
+    for dataset in (each for each in adding if is_named_a_correction(delivery, each)):
+        own, seen = day_named(delivery, dataset), _days_named(earlier, dataset)
+        if not own or not seen or own in seen:
+            continue
+        nearest = min(seen, key=lambda day: abs(day - own))
+        if abs(nearest - own) < min(_steps(seen), default=A_WEEK):
+            return (
+                f"it is named as a correction, for {own}, and {seen[nearest].delivery} is named for {nearest}, so both "
+                "would count. If it corrects that file, `crossfoot withdraw` that delivery"
+            )
+    return None
+
+
+def _days_named(deliveries: list[Delivery], dataset: Dataset) -> dict[date, Delivery]:
+    return {day: each for each in deliveries if (day := day_named(each, dataset))}
+
+
+def _steps(days: Collection[date]) -> set[timedelta]:
+    return {after - before for before, after in pairwise(sorted(days))}
+
+
 def _covered_before(delivery: Delivery, earlier: list[Delivery], feed: Feed) -> str | None:
     """Sales for the month so far include those of its first half, and lines with no date cannot show that."""
     adding = (each for each in feed.datasets if each.mode != "snapshot" and not each.replaces_by and not each.dated_by)
@@ -192,8 +223,7 @@ def _missing_days(delivery: Delivery, earlier: list[Delivery], skips: Collection
 
 def _missing_turn(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset) -> str | None:
     """Statements that are all named for one day of the month, and have come monthly, come for every month."""
-    seen = {day: other for other in earlier if (day := day_named(other, dataset))}
-    own = day_named(delivery, dataset)
+    own, seen = day_named(delivery, dataset), _days_named(earlier, dataset)
     if not own or len(seen) < 2 or {day.day for day in seen} != {own.day}:
         return None
     months = [month_number(day) for day in sorted(seen)]
@@ -201,6 +231,15 @@ def _missing_turn(delivery: Delivery, earlier: list[Delivery], skips: Collection
     if months[-1] - months[-2] == 1 and month_number(own) > due:
         return f"no file of {dataset.name} is named for {own.day} {month_name(due)}"
     return None
+
+
+def _missing_week(delivery: Delivery, earlier: list[Delivery], skips: Collection[str], dataset: Dataset) -> str | None:
+    """A payroll that has come every week or fortnight, and whose lines have no day to show that one is left out."""
+    own, seen = day_named(delivery, dataset), _days_named(earlier, dataset)
+    if not own or dataset.dated_by or len(seen) < 3 or len(steps := _steps(seen)) > 1 or min(steps) % A_WEEK:
+        return None
+    due = max(seen) + min(steps) * (1 + _count_between(seen[max(seen)], delivery, [], skips))
+    return f"no file of {dataset.name} is named for {due}" if own >= due + min(steps) else None
 
 
 def _missing_number(

@@ -1,5 +1,6 @@
 """Lines that are drafted as records, though the file gives cause to doubt that they count as the others do."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -26,7 +27,7 @@ def questions(
             yield f"Do the lines with {column} set count? {LEAVE_OUT}"
         elif column.kind != "text":
             continue
-        elif unknown := _unknown_statuses(column, records, has_address):
+        elif unknown := _unknown_statuses(column, records, has_address) or _moving_nothing(column, records):
             yield f"Do the lines whose {column} is {' or '.join(unknown)} count? {LEAVE_OUT}"
         elif label := _label_of_subtotals(column, records, amount):
             yield f"Are the lines whose {column} is {label} records? Each is the sum of some above it. {LEAVE_OUT}"
@@ -54,6 +55,14 @@ def _unknown_statuses(column: FileColumn, records: Sequence[Line], has_address: 
     if column.says(vocabulary.STATUS) and not column.says(vocabulary.PAYOUT) and not is_a_place:
         return sorted(counts.keys() - known)
     return sorted(filter(vocabulary.TRIAL.are_all_of, counts)) if known else []
+
+
+def _moving_nothing(column: FileColumn, records: Sequence[Line]) -> list[str]:
+    """Under any header, a cell that says only `VOID` or `Authorisation`, where other lines do not."""
+    texts = set(column.texts(records))
+    said = {text for text in texts if vocabulary.VOID.are_all_of(text) or vocabulary.STAGE.are_all_of(text)}
+    is_the_lines_own = not column.says(vocabulary.PAYOUT) and not column.says(vocabulary.IDENTIFIER)
+    return sorted(text for text in said if not re.search(r"\d", text)) if said != texts and is_the_lines_own else []
 
 
 def _label_of_subtotals(column: FileColumn, records: Sequence[Line], amount: Amount) -> str | None:
