@@ -17,7 +17,8 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.parsing import parse
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.intake.history import History
-from crossfoot.intake.landing import Landing, land
+from crossfoot.intake.landed import Landing
+from crossfoot.intake.landing import land
 from crossfoot.intake.recorded_matches import land_matches
 from crossfoot.intake.selection import Selection
 from crossfoot.ledger.opening import ledger_of

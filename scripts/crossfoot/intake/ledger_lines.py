@@ -1,7 +1,7 @@
 """What a landing leaves in the ledger."""
 
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.intake.places import record_places
 from crossfoot.ledger.deliveries import DatasetShape, VersionCount
 from crossfoot.ledger.ledger import Ledger

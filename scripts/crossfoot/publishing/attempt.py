@@ -19,13 +19,15 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.workbench import workbench_url
 from crossfoot.evidence import inputs
-from crossfoot.evidence.exceptions.basis import code_behind, terms_of
+from crossfoot.evidence.exceptions.agreed_terms import terms_of
+from crossfoot.evidence.exceptions.basis import code_behind
 from crossfoot.evidence.exceptions.events import Grounds, record_events
 from crossfoot.evidence.exceptions.findings import record_findings
 from crossfoot.evidence.exceptions.rule_history import record_rules, rename_exceptions
 from crossfoot.evidence.positions.restatements import record_restatements
 from crossfoot.intake.history import History
-from crossfoot.intake.landing import Landing, check_shapes, land
+from crossfoot.intake.landed import Landing
+from crossfoot.intake.landing import check_shapes, land
 from crossfoot.intake.ledger_lines import record_landing
 from crossfoot.intake.recorded_matches import land_matches
 from crossfoot.intake.selection import Selection

@@ -15,7 +15,7 @@ from crossfoot.evidence.positions import row_digests, statement_rows, totals
 from crossfoot.evidence.positions.gate import read_gate
 from crossfoot.evidence.positions.restatements import Built, record_restatements
 from crossfoot.evidence.positions.scope import scope_of
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
 from crossfoot.publishing.build.current_views import default_tie

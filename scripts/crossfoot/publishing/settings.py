@@ -9,7 +9,7 @@ from crossfoot.dbt_bridge.project import Project
 from crossfoot.dbt_bridge.record_columns import personal_in
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.workbench import workbench_url
-from crossfoot.evidence.exceptions.basis import overrides
+from crossfoot.evidence.exceptions.agreed_terms import overrides
 from crossfoot.ledger.exceptions import Withholding
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.runs import Notice, RunSettings

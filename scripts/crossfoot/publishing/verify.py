@@ -14,7 +14,9 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.publishing import Tie
 from crossfoot.evidence.status import is_under_way
 from crossfoot.intake.history import History
-from crossfoot.intake.landing import Landing, check_shapes, land_rows, open_intake
+from crossfoot.intake.landed import Landing
+from crossfoot.intake.landed_rows import land_rows
+from crossfoot.intake.landing import check_shapes, open_intake
 from crossfoot.intake.places import places_to_read_with
 from crossfoot.intake.rereading import read_all_again
 from crossfoot.intake.selection import Selection

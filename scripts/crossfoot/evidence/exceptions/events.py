@@ -10,9 +10,11 @@ from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
-from crossfoot.evidence.exceptions.basis import data_behind, has_a_moving_window, reads_a_file, settings_used
+from crossfoot.evidence.exceptions.agreed_terms import settings_used
+from crossfoot.evidence.exceptions.basis import data_behind
+from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, reads_a_file
 from crossfoot.evidence.exceptions.rule_history import RuleNames
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.ledger.exceptions import (
     BY_A_FILE,
     BY_A_WINDOW,

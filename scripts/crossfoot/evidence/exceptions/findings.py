@@ -14,7 +14,7 @@ from crossfoot.evidence.exceptions.events import Grounds, describe_rules
 from crossfoot.evidence.exceptions.gate_failures import gate_failure
 from crossfoot.evidence.exceptions.rule_rows import take_rows
 from crossfoot.intake.feed_receipt import Receipt
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.intake.proofs import proofs_of
 from crossfoot.ledger.deliveries import Balance, RollForward
 from crossfoot.ledger.exceptions import STANDING

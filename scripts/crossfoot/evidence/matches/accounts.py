@@ -13,7 +13,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.match_models import BuiltSide
 from crossfoot.declarations.matching import SIDES, Matching, Opening, Side
 from crossfoot.evidence.matches.stated_balances import Stated, stated_balances, together
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.store.connection import Connection
 

@@ -15,7 +15,7 @@ from crossfoot.evidence.matches import accounts, statements
 from crossfoot.evidence.matches.released import QUOTED
 from crossfoot.evidence.positions import statement_rows
 from crossfoot.intake import recorded_matches
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import ErasedText, LeftOpen, MatchEnding, PublishedMatch, Reconciliation
 from crossfoot.store.connection import Connection

@@ -8,7 +8,7 @@ from crossfoot.base.record_wording import GROUP_PART
 from crossfoot.base.sql import render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.match_models import BuiltSide
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.intake.proofs import proofs_of
 from crossfoot.ledger.deliveries import Balance
 from crossfoot.ledger.ledger import Ledger

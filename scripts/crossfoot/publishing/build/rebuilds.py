@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from crossfoot.base.failures import Failure
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import made_by_chance
-from crossfoot.intake.landing import Landing
+from crossfoot.intake.landed import Landing
 from crossfoot.publishing.build.run_stamps import without_run_stamps
 from crossfoot.store.connection import Connection
 

@@ -7,7 +7,7 @@ from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.publishing import Tie
-from crossfoot.evidence.exceptions.basis import has_agreed_parts, own_parts, unpublished_behind
+from crossfoot.evidence.exceptions.agreed_terms import has_agreed_parts, own_parts, unpublished_behind
 from crossfoot.evidence.exceptions.rule_history import has_same_logic
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
