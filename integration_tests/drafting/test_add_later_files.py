@@ -299,3 +299,15 @@ def test_three_places_are_drafted_as_decimals_where_the_currency_has_three(draft
 def test_values_that_rise_by_a_price_are_no_running_balance(drafted):
     lines = "".join(f"SK-{n}7,2026-03-{14 + n},2.50,{(10 + n) * 2.5:.2f}\n" for n in range(8))
     assert "balance" not in drafted(f"SKU,Received,Cost,Value\n{lines}")[0].dataset_block.settings
+
+
+def test_a_first_authorisation_blocks(drafted):
+    _, problems = drafted(table("Type", "Express Payment,1.50", "Refund,-2.25"))
+    assert problems(table("Type", "Pre-authorized debit,-4.00")) == ""
+    assert "`records`" in problems(table("Type", "General Authorization,-4.00"))
+
+
+def test_a_card_export_for_a_range_is_dated_by_its_postings(drafted):
+    lines = "".join(f"2026-09-{day},2026-09-{day + 1 + day % 3 * 2},Shop {day},-{day}.50\n" for day in range(10, 24))
+    draft = drafted(f"Transaction Date,Post Date,Description,Amount\n{lines}", "card_20260901_20260930.csv")[0]
+    assert "post_date" in draft.dataset_block.settings["key"]

@@ -122,6 +122,8 @@ class Proposal:
         # A line that moves the balance counts, whatever it calls itself.
         for question in doubts.questions(found, records, summed[0].amount, totals) if summed and not running else ():
             interview.leave(question)
+        if summed and not running:
+            self.guards += doubts.guards(columns.declared, records)
         if not has_identifier:
             self.guards += pending.guards(columns.declared, records)
             self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
@@ -341,10 +343,11 @@ def _date_of(columns: Sequence[FileColumn], records: Sequence[Line], file_name: 
     """The date that places a line on a statement: one that every line has, and that cuts and orders them."""
     named = range_in(file_name)
 
-    def merit(column: FileColumn) -> tuple[int, bool, bool, bool]:
+    def merit(column: FileColumn) -> tuple[int, bool, bool, bool, bool]:
         days = [day for day in dates.days(column.filled(records)) if day]
         is_sorted = days in (sorted(days), sorted(days, reverse=True))
         is_within = bool(named and all(named.first <= day <= named.last for day in days))
-        return len(column.filled(records)), is_within, is_sorted, column.says(vocabulary.BOOKING)
+        is_booking = column.says(vocabulary.BOOKING)
+        return len(column.filled(records)), is_within, is_within and is_booking, is_sorted, is_booking
 
     return max((column for column in columns if column.kind == "date"), key=merit, default=None)

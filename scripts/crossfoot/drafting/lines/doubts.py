@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate, combinations
 
 from crossfoot.drafting import vocabulary
 from crossfoot.drafting.amounts import ZERO, Amount
 from crossfoot.drafting.cells import Line
+from crossfoot.drafting.drafts import DraftColumn
 from crossfoot.drafting.table import FileColumn
 
 NOT_SET = {"", "false", "no", "n", "0", "f", "nein", "non"}
 COUNTING = (vocabulary.BOOKED, vocabulary.UNDER_WAY, vocabulary.PENDING)
 MOST_STATUSES = 10
 LONGEST_SUM = 12
+AUTHORISATION = "(?i)authori[sz]ation"
 LEAVE_OUT = "As drafted they count. Otherwise leave them out with `pass_over`."
 
 
@@ -36,6 +38,17 @@ def questions(
             f"Line {records[-1]} is a sum or a difference of the totals above it. Is this a report whose sections go "
             "different ways? As drafted, all its lines are added up. If so, export the transactions instead."
         )
+
+
+def guards(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
+    """Conditions for `records`. A later file's first authorisation would count beside the payment that follows it."""
+    return [
+        f"not regexp_matches(coalesce({one.name}, ''), '{AUTHORISATION}')"
+        for column, one in declared.items()
+        if column.kind == "text" and vocabulary.KIND.are_all_of(vocabulary.EVENT.removed_from(column.label))
+        if not column.says(vocabulary.CATEGORY)
+        if not any(map(re.compile(AUTHORISATION).search, column.texts(records)))
+    ]
 
 
 def _is_a_mark(column: FileColumn, records: Sequence[Line]) -> bool:
@@ -61,6 +74,8 @@ def _moving_nothing(column: FileColumn, records: Sequence[Line]) -> list[str]:
     """Under any header, a cell that says only `VOID` or `Authorisation`, where other lines do not."""
     texts = set(column.texts(records))
     said = {text for text in texts if vocabulary.VOID.are_all_of(text) or vocabulary.STAGE.are_all_of(text)}
+    if column.says(vocabulary.KIND):
+        said |= set(filter(re.compile(AUTHORISATION).search, texts))
     is_the_lines_own = not column.says(vocabulary.PAYOUT) and not column.says(vocabulary.IDENTIFIER)
     return sorted(text for text in said if not re.search(r"\d", text)) if said != texts and is_the_lines_own else []
 
