@@ -277,10 +277,10 @@ def test_each_remedy_on_a_captured_table(sandbox):
         with duckdb.connect(sandbox.write("target/.keep", "").with_name("dev.duckdb")) as db:
             db.execute(sql)
 
-    def declare(units):
+    def declare(units, *more, **settings):
         amount = column("amount_minor", "bigint", header="amount", currency="INR", units=units)
-        columns = [column("id", "integer"), column("email", personal=True), amount]
-        sandbox.feed("app", dataset("orders", columns, from_table="loaded.orders"))
+        columns = [column("id", "integer"), column("email", personal=True), amount, *more]
+        sandbox.feed("app", dataset("orders", columns, from_table="loaded.orders", **settings))
 
     def published():
         added = sandbox.publish().ok().json["rows_added"]
@@ -301,6 +301,16 @@ def test_each_remedy_on_a_captured_table(sandbox):
     declare("major")
     sandbox.ask("reread", "app", *WHO)
     assert (published(), sandbox.books.exceptions()) == ((1, [(None, 600)]), [])
+    assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}
+    assert sandbox.ask("verify")["ok"]
+
+    load("alter table loaded.orders add column number varchar default 'N-1'")
+    for capture in ("000003", "000001"):
+        sandbox.ask("withdraw", "app", capture, *WHO)
+    declare("major", "number", key=["number"])
+    sandbox.ask("reread", "app", *WHO)
+    assert "a reread that is still waiting" in sandbox.run("publish", "--hold", "app").err
+    assert published() == (1, [(None, 600)])
     assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}
     assert sandbox.ask("verify")["ok"]
 

@@ -62,7 +62,7 @@ def _obstacle(history: History, receipt: Receipt, slots: list[Slot]) -> str | No
     feed, is_after_a_new_one = receipt.feed, False
     if receipt.reread and (lost := next(erased.lost_by_a_reread(history, feed), None)):
         return lost
-    if receipt.reread and feed.is_captured and slots:
+    if receipt.reread and feed.is_captured and any(slot.imported for slot in slots):
         stored = history.shapes
         if any(stored.get(each.label, {}).get("key") not in (None, each.identity) for each in feed.datasets):
             return "A capture holds what changed under the key of its day. Withdraw the captures, last first"

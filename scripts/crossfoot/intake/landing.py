@@ -6,11 +6,13 @@ from dataclasses import asdict, replace
 from datetime import datetime
 
 from crossfoot.base import local
+from crossfoot.base.failures import UsageError
 from crossfoot.base.local import Row
 from crossfoot.base.progress import Progress
 from crossfoot.base.sql import identifier
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.feeds import Feed
 from crossfoot.intake import erased, gate_tables
 from crossfoot.intake.feed_receipt import Intake, Receipt
 from crossfoot.intake.folder_walk import receive
@@ -47,15 +49,29 @@ def check_shapes(catalogue: Catalogue, history: History, selection: Selection) -
         for dataset in feed.datasets:
             if not selection.is_replay:
                 require_a_word_on_what_is_personal(dataset, feed)
-            if history.remedies(feed.name).reread and not selection.leaves_alone(feed.name):
+            rereads = history.remedies(feed.name).reread
+            if rereads and not selection.leaves_alone(feed.name):
                 shapes[dataset.label] = first_shape(dataset, feed)
                 continue
-            require_whole_history(dataset, feed, history)
-            shapes[dataset.label] = next_shape(dataset, feed, history)
-            if not selection.is_replay:
-                require_same_meaning(dataset, shapes[dataset.label], history)
-                require_same_files(dataset, feed, history)
+            try:
+                shapes[dataset.label] = _stored_shape(dataset, feed, history, selection)
+            except UsageError:
+                if not rereads:
+                    raise
+                raise UsageError(
+                    f"{dataset.label} is declared for a reread that is still waiting, and this would use its records "
+                    f"as they are stored. First publish with {feed.name} not held, or put its old declaration back"
+                ) from None
     return shapes
+
+
+def _stored_shape(dataset: Dataset, feed: Feed, history: History, selection: Selection) -> Shape:
+    require_whole_history(dataset, feed, history)
+    shape = next_shape(dataset, feed, history)
+    if not selection.is_replay:
+        require_same_meaning(dataset, shape, history)
+        require_same_files(dataset, feed, history)
+    return shape
 
 
 def open_intake(store: Store, catalogue: Catalogue, landing: Landing, clock: datetime, progress: Progress) -> Intake:

@@ -83,7 +83,9 @@ def capture(store: Store, intake: Intake, receipt: Receipt, staging: Path) -> No
     if not is_unchanged and history.allowed(feed.name, pending.name, order.manifest_digest(pending)):
         # A person agreed to those very rows, and a busy table would never stand still for them.
         receipt.is_behind = True
-        receipt.note("behind", f"the table has changed since capture {pending.name} was allowed")
+        receipt.note(
+            "behind", f"capture {pending.name} is taken as it was allowed, and the table is read again after it"
+        )
         return
     _remove(pending)
     if is_unchanged:
