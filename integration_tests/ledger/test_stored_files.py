@@ -121,7 +121,7 @@ def test_a_threshold_that_moves_under_an_agreed_version_is_in_the_history_and_ne
     for cap in (50, 900):
         box.write("seeds/caps.csv", f"cap\n{cap}\n")
         notices = box.publish().ok().json["notices"]
-    assert "1 exception of capped went with a change to the project, and not to the data" in notices
+    assert "1 exception of capped went as the project changed, so the data may not be put right" in notices
     history = [(each.change, each.unversioned) for each in box.books.rule_history() if each.rule == "capped"]
     assert history == [("added", False), ("changed", True)]
     (box.root / "tests/capped.sql").rename(box.root / "tests/limited.sql")

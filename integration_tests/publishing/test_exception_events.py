@@ -379,7 +379,13 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     sandbox.feed("till", dataset("lines", ["id", column("n", "integer")]))
     sandbox.model("newest", "select id from {{ ref('sales') }} where n = (select max(n) from {{ ref('sales') }})")
     sandbox.model("usual", "select avg(n) as n from {{ ref('sales') }}")
+    sandbox.model(
+        "limits",
+        "{{ config(pre_hook=\"create temp table cut as from 'until.csv'\", materialized='table') }} from cut",
+    )
     conditions = {
+        "by_a_later_one": "id = 'b' and not exists (select 1 from {{ ref('sales') }} as later where later.n > 2)",
+        "by_hook": "id = 'b' and (select until from {{ ref('limits') }}) > date '2500-01-01'",
         "by_average": "id = 'b' and n > (select n from {{ ref('usual') }})",
         "by_share": "id = 'b' and 2 * n > (select sum(n) from {{ ref('sales') }})",
         "by_share_of_a_group": "id = 'b' and 2 * n > (select sum(n) from {{ ref('sales') }} group by n > 0)",
@@ -410,21 +416,23 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
 
     sandbox.deliver("shop", "d1", {"sales": "id,n\na,1\nb,2\n"})
     publish(2, 2999).ok()
-    # Eleven rules find `b` in one table, and one more in another.
-    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(13, 2100)]
+    # Thirteen rules find `b` in one table, and one more in another.
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(15, 2100)]
     sandbox.deliver("shop", "d2", {"sales": "id,n\na,5\n"})
     sandbox.write("models/sales.sql", (sandbox.root / "models/sales.sql").read_text() + "\n-- A remark.\n")
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
-    left_behind = "its record has not changed, and its rule may have left it behind by its age or its rank"
+    outside = "its rule reads something that is no source or seed, and that may have changed"
+    left_behind = "its record has not changed, and its rule may have left it behind by its age or by other records"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1, 2") == [
+        ("by_a_later_one", "superseded", left_behind),
         ("by_age", "superseded", left_behind),
         ("by_age_in_a_model", "open", None),
         ("by_age_in_a_model", "superseded", left_behind),
         ("by_average", "superseded", left_behind),
         ("by_clock", "superseded", "it is no longer found, though no data has changed"),
         ("by_data", "resolved_at_source", None),
-        ("by_file", "superseded", "its rule reads a file that is no source or seed, and that may have changed"),
+        *((name, "superseded", outside) for name in ("by_file", "by_hook")),
         ("by_macro", "superseded", code),
         ("by_python", "superseded", left_behind),
         ("by_rank", "superseded", left_behind),

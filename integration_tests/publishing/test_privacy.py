@@ -201,6 +201,8 @@ def test_a_list_of_names_may_stand_for_any_column(sql, names):
         ("Database Error in model m (models/m.sql) Key (email)=(madeup) already exists", True, False),
         ("Failing row contains (1, madeup, null).", False, False),
         ('Binder Error: column "madeup" not found', True, True),
+        ('Binder Error: column "x" not found! Candidate bindings: "madeup"', True, False),
+        ("Runtime Error in model m Python model failed: Traceback: KeyError: 'madeup' does not exist", True, False),
         ("Conversion Error: Could not convert string 'madeup' to INT32", False, True),
     ],
 )
@@ -365,3 +367,16 @@ def test_a_signed_column_is_withheld_however_a_model_came_by_it(sandbox):
     with zipfile.ZipFile(sandbox.root / "e.zip") as file:
         texts = [file.read(f"rows/m{number}.csv").decode() for number in range(len(lists))]
     assert ([text for text in texts if "Made" in text], ",fee," in texts[0]) == ([], True)
+
+
+@pytest.mark.stories
+def test_an_erased_name_in_another_column_stays_withheld(sandbox):
+    sandbox.feed("hr", dataset("staff", ["id", column("name", personal=True), "remark"]))
+    sandbox.current("hr", "staff")
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    sandbox.write("tests/remarked.sql", config + "select id, remark as source_value from {{ ref('staff') }}")
+    sandbox.deliver("hr", "d1", {"staff": "id,name,remark\nS1,Zed Madeup,call Zed Madeup first\n"})
+    sandbox.publish().ok()
+    sandbox.ask("erase", "hr.staff", "--key", "id=S1", "--by", "Lena", "--reason", "asked")
+    sandbox.publish().ok()
+    assert sandbox.evidence("select distinct source_value from exception_events") == [("(personal)",)]

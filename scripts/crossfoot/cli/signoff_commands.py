@@ -186,10 +186,12 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
         state = "since signed again" if own[0].signed_again else "not yet signed again"
         output.say(f"{own[0].domain} {own[0].period} has moved since receipt {number} ({state})", "cyan")
         has_several_models = len({row.model for row in own}) > 1
+        has_several_currencies = len({row.currency for row in own}) > 1
         rows = [
             [
                 row.group,
-                f"{row.model}.{row.measure}" if has_several_models else row.measure,
+                (f"{row.model}.{row.measure}" if has_several_models else row.measure)
+                + (f" ({row.currency})" if has_several_currencies and row.currency and not row.is_money else ""),
                 _figure(books, row, row.signed),
                 _figure(books, row, row.current) or NOT_DECLARED,
                 _figure(books, row, row.delta),

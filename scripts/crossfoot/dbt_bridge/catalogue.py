@@ -32,6 +32,8 @@ class Catalogue:
         self.manifest, self.project = manifest, project
         self.found_personal: dict[str, set[str]] = {}
         """The columns of built models that have turned out to hold personal values."""
+        self.holding_erased: set[str] = set()
+        """The names of delivered columns in which an erasure found one of its values, and had to leave it."""
         self.nodes = {id: node for id, node in manifest.nodes.items() if node.config.enabled}
         for seed in self.of_type("seed"):
             # dbt's parse cache remembers where a seed was before its project was moved or copied.

@@ -14,6 +14,12 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.settings import Names, Settings, meta_of, parse
 
 NO_LOGIC = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{-?\s*config\(.*?\)\s*-?\}\}|('[^']*')", re.DOTALL)
+KEYWORD = re.compile(
+    r"""('[^']*'|"[^"]*")|\b(?:select|distinct|from|where|group|order|by|having|qualify|limit|with|as|on|using|join"""
+    r"|inner|left|right|full|outer|cross|union|except|all|and|or|not|in|is|null|like|between|exists|case|when|then"
+    r"|else|end|over|partition|asc|desc|cast|coalesce|sum|count|min|max|abs|true|false)\b",
+    re.IGNORECASE,
+)
 
 
 # A dataset's settings that decide which deliveries pass.
@@ -66,10 +72,9 @@ class Rule:
 
 
 def logic_of(sql: str) -> list[str]:
-    """Its words. The spaces within a quoted text are a part of it."""
-    return NO_LOGIC.sub(
-        lambda found: re.sub(r"\s", lambda space: f"\0{ord(space[0])}", found[1] or "") or " ", sql
-    ).split()
+    """Its words, with keywords in lower case. The spaces within a quoted text are a part of it."""
+    bare = NO_LOGIC.sub(lambda found: re.sub(r"\s", lambda space: f"\0{ord(space[0])}", found[1] or "") or " ", sql)
+    return KEYWORD.sub(lambda found: found[1] or found[0].lower(), bare).split()
 
 
 def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule:

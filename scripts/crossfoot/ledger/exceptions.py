@@ -22,8 +22,8 @@ BY_CODE = "its rule, or a model, seed, var or declaration behind it, has changed
 BY_REMOVAL = "its rule was removed"
 BY_VERSION = "its rule has a new version"
 BY_NOTHING = "it is no longer found, though no data has changed"
-BY_A_FILE = "its rule reads a file that is no source or seed, and that may have changed"
-BY_A_WINDOW = "its record has not changed, and its rule may have left it behind by its age or its rank"
+BY_A_FILE = "its rule reads something that is no source or seed, and that may have changed"
+BY_A_WINDOW = "its record has not changed, and its rule may have left it behind by its age or by other records"
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")

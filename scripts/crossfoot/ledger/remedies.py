@@ -1,6 +1,6 @@
 """Remedies: what people have taken back, and what the runs after them did about it."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from crossfoot.ledger.tables import Count, Line, Queries
 
@@ -14,6 +14,8 @@ class ErasedRecord(TypedDict):
     columns: list[str]
     """The personal ones, which went."""
     spared: list[str]
+    also_in: NotRequired[list[str]]
+    """Other columns, of any dataset, that held one of its values. No search for personal values finds those now."""
 
 
 class Remedy(Line):

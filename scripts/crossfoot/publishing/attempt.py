@@ -131,6 +131,8 @@ class Attempt:
         if self.erasure and not self.blocked:
             self.fail(self.erasure.stage(ledger, store, catalogue, history, self.run_id))
             remedies.append(self.erasure.remedy)
+        for each in (*ledger.remedies.erasures(), *selection.erased_since, *remedies):
+            catalogue.holding_erased.update(each.record.get("also_in", ()) if each.record else ())
         self.fail(remembered_state.restore(ledger, store, dbt, isolation, full_refresh, remedies))
         if self.blocked:
             return

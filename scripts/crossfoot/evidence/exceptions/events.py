@@ -12,8 +12,9 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.exceptions.agreed_terms import settings_used
 from crossfoot.evidence.exceptions.basis import data_behind
-from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, reads_a_file
+from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, only_key
 from crossfoot.evidence.exceptions.rule_history import RuleNames
+from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
 from crossfoot.intake.landed import Landing
 from crossfoot.ledger.exceptions import (
     BY_A_FILE,
@@ -49,7 +50,8 @@ RULE_COLUMNS = {
     "data_digest": "varchar",
     "settings_digest": "varchar",
     "moves": "boolean",
-    "reads_a_file": "boolean",
+    "only_key": "varchar",
+    "looks_outside": "boolean",
 }
 
 
@@ -78,7 +80,7 @@ def describe_rules(
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.is_left_alone or receipt.left_out}
-    moving = {rule.name: str(rule.node) for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
+    moving = {rule.name for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
     rules, erased = [], "a record's personal columns were erased" if grounds.is_erasing else None
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
@@ -103,23 +105,25 @@ def describe_rules(
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
                 "settings_digest": settings_used(catalogue, rule),
                 "moves": rule.name in moving,
-                "reads_a_file": reads_a_file(catalogue, rule),
+                "only_key": only_key(catalogue, rule),
+                "looks_outside": has_an_unrecorded_input(catalogue, rule),
             }
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
     ledger.db.execute(f"create or replace table rules_now as {typed}")
-    _take_revised_keys(ledger, connection, catalogue, landing, moving.values())
+    watched = (rule for rule in catalogue.rules if rule.name in moving or only_key(catalogue, rule))
+    _take_revised_keys(ledger, connection, catalogue, landing, [str(rule.node) for rule in watched])
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
 
 
 def _take_revised_keys(
-    ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, moving: Collection[str]
+    ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, tests: Collection[str]
 ) -> None:
-    """Behind a rule with a moving window, only a record that has itself come or changed can be said to be put right."""
+    """Behind these tests, only a record that has itself come or changed can be said to be put right."""
     has_exceptions = bool(local.rows(ledger.db, "from recent_events limit 1"))
     datasets = {
-        dataset.label: dataset for node in moving if has_exceptions for dataset in catalogue.datasets_behind(node)
+        dataset.label: dataset for node in tests if has_exceptions for dataset in catalogue.datasets_behind(node)
     }
     ledger.db.execute("create or replace table revised_keys (key varchar)")
     for dataset in datasets.values():
@@ -154,6 +158,6 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
     draft.discard_notices("hidden")
     for row in local.rows(ledger.db, hidden, BY_CODE):
         count = "1 exception" if row["n"] == 1 else f"{row['n']:,} exceptions"
-        draft.note("hidden", f"{count} of {row['rule']} went with a change to the project, and not to the data")
+        draft.note("hidden", f"{count} of {row['rule']} went as the project changed, so the data may not be put right")
     drafted = {line.kind: draft.as_query(line) for line in (RuleResult, RuleChange)}
     draft.add_query(ExceptionTotal, render("evidence/exceptions/open_totals.sql", events=events, open=OPEN, **drafted))

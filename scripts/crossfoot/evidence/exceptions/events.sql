@@ -188,8 +188,8 @@ gone as (
                 then {{ by_code | literal }}
             when is_redated then 'its record has moved to a day that is not yet due'
             when rules_now.data_digest = earlier.data_digest then {{ by_nothing | literal }}
-            when rules_now.reads_a_file then {{ by_a_file | literal }}
-            when rules_now.moves and passed.judged is null and not exists (
+            when rules_now.looks_outside then {{ by_a_file | literal }}
+            when (rules_now.moves or json_exists(known.subject, '/' || rules_now.only_key)) and passed.judged is null and not exists (
                 select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)
             ) then {{ by_a_window | literal }}
             when exists (

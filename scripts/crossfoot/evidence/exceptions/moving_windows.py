@@ -25,7 +25,10 @@ AMONG_OTHERS = re.compile(r"(?i)\b(?:sum|count|max|min)\s*\(|\bover\b")
 RANK_OR_AVERAGE = re.compile(
     r"(?i)\b(?:\w*rank|row_number|ntile|cume_dist|avg|median|(?:stddev|quantile|percentile)\w*)\s*\("
 )
-READS_A_FILE = re.compile(r"(?i)\b(?:read_\w+|\w+_scan)\s*\(|\b(?:from|join)\s+'[^']*\.\w+'")
+CLOCK = r"\b(?:current_(?:date|timestamp)|(?:now|today|utcnow)\s*\(\s*\)|run_started_at)(?!\w)"
+# A column that only says when its row was built decides nothing.
+STAMP = re.compile(rf"(?i)(?:\bselect|,|\bcast\()[\s'{{]*(?:\w+\.)?{CLOCK}[\s'}}]*(?:::\w+\s+)?as\b")
+READS_THE_CLOCK = re.compile(f"(?i){CLOCK}")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 
 
@@ -36,16 +39,20 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
     own = f"{rule.sql} {catalogue.nodes[rule.node].config.where or ''}"
     # A test of a grand total is put right by any record. A record's share of one is not.
     is_of_records = key_among(catalogue, rule.node, [name.lower() for name in rule.settings.key])
-    signs = [KEEPS_THE_LATEST, YARDSTICK, *([GRAND_TOTAL] if is_of_records else [])]
+    signs = [KEEPS_THE_LATEST, READS_THE_CLOCK, YARDSTICK, *([GRAND_TOTAL] if is_of_records else [])]
     if is_of_records and len(catalogue.roots(rule.node)) == 1:
         signs += [AMONG_OTHERS, RANK_OR_AVERAGE]
     queries, is_ranked = _queries_behind(catalogue, rule.node), is_of_records and RANK_OR_AVERAGE.search(own)
-    return bool(BY_AGE.search(own) or is_ranked) or any(sign.search(query) for query in queries for sign in signs)
+    has_a_sign = any(sign.search(STAMP.sub(",", query)) for query in queries for sign in signs)
+    return bool(BY_AGE.search(own) or is_ranked or has_a_sign)
 
 
-def reads_a_file(catalogue: Catalogue, rule: Rule) -> bool:
-    """Whether it rests on a file that is no source or seed, whose changes no run records."""
-    return rule.node is not None and any(map(READS_A_FILE.search, _queries_behind(catalogue, rule.node)))
+def only_key(catalogue: Catalogue, rule: Rule) -> str | None:
+    """For a test of one dataset, the column that names a record. While that stays as it is, nothing put it right."""
+    if not rule.node or rule.settings.window_days is not None or rule.definition["test"] == "relationships":
+        return None
+    datasets = catalogue.datasets_behind(rule.node)
+    return datasets[0].key[0] if len(datasets) == len(catalogue.roots(rule.node)) == 1 else None
 
 
 def _queries_behind(catalogue: Catalogue, test: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ from crossfoot.base.privacy import WITHHELD, without_values
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.aliases import aliases_in
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import impersonal_key_among, key_among, own_sql, personal_in
+from crossfoot.dbt_bridge.record_columns import impersonal_key_among, key_among, made_from, own_sql, personal_in
 from crossfoot.declarations.rules import Rule
 from crossfoot.evidence.exceptions.personal_values import columns_with_personal_values
 from crossfoot.store.connection import Connection
@@ -61,6 +61,8 @@ def take_rows(
     safe = {*personal, *impersonal_key_among(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
     others = {name: types[name] for lower, name in columns.items() if lower not in safe}
     personal |= columns_with_personal_values(db, connection, catalogue, test.unique_id, others)
+    if catalogue.holding_erased:
+        personal |= made_from(catalogue, test.unique_id, catalogue.holding_erased) - safe
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}

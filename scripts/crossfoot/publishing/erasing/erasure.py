@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 
@@ -128,7 +128,19 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
     )
     if any(value in only_words(wanted.reason) for value in traces.telling_values()):
         raise UsageError("the reason holds one of the values that are to be erased, and the ledger would keep it")
-    return Erasure(remedy, dataset, traces, holders)
+    also_in = {
+        name
+        for each, table in stored_tables(history, store, catalogue)
+        for name in traces.columns_holding(table)
+        if name not in each.personal
+    }
+    return Erasure(replace(remedy, record={**record, "also_in": sorted(also_in)}), dataset, traces, holders)
+
+
+def stored_tables(history: History, store: Store, catalogue: Catalogue) -> Iterator[tuple[Dataset, Table]]:
+    for dataset in catalogue.datasets.values():
+        if versions := history.versions(store.replica, dataset):
+            yield dataset, Table(f"({versions})", {column.name: column.data_type for column in dataset.columns})
 
 
 def _once_personal(ledger: Ledger, dataset: Dataset) -> set[str]:

@@ -10,7 +10,7 @@ from crossfoot.intake.feed_receipt import first_few
 from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import ReferenceFile
-from crossfoot.publishing.erasing.erasure import Erasure
+from crossfoot.publishing.erasing.erasure import Erasure, stored_tables
 from crossfoot.publishing.erasing.kept import kept_tables
 from crossfoot.publishing.erasing.traces import Table, Traces, only_words
 from crossfoot.store import Store
@@ -37,10 +37,8 @@ def _in_tables(
         yield f"any copy elsewhere of {shared:,} of its values, which are too short or too common to search for"
     if not traces.telling_values():
         return
-    for dataset in catalogue.datasets.values():
-        if versions := history.versions(store.replica, dataset):
-            declared = {column.name: column.data_type for column in dataset.columns}
-            yield from _in_a_dataset(traces, dataset, Table(f"({versions})", declared))
+    for dataset, table in stored_tables(history, store, catalogue):
+        yield from _in_a_dataset(traces, dataset, table)
     there = store.kept.names()
     tables = [(f"the published table {name}", relation) for name, relation in built.items()]
     tables += [
