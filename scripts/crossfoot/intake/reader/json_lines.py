@@ -10,6 +10,8 @@ from crossfoot.intake.reader.grids import TEXT, TYPED, Grid, Request, Row, check
 from crossfoot.intake.reader.headers import Header
 from crossfoot.intake.reader.text import decode
 
+MOST_LAYOUTS = 100
+
 
 class Number(str):
     """A number as the file wrote it."""
@@ -25,6 +27,8 @@ def split(request: Request) -> Grid:
         parse_float=Number, parse_int=Number, parse_constant=Number, object_pairs_hook=Members
     ).decode
     places: dict[str, int] = {}
+    # Most lines have texts and numbers under the same keys, and are their own cells. This holds their kinds.
+    plain_layouts: dict[object, str] = {}
 
     # frictionless-py writes an array of names, and then an array for each row.
     names: list[str] = []
@@ -41,7 +45,11 @@ def split(request: Request) -> Grid:
             members = Members(zip(names, members, strict=True))
         if not isinstance(members, Members):
             raise UnreadableError("not a JSON object; JSON Lines has one object on each line", number)
-        indexes = [places.setdefault(key, len(places)) for key, _ in members]
+        keys, values = zip(*members, strict=True) if members else ((), ())
+        layout = keys, tuple(map(type, values))
+        if layout in plain_layouts:
+            return number, list(values), plain_layouts[layout]
+        indexes = [places.setdefault(key, len(places)) for key in keys]
         check_width(len(places), number)
         if len(set(indexes)) < len(indexes):
             repeated = Counter(key for key, _ in members).most_common(1)[0][0]
@@ -55,6 +63,8 @@ def split(request: Request) -> Grid:
                     kinds[index] = TYPED
             elif value is not None:
                 cells[index] = _written(value)
+        if cells == list(values) and indexes == list(range(width)) and len(plain_layouts) < MOST_LAYOUTS:
+            plain_layouts[layout] = "".join(kinds)
         return number, cells, "".join(kinds)
 
     def rows() -> Iterator[Row]:
