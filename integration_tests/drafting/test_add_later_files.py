@@ -231,7 +231,7 @@ def test_a_code_that_every_line_has_for_its_owner_must_stay(drafted, header):
 
 
 def priced(header, *cells):
-    return table(header, *(f"{cell},{n * n + 3}.{n}7" for n, cell in enumerate(cells, 1)))
+    return table(header, *(f"{cell},{n * n + 3}.{n % 10}7" for n, cell in enumerate(cells, 1)))
 
 
 PAY = "Date,Element,Amount\n" + "".join(
@@ -311,3 +311,27 @@ def test_a_card_export_for_a_range_is_dated_by_its_postings(drafted):
     lines = "".join(f"2026-09-{day},2026-09-{day + 1 + day % 3 * 2},Shop {day},-{day}.50\n" for day in range(10, 24))
     draft = drafted(f"Transaction Date,Post Date,Description,Amount\n{lines}", "card_20260901_20260930.csv")[0]
     assert "post_date" in draft.dataset_block.settings["key"]
+
+
+def test_a_new_kind_still_blocks_once_a_doubtful_direction_is_deleted(drafted):
+    draft, problems = drafted(priced("Tipo", "Crédito à vista", "Débito à vista", "Pix"))
+    assert "money out" in draft.questions[0]
+    for column in draft.columns:
+        for name in ("direction", "debit_values", "credit_values"):
+            column.settings.pop(name, None)
+    assert problems(priced("Tipo", "Débito à vista")) == ""
+    assert "`unsigned_values`" in problems(priced("Tipo", "Estorno"))
+
+
+def test_a_column_that_says_income_on_every_line_is_one_of_kinds(drafted):
+    _, problems = drafted(priced("Efecto", *["Ingreso"] * 10))
+    assert "`unsigned_values`" in problems(priced("Efecto", "Egreso"))
+
+
+def test_a_side_that_the_sample_lacks_is_read(drafted):
+    _, problems = drafted(priced("Soll/Haben-Kennzeichen", *"S" * 10))
+    assert problems(priced("Soll/Haben-Kennzeichen", "H")) == ""
+
+
+def test_an_aging_bucket_is_no_currency(drafted):
+    assert not any("currenc" in each for each in drafted(priced("Current", "1.50", "2.25", "9.10"))[0].questions)

@@ -4,7 +4,7 @@
             {%- for column in dataset.required %}
                 when {{ adapter.quote(column) }} is null then '{{ column }}'
             {%- endfor %}
-        end || ', which every record needs'
+        end || ', which every record needs. If such a line is not yet booked, describe it in `pass_over`'
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'KEY_MISSING', crossfoot.place(), message) }}
     from {{ crossfoot.landing(dataset.table) }}

@@ -10,6 +10,7 @@ from itertools import combinations, pairwise, permutations, product
 from crossfoot.base.money import is_currency
 from crossfoot.base.written_dates import NAMED_MONTH, latin, month_names, periods_in
 from crossfoot.drafting import amounts, names, symbols, vocabulary
+from crossfoot.drafting.amounts import Direction
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
@@ -56,11 +57,18 @@ def declare_values(
             one.guess("unsigned_values", values, "these go one way; another kind with no minus blocks")
 
 
+def declare_sides(declared: Mapping[FileColumn, DraftColumn], in_doubt: Direction | None) -> None:
+    if in_doubt and (one := declared.get(in_doubt.column)) and "values" not in one.settings:
+        values = sorted(map(_declarable, (*in_doubt.debits, *in_doubt.credits)))
+        one.guess("unsigned_values", values, "another kind with no minus blocks, with or without `direction`")
+
+
 def declare_account(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> None:
     """With no balance to tell, only such a column shows that a file is another account's or another company's."""
     # One card account has a number for each of its cards.
     most = MOST_CARDS if any(column.says(vocabulary.CARD) for column in declared) else 1
-    for column, one in declared.items():
+    sides = [one.settings.get("direction") for one in declared.values()]
+    for column, one in ((column, one) for column, one in declared.items() if column.source not in sides):
         texts = sorted(set(column.texts(records)))
         is_account = vocabulary.OWN_ACCOUNT.are_all_of(vocabulary.NUMBER.removed_from(column.label))
         is_account = is_account and len(texts) <= most and all(sum(map(str.isdigit, text)) >= 4 for text in texts)
@@ -188,7 +196,8 @@ def _is_kind(column: FileColumn, texts: set[str]) -> bool:
     if not texts and (column.says(vocabulary.REVERSAL) or column.says(vocabulary.RETURN)):
         return True
     is_named = column.says(vocabulary.KIND) or column.says(vocabulary.SIDE_HEADER)
-    return is_named or (bool(texts) and all(text.isalpha() and vocabulary.SALES.are_all_of(text) for text in texts))
+    one_way = {*filter(vocabulary.SALES.are_all_of, texts), *filter(vocabulary.INWARD.are_all_of, texts)}
+    return is_named or (bool(texts) and texts == one_way and all(map(str.isalpha, texts)))
 
 
 def declare_no_summaries(block: Block, records: Sequence[Line]) -> None:

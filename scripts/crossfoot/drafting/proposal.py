@@ -133,6 +133,7 @@ class Proposal:
         derived = self._declare_balance(running, columns, date) if running else []
         if columns.money:
             premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
+            premises.declare_sides(columns.declared, signs.in_doubt)
             premises.declare_no_summaries(self.block, records)
             if header.exists:
                 unread = [

@@ -28,6 +28,8 @@ class Signs:
     has_record_types: bool
     all_positive: Amount | None = None
     """The main amount, where nothing in the sample shows how a line that goes the other way is written."""
+    in_doubt: Direction | None = None
+    """One that was asked about. If a person deletes it from the draft, a new kind of line must still block."""
 
     def settle(self, running: Running | None) -> list[Amount]:
         """Every amount of the file, in its order."""
@@ -91,6 +93,7 @@ class Signs:
                     f"If it does, add `direction: {column.source}` to that column."
                 )
                 return amount
+        self.in_doubt = None if directed.is_inverted else direction
         answer = self.interview.ask(
             f"Does {column} say which way {amount} goes?",
             ["yes, and debits are negative", "no, take the amounts as written"],
@@ -141,7 +144,9 @@ class Signs:
                 )
                 sides = tuple(sorted(debits)), tuple(sorted(credits))
                 if answer < 2:
-                    return replace(amount, direction=Direction(column, *(sides[::-1] if answer else sides)))
+                    self.in_doubt = Direction(column, *(sides[::-1] if answer else sides))
+                    return replace(amount, direction=self.in_doubt)
+                self.in_doubt, self.all_positive = Direction(column, *sides), amount
                 return None
         if doubted := next(filter(self._has_unknown_kinds, self.columns), None):
             kinds = " or ".join(sorted(set(doubted.texts(self.records)) - {""}))

@@ -103,7 +103,9 @@ DATE = Words(
     "*date* *datum time created day at on data fecha dato tarih* päivä* *tag buchung valuta дата "
     "tanggal ngày 日 时间 일자"
 )
-CURRENCY = Words("curr* ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* валюта 通貨 币种 货币")
+CURRENCY = Words(
+    "curr currenc* currcode ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* валюта 通貨 币种 货币"
+)
 _FOREIGN = "foreign original orig local presentment facing instructed fx exchange fremd* origine originale oorspr*"
 FOREIGN = Words(_FOREIGN)
 """Of the currency in which a purchase was priced, which the account's own amounts are never in."""

@@ -82,7 +82,8 @@ def _to_unlisted_values(field: Field, amount: int | None) -> Iterator[Objection]
     if column.values:
         cause = (
             f"is not among the `values` of `{column.name}`; add it, and filter in a model if such lines do not count. "
-            "Lines that are never stored can go in `pass_over`. If the file is another account's, `crossfoot skip` it"
+            "If they go the other way, give the amount a `direction`. Lines that are never stored can go in "
+            "`pass_over`. If the file is another account's, `crossfoot skip` it"
         )
         yield Objection(index, is_none_of(index, column.values), cause)
     if column.unsigned_values and amount is not None:
