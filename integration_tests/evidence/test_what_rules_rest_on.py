@@ -13,12 +13,16 @@ from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
 from harness import dataset
 
+KEYED = "{{ config(meta={'crossfoot': {'key': ['id']}}) }}"
 BOTH = "from {{ ref('sales') }} as sales join {{ ref('paid') }} as paid using (id)"
 PYTHON = "import os\n\ndef model(dbt, session):\n    return dbt.ref('sales').limit(int(%s))"
 MODELS = {
     "plain.sql": (f"select id, extract(year from sales.day) as y {BOTH} where id is distinct from paid.day", ""),
     "stamped.sql": (f"select id, current_timestamp as at, '{{{{ run_started_at }}}}'::date as built {BOTH}", ""),
     "aged.sql": (f"select id, date_diff('day', sales.day, {{{{ crossfoot.now() }}}}) < 7 as is_new {BOTH}", "window"),
+    "latest.sql": (f"select id {BOTH} where sales.day >= all (select day from {{{{ ref('sales') }}}})", "window"),
+    "twice.sql": (f"with a as (select * {BOTH}) from a where not exists (from a as b where b.day > a.day)", "window"),
+    "first.sql": (f"select id {BOTH} qualify row_number() over (order by sales.day desc) = 1", "window"),
     "attached.sql": (f"select id {BOTH}, policy.main.limits", "outside"),
     "hooked.sql": (f"select id {BOTH}, loaded_limits", "outside"),
     "by_macro.sql": (f"select id {BOTH}, {{{{ limits() }}}}", "outside"),
@@ -48,7 +52,9 @@ def test_a_clock_or_an_input_that_no_run_records_is_seen_wherever_it_is_read(san
     sandbox.write("macros/limits.sql", "{% macro limits() %}read_csv('limits.csv'){% endmacro %}")
     for file, (code, _) in MODELS.items():
         sandbox.write(f"models/{file}", code)
-        sandbox.write(f"tests/of_{file.split('.')[0]}.sql", f"select id from {{{{ ref('{file.split('.')[0]}') }}}}")
+        sandbox.write(
+            f"tests/of_{file.split('.')[0]}.sql", f"{KEYED} select id from {{{{ ref('{file.split('.')[0]}') }}}}"
+        )
     with ProcessPoolExecutor(1, get_context("fork")) as apart:
         found = apart.submit(signs_of_each_rule, sandbox.root, tmp_path / "dbt").result()
     assert found == {f"of_{file.split('.')[0]}": expected for file, (_, expected) in MODELS.items()}

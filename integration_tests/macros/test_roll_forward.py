@@ -19,15 +19,15 @@ STEPS = "opening, delivered, new, revised, repeated, replaced, deleted, closing"
 def lose_changed_versions():
     # Format 1 named no file, so only the roll-forward could see that one was altered.
     attempt.replica_problems = lambda *arguments: []
-    from crossfoot.intake import landing
+    from crossfoot.intake import landed_rows
 
-    render = landing.render
+    render = landed_rows.render
 
     def faulty(template, /, **context):
         sql = render(template, **context)
         return f"{sql} and _change <> 'changed'" if template == "intake/versions.sql" else sql
 
-    landing.render = faulty
+    landed_rows.render = faulty
 
 
 @pytest.fixture(scope="module")

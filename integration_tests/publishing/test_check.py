@@ -331,6 +331,9 @@ def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():
         ("old", "unclear", "renamed to new, which keeps its exceptions"),
         ("old", "weaker", "no longer blocks: hard → soft"),
     ]
+    before = {name: rule(digest=name, reads=["sales"]) for name in ("a_retired", "b_renamed")}
+    changes = rule_changes(before, {"c": before["b_renamed"]}, {"a_retired": "Lena"}, ["sales"])
+    assert [(each.effect, each.needs_agreeing) for each in changes] == [("removed", False), ("unclear", False)]
 
 
 @pytest.mark.parametrize(

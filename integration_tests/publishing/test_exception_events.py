@@ -517,3 +517,21 @@ def test_a_record_in_the_wrong_group_explains_no_total_of_another_day(sandbox):
     sandbox.write("models/rules.yml", {"models": [{"name": "shop", "data_tests": tests}]})
     sandbox.publish().ok()
     assert sandbox.evidence("select sum(value_minor) from exception_totals") == [(12000,)]
+
+
+@pytest.mark.stories
+def test_a_later_batch_resolves_nothing_and_the_missing_sale_does(sandbox):
+    sandbox.feed("shop", dataset("paid", ["id", "batch"]), dataset("sales", ["id", "payment_id"]))
+    for name in ("paid", "sales"):
+        sandbox.current("shop", name)
+    sandbox.write(
+        "tests/unbooked.sql",
+        "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }} "
+        "select id from {{ ref('paid') }} where batch >= all (select batch from {{ ref('paid') }}) "
+        "and id not in (select payment_id from {{ ref('sales') }})",
+    )
+    for name, paid, sales in (("d1", "p0,1\np1,1\np2,1", "s0,p0"), ("d2", "p3,2", "s1,p1\ns3,p3")):
+        sandbox.deliver("shop", name, {"paid": f"id,batch\n{paid}\n", "sales": f"id,payment_id\n{sales}\n"})
+        sandbox.publish().ok()
+    found = sandbox.evidence("select subject ->> 'id', status from exceptions order by 1")
+    assert found == [("p1", "resolved_at_source"), ("p2", "superseded")]

@@ -370,13 +370,21 @@ def test_a_signed_column_is_withheld_however_a_model_came_by_it(sandbox):
 
 
 @pytest.mark.stories
-def test_an_erased_name_in_another_column_stays_withheld(sandbox):
-    sandbox.feed("hr", dataset("staff", ["id", column("name", personal=True), "remark"]))
+def test_an_erased_name_or_a_respaced_number_in_another_column_is_withheld(sandbox):
+    personal = (column(name, personal=True) for name in ("name", "phone"))
+    sandbox.feed("hr", dataset("staff", ["id", *personal, "remark", "memo"]))
     sandbox.current("hr", "staff")
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
-    sandbox.write("tests/remarked.sql", config + "select id, remark as source_value from {{ ref('staff') }}")
-    sandbox.deliver("hr", "d1", {"staff": "id,name,remark\nS1,Zed Madeup,call Zed Madeup first\n"})
+    sandbox.write(
+        "tests/remarked.sql", config + "select id, remark as source_value, memo as target_value from {{ ref('staff') }}"
+    )
+    sandbox.deliver(
+        "hr",
+        "d1",
+        {"staff": "id,name,phone,remark,memo\nS1,Zed Madeup,,call Zed Madeup,\nS2,,07700 900222,,on 077009 00222\n"},
+    )
     sandbox.publish().ok()
     sandbox.ask("erase", "hr.staff", "--key", "id=S1", "--by", "Lena", "--reason", "asked")
     sandbox.publish().ok()
-    assert sandbox.evidence("select distinct source_value from exception_events") == [("(personal)",)]
+    values = sandbox.evidence("select unnest([source_value, target_value]) from exception_events")
+    assert set(values) - {(None,)} == {("(personal)",)}

@@ -1,5 +1,6 @@
 """Move the exceptions on, once it is known whether the run publishes."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -33,6 +34,7 @@ from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange, RuleResult
 from crossfoot.store.connection import Connection
 
+NAMES_A_RECORD = re.compile(r"(?:^|_)(?:id|key|no|number|ref|reference)$")
 RULE_COLUMNS = {
     "rule": "varchar",
     "version": "integer",
@@ -127,9 +129,12 @@ def _take_revised_keys(
     }
     ledger.db.execute("create or replace table revised_keys (key varchar)")
     for dataset in datasets.values():
-        revised = f"select {identifier(dataset.key[0])} from {landing.pending(dataset)}"
-        connection.fetch(revised, ledger.db, "result")
-        ledger.db.execute("insert into revised_keys from result")
+        # The sale that a payment lacked may have a key of its own, and name the payment in another column.
+        links = (each.name for each in dataset.columns if NAMES_A_RECORD.search(each.name) and not each.personal)
+        names = ", ".join(map(identifier, dict.fromkeys([dataset.key[0], *links])))
+        connection.fetch(f"select {names} from {landing.pending(dataset)}", ledger.db, "result")
+        texts = "select columns(*)::varchar from result"
+        ledger.db.execute(f"insert into revised_keys select unnest(list_value(*columns(*))) from ({texts})")
 
 
 def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) -> None:

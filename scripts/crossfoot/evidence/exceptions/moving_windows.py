@@ -14,11 +14,13 @@ BY_AGE = re.compile(
 KEEPS_THE_LATEST = re.compile(
     r"(?is)\b(?:where|having|qualify)\b(?:(?!\b(?:from|group|order|union)\b).)*?"
     r"(?:\bmax\s*\(|\bcurrent_(?:date|timestamp)\b|\b(?:now|today)\s*\(|\brun_started_at\b)|\blimit\s+[1-9]"
-    r"|\bmodules\.datetime\b"
+    r"|\bmodules\.datetime\b|(?:rank|row_number)\s*\(\s*\)\s*over\s*\(\s*order\b"
 )
 # The newest day or the average of a whole table, which any other record can move, however it is then used.
 UNGROUPED = r"\s*\((?:(?!\bgroup by\b|\bselect\b).)*+(?!group by)"
-YARDSTICK = re.compile(rf"(?is)\b(?:max|min|avg|median|(?:stddev|quantile|percentile)\w*){UNGROUPED}")
+YARDSTICK = re.compile(
+    rf"(?is)\b(?:(?:arg_?)?(?:max|min)(?:_by)?|avg|median|(?:stddev|quantile|percentile)\w*){UNGROUPED}"
+)
 GRAND_TOTAL = re.compile(rf"(?is)\b(?:sum|count){UNGROUPED}")
 # Within one table, any group's figure or any rank is made of the record's neighbours.
 AMONG_OTHERS = re.compile(r"(?i)\b(?:sum|count|max|min)\s*\(|\bover\b")
@@ -29,6 +31,7 @@ CLOCK = r"\b(?:current_(?:date|timestamp)|(?:now|today|utcnow)\s*\(\s*\)|run_sta
 # A column that only says when its row was built decides nothing.
 STAMP = re.compile(rf"(?i)(?:\bselect|,|\bcast\()[\s'{{]*(?:\w+\.)?{CLOCK}[\s'}}]*(?:::\w+\s+)?as\b")
 READS_THE_CLOCK = re.compile(f"(?i){CLOCK}")
+STEP_READ = re.compile(r"(?<!distinct )\b(?:from|join) (\w+)(?![\w.(])")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 
 
@@ -44,7 +47,19 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
         signs += [AMONG_OTHERS, RANK_OR_AVERAGE]
     queries, is_ranked = _queries_behind(catalogue, rule.node), is_of_records and RANK_OR_AVERAGE.search(own)
     has_a_sign = any(sign.search(STAMP.sub(",", query)) for query in queries for sign in signs)
-    return bool(BY_AGE.search(own) or is_ranked or has_a_sign)
+    is_set_against_others = is_of_records and bool(rule.sql) and _reads_a_table_twice(catalogue, rule.node)
+    return bool(BY_AGE.search(own) or is_ranked or has_a_sign or is_set_against_others)
+
+
+def _reads_a_table_twice(catalogue: Catalogue, test: str) -> bool:
+    """Such as once for its records and once for its latest batch, of which there are too many spellings to list."""
+    with_rows = {each.unique_id: each for each in catalogue.of_type("model", "snapshot", "test")}
+    nodes = [with_rows[each] for each in with_rows.keys() & {test, *catalogue.ancestors(test)} - {*GATE_MODELS}]
+    models = {node.name for node in nodes}
+    reads = [ref.name for node in nodes for ref in node.refs if ref.name in models]
+    reads += [".".join(source) for node in nodes for source in node.sources]
+    steps = (STEP_READ.findall(query.lower()) for query in _queries_behind(catalogue, test))
+    return any(len(each) > len({*each}) for each in (reads, *steps))
 
 
 def only_key(catalogue: Catalogue, rule: Rule) -> str | None:

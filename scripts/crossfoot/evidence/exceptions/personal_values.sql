@@ -15,6 +15,10 @@ single_words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word fro
 {# A test's author may cut a value short or run its words together. What the test's own text says is no secret. #}
 starts as (select distinct word[:5] as start from single_words where regexp_matches(word, '^\pL{4}.') and not contains({{ sql | literal }}, start)),
 
+long_numbers as (
+    select distinct array_to_string({{ words_of('secret') }}, '') as run from secrets where regexp_matches(run, '\d{9}')
+),
+
 {# In a sentence, only a whole value counts. It is looked up by its first three words. #}
 phrases as (
     select distinct array_to_string(words[:3], ' ') as start, ' ' || array_to_string(words, ' ') || ' ' as phrase
@@ -24,6 +28,16 @@ phrases as (
 
 select null::varchar as name where false
 {% for name in sentences %}
+{# A phone's number or an account's is the same however it is spaced. #}
+union all
+select distinct unnest([{{ name | literal }}, '_detail'])
+from (
+    select unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: list_transform(
+        range(6), lambda more: array_to_string(words[place:place + more], '')
+    )))) as run
+    from (select distinct {{ words_of(name | identifier) }} as words from result where exists (from long_numbers))
+)
+where run in (from long_numbers)
 union all
 select distinct unnest([{{ name | literal }}, '_detail'])
 from (

@@ -93,7 +93,7 @@ def rule_changes(
     for name, old in sorted(before.items()):
         rule = after.get(name)
         if rule is None:
-            if (twin := _twin(old, new)) is None:
+            if (twin := _twin(old, new, [before[each] for each in before.keys() - after.keys()])) is None:
                 yield _removal(old, retired.get(name), present)
                 continue
             rule = new.pop(twin)
@@ -105,7 +105,7 @@ def rule_changes(
     yield from (Change(name, "added", f"a {rule.gate} gate. {rule.claim}".strip()) for name, rule in new.items())
 
 
-def _twin(old: RuleAsRun, new: dict[str, RuleAsRun]) -> str | None:
+def _twin(old: RuleAsRun, new: dict[str, RuleAsRun], gone: list[RuleAsRun]) -> str | None:
     """dbt names a test by its arguments, so the same test of the same column is the same rule."""
 
     def place(rule: RuleAsRun) -> list[object]:
@@ -113,7 +113,8 @@ def _twin(old: RuleAsRun, new: dict[str, RuleAsRun]) -> str | None:
         return [definition["test"], definition.get("reads"), definition.get("arguments", {}).get("column_name")]
 
     same = [name for name, rule in new.items() if has_same_logic(old, rule)]
-    alike = [name for name, rule in new.items() if place(rule) == place(old) and "reads" in old.definition]
+    unclaimed = {name: rule for name, rule in new.items() if not any(has_same_logic(each, rule) for each in gone)}
+    alike = [name for name, rule in unclaimed.items() if place(rule) == place(old) and "reads" in old.definition]
     return next(iter(same or alike), None)
 
 
