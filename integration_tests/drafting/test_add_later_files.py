@@ -267,6 +267,8 @@ PROFIT = (
         (priced("Text", "a", "b", "c").replace("Amount", "MRR"), "all that stands"),
         (priced("Text", "a", "b", "c").replace("Amount", "YTD Gross"), "cumulative"),
         (priced("Type", "Card", "Cash", "Card"), None),
+        (priced("Department", "Ops", "Sales", "Ops"), None),
+        (table("Paid", "0.00,1.50", "2.25,0.00", "0.00,7.10").replace("Amount", "Amount Due"), None),
         (priced("Type", "Meals", "Taxi", "Hotel", "Rail", "Meals"), None),
         (priced("Expense Type", "Meals", "Taxi", "Meals"), None),
         (priced("Status", "Paid", "Open", "Overdue"), None),

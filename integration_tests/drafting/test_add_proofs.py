@@ -309,3 +309,11 @@ def test_a_sheet_that_is_named_for_an_account_keeps_its_name(drafted, sheet, is_
 
     _, problems = drafted(saved(sheet), "card_2026-07.xlsx")
     assert ("the workbook's sheets are" in problems(saved("Visa 9032"))) == is_kept
+
+
+def test_a_new_sheet_with_most_of_the_columns_blocks(drafted):
+    bills = [["Date", "Invoice No", "Supplier", "Amount"], ["2026-09-14", "B-1041", "Acme", "40.50"]]
+    notes = [["Date", "Credit Note No", "Supplier", "Amount"], ["2026-09-15", "C-7", "Acme", "-10.50"]]
+    _, problems = drafted(workbook(Bills=bills)["rows.XLSX"], "bills_2026-09.xlsx")
+    assert problems(workbook(Bills=bills, Summary=[row[2:] for row in bills])["rows.XLSX"]) == ""
+    assert "more than one of the sheets" in problems(workbook(Bills=bills, Credits=notes)["rows.XLSX"])

@@ -1,5 +1,10 @@
 """Files that always have one name, and say only in their titles when they are of."""
 
+from datetime import date
+
+import pytest
+
+from crossfoot.base.written_dates import range_in
 from harness import column, dataset
 
 TITLES = {
@@ -64,3 +69,20 @@ def test_a_lost_or_redated_payroll_blocks(sandbox):
         "redated": "OVERLAP_MISMATCH",
         "redated_undated": "OVERLAP_MISMATCH",
     }
+
+
+@pytest.mark.parametrize(
+    "title", ["September 1-30, 2026", "Sep 1 - Sep 30, 2026", "1 to 30 September 2026", "1 Sep - 30 Sep 2026"]
+)
+def test_a_range_may_give_its_year_once(title):
+    assert range_in(title) == (date(2026, 9, 1), date(2026, 9, 30))
+
+
+@pytest.mark.stories
+def test_an_export_made_again_covers_the_days_of_its_title(sandbox):
+    sandbox.feed("books", dataset("lines", ["id", column("day", "date")], key=["id", "day"], occurrence=True))
+    lines = [f"a,2026-09-0{day}\n" for day in range(1, 6)]
+    for name, title, own in (("d1", "1-30", lines), ("d2", "1 - October 31", [*lines[1:], "a,2026-10-01\n"])):
+        sandbox.deliver("books", name, {"lines": f'"September {title}, 2026"\n\nid,day\n{"".join(own)}'})
+        result = sandbox.publish()
+    assert "2026-09-01" in result.messages("OVERLAP_MISMATCH")

@@ -4,7 +4,8 @@
             {%- for column in dataset.required %}
                 when {{ adapter.quote(column) }} is null then '{{ column }}'
             {%- endfor %}
-        end || ', which every record needs. If such a line is not yet booked, describe it in `pass_over`'
+        end || ', which every record needs. If such a line does not count, describe it in `pass_over`.'
+        || ' If it does, make that column `optional`, in a key that still tells the lines apart'
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'KEY_MISSING', crossfoot.place(), message) }}
     from {{ crossfoot.landing(dataset.table) }}

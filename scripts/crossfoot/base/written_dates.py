@@ -34,6 +34,14 @@ DATES = (
 YEAR_AND_MONTH = (rf"{YEAR}{GAP}?(0[1-9]|1[0-2]|(?<=_)[1-9])(?!{GAP}?\d)", "%Y %m")
 # With any `de` around it, as in `30 de agosto de 2026`.
 WORD_OF_A_DATE = re.compile(rf"(?:{GAP}de(?={GAP}))?(?P<gap>{GAP}?)(?P<word>[^\W\d_]+)(?:{GAP}de(?={GAP}))?")
+_TO, _NAME, _DAY = r" ?(?:-|\u2013|to) ?", rf"(?i:({NAMED_MONTH.pattern}))", r"(?<![\d/.-])(\d\d?)"
+# Titles such as `September 1-30, 2026` give their year, or their month, only once.
+SHORT_RANGES = {
+    rf"{_NAME} (\d\d?){_TO}(\d\d?), (20\d\d)": r"\1 \2, \4 to \1 \3, \4",
+    rf"{_NAME} (\d\d?){_TO}{_NAME} (\d\d?), (20\d\d)": r"\1 \2, \5 to \3 \4, \5",
+    rf"{_DAY}{_TO}(\d\d?) {_NAME} (20\d\d)": r"\1 \3 \4 to \2 \3 \4",
+    rf"{_DAY} {_NAME}{_TO}(\d\d?) {_NAME} (20\d\d)": r"\1 \2 \5 to \3 \4 \5",
+}
 LANGUAGES = ("en", "fr", "de", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "tr", "id")
 
 
@@ -76,6 +84,8 @@ def last_period_in(texts: Iterable[str]) -> Period | None:
 
 def range_in(text: str) -> Period | None:
     """The days from one date in a name or a title to the next. Of two readings, only the days that both give count."""
+    for short, whole in SHORT_RANGES.items():
+        text = re.sub(short, whole, text)
     mentions = periods_in(text)
     ranges = []
     for reading in range(2):

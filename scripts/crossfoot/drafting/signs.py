@@ -103,7 +103,8 @@ class Signs:
 
     def _unnamed_pair(self, moving: Sequence[Amount]) -> Amount | None:
         """Two columns that share the lines between them are a debit and a credit, but nothing says which is which."""
-        sides = [amount.column for amount in moving if not amount.column.says(vocabulary.FEE)]
+        # An invoice that is paid or else due has one of the two, and they are no sides.
+        sides = [one.column for one in moving if not any(map(one.column.says, (vocabulary.FEE, vocabulary.OWED)))]
         sides += [column for column in self.columns if column.kind == "empty" and not column.label]
         for left, right in pairwise(sorted(sides, key=lambda column: column.index)):
             values = [list(filter(None, side.numbers(self.records))) for side in (left, right)]
@@ -166,7 +167,13 @@ class Signs:
         is_named = column.says(vocabulary.KIND) and is_of_the_line and not column.says(vocabulary.CATEGORY)
         sales = set(filter(vocabulary.SALES.are_all_of, kinds))
         others = {kind for kind in kinds - sales if not vocabulary.TENDER.are_all_of(kind)}
-        if column.kind != "text" or not others or not 1 < len(kinds) < min(len(self.records), MOST_KINDS):
+        names_a_party = any(map(column.says, (vocabulary.OWNER, vocabulary.ACCOUNT))) and not is_named
+        if (
+            column.kind != "text"
+            or names_a_party
+            or not others
+            or not 1 < len(kinds) < min(len(self.records), MOST_KINDS)
+        ):
             return False
         return (is_named and len(kinds) <= MOST_SIDES) or (bool(sales) and (is_named or len(kinds) <= MOST_SIDES))
 

@@ -32,6 +32,19 @@ def named_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str
     ]
 
 
+def retitled_ranges(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str, str]]:
+    """The same by a file's titles, where they take in a week or more of an earlier file's."""
+    found, earlier = [], list[Period]()
+    for delivery in receipt.imported + receipt.landed if dataset.dated_by and dataset.mode != "snapshot" else ():
+        own = {path: Period(days[0], days[-1]) for path, days in titled_days(delivery, dataset).items()}
+        for path, days in own.items() if delivery.number > len(receipt.imported) else ():
+            shared = ((min(days.last, other.last) - max(days.first, other.first)).days for other in earlier)
+            if max(shared, default=0) >= 6 and not _named_range(path):
+                found.append((delivery.number, path, str(days.first), str(days.last)))
+        earlier += own.values()
+    return found
+
+
 def named_ends(receipt: Receipt, dataset: Dataset) -> list[tuple[int, str, str, bool]]:
     """Each pending delivery's number, and the last day that its names give, once that day has come.
 

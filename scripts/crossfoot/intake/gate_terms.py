@@ -14,6 +14,7 @@ from crossfoot.intake.file_names import (
     named_starts,
     new_words,
     resent_deliveries,
+    retitled_ranges,
 )
 from crossfoot.intake.proofs import Proof
 
@@ -42,7 +43,7 @@ def gate_terms(receipt: Receipt, dataset: Dataset, versions: str, proofs: list[P
         "may_change_case": dataset.mode == "changes"
         and [dataset.column(name).data_type for name in dataset.key] == ["varchar"]
         and bool(dataset.dated_by and dataset.rolled and not dataset.occurrence),
-        "named_ranges": named_ranges(receipt, dataset),
+        "named_ranges": [*named_ranges(receipt, dataset), *retitled_ranges(receipt, dataset)],
         "named_starts": named_starts(receipt, dataset) if dataset.dated_by in dataset.key or dataset.overlap else [],
         "named_daily": named_daily(receipt, dataset),
         "is_proved_whole": is_proved_whole,

@@ -59,6 +59,8 @@ class Dialect:
     trust_formulas: bool = False
     comment_rows: frozenset[int] = frozenset()
     bank_format: str | None = None
+    refuses_like_sheets: bool = False
+    """Where a new column is refused, so is a new sheet with most of the columns, unless a control may be on it."""
 
     def is_comment(self, row: int, start: str) -> bool:
         """`row` counts a file's rows from 1, and `start` is the row's line or its first cell."""
@@ -89,6 +91,9 @@ def settle(file: DeliveredFile, layout: Layout, usual_encoding: str | None = Non
         trust_formulas=layout.trust_formulas,
         comment_rows=frozenset(stated.comment_rows),
         bank_format=layout.bank_format if isinstance(layout, Dataset) else None,
+        refuses_like_sheets=isinstance(layout, Dataset)
+        and layout.unread_columns is not None
+        and not any(control.sheet for control in layout.controls),
     )
     if dialect.delimiter and dialect.delimiter in (dialect.quote, dialect.escape):
         raise UnreadableError(f"`{dialect.delimiter}` cannot be the delimiter and also quote or escape")

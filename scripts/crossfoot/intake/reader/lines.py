@@ -22,7 +22,8 @@ LIKE_A_DATE = r"([A-Za-z]{3,9} )?\d.*\d.*"
 CELLS_COMPARED = 20
 MISFITS = {
     "stray": "{text} is above the header but looks like a record; if it is a title, declare `skip_lines`",
-    "unmatched": "{text} matches none of `records`, `pass_over` and the controls' conditions",
+    "unmatched": "{text} matches none of `records`, `pass_over` and the controls' conditions; see which part of "
+    "`records` it fails, and then widen that, or describe it in `pass_over` if it does not count",
     "totals": "{text} looks like a totals row; declare it as a control's `trailer`, or name it in `pass_over` "
     '(if it is a record, declare `records: "true"`)',
     "header": "the header is repeated; if files were joined on purpose, name this line in `pass_over`",

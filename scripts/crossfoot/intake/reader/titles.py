@@ -92,7 +92,8 @@ def days_given(titles: Sequence[str], dataset: Dataset) -> Sequence[date]:
         return sorted(period.last for period in plain_periods_in(titles))
     ranges = filter(None, (range_in(title) for title in titles if not SECOND_DATE.search(title)))
     # A longer one may be the year's so far.
-    return next((days for days in ranges if (days.last - days.first).days <= 31), ())
+    longest = 100 if dataset.dated_by and not dataset.is_dated_by_name else 31
+    return next((days for days in ranges if (days.last - days.first).days <= longest), ())
 
 
 def days_of_lines(db: DuckDBPyConnection, dataset: Dataset, table: str) -> dict[str, Sequence[date]]:

@@ -147,12 +147,21 @@ def _choose(book: Any, request: Request) -> str:
         return names[0]
     used = [name for name in names if next(rows(book, name), None)] or names[:1]
     if len(used) > 1 and request.dialect.has_header:
-        used = [name for name in used if not request.lacking(_header(book, name, request)[1])]
+        found = {name: _header(book, name, request)[1] for name in used}
+        used = [name for name in used if not request.lacking(found[name])]
+        if len(used) == 1 and request.dialect.refuses_like_sheets:
+            used = [name for name, header in found.items() if name == used[0] or _is_like(header, found[used[0]])]
         if not used:
             raise UnreadableError(f"none of the sheets {listed(names)} has every column; declare `sheet` to see why")
     if len(used) != 1:
         raise UnreadableError(f"the rows could be on more than one of the sheets {listed(names)}; declare `sheet`")
     return used[0]
+
+
+def _is_like(header: Header, chosen: Header) -> bool:
+    """A sheet of credit notes has the columns of the invoices, but for its number."""
+    own, wanted = ({*map(headers.spelling, filter(None, each.names))} for each in (header, chosen))
+    return len(own & wanted) >= max(3, len(wanted) * 2 / 3)
 
 
 def _check_cells(path: Path) -> None:
