@@ -104,7 +104,7 @@ def test_a_feed_that_promises_nothing_and_stops_early_needs_a_reason(tmp_path):
         for day in range(25, last + 1):
             box.deliver(feed, f"2026-09-{day}", {"receipts": f"{RECEIPTS}e{day},north,2026-09-{day},{day}.10\n"})
     box.first = box.publish().ok().json
-    assert missing(box, "stops", "2026-09") == ["stops has sent nothing since 2026-09-29, and never paused so long"]
+    assert missing(box, "stops", "2026-09") == ["stops has nothing imported since 2026-09-29, and never paused so long"]
     assert missing(box, "stops", "2026-09-29") == missing(box, "goes_on", "2026-09") == []
 
 
@@ -140,3 +140,22 @@ def test_a_gap_counts_against_the_month_before_it_and_a_dropped_guard_hides_no_c
         sandbox.publish().ok()
     assert any("never arrived" in each for each in sandbox.books.review("fees", "2026-08").missing)
     assert len(sandbox.books.exceptions(rule="small", status="resolved_at_source")) == 1
+
+
+@pytest.mark.stories
+def test_a_receipt_that_moves_to_another_lease_is_one_corrected_record(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nrent,controller,Meera,true\n")
+    receipts = dataset("receipts", ["id", "lease_id", column("day", "date"), money()])
+    sandbox.feed("rent", receipts, dataset("leases", ["lease_id"], key=["lease_id"]))
+    for name in ("receipts", "leases"):
+        sandbox.current("rent", name)
+    position = {"domain": "rent", "date": "day", "sums": ["amount_minor"]}
+    joined = "select * from {{ ref('receipts') }} left join {{ ref('leases') }} using (lease_id)"
+    sandbox.model("paid", joined, publish=True, position=position)
+    for name, lease in (("d1", "L2"), ("d2", "L3")):
+        lines = f"id,lease_id,day,amount\nR1,L1,2026-09-01,5.00\nR2,{lease},2026-09-02,7.00\n"
+        sandbox.deliver("rent", name, {"receipts": lines, "leases": "lease_id\nL1\nL2\nL3\n"})
+        result = sandbox.publish().ok()
+        if name == "d1":
+            sandbox.ask("signoff", "rent", "2026-09", "--by", "Meera", "--run", result.json["run_id"])
+    assert "but 1 of its records there differ" in " ".join(result.json["notices"])

@@ -9,7 +9,7 @@ import pytest
 from crossfoot.dbt_bridge.parsing import parse
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.rules import logic_of
-from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window
+from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, reads_a_table_twice
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
 from harness import dataset
 
@@ -36,7 +36,7 @@ def signs_of_each_rule(root, folder):
     os.chdir(root)
     catalogue = parse(Project.found(root, None, None, {}), folder).catalogue
     return {
-        rule.name: "window" * has_a_moving_window(catalogue, rule)
+        rule.name: "window" * (has_a_moving_window(catalogue, rule) or reads_a_table_twice(catalogue, rule))
         + "outside" * has_an_unrecorded_input(catalogue, rule)
         for rule in catalogue.rules
         if rule.name.startswith("of_")

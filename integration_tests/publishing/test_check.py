@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import filelock
@@ -17,7 +18,9 @@ from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.publishing import Tie
 from crossfoot.declarations.rules import rule_for_feed
 from crossfoot.publishing.review.differences import differences
+from crossfoot.publishing.review.figures import TableFigure
 from crossfoot.publishing.review.safeguards import RuleAsRun, rule_changes, tie_changes
+from crossfoot.publishing.review.summary import _figures
 from harness import Sandbox, column, dataset, money
 
 HEADER = ["id", "shop", "day", "amount"]
@@ -315,6 +318,12 @@ def test_a_looser_setting_is_weaker_and_the_way_back_is_stronger(strict, lax):
 )
 def test_a_change_of_unknown_direction_is_left_for_a_reader(before, after):
     assert [effect for effect, _ in differences(before, after)] == ["unclear"]
+
+
+def test_a_days_share_of_a_balance_is_not_called_the_balance():
+    move = TableFigure(measure="source_balance_minor", currency=None, is_money=False, before=0, after=5, delta=5)
+    by_day, signed = (_figures(move, Mock(), is_by_day=each)[0] for each in (True, False))
+    assert by_day == f"the day's movement in {signed}"
 
 
 def test_a_renamed_rule_is_followed_and_a_dropped_control_is_named():

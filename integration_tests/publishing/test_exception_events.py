@@ -530,8 +530,14 @@ def test_a_later_batch_resolves_nothing_and_the_missing_sale_does(sandbox):
         "select id from {{ ref('paid') }} where batch >= all (select batch from {{ ref('paid') }}) "
         "and id not in (select payment_id from {{ ref('sales') }})",
     )
-    for name, paid, sales in (("d1", "p0,1\np1,1\np2,1", "s0,p0"), ("d2", "p3,2", "s1,p1\ns3,p3")):
+    sandbox.write(
+        "tests/latest_sale.sql",
+        "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['payment_id']}}) }} "
+        "select payment_id from {{ ref('sales') }} where payment_id = 'p0' "
+        "qualify row_number() over (order by id desc) = 1 and id = 's0'",
+    )
+    for name, paid, sales in (("d1", "p0,1\np1,1\np2,1", "s0,p0"), ("d2", "p3,2", "s1,p1\ns3,p3\ns4,p0")):
         sandbox.deliver("shop", name, {"paid": f"id,batch\n{paid}\n", "sales": f"id,payment_id\n{sales}\n"})
         sandbox.publish().ok()
     found = sandbox.evidence("select subject ->> 'id', status from exceptions order by 1")
-    assert found == [("p1", "resolved_at_source"), ("p2", "superseded")]
+    assert found == [("p1", "resolved_at_source"), ("p2", "superseded"), (None, "superseded")]

@@ -388,3 +388,18 @@ def test_an_erased_name_or_a_respaced_number_in_another_column_is_withheld(sandb
     sandbox.publish().ok()
     values = sandbox.evidence("select unnest([source_value, target_value]) from exception_events")
     assert set(values) - {(None,)} == {("(personal)",)}
+
+
+@pytest.mark.stories
+def test_a_query_that_is_written_from_personal_rows_is_not_quoted(sandbox):
+    sandbox.feed("hr", dataset("staff", ["id", column("name", personal=True)]))
+    sandbox.current("hr", "staff")
+    sandbox.model(
+        "pivoted",
+        "{% set found = run_query('select name from ' ~ ref('staff')) if execute else [] %}"
+        "select {% for row in found %}1 as of {{ row[0] }}, {% endfor %}id from {{ ref('staff') }}",
+    )
+    sandbox.deliver("hr", "d1", {"staff": "id,name\nS1,Zed Madeup\n"})
+    message = sandbox.blocked(4).messages()
+    assert "pivoted did not complete" in message
+    assert "Zed" not in message

@@ -13,7 +13,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.exceptions.agreed_terms import settings_used
 from crossfoot.evidence.exceptions.basis import data_behind
-from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, only_key
+from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, only_key, reads_a_table_twice
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
 from crossfoot.intake.landed import Landing
@@ -52,6 +52,7 @@ RULE_COLUMNS = {
     "data_digest": "varchar",
     "settings_digest": "varchar",
     "moves": "boolean",
+    "reads_twice": "boolean",
     "only_key": "varchar",
     "looks_outside": "boolean",
 }
@@ -83,6 +84,7 @@ def describe_rules(
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.is_left_alone or receipt.left_out}
     moving = {rule.name for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
+    reading_twice = {rule.name for rule in catalogue.rules if reads_a_table_twice(catalogue, rule)}
     rules, erased = [], "a record's personal columns were erased" if grounds.is_erasing else None
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
@@ -107,13 +109,14 @@ def describe_rules(
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
                 "settings_digest": settings_used(catalogue, rule),
                 "moves": rule.name in moving,
+                "reads_twice": rule.name in reading_twice,
                 "only_key": only_key(catalogue, rule),
                 "looks_outside": has_an_unrecorded_input(catalogue, rule),
             }
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
     ledger.db.execute(f"create or replace table rules_now as {typed}")
-    watched = (rule for rule in catalogue.rules if rule.name in moving or only_key(catalogue, rule))
+    watched = (rule for rule in catalogue.rules if rule.name in moving | reading_twice or only_key(catalogue, rule))
     _take_revised_keys(ledger, connection, catalogue, landing, [str(rule.node) for rule in watched])
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
@@ -127,14 +130,17 @@ def _take_revised_keys(
     datasets = {
         dataset.label: dataset for node in tests if has_exceptions for dataset in catalogue.datasets_behind(node)
     }
-    ledger.db.execute("create or replace table revised_keys (key varchar)")
+    ledger.db.execute("create or replace table revised_keys (key varchar, is_a_link boolean)")
     for dataset in datasets.values():
         # The sale that a payment lacked may have a key of its own, and name the payment in another column.
         links = (each.name for each in dataset.columns if NAMES_A_RECORD.search(each.name) and not each.personal)
         names = ", ".join(map(identifier, dict.fromkeys([dataset.key[0], *links])))
         connection.fetch(f"select {names} from {landing.pending(dataset)}", ledger.db, "result")
         texts = "select columns(*)::varchar from result"
-        ledger.db.execute(f"insert into revised_keys select unnest(list_value(*columns(*))) from ({texts})")
+        cells = f"select list_value(*columns(*)) as cells from ({texts})"
+        ledger.db.execute(
+            f"insert into revised_keys select unnest(cells), generate_subscripts(cells, 1) > 1 from ({cells})"
+        )
 
 
 def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) -> None:

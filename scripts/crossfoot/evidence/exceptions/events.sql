@@ -189,9 +189,15 @@ gone as (
             when is_redated then 'its record has moved to a day that is not yet due'
             when rules_now.data_digest = earlier.data_digest then {{ by_nothing | literal }}
             when rules_now.looks_outside then {{ by_a_file | literal }}
-            when (rules_now.moves or json_exists(known.subject, '/' || rules_now.only_key)) and passed.judged is null and not exists (
-                select 1 from revised_keys where list_contains(json_extract_string(known.subject, '$.*'), revised_keys.key)
-            ) then {{ by_a_window | literal }}
+            when (rules_now.moves or rules_now.reads_twice or json_exists(known.subject, '/' || rules_now.only_key))
+                and passed.judged is null
+                and not exists (
+                    select 1
+                    from (select unnest(json_extract_string(known.subject, '$.*')) as key)
+                    inner join revised_keys using (key)
+                    {# Next month's rent names the same lease, and is just what moves a window on. #}
+                    where not is_a_link or (not rules_now.moves and len(json_keys(known.subject)) = 1)
+                ) then {{ by_a_window | literal }}
             when exists (
                 select 1 from newcomers
                 where newcomers.rule = known.rule

@@ -25,7 +25,8 @@ GRAND_TOTAL = re.compile(rf"(?is)\b(?:sum|count){UNGROUPED}")
 # Within one table, any group's figure or any rank is made of the record's neighbours.
 AMONG_OTHERS = re.compile(r"(?i)\b(?:sum|count|max|min)\s*\(|\bover\b")
 RANK_OR_AVERAGE = re.compile(
-    r"(?i)\b(?:\w*rank|row_number|ntile|cume_dist|avg|median|(?:stddev|quantile|percentile)\w*)\s*\("
+    r"(?i)\b(?:\w*rank|row_number|ntile|cume_dist|arg_?m(?:ax|in)|m(?:ax|in)_by|avg|median"
+    r"|(?:stddev|quantile|percentile)\w*)\s*\("
 )
 CLOCK = r"\b(?:current_(?:date|timestamp)|(?:now|today|utcnow)\s*\(\s*\)|run_started_at)(?!\w)"
 # A column that only says when its row was built decides nothing.
@@ -47,12 +48,14 @@ def has_a_moving_window(catalogue: Catalogue, rule: Rule) -> bool:
         signs += [AMONG_OTHERS, RANK_OR_AVERAGE]
     queries, is_ranked = _queries_behind(catalogue, rule.node), is_of_records and RANK_OR_AVERAGE.search(own)
     has_a_sign = any(sign.search(STAMP.sub(",", query)) for query in queries for sign in signs)
-    is_set_against_others = is_of_records and bool(rule.sql) and _reads_a_table_twice(catalogue, rule.node)
-    return bool(BY_AGE.search(own) or is_ranked or has_a_sign or is_set_against_others)
+    return bool(BY_AGE.search(own) or is_ranked or has_a_sign)
 
 
-def _reads_a_table_twice(catalogue: Catalogue, test: str) -> bool:
+def reads_a_table_twice(catalogue: Catalogue, rule: Rule) -> bool:
     """Such as once for its records and once for its latest batch, of which there are too many spellings to list."""
+    test, key = rule.node, [name.lower() for name in rule.settings.key]
+    if not test or not rule.sql or rule.settings.window_days is not None or not key_among(catalogue, test, key):
+        return False
     with_rows = {each.unique_id: each for each in catalogue.of_type("model", "snapshot", "test")}
     nodes = [with_rows[each] for each in with_rows.keys() & {test, *catalogue.ancestors(test)} - {*GATE_MODELS}]
     models = {node.name for node in nodes}

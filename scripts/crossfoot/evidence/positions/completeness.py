@@ -119,7 +119,8 @@ def _unusual_silence(feed: Feed, times: list[datetime], end: datetime, is_full: 
         return
     longest = max(after - before for before, after in pairwise(times))
     if now() - times[-1] > longest + OVERNIGHT:
-        yield f"{feed.name} has sent nothing since {times[-1].astimezone(feed.zone):%Y-%m-%d}, and never paused so long"
+        last = times[-1].astimezone(feed.zone)
+        yield f"{feed.name} has nothing imported since {last:%Y-%m-%d}, and never paused so long"
 
 
 def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:

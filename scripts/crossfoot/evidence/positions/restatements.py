@@ -7,7 +7,7 @@ from datetime import date
 from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.base.records import JsonObject
-from crossfoot.base.sql import literal, render
+from crossfoot.base.sql import identifier, literal, render
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.evidence.positions.totals import period_rows
 from crossfoot.ledger import stored_files
@@ -23,6 +23,7 @@ from crossfoot.ledger.signoffs import (
 )
 from crossfoot.store import Store
 
+BOTH_SIDES = ("signed_rows", "current_rows")
 FOLLOWED = {
     "signoff": "bigint",
     "model": "varchar",
@@ -76,7 +77,7 @@ def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]
         if row["differs"] and row["has_moved"]:
             what = f"has figures of {model} that no position declares now" if row["undeclared"] else "has moved"
         elif records and not row["differs"]:
-            what = f"has the same totals, but {records:,} of its records in {model} differ from those signed"
+            what = f"has the same totals in {model}, but {records:,} of its records there differ from those signed"
         if what:
             ledger.draft.note("restated", f"{whose} {what}; see `crossfoot restatements`")
 
@@ -115,9 +116,10 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     sums = position["sums"]
     if is_a_statement(position):
         wanted, sums = (*now.scope["key"], "day", "amount_minor", "narrative"), ["amount_minor"]
+    key = [name for name in now.scope["key"] if name in compared]
     context = {
         "compared": compared,
-        "key": [name for name in now.scope["key"] if name in compared],
+        "key": key if is_a_statement(position) else _narrowed(ledger, key),
         "shown": [name for name in compared if name in wanted and name not in now.scope["personal"]],
         "sums": [name for name in sums if name in compared],
     }
@@ -129,6 +131,19 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     if found["records"] or ledger.signoffs.has_had_other_records(signoff.signoff):
         ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=found["records"])])
     return int(found["records"])
+
+
+def _narrowed(ledger: Ledger, key: list[str]) -> list[str]:
+    """A receipt that is joined to its lease has both keys, and is the same receipt under another lease."""
+
+    def rows_paired_by(name: str) -> int:
+        sides = (f"select {identifier(name)} as part, '{table}' as side from {table}" for table in BOTH_SIDES)
+        parts = f"select count(*) as n, count(distinct side) as sides from ({' union all '.join(sides)}) group by part"
+        (found,) = local.rows(ledger.db, f"select bool_and(n = sides) as is_unique, sum(sides - 1) as n from ({parts})")
+        return int(found["n"]) if found["is_unique"] else 0
+
+    paired = {name: rows_paired_by(name) for name in key if len(key) > 1}
+    return [max(paired, key=paired.__getitem__)] if any(paired.values()) else key
 
 
 def _pass_over_the_erased(

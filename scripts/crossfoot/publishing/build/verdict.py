@@ -1,13 +1,18 @@
 """Did every expected node run, and did every hard gate pass? dbt's exit code answers neither."""
 
+import re
 from collections.abc import Iterator
 
 from crossfoot.base.failures import Failure
 from crossfoot.dbt_bridge.catalogue import GATES, Catalogue
 from crossfoot.dbt_bridge.results import BuildResults
+from crossfoot.evidence.exceptions.node_code import macros_of
 from crossfoot.store.connection import Connection
 
 RAN = ("success", "pass", "warn", "fail", "no-op")
+OWN_MACROS = ("macro.crossfoot.", "macro.dbt.", "macro.dbt_duckdb.", "macro.dbt_postgres.", "macro.dbt_trino.")
+RUNS_A_QUERY = re.compile(r"\b(?:run_query|load_result)\s*\(")
+QUOTES_ROWS = "its SQL is written from rows that may be `personal`, so the error is not shown; `dbt build` shows it"
 
 
 def broken(connection: Connection, what: str, message: object, error: BaseException | None) -> Failure:
@@ -28,7 +33,8 @@ def incomplete(
     for node, result in results.nodes.items():
         is_broken = result.status not in (*RAN, "skipped") or (node.startswith("unit_test.") and result.failures)
         if is_broken and node not in explained:
-            yield broken(connection, f"{result.kind} {result.name} did not complete", result.message, result.error)
+            message = QUOTES_ROWS if _is_written_from_personal_rows(catalogue, node) else result.message
+            yield broken(connection, f"{result.kind} {result.name} did not complete", message, result.error)
     # A node skipped after a failure is that failure's doing.
     excusable = ("skipped",) if any(result.status in ("fail", "error") for result in results.nodes.values()) else ()
     missing = [n.name for n in expected if results.status(n.unique_id) in {None, "skipped"} - set(excusable)]
@@ -39,6 +45,15 @@ def incomplete(
             "selector in selectors.yml, or DBT_RESOURCE_TYPES or DBT_EXCLUDE_RESOURCE_TYPES in the environment",
         )
     yield from _absent_tests(catalogue)
+
+
+def _is_written_from_personal_rows(catalogue: Catalogue, unique_id: str) -> bool:
+    """A pivot in Jinja puts values into the query's text, which even a syntax error quotes."""
+    if unique_id not in catalogue.nodes or catalogue.ancestors(unique_id).isdisjoint(catalogue.personal):
+        return False
+    node = catalogue.nodes[unique_id]
+    macros = (sql for name, sql in macros_of(catalogue, node).items() if not name.startswith(OWN_MACROS))
+    return any(map(RUNS_A_QUERY.search, (node.raw_code, *macros)))
 
 
 def _absent_tests(catalogue: Catalogue) -> Iterator[Failure]:

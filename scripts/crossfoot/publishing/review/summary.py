@@ -1,5 +1,6 @@
 """A review as a page for the pull request."""
 
+from crossfoot.evidence.positions import statement_rows
 from crossfoot.ledger.positions import FigureMove
 from crossfoot.publishing.review.figures import TableFigure
 from crossfoot.publishing.review.review import Review
@@ -32,7 +33,7 @@ def summarize(review: Review) -> Document:
         _exceptions(review, words),
         _moves("Signed figures", review.signed, "Signed", words),
         _tables(review, words),
-        _moves("Positions", review.positions, "Now", words),
+        _moves("Positions", review.positions, "Now", words, is_by_day=True),
         None if outcome.ok else bridges(review.facts, words, is_kept=False),
         Section("Notices", [Bullets(outcome.notices[:50])]) if outcome.notices else None,
     ]
@@ -114,8 +115,11 @@ def _exceptions(review: Review, words: Wording) -> Section | None:
     )
 
 
-def _figures(row: FigureMove | TableFigure, words: Wording) -> list[Cell]:
+def _figures(row: FigureMove | TableFigure, words: Wording, *, is_by_day: bool = False) -> list[Cell]:
     name = wording.measure(row.measure, row.is_money)
+    # A statement's figures are balances, and each day holds only what it adds to them.
+    if is_by_day and row.measure in statement_rows.MEASURES:
+        name = f"the day's movement in {name}"
     return [
         name + (f" ({row.currency})" if row.currency and not row.is_money else ""),
         words.cell(vars(row), "before"),
@@ -124,14 +128,16 @@ def _figures(row: FigureMove | TableFigure, words: Wording) -> list[Cell]:
     ]
 
 
-def _moves(title: str, moves: list[FigureMove] | None, before: str, words: Wording) -> Section | None:
+def _moves(
+    title: str, moves: list[FigureMove] | None, before: str, words: Wording, *, is_by_day: bool = False
+) -> Section | None:
     if not moves:
         return None
     rows = [
         [
             f"{row.domain} {row.period}" + (f", signed by {row.person}" if row.person else ""),
             Text(wording.pairs(row.position_group) or "all rows", note=row.model),
-            *_figures(row, words),
+            *_figures(row, words, is_by_day=is_by_day),
         ]
         for row in moves
     ]
