@@ -92,8 +92,8 @@ def one_day(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
 
 def long_history(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:
     day, sizes = size // 100, (size * 10, size // 10)
-    large, small = (_with_a_history(folder / str(each), each, day, "3GB")() for each in sizes)
-    yield f"A day of {day:,} rows onto {sizes[0]:,}, with DuckDB limited to 3 GB", large, f"onto {sizes[1]:,}", small
+    large, small = (_with_a_history(folder / str(each), each, day, "2GB")() for each in sizes)
+    yield f"A day of {day:,} rows onto {sizes[0]:,}, with DuckDB limited to 2 GB", large, f"onto {sizes[1]:,}", small
 
 
 def file_forms(folder: Path, size: int, rounds: int) -> Iterator[Comparison]:

@@ -1,7 +1,7 @@
 {#- The rows that were signed and are gone, and those that are there and were not signed, the largest change first. -#}
 {% from 'evidence/positions/record.sql' import record %}
 {% macro texts(names) %}[{% for name in names %}{{ name | identifier }}::varchar, {% endfor %}null]{% endmacro %}
-with sides as (
+with sides as not materialized (
     {% for table, weight in [('signed_rows', -1), ('current_rows', 1)] %}
     select
         {{ weight }} as weight,
@@ -14,9 +14,13 @@ with sides as (
     {% endfor %}
 ),
 
+{# Nearly every row is as it was signed. Digests set those aside in a small part of the memory that their texts would take. #}
+unequal as (select hash(compared) as digest from sides group by digest having sum(weight) <> 0),
+
 moved as (
     select compared, min(key) as key, min(record) as record, sum(weight) as weight, sum(weight * amount) as amount
     from sides
+    where hash(compared) in (from unequal)
     group by compared
     having sum(weight) <> 0
 ),
