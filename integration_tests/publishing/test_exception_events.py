@@ -541,3 +541,18 @@ def test_a_later_batch_resolves_nothing_and_the_missing_sale_does(sandbox):
         sandbox.publish().ok()
     found = sandbox.evidence("select subject ->> 'id', status from exceptions order by 1")
     assert found == [("p1", "resolved_at_source"), ("p2", "superseded"), (None, "superseded")]
+
+
+@pytest.mark.stories
+def test_a_row_that_changed_in_a_blocked_run_and_still_fails_is_not_resolved(sandbox):
+    sandbox.feed("shop", dataset("sales", ["id", "status"]))
+    sandbox.current("shop", "sales")
+    rows = "select id, status from {{ ref('sales') }} where"
+    soft = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk'}}) }}"
+    sandbox.write("tests/misspelt.sql", f"{soft} {rows} status <> 'issued'")
+    sandbox.write("tests/present.sql", f"{rows} status is null")
+    for name, lines, code in (("d1", "a,isued", 0), ("d2", "a,isssued\nb,", 1), ("d2", "a,isssued\nb,issued", 0)):
+        sandbox.deliver("shop", name, {"sales": f"id,status\n{lines}\n"})
+        assert sandbox.publish().code == code
+    found = sandbox.evidence("select status, cause from exceptions where rule = 'misspelt' order by 1")
+    assert found == [("open", None), ("superseded", "the row has changed, and still fails")]

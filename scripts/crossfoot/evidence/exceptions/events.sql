@@ -149,15 +149,18 @@ last_published as (
     group by rule
 ),
 
+{# Those that no release has had yet, although a blocked run may have raised them. #}
+unreleased as (from found anti join (from known where released and status in {{ standing }}) using (key)),
+
 {# Where a row has no lasting name, one that was only edited goes and comes back as another. #}
 newcomers as (
     select distinct rule, record_columns, list_transform(record_columns, lambda name: (subject ->> name)) as record
-    from seen
-    where event in ('opened', 'reopened') and record_columns is not null
+    from unreleased
+    where record_columns is not null
 ),
 
 {# A key holds its currency, so a record that changes currency goes and comes back too. #}
-in_another_currency as (select distinct rule, subject::varchar as subject, currency from seen where event in ('opened', 'reopened')),
+in_another_currency as (select distinct rule, subject::varchar as subject, currency from unreleased),
 
 gone as (
     select
