@@ -309,6 +309,8 @@ def test_each_remedy_on_a_captured_table(sandbox):
         sandbox.ask("withdraw", "app", capture, *WHO)
     declare("major", "number", key=["number"])
     sandbox.ask("reread", "app", *WHO)
+    assert "under another key it could come back" in sandbox.run("publish").err
+    declare("major", "number", key=["id", "number"])
     assert "a reread that is still waiting" in sandbox.run("publish", "--hold", "app").err
     assert published() == (1, [(None, 600)])
     assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}

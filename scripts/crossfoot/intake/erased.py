@@ -155,6 +155,17 @@ def left_behind(history: History, feed: Feed) -> Iterator[str]:
                 yield f"{', '.join(columns)} is still stored of a record that was erased. Run `{command}`"
 
 
+def require_the_key_of_a_table(history: History, dataset: Dataset) -> None:
+    """Files show which new key an erased record has. A table may have given its old one to somebody else by now."""
+    for record in records_of(history, dataset) if dataset.from_table else ():
+        if not _is_found_by(record["key"], dataset):
+            names = ", ".join(record["key"])
+            raise UsageError(
+                f"a record of {dataset.label} was erased by its {names}, and under another key it could come back. "
+                f"Keep {names} in the `key`, if need be by capturing a view that has it"
+            )
+
+
 def lost_by_a_reread(history: History, feed: Feed) -> Iterator[str]:
     """Why today's declaration would no longer find a record that was erased."""
     declared = {dataset.name: dataset for dataset in feed.datasets}

@@ -51,6 +51,7 @@ def check_shapes(catalogue: Catalogue, history: History, selection: Selection) -
                 require_a_word_on_what_is_personal(dataset, feed)
             rereads = history.remedies(feed.name).reread
             if rereads and not selection.leaves_alone(feed.name):
+                erased.require_the_key_of_a_table(history, dataset)
                 shapes[dataset.label] = first_shape(dataset, feed)
                 continue
             try:
