@@ -309,7 +309,7 @@ def test_each_remedy_on_a_captured_table(sandbox):
         sandbox.ask("withdraw", "app", capture, *WHO)
     declare("major", "number", key=["number"])
     sandbox.ask("reread", "app", *WHO)
-    assert "under another key it could come back" in sandbox.run("publish").err
+    assert "under another key it could come back" in sandbox.run("publish").out
     declare("major", "number", key=["id", "number"])
     assert "a reread that is still waiting" in sandbox.run("publish", "--hold", "app").err
     assert published() == (1, [(None, 600)])
