@@ -55,7 +55,7 @@ def test_a_clock_or_an_input_that_no_run_records_is_seen_wherever_it_is_read(san
         sandbox.write(
             f"tests/of_{file.split('.')[0]}.sql", f"{KEYED} select id from {{{{ ref('{file.split('.')[0]}') }}}}"
         )
-    with ProcessPoolExecutor(1, get_context("fork")) as apart:
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:
         found = apart.submit(signs_of_each_rule, sandbox.root, tmp_path / "dbt").result()
     assert found == {f"of_{file.split('.')[0]}": expected for file, (_, expected) in MODELS.items()}
 
