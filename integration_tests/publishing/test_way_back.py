@@ -200,7 +200,7 @@ def test_a_reading_that_fails_leaves_the_old_one(shop):
     assert "`crossfoot reread shop`" in shop.publish().messages()
     shop.ask("reread", "shop", *WHO)
     assert shop.blocked(1).codes == ["DUPLICATE_KEY"]
-    assert "has stored records" in shop.run("publish", "--hold", "shop").err
+    assert "a reread that is still waiting" in shop.run("publish", "--hold", "shop").err
     story.declare(shop, "shop")
     shop.ask("reread", "shop", "--undo", *WHO)
     assert (shop.publish().ok().json["rows_added"], shop.published(SOLD)) == (0, WRONG)
