@@ -307,11 +307,10 @@ def test_each_remedy_on_a_captured_table(sandbox):
     load("alter table loaded.orders add column number varchar default 'N-1'")
     for capture in ("000003", "000001"):
         sandbox.ask("withdraw", "app", capture, *WHO)
-    declare("major", "number", key=["number"])
+    declare("major", "number", key=["id", "number"])
     sandbox.ask("reread", "app", *WHO)
     assert "under another key it could come back" in sandbox.run("publish").out
-    declare("major", "number", key=["id", "number"])
-    assert "a reread that is still waiting" in sandbox.run("publish", "--hold", "app").err
+    declare("major", "number")
     assert published() == (1, [(None, 600)])
     assert {path.parent.name for path in files_with((sandbox.root / "deliveries").rglob("*"), ZELDA)} == {"000001"}
     assert sandbox.ask("verify")["ok"]
@@ -544,3 +543,21 @@ def test_a_revocation_is_no_erasure_and_an_erasure_takes_only_its_own_columns(sa
     notices = sandbox.ask("erase", "f.paid", "--key", "id=b", "--by", "Lena", "--reason", "asked")["notices"]
     assert sandbox.published("select email, email_202609 from paid where id = 'b'") == [(None, "sent")]
     assert any("or in a seed" in each for each in notices)
+
+
+@pytest.mark.stories
+def test_under_a_wider_key_an_erasure_spares_another_with_the_same_id(sandbox):
+    def declare(*key):
+        sandbox.feed("hr", dataset("staff", ["id", "branch", column("name", personal=True)], key=list(key)))
+
+    declare("id")
+    sandbox.current("hr", "staff")
+    sandbox.deliver("hr", "d1", {"staff": "id,branch,name\n3,north,Quillon\n"})
+    sandbox.publish().ok()
+    sandbox.ask("erase", "hr.staff", "--key", "id=3", *WHO)
+    declare("branch", "id")
+    sandbox.ask("reread", "hr", *WHO)
+    for name, other in (("d2", "Otto"), ("d3", "Otto Madeup")):
+        sandbox.deliver("hr", name, {"staff": f"id,branch,name\n3,north,Quillon\n3,south,{other}\n"})
+        sandbox.publish().ok()
+        assert sandbox.published("select branch, name from staff order by 1") == [("north", None), ("south", other)]

@@ -38,7 +38,8 @@ def _under_todays_key(record: ErasedRecord, dataset: Dataset, new: ErasedKey | N
 
 
 def _is_found_by(key: Mapping[str, object], dataset: Dataset) -> bool:
-    return key.keys() <= {*dataset.key}
+    """A part of a wider key may be somebody else's too."""
+    return key.keys() == {*dataset.key}
 
 
 def records_of(history: History, dataset: Dataset) -> list[ErasedRecord]:
@@ -161,8 +162,8 @@ def require_the_key_of_a_table(history: History, dataset: Dataset) -> None:
         if not _is_found_by(record["key"], dataset):
             names = ", ".join(record["key"])
             raise UsageError(
-                f"a record of {dataset.label} was erased by its {names}, and under another key it could come back. "
-                f"Keep {names} in the `key`, if need be by capturing a view that has it"
+                f"a record of {dataset.label} was erased by its {names}, and under another key it could come back, or "
+                f"another be emptied. Keep `key: [{names}]`, if need be by capturing a view that has it"
             )
 
 
