@@ -68,7 +68,9 @@ def declare_account(declared: Mapping[FileColumn, DraftColumn], records: Sequenc
     # One card account has a number for each of its cards.
     most = MOST_CARDS if any(column.says(vocabulary.CARD) for column in declared) else 1
     sides = [one.settings.get("direction") for one in declared.values()]
-    for column, one in ((column, one) for column, one in declared.items() if column.source not in sides):
+    for column, one in declared.items():
+        if column.source in sides:
+            continue
         texts = sorted(set(column.texts(records)))
         is_account = vocabulary.OWN_ACCOUNT.are_all_of(vocabulary.NUMBER.removed_from(column.label))
         is_account = is_account and len(texts) <= most and all(sum(map(str.isdigit, text)) >= 4 for text in texts)

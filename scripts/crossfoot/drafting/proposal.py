@@ -120,9 +120,9 @@ class Proposal:
         left_out = {aside.line for aside in unbooked}
         records, asides = [line for line in records if line not in left_out], [*asides, *unbooked]
         # A line that moves the balance counts, whatever it calls itself.
-        for question in doubts.questions(found, records, summed[0].amount, totals) if summed and not running else ():
-            interview.leave(question)
         if summed and not running:
+            for question in doubts.questions(found, records, summed[0].amount, totals):
+                interview.leave(question)
             self.guards += doubts.guards(columns.declared, records)
         if not has_identifier:
             self.guards += pending.guards(columns.declared, records)

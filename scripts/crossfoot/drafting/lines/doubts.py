@@ -1,7 +1,7 @@
 """Lines that are drafted as records, though the file gives cause to doubt that they count as the others do."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate, combinations
@@ -60,14 +60,14 @@ def _is_a_mark(column: FileColumn, records: Sequence[Line]) -> bool:
 
 def _unknown_statuses(column: FileColumn, records: Sequence[Line], has_address: bool) -> list[str]:
     """No list has every word for a line that failed. So where lines differ, only a known word is taken to count."""
-    counts = Counter(filter(None, column.texts(records)))
-    if not 1 < len(counts) <= MOST_STATUSES:
+    statuses = set(column.texts(records)) - {""}
+    if not 1 < len(statuses) <= MOST_STATUSES:
         return []
-    known = {text for text in counts if any(words.occur_in(text) for words in COUNTING)}
-    is_a_place = column.says(vocabulary.REGION) and not known and (has_address or max(map(len, counts)) <= 3)
+    known = {text for text in statuses if any(words.occur_in(text) for words in COUNTING)}
+    is_a_place = column.says(vocabulary.REGION) and not known and (has_address or max(map(len, statuses)) <= 3)
     if column.says(vocabulary.STATUS) and not column.says(vocabulary.PAYOUT) and not is_a_place:
-        return sorted(counts.keys() - known)
-    return sorted(filter(vocabulary.TRIAL.are_all_of, counts)) if known else []
+        return sorted(statuses - known)
+    return sorted(filter(vocabulary.TRIAL.are_all_of, statuses)) if known else []
 
 
 def _moving_nothing(column: FileColumn, records: Sequence[Line]) -> list[str]:
