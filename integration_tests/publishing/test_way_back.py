@@ -561,3 +561,42 @@ def test_under_a_wider_key_an_erasure_spares_another_with_the_same_id(sandbox):
         sandbox.deliver("hr", name, {"staff": f"id,branch,name\n3,north,Quillon\n3,south,{other}\n"})
         sandbox.publish().ok()
         assert sandbox.published("select branch, name from staff order by 1") == [("north", None), ("south", other)]
+
+
+@pytest.mark.stories
+def test_an_erasure_follows_its_record_to_each_key_that_it_has_had(sandbox):
+    def declare(*key):
+        members = ["id", "card", "branch", column("email", personal=True)]
+        sandbox.feed("club", dataset("members", members, key=list(key)))
+
+    def deliver(name, *rows):
+        sandbox.deliver("club", name, {"members": "\n".join(["id,card,branch,email", *rows, ""])})
+
+    def emails():
+        return dict(sandbox.published("select card, email from members"))
+
+    declare("id")
+    sandbox.current("club", "members")
+    deliver("d1", "1,C11,north,ann@example.org", "2,C12,north,quillon@example.org")
+    sandbox.publish().ok()
+    sandbox.ask("erase", "club.members", "--key", "id=2", *WHO)
+    deliver("d2", "2,C99,north,Quillon@example.org")
+    deliver("d3", "2,C14,north,dan@example.org")
+    sandbox.publish().ok()
+
+    declare("card")
+    sandbox.ask("reread", "club", *WHO)
+    assert "crossfoot erase club.members --key card=C14" in str(sandbox.ask("publish")["notices"])
+    expected = {"C11": "ann@example.org", "C12": None, "C14": "dan@example.org", "C99": None}
+    assert emails() == expected
+    deliver("d4", "7,C99,south,quillon@example.org", "2,C15,south,eve@example.org")
+    sandbox.publish().ok()
+    assert emails() == expected | {"C15": "eve@example.org"}
+
+    declare("branch", "card")
+    sandbox.ask("reread", "club", *WHO)
+    sandbox.publish().ok()
+    assert sandbox.published("select branch, email from members where card = 'C99' order by 1") == [
+        ("north", None),
+        ("south", None),
+    ]

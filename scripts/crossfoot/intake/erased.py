@@ -1,10 +1,10 @@
 """Keep what was erased from coming back with a row that is sent or read again."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 
 from crossfoot.base import local
 from crossfoot.base.failures import Failure, UsageError
-from crossfoot.base.local import Row
 from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
@@ -31,20 +31,25 @@ def _erasures(history: History, dataset: Dataset) -> Iterator[tuple[int, ErasedR
             yield erasure.entry, {**record, "columns": [*record["columns"], *renamed]}
 
 
-def _under_todays_key(record: ErasedRecord, dataset: Dataset, new: ErasedKey | None) -> ErasedRecord:
-    if new and not _is_found_by(record["key"], dataset) and _is_found_by(new.key, dataset):
-        return {**record, "key": new.key, "types": new.types}
-    return record
-
-
 def _is_found_by(key: Mapping[str, object], dataset: Dataset) -> bool:
     """A part of a wider key may be somebody else's too."""
     return key.keys() == {*dataset.key}
 
 
 def records_of(history: History, dataset: Dataset) -> list[ErasedRecord]:
-    erasures = _erasures(history, dataset)
-    return [_under_todays_key(record, dataset, history.erased_keys.get(entry)) for entry, record in erasures]
+    """Each under all the keys of today's kind that it has had, or else under the one by which it was erased."""
+    records = []
+    for entry, record in _erasures(history, dataset):
+        known = _under_each_key(entry, record, history.erased_keys)
+        records += [each for each in known if _is_found_by(each["key"], dataset)] or [record]
+    return records
+
+
+def _under_each_key(entry: int, record: ErasedRecord, learnt: Iterable[ErasedKey]) -> list[ErasedRecord]:
+    later: list[ErasedRecord] = [
+        {**record, "key": each.key, "types": each.types} for each in learnt if each.erasure == entry
+    ]
+    return [record, *later]
 
 
 def columns_of(record: ErasedRecord, dataset: Dataset) -> list[str]:
@@ -112,24 +117,50 @@ def clear(intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, tab
 def _records_in(
     intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, table: str
 ) -> Iterator[ErasedRecord]:
-    """A former key, such as a row's number, finds a record only in the deliveries that it was erased from."""
+    """A former key finds a record only in the deliveries of its time, and they show which keys the record has now."""
     history = intake.history
     for entry, record in _erasures(history, dataset):
-        if not _is_found_by(record["key"], dataset) and history.was_imported_before(entry, dataset.feed, delivery):
-            yield record
-            if key := _key_now(intake, dataset, record, table):
-                types = {name: dataset.column(name).data_type for name in key}
-                receipt.erased_keys[entry] = ErasedKey(erasure=entry, key=key, types=types)
-        yield _under_todays_key(record, dataset, receipt.erased_keys.get(entry) or history.erased_keys.get(entry))
+        known = _under_each_key(entry, record, [*history.erased_keys, *receipt.erased_keys])
+        for former in (each for each in known if not _is_found_by(each["key"], dataset)):
+            was_stored = former is record and history.was_imported_before(entry, dataset.feed, delivery)
+            if was_stored or history.was_imported_under(former["key"].keys(), dataset, delivery):
+                _learn_keys(intake, receipt, entry, dataset, former, table, was_stored)
+        known = _under_each_key(entry, record, [*history.erased_keys, *receipt.erased_keys])
+        yield from (each for each in known if _is_found_by(each["key"], dataset))
 
 
-def _key_now(intake: Intake, dataset: Dataset, record: ErasedRecord, table: str) -> Row | None:
-    is_the_record = " and ".join(
-        f"try_cast({identifier(name)} as {record['types'][name]})::varchar is not distinct from {literal(text)}"
-        for name, text in record["key"].items()
+def _learn_keys(
+    intake: Intake, receipt: Receipt, entry: int, dataset: Dataset, former: ErasedRecord, table: str, was_stored: bool
+) -> None:
+    """A key such as a row's number may have passed to somebody else since. Such a row has none of the same values."""
+    has_the_key = " and ".join(
+        f"try_cast({identifier(name)} as {former['types'][name]})::varchar is not distinct from {literal(text)}"
+        for name, text in former["key"].items()
     )
-    key = ", ".join(f"{identifier(name)}::varchar as {identifier(name)}" for name in dataset.key)
-    return next(iter(local.rows(intake.db, f"select {key} from {table} where {is_the_record} limit 1")), None)
+    personal, seen = columns_of(former, dataset), receipt.erased_values.setdefault(entry, set())
+    texts = ", ".join(f"{identifier(name)}::varchar as {identifier(name)}" for name in (*dataset.key, *personal))
+    for row in local.rows(intake.db, f"select distinct {texts} from {table} where {has_the_key} order by all"):
+        key = {name: row[name] for name in dataset.key}
+        values = {(name, row[name].strip().casefold()) for name in personal if row[name]}
+        is_known = any(
+            (each.erasure, each.key) == (entry, key) for each in (*intake.history.erased_keys, *receipt.erased_keys)
+        )
+        if was_stored or is_known or not seen or seen & values:
+            seen |= values
+            if not is_known:
+                types = {name: dataset.column(name).data_type for name in key}
+                receipt.erased_keys.append(ErasedKey(erasure=entry, key=key, types=types))
+        else:
+            receipt.note(
+                "erased",
+                f"a row of {dataset.name} came with the former key of an erased record and none of its values, so it "
+                f"is taken for somebody else. If it is the same person, run `{_command(dataset, key)}`",
+            )
+
+
+def _command(dataset: Dataset, key: Mapping[str, str | None]) -> str:
+    parts = " ".join(f"--key {shlex.quote(f'{name}=' + (value or ''))}" for name, value in key.items())
+    return f"crossfoot erase {dataset.label} {parts}"
 
 
 def require_no_successor(history: History, feed: Feed) -> None:
@@ -151,8 +182,7 @@ def left_behind(history: History, feed: Feed) -> Iterator[str]:
         latest = {str(record["key"]): record for record in records_of(history, dataset)}
         for record in latest.values():
             if columns := [name for name in dataset.personal if name in record["spared"]]:
-                key = " ".join(f"--key {name}={value or ''}" for name, value in record["key"].items())
-                command = f"crossfoot erase {dataset.label} {key}"
+                command = _command(dataset, record["key"])
                 yield f"{', '.join(columns)} is still stored of a record that was erased. Run `{command}`"
 
 

@@ -64,7 +64,9 @@ class Receipt:
     replaced: list[str] = field(default_factory=list)
     """Rejected or withdrawn deliveries that their source has since made good."""
     collected: list[InboxFile] = field(default_factory=list)
-    erased_keys: dict[int, ErasedKey] = field(default_factory=dict)
+    erased_keys: list[ErasedKey] = field(default_factory=list)
+    erased_values: dict[int, set[tuple[str, str]]] = field(default_factory=dict, repr=False)
+    """For each erasure, the columns and values that its record has in the files read so far. Never stored."""
     failures: list[Failure] = field(default_factory=list)
     notices: list[tuple[str, str]] = field(default_factory=list)
 

@@ -1,6 +1,6 @@
 """What the ledger says has been imported and waived."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -157,6 +157,13 @@ class History:
 
     def was_imported_before(self, entry: int, feed: str, delivery: str) -> bool:
         return 0 < self._recorded.first_imported_in(feed, delivery) < entry
+
+    def was_imported_under(self, key: Set[str], dataset: Dataset, delivery: str) -> bool:
+        """Whether the dataset had that key when the delivery first came."""
+        entry = self._recorded.first_imported_in(dataset.feed, delivery)
+        return (
+            self.had_a_shape_before(entry, dataset) and {*self.shape_after(entry, dataset)["declaration"]["key"]} == key
+        )
 
     def inbox_files(self, feed: str) -> list[InboxFile]:
         return self._recorded.inbox_files(feed)

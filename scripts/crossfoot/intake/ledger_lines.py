@@ -16,7 +16,7 @@ def record_landing(ledger: Ledger, connection: Connection, landing: Landing) -> 
     added, counts, notices = {}, [], []
     for receipt in landing.receipts:
         ledger.draft.add(delivery.as_offer() for delivery in receipt.landed)
-        ledger.draft.add([*receipt.collected, *receipt.erased_keys.values()])
+        ledger.draft.add([*receipt.collected, *receipt.erased_keys])
         notices += receipt.notices
         if receipt.remedies:
             reread = receipt.reread.entry if receipt.reread else None

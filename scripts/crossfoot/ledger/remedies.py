@@ -62,7 +62,7 @@ class Remedy(Line):
 
 
 class ErasedKey(Line):
-    """A reread has given a dataset another key, and this is what an erased record's now is."""
+    """A reread has given a dataset another key, and this is one that an erased record has had."""
 
     kind = "erased_keys"
     needs_a_commit = True
@@ -97,8 +97,8 @@ class Remedies(Queries):
     def revocations(self, domain: str, period: str) -> list[Remedy]:
         return self._all(Remedy, "from remedies where domain = ? and period = ? order by entry", domain, period)
 
-    def erased_keys(self) -> dict[int, ErasedKey]:
-        return {each.erasure: each for each in self._all(ErasedKey, "from erased_keys order by entry")}
+    def erased_keys(self) -> list[ErasedKey]:
+        return self._all(ErasedKey, "from erased_keys order by entry, line")
 
     def rewinds(self) -> list[Rewind]:
         return self._all(Rewind, "from rewinds order by entry")
