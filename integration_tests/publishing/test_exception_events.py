@@ -423,7 +423,7 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
     outside = "its rule reads something that is no source or seed, and that may have changed"
-    left_behind = "its record has not changed, and its rule may have left it behind by its age or by other records"
+    left_behind = "no new version of its record came, so its rule may have dropped it for its age or for other records"
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1, 2") == [
         ("by_a_later_one", "superseded", left_behind),
         ("by_age", "superseded", left_behind),
@@ -520,6 +520,26 @@ def test_a_record_in_the_wrong_group_explains_no_total_of_another_day(sandbox):
 
 
 @pytest.mark.stories
+def test_a_record_explains_no_total_of_another_month(sandbox):
+    for feed, rows in (
+        ("shop", "a,2026-09-14,5.00\nb,2026-10-02,70.00\nc,2026-11-20,300.00\n"),
+        ("bank", "z,2026-08-01,1.00\n"),
+    ):
+        sandbox.feed(feed, dataset("sales", ["id", column("day", "date"), money()]))
+        sandbox.current(feed, "sales", feed)
+        sandbox.deliver(feed, "d1", {"sales": "id,day,amount\n" + rows})
+    unbanked = "from {{ ref('shop') }} where id not in (select id from {{ ref('bank') }})"
+    for name, key, query in (
+        ("records", "id", f"id, day as event_date, amount_minor as delta_minor {unbanked} and id <> 'b'"),
+        ("months", "month", f"left(day::text, 7) as month, sum(amount_minor) as delta_minor {unbanked} and id <> 'c'"),
+    ):
+        config = f"{{{{ config(severity='warn', meta={{'crossfoot': {{'owner': 'clerk', 'key': ['{key}']}} }}) }}}}"
+        sandbox.write(f"tests/{name}.sql", f"{config} select 'INR' as currency, {query} group by all")
+    sandbox.publish().ok()
+    assert sandbox.evidence("select sum(exceptions), sum(value_minor) from exception_totals") == [(4, 37500)]
+
+
+@pytest.mark.stories
 def test_a_later_batch_resolves_nothing_and_the_missing_sale_does(sandbox):
     sandbox.feed("shop", dataset("paid", ["id", "batch"]), dataset("sales", ["id", "payment_id"]))
     for name in ("paid", "sales"):
@@ -551,8 +571,9 @@ def test_a_row_that_changed_in_a_blocked_run_and_still_fails_is_not_resolved(san
     soft = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk'}}) }}"
     sandbox.write("tests/misspelt.sql", f"{soft} {rows} status <> 'issued'")
     sandbox.write("tests/present.sql", f"{rows} status is null")
-    for name, lines, code in (("d1", "a,isued", 0), ("d2", "a,isssued\nb,", 1), ("d2", "a,isssued\nb,issued", 0)):
+    for name, lines, code in (("d1", "a,isued", 0), ("d2", "a,isssued\nb,", 1), ("d2", "a,isssued", 0)):
         sandbox.deliver("shop", name, {"sales": f"id,status\n{lines}\n"})
         assert sandbox.publish().code == code
     found = sandbox.evidence("select status, cause from exceptions where rule = 'misspelt' order by 1")
     assert found == [("open", None), ("superseded", "the row has changed, and still fails")]
+    assert sandbox.evidence("select status from exceptions where rule = 'present'") == [("resolved_at_source",)]

@@ -17,6 +17,11 @@ from crossfoot.ledger.signoffs import RestatedRecord
 from crossfoot.report.wording import how_known
 
 
+def _group(figure: PositionFigure) -> dict[str, object]:
+    """Left blank, the rows that have no campus would read as the total of all campuses."""
+    return {name: "(empty)" if value in (None, "") else value for name, value in figure.group.items()}
+
+
 def _figure(books: Books, figure: PositionFigure, value: Decimal | None) -> str:
     return books.money(value, figure.currency if figure.is_money else None)
 
@@ -41,7 +46,7 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
     for item in signoff.carried or []:
         worth = books.money(item["amount_minor"], item["currency"])
         output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())
-    rows = [[total.model, total.group, total.measure, _figure(books, total, total.value)] for total in signoff.totals]
+    rows = [[each.model, _group(each), each.measure, _figure(books, each, each.value)] for each in signoff.totals]
     output.table(["position", "group", "measure", "signed"], rows, {"signed"})
     for exception in signoff.exceptions[:100]:
         why = f" by {exception.person}: {exception.reason}" if exception.status == "accepted" else ""
@@ -189,7 +194,7 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
         has_several_currencies = len({row.currency for row in own}) > 1
         rows = [
             [
-                row.group,
+                _group(row),
                 (f"{row.model}.{row.measure}" if has_several_models else row.measure)
                 + (f" ({row.currency})" if has_several_currencies and row.currency and not row.is_money else ""),
                 _figure(books, row, row.signed),

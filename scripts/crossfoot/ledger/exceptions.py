@@ -23,7 +23,7 @@ BY_REMOVAL = "its rule was removed"
 BY_VERSION = "its rule has a new version"
 BY_NOTHING = "it is no longer found, though no data has changed"
 BY_A_FILE = "its rule reads something that is no source or seed, and that may have changed"
-BY_A_WINDOW = "its record has not changed, and its rule may have left it behind by its age or by other records"
+BY_A_WINDOW = "no new version of its record came, so its rule may have dropped it for its age or for other records"
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")

@@ -89,7 +89,7 @@ def describe_rules(
     for rule in catalogue.rules:
         feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
         skips = [skip.recorded_at for feed in feeds for skip in landing.history.skips(feed).values()]
-        remedies = [each for feed in feeds for each in landing.receipt(feed).remedies]
+        remedies = [f"{each.person} {each.in_words}" for feed in feeds for each in landing.receipt(feed).remedies]
         window = rule.settings.window_days
         rules.append(
             {
@@ -103,7 +103,8 @@ def describe_rules(
                 "deliveries": checked.get(rule.name),
                 "partial": not left_out.isdisjoint(feeds),
                 "skipped_at": max(skips, default=None),
-                "remedy": next((f"{each.person} {each.in_words}" for each in remedies), erased),
+                # Whether a remedy or that run's new deliveries took a finding away is not known.
+                "remedy": f"it went in the first run after {' and '.join(remedies)}" if remedies else erased,
                 "first_name": grounds.names.first[rule.name],
                 "code_digest": grounds.code[rule.name],
                 "data_digest": data_behind(catalogue, rule, landing, grounds.inputs),
@@ -116,7 +117,13 @@ def describe_rules(
         )
     typed = f"select * replace (deliveries::varchar[] as deliveries) from ({local.as_select(RULE_COLUMNS, rules)})"
     ledger.db.execute(f"create or replace table rules_now as {typed}")
-    watched = (rule for rule in catalogue.rules if rule.name in moving | reading_twice or only_key(catalogue, rule))
+    standing = local.rows(ledger.db, f"select distinct rule from recent_exceptions where status in {STANDING}")
+    with_exceptions = {grounds.names.renamed.get(row["rule"], row["rule"]) for row in standing}
+    watched = (
+        rule
+        for rule in catalogue.rules
+        if rule.name in with_exceptions and (rule.name in moving | reading_twice or only_key(catalogue, rule))
+    )
     _take_revised_keys(ledger, connection, catalogue, landing, [str(rule.node) for rule in watched])
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
@@ -126,10 +133,7 @@ def _take_revised_keys(
     ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, tests: Collection[str]
 ) -> None:
     """Behind these tests, only a record that has itself come or changed can be said to be put right."""
-    has_exceptions = bool(local.rows(ledger.db, "from recent_events limit 1"))
-    datasets = {
-        dataset.label: dataset for node in tests if has_exceptions for dataset in catalogue.datasets_behind(node)
-    }
+    datasets = {dataset.label: dataset for node in tests for dataset in catalogue.datasets_behind(node)}
     ledger.db.execute("create or replace table revised_keys (key varchar, is_a_link boolean)")
     for dataset in datasets.values():
         # The sale that a payment lacked may have a key of its own, and name the payment in another column.

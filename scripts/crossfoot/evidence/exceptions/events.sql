@@ -192,7 +192,8 @@ gone as (
             when is_redated then 'its record has moved to a day that is not yet due'
             when rules_now.data_digest = earlier.data_digest then {{ by_nothing | literal }}
             when rules_now.looks_outside then {{ by_a_file | literal }}
-            when (rules_now.moves or rules_now.reads_twice or json_exists(known.subject, '/' || rules_now.only_key))
+            {# A record that only a blocked run had goes with its line, when the file is sent again. #}
+            when (rules_now.moves or rules_now.reads_twice or (known.released and json_exists(known.subject, '/' || rules_now.only_key)))
                 and passed.judged is null
                 and not exists (
                     select 1

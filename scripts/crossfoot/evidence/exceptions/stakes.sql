@@ -37,11 +37,34 @@ linked_days as (
     where _value > 0 or finding in ('changed', 'moved')
 ),
 
-valued as (
-    select described.*, case when not exists (
-        select 1 from linked_days where linked_days._roots = described._roots and coalesce(_day = described.event_date, true)
-    ) then event_date end as _day
+{# A singular total may name its month, as 2026-09 or by a day of it. Then months are reckoned apart, if each has one. #}
+in_months as (
+    select *, _is_total and not json_exists(subject, '$.measure') as _is_singular, case
+        when _is_singular then try_strptime(left(list_filter(
+            _record, lambda part: regexp_full_match(part, '\d{4}-\d\d(-01( 00:00:00)?)?')
+        )[1], 7), '%Y-%m')::date
+        when date_trunc('month', coalesce(other_date, event_date)) = date_trunc('month', event_date)
+            and (finding is distinct from 'moved' or other_date is not null) then date_trunc('month', event_date)::date
+    end as _month
     from described
+),
+
+monthly as (
+    select _roots
+    from in_months
+    where _value > 0 or finding in ('changed', 'moved')
+    group by all
+    having bool_or(_is_singular and _value > 0) and bool_and(_month is not null)
+),
+
+valued as (
+    select in_months.* exclude (_is_singular, _month), case
+        when _roots in (from monthly) then _month
+        when not exists (
+            select 1 from linked_days where linked_days._roots = in_months._roots and coalesce(_day = in_months.event_date, true)
+        ) then event_date
+    end as _day
+    from in_months
 ),
 
 {# An item that has not cleared has its own sign, and one that only the source has lowers the difference. #}
