@@ -24,6 +24,7 @@ TIMED = {"key": ["text"], "occurrence": False, "changed_at": "day"}
 BY_DAY = {"replaces_by": ["day"]}
 FIXED = {"key": ["text"], "occurrence": False, "immutable": True}
 IDENTIFIED = {"key": ["text"], "occurrence": False, "overlap": {"when": "repeating"}}
+CUMULATIVE = IDENTIFIED | {"overlap": {"when": "repeating", "cumulative": True}}
 BY_ACCOUNT = {"replaces_by": ["account"], "overlap": {"by": ["account"]}}
 UNDATED = {"key": ["text", "amount_minor"]}
 CHANGING = {"key": ["text"], "occurrence": False}
@@ -217,6 +218,9 @@ CASES = {
     "part_of_a_day_again": Case({"overlap": {"whole_days": False}}, [f"{PLAIN}; 14 Bus -2", "14 ATM -200"], OVERLAP),
     "batches_interleave": Case(IDENTIFIED, [PLAIN, "13 Bus -2; 15 Rent -100"], (5, 695)),
     "voided_in_a_fresh_download": Case(IDENTIFIED, [PLAIN, "13 Invoice 1000; 14 Tea -3"], OVERLAP, ["'ATM'"]),
+    "only_the_latest_days": Case(IDENTIFIED, [PLAIN, "14 ATM -200; 14 Tea -3; 15 Pen -7"], (4, 790)),
+    "oldest_left_the_list": Case(CUMULATIVE, [PLAIN, "14 ATM -200; 14 Tea -3; 15 Pen -7"], OVERLAP, ["mode: snapshot"]),
+    "list_only_grows": Case(CUMULATIVE, [PLAIN, f"{PLAIN}; 15 Pen -7", "16 Bus -2"], (5, 788)),
     "identifiers_rewritten": Case(IDENTIFIED, [PLAIN, "13 I 1000; 14 A -200; 14 T -3"], OVERLAP, ["3 stored lines"]),
     "resent_with_other_days": Case(
         {}, [PLAIN, "15 Invoice 1000"], OVERLAP, ["dated file name of delivery d0"], names=("-2026-09", "-2026-09-v2")

@@ -337,3 +337,34 @@ def test_a_side_that_the_sample_lacks_is_read(drafted):
 
 def test_an_aging_bucket_is_no_currency(drafted):
     assert not any("currenc" in each for each in drafted(priced("Current", "1.50", "2.25", "9.10"))[0].questions)
+
+
+def test_an_unsigned_line_of_another_series_or_a_repayment_blocks(drafted):
+    lines = table("Shop", "Tea Room,1.50", "Fuel Stop,2.25", "Book Shop,9.10")
+    _, problems = drafted(lines)
+    assert problems(f"{lines}\n2026-03-20,T99,Thai Palace,4.00\n2026-03-20,CN1,Refund,-4.00") == ""
+    assert "`records`" in problems(f"{lines}\n2026-03-20,CN1,Tea Room,4.00")
+    assert "`records`" in problems(f"{lines}\n2026-03-20,T99,PAYMENT RECEIVED - THANK YOU,4.00")
+
+
+def test_a_first_note_that_voids_its_line_blocks(drafted):
+    _, problems = drafted(table("Notes", ",1.50", ",-2.25"))
+    assert problems(table("Notes", "Leave at the door,4.00")) == ""
+    assert "`records`" in problems(table("Notes", "CANCELLED,4.00"))
+
+
+@pytest.mark.parametrize("title", ["Sales in October 2026 YTD", "Year to date, October 2026"])
+def test_a_months_file_that_is_titled_for_the_year_blocks(drafted, title):
+    lines = "Customer,Sales\nAnn,1.50\nBob,2.25\n"
+    _, problems = drafted(f"Sales in October 2026\n{lines}", "sales_2026-10.csv")
+    assert problems(f"Sales in October 2026\n{lines}") == ""
+    assert "is of a longer time" in problems(f"{title}\n{lines}")
+
+
+@pytest.mark.parametrize(
+    ("name", "is_cumulative"),
+    [("faktury_2026-03-31.csv", True), ("faktury_2026-03.csv", False), ("f_2026-03-01_2026-03-31.csv", False)],
+)
+def test_weeks_of_lines_that_are_named_for_one_day_may_be_a_list(drafted, name, is_cumulative):
+    draft, _ = drafted(table("Text", *(f"Tea,{n}.50" for n in range(9))), name)
+    assert draft.dataset_block.settings["overlap"].get("cumulative", False) is is_cumulative

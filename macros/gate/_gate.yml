@@ -92,7 +92,7 @@ macros:
   description: 'OVERLAP_MISMATCH: stored lines that a file lacks when it comes again under its dated name.'
 
 - name: mostly_repeated_files
-  description: 'OVERLAP_MISMATCH: lines of an earlier delivery that a file lacks, though it repeats half of them or more.'
+  description: 'OVERLAP_MISMATCH: lines of an earlier delivery that a file lacks, though it repeats half of them or, if `cumulative`, any.'
 
 - name: lines_left_out
   description: 'OVERLAP_MISMATCH: stored lines of an order that a delivery lacks, though it repeats another of them.'

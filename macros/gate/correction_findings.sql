@@ -45,8 +45,13 @@ even a line that it lacks at either end has been withdrawn.
     {%- set message -%}
         'it repeats ' || cast(count(*) - count(_lacking) as varchar) || ' of the lines that came in delivery ' || _earlier
         || ', and lacks ' || cast(count(_lacking) as varchar) || ', such as ' || min(_lacking)
-        || '. If it corrects that file, what it lacks would still count: `crossfoot skip` it, and have the difference sent'
-        || ' as a line of its own. If it is only a part, or the lines stand beside these, `crossfoot allow` it'
+        {%- if dataset.overlap_check.cumulative %}
+            || ', which would go on counting. If each file lists all that stands on its day, put `mode: snapshot` in place of'
+            || ' `overlap` and `immutable`, and `crossfoot reread` the feed. If it has only the latest days, delete `cumulative`'
+        {%- else %}
+            || '. If it corrects that file, what it lacks would still count: `crossfoot skip` it, and have the difference sent'
+            || ' as a line of its own. If it is only a part, or the lines stand beside these, `crossfoot allow` it'
+        {%- endif %}
     {%- endset %}
     with stored as (
         select _key, _from, _until, _delivery, {{ group }} as _group, {{ day }} as _day, {{ crossfoot.group_text(dataset.key) }} as _described
@@ -86,13 +91,17 @@ even a line that it lacks at either end has been withdrawn.
     select {{ crossfoot.finding(dataset, 'OVERLAP_MISMATCH', "_group || ', as in ' || _earlier", message, none, 'count(_lacking)') }}
     from first_sent
     where
-        (_is_no_wider{{ ' or _is_between' if dataset.overlap_check.when != 'repeating' }})
-        and {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
+        {{ crossfoot.is_not_allowed(dataset, 'overlap') }}
+        {%- if not dataset.overlap_check.cumulative %}
+            and (_is_no_wider{{ ' or _is_between' if dataset.overlap_check.when != 'repeating' }})
+        {%- endif %}
     group by _delivery_number, _group, _earlier
     {#- Lines that it lacks only at its ends are weaker evidence, since a few days may be sent again on their own. #}
     having
         count(_lacking) > 0
-        and case when bool_or(_is_between and _lacking is not null) then 2 else 4 end * count(_lacking) <= count(*)
+        {%- if not dataset.overlap_check.cumulative %}
+            and case when bool_or(_is_between and _lacking is not null) then 2 else 4 end * count(_lacking) <= count(*)
+        {%- endif %}
 {% endmacro %}
 
 {#

@@ -22,5 +22,7 @@ class Overlap(Settings):
     """Whether a file holds all the lines, so far, of each day that it spans."""
     when: Literal["always", "repeating"] = "always"
     """With `repeating`, only a delivery that brings some stored record again is taken for a fresh download."""
+    cumulative: bool = False
+    """Whether a delivery that repeats a record holds all that first came with it, whatever their days."""
     replaces_days: bool = False
     """Whether `replaces_by` also withdraws the stored lines of a day within a file on which the file has none."""

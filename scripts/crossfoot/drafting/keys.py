@@ -83,19 +83,19 @@ class Keys:
             dated = [column for column in self.declared if column.kind == "date"]
             dated += [column for column in self.declared if column.kind == "text" and self._is_like_a_date(column)]
             return all(column.says(vocabulary.LIFE_EVENT) for column in dated)
-        first = self._first_of_key
+        first = self.first_of_key
         return (first.says(vocabulary.PARTY) or first.says(vocabulary.HOLDER)) and not first.says(vocabulary.EVENT)
 
     def may_come_again(self) -> bool:
         """Whether the lines have no date, and nothing says if their identifier is an event's or a thing's."""
         if self.block.settings.get("occurrence") or self._has_dates:
             return False
-        first = self._first_of_key
+        first = self.first_of_key
         is_bare = not vocabulary.KEY.removed_from(first.label)
         return not (is_bare or first.says(vocabulary.EVENT) or first.says(vocabulary.DOCUMENT))
 
     @property
-    def _first_of_key(self) -> FileColumn:
+    def first_of_key(self) -> FileColumn:
         return next(column for column, one in self.declared.items() if one.name == self.block.settings["key"][0])
 
     def declare_batches(self) -> None:
@@ -107,18 +107,22 @@ class Keys:
                 self.block.guess("overlap", {"by": [one.name]}, "a line is taken to be in one batch only")
                 return
 
-    def declare_downloads(self, date: FileColumn) -> None:
+    def declare_downloads(self, date: FileColumn, *, may_be_a_list: bool) -> None:
         """A voided invoice or a lapsed hold shows only by its absence from a fresh download."""
         # A sender of versions repeats only the records that have changed.
         if not self.block.settings.get("immutable") or "overlap" in self.block.settings:
             return
         if self.declared[date].data_type != "varchar":
-            overlap = {"date": self.declared[date].name, "when": "repeating"}
-            self.block.guess("overlap", overlap, "a file that repeats a stored record must hold all those of its days")
+            overlap: dict[str, object] = {"date": self.declared[date].name, "when": "repeating"}
+            why = "a file that repeats a stored record must hold all those of its days"
+            if may_be_a_list:
+                overlap["cumulative"] = True
+                why = "a file that repeats a stored record must hold all that came with it"
+            self.block.guess("overlap", overlap, why)
 
     def declare_consecutive(self) -> None:
         """A total proves one file. The numbers also show a file that never came."""
-        first = self._first_of_key
+        first = self.first_of_key
         is_a_list = self.block.settings.get("mode") == "snapshot" or self.comes_again_each_period()
         if self._counts_up(first) and not is_a_list:
             self.block.guess("consecutive", True, "the sample's numbers have no gap, so one that is left out blocks")

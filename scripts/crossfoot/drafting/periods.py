@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from crossfoot.base.written_dates import NAMED_MONTH, periods_in
-from crossfoot.drafting import names, vocabulary
+from crossfoot.drafting import dates, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.table import FileColumn
 from crossfoot.intake.gate_terms import CREATION
 from crossfoot.intake.reader.titles import other_period, spans_months
 
@@ -47,17 +48,21 @@ def declare_snapshot(
     if has_period:
         otherwise += ", add `period` to `key`, and write `overlap: {by: [period]}`"
     elif is_undated:
-        otherwise = "put the period in each file's name, as in `pay_2026-09.csv`, and draft again"
+        otherwise = "put the period in each file's name, in digits as in `pay_2026-09.csv`, and draft again"
     if interview.ask(
         question,
         ["yes, each file replaces the one before", "no, each file adds lines"],
         otherwise,
     ):
         return False
+    _make_a_snapshot(block)
+    return True
+
+
+def _make_a_snapshot(block: Block) -> None:
     block.settings["mode"] = "snapshot"
     block.settings.pop("immutable", None)
     block.guesses.pop("immutable", None)
-    return True
 
 
 def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> bool:
@@ -73,6 +78,14 @@ def _is_cumulative(file_name: str, titles: Sequence[Line], columns: Columns) -> 
     headers = [column.label for column in columns.found]
     is_named = any(map(vocabulary.CUMULATIVE.occur_in, (file_name, *texts, *headers)))
     return is_named or any(map(spans_months, texts)) or spans_months(file_name)
+
+
+def may_be_a_list(file_name: str, date: FileColumn, records: Sequence[Line]) -> bool:
+    """Weeks of lines, under a name that says when they end and not when they start, may be all that is unpaid."""
+    named = [readings for readings in periods_in(file_name) if any(each and each.is_a_day for each in readings)]
+    days = [day for day in dates.days(date.filled(records)) if day]
+    has_times = any(re.search(r"\d:\d\d", text) for text in date.texts(records))
+    return len(named) == 1 and not has_times and bool(days) and (max(days) - min(days)).days > 7
 
 
 def declare_own_period(block: Block, columns: Columns) -> bool:
@@ -101,13 +114,23 @@ def declare_period(
     if pattern is None:
         interview.leave(
             f"{question} As drafted, it is a repeat and adds nothing. If it is new, put the period in each file's "
-            "name, as in `pay_2026-09.csv`, and draft again."
+            "name, in digits as in `pay_2026-09.csv`, and draft again."
         )
         return []
     period = column(file_name, columns)
     # A day in a name may be only the day of the download.
-    choices = ["yes, if the file's name has another date", "no, it is a repeat"]
-    if (pattern in DAYS or not is_sure) and interview.ask(question, choices, f"delete `{period.name}` and `overlap`"):
+    choices = [
+        "yes, if the file's name has another date",
+        "no, it is a repeat",
+        "no, each file replaces the one before",
+    ]
+    otherwise = (
+        f"delete `{period.name}` and `overlap`. If each file replaces the one before, as a list of stock does, also "
+        "replace `immutable: true` with `mode: snapshot`"
+    )
+    if (pattern in DAYS or not is_sure) and (answer := interview.ask(question, choices, otherwise)):
+        if answer == 2:
+            _make_a_snapshot(block)
         return []
     block.settings["key"] = [*block.settings["key"], period.name]
     block.guess("overlap", {"by": [period.name]}, "a period that is sent again must hold all its stored lines")

@@ -129,6 +129,8 @@ class Proposal:
             self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
             if date and not running:
                 keys.declare_batches()
+        else:
+            self.guards += signs.series_guards(columns.declared, keys.first_of_key)
         self.guards += keys.guards()
         derived = self._declare_balance(running, columns, date) if running else []
         if columns.money:
@@ -155,7 +157,9 @@ class Proposal:
         if columns.money:
             periods.declare_own_titles(self.block, self.file_name, self.titles)
         if has_identifier and date and columns.money:
-            keys.declare_downloads(date)
+            is_unproved = not running and self.block.settings.get("mode") != "snapshot"
+            may_be_a_list = is_unproved and periods.may_be_a_list(self.file_name, date, records)
+            keys.declare_downloads(date, may_be_a_list=may_be_a_list)
 
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
         if not running:

@@ -18,6 +18,8 @@ from crossfoot.drafting.table import FileColumn
 MOST_KINDS = 20
 MOST_SIDES = 3
 RETURNS = "refund|chargeback|reversal|withdrawal"
+CREDIT_SERIES = "^(CN|CM|CRN|NC|GS|AV|RF)[^A-Za-z]"
+REPAID = "refund|chargeback|credit note|payment.*thank you"
 
 
 @dataclass
@@ -49,15 +51,32 @@ class Signs:
 
     def guards(self, declared: Mapping[FileColumn, DraftColumn]) -> list[str]:
         """New categories are ordinary, so they are not listed as kinds are. A refund with no sign must still block."""
+        found, free_texts = [], []
+        for column, one in declared.items():
+            texts = column.texts(self.records)
+            if column.kind != "text" or column.says(vocabulary.CARD):
+                continue
+            if column.says(vocabulary.CATEGORY):
+                if all(text and not re.search(RETURNS, text.lower()) for text in texts):
+                    found.append(f"not regexp_matches({one.name}, '(?i){RETURNS}')")
+            elif any(" " in text for text in texts) and not any(re.search(REPAID, text.lower()) for text in texts):
+                free_texts.append(one.name)
+        if free_texts:
+            found.append(f"not regexp_matches(concat({', '.join(free_texts)}), '(?i){REPAID}')")
+        return self._unless_signed(declared, found)
+
+    def series_guards(self, declared: Mapping[FileColumn, DraftColumn], key: FileColumn) -> list[str]:
+        """Credit notes are numbered in a series of their own, and often have no sign."""
+        texts = key.texts(self.records)
+        if not all(text[:1].isalpha() and not re.match(CREDIT_SERIES, text) for text in texts):
+            return []
+        return self._unless_signed(declared, [f"not regexp_matches({declared[key].name}, '{CREDIT_SERIES}')"])
+
+    def _unless_signed(self, declared: Mapping[FileColumn, DraftColumn], conditions: Sequence[str]) -> list[str]:
         if self.all_positive is None:
             return []
         amount = declared[self.all_positive.column].name
-        return [
-            f"(not regexp_matches({one.name}, '(?i){RETURNS}') or regexp_matches({amount}, '[-(]'))"
-            for column, one in declared.items()
-            if column.kind == "text" and column.says(vocabulary.CATEGORY) and not column.says(vocabulary.CARD)
-            if all(text and not re.search(RETURNS, text.lower()) for text in column.texts(self.records))
-        ]
+        return [f"({condition} or regexp_matches({amount}, '[-(]'))" for condition in conditions]
 
     def _directed(self, amount: Amount, moving: Sequence[Amount]) -> Amount:
         # The D of a detail record is no debit.

@@ -169,6 +169,7 @@ STATUS = Words(
 )
 REVERSAL = Words("revers* storn* *umkehr* extourn* estorn* contra contrapassation сторно deleted gelöscht")
 RETURN = Words("refund* chargeback* *erstattung remboursement reembolso rimborso")
+REMARK = Words("note notes remark* comment* memo bemerkung* notiz* remarque* observa* opmerking*")
 NO_EFFECT = Words("memo none no")
 """What a column such as `Balance impact` says of a line that moves no money."""
 REGION = Words("state estado stato état")
@@ -227,11 +228,13 @@ STANDING = Words(
     "aging ageing aged outstanding unpaid open_invoice* open_item* open_bill* open_order* open_balance open_amount "
     "overdue past_due trial_balance balance_sheet holdings snapshot offene_posten saldenliste "
     "awaiting* impayé* unbezahlt* impagad* openstaand* em_aberto insolut* balance_âgée antigüedad_de_saldos "
-    "active mrr arr roster headcount backlog pipeline debtors creditors receivables payables opos"
+    "active mrr arr roster headcount backlog pipeline debtors creditors receivables payables opos "
+    "contas_a_receber contas_a_pagar cuentas_por_cobrar cuentas_por_pagar *reskontra *reskontro należności rozrachunki"
 )
 """Of a report of how things stand on a day."""
 STOCK = Words(
-    "stock inventory on_hand valuation closing_qty asset_register portfolio *bestand inventur inventario estoque"
+    "stock inventory on_hand valuation closing_qty asset_register portfolio *bestand inventur inventario estoque "
+    "inventaire magazyn* magazzino giacenz* voorraad* lager existencias"
 )
 """The same, where its lines have no date."""
 _CUMULATIVE = (

@@ -135,5 +135,6 @@ def _overlap_check(dataset: Dataset, proofs: list[Proof]) -> dict[str, Any] | No
         "whole_days": whole_days,
         # With no days to go by, only a file that is plainly an earlier one again can be held to that one's lines.
         "when": dataset.overlap.when if dataset.overlap else "always" if is_dated else "resent",
+        "cumulative": bool(dataset.overlap and dataset.overlap.cumulative),
         "proved": proof and proof.amount,
     }

@@ -17,6 +17,7 @@ COUNTING = (vocabulary.BOOKED, vocabulary.UNDER_WAY, vocabulary.PENDING)
 MOST_STATUSES = 10
 LONGEST_SUM = 12
 AUTHORISATION = "(?i)authori[sz]ation"
+VOIDING = "(?i)^(void|cancell?ed|duplicate|storniert|annul[ée]|anulad|cancelad)"
 LEAVE_OUT = "As drafted they count. Otherwise leave them out with `pass_over`."
 
 
@@ -41,7 +42,23 @@ def questions(
 
 
 def guards(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
-    """Conditions for `records`. A later file's first authorisation would count beside the payment that follows it."""
+    """Conditions for `records`."""
+    return [*_against_authorisations(declared, records), *_against_remarks(declared, records)]
+
+
+def _against_remarks(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
+    """Where there is no status, people void a line in a column that is mostly empty."""
+    return [
+        f"not regexp_matches(coalesce({one.name}, ''), '{VOIDING}')"
+        for column, one in declared.items()
+        if column.kind in ("text", "empty") and one.data_type == "varchar" and column.says(vocabulary.REMARK)
+        if 2 * len(column.filled(records)) < len(records)
+        if not any(map(re.compile(VOIDING).search, column.texts(records)))
+    ]
+
+
+def _against_authorisations(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
+    """A later file's first authorisation would count beside the payment that follows it."""
     return [
         f"not regexp_matches(coalesce({one.name}, ''), '{AUTHORISATION}')"
         for column, one in declared.items()

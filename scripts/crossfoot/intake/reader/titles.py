@@ -26,6 +26,7 @@ from crossfoot.intake.reader.wording import quoted
 # Beside a statement's own date, such a date ends no range.
 SECOND_DATE = re.compile(r"(?i)\b(?:due|fällig\w*|échéance|vencim\w+)\b")
 DATE_OR_TIME = re.compile(r"\d{1,4}(?:[-/.]\d{1,4}){2}|\d\d?(?::\d\d)+|(?:\d\d?[-/.])?\b20\d\d\b(?:-\d\d)?")
+TO_DATE = re.compile(r"(?<![a-z])(?:f?ytd|qtd|(?:year|quarter)_to_date|[ck]umul|acumul|aufgelaufen)")
 SAYS_WHEN = re.compile(r"(?i)as_?(?:of|at)|report|snapshot|stichtag|period|balance_date|^date$|^day$")
 
 
@@ -80,6 +81,8 @@ def other_period(file_name: str, titles: Sequence[str], quote: Callable[[str], s
     is_of_a_month = not any(period.is_a_day for period in named)
     if is_of_a_month and (spanning := next(filter(spans_months, [file_name, *titles]), None)):
         return f"{quote(spanning.strip('|'))} spans several months, so its figures may include those that are stored"
+    if is_of_a_month and (so_far := next((title for title in titles if TO_DATE.search(latin(title))), None)):
+        return f"{quote(so_far.strip('|'))} is of a longer time, so its figures may include those that are stored"
     titled = {period: title for title in titles for readings in periods_in(title) for period in readings if period}
     if titled and not any(one.meets(other) for one in named for other in titled):
         return f"{quote(min(titled.values()).strip('|'))} is not of the period in the file's name"
