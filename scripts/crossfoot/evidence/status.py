@@ -9,7 +9,7 @@ from crossfoot.base.records import Record
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake.freshness import feed_state
-from crossfoot.intake.history import History
+from crossfoot.intake.history import Delivery, possible_checkpoints
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.rules import RuleOutcome
 from crossfoot.ledger.runs import FailureLine, Notice, Run
@@ -82,7 +82,7 @@ def account_of(ledger: Ledger, lock: RunLock, run_id: str) -> RunAccount:
 
 
 def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) -> Status:
-    history, live = History(ledger), ledger.runs.live()
+    deliveries, live = possible_checkpoints(ledger), ledger.runs.live()
     runs = recent_runs(ledger, store.run_lock, 2)
     ended = next((run for run in runs if run.outcome != "running"), None)
     committed = live.run_id if live else None
@@ -91,7 +91,7 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     if behind:
         live = ledger.runs.published(released)
     rejected = [*ledger.runs.rejected_feeds(ended), *ended.options.get("rejected", {})] if ended else []
-    states = [_of_feed(feed, history, live, feed.name in rejected) for feed in feeds]
+    states = [_of_feed(feed, deliveries, live, feed.name in rejected) for feed in feeds]
     release = _of_release(live, project, feeds)
     signed = sorted((each.domain, each.period, each.status) for each in ledger.signoffs.states())
 
@@ -114,8 +114,8 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     )
 
 
-def _of_feed(feed: Feed, history: History, live: Run | None, rejected: bool) -> FeedStatus:
-    state = feed_state(feed, history.deliveries(feed.name))
+def _of_feed(feed: Feed, deliveries: list[Delivery], live: Run | None, rejected: bool) -> FeedStatus:
+    state = feed_state(feed, [each for each in deliveries if each.feed == feed.name])
     return FeedStatus(
         feed=feed.name,
         domain=feed.own_domain,

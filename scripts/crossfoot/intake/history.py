@@ -93,6 +93,13 @@ def checkpoint(deliveries: list[Delivery]) -> Delivery | None:
     return in_true_order(deliveries)[-1] if deliveries else None
 
 
+def possible_checkpoints(ledger: Ledger) -> list[Delivery]:
+    """All that `checkpoint` needs, without loading years of deliveries."""
+    formats = ledger.chain.formats_before(FORMAT)
+    offers = ledger.deliveries.newest(max(formats, default=0))
+    return [Delivery.of(each, formats.get(each.entry, FORMAT)) for each in offers]
+
+
 class History:
     def __init__(self, ledger: Ledger, erased_since: Sequence[Remedy] = ()) -> None:
         self._recorded = ledger.deliveries

@@ -149,6 +149,11 @@ class Deliveries(Queries):
     def imported(self) -> list[Offer]:
         return self._all(Offer, "from deliveries order by number")
 
+    def newest(self, and_through_entry: int) -> list[Offer]:
+        """Each feed's last by its number, and all that the entries up to that one imported."""
+        is_last = "number = max(number) over (partition by feed)"
+        return self._all(Offer, f"from deliveries qualify {is_last} or entry <= ? order by number", and_through_entry)
+
     def last_imported(self, feed: str, delivery: str, digest: str | None) -> Offer:
         """One that has been withdrawn since."""
         query = (
