@@ -103,7 +103,7 @@ where on_each_side <= {{ pass.most_items }} and part_days <= {{ days }}
 {# A lone item of the line's amount is a rival to any bundle, and is never taken here. #}
 {% macro sets_by_total(work, pass, open) %}
 {%- set bundled = 'bundled_' ~ pass.number -%}
-{%- do work.steps.update({bundled: crossfoot.bundled_items(pass, open)}) -%}
+{%- do work.steps.update({bundled: crossfoot.bundled_items(work, pass, open)}) -%}
 {%- set rows -%}
     (
         select item, pot, amount_minor, day_no, is_target as line_side, 0 as is_bundle from {{ open }}
@@ -124,18 +124,11 @@ cross join (values (1), (2)) as places (place)
 
 
 {# One side's receipts, or its payments: those of a day, of a day and a name or a first word, of a number, or of a `batch`. #}
-{% macro bundled_items(pass, open) %}
-{%- set bundle = 'over (partition by pot, is_target, amount_minor > 0, label, on_day)' -%}
-select distinct item, pot, is_target, bundle, total, last_day
-from (
-    select
-        item, pot, is_target, label, on_day, amount_minor > 0 as is_receipt,
-        {{ crossfoot.match_number('sum(' ~ crossfoot.widened('item') ~ ') ' ~ bundle) }} as bundle,
-        {{ crossfoot.whole_number('sum(' ~ crossfoot.widened('amount_minor') ~ ') ' ~ bundle) }} as total,
-        count(*) {{ bundle }} as item_count,
-        min(amount_minor) {{ bundle }} = max(amount_minor) {{ bundle }} as are_equal,
-        min(day_no) {{ bundle }} as first_day,
-        max(day_no) {{ bundle }} as last_day
+{% macro bundled_items(work, pass, open) %}
+{%- set labelled = 'labelled_' ~ pass.number -%}
+{%- set keys = ['pot', 'is_target', 'is_receipt', 'label', 'on_day'] -%}
+{%- set step -%}
+    select given.*, amount_minor > 0 as is_receipt
     from (
         {%- if pass.batch %}
             select item, pot, is_target, amount_minor, day_no, {{ pass.columns[0] }} as label, 0 as on_day
@@ -151,8 +144,23 @@ from (
             from facts
             where item in (select item from {{ open }}) and {{ crossfoot.is_like('words', '^[A-Z]{3}') }}
         {%- endif %}
-    ) as labelled
-) as bundles
+    ) as given
+{%- endset -%}
+{%- do work.steps.update({labelled: step}) -%}
+select distinct item, bundles.pot, bundles.is_target, bundle, total, last_day
+from {{ labelled }} as members
+inner join (
+    select
+        {{ keys | join(', ') }},
+        {{ crossfoot.match_number(crossfoot.exact_sum('item')) }} as bundle,
+        {{ crossfoot.whole_number(crossfoot.exact_sum('amount_minor')) }} as total,
+        count(*) as item_count,
+        min(amount_minor) = max(amount_minor) as are_equal,
+        min(day_no) as first_day,
+        max(day_no) as last_day
+    from {{ labelled }}
+    group by {{ keys | join(', ') }}
+) as bundles on {{ crossfoot.same_key(keys, 'members', 'bundles') }}
 where
     item_count > 1
     {%- if not pass.batch %}
@@ -160,7 +168,7 @@ where
         {#- Two round amounts add up to a third by chance too often. #}
         and not (item_count = 2 and are_equal)
         {#- Two strangers that the other passes have left of a day are not that day's total. #}
-        and ((label <> '' and label not like '^%') or item_count > 2 or not exists (
+        and ((bundles.label <> '' and bundles.label not like '^%') or item_count > 2 or not exists (
             select 1
             from (
                 select pot, is_target, day_no, amount_minor > 0 as is_receipt from (

@@ -6,6 +6,7 @@
     {% set runs = crossfoot.each_match('facts', 'item', words, '[0-9]+(?:[-/._:, ][0-9]+)*', 'run') %}
     {% do work.steps.update(runs='select item, run, ' ~ crossfoot.is_like('run', '[^0-9]') ~ ' as is_punctuated from (' ~ runs ~ ') as found') %}
     {% do work.steps.update(punctuated=crossfoot.punctuated_numbers()) %}
+    {% do work.steps.update(coded='select item, words from facts where ' ~ crossfoot.is_like('words', '[0-9][-._]?[A-Z]')) %}
     {% do work.steps.update(tokens=crossfoot.tokens_of_items()) %}
     {% do work.steps.update(refs=crossfoot.references_of_items()) %}
 {% endmacro %}
@@ -25,9 +26,7 @@ where is_punctuated
 
 {# Each number or code in an item's text, in each way that its punctuation can be read. One `is_whole` if it stands alone. #}
 {% macro tokens_of_items() %}
-{%- set letters = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ' -%}
 {%- set date_or_postcode = '^(?:[0-9]{1,4}(?:' ~ crossfoot.month_words() ~ ')[0-9]{0,4}|[A-Z]{1,2}[0-9]{2,3}[ABD-HJLNP-UW-Z]{2})$' -%}
-{%- set coded = '(select item, words from facts where ' ~ crossfoot.is_like('words', '[0-9][-._]?[A-Z]') ~ ') as coded' -%}
 select facts.item, token, is_whole, is_open, is_target, pot, amount_minor, day_no
 from (
     select item, token, max(is_whole) as is_whole, max(is_labelled) as is_labelled
@@ -43,19 +42,19 @@ from (
             select item, part, 0 from ({{ crossfoot.each_match('punctuated', 'item', 'run', '[0-9]{3,}', 'part') }}) as parts
         ) as numbers
         where length(digits) >= 3
-        union all
-        select item, rtrim(invoice, '{{ letters }}'), 1, 1 from facts where invoice is not null
-        union all
-        select item, rtrim(cheque, '{{ letters }}'), 1, 1 from facts where cheque is not null
+        {%- for number in ['invoice', 'cheque'] %}
+            union all
+            select item, {{ crossfoot.replace_all(number, '[A-Z]+$', '') }}, 1, 1 from facts where {{ number }} is not null
+        {%- endfor %}
         {%- for is_whole, text in [(1, 'words'), (0, crossfoot.replace_all('words', '[-._]', ''))] %}
             union all
             select item, code, {{ is_whole }}, 0
-            from ({{ crossfoot.each_match(coded, 'item', text, '[A-Z0-9]{5,}', 'code') }}) as codes
+            from ({{ crossfoot.each_match('coded', 'item', text, '[A-Z0-9]{5,}', 'code') }}) as codes
             where {{ crossfoot.is_like('code', '[0-9][A-Z]') }} and not {{ crossfoot.is_like('code', date_or_postcode) }}
         {%- endfor %}
     ) as readings
-    where token <> ''
     group by item, token
+    having max(length(token)) > 0
 ) as found
 inner join facts on found.item = facts.item
 where
