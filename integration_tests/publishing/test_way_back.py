@@ -600,3 +600,27 @@ def test_an_erasure_follows_its_record_to_each_key_that_it_has_had(sandbox):
         ("north", None),
         ("south", None),
     ]
+
+
+@pytest.mark.stories
+def test_an_erasure_before_or_after_a_reread_that_changes_the_value_of_the_key(sandbox):
+    def declare(written, *more):
+        columns = ["id", column("day", "date", format=written), column("name", personal=True), *more]
+        sandbox.feed("gym", dataset("visits", columns, key=["id", "day"]))
+
+    declare("%m/%d/%Y")
+    sandbox.current("gym", "visits")
+    rows = "a,03/09/2026,Quillon\na,09/03/2026,Ravi\nb,04/09/2026,Zabrowski\n"
+    sandbox.deliver("gym", "d1", {"visits": f"id,day,name\n{rows}"})
+    sandbox.deliver("gym", "d2", {"visits": "id,day,name,room\nc,05/09/2026,Ida,east\n"})
+    sandbox.publish().ok()
+    sandbox.ask("erase", "gym.visits", "--key", "id=a", "--key", "day=2026-03-09", *WHO)
+    declare("%d/%m/%Y", "room")
+    sandbox.ask("reread", "gym", *WHO)
+    sandbox.publish().ok()
+    sandbox.ask("erase", "gym.visits", "--key", "id=b", "--key", "day=2026-09-04", *WHO)
+    sandbox.deliver("gym", "d3", {"visits": "id,day,name,room\n" + rows.replace("\n", ",west\n")})
+    sandbox.publish().ok()
+    published = sandbox.published("select name, room from visits order by id, day")
+    assert published == [("Ravi", "west"), (None, "west"), (None, "west"), ("Ida", "east")]
+    assert not files_with(sandbox.home.rglob("*"), ["Quillon", "Zabrowski"])

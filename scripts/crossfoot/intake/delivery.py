@@ -11,7 +11,7 @@ from crossfoot.base.failures import ALLOWABLE, Failure
 from crossfoot.base.sql import identifier
 from crossfoot.declarations.captures import GONE
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake import erased, reader, transfer, unread
+from crossfoot.intake import erased, erased_keys, reader, transfer, unread
 from crossfoot.intake.feed_receipt import Intake, Receipt, first_few, read_table
 from crossfoot.intake.history import CLOCK_DRIFT, Delivery, History
 from crossfoot.intake.manifest import MANIFEST, InvalidManifestError, Manifest, Resource, read_manifest
@@ -194,7 +194,8 @@ def _read(
             intake.db, dataset, own, controls, receipt.feed.timezone, intake.places, intake.schema, table
         )
         if not reading.failures:
-            erased.clear(intake, receipt, delivery.delivery, dataset, identifier(intake.schema, table))
+            erased_keys.learn(intake, receipt, delivery, dataset, own, identifier(intake.schema, table))
+            erased.clear(intake, receipt, dataset, identifier(intake.schema, table))
         delivery.row_counts[dataset.name] = reading.rows
         if stated := reading.statements or (
             dataset.from_table and manifest.crossfoot.get("facts", {}).get(dataset.name)

@@ -1,11 +1,11 @@
 """Keep what was erased from coming back with a row that is sent or read again."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from crossfoot.base import local
-from crossfoot.base.failures import Failure, UsageError
-from crossfoot.base.sql import identifier, literal
+from crossfoot.base.failures import UsageError
+from crossfoot.base.sql import identifier
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
 from crossfoot.intake import meanings
@@ -14,7 +14,7 @@ from crossfoot.intake.history import History
 from crossfoot.ledger.remedies import ErasedKey, ErasedRecord
 
 
-def _erasures(history: History, dataset: Dataset) -> Iterator[tuple[int, ErasedRecord]]:
+def erasures(history: History, dataset: Dataset) -> Iterator[tuple[int, ErasedRecord]]:
     """Each by its entry. A column that has since been declared on an erased cell is one of those that went."""
     for erasure in history.remedies(dataset.feed).erasures:
         if (record := erasure.record) and erasure.subject == dataset.name:
@@ -36,20 +36,21 @@ def _is_found_by(key: Mapping[str, object], dataset: Dataset) -> bool:
     return key.keys() == {*dataset.key}
 
 
-def records_of(history: History, dataset: Dataset) -> list[ErasedRecord]:
-    """Each under all the keys of today's kind that it has had, or else under the one by which it was erased."""
+def records_of(history: History, dataset: Dataset, learnt: Sequence[ErasedKey] = ()) -> list[ErasedRecord]:
+    """Each under all the keys of today's kind that it has, or else under the one by which it was erased."""
     records = []
-    for entry, record in _erasures(history, dataset):
-        known = _under_each_key(entry, record, history.erased_keys)
-        records += [each for each in known if _is_found_by(each["key"], dataset)] or [record]
+    for entry, record in erasures(history, dataset):
+        keyed = under_each_key(entry, record, [*history.erased_keys, *learnt])
+        records += [each for each in keyed if _is_found_by(each["key"], dataset)] or [record]
     return records
 
 
-def _under_each_key(entry: int, record: ErasedRecord, learnt: Iterable[ErasedKey]) -> list[ErasedRecord]:
-    later: list[ErasedRecord] = [
-        {**record, "key": each.key, "types": each.types} for each in learnt if each.erasure == entry
-    ]
-    return [record, *later]
+def under_each_key(entry: int, record: ErasedRecord, learnt: Iterable[ErasedKey]) -> list[ErasedRecord]:
+    keyed = [record]
+    for each in (each for each in learnt if each.erasure == entry):
+        keyed = [other for other in keyed if other["key"] not in (each.key, each.in_place_of)]
+        keyed.append({**record, "key": each.key, "types": each.types})
+    return keyed
 
 
 def columns_of(record: ErasedRecord, dataset: Dataset) -> list[str]:
@@ -99,14 +100,11 @@ def empty(
     return respelled
 
 
-def clear(intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, table: str) -> None:
+def clear(intake: Intake, receipt: Receipt, dataset: Dataset, table: str) -> None:
     """In the rows that have just been read."""
     types = {column.name: column.data_type for column in dataset.columns}
-    if lost := {name for _, record in _erasures(intake.history, dataset) for name in record["key"]} - types.keys():
-        problem = f"a record was erased by its {min(lost)}, so that column must stay declared"
-        receipt.fail(delivery, Failure("SCHEMA_MISMATCH", problem), dataset)
-        return
-    records = [*_records_in(intake, receipt, delivery, dataset, table)]
+    found = records_of(intake.history, dataset, receipt.erased_keys)
+    records = [each for each in found if _is_found_by(each["key"], dataset)]
     for then, now in sorted(empty(intake, dataset, records, table, {name: name for name in types}, types)):
         receipt.note(
             "erased",
@@ -114,51 +112,7 @@ def clear(intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, tab
         )
 
 
-def _records_in(
-    intake: Intake, receipt: Receipt, delivery: str, dataset: Dataset, table: str
-) -> Iterator[ErasedRecord]:
-    """A former key finds a record only in the deliveries of its time, and they show which keys the record has now."""
-    history = intake.history
-    for entry, record in _erasures(history, dataset):
-        known = _under_each_key(entry, record, [*history.erased_keys, *receipt.erased_keys])
-        for former in (each for each in known if not _is_found_by(each["key"], dataset)):
-            was_stored = former is record and history.was_imported_before(entry, dataset.feed, delivery)
-            if was_stored or history.was_imported_under(former["key"].keys(), dataset, delivery):
-                _learn_keys(intake, receipt, entry, dataset, former, table, was_stored)
-        known = _under_each_key(entry, record, [*history.erased_keys, *receipt.erased_keys])
-        yield from (each for each in known if _is_found_by(each["key"], dataset))
-
-
-def _learn_keys(
-    intake: Intake, receipt: Receipt, entry: int, dataset: Dataset, former: ErasedRecord, table: str, was_stored: bool
-) -> None:
-    """A key such as a row's number may have passed to somebody else since. Such a row has none of the same values."""
-    has_the_key = " and ".join(
-        f"try_cast({identifier(name)} as {former['types'][name]})::varchar is not distinct from {literal(text)}"
-        for name, text in former["key"].items()
-    )
-    personal, seen = columns_of(former, dataset), receipt.erased_values.setdefault(entry, set())
-    texts = ", ".join(f"{identifier(name)}::varchar as {identifier(name)}" for name in (*dataset.key, *personal))
-    for row in local.rows(intake.db, f"select distinct {texts} from {table} where {has_the_key} order by all"):
-        key = {name: row[name] for name in dataset.key}
-        values = {(name, row[name].strip().casefold()) for name in personal if row[name]}
-        is_known = any(
-            (each.erasure, each.key) == (entry, key) for each in (*intake.history.erased_keys, *receipt.erased_keys)
-        )
-        if was_stored or is_known or not seen or seen & values:
-            seen |= values
-            if not is_known:
-                types = {name: dataset.column(name).data_type for name in key}
-                receipt.erased_keys.append(ErasedKey(erasure=entry, key=key, types=types))
-        else:
-            receipt.note(
-                "erased",
-                f"a row of {dataset.name} came with the former key of an erased record and none of its values, so it "
-                f"is taken for somebody else. If it is the same person, run `{_command(dataset, key)}`",
-            )
-
-
-def _command(dataset: Dataset, key: Mapping[str, str | None]) -> str:
+def command_for(dataset: Dataset, key: Mapping[str, str | None]) -> str:
     parts = " ".join(f"--key {shlex.quote(f'{name}=' + (value or ''))}" for name, value in key.items())
     return f"crossfoot erase {dataset.label} {parts}"
 
@@ -182,7 +136,7 @@ def left_behind(history: History, feed: Feed) -> Iterator[str]:
         latest = {str(record["key"]): record for record in records_of(history, dataset)}
         for record in latest.values():
             if columns := [name for name in dataset.personal if name in record["spared"]]:
-                command = _command(dataset, record["key"])
+                command = command_for(dataset, record["key"])
                 yield f"{', '.join(columns)} is still stored of a record that was erased. Run `{command}`"
 
 
@@ -205,9 +159,11 @@ def lost_by_a_reread(history: History, feed: Feed) -> Iterator[str]:
             yield f"A record of {erasure.subject} was erased, and would come back. Keep that dataset's name"
             continue
         stored = history.shapes[dataset.label]["columns"]
-        if went := {*dict(_erasures(history, dataset))[erasure.entry]["columns"]} & {*dataset.key}:
+        if went := {*dict(erasures(history, dataset))[erasure.entry]["columns"]} & {*dataset.key}:
             yield f"A record's {min(went)} was erased, and would come back as a part of the key. Choose another key"
-        for column in (each for each in dataset.columns if erasure.record and each.name in erasure.record["key"]):
+        # A table's later rows are found only by the key that it gives them.
+        key = erasure.record["key"] if erasure.record and dataset.from_table else {}
+        for column in (each for each in dataset.columns if each.name in key):
             then, now = stored[column.name]["reading"], meanings.of_column(column, feed.timezone)
             if any(then[name] != now[name] for name in ("expression", "from_file_name", "constant")) or (
                 meanings.headers(then) and not meanings.shares_a_source(then, now)

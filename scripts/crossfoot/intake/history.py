@@ -1,6 +1,6 @@
 """What the ledger says has been imported and waived."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -136,6 +136,9 @@ class History:
     def had_a_shape_before(self, entry: int, dataset: Dataset) -> bool:
         return any(each.dataset == dataset.label and each.entry < entry for each in self._shapes)
 
+    def has_been_rewound(self, feed: str) -> bool:
+        return any(each.feed == feed for each in self._rewinds)
+
     def rereads_missed_by(self, delivery: Delivery) -> dict[int, Remedy]:
         """Those that were published while it was withdrawn, by the entry of each one's commit."""
         asked = {each.entry: each for each in self._remedies if each.feed == delivery.feed}
@@ -159,18 +162,17 @@ class History:
         key = (str(withdrawal.feed), withdrawal.subject, withdrawal.digest)
         if key not in self._withdrawn:
             offer = self._recorded.last_imported(*key)
+            assert offer
             self._withdrawn[key] = Delivery.of(offer, self._formats.get(offer.entry, FORMAT))
         return self._withdrawn[key]
 
     def was_imported_before(self, entry: int, feed: str, delivery: str) -> bool:
         return 0 < self._recorded.first_imported_in(feed, delivery) < entry
 
-    def was_imported_under(self, key: Set[str], dataset: Dataset, delivery: str) -> bool:
-        """Whether the dataset had that key when the delivery first came."""
-        entry = self._recorded.first_imported_in(dataset.feed, delivery)
-        return (
-            self.had_a_shape_before(entry, dataset) and {*self.shape_after(entry, dataset)["declaration"]["key"]} == key
-        )
+    def last_import_of(self, delivery: Delivery) -> Delivery | None:
+        """Of the same bytes under the same name, even if that has been withdrawn since."""
+        offer = self._recorded.last_imported(delivery.feed, delivery.delivery, delivery.digest)
+        return Delivery.of(offer, self._formats.get(offer.entry, FORMAT)) if offer else None
 
     def inbox_files(self, feed: str) -> list[InboxFile]:
         return self._recorded.inbox_files(feed)

@@ -4,7 +4,7 @@ It gets today's declaration, but for what was rightly different in its day. A se
 in June still sent cents in May, and a column that came in June is still absent from May's files.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from crossfoot.base.records import JsonObject
@@ -45,7 +45,9 @@ def second_reading(delivery: Delivery, feed: Feed, history: History, reread: Rem
             own_settings += changes
         if not is_reread or not delivery.paths_of(today):
             dataset = dataset.model_copy(update={"files": then["declaration"].get("files")})
-        absent = {*_absent(dataset, then, later, unread)}
+        last = checkpoint(history.deliveries(feed.name)) if reread else None
+        sent_since = meanings.spelled(last.unread.get(today.name, [])) if last else set()
+        absent = {*_absent(dataset, then, later, unread, sent_since)}
         columns = [
             each.model_copy(update={"may_be_absent": True}) if each.name in absent else each for each in dataset.columns
         ]
@@ -99,13 +101,16 @@ def _with_its_own_settings(today: Dataset, then: Shape, later: Shape) -> Dataset
     return today.model_copy(update={**differing(own, followed, OF_A_DATASET), "columns": columns})
 
 
-def _absent(dataset: Dataset, then: Shape, later: Shape, unread: set[str]) -> Iterator[str]:
-    """The columns that later files have been read with, and that this delivery's never had."""
+def _absent(
+    dataset: Dataset, then: Shape, later: Shape, unread: set[str], sent_since: Set[str] = frozenset()
+) -> Iterator[str]:
+    """The columns that later files have been read with or have brought unread, and that this delivery's never had."""
     had = {name: each for name, each in then["columns"].items() if each["since"]}
     known = unread.union(*(meanings.headers(each["reading"]) for each in had.values()))
     for column in dataset.columns:
         headers = meanings.headers(meanings.of_column(column, "UTC"))
-        came_later = column.name not in had and later["columns"].get(column.name, {}).get("since")
+        is_in_later_files = later["columns"].get(column.name, {}).get("since") or headers & sent_since
+        came_later = column.name not in had and is_in_later_files
         if came_later and headers and headers.isdisjoint(known) and column.name not in dataset.key:
             yield column.name
 

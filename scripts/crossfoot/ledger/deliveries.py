@@ -154,13 +154,12 @@ class Deliveries(Queries):
         is_last = "number = max(number) over (partition by feed)"
         return self._all(Offer, f"from deliveries qualify {is_last} or entry <= ? order by number", and_through_entry)
 
-    def last_imported(self, feed: str, delivery: str, digest: str | None) -> Offer:
-        """One that has been withdrawn since."""
+    def last_imported(self, feed: str, delivery: str, digest: str | None) -> Offer | None:
         query = (
             "from offers semi join (from runs where outcome = 'published') using (run_id) "
             "where feed = ? and delivery = ? and digest = ? order by entry desc"
         )
-        return self._all(Offer, f"{query} limit 1", feed, delivery, digest)[0]
+        return self._first(Offer, query, feed, delivery, digest)
 
     def first_imported_in(self, feed: str, delivery: str | None) -> int:
         """The entry of that commit or, with no delivery, of the feed's first."""

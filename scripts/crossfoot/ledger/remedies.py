@@ -70,6 +70,8 @@ class ErasedKey(Line):
     """The entry of that erasure."""
     key: dict[str, str | None]
     types: dict[str, str]
+    in_place_of: dict[str, str | None] | None = None
+    """What the same columns were misread as, which may now be another record's key."""
 
 
 class Rewind(Line):

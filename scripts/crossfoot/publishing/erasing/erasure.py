@@ -66,7 +66,7 @@ class Erasure:
         has_been_reread = any(each.reread and each.feed == dataset.feed for each in ledger.remedies.rewinds())
         for each in self.holders:
             # What a reread has superseded may have been stored under another key.
-            told = (traces.holds_a_telling_value(each.table, name, and_no_namesakes=True) for name in each.personal)
+            told = (traces.is_a_telling_value(each.table, name) for name in each.personal)
             is_its_row = " or ".join([each.has_the_key, *(told if has_been_reread else ())])
             if select := traces.emptied(each.table, dict.fromkeys(each.personal, is_its_row)):
                 store.replica.stage_copy(each.part, select, run)

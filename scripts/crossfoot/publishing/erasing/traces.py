@@ -72,6 +72,9 @@ class Traces:
             found += " and (strpos(erased.words, '@') > 0 or length(erased.words) > 24)"
         return f"exists (select 1 from {self.values} as erased where {found})"
 
+    def is_a_telling_value(self, table: Table, name: str) -> str:
+        return f"coalesce({self.words(table, name)} in (select words from {self.values} where is_telling), false)"
+
     def is_anothers(self, table: Table, name: str) -> str:
         others = f"select words from {self.known} where words not in (select words from {self.values})"
         return f"coalesce({self.words(table, name)} in ({others}), false)"

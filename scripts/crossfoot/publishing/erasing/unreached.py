@@ -39,6 +39,7 @@ def _in_tables(
         return
     for dataset, table in stored_tables(history, store, catalogue):
         yield from _in_a_dataset(traces, dataset, table)
+    yield from _in_former_versions(erasure, history, store)
     there = store.kept.names()
     tables = [(f"the published table {name}", relation) for name, relation in built.items()]
     tables += [
@@ -48,6 +49,18 @@ def _in_tables(
     yield from dict.fromkeys(
         f"one of its values is in {', '.join(columns)} of {what}" for what, columns in held if columns
     )
+
+
+def _in_former_versions(erasure: Erasure, history: History, store: Store) -> Iterator[str]:
+    """A reread that has mended two swapped headers leaves the first reading stored."""
+    dataset, traces = erasure.dataset, erasure.traces
+    if not history.has_been_rewound(dataset.feed):
+        return
+    parts = store.replica.parts(dataset.table, history.runs(dataset))
+    held = {name for part in parts for name in traces.columns_holding(traces.table(part.relation))}
+    named_already = erasure.remedy.record.get("also_in", []) if erasure.remedy.record else []
+    if columns := sorted(held.difference(named_already)):
+        yield f"one of its values is in {', '.join(columns)} of withdrawn or reread versions of {dataset.label}"
 
 
 def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[str]:
