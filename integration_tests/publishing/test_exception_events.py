@@ -423,7 +423,9 @@ def test_only_a_change_of_data_resolves_and_money_counts_once(sandbox):
     publish(3, 2000, "--vars", "{odd: 3, id: 1, model: 1}").ok()
     code = "its rule, or a model, seed, var or declaration behind it, has changed"
     outside = "its rule reads something that is no source or seed, and that may have changed"
-    left_behind = "no new version of its record came, so its rule may have dropped it for its age or for other records"
+    left_behind = (
+        "nothing that its rule goes by changed in its record, so it may have gone for its age or for other records"
+    )
     assert sandbox.evidence("select rule, status, cause from exceptions order by 1, 2") == [
         ("by_a_later_one", "superseded", left_behind),
         ("by_age", "superseded", left_behind),
@@ -577,3 +579,58 @@ def test_a_row_that_changed_in_a_blocked_run_and_still_fails_is_not_resolved(san
     found = sandbox.evidence("select status, cause from exceptions where rule = 'misspelt' order by 1")
     assert found == [("open", None), ("superseded", "the row has changed, and still fails")]
     assert sandbox.evidence("select status from exceptions where rule = 'present'") == [("resolved_at_source",)]
+
+
+@pytest.mark.stories
+def test_what_ends_or_stands_is_said_of_the_records_that_were_there(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    pupils = dataset("pupils", ["pupil_id", column("name", personal=True)], key=["pupil_id"])
+    sandbox.feed("shop", dataset("sales", ["id", "pupil_id", "method", column("n", "integer"), money()]), pupils)
+    sandbox.current("shop", "pupils")
+    sandbox.current("shop", "sales")
+    owned = {"severity": "warn", "meta": {"crossfoot": {"domain": "fees", "owner": "clerk"}}}
+    tests = {
+        "method": {"accepted_values": {"name": "by_card", "arguments": {"values": ["card"]}, "config": owned}},
+        "pupil_id": {
+            "relationships": {
+                "name": "known",
+                "arguments": {"to": "ref('pupils')", "field": "pupil_id"},
+                "config": owned,
+            }
+        },
+    }
+    columns = [{"name": name, "data_tests": [test]} for name, test in tests.items()]
+    sandbox.write("models/rules.yml", {"models": [{"name": "listed", "columns": columns}]})
+    sales = "{{ ref('sales') }}"
+    sandbox.model("listed", f"select id, pupil_id, method, n, amount_minor from {sales}")
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['id']}}) }}"
+    recent = f"n > (select max(n) - 5 from {sales})"
+    large = f"{config} select id, pupil_id from {{{{ ref('listed') }}}} where amount_minor > 50000 and {recent}"
+    sandbox.write("tests/large.sql", large)
+    total = "select 'all' as id, sum(amount_minor) as delta_minor, 'INR' as currency from {{ ref('fees') }}"
+    sandbox.write("tests/no_fees.sql", f"{config} {total} having sum(amount_minor) <> 0")
+
+    def publish(name, rows, fees):
+        sandbox.model("fees", f"select * from {sales} where id in ({fees})")
+        files = {
+            "sales": f"id,pupil_id,method,n,amount\n{rows}",
+            "pupils": "pupil_id,name\nP1,Quillon Madeup\nP2,Ida\n",
+        }
+        sandbox.deliver("shop", name, files)
+        sandbox.publish().ok()
+
+    publish(
+        "d1", "a,P1,cheque,1,900.00\nb,P1,card,1,800.00\nc,Quillon Madeup,card,1,7.50\nd,P1,card,1,6.40\n", "'c', 'd'"
+    )
+    assert "Quillon" not in sandbox.run("exceptions", "list").out
+    (cheque,) = sandbox.ask("exceptions", "list", "--rule", "by_card")
+    sandbox.ask("exceptions", "accept", cheque["key"], "--by", "Cleo", "--reason", "The one cheque")
+    publish("d2", "a,P1,card,1,9.00\ne,P1,cheque,1,1.00\n", "'c'")
+    publish("d3", "b,P2,card,1,800.00\nc,P1,card,1,0.00\nf,P1,card,9,1.00\n", "'c'")
+    found = sandbox.evidence("select rule, subject ->> 'id', status from exceptions where rule <> 'known' order by all")
+    assert found == [
+        ("by_card", None, "open"),
+        ("large", "a", "resolved_at_source"),
+        ("large", "b", "superseded"),
+        ("no_fees", "all", "superseded"),
+    ]

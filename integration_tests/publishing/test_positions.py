@@ -333,7 +333,7 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
         ("records", "2026-09-30", 200), ("totals", "2026-09-30", None),
     ]  # fmt: skip
     assert signed["missing"] == [
-        "bank reaches only 2026-09-29, so the days to 2026-09-30 were not compared with it",
+        "bank reaches only 2026-09-29, and may lack what belongs to the days up to 2026-09-30",
         "app.tills is stale: it was last loaded 2026-09-29 01:00 UTC",
         "records has not yet compared 1 of its records, from 2026-09-30 on",
         "totals has not yet compared 1 of its records, from 2026-09-30 on",

@@ -19,11 +19,14 @@ from crossfoot.store.lines import local_kind_query
 Status = Literal["open", "acknowledged", "resolved_at_source", "accepted", "superseded"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 BY_CODE = "its rule, or a model, seed, var or declaration behind it, has changed"
+BY_CODE_IN_PART = "a part of its difference went when its rule, or something behind it, changed"
 BY_REMOVAL = "its rule was removed"
 BY_VERSION = "its rule has a new version"
 BY_NOTHING = "it is no longer found, though no data has changed"
 BY_A_FILE = "its rule reads something that is no source or seed, and that may have changed"
-BY_A_WINDOW = "no new version of its record came, so its rule may have dropped it for its age or for other records"
+BY_A_WINDOW = (
+    "nothing that its rule goes by changed in its record, so it may have gone for its age or for other records"
+)
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")
@@ -286,11 +289,12 @@ class Exceptions(Queries):
             "and again.rule_version > gone.rule_version"
         )
         causes = f"(list_contains(?, cause) or (cause = ? and not exists ({found_again})))"
-        wanted = f"{causes} and released and coalesce(event_date between ? and ?, last_seen::date >= ?)"
+        ended = "status = 'superseded' and released"
+        wanted = f"{causes} and {ended} and coalesce(event_date between ? and ?, last_seen::date >= ?)"
         return self._all(
             ExceptionRecord,
             f"from exceptions as gone where {wanted} order by key",
-            [BY_CODE, BY_REMOVAL, BY_NOTHING, BY_A_FILE, BY_A_WINDOW],
+            [BY_CODE, BY_CODE_IN_PART, BY_REMOVAL, BY_NOTHING, BY_A_FILE, BY_A_WINDOW],
             BY_VERSION,
             first,
             last,

@@ -144,9 +144,10 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
             }
             for code in sorted({row["currency"] or "" for row in own})
         )
+        twice = ". Any money that two rules found counts twice there" if len({row["rule"] for row in own}) > 1 else ""
         title = Text(
             f"{words.figure(len(own))} {'accepted' if is_accepted else 'left open'}",
-            note=sums and f"their differences, without signs, add up to {sums}",
+            note=sums and f"their differences, without signs, add up to {sums}{twice}",
             strong=True,
         )
         table = Table(["Record", "State", "Difference"], rows, {"Difference"}, len(own))

@@ -1,7 +1,8 @@
 """Move the exceptions on, once it is known whether the run publishes."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -11,9 +12,15 @@ from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.declarations.roles import Roles
+from crossfoot.declarations.rules import Rule
 from crossfoot.evidence.exceptions.agreed_terms import settings_used
 from crossfoot.evidence.exceptions.basis import data_behind
-from crossfoot.evidence.exceptions.moving_windows import has_a_moving_window, only_key, reads_a_table_twice
+from crossfoot.evidence.exceptions.moving_windows import (
+    has_a_moving_window,
+    only_key,
+    reads_a_table_twice,
+    words_that_decide,
+)
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
 from crossfoot.intake.landed import Landing
@@ -21,6 +28,7 @@ from crossfoot.ledger.exceptions import (
     BY_A_FILE,
     BY_A_WINDOW,
     BY_CODE,
+    BY_CODE_IN_PART,
     BY_NOTHING,
     BY_REMOVAL,
     BY_VERSION,
@@ -124,27 +132,38 @@ def describe_rules(
         for rule in catalogue.rules
         if rule.name in with_exceptions and (rule.name in moving | reading_twice or only_key(catalogue, rule))
     )
-    _take_revised_keys(ledger, connection, catalogue, landing, [str(rule.node) for rule in watched])
+    _take_revised_keys(ledger, connection, catalogue, landing, watched)
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
 
 
 def _take_revised_keys(
-    ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, tests: Collection[str]
+    ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, rules: Iterable[Rule]
 ) -> None:
-    """Behind these tests, only a record that has itself come or changed can be said to be put right."""
-    datasets = {dataset.label: dataset for node in tests for dataset in catalogue.datasets_behind(node)}
-    ledger.db.execute("create or replace table revised_keys (key varchar, is_a_link boolean)")
-    for dataset in datasets.values():
+    """Under these rules, only a record that has itself come, or changed in what they go by, can have been put right."""
+    readers: dict[str, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        for dataset in catalogue.datasets_behind(str(rule.node)):
+            readers[dataset.label].append(rule)
+    ledger.db.execute("create or replace table revised_keys (rule varchar, key varchar, is_a_link boolean)")
+    for label, own in readers.items():
+        dataset = catalogue.datasets[label]
         # The sale that a payment lacked may have a key of its own, and name the payment in another column.
         links = (each.name for each in dataset.columns if NAMES_A_RECORD.search(each.name) and not each.personal)
-        names = ", ".join(map(identifier, dict.fromkeys([dataset.key[0], *links])))
-        connection.fetch(f"select {names} from {landing.pending(dataset)}", ledger.db, "result")
-        texts = "select columns(*)::varchar from result"
-        cells = f"select list_value(*columns(*)) as cells from ({texts})"
-        ledger.db.execute(
-            f"insert into revised_keys select unnest(cells), generate_subscripts(cells, 1) > 1 from ({cells})"
+        names = [*map(identifier, dict.fromkeys([dataset.key[0], *links]))]
+        connection.fetch(
+            f"select {', '.join(names)}, _change, _differs from {landing.pending(dataset)}", ledger.db, "result"
         )
+        cells = f"[{', '.join(f'{name}::varchar' for name in names)}]"
+        changed = r"regexp_extract_all(lower(_differs), '(?:^|; )(\w+) ', 1)"
+        bears_on_it = f"_change <> 'changed' or len($2::varchar[]) = 0 or list_has_any($2, {changed})"
+        for rule in own:
+            words = words_that_decide(catalogue, rule)
+            ledger.db.execute(
+                "insert into revised_keys select $1, unnest(cells), generate_subscripts(cells, 1) > 1 "
+                f"from (select {cells} as cells from result where {bears_on_it})",
+                [rule.name, sorted(words)],
+            )
 
 
 def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) -> None:
@@ -161,6 +180,7 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
             ),
             is_erasing=grounds.is_erasing,
             by_code=BY_CODE,
+            by_code_in_part=BY_CODE_IN_PART,
             by_nothing=BY_NOTHING,
             by_a_file=BY_A_FILE,
             by_a_window=BY_A_WINDOW,

@@ -98,6 +98,22 @@ long_ended as (
     group by key
 ),
 
+{# What each rule rested on in the last run that found the exception. A blocked run has no say over a released one. #}
+last_published as (
+    select rule, arg_max(run_id, entry) as run_id
+    from rule_results
+    where result <> 'not_evaluated' and run_id in (select run_id from runs where outcome = 'published')
+    group by rule
+),
+
+recoded as (
+    select rule
+    from rules_now
+    inner join last_published using (rule)
+    inner join rule_results as earlier using (rule, run_id)
+    where rules_now.code_digest <> earlier.code_digest
+),
+
 seen as (
     select
         case
@@ -124,7 +140,12 @@ seen as (
         true as watched,
         not {{ blocked }} or (event in ('changed', 'seen') and known.released) as released,
         case when event in ('changed', 'seen') then known.person end as person,
-        case when event in ('changed', 'seen') then known.reason end as reason
+        case when event in ('changed', 'seen') then known.reason end as reason,
+        case
+            when known.status not in {{ standing }} then null
+            when found.rule in (from recoded) and abs(found.delta_minor::hugeint) < abs(known.delta_minor::hugeint) then {{ by_code_in_part | literal }}
+            else known.cause
+        end as cause
     from found
     left join (from known union all by name select key, unnest(last) from long_ended) as known using (key)
     where event is not null
@@ -140,14 +161,6 @@ passed as (
 ),
 
 windows as (select rule, min(event_date) as first_day from findings where finding = 'window' group by rule),
-
-{# What each rule rested on in the last run that found the exception. A blocked run has no say over a released one. #}
-last_published as (
-    select rule, arg_max(run_id, entry) as run_id
-    from rule_results
-    where result <> 'not_evaluated' and run_id in (select run_id from runs where outcome = 'published')
-    group by rule
-),
 
 {# Those that no release has had yet, although a blocked run may have raised them. #}
 unreleased as (from found anti join (from known where released and status in {{ standing }}) using (key)),
@@ -189,6 +202,7 @@ gone as (
             when passed.is_matched_by_hand then 'a person has matched it'
             when rules_now.code_digest is distinct from earlier.code_digest
                 then {{ by_code | literal }}
+            when known.cause is not null then known.cause
             when is_redated then 'its record has moved to a day that is not yet due'
             when rules_now.data_digest = earlier.data_digest then {{ by_nothing | literal }}
             when rules_now.looks_outside then {{ by_a_file | literal }}
@@ -200,7 +214,7 @@ gone as (
                     from (select unnest(json_extract_string(known.subject, '$.*')) as key)
                     inner join revised_keys using (key)
                     {# Next month's rent names the same lease, and is just what moves a window on. #}
-                    where not is_a_link or (not rules_now.moves and len(json_keys(known.subject)) = 1)
+                    where revised_keys.rule = known.rule and (not is_a_link or (not rules_now.moves and len(json_keys(known.subject)) = 1))
                 ) then {{ by_a_window | literal }}
             when exists (
                 select 1 from newcomers
@@ -250,7 +264,7 @@ unseen as (
         {# An ending is the run's doing, whoever had the exception before. #}
         case event when 'out_of_sight' then person end as person,
         case event when 'out_of_sight' then reason end as reason,
-        case event when 'superseded' then other_cause end as cause,
+        case event when 'superseded' then other_cause when 'out_of_sight' then gone.cause end as cause,
         run_id as seen_in,
         false as watched
     from explained as gone

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
 from crossfoot.dbt_bridge.record_columns import key_among
 from crossfoot.declarations.rules import Rule, logic_of
+from crossfoot.evidence.exceptions.node_code import WORD, macros_of
 
 BY_AGE = re.compile(
     r"(?i)\b(?:interval|date_?(?:add|diff|sub)|current_(?:date|timestamp)|now|run_started_at)\b|\)\s*-\s*\d"
@@ -33,6 +34,11 @@ CLOCK = r"\b(?:current_(?:date|timestamp)|(?:now|today|utcnow)\s*\(\s*\)|run_sta
 STAMP = re.compile(rf"(?i)(?:\bselect|,|\bcast\()[\s'{{]*(?:\w+\.)?{CLOCK}[\s'}}]*(?:::\w+\s+)?as\b")
 READS_THE_CLOCK = re.compile(f"(?i){CLOCK}")
 STEP_READ = re.compile(r"(?<!distinct )\b(?:from|join) (\w+)(?![\w.(])")
+# The outermost lists only, and those that no `group by 1` or `distinct` gives a say.
+SELECT_LIST = re.compile(
+    r"(?is)(?<!\()(?<!\( )\bselect\b(?! distinct)(?!.*\bgroup by (?:\d|all\b))(?:(?!\bselect\b).)*?\bfrom\b"
+)
+HANDED_ON = re.compile(r"(?i)(?:^select|,)\s*[\w.]+\s*(?=,(?![^(]*\))|from$)")
 INCREMENTAL_PART = re.compile(r"(?s)\{%-?\s*if is_incremental\(\).*?endif")
 
 
@@ -71,6 +77,18 @@ def only_key(catalogue: Catalogue, rule: Rule) -> str | None:
         return None
     datasets = catalogue.datasets_behind(rule.node)
     return datasets[0].key[0] if len(datasets) == len(catalogue.roots(rule.node)) == 1 else None
+
+
+def words_that_decide(catalogue: Catalogue, rule: Rule) -> set[str]:
+    """Each word of a singular test and its models, but for columns that are only handed on. Another test has none."""
+    if not rule.node or not rule.sql:
+        return set()
+    queries = _queries_behind(catalogue, rule.node)
+    nodes = (catalogue.nodes[each] for each in catalogue.nodes.keys() & {rule.node, *catalogue.ancestors(rule.node)})
+    own = f"macro.{catalogue.project.name}."
+    macros = [sql for node in nodes for name, sql in macros_of(catalogue, node).items() if name.startswith(own)]
+    texts = [*(SELECT_LIST.sub(lambda items: HANDED_ON.sub(" ", items[0]), query) for query in queries), *macros]
+    return {*WORD.findall(" ".join(texts).lower())}
 
 
 def _queries_behind(catalogue: Catalogue, test: str) -> Iterator[str]:

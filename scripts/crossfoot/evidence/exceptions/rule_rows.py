@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,7 @@ from crossfoot.store.connection import Connection
 
 STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
 DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
+COUNTED_BY = {"accepted_values": "value_field", "unique": "unique_field"}
 FIRST_CONDITION = re.compile(r"\b(?:where|having|qualify|on|using|group\s+by)\b", re.IGNORECASE)
 COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
@@ -58,13 +60,16 @@ def take_rows(
     own = [name for name in columns if name[:1] != "_"]
     shown = Shown(declared, declared) if declared else _shown(catalogue, test, [n for n in own if n not in described])
     personal = personal_in(catalogue, test.unique_id)
-    safe = {*personal, *impersonal_key_among(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
+    safe = {*personal, *_own_keys(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
     others = {name: types[name] for lower, name in columns.items() if lower not in safe}
     personal |= columns_with_personal_values(db, connection, catalogue, test.unique_id, others)
     if catalogue.holding_erased:
         personal |= made_from(catalogue, test.unique_id, catalogue.holding_erased) - safe
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
+    if _add_members(db, connection, catalogue, test):
+        columns["_members"] = "_members"
+        accepted.append("_members")
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}
     context |= {"shown": shown, "accepted": sorted(accepted), "personal": personal, "withheld": WITHHELD}
     try:
@@ -72,6 +77,37 @@ def take_rows(
     except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
         return without_values(str(error).splitlines()[0], bool(personal))
     return None
+
+
+def _own_keys(catalogue: Catalogue, test: str, columns: Collection[str]) -> set[str]:
+    """Where a receipt names a pupil's key, anything may have been typed, such as the pupil's name."""
+    others = (each.name for one in catalogue.datasets_behind(test) for each in one.columns if each.name not in one.key)
+    return {*impersonal_key_among(catalogue, test, columns)} - made_from(catalogue, test, others)
+
+
+def _add_members(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: Any) -> bool:
+    """Such a test gives a value and a count. An acceptance is of the records counted, so `result` gains their keys."""
+    generic, model = (
+        getattr(test, "test_metadata", None),
+        catalogue.nodes.get(getattr(test, "attached_node", None) or ""),
+    )
+    field = COUNTED_BY.get(generic.name) if generic and not generic.namespace else None
+    if not (generic and model and model.relation_name and field in local.column_types(db, "result")):
+        return False
+    named = {name.lower(): name for name in connection.columns(model.relation_name)}
+    key = [identifier(named[name]) for name in key_among(catalogue, model.unique_id, named)]
+    if not key:
+        return False
+    column = generic.kwargs["column_name"]
+    counted = f"{column} in (select {field} from {test.relation_name}) and ({test.config.where or 'true'})"
+    connection.fetch(
+        f"select {column} as _value, {', '.join(key)} from {model.relation_name} where {counted}", db, "members"
+    )
+    texts = f"select _value, to_json(row({', '.join(key)}))::varchar as record from members"
+    listed = f"select _value, md5(string_agg(record order by record)) as _members from ({texts}) group by _value"
+    joined = f"select result.*, _members from result left join ({listed}) on _value = {field}"
+    db.execute(f"create or replace table result as {joined}; drop table members")
+    return True
 
 
 def _fetch(db: DuckDBPyConnection, connection: Connection, test: Any, outcome: str) -> bool:

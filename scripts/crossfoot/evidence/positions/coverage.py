@@ -69,7 +69,7 @@ def coverage(
         found.missing += state.missing
         if name not in own and state.through and newest and state.through < newest:
             found.missing.append(
-                f"{name} reaches only {state.through}, so the days to {newest} were not compared with it"
+                f"{name} reaches only {state.through}, and may lack what belongs to the days up to {newest}"
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
