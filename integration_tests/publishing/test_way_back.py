@@ -624,3 +624,37 @@ def test_an_erasure_before_or_after_a_reread_that_changes_the_value_of_the_key(s
     published = sandbox.published("select name, room from visits order by id, day")
     assert published == [("Ravi", "west"), (None, "west"), (None, "west"), ("Ida", "east")]
     assert not files_with(sandbox.home.rglob("*"), ["Quillon", "Zabrowski"])
+
+
+@pytest.mark.stories
+def test_an_erasure_after_crossed_headers_takes_its_own_record_and_no_other(sandbox):
+    def declare(key, card, name):
+        columns = [column("id", header=key), column("card", header=card), column("name", header=name, personal=True)]
+        sandbox.feed("gym", dataset("visits", [*columns, column("day", "date"), money()]))
+
+    declare("line", "card", "name")
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,controller,asha,true\n")
+    position = {"domain": "gym", "date": "day", "sums": ["amount_minor"]}
+    sandbox.model(
+        "visits",
+        "select * from {{ crossfoot.current_version(source('gym', 'visits')) }}",
+        publish=True,
+        position=position,
+    )
+    rows = ["1,2,K-one,Annika", "2,3,K-two,Boris", "3,1,K-three,Chandra"]
+    lines = "".join(f"{row},2026-09-30,1.00\n" for row in rows)
+    sandbox.deliver("gym", "d1", {"visits": f"line,member,card,name,day,amount\n{lines}"})
+    signed = sandbox.books.signoff(
+        "gym", "2026-09", by="asha", run=sandbox.publish().ok().json["run_id"], reason="agreed"
+    )
+    for headers in (("member", "name", "card"), ("member", "card", "name")):
+        declare(*headers)
+        sandbox.ask("reread", "gym", *WHO)
+        sandbox.publish().ok()
+    sandbox.ask("erase", "gym.visits", "--key", "id=2", *WHO)
+    exported = sandbox.root / "rows.csv"
+    sandbox.ask("signed-rows", str(signed.signoff), str(exported))
+    assert {name for name in ("Annika", "Boris", "Chandra") if name in exported.read_text()} == {"Boris", "Chandra"}
+    replica = f"read_parquet('{sandbox.home}/replica/*/*.parquet', union_by_name = true)"
+    assert duckdb.sql(f"select count(*) from {replica} where 'Boris' in (name, card)").fetchall() == [(3,)]
+    assert not files_with((sandbox.home / "replica").rglob("*"), ["Annika"])

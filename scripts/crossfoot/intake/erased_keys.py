@@ -58,6 +58,11 @@ def learn(
                     in_place_of=former if is_respelled else None,
                 )
                 values = {(name, row[name].strip().casefold()) for name in personal if row[name]}
+                if {*key} < {*former}:
+                    command = erased.command_for(dataset, key)
+                    receipt.note(
+                        "erased", f"other records may have joined an erased one. To clear theirs, run `{command}`"
+                    )
                 _keep_if_its_own(receipt, dataset, found, values, is_sure=was_stored or then.key == dataset.key)
     intake.db.execute(f"drop table {identifier(intake.schema, AS_LAST_READ)}")
 

@@ -1,7 +1,7 @@
 """Check what is asked, and stage a copy of each stored table that has the record's personal values."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import duckdb
@@ -15,9 +15,11 @@ from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.remedies import RemedyRequest
 from crossfoot.intake.history import History
 from crossfoot.ledger import stored_files
+from crossfoot.ledger.deliveries import DatasetShape
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import StoredFile
 from crossfoot.ledger.remedies import ErasedRecord, Remedy
+from crossfoot.publishing.erasing import misread
 from crossfoot.publishing.erasing.kept import columns_of, kept_tables
 from crossfoot.publishing.erasing.rows import cells_of_the_record
 from crossfoot.publishing.erasing.traces import Table, Traces, only_words
@@ -51,6 +53,8 @@ class Erasure:
     dataset: Dataset
     traces: Traces
     holders: list[Holder]
+    had_other_keys: bool
+    crossed: set[str]
 
     def stage(
         self, ledger: Ledger, store: Store, catalogue: Catalogue, history: History, run: str
@@ -68,18 +72,24 @@ class Erasure:
             # What a reread has superseded may have been stored under another key.
             told = (traces.is_a_telling_value(each.table, name) for name in each.personal)
             is_its_row = " or ".join([each.has_the_key, *(told if has_been_reread else ())])
-            if select := traces.emptied(each.table, dict.fromkeys(each.personal, is_its_row)):
+            if select := traces.emptied(
+                each.table, self._crossed_in(each.table) | dict.fromkeys(each.personal, is_its_row)
+            ):
                 store.replica.stage_copy(each.part, select, run)
                 stored_files.record_segments(ledger, store.replica, dataset.table, each.part.runs, stamps)
         there, in_doubt = store.kept.names(), []
         for kept in (each for each in kept_tables(ledger, catalogue) if each.name in there):
             table = traces.table(store.kept.relation(kept.name))
             columns = columns_of(traces, catalogue, dataset, kept, table)
-            if not (columns.derived or columns.unexplained):
+            is_of_the_dataset = kept.node and dataset in catalogue.datasets_behind(kept.node)
+            crossed = self._crossed_in(table, kept.signed) if is_of_the_dataset else {}
+            if not (columns.derived or columns.unexplained or crossed):
                 continue
-            cells = cells_of_the_record(traces, table, columns)
-            select = traces.emptied(table, cells.conditions)
-            if cells.in_doubt and (select or (kept.node and dataset in catalogue.datasets_behind(kept.node))):
+            cells = cells_of_the_record(
+                traces, table, replace(columns, sure_key=None) if self.had_other_keys else columns
+            )
+            select = traces.emptied(table, crossed | cells.conditions)
+            if cells.in_doubt and (select or is_of_the_dataset):
                 in_doubt.append(f"{', '.join(cells.in_doubt)} in {kept.what}")
             if not select:
                 continue
@@ -95,13 +105,18 @@ class Erasure:
             step = "Cells that plainly named it are empty. Look there for what a model worked out, such as a hash"
             ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
 
+    def _crossed_in(self, table: Table, signed: Collection[str] = ()) -> dict[str, str]:
+        names = self.crossed.intersection(table.types).difference(signed, self.dataset.key)
+        return {name: self.traces.is_a_telling_value(table, name) for name in sorted(names)}
+
 
 def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) -> Erasure:
     """Raises before a run has begun, if what is asked cannot be done."""
     if not (dataset := catalogue.datasets.get(wanted.dataset)):
         raise UsageError(f"there is no dataset `{wanted.dataset}`; {suggestion(wanted.dataset, catalogue.datasets)}")
     history, project = History(ledger), catalogue.project
-    personal = {*dataset.personal, *_once_personal(ledger, dataset)}
+    shapes = [each for each in ledger.deliveries.shapes() if each.dataset == dataset.label]
+    personal = {*dataset.personal, *_once_personal(shapes, dataset)}
     if not personal:
         raise UsageError(f"{dataset.label} declares no `personal` column. Set `personal: true` on those that must go")
     key, types = _key(dataset, wanted.key, catalogue), {name: dataset.column(name).data_type for name in dataset.key}
@@ -114,16 +129,22 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
     _, schema = store.workspace.place(project.target.place[0], "crossfoot_erasure")
     traces = Traces(store.connection, ledger.db, key, schema)
     declared = {*history.shapes.get(dataset.label, {}).get("columns", ())}
-    holders = [
-        _holder(traces, part, personal, declared) for part in store.replica.parts(dataset.table, history.runs(dataset))
-    ]
+    versions = history.versions(store.replica, dataset)
+    standing = Table(f"({versions})", dataset.record_columns) if versions else None
+    had_other_keys = misread.had_other_keys(shapes, dataset)
+    others = (
+        misread.values_of_the_others(traces, standing, dataset)
+        if had_other_keys and standing and dataset.personal
+        else None
+    )
+    parts = store.replica.parts(dataset.table, history.runs(dataset))
+    holders = [_holder(traces, part, personal, declared, others) for part in parts]
     if not any(each.versions and each.personal for each in holders):
         named = ", ".join(f"{name} = {value}" for name, value in wanted.key.items())
         raise RefusedError(f"{dataset.label} has stored no record with {named}, so nothing was erased")
-    standing = history.versions(store.replica, dataset)
     traces.collect(
         [(each.table, each.has_the_key, each.personal) for each in holders if each.versions],
-        Table(f"({standing})", dataset.record_columns) if standing else None,
+        standing,
         dataset.personal,
     )
     if any(value in only_words(wanted.reason) for value in traces.telling_values()):
@@ -134,7 +155,8 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
         for name in traces.columns_holding(table)
         if name not in each.personal
     }
-    return Erasure(replace(remedy, record={**record, "also_in": sorted(also_in)}), dataset, traces, holders)
+    remedy = replace(remedy, record={**record, "also_in": sorted(also_in)})
+    return Erasure(remedy, dataset, traces, holders, had_other_keys, misread.crossed_columns(shapes, dataset))
 
 
 def stored_tables(history: History, store: Store, catalogue: Catalogue) -> Iterator[tuple[Dataset, Table]]:
@@ -143,10 +165,9 @@ def stored_tables(history: History, store: Store, catalogue: Catalogue) -> Itera
             yield dataset, Table(f"({versions})", {column.name: column.data_type for column in dataset.columns})
 
 
-def _once_personal(ledger: Ledger, dataset: Dataset) -> set[str]:
+def _once_personal(shapes: list[DatasetShape], dataset: Dataset) -> set[str]:
     """What was stored of a column stays when it is no longer declared."""
-    shapes = [each.shape["declaration"] for each in ledger.deliveries.shapes() if each.dataset == dataset.label]
-    ever = {column["name"] for shape in shapes for column in shape["columns"] if column.get("personal")}
+    ever = {each["name"] for one in shapes for each in one.shape["declaration"]["columns"] if each.get("personal")}
     return ever - {column.name for column in dataset.columns}
 
 
@@ -168,7 +189,8 @@ def _key(dataset: Dataset, given: Mapping[str, str], catalogue: Catalogue) -> di
     return key
 
 
-def _holder(traces: Traces, part: Part, personal: set[str], declared: set[str]) -> Holder:
+def _holder(traces: Traces, part: Part, personal: set[str], declared: set[str], of_others: str | None) -> Holder:
+    """`of_others` has the values that show a row with the key to be somebody else's, if a key was ever misread."""
     table = traces.table(part.relation)
 
     def stored_as(name: str) -> list[str]:
@@ -178,4 +200,7 @@ def _holder(traces: Traces, part: Part, personal: set[str], declared: set[str]) 
 
     has_the_key = traces.has_the_key(table, {name: stored_as(name) for name in traces.key})
     columns = [each for name in sorted(personal) for each in stored_as(name)]
+    for name in columns if of_others else ():
+        has_the_key += f" and not coalesce({traces.words(table, name)} in (select words from {of_others}), false)"
+    has_the_key = f"({has_the_key})"
     return Holder(part, table, has_the_key, columns, traces.count(table, has_the_key))
