@@ -368,3 +368,22 @@ def test_a_months_file_that_is_titled_for_the_year_blocks(drafted, title):
 def test_weeks_of_lines_that_are_named_for_one_day_may_be_a_list(drafted, name, is_cumulative):
     draft, _ = drafted(table("Text", *(f"Tea,{n}.50" for n in range(9))), name)
     assert draft.dataset_block.settings["overlap"].get("cumulative", False) is is_cumulative
+
+
+@pytest.mark.parametrize(("booked", "pending"), [("Umsatz gebucht", "Umsatz vorgemerkt"), ("Posted", "Card pending")])
+def test_a_pending_line_is_known_wherever_the_word_stands(drafted, booked, pending):
+    lines = (f"2026-03-{14 + n},Shop,-{n}.50,{status}" for n, status in enumerate([booked, booked, pending], 1))
+    draft, _ = drafted("\n".join(["Date,Text,Amount,Info", *lines]))
+    assert pending in draft.dataset_block.settings["pass_over"]
+    assert "not to be booked" in draft.questions[0]
+
+
+def test_a_flag_within_an_object_is_guarded_or_asked_about(drafted):
+    def receipts(*flags):
+        line = '{"id": "R%d", "day": "2026-03-14", "payment": {"voided": %s}, "total": 1.5}\n'
+        return "".join(line % each for each in enumerate(flags))
+
+    _, problems = drafted(receipts("false", "false"), "lines.jsonl")
+    assert problems(receipts("false")) == ""
+    assert "`records`" in problems(receipts("true"))
+    assert any("voided" in each for each in drafted(receipts("false", "true"), "lines.jsonl")[0].questions)

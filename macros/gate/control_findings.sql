@@ -11,7 +11,7 @@
             when verdict = 'missing' then ''
             when verdict = 'extra' then ' found ' || coalesce(target_value, 'an empty value')
             when measure = 'repeated lines' then ' (if the control is finer than `by`, set `lines: summed`)'
-            else ', found ' || coalesce(target_value, 'an empty value among the rows' || coalesce(', at ' || _first_empty, ''))
+            else ', found ' || coalesce(target_value, 'an empty value among the rows' || coalesce(', at ' || _first_empty || ' (if that is no record, see `pass_over`)', ''))
         end
     {%- endset -%}
     {%- set delta = "case when measure not like '%s of %' then delta_minor end" %}

@@ -20,7 +20,8 @@
         || ' times: in ' || min(_file) || case when max(_file) <> min(_file) then ' and ' || max(_file) else '' end
         || ', lines ' || cast(min(_line) as varchar) || case when count(*) = 2 then ' and ' else ' to ' end
         || cast(max(_line) as varchar)
-        {%- if dataset.occurrence %} || '. Files that overlap must come as separate deliveries'{% endif %}
+        {%- if dataset.occurrence %} || '. Files that overlap must come as separate deliveries'
+        {%- else %} || '. If they are different records, give `key` the column that tells them apart, and `crossfoot reread` the feed'{% endif %}
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'DUPLICATE_KEY', crossfoot.group_text(dataset.identity), message, '1', 'count(*)') }}
     from {{ landed }} as landed

@@ -178,7 +178,7 @@ PAYOUT = Words("payout settlement fulfillment fulfilment shipping delivery")
 """Of a status that is not the line's own."""
 PENDING = Words(
     "pending processing hold authorized authorised authorisation authorization uncleared unposted reserved vorgemerkt "
-    "vormerkung en_attente pendiente pendente in_attesa reserverat reservert в_обработке"
+    "umsatz_vorgemerkt vormerkung en_attente pendiente pendente in_attesa reserverat reservert в_обработке"
 )
 VOID = Words(
     "reverted declined failed failure cancelled canceled denied rejected refused void* expired abgelehnt storniert "

@@ -18,6 +18,7 @@ MOST_STATUSES = 10
 LONGEST_SUM = 12
 AUTHORISATION = "(?i)authori[sz]ation"
 VOIDING = "(?i)^(void|cancell?ed|duplicate|storniert|annul[ée]|anulad|cancelad)"
+NESTED_FLAG = re.compile(r'"(\w+)": *(true|false)')
 LEAVE_OUT = "As drafted they count. Otherwise leave them out with `pass_over`."
 
 
@@ -30,6 +31,8 @@ def questions(
             yield f"Do the lines with {column} set count? {LEAVE_OUT}"
         elif column.kind != "text":
             continue
+        elif flag := _nested_mark(column, records):
+            yield f"Do the lines with {flag} set within {column} count? {LEAVE_OUT}"
         elif unknown := _unknown_statuses(column, records, has_address) or _moving_nothing(column, records):
             yield f"Do the lines whose {column} is {' or '.join(unknown)} count? {LEAVE_OUT}"
         elif label := _label_of_subtotals(column, records, amount):
@@ -43,7 +46,21 @@ def questions(
 
 def guards(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
     """Conditions for `records`."""
-    return [*_against_authorisations(declared, records), *_against_remarks(declared, records)]
+    kinds = (_against_authorisations, _against_remarks, _against_nested_flags)
+    return [guard for against in kinds for guard in against(declared, records)]
+
+
+def _against_nested_flags(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
+    """An object within a line of JSON is read as one text, so a flag in it can have no `values`."""
+    found = []
+    for column, one in declared.items():
+        flags = _nested_flags(column, records)
+        for name, value in flags:
+            other = "true" if value == "false" else "false"
+            words = (vocabulary.VOID, vocabulary.TRIAL) if value == "false" else (vocabulary.BOOKED,)
+            if (name, other) not in flags and any(each.occur_in(name) for each in words):
+                found.append(f"""not regexp_matches(coalesce({one.name}, ''), '"{name}": *{other}')""")
+    return found
 
 
 def _against_remarks(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
@@ -73,6 +90,16 @@ def _is_a_mark(column: FileColumn, records: Sequence[Line]) -> bool:
     is_set = {text.lower() not in NOT_SET for text in column.texts(records)}
     is_named = any(map(column.says, (vocabulary.VOID, vocabulary.TRIAL)))
     return is_named and not column.is_named_money and is_set == {True, False}
+
+
+def _nested_flags(column: FileColumn, records: Sequence[Line]) -> list[tuple[str, str]]:
+    objects = (text for text in column.texts(records) if text.startswith("{"))
+    return sorted({flag for text in objects for flag in NESTED_FLAG.findall(text)})
+
+
+def _nested_mark(column: FileColumn, records: Sequence[Line]) -> str | None:
+    flags = _nested_flags(column, records)
+    return next((name for name, value in flags if value == "true" and vocabulary.VOID.occur_in(name)), None)
 
 
 def _unknown_statuses(column: FileColumn, records: Sequence[Line], has_address: bool) -> list[str]:

@@ -50,7 +50,7 @@ def _by_their_words(columns: Sequence[FileColumn], records: Sequence[Line], *, h
             marked |= set(filter(vocabulary.NO_EFFECT.are_all_of, texts))
         # A gateway's pending record keeps its identifier, and conflicts when it changes. A bank's may get a new one.
         if not has_identifier or any(map(vocabulary.BOOKING.are_all_of, texts)):
-            marked |= set(filter((vocabulary.PENDING if is_status else vocabulary.UNBOOKED).begin, texts))
+            marked |= set(filter(vocabulary.PENDING.occur_in if is_status else vocabulary.UNBOOKED.begin, texts))
         found |= {line: Aside(line, "pending", column.index) for line in records if line[column.index].text in marked}
     return list(found.values())
 

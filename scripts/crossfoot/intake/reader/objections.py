@@ -89,7 +89,7 @@ def _to_unlisted_values(field: Field, amount: int | None) -> Iterator[Objection]
     if column.unsigned_values and amount is not None:
         cause = (
             f"is not among the `unsigned_values` of `{column.name}`, and the amount has no minus; add it if such lines "
-            "go the same way as those, or else give the amount a `direction`"
+            "go the same way as those, or else give the amount a `direction`. A new heading goes in `pass_over`"
         )
         has_minus = f"regexp_matches(coalesce(_t{amount}, ''), {literal(MINUS)})"
         yield Objection(index, f"{is_none_of(index, column.unsigned_values)} and not {has_minus}", cause)
