@@ -387,3 +387,9 @@ def test_a_flag_within_an_object_is_guarded_or_asked_about(drafted):
     assert problems(receipts("false")) == ""
     assert "`records`" in problems(receipts("true"))
     assert any("voided" in each for each in drafted(receipts("false", "true"), "lines.jsonl")[0].questions)
+
+
+@pytest.mark.parametrize(("later", "is_asked"), [("2026-04", True), ("2026-03", False)])
+def test_lines_that_fall_due_after_the_day_of_their_file_may_be_all_that_is_owed(drafted, later, is_asked):
+    lines = table("Termin", *(f"{later}-{15 + n},{n}.50" for n in range(10)))
+    assert any("all that stands" in each for each in drafted(lines, "zzz_2026-03-31.csv")[0].questions) is is_asked

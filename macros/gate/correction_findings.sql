@@ -49,8 +49,8 @@ even a line that it lacks at either end has been withdrawn.
             || ', which would go on counting. If each file lists all that stands on its day, put `mode: snapshot` in place of'
             || ' `overlap` and `immutable`, and `crossfoot reread` the feed. If it has only the latest days, delete `cumulative`'
         {%- else %}
-            || '. If it corrects that file, what it lacks would still count: `crossfoot skip` it, and have the difference sent'
-            || ' as a line of its own. If it is only a part, or the lines stand beside these, `crossfoot allow` it'
+            || '. If it corrects that file, what it lacks would still count, so `crossfoot withdraw` that delivery.'
+            || ' If it is only a part, or the lines stand beside these, `crossfoot allow` it'
         {%- endif %}
     {%- endset %}
     with stored as (

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 
-from crossfoot.base.written_dates import NAMED_MONTH, periods_in
+from crossfoot.base.written_dates import NAMED_MONTH, last_period_in, periods_in
 from crossfoot.drafting import dates, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
@@ -19,6 +20,8 @@ MONTHS = {
     rf"(?i)(?<!\d[-_. ]){NAMED_MONTH.pattern}[-_. ]?20\d\d(?!\d)": ["%b{}%Y", "%B{}%Y", "%bt{}%Y"],
 }
 """Each way of naming a month, and the formats that read it, given its punctuation. `%bt` is for `Sept`."""
+# A value date or a payout follows its line by no more than this.
+LONGEST_CLEARING = timedelta(days=7)
 DAYS = (r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)", r"(?<!\d)[0-3]\d[-_.]?[0-3]\d[-_.]?20\d\d(?!\d)")
 
 
@@ -38,7 +41,7 @@ def declare_snapshot(
     dates = [column for column in columns.found if column.kind == "date"]
     is_as_of = is_as_of or any(column.says(vocabulary.AS_OF) for column in dates)
     has_no_own_day = all(column.says(vocabulary.LIFE_EVENT) or CREATION.search(column.label) for column in dates)
-    if is_named or is_as_of or (has_no_own_day and has_only_balances):
+    if is_named or is_as_of or (has_no_own_day and has_only_balances) or _lists_what_is_owed(file_name, columns):
         question = "Does each file list all that stands on its day, so that a line which it lacks is gone?"
     elif _is_cumulative(file_name, titles, columns):
         question = "Are the figures cumulative, as for the year to date, so that each file includes the one before?"
@@ -57,6 +60,17 @@ def declare_snapshot(
         return False
     _make_a_snapshot(block)
     return True
+
+
+def _lists_what_is_owed(file_name: str, columns: Columns) -> bool:
+    """In any language: named for one day, with weeks of lines that fall due after it, or with an amount that is due."""
+    found = [column for column in columns.found if column.kind == "date"]
+    named = last_period_in([file_name])
+    if not named or not any(may_be_a_list(file_name, column, columns.records) for column in found):
+        return False
+    last_days = [max(filter(None, dates.days(column.filled(columns.records))), default=named.last) for column in found]
+    falls_due = min(last_days) <= named.last < max(last_days) - LONGEST_CLEARING
+    return falls_due or any(one.amount.column.says(vocabulary.OWED) for one in columns.money)
 
 
 def _make_a_snapshot(block: Block) -> None:

@@ -201,7 +201,7 @@ UNDER_WAY = Words(
 """Other states of a line that counts."""
 TRIAL = Words("test sandbox")
 PAYMENT_METHOD = Words("pay payment payments method tender mode zahlung* paiement pago pagamento")
-OWED = Words("due owed owing remaining reste restant* rest* offen* pendiente* a_pagar a_receber residuo")
+OWED = Words("due owed owing remaining reste restant* rest* offen* pendiente* a_pagar a_receber residuo avoin*")
 """Of an amount that falls as it is paid."""
 
 TOTAL = Words(
