@@ -152,6 +152,9 @@ def test_an_opening_that_is_only_assumed_needs_a_reason_and_personal_text_is_wit
         shown = [body for (body,) in db.sql(f"select body from '{sandbox.home}/ledger/*.parquet'").fetchall()]
     shown += [Path(published["report"]).read_text(), json.dumps(listed(sandbox))]
     assert [text[:200] for text in shown if "gym" in text.lower() or "Raffle" in text] == []
+    reasons = sandbox.published("select reason from cash where status = 'matched'")
+    assert any("(personal)" in each for (each,) in reasons)
+    assert not any('"' in each for (each,) in reasons)
 
 
 def test_items_or_settings_that_cannot_be_matched_are_named(sandbox):

@@ -26,7 +26,10 @@
 {% endmacro %}
 
 
-{# What the ledger says of this model's matches: a row for each item of one that `stands`, has `ended` or is `refused`, and each `carried`. #}
+{#
+What the ledger says of this model's matches: a row for each item of one that `stands`, has `ended` or is `refused`, and
+each `carried`. One more row is `private` if the items' text is personal.
+#}
 {% macro recorded_matches() %}
     {% if crossfoot.is_landed('matches') %}
         {{ return('(select * from ' ~ crossfoot.landing('matches') ~ ' where model = ' ~ crossfoot.quoted_text(model.alias) ~ ')') }}

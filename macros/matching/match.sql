@@ -51,6 +51,7 @@ select
     case when is_open then coalesce(taken.pass, suggested.pass) else placed.pass end as pass,
     case
         when not is_open then placed.reason
+        when taken.item is not null and privacy.marks > 0 then {{ crossfoot.replace_all('taken.reason', '"[^"]*"', '(personal)') }}
         when taken.item is not null then taken.reason
         else coalesce(reopened.cause || ' ', '') || coalesce(
             suggested.reason,
@@ -75,6 +76,7 @@ select
     placed.state as _state
 from {{ crossfoot.placed_items() }}
 cross join ({{ crossfoot.reach_of(terms) }}) as reach
+cross join (select count(*) as marks from {{ terms.recorded }} as recorded where standing = 'private') as privacy
 left join ({{ new_matches | join(' union all ') }}) as taken on placed.item = taken.item
 left join suggested on placed.item = suggested.item
 left join ({{ crossfoot.reopened_items(terms) }}) as reopened on placed.side = reopened.side and placed.item_key = reopened.item_key
