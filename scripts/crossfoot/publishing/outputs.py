@@ -50,6 +50,8 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
         is_traced = upstream and not publication.matching
         default = default_tie(catalogue, node, catalogue.project.target.adapter) if is_traced else None
         money = resolved.money.get(name, {})
+        # A drafted tie is often just the default one.
+        default = None if default in publication.ties else default
         ties = outputs.ties[name] = [
             tie.model_copy(update={"money": {column: money.get(column.lower(), Money()) for column in tie.sums}})
             for tie in (*publication.ties, *filter(None, [default]))
