@@ -658,3 +658,19 @@ def test_an_erasure_after_crossed_headers_takes_its_own_record_and_no_other(sand
     replica = f"read_parquet('{sandbox.home}/replica/*/*.parquet', union_by_name = true)"
     assert duckdb.sql(f"select count(*) from {replica} where 'Boris' in (name, card)").fetchall() == [(3,)]
     assert not files_with((sandbox.home / "replica").rglob("*"), ["Annika"])
+
+
+@pytest.mark.stories
+def test_a_signoff_names_its_waivers_and_an_erasure_the_persons_other_orders(sandbox):
+    sandbox.feed("web", dataset("orders", ["id", column("name", personal=True), column("day", "date"), money()]))
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,controller,asha,true\n")
+    sandbox.current("web", "orders", position={"domain": "web", "date": "day", "sums": ["amount_minor"]})
+    rows = "".join(f"{row},2026-09-30,1.00\n" for row in ("W1,Quillon", "W2,Ravi", "W3,Quillon"))
+    sandbox.deliver("web", "d1", {"orders": f"id,name,day,amount\n{rows}"})
+    sandbox.deliver("web", "d2", {"orders": "id\nW9\n"})
+    sandbox.ask("skip", "web", "d2", *WHO)
+    run = sandbox.publish().ok().json["run_id"]
+    (source,) = sandbox.books.signoff("web", "2026-09", by="asha", run=run, reason="agreed").sources
+    assert source["waivers"] == ["asha skipped delivery d2: agreed"]
+    notices = sandbox.ask("erase", "web.orders", "--key", "id=W1", *WHO)["notices"]
+    assert any(each.endswith("the same person's, erase id=W3") for each in notices)

@@ -43,6 +43,8 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
         reach = f"as of {source['through']}" if source["through"] else "with no date of its own"
         facts = [source["delivery"], reach, "held" if source["held"] else None]
         output.say(f"  {source['source']}: {', '.join(filter(None, facts))}")
+        for waiver in source.get("waivers", []):
+            output.say(f"    {waiver}")
     for item in signoff.carried or []:
         worth = books.money(item["amount_minor"], item["currency"])
         output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())

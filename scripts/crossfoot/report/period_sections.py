@@ -171,7 +171,10 @@ def _sources(sources: list[Row]) -> list[Block]:
         ]
         for each in sources
     ]
-    return [Table(["Source", "Last delivery", "Data up to"], rows)] if rows else []
+    waivers = [
+        Text(f"In {plain(each['source'])}, {one}", "warn") for each in sources for one in each.get("waivers", [])
+    ]
+    return [Table(["Source", "Last delivery", "Data up to"], rows), *waivers] if rows else []
 
 
 def signed_statements(items: dict[str, list[Row]], signoff: Signoff, words: Wording) -> list[Section]:

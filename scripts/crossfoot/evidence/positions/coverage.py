@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from crossfoot.base.records import Record
@@ -27,6 +27,8 @@ class Reach(Record):
     delivery: str | None = None
     through: date | None
     held: bool = False
+    waivers: list[str] = field(default_factory=list)
+    """Each `skip` and `allow` of the feed since the period began."""
 
 
 @dataclass
@@ -65,7 +67,10 @@ def coverage(
         waiting = [file for each in ledger.deliveries.feed_states(run) if each.feed == name for file in each.waiting]
         if declared[name].inbox and waiting and not (state.through and state.through > period.last):
             found.missing.append(f"{first_few(waiting)} waits in the inbox of {name}")
-        found.sources.append(Reach(source=name, delivery=state.delivery, through=state.through, held=is_held))
+        waivers = _waivers(ledger, name, period, run)
+        found.sources.append(
+            Reach(source=name, delivery=state.delivery, through=state.through, held=is_held, waivers=waivers)
+        )
         found.missing += state.missing
         if name not in own and state.through and newest and state.through < newest:
             found.missing.append(
@@ -80,6 +85,14 @@ def coverage(
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     found.missing += _not_as_agreed(ledger, positions, period, run)
     return found
+
+
+def _waivers(ledger: Ledger, feed: str, period: Period, run: Run) -> list[str]:
+    return [
+        f"{each.person} {f'allowed {each.code} in' if each.code else 'skipped'} delivery {each.delivery}: {each.reason}"
+        for each in ledger.deliveries.waivers()
+        if each.feed == feed and each.entry < run.last_entry and each.recorded_at.date() >= period.first - timedelta(1)
+    ]
 
 
 def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Run) -> list[str]:

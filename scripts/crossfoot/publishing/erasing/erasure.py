@@ -105,8 +105,14 @@ class Erasure:
             step = "Cells that plainly named it are empty. Look there for what a model worked out, such as a hash"
             ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
 
+    @property
+    def also_in(self) -> list[str]:
+        return self.remedy.record.get("also_in", []) if self.remedy.record else []
+
     def _crossed_in(self, table: Table, signed: Collection[str] = ()) -> dict[str, str]:
-        names = self.crossed.intersection(table.types).difference(signed, self.dataset.key)
+        # A key that a standing record has is never emptied.
+        held = {*self.dataset.key}.intersection(self.also_in)
+        names = self.crossed.intersection(table.types).difference(signed, held)
         return {name: self.traces.is_a_telling_value(table, name) for name in sorted(names)}
 
 

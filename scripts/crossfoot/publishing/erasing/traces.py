@@ -107,6 +107,16 @@ class Traces:
     def count_of_shared_values(self) -> int:
         return self.count(Table(self.values, {}), "not is_telling")
 
+    def records_with_all_its_values(self) -> list[dict[str, str]]:
+        """The keys of the first few, such as a customer's other orders."""
+        parts = ", ".join(f"key_{place}" for place in range(1, len(self.key) + 1))
+        query = (
+            f"select {parts} from {self.known} where words in (select words from {self.values}) group by {parts} "
+            f"having count(*) = (select count(*) from {self.values}) order by {parts} limit 100"
+        )
+        keys = (dict(zip(self.key, row.values(), strict=True)) for row in self.connection.query(query))
+        return [key for key in keys if key != {name: text or "" for name, text in self.key.items()}]
+
     def columns_holding(self, table: Table) -> list[str]:
         texts = [name for name, kind in table.types.items() if kind == "varchar"]
         return [name for name in texts if self.count(table, self.holds_a_telling_value(table, name))]

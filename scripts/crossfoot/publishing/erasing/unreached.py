@@ -35,6 +35,10 @@ def _in_tables(
     traces, history = erasure.traces, History(ledger)
     if shared := traces.count_of_shared_values():
         yield f"any copy elsewhere of {shared:,} of its values, which are too short or too common to search for"
+    if twins := traces.records_with_all_its_values():
+        named = first_few([" ".join(f"{name}={value}" for name, value in key.items()) for key in twins])
+        step = f"If they are the same person's, erase {named}"
+        yield f"{erasure.dataset.label} has all the same values in other records. {step}"
     if not traces.telling_values():
         return
     for dataset, table in stored_tables(history, store, catalogue):
@@ -58,8 +62,7 @@ def _in_former_versions(erasure: Erasure, history: History, store: Store) -> Ite
         return
     parts = store.replica.parts(dataset.table, history.runs(dataset))
     held = {name for part in parts for name in traces.columns_holding(traces.table(part.relation))}
-    named_already = erasure.remedy.record.get("also_in", []) if erasure.remedy.record else []
-    if columns := sorted(held.difference(named_already)):
+    if columns := sorted(held.difference(erasure.also_in)):
         yield f"one of its values is in {', '.join(columns)} of withdrawn or reread versions of {dataset.label}"
 
 
