@@ -586,7 +586,9 @@ def test_an_erasure_follows_its_record_to_each_key_that_it_has_had(sandbox):
 
     declare("card")
     sandbox.ask("reread", "club", *WHO)
-    assert "crossfoot erase club.members --key card=C14" in str(sandbox.ask("publish")["notices"])
+    notices = str(sandbox.ask("publish")["notices"])
+    assert "crossfoot erase club.members --key card=C14" in notices
+    assert "the erasure of id = 2 in members now holds for card = C99" in notices
     expected = {"C11": "ann@example.org", "C12": None, "C14": "dan@example.org", "C99": None}
     assert emails() == expected
     deliver("d4", "7,C99,south,quillon@example.org", "2,C15,south,eve@example.org")
@@ -594,6 +596,7 @@ def test_an_erasure_follows_its_record_to_each_key_that_it_has_had(sandbox):
     assert emails() == expected | {"C15": "eve@example.org"}
 
     declare("branch", "card")
+    assert sandbox.run("reread", "club", "--dry-run").code == 0
     sandbox.ask("reread", "club", *WHO)
     sandbox.publish().ok()
     assert sandbox.published("select branch, email from members where card = 'C99' order by 1") == [

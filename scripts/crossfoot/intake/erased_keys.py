@@ -45,7 +45,7 @@ def learn(
         # One that returns from a withdrawal was last read before the later keys were learnt.
         learnt = (each for each in history.erased_keys if each.entry <= last.entry)
         keys = [each["key"] for each in erased.under_each_key(entry, record, learnt)]
-        was_stored = history.was_imported_before(entry, dataset.feed, delivery.delivery)
+        was_stored = history.was_imported_before(entry, delivery)
         for former in (each for each in keys if each.keys() == {*then.key}):
             personal = erased.columns_of(record, dataset)
             for row in _rows_that_had(intake, former, then, table, [*dataset.key, *personal]):
@@ -58,12 +58,10 @@ def learn(
                     in_place_of=former if is_respelled else None,
                 )
                 values = {(name, row[name].strip().casefold()) for name in personal if row[name]}
-                if {*key} < {*former}:
-                    command = erased.command_for(dataset, key)
-                    receipt.note(
-                        "erased", f"other records may have joined an erased one. To clear theirs, run `{command}`"
-                    )
-                _keep_if_its_own(receipt, dataset, found, values, is_sure=was_stored or then.key == dataset.key)
+                if _is_its_own(receipt, found, values, is_sure=was_stored or then.key == dataset.key):
+                    _follow(receipt, dataset, former, found)
+                else:
+                    _spare(receipt, dataset, key)
     intake.db.execute(f"drop table {identifier(intake.schema, AS_LAST_READ)}")
 
 
@@ -87,19 +85,31 @@ def _rows_that_had(intake: Intake, key: Row, then: Dataset, table: str, columns:
     yield from local.rows(intake.db, query)
 
 
-def _keep_if_its_own(
-    receipt: Receipt, dataset: Dataset, found: ErasedKey, values: set[tuple[str, str]], *, is_sure: bool
-) -> None:
+def _is_its_own(receipt: Receipt, found: ErasedKey, values: set[tuple[str, str]], *, is_sure: bool) -> bool:
     """A former key, such as a row's number, may have passed to somebody else. Such a row has none of its values."""
     seen = receipt.erased_values.setdefault(found.erasure, set())
     is_known = any((each.erasure, each.key) == (found.erasure, found.key) for each in receipt.erased_keys)
     if is_sure or is_known or not seen or seen & values:
         seen |= values
-        if found not in receipt.erased_keys:
-            receipt.erased_keys.append(found)
-    else:
-        receipt.note(
-            "erased",
-            f"a row of {dataset.name} came with the former key of an erased record and none of its values, so it is "
-            f"taken for somebody else. If it is the same person, run `{erased.command_for(dataset, found.key)}`",
-        )
+        return True
+    return False
+
+
+def _follow(receipt: Receipt, dataset: Dataset, former: Row, found: ErasedKey) -> None:
+    if found in receipt.erased_keys:
+        return
+    receipt.erased_keys.append(found)
+    if found.key.keys() != former.keys() or (found.in_place_of and found.key != former):
+        was, now = (", ".join(f"{name} = {value}" for name, value in key.items()) for key in (former, found.key))
+        message = f"the erasure of {was} in {dataset.name} now holds for {now}, whose row had that key"
+        if found.key.keys() < former.keys():
+            message += f". If other records have joined it, run `{erased.command_for(dataset, found.key)}`"
+        receipt.note("erased", message)
+
+
+def _spare(receipt: Receipt, dataset: Dataset, key: Row) -> None:
+    receipt.note(
+        "erased",
+        f"a row of {dataset.name} came with the former key of an erased record and none of its values, so it is "
+        f"taken for somebody else. If it is the same person, run `{erased.command_for(dataset, key)}`",
+    )

@@ -166,8 +166,8 @@ class History:
             self._withdrawn[key] = Delivery.of(offer, self._formats.get(offer.entry, FORMAT))
         return self._withdrawn[key]
 
-    def was_imported_before(self, entry: int, feed: str, delivery: str) -> bool:
-        return 0 < self._recorded.first_imported_in(feed, delivery) < entry
+    def was_imported_before(self, entry: int, delivery: Delivery) -> bool:
+        return 0 < self._recorded.first_imported_in(delivery.feed, delivery.delivery, delivery.digest) < entry
 
     def last_import_of(self, delivery: Delivery) -> Delivery | None:
         """Of the same bytes under the same name, even if that has been withdrawn since."""

@@ -161,13 +161,13 @@ class Deliveries(Queries):
         )
         return self._first(Offer, query, feed, delivery, digest)
 
-    def first_imported_in(self, feed: str, delivery: str | None) -> int:
+    def first_imported_in(self, feed: str, delivery: str | None, digest: str | None = None) -> int:
         """The entry of that commit or, with no delivery, of the feed's first."""
         query = (
             "select coalesce(min(entry), 0) from offers semi join (from runs where outcome = 'published') "
-            "using (run_id) where feed = ? and coalesce(delivery = ?, true)"
+            "using (run_id) where feed = ? and coalesce(delivery = ?, true) and coalesce(digest = ?, true)"
         )
-        return int(self._values(query, feed, delivery)[0])
+        return int(self._values(query, feed, delivery, digest)[0])
 
     def offered_to(self, run_id: str) -> list[Offer]:
         return self._all(Offer, "from offers where run_id = ?", run_id)

@@ -59,17 +59,18 @@ def check(
         except (*STORAGE_ERRORS, RefusedError) as error:
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)), has_begun=True)
         review = _review(attempt, live)
-        return _compared(review, attempt, live, dbt.catalogue) if live else review
+        review = _compared(review, attempt, live, dbt.catalogue) if live else review
+        # A preview ends as the run would, and no run refuses a change that nobody has agreed.
+        unagreed = [] if supposing else [*safeguards.unagreed(review.changes or [])]
+        return replace(review, outcome=_also_failing(review.outcome, unagreed))
 
 
 def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue) -> Review:
     attempt.progress("Comparing with the release")
     ledger, entry, passed = attempt.ledger, attempt.ledger.chain.head()[0], review.outcome.ok
-    changes = safeguards.changes(attempt, live, catalogue)
     return replace(
         review,
-        outcome=_also_failing(review.outcome, [*safeguards.unagreed(changes)]),
-        changes=changes,
+        changes=safeguards.changes(attempt, live, catalogue),
         tables=moved_tables(attempt, live) if passed or attempt.outputs.tables else None,
         positions=ledger.positions.moved_by(entry) if passed else None,
         signed=ledger.signoffs.moved_by(entry) if passed else None,
