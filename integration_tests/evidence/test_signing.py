@@ -127,7 +127,7 @@ def test_a_comment_needs_no_reason_and_a_limit_that_is_raised_in_a_file_does(san
 def test_a_gap_counts_against_the_month_before_it_and_a_dropped_guard_hides_no_correction(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
     columns = ["id", "campus", column("day", "date"), money()]
-    sandbox.feed("fees", dataset("receipts", columns, immutable=True))
+    sandbox.feed("fees", dataset("receipts", columns, immutable=True, overlap={"when": "repeating"}))
     sandbox.current("fees", "receipts", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
     sandbox.write("tests/small.sql", config + "select id from {{ ref('receipts') }} where amount_minor < 200")

@@ -53,7 +53,9 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
     for exception in signoff.exceptions[:100]:
         why = f" by {exception.person}: {exception.reason}" if exception.status == "accepted" else ""
         value = books.money(exception.delta_minor, exception.currency)
-        record = ", ".join(f"{name}={part}" for name, part in (exception.subject or {}).items())
+        record = ", ".join(
+            f"{name}={'(empty)' if part is None else part}" for name, part in (exception.subject or {}).items()
+        )
         output.say(f"  Exception {exception.key} of {exception.rule} ({record}) {value} {exception.status}{why}")
     if len(signoff.exceptions) > 100:
         output.say(f"  ... {len(signoff.exceptions):,} in all; --json has every one")

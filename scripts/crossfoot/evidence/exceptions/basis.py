@@ -19,7 +19,7 @@ NO_BEARING = ("meta", "tags", "docs", "grants", "persist_docs", "group", "access
 # These let a delivery in or keep it out, and change none of its rows.
 ONLY_REFUSE: dict[str, Any] = dict.fromkeys(
     (
-        *("immutable", "consecutive", "allow_empty", "row_count_band", "signs", "adds_up", "balance"),
+        *("immutable", "consecutive", "allow_empty", "row_count_band", "signs", "adds_up", "balance", "overlap"),
         *("sums_to_zero", "sums_to_zero_by", "titles_say", "unread_columns", "unread_titles", "changed_after"),
         *("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines", "refuse_garbled_text"),
     ),
@@ -78,7 +78,11 @@ def _facts(catalogue: Catalogue, unique_id: str, inputs: Inputs, variables: Mapp
     if source := catalogue.manifest.sources.get(unique_id):
         dataset = catalogue.datasets.get(f"{source.source_name}.{source.name}")
         yield (
-            [dataset.model_dump(exclude=ONLY_REFUSE), catalogue.feed(dataset.feed).timezone]
+            [
+                dataset.model_dump(exclude=ONLY_REFUSE),
+                bool(dataset.overlap and dataset.overlap.replaces_days),
+                catalogue.feed(dataset.feed).timezone,
+            ]
             if dataset
             else source.relation_name
         )

@@ -73,14 +73,14 @@ def exceptions(facts: Row, words: Wording) -> Section:
     for group in backlog["by_owner"]["shown"]:
         own = [row for row in backlog["shown"] if (row["domain"], row["owner"]) == (group["domain"], group["owner"])]
         title = Text(
-            f"With {words.holders(group['domain'], group['owner'])}", note=f"{group['owner']}, in {group['domain']}"
+            f"Owner: {words.holders(group['domain'], group['owner'])}", note=f"{group['owner']}, in {group['domain']}"
         )
         blocks.append(Fold(title, [each(own, group["count"])], is_open=not blocking and backlog["count"] <= FEW))
     is_whole = backlog["count"] == len(backlog["shown"])
     if is_whole and backlog["by_owner"]["count"] > len(backlog["by_owner"]["shown"]):
         listed = {(group["domain"], group["owner"]) for group in backlog["by_owner"]["shown"]}
         others = [row for row in backlog["shown"] if (row["domain"], row["owner"]) not in listed]
-        blocks.append(Fold(Text("With other owners"), [each(others, 0)]))
+        blocks.append(Fold(Text("Other owners"), [each(others, 0)]))
     if not is_whole:
         blocks.append(Link(f"All {words.figure(backlog['count'])}, by owner, for a spreadsheet", "exceptions.csv"))
     by_kind: list[Block] = [

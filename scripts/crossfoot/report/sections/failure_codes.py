@@ -29,7 +29,7 @@ MEANINGS = {
     "DATA_WITHOUT_CONTROL": ("There are rows for which the sender gives no total", CORRECT),
     "CONTROL_WITHOUT_DATA": ("The sender gives a total for which there are no rows", CORRECT),
     "BALANCE_BREAK": ("A statement's balance does not follow from the one before", ALLOW),
-    "OVERLAP_MISMATCH": ("A file lacks lines that came before for the same days", ALLOW),
+    "OVERLAP_MISMATCH": ("A file does not fit the lines that came before it", ALLOW),
     "GATE_FAILED": ("A blocking rule failed", MEND),
     "STORE_ALTERED": ("Something that Crossfoot stored has been changed or lost", "restore it from a backup"),
     "UNGUARDED_READ": ("A model may count old versions of records", MEND),
