@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import way_back_story as story
+from harness import column, dataset
 from sites import Site
-from way_back_story import ZELDA, files_with
+from way_back_story import WHO, ZELDA, files_with
 
 
 def stored_files(site):
@@ -40,3 +41,31 @@ def test_withdraw_reread_and_erase(server, tmp_path):
         assert site.run("replay", first, "--json").json["data_differs"] == [
             f"what asha erased of {site.name}_crm.customers"
         ]
+
+
+def test_a_misread_key_and_a_counted_value(server, tmp_path):
+    site = Site(tmp_path, *server)
+
+    def declare(header):
+        site.feed(site.name, dataset("visits", [column("id", header=header), "kind", column("name", personal=True)]))
+
+    declare("line")
+    site.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,clerk,asha,true\n")
+    site.current(site.name, "visits")
+    owned = {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}
+    test = {"accepted_values": {"arguments": {"values": ["day"]}, "config": owned}}
+    site.write(
+        "models/kinds.yml", {"models": [{"name": "visits", "columns": [{"name": "kind", "data_tests": [test]}]}]}
+    )
+    site.deliver(site.name, "1", {"visits": "line,member,kind,name\n1,2,day,Annika\n2,1,free,Boris\n"})
+    site.publish().ok()
+    (free,) = site.ask("exceptions", "list")
+    site.ask("exceptions", "accept", free["key"], *WHO)
+    declare("member")
+    site.ask("reread", site.name, *WHO)
+    site.publish().ok()
+    assert [each["status"] for each in site.ask("exceptions", "list")] == ["open"]
+
+    site.ask("erase", f"{site.name}.visits", "--key", "id=2", *WHO)
+    (table,), *_ = site.evidence("select name from {ledger}.stored_files where of_run is not null")
+    assert site.sql(f"select name from {{replica}}.{table} where name is not null") == [("Boris",), ("Boris",)]

@@ -668,12 +668,15 @@ def test_a_signoff_names_its_waivers_and_an_erasure_the_persons_other_orders(san
     sandbox.feed("web", dataset("orders", ["id", column("name", personal=True), column("day", "date"), money()]))
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,controller,asha,true\n")
     sandbox.current("web", "orders", position={"domain": "web", "date": "day", "sums": ["amount_minor"]})
-    rows = "".join(f"{row},2026-09-30,1.00\n" for row in ("W1,Quillon", "W2,Ravi", "W3,Quillon"))
+    rows = "".join(f"{row},2026-09-30,1.00\n" for row in ("W1,Quillon", "W2,Ravi"))
     sandbox.deliver("web", "d1", {"orders": f"id,name,day,amount\n{rows}"})
+    sandbox.deliver("web", "d3", {"orders": "id,name,day,amount\nW3,Quillon,2026-09-30,2.00\n"})
     sandbox.deliver("web", "d2", {"orders": "id\nW9\n"})
     sandbox.ask("skip", "web", "d2", *WHO)
     run = sandbox.publish().ok().json["run_id"]
     (source,) = sandbox.books.signoff("web", "2026-09", by="asha", run=run, reason="agreed").sources
     assert source["waivers"] == ["asha skipped delivery d2: agreed"]
+    sandbox.ask("withdraw", "web", "d3", *WHO)
+    sandbox.publish().ok()
     notices = sandbox.ask("erase", "web.orders", "--key", "id=W1", *WHO)["notices"]
     assert any(each.endswith("the same person's, erase id=W3") for each in notices)

@@ -229,6 +229,12 @@ class History:
         ]
         return " union all ".join(parts) or None
 
+    def versions_since_a_reread(self, replica: Replica, dataset: Dataset) -> str | None:
+        """A query for all that are stored as it is now read, withdrawn ones too."""
+        since = max((each.entry for each in self._rewinds if each.feed == dataset.feed and each.reread), default=0)
+        runs = [each.run_id for each in self._of(dataset) if each.entry >= since]
+        return replica.versions(dataset, runs) if runs else None
+
     def holds_versions(self, dataset: Dataset) -> bool:
         """Whether any that it has stored may still count."""
         standing = {offer.run_id for (feed, _), offer in self._offers.items() if feed == dataset.feed}

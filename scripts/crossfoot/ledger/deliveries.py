@@ -138,6 +138,7 @@ class Segment(Record):
     revised: bool
     """Whether any is not its record's first."""
     last_number: int
+    entry: int
 
 
 class Deliveries(Queries):

@@ -102,7 +102,7 @@ class Erasure:
         places = [f"its {versions:,} stored version{'s' * (versions != 1)}", "the release", *dict.fromkeys(cleared)]
         ledger.draft.note("erasure", f"{self.remedy.person} {self.remedy.in_words}: from {', '.join(places)}")
         for what in dict.fromkeys(in_doubt):
-            step = "Cells that plainly named it are empty. Look there for what a model worked out, such as a hash"
+            step = "Look there for a value that another record shares, or that a model worked out, such as a hash"
             ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
 
     @property
@@ -135,7 +135,7 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
     _, schema = store.workspace.place(project.target.place[0], "crossfoot_erasure")
     traces = Traces(store.connection, ledger.db, key, schema)
     declared = {*history.shapes.get(dataset.label, {}).get("columns", ())}
-    versions = history.versions(store.replica, dataset)
+    versions = history.versions_since_a_reread(store.replica, dataset)
     standing = Table(f"({versions})", dataset.record_columns) if versions else None
     had_other_keys = misread.had_other_keys(shapes, dataset)
     others = (
@@ -167,7 +167,7 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
 
 def stored_tables(history: History, store: Store, catalogue: Catalogue) -> Iterator[tuple[Dataset, Table]]:
     for dataset in catalogue.datasets.values():
-        if versions := history.versions(store.replica, dataset):
+        if versions := history.versions_since_a_reread(store.replica, dataset):
             yield dataset, Table(f"({versions})", {column.name: column.data_type for column in dataset.columns})
 
 

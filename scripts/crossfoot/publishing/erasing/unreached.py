@@ -63,7 +63,7 @@ def _in_former_versions(erasure: Erasure, history: History, store: Store) -> Ite
     parts = store.replica.parts(dataset.table, history.runs(dataset))
     held = {name for part in parts for name in traces.columns_holding(traces.table(part.relation))}
     if columns := sorted(held.difference(erasure.also_in)):
-        yield f"one of its values is in {', '.join(columns)} of withdrawn or reread versions of {dataset.label}"
+        yield f"one of its values is in {', '.join(columns)} of the versions from before a reread of {dataset.label}"
 
 
 def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[str]:
