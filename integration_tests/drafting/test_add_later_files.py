@@ -393,3 +393,15 @@ def test_a_flag_within_an_object_is_guarded_or_asked_about(drafted):
 def test_lines_that_fall_due_after_the_day_of_their_file_may_be_all_that_is_owed(drafted, later, is_asked):
     lines = table("Termin", *(f"{later}-{15 + n},{n}.50" for n in range(10)))
     assert any("all that stands" in each for each in drafted(lines, "zzz_2026-03-31.csv")[0].questions) is is_asked
+
+
+@pytest.mark.parametrize("header", ["Pers.-Nr.", "Tunnus ID"])
+def test_a_list_whose_month_is_only_in_its_title_is_asked_about(drafted, header):
+    sample = f"Lohnjournal September 2026\n{header},Name,Brutto\nM1001,Ann,10.50\nM1007,Bob,20.25\n"
+    assert any("an equal line in a later file" in each for each in drafted(sample)[0].questions)
+
+
+def test_a_total_that_repeats_on_its_lines_is_known_under_any_header(drafted):
+    sample = table("Pièce,Ligne HT", "F1,1.50,3.75", "F1,2.25,3.75", "F2,4.10,4.10")
+    summed = {each.name: each.is_summed for each in drafted(sample)[0].columns if each.is_money}
+    assert summed == {"ligne_ht_minor": True, "amount_minor": False}

@@ -82,7 +82,8 @@ class Columns:
             number = next(named, None)
             if number and not total.says(vocabulary.LINE_NUMBER) and _is_the_same_within(total, number, self.records):
                 return number
-        for number in numbers:
+        # Arithmetic proves it under any header.
+        for number in dict.fromkeys([*numbers, *(one for one in self.found if one.kind == "text")]):
             lines: dict[str, list[Line]] = defaultdict(list)
             for line in self.records:
                 lines[line[number.index].text].append(line)
@@ -92,7 +93,7 @@ class Columns:
             for part in (one for one in self.found if one.kind == "number" and one is not total):
                 adds_up = all(total.number(group[0]) == sum(part.numbers(group)) != 0 for group in several)
                 varies = any(len(set(part.numbers(group))) > 1 for group in several)
-                if adds_up or (varies and part.is_named_money and total.says(vocabulary.TOTAL)):
+                if adds_up or (number in numbers and varies and part.is_named_money and total.says(vocabulary.TOTAL)):
                     return number
         return None
 

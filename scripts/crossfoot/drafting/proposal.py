@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.sql import literal
-from crossfoot.base.written_dates import range_in
+from crossfoot.base.written_dates import periods_in, range_in
 from crossfoot.drafting import (
     balances,
     bank_files,
@@ -276,7 +276,9 @@ class Proposal:
         if periods.declare_snapshot(self.block, self.file_name, self.titles, columns, self.interview, has_period):
             # It says when the list stood so. If the draft is turned to adding lines, it stops a month being lost.
             return [periods.column(self.file_name, columns)] if has_period else []
-        if not is_sure and not has_period:
+        # Under one name, next month's equal lines would be taken for repeats, though its titles say otherwise.
+        is_titled = any(periods_in(cell.text) for line in self.titles for cell in line.cells)
+        if not is_sure and not has_period and not (is_titled and keys.may_come_again()):
             return []
         if periods.declare_own_period(self.block, columns):
             return []

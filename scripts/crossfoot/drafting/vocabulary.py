@@ -88,7 +88,7 @@ IDENTIFIER = Words(
 KEY = Words("id uuid key ref reference utr no number fitid referenz referencia riferimento 单号 流水号")
 PARTY = Words(
     "account acct client customer merchant user card payer payee vendor supplier store terminal branch phone "
-    "member employee batch cheque check chq konto* compte cuenta conta"
+    "member employee batch cheque check chq konto* compte cuenta conta pers personal* mitarbeiter* matricul* empleado"
 )
 EVENT = Words("transaction txn trans entry payment psp record movement")
 DOCUMENT = Words(
