@@ -136,8 +136,9 @@ class History:
     def had_a_shape_before(self, entry: int, dataset: Dataset) -> bool:
         return any(each.dataset == dataset.label and each.entry < entry for each in self._shapes)
 
-    def has_been_rewound(self, feed: str) -> bool:
-        return any(each.feed == feed for each in self._rewinds)
+    def last_reread_in(self, feed: str) -> int:
+        """The entry of that commit, or 0."""
+        return max((each.entry for each in self._rewinds if each.feed == feed and each.reread), default=0)
 
     def rereads_missed_by(self, delivery: Delivery) -> dict[int, Remedy]:
         """Those that were published while it was withdrawn, by the entry of each one's commit."""
@@ -231,7 +232,7 @@ class History:
 
     def versions_since_a_reread(self, replica: Replica, dataset: Dataset) -> str | None:
         """A query for all that are stored as it is now read, withdrawn ones too."""
-        since = max((each.entry for each in self._rewinds if each.feed == dataset.feed and each.reread), default=0)
+        since = self.last_reread_in(dataset.feed)
         runs = [each.run_id for each in self._of(dataset) if each.entry >= since]
         return replica.versions(dataset, runs) if runs else None
 

@@ -87,10 +87,8 @@ def _own_keys(catalogue: Catalogue, test: str, columns: Collection[str]) -> set[
 
 def _add_members(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: Any) -> bool:
     """Such a test gives a value and a count. An acceptance is of the records counted, so `result` gains their keys."""
-    generic, model = (
-        getattr(test, "test_metadata", None),
-        catalogue.nodes.get(getattr(test, "attached_node", None) or ""),
-    )
+    generic = getattr(test, "test_metadata", None)
+    model = catalogue.nodes.get(test.attached_node) if generic else None
     field = COUNTED_BY.get(generic.name) if generic and not generic.namespace else None
     if not (generic and model and model.relation_name and field in local.column_types(db, "result")):
         return False

@@ -67,7 +67,7 @@ class Erasure:
             return
         ledger.draft.add([self.remedy])
         stamps, cleared = store.replica.segment_stamps(dataset.table), []
-        has_been_reread = any(each.reread and each.feed == dataset.feed for each in ledger.remedies.rewinds())
+        has_been_reread = history.last_reread_in(dataset.feed) > 0
         for each in self.holders:
             # What a reread has superseded may have been stored under another key.
             told = (traces.is_a_telling_value(each.table, name) for name in each.personal)
@@ -105,13 +105,9 @@ class Erasure:
             step = "Look there for a value that another record shares, or that a model worked out, such as a hash"
             ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
 
-    @property
-    def also_in(self) -> list[str]:
-        return self.remedy.record.get("also_in", []) if self.remedy.record else []
-
     def _crossed_in(self, table: Table, signed: Collection[str] = ()) -> dict[str, str]:
         # A key that a standing record has is never emptied.
-        held = {*self.dataset.key}.intersection(self.also_in)
+        held = {*self.dataset.key}.intersection(self.remedy.record.get("also_in", []) if self.remedy.record else [])
         names = self.crossed.intersection(table.types).difference(signed, held)
         return {name: self.traces.is_a_telling_value(table, name) for name in sorted(names)}
 

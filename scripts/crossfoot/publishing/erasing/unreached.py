@@ -58,11 +58,13 @@ def _in_tables(
 def _in_former_versions(erasure: Erasure, history: History, store: Store) -> Iterator[str]:
     """A reread that has mended two swapped headers leaves the first reading stored."""
     dataset, traces = erasure.dataset, erasure.traces
-    if not history.has_been_rewound(dataset.feed):
+    if not history.last_reread_in(dataset.feed):
         return
+    versions = history.versions_since_a_reread(store.replica, dataset)
     parts = store.replica.parts(dataset.table, history.runs(dataset))
     held = {name for part in parts for name in traces.columns_holding(traces.table(part.relation))}
-    if columns := sorted(held.difference(erasure.also_in)):
+    named_already = traces.columns_holding(Table(f"({versions})", dataset.record_columns)) if versions else []
+    if columns := sorted(held.difference(named_already)):
         yield f"one of its values is in {', '.join(columns)} of the versions from before a reread of {dataset.label}"
 
 
