@@ -2,6 +2,7 @@
 
 import csv
 import getpass
+import zipfile
 
 import duckdb
 import pytest
@@ -90,6 +91,8 @@ def test_sign_restate_and_sign_again(tmp_path):
     assert [each["status"] for each in box.ask("signoffs")] == ["restated", "signed"]
     sign(box, "2026-09", second).ok()
     assert [each["status"] for each in box.ask("signoffs")] == ["signed_again", "signed", "signed"]
+    box.ask("evidence", str(box.ask("signoffs")[0]["signoff"]), str(box.root / "first.zip"))
+    assert "What had moved when it was signed again" in zipfile.Path(box.root / "first.zip", "index.html").read_text()
     assert moves(box) == expected
 
     box.ask("signed-rows", signed["signoff"], "september.csv")

@@ -256,4 +256,7 @@ def what_has_moved(
                 change = Text(f"{as_text(change).text}: look for its match", address=address_of_match(model, key))
             shown.append([change, record])
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
+    if account.signoff.status == "signed_again":
+        stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")
+        return [Section("What had moved when it was signed again", [*blocks, stops])]
     return [Section("What has moved since", blocks)] if blocks else []
