@@ -152,11 +152,14 @@ def declare_period(
     return [period]
 
 
+def are_dated(titles: Sequence[Line]) -> bool:
+    return any(periods_in(cell.text) for line in titles for cell in line.cells)
+
+
 def declare_own_titles(block: Block, file_name: str, titles: Sequence[Line]) -> None:
     """A month's or a snapshot's file may be an old one under a new name."""
-    is_dated = any(periods_in(cell.text) for line in titles for cell in line.cells)
     named = in_name(file_name)
-    if is_dated and named and (named in MONTHS or block.settings.get("mode") == "snapshot"):
+    if are_dated(titles) and named and (named in MONTHS or block.settings.get("mode") == "snapshot"):
         _refuse_other_periods(block, file_name, titles)
 
 

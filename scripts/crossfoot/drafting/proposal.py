@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.sql import literal
-from crossfoot.base.written_dates import periods_in, range_in
+from crossfoot.base.written_dates import range_in
 from crossfoot.drafting import (
     balances,
     bank_files,
@@ -157,8 +157,7 @@ class Proposal:
         if columns.money:
             periods.declare_own_titles(self.block, self.file_name, self.titles)
         if has_identifier and date and columns.money:
-            is_unproved = not running and self.block.settings.get("mode") != "snapshot"
-            may_be_a_list = is_unproved and periods.may_be_a_list(self.file_name, date, records)
+            may_be_a_list = not running and periods.may_be_a_list(self.file_name, date, records)
             keys.declare_downloads(date, may_be_a_list=may_be_a_list)
 
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
@@ -277,8 +276,7 @@ class Proposal:
             # It says when the list stood so. If the draft is turned to adding lines, it stops a month being lost.
             return [periods.column(self.file_name, columns)] if has_period else []
         # Under one name, next month's equal lines would be taken for repeats, though its titles say otherwise.
-        is_titled = any(periods_in(cell.text) for line in self.titles for cell in line.cells)
-        if not is_sure and not has_period and not (is_titled and keys.may_come_again()):
+        if not is_sure and not has_period and not (periods.are_dated(self.titles) and keys.may_come_again()):
             return []
         if periods.declare_own_period(self.block, columns):
             return []

@@ -37,7 +37,8 @@ def learn(
     paths = last.paths_of(then)
     own = [file for file in files if file.name in paths]
     reading = reader.read(intake.db, then, own, {}, shape["timezone"], intake.places, intake.schema, AS_LAST_READ)
-    for failure in reading.failures[:1]:
+    if reading.failures:
+        failure = reading.failures[0]
         problem = f"it no longer reads as it did, so a record that was erased cannot be found in it: {failure.message}"
         receipt.fail(delivery.delivery, replace(failure, message=problem), dataset)
         return

@@ -105,7 +105,7 @@ class History:
         self._recorded = ledger.deliveries
         offers, self._formats = self._recorded.imported(), ledger.chain.formats_before(FORMAT)
         self._offers = {(each.feed, each.number): each for each in offers}
-        self._deliveries = [Delivery.of(each, self._formats.get(each.entry, FORMAT)) for each in offers]
+        self._deliveries = [self._as_delivery(each) for each in offers]
         self.places = ledger.currencies.places()
         self._waivers, self._shapes = self._recorded.waivers(), self._recorded.shapes()
         self.shapes = {each.dataset: each.shape for each in self._shapes}
@@ -114,6 +114,9 @@ class History:
         self.erased_keys = ledger.remedies.erased_keys()
         self._remedies_by_feed: dict[str, FeedRemedies] = {}
         self._withdrawn: dict[tuple[str, str, str | None], Delivery] = {}
+
+    def _as_delivery(self, offer: Offer) -> Delivery:
+        return Delivery.of(offer, self._formats.get(offer.entry, FORMAT))
 
     def deliveries(self, feed: str) -> list[Delivery]:
         return [delivery for delivery in self._deliveries if delivery.feed == feed]
@@ -164,7 +167,7 @@ class History:
         if key not in self._withdrawn:
             offer = self._recorded.last_imported(*key)
             assert offer
-            self._withdrawn[key] = Delivery.of(offer, self._formats.get(offer.entry, FORMAT))
+            self._withdrawn[key] = self._as_delivery(offer)
         return self._withdrawn[key]
 
     def was_imported_before(self, entry: int, delivery: Delivery) -> bool:
@@ -173,7 +176,7 @@ class History:
     def last_import_of(self, delivery: Delivery) -> Delivery | None:
         """Of the same bytes under the same name, even if that has been withdrawn since."""
         offer = self._recorded.last_imported(delivery.feed, delivery.delivery, delivery.digest)
-        return Delivery.of(offer, self._formats.get(offer.entry, FORMAT)) if offer else None
+        return self._as_delivery(offer) if offer else None
 
     def inbox_files(self, feed: str) -> list[InboxFile]:
         return self._recorded.inbox_files(feed)

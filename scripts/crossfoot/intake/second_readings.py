@@ -31,6 +31,7 @@ class SecondReading:
 def second_reading(delivery: Delivery, feed: Feed, history: History, reread: Remedy | None) -> SecondReading:
     datasets, shapes, own_settings, timezone = [], {}, [], feed.timezone
     is_reread = reread or history.rereads_missed_by(delivery)
+    last = checkpoint(history.deliveries(feed.name)) if reread else None
     for today in feed.datasets:
         if today.name not in delivery.row_counts:
             if is_reread and delivery.paths_of(today) and not today.starts_after:
@@ -38,14 +39,13 @@ def second_reading(delivery: Delivery, feed: Feed, history: History, reread: Rem
             continue
         then, dataset = _as_last_read(delivery, today, feed, history), today
         unread = meanings.spelled(delivery.unread.get(today.name, []))
-        later = _what_followed(today, feed, history, reread)
+        later = _what_followed(today, feed, history, reread, last)
         if not (reread and reread.alike) and (changes := [*meaning_changes(then, later, unread)]):
             dataset = _with_its_own_settings(today, then, later)
             timezone = timezone if then["timezone"] == later["timezone"] else then["timezone"]
             own_settings += changes
         if not is_reread or not delivery.paths_of(today):
             dataset = dataset.model_copy(update={"files": then["declaration"].get("files")})
-        last = checkpoint(history.deliveries(feed.name)) if reread else None
         sent_since = meanings.spelled(last.unread.get(today.name, [])) if last else set()
         absent = {*_absent(dataset, then, later, unread, sent_since)}
         columns = [
@@ -78,9 +78,10 @@ def _shape_without(absent: set[str], dataset: Dataset, feed: Feed, timezone: str
     return shape
 
 
-def _what_followed(dataset: Dataset, feed: Feed, history: History, reread: Remedy | None) -> Shape:
+def _what_followed(
+    dataset: Dataset, feed: Feed, history: History, reread: Remedy | None, last: Delivery | None
+) -> Shape:
     """The newest reading that stands. A reread corrects that one, unless `changed_after` says that it was right."""
-    last = checkpoint(history.deliveries(feed.name))
     is_corrected = reread and not (last and dataset.changed_after == last.delivery)
     return history.shapes[dataset.label] if is_corrected else first_shape(dataset, feed)
 

@@ -36,8 +36,7 @@ def _in_tables(
     if shared := traces.count_of_shared_values():
         yield f"any copy elsewhere of {shared:,} of its values, which are too short or too common to search for"
     if twins := traces.records_with_all_its_values():
-        named = first_few([" ".join(f"{name}={value}" for name, value in key.items()) for key in twins])
-        step = f"If they are the same person's, erase {named}"
+        step = f"If they are the same person's, erase {first_few([*map(_as_typed, twins)])}"
         yield f"{erasure.dataset.label} has all the same values in other records. {step}"
     if not traces.telling_values():
         return
@@ -76,13 +75,15 @@ def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[st
     parts = ", ".join(f"{traces.text(table, name)} as {identifier(name)}" for name in dataset.key)
     keys = traces.connection.query(f"select distinct {parts} from {table.relation} as stored where {holds} order by 1")
     # The ledger keeps this notice, and a key may itself be the value.
-    named = (
-        [] if {*columns} & {*dataset.key} else [" ".join(f"{n}={value}" for n, value in key.items()) for key in keys]
-    )
+    named = [] if {*columns} & {*dataset.key} else [*map(_as_typed, keys)]
     yield (
         f"{dataset.label} has one of its values in {', '.join(columns)}. If they are the same person's, {first}erase "
         + (first_few(named) or "those records")
     )
+
+
+def _as_typed(key: Mapping[str, object]) -> str:
+    return " ".join(f"{name}={value}" for name, value in key.items())
 
 
 def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> Iterator[str]:
