@@ -352,10 +352,10 @@ READS = {
         "OVERLAP_MISMATCH",
     ),
     "reworded_under_foreign_months": Reads(
-        "Date;Libellé;Montant\n3 févr. 2026;Thé;-3,00\n4 févr. 2026;Bus;-2,00\n",
+        "Date;Libellé;Montant\n3 févr.;Thé;-3,00\n4 févr.;Bus;-2,00\n",
         2,
         "montant_minor: XXX -500",
-        "4 févr. 2026;BUS URBAIN;-2,00\n",
+        "4 févr.;BUS URBAIN;-2,00\n",
         "VERSION_CONFLICT",
     ),
     "invoices_with_a_balance_due": Reads(

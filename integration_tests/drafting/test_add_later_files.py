@@ -1,6 +1,7 @@
 """A later file that holds something which the sample lacked, read by the unedited draft."""
 
 import re
+from fnmatch import fnmatch
 
 import duckdb
 import pytest
@@ -13,8 +14,8 @@ from drafts import draft_of
 def drafted(tmp_path):
     """The draft of a sample, and a function that gives the problems of a later file."""
 
-    def drafted(sample, name="lines.csv"):
-        return draft_of(db, tmp_path, sample, name)
+    def drafted(sample, name="lines.csv", **hints):
+        return draft_of(db, tmp_path, sample, name, **hints)
 
     with duckdb.connect() as db:
         yield drafted
@@ -405,3 +406,50 @@ def test_a_total_that_repeats_on_its_lines_is_known_under_any_header(drafted):
     sample = table("Pièce,Ligne HT", "F1,1.50,3.75", "F1,2.25,3.75", "F2,4.10,4.10")
     summed = {each.name: each.is_summed for each in drafted(sample)[0].columns if each.is_money}
     assert summed == {"ligne_ht_minor": True, "amount_minor": False}
+
+
+@pytest.mark.parametrize(
+    ("name", "later"),
+    [
+        ("nomina_septiembre_de_2026.csv", "nomina_octubre_de_2026.csv"),
+        ("Lohn_September_2026.csv", "Lohn_Dezember_2026.csv"),
+        ("paie août 2026.csv", "paie février 2027.csv"),
+    ],
+)
+def test_a_month_is_read_from_a_name_in_any_language(drafted, name, later):
+    lines = "Name,Amount\nAnn,1.50\nBob,2.25\n"
+    draft, problems = drafted(lines, name)
+    assert not draft.questions
+    assert "period" in draft.dataset_block.settings["key"]
+    assert fnmatch(later.lower(), draft.dataset_block.settings["files"])
+    assert problems(lines, later) == ""
+    assert "period" in problems(lines, re.sub(r"(?<=[_ ])[^\W_]+", "other", later, count=1))
+
+
+@pytest.mark.parametrize("name", ["nomina_15_de_marzo_de_2026.csv", "pay_30Sep2026.csv", "payroll_2026.csv"])
+def test_neither_a_day_in_words_nor_a_year_is_a_month(name):
+    assert periods.in_name(name) is None
+
+
+def test_a_new_customer_may_head_a_group_of_lines(drafted):
+    def report(*names):
+        groups = (f"{name},,,\n,2026-03-14,Invoice,{n}.50\n" for n, name in enumerate(names, 1))
+        return ",Date,Type,Amount\n" + "".join(groups)
+
+    _, problems = drafted(report("Ash", "Birch", "Cedar", "Elm", "Fir", "Oak"))
+    assert problems(report("Ash", "Yew")) == ""
+    assert problems(report("Ash", "Refunds")) != ""
+
+
+def test_bands_of_days_are_a_header(drafted):
+    draft, _ = drafted(
+        "Customer,Current,1-30,31 - 60,61+,Total\nAsh,1.50,0.00,2.00,0.00,3.50\nElm,0.00,4.25,0.00,1.00,5.25\n"
+    )
+    assert "has_header" not in draft.dataset_block.settings
+    assert draft.columns[0].name == "customer"
+
+
+@pytest.mark.parametrize(("currency", "is_asked"), [("GBP", True), ("CAD", False)])
+def test_a_symbol_that_contradicts_the_given_currency_is_asked_about(drafted, currency, is_asked):
+    draft, _ = drafted(table("Text", "Tea,$1.50", "Pay,$2.25"), currency=currency)
+    assert any("--currency" in each for each in draft.questions) is is_asked

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from calendar import monthrange
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, timedelta
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import product
+from typing import Literal, NamedTuple
 
 from babel.dates import get_day_names, get_month_names
 
@@ -44,6 +46,9 @@ SHORT_RANGES = {
 }
 LANGUAGES = ("en", "fr", "de", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "tr", "id")
 
+WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
+CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
+
 
 class Period(NamedTuple):
     first: date
@@ -62,7 +67,7 @@ def periods_in(text: str) -> tuple[tuple[Period | None, ...], ...]:
     """Each date with a full year, as each of its pattern's readings gives it. None is a reading that is no date."""
     if not re.search(YEAR, text):
         return ()
-    found, rest = [], _with_english_months(text.lower()).replace("/", "-")
+    found, rest = [], with_english_months(text.lower()).replace("/", "-")
     for pattern, *codes in (entry for entry in (*DATES, YEAR_AND_MONTH) if "%Y" in entry[1]):
         for match in list(re.finditer(rf"(?<!\d){pattern}", rest)):
             readings = tuple(_period(" ".join(match.groups()), code) for code in codes)
@@ -120,11 +125,23 @@ def month_names() -> frozenset[str]:
 
 
 @cache
+def month_numbers() -> dict[str, int]:
+    """Each name of a month, whole or short, that means one month in all the languages."""
+    meanings: dict[str, set[int]] = defaultdict(set)
+    for width, context, code in product(WIDTHS, CONTEXTS, LANGUAGES):
+        for number, name in get_month_names(width, context, code).items():
+            meanings[latin(name.upper()).strip("_")].add(number)
+    return {name: min(numbers) for name, numbers in meanings.items() if len(numbers) == 1}
+
+
+@cache
 def weekday_names() -> frozenset[str]:
     return _in_every_language(get_day_names)
 
 
-def _with_english_months(text: str) -> str:
+def with_english_months(text: str) -> str:
+    """`september_2026`, for `septiembre_de_2026`."""
+
     def in_english(found: re.Match[str]) -> str:
         month = _english_months().get(latin(found["word"]))
         return found["gap"] + month if month else found[0]
@@ -136,13 +153,12 @@ def _with_english_months(text: str) -> str:
 def _english_months() -> dict[str, str]:
     """Only whole names: `set` and `out` are Portuguese for two months, and English for other things."""
     english = get_month_names("wide", locale="en")
-    forms = [get_month_names("wide", "format", code) for code in LANGUAGES]
-    forms += [get_month_names("wide", "stand-alone", code) for code in LANGUAGES]
+    forms = [get_month_names("wide", context, code) for context, code in product(CONTEXTS, LANGUAGES)]
     return {latin(name): english[number].lower() for form in forms for number, name in form.items()}
 
 
 def _in_every_language(names: Callable[..., Mapping[int, str]]) -> frozenset[str]:
-    forms = [names(width, locale=code) for width in ("wide", "abbreviated") for code in LANGUAGES]
+    forms = [names(width, locale=code) for width in WIDTHS for code in LANGUAGES]
     return frozenset(latin(name).strip("_") for form in forms for name in form.values()) - {""}
 
 

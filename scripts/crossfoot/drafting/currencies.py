@@ -147,6 +147,11 @@ class Currencies:
         if self.hints.currency in possible:
             return str(self.hints.currency)
         if symbol not in self._symbols:
+            if self.hints.currency and one is self.money[0]:
+                self.interview.leave(
+                    f"Is {one.amount} in {self.hints.currency}, as --currency says? The file has `{symbol}` for it, "
+                    "and it is drafted by that. If the sender's symbol is wrong, have the file sent without it."
+                )
             self._symbols[symbol] = self._of_symbol(symbol, possible, one)
         one.column.guesses["currency"] = "from the symbol or code in the file"
         return self._symbols[symbol]

@@ -66,7 +66,8 @@ def _without_months(name: str) -> str:
     """Beside a number, a month may be in any of these languages, and joined to the next word by its capital."""
 
     def replaced(word: re.Match[str]) -> str:
-        is_dated = re.search(r"\d[-_. ]?$", name[: word.start()]) or re.match(r"[-_. ]?\d", name[word.end() :])
+        before, after = name[: word.start()], name[word.end() :]
+        is_dated = re.search(r"\d[-_. ]?$", before) or re.match(r"(?:[-_. ]de)?[-_. ]?\d", after)
         return "*" if is_dated and latin(word[0]) in month_names() else word[0]
 
     return re.sub(r"[A-Z]?[^\W\dA-Z_]+|[^\W\da-z_]+", replaced, unicodedata.normalize("NFC", name))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from crossfoot.base.written_dates import NAMED_MONTH, last_period_in, periods_in
+from crossfoot.base.written_dates import last_period_in, periods_in, with_english_months
 from crossfoot.drafting import dates, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
@@ -17,7 +17,7 @@ from crossfoot.intake.reader.titles import other_period, spans_months
 MONTHS = {
     r"(?<!\d)(?<!\d[-_.])20\d\d[-_.]?(?:0[1-9]|1[0-2])(?![-_.]?\d)": ["%Y{}%m"],
     r"(?<!\d)(?<!\d[-_.])(?:0[1-9]|1[0-2])[-_.]20\d\d(?!\d|(?:[-_.]\d\d){2}(?!\d))": ["%m{}%Y"],
-    rf"(?i)(?<!\d[-_. ]){NAMED_MONTH.pattern}[-_. ]?20\d\d(?!\d)": ["%b{}%Y", "%B{}%Y", "%bt{}%Y"],
+    r"(?<![^\W\d_])[^\W\d_]{3,}(?:[-_. ]de)?[-_. ]?20\d\d(?!\d)": ["%b{}%Y", "%B{}%Y", "%bt{}%Y"],
 }
 """Each way of naming a month, and the formats that read it, given its punctuation. `%bt` is for `Sept`."""
 # A value date or a payout follows its line by no more than this.
@@ -51,7 +51,7 @@ def declare_snapshot(
     if has_period:
         otherwise += ", add `period` to `key`, and write `overlap: {by: [period]}`"
     elif is_undated:
-        otherwise = "put the period in each file's name, in digits as in `pay_2026-09.csv`, and draft again"
+        otherwise = "put the period in each file's name, as in `pay_2026-09.csv`, and draft again"
     if interview.ask(
         question,
         ["yes, each file replaces the one before", "no, each file adds lines"],
@@ -116,7 +116,16 @@ def declare_own_period(block: Block, columns: Columns) -> bool:
 
 def in_name(file_name: str) -> str | None:
     """The pattern of the one month or day that the name gives."""
-    return next((one for one in (*MONTHS, *DAYS) if len(set(re.findall(one, file_name))) == 1), None)
+    for pattern in (*MONTHS, *DAYS):
+        written = set(re.findall(pattern, file_name))
+        if len(written) == 1 and (not any(map(str.isalpha, min(written))) or _names_a_month(min(written), file_name)):
+            return pattern
+    return None
+
+
+def _names_a_month(words: str, file_name: str) -> bool:
+    """`marzo_2026` does, unless it ends `15_de_marzo_2026`."""
+    return bool(periods_in(words)) and periods_in(words)[0] in periods_in(file_name)
 
 
 def declare_period(
@@ -128,7 +137,7 @@ def declare_period(
     if pattern is None:
         interview.leave(
             f"{question} As drafted, it is a repeat and adds nothing. If it is new, put the period in each file's "
-            "name, in digits as in `pay_2026-09.csv`, and draft again."
+            "name, as in `pay_2026-09.csv`, and draft again."
         )
         return []
     period = column(file_name, columns)
@@ -172,7 +181,7 @@ def column(file_name: str, columns: Columns) -> DraftColumn:
     """For a name that gives a period."""
     pattern = str(in_name(file_name))
     period = DraftColumn(name=names.plain("period", "", [one.name for one in columns.drafted]))
-    written = re.findall(pattern, file_name)[0]
+    written = with_english_months(re.findall(pattern, file_name)[0])
     # One period must not have two spellings: a month is read as a date, and a day must keep its punctuation.
     if pattern in MONTHS:
         period.data_type = "date"

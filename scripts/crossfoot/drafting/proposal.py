@@ -165,7 +165,7 @@ class Proposal:
             totalled = totalled_balances([one.amount for one in columns.money], records, totals)
             summed += [one for one in columns.money if one.amount in totalled]
         amount_places = [column.index for one in summed for column in one.amount.columns]
-        conditions = Conditions(records, cell_names, amount_places, date.index if date else None)
+        conditions = Conditions(records, cell_names, amount_places, date.index if date else None, asides)
         controls = Controls(records, len(records) + self.unseen, summed, columns.quantities, conditions, interview)
         if types:
             controls.add_record_types(types)

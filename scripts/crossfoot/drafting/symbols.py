@@ -25,7 +25,7 @@ def currencies_of(symbol: str) -> tuple[str, ...]:
     if is_currency(symbol):
         return (symbol,)
     # A letter or two before digits is far more often an identifier's prefix.
-    if re.fullmatch(r"[A-Z]+", symbol) and symbol not in ("RS", "KR", "FR", "RM", "RP", "FT", "LEI", "KSH"):
+    if re.fullmatch(r"[A-Z]+", symbol) and symbol not in ("RS", "KR", "FR", "RM", "RP", "FT", "LEI", "KSH", "TL"):
         return ()
     if len(symbol) > 4 or " " in symbol:
         return ()

@@ -82,10 +82,10 @@ MEASURE = Words("rate percent* pct qty quantity count weight ratio score hours l
 UNITS = Words("litre* liter* litro* gallon* kg kilo* lbs tonnes kwh km miles odometer units hrs minutes menge cantidad")
 """Of a quantity, unless the header also names money."""
 IDENTIFIER = Words(
-    "id ref refno reference no nr num number numero code key uuid utr rrn arn account acct phone zip iban cheque check "
-    "chq referenz* *nummer *nr referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
+    "id ref refno reference no nr nro num number numero code key uuid utr rrn arn account acct phone zip iban cheque "
+    "check chq referenz* *nummer *nr referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
 )
-KEY = Words("id uuid key ref reference utr no number fitid referenz referencia riferimento 单号 流水号")
+KEY = Words("id uuid key ref reference utr no nro number fitid referenz referencia riferimento 单号 流水号")
 PARTY = Words(
     "account acct client customer merchant user card payer payee vendor supplier store terminal branch phone "
     "member employee batch cheque check chq konto* compte cuenta conta pers personal* mitarbeiter* matricul* empleado"
@@ -229,12 +229,13 @@ STANDING = Words(
     "overdue past_due trial_balance balance_sheet holdings snapshot offene_posten saldenliste "
     "awaiting* impayé* unbezahlt* impagad* openstaand* em_aberto insolut* balance_âgée antigüedad_de_saldos "
     "active mrr arr roster headcount backlog pipeline debtors creditors receivables payables opos "
-    "contas_a_receber contas_a_pagar cuentas_por_cobrar cuentas_por_pagar *reskontra *reskontro należności rozrachunki"
+    "contas_a_receber contas_a_pagar cuentas_por_cobrar cuentas_por_pagar *reskontra *reskontro należności rozrachunki "
+    "scadenzario scadenziario partite_aperte"
 )
 """Of a report of how things stand on a day."""
 STOCK = Words(
     "stock inventory on_hand valuation closing_qty asset_register portfolio *bestand inventur inventario estoque "
-    "inventaire magazyn* magazzino giacenz* voorraad* lager existencias"
+    "inventaire magazyn* zapas* magazzino giacenz* voorraad* lager existencias"
 )
 """The same, where its lines have no date."""
 _CUMULATIVE = (

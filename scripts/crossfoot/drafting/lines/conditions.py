@@ -13,6 +13,7 @@ from crossfoot.drafting.lines.asides import Aside
 
 # A condition for notes in general must not take in a later file's heading.
 HEADING = r"(?i)(\w+ )?(withdrawals|debits|deposits|credits|payments|checks|refunds|fees|pending)\D*"
+MOST_SIDES = 4
 NUMBER = "-?[0-9][0-9.,]*"
 
 
@@ -50,6 +51,7 @@ class Conditions:
     """The declared name of each cell that has one, since the next file may order its columns another way."""
     amounts: Sequence[int]
     date: int | None
+    asides: Sequence[Aside]
     _spare_the_records: dict[tuple[Test, ...], bool] = field(default_factory=dict)
 
     def name(self, index: int) -> str:
@@ -89,7 +91,13 @@ class Conditions:
             return True
         # Text that runs on from the line above is in neither place.
         is_placed_as_one = line.filled[0] in (0, self.date) or line.number < self.records[0].number
-        return is_placed_as_one and not self._is_signed and any(map(str.isalpha, text))
+        return is_placed_as_one and not (self._is_signed or self._has_groups) and any(map(str.isalpha, text))
+
+    @cached_property
+    def _has_groups(self) -> bool:
+        """Whether the headings are too many to be sides. They are then customers or accounts, of which more come."""
+        lines = (one.line for one in self.asides if self.records[0].number < one.line.number < self.records[-1].number)
+        return len({line[0].text for line in lines if line.filled == [0]}) > MOST_SIDES
 
     def _candidates(self, aside: Aside) -> Iterator[tuple[Test, ...]]:
         line, label = aside.line, aside.label

@@ -10,7 +10,10 @@ from babel.numbers import get_currency_symbol
 
 from crossfoot.base.money import CODES
 
-CUSTOMARY = {"INR": "RS", "PKR": "RS", "LKR": "RS", "NPR": "RS", "CHF": "FR", "JPY": "円", "CNY": "元", "USD": "US$"}
+CUSTOMARY = {
+    **dict.fromkeys(("INR", "PKR", "LKR", "NPR"), "RS"),
+    **{"CHF": "FR", "JPY": "円", "CNY": "元", "KRW": "원", "USD": "US$", "TRY": "TL", "RUB": "РУБ", "UAH": "ГРН"},
+}
 
 
 def grouped(power: Callable[[str], int]) -> dict[int, list[str]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from crossfoot.base.money import Places
+from crossfoot.base.written_dates import month_numbers, with_english_months
 from crossfoot.declarations.columns import DECIMAL, Column
 from crossfoot.declarations.controls import Control
 from crossfoot.declarations.datasets import Dataset
@@ -57,6 +58,11 @@ class Field:
             return self.places.of(self.column.currency) if self.column.currency else None
         return int(match[2]) if (match := DECIMAL.fullmatch(self.column.data_type)) else 0
 
+    @property
+    def months(self) -> dict[str, int]:
+        """For the templates, which read a month by its name."""
+        return month_numbers()
+
     def shift(self, currency: str) -> int:
         """The power of ten that turns the sender's whole numbers into the stored minor units."""
         implied = self.column.implied_places(currency)
@@ -100,7 +106,8 @@ class Wanted:
         if column.constant is not None and not own:
             return self._made_of(Cell(column.name, text=column.constant))
         if column.from_file_name is not None and not own:
-            return self._made_of(Cell(column.name, text=self._from_name(column.from_file_name, file_name)))
+            text = self._from_name(column.from_file_name, file_name)
+            return self._made_of(Cell(column.name, text=with_english_months(text) if column.format else text))
         if column.expression and not field.is_control:
             return field
         if column.debit and not own:

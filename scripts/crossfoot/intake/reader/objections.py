@@ -20,7 +20,7 @@ OTHER_AMOUNT = re.compile(r"(?:foreign|orig|local|fx).*(?:amount|amt)|amount.*(?
 ROUNDED_NUMBER = r"\d[.,]\d+E\+\d\d|\dE\+\d\d"
 # What windows-1252 makes of UTF-8's accented letters and quotation marks: `Ã©` for `é`.
 GARBLED = "[ÂÃÄÅ][\\x{80}-\\x{9f}\\x{a1}-\\x{bf}€ƒ„†‡‰Œ\u02c6\u02dc\u201aœŸ]|â€"
-MINUS = r"(?i)[-(\x{2212}]|DR\.?$"
+MINUS = r"(?i)[-(\x{2212}]|(?:DR\.?|\d ?(?:DB|D|S))$"
 
 
 @dataclass(frozen=True)

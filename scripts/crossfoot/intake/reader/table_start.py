@@ -12,6 +12,8 @@ LIKE_A_DATE = re.compile(
     r"|[^\W\d]{3,9} \d\d?,? \d{4})(?:[T, ]+\d\d?:\d\d.*)?"
 )
 LIKE_A_NUMBER = re.compile(r"[-+($£€₹¥.' ]{0,4}\d[-\d+/:.,)' €]*(?:[A-Z]{2,3})?")
+# An aging report heads its columns with several of these.
+BAND_OF_DAYS = re.compile(r"\d{1,3} ?(?:- ?\d{1,3}|\+)")
 # A line with a date and an amount is far more like a record than one with a number alone.
 DATED_WEIGHT = 4
 
@@ -73,6 +75,8 @@ def _outline(number: int, cells: Sequence[str]) -> Outline:
     filled = [cell.strip() for cell in cells if cell.strip()]
     others = [cell for cell in filled if not LIKE_A_DATE.fullmatch(cell)]
     numbers = sum(bool(LIKE_A_NUMBER.fullmatch(cell)) for cell in others)
+    if sum(bool(BAND_OF_DAYS.fullmatch(cell)) for cell in others) >= max(numbers, 2):
+        numbers = 0
     return Outline(number, len(cells), filled_width(cells), len(filled), len(filled) - len(others), numbers)
 
 

@@ -93,14 +93,20 @@
             ['day', 'clock', 'half', 'utc', 'sign', 'hours', 'minutes']
         ), {day: {{ k }}_text, clock: '00:00', half: '', utc: '', sign: '', hours: '', minutes: ''}) as {{ k }}_parts,
     {% elif number == 3 %}
-        regexp_replace({{ k }}_parts.day, '[-/., ]+', '-', 'g') as {{ k }}_day,
+        regexp_replace({{ k }}_parts.day, '[-/., ]+(DE )?', '-', 'g') as {{ k }}_day,
         try_cast(replace({{ k }}_parts.clock, ',', '.') as time) as {{ k }}_clock,
     {% elif number == 4 %}
         case
             when regexp_full_match({{ k }}_day, '[1-9]\d{3}-\d\d?-\d\d?') then try_strptime({{ k }}_day, '%Y-%m-%d')
             when regexp_full_match({{ k }}_day, '(19|20)\d{6}') then try_strptime({{ k }}_day, '%Y%m%d')
-            when regexp_full_match({{ k }}_day, '(\d\d?-?[A-Z]+-?|[A-Z]+-\d\d?-)[1-9]\d{3}')
-                then try_strptime({{ k }}_day, ['%d-%b-%Y', '%d-%B-%Y', '%b-%d-%Y', '%B-%d-%Y', '%d%b%Y'])
+            when regexp_full_match({{ k }}_day, '(\d\d?-?\pL+-?|\pL+-\d\d?-)[1-9]\d{3}') then try_strptime(concat_ws(
+                '-',
+                regexp_extract({{ k }}_day, '\d\d?'),
+                coalesce(map { {% for name, month in field.months.items() %}{{ name | literal }}: {{ month }}, {% endfor %} }[
+                    lower(strip_accents(regexp_extract({{ k }}_day, '\pL+')))
+                ], 0),
+                {{ k }}_day[-4:]
+            ), '%d-%m-%Y')
             -- Unasked, a number is a serial only from 1990 to 2059.
             when regexp_full_match({{ k }}_text, '\d{5}(\.\d+)?') and {{ k }}_text[:5] between '32874' and '58440'
                 then {{ from_serial(k ~ "_text") }}

@@ -52,6 +52,14 @@
     {% endif %}
 {%- endmacro %}
 
+{#- Other banks' letters for DR and CR. They count only after decimals, since `12C` may be a seat. D, DB and S are also three currencies' symbols. -#}
+{% macro with_usual_markers(text, cell) -%}
+    list_transform([{{ text }}], lambda written: if(
+        {{ cell.currency }} in ('GMD', 'STN', 'SOS'), written,
+        regexp_replace(regexp_replace(written, '([.,]\d\d) ?(DB|D|S)$', '\1 DR'), '([.,]\d\d) ?[CH]$', '\1 CR')
+    ))[1]
+{%- endmacro %}
+
 {#- Each step adds columns, named after the cell's key, that the next one reads. -#}
 {% macro step(number, field, cell, point_is_usual) -%}
     {% set k = cell.key %}
@@ -59,9 +67,8 @@
     {% set convention = cell.convention %}
     {% set marker = "(^|[^A-Z])(CR|DR)($|[^A-Z])" | literal %}
     {% if number == 1 %}
-        case
-            when regexp_full_match({{ cell.text }}, '-?[\d.,]+') then {{ cell.text }}
-            else regexp_replace(
+        {% set tidied %}
+            regexp_replace(
                 -- A leading apostrophe or backtick tells a spreadsheet to keep the cell as text.
                 regexp_replace(
                     upper(translate({{ cell.text }}, {{ LOOKALIKES | literal }}, {{ THEIR_ASCII | literal }})),
@@ -69,6 +76,10 @@
                 ),
                 '(^|[^A-Z])(RS|FR|KR|CR|DR)\.', '\1\2 ', 'g'
             )
+        {% endset %}
+        case
+            when regexp_full_match({{ cell.text }}, '-?[\d.,]+') then {{ cell.text }}
+            else {{ with_usual_markers(tidied, cell) if column.is_money else tidied }}
         end as {{ k }}_text,
     {% elif number == 2 %}
         case
