@@ -1,7 +1,9 @@
 """Who may sign what, and what needs a reason."""
 
+import json
 import subprocess
 import sys
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
@@ -159,3 +161,34 @@ def test_a_receipt_that_moves_to_another_lease_is_one_corrected_record(sandbox):
         if name == "d1":
             sandbox.ask("signoff", "rent", "2026-09", "--by", "Meera", "--run", result.json["run_id"])
     assert "but 1 of its records there differ" in " ".join(result.json["notices"])
+
+
+@pytest.mark.stories
+def test_a_signed_month_says_what_has_been_found_in_it_since(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    position = {"domain": "fees", "date": "day"}
+    sandbox.model("paid", "select 'a' as id, date '2026-09-14' as day", publish=True, position=position)
+    meta = {"crossfoot": {"owner": "lead", "agreed_by": "Omar", "key": ["id"]}}
+    rule = "select id, day as event_date from {{ ref('sent') }} where id not in (select id from {{ ref('paid') }})"
+    sandbox.write("tests/booked.sql", f"{{{{ config(severity='warn', meta={meta}) }}}} {rule}")
+
+    def send(*lines):
+        sandbox.write("seeds/sent.csv", "\n".join(["id,day", "a,2026-09-14", *lines, ""]))
+        return sandbox.publish().ok().json
+
+    send("gone,2026-09-02", "known,2026-09-03")
+    signed = sandbox.books.signoff("fees", "2026-09", by="Lena", run=send("known,2026-09-03")["run_id"], reason="So")
+    assert (signed.exceptions_since, signed.rules[0]["agreed_by"]) == ([], "Omar")
+
+    send("known,2026-09-03", "late,2026-09-30", "next,2026-10-01")
+    (late,) = (each.key for each in sandbox.books.exceptions() if each.subject == {"id": "late"})
+    (signoff,) = sandbox.books.signoffs()
+    assert (signoff.status, signoff.exceptions_since) == ("signed", [late])
+    assert late in sandbox.run("signoffs").out
+    said = "1 exception of the period raised or changed since"
+    assert said in max(sandbox.root.rglob("report.md"), key=lambda path: path.stat().st_mtime).read_text()
+    sandbox.books.export_evidence(signoff.signoff, sandbox.root / "evidence.zip")
+    with zipfile.ZipFile(sandbox.root / "evidence.zip") as archive:
+        assert said in archive.read("index.html").decode()
+        subjects = json.loads(archive.read("history.json"))["subjects"].values()
+    assert sorted(each["subject"]["id"] for each in subjects) == ["gone", "known", "late"]

@@ -13,6 +13,7 @@ from crossfoot.evidence.positions.signed_periods import (
     Restatement,
     Signoff,
 )
+from crossfoot.intake.feed_receipt import first_few
 from crossfoot.ledger.signoffs import RestatedRecord
 from crossfoot.report.wording import how_known
 
@@ -59,6 +60,8 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
         output.say(f"  Exception {exception.key} of {exception.rule} ({record}) {value} {exception.status}{why}")
     if len(signoff.exceptions) > 100:
         output.say(f"  ... {len(signoff.exceptions):,} in all; --json has every one")
+    if signoff.exceptions_since:
+        output.say(f"Exceptions raised or changed since: {first_few(signoff.exceptions_since)}", "yellow")
 
 
 def on_a_period(command: Command) -> Command:

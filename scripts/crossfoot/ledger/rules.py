@@ -133,6 +133,7 @@ class RuleOutcome(Record):
     version: int
     result: str
     test: str
+    agreed_by: str | None = None
     domain: str = field(default="", repr=False)
     claim: str = field(default="", repr=False)
     findings: int | None = field(default=None, repr=False)
@@ -183,7 +184,7 @@ class Rules(Queries):
     def outcomes(self, run: Run) -> list[RuleOutcome]:
         return self._all(
             RuleOutcome,
-            "select rule, version, domain, claim, definition, definition ->> 'test' as test, findings, "
+            "select rule, version, agreed_by, domain, claim, definition, definition ->> 'test' as test, findings, "
             f"coalesce(result, 'not_evaluated') as result from ({STANDING}) "
             "left join (from rule_results where entry = $1) using (rule) order by domain, rule",
             run.last_entry,

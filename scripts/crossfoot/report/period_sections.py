@@ -10,11 +10,12 @@ from crossfoot.base.record_wording import plain
 from crossfoot.declarations.matching import rule_of
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
+from crossfoot.intake.feed_receipt import first_few
 from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
 from crossfoot.report.sections.backlog import describe, difference
-from crossfoot.report.sections.signed_periods import moved_record, position_table, statement_line
+from crossfoot.report.sections.signed_periods import moved_record, position_table, raised_since, statement_line
 from crossfoot.report.wording import Wording
 
 ROWS_SHOWN, UNFOLDED = 200, 12
@@ -157,9 +158,13 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
 
 def _rules(rules: list[Row]) -> Table:
     rows: list[list[Cell]] = [
-        [Text(plain(each["rule"]), note=f"version {each['version']}"), RESULTS[each["result"]]] for each in rules
+        [Text(plain(each["rule"]), note=_version_of(each)), RESULTS[each["result"]]] for each in rules
     ]
     return Table(["Rule", "Result"], rows)
+
+
+def _version_of(rule: Row) -> str:
+    return f"version {rule['version']}" + (f", agreed by {rule['agreed_by']}" if rule.get("agreed_by") else "")
 
 
 def _sources(sources: list[Row]) -> list[Block]:
@@ -174,7 +179,7 @@ def _sources(sources: list[Row]) -> list[Block]:
     waivers = [
         Text(f"In {plain(each['source'])}, {one}", "warn") for each in sources for one in each.get("waivers", [])
     ]
-    return [Table(["Source", "Last delivery", "Data up to"], rows), *waivers] if rows else []
+    return [Table(["Source", "Last delivery", "Its date"], rows), *waivers] if rows else []
 
 
 def signed_statements(items: dict[str, list[Row]], signoff: Signoff, words: Wording) -> list[Section]:
@@ -256,6 +261,8 @@ def what_has_moved(
                 change = Text(f"{as_text(change).text}: look for its match", address=address_of_match(model, key))
             shown.append([change, record])
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
+    if since := account.signoff.exceptions_since:
+        blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(since)))
     if account.signoff.status == "signed_again":
         stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")
         return [Section("What had moved when it was signed again", [*blocks, stops])]

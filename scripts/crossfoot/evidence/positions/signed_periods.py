@@ -30,6 +30,8 @@ class SignedFigure(PositionFigure):
 class Signoff(SignoffState):
     totals: list[SignedFigure]
     exceptions: list[SignedException]
+    exceptions_since: list[str]
+    """The keys of the period's exceptions that have been raised since, or whose difference has changed."""
 
 
 class Restatement(PositionFigure):
@@ -90,8 +92,21 @@ def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None 
             **vars(state),
             totals=[as_figure(each, each.value) for each in ledger.signoffs.totals(state.signoff)],
             exceptions=ledger.signoffs.exceptions(state.signoff),
+            exceptions_since=exceptions_since(ledger, state),
         )
         for state in ledger.signoffs.states(domain, period)
+    ]
+
+
+def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
+    """A late record on the side that a position is compared with moves nothing that was signed, and still disagrees."""
+    if state.status in ("signed_again", "revoked"):
+        return []
+    signed = {(each.key, each.delta_count, each.delta_minor) for each in ledger.signoffs.exceptions(state.signoff)}
+    found = ledger.exceptions.released([each["rule"] for each in state.rules or []], state.first_day, state.last_day)
+    # One with no day may well be of a later period.
+    return [
+        each.key for each in found if each.event_date and (each.key, each.delta_count, each.delta_minor) not in signed
     ]
 
 

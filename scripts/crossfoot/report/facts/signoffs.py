@@ -2,6 +2,7 @@
 
 from crossfoot.base.local import Row
 from crossfoot.evidence.positions.periods import Period
+from crossfoot.evidence.positions.signed_periods import exceptions_since
 from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
 from crossfoot.report.facts.reading import Reading
@@ -50,7 +51,9 @@ def signoffs(reading: Reading) -> Row:
             "(partition by signoff order by abs(delta_minor::hugeint) desc, key) <= 5 order by signoff, key",
             numbers,
         )
+        states = {each.signoff: each for each in reading.ledger.signoffs.states(None, None)}
         for row in listed["shown"]:
+            row["exceptions_since"] = len(exceptions_since(reading.ledger, states[row["signoff"]]))
             row["totals"] = [each for each in totals if each["signoff"] == row["signoff"]]
             row["accepted"] = [each for each in accepted if each["signoff"] == row["signoff"]]
     return listed

@@ -1,5 +1,6 @@
 """Positions to sign, sign-offs, and restatements."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from crossfoot.base.local import Row
@@ -176,6 +177,10 @@ def position_table(
     return Table([plain(model), *headings], rows, headings)
 
 
+def raised_since(count: int, words: Wording) -> str:
+    return f"{words.counted(count, 'exception')} of the period raised or changed since" if count else ""
+
+
 def _which(signoff: Row) -> str:
     return "its first sign-off" if signoff["number"] == 1 else f"signed {signoff['number']} times by then"
 
@@ -212,7 +217,7 @@ def _signed(facts: Row, words: Wording) -> list[Block]:
                 Text(period, note=f"{_which(signoff)}, receipt {signoff['signoff']}, run {signoff['run_id']}"),
                 Text(signoff["person"], note=f"{words.time(signoff['signed_at'])}, {wording.how_known(signoff)}"),
                 Text(figures, note=left),
-                STATES[signoff["status"]],
+                replace(STATES[signoff["status"]], note=raised_since(signoff["exceptions_since"], words)),
             ]
         )
         if signoff["reason"]:
