@@ -436,7 +436,11 @@ def test_a_new_customer_may_head_a_group_of_lines(drafted):
         groups = (f"{name},,,\n,2026-03-14,Invoice,{n}.50\n" for n, name in enumerate(names, 1))
         return ",Date,Type,Amount\n" + "".join(groups)
 
-    _, problems = drafted(report("Ash", "Birch", "Cedar", "Elm", "Fir", "Oak"))
+    draft, problems = drafted(report("Ash", "Birch", "Cedar", "Elm", "Fir", "Oak"))
+    assert (draft.columns[-1].name, draft.columns[-1].settings) == (
+        "heading",
+        {"header": "column1", "from_heading": True},
+    )
     assert problems(report("Ash", "Yew")) == ""
     assert problems(report("Ash", "Refunds")) != ""
 
@@ -453,3 +457,47 @@ def test_bands_of_days_are_a_header(drafted):
 def test_a_symbol_that_contradicts_the_given_currency_is_asked_about(drafted, currency, is_asked):
     draft, _ = drafted(table("Text", "Tea,$1.50", "Pay,$2.25"), currency=currency)
     assert any("--currency" in each for each in draft.questions) is is_asked
+
+
+@pytest.mark.parametrize("headers", ["Entered,Booked", "WRBTR,BETRG", "Gross,Fee"])
+def test_a_first_foreign_line_blocks_where_it_may_also_have_an_amount_in_the_home_currency(drafted, headers):
+    def lines(*rows):
+        return "\n".join([f"Date,Currency,{headers}", *(f"2026-03-14,{row}" for row in rows)])
+
+    _, problems = drafted(lines("EUR,1.50,1.50", "EUR,2.25,2.25"))
+    assert problems(lines("eur,4.00,4.00")) == ""
+    assert "See whether each of" in problems(lines("USD,10.00,9.20"))
+
+
+def test_a_first_foreign_line_is_read_where_arithmetic_ties_its_amounts(drafted):
+    _, problems = drafted(table("Currency,Fee,Net", *(f"EUR,0.{n}0,{n}.00,{n}.{n}0" for n in range(1, 5))))
+    assert problems(table("Currency,Fee,Net", "USD,0.80,9.20,10.00")) == ""
+    _, problems = drafted(table("Currency", "EUR,1.50", "EUR,2.25"))
+    assert problems(table("Currency", "USD,4.00")) == ""
+
+
+@pytest.mark.parametrize("header", ["Amount in accounting currency", "Betrag in Hauswährung", "DMBTR"])
+def test_an_amount_that_is_named_as_converted_is_asked_about(drafted, header):
+    draft, _ = drafted(
+        f"Date,Currency,Amount,{header}\n2026-03-14,USD,10.00,9.20\n2026-03-15,USD,5.00,4.60\n", currency="EUR"
+    )
+    assert any(header in each for each in draft.questions)
+    assert draft.columns[-1].settings["currency"] == "EUR"
+
+
+def test_an_amount_beside_a_foreign_one_is_asked_about(drafted):
+    draft, _ = drafted("Date,Currency,Amount,Amount (Foreign Currency)\n2026-03-14,CHF,9.20,10.00\n")
+    assert any("of `Amount`?" in each for each in draft.questions)
+
+
+def test_an_amounts_side_may_be_a_letter_after_it(drafted):
+    draft, _ = drafted(table("Text", "Tea,1.50 DB", "Pay,2.25 CR", "Bus,3.00 D"))
+    assert (draft.questions, draft.columns[-1].is_summed) == ([], True)
+
+
+@pytest.mark.parametrize(("title", "code"), [("Kode Mata Uang : Rp", "IDR"), ("币种\uff1a人民币", "CNY")])
+def test_a_title_may_give_the_currency_by_its_symbol_or_name(drafted, title, code):
+    lines = table("Text", "Tea,-1.50", "Pay,2.25")
+    draft, problems = drafted(f"{title}\n{lines}")
+    assert draft.columns[-1].settings["currency"] == code
+    assert "no title says" in problems(f"{title[:-2]}US$\n{lines}")

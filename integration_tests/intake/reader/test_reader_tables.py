@@ -367,3 +367,25 @@ def test_utf_8_is_not_taken_for_the_declared_western_encoding(name):
     assert "looks like UTF-8" in load(declare(encoding="latin-1"), content).refusal("SCHEMA_MISMATCH")
     assert len(load(declare(encoding="latin-1", refuse_garbled_text=False), content).values("id")) == 1
     assert load(declare(encoding="latin-1"), "\ufeff".encode() + content).values("id") == [name]
+
+
+def test_a_record_takes_the_heading_above_it_until_a_total_ends_the_group():
+    group = text("group_name", header="id", from_heading=True)
+    lines = [
+        "a,1",
+        "Rent,",
+        "Opening,9",
+        "b,2",
+        "Offices,",
+        "c,3",
+        ",",
+        "d,4",
+        "Total for Offices,7",
+        "e,5",
+        "Tea,",
+        "f,6",
+    ]
+    dataset = declare(text("id"), money(), group, pass_over="length(id) > 1")
+    result = load(dataset, "\n".join(["id,amount", *lines]))
+    assert result.values("group_name") == [None, "Rent", "Offices", "Offices", None, "Tea"]
+    assert result.values("id") == [*"abcdef"]

@@ -54,6 +54,8 @@ class Column(Settings):
     decimals: Decimals | dict[str, Decimals] | None = None
     """The places that the sender's whole numbers imply, for every currency or for those named."""
     from_file_name: str | None = None
+    from_heading: bool = False
+    """Whether its value is that of the heading above the record, as in a report that groups its lines."""
     format: Names = []
     decimal_mark: DecimalMark | None = None
     debit: Names = []
@@ -156,7 +158,11 @@ class Column(Settings):
             ),
             "a column read from one cell": (
                 ("values", "unsigned_values"),
-                not (self.is_given_by_file or self.expression or self.debit),
+                not (self.is_given_by_file or self.expression or self.debit or self.from_heading),
+            ),
+            "text read from the file": (
+                ("from_heading",),
+                self.data_type == "varchar" and not (self.is_given_by_file or self.expression),
             ),
             "a column with `direction`": (("debit_values", "credit_values"), bool(self.direction)),
             "a column with `debit` or `direction`": (("debits",), bool(self.debit or self.direction)),

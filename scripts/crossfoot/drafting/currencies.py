@@ -183,6 +183,8 @@ class Currencies:
             self._ask(one, filled)
         elif not possible:
             self._without_a_column(one, is_foreign)
+        elif len(given) == 1 and not is_foreign and self._has_a_foreign_amount(given[0]):
+            self._ask(one, given)
         elif beside and not (
             is_foreign and len(given) == 1 and any(other.currency is beside[0] for other in self.money)
         ):
@@ -197,20 +199,27 @@ class Currencies:
         else:
             self._ask(one, whole or possible)
 
-    def _ask(self, one: Money, choices: Sequence[FileColumn]) -> None:
+    def _has_a_foreign_amount(self, column: FileColumn) -> bool:
+        """Then the file's only currency column may be that amount's, and not that of the rest."""
+        foreign = (one for one in self.money if vocabulary.FOREIGN.occur_in(one.amount.label))
+        return any(one.currency in ("", column) and vocabulary.CURRENCY.occur_in(one.amount.label) for one in foreign)
+
+    def _ask(self, one: Money, columns: Sequence[FileColumn]) -> None:
+        is_at_home = len(columns) == 1 and vocabulary.HOME.occur_in(one.amount.label)
+        choices: list[FileColumn | None] = [None, *columns] if is_at_home else [*columns, None]
         answer = self.interview.ask(
             f"What gives the currency of {one.amount}?",
-            [*map(str, choices), "no column does"],
-            "correct its `currency_column`, or give it a `currency`",
+            [str(column or "no column does") for column in choices],
+            "give it the right `currency_column` or `currency`",
         )
-        if answer < len(choices):
-            one.currency = choices[answer]
+        if chosen := choices[answer]:
+            one.currency = chosen
         else:
             self._without_a_column(one, is_foreign=False)
 
     def _without_a_column(self, one: Money, is_foreign: bool) -> None:
         beside = {other.currency for other in self.money if isinstance(other.currency, str)} - {"", NO_CURRENCY}
-        stated = beside or symbols.codes_in(self.context)
+        stated = beside or {*symbols.named_in(self.context).values()}
         if self.hints.currency and not is_foreign:
             one.currency = self.hints.currency
         elif len(stated) == 1 and not is_foreign:

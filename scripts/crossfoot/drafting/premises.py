@@ -27,7 +27,7 @@ BETWEEN_PARTS = re.compile(r"\s+[-\u2013\u2014|/]\s+")
 IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b(?![.,/-]\d)")
 ACCOUNT_LABEL = re.compile(
     r"(?i)(?:\b(?:account|acct|a/c|card|\w*konto|compte|cuenta|conta|conto|rekening|rachunek|сч[её]т)|口座|账号)"
-    r"(?:\W*(?:number|nummer|num|no|nr|n°|id|ending(?: in)?|corrente|courant|番号))?[\s:#.=\-(]*"
+    r"(?:\W*(?:number|nummer|num|no|nr|n°|id|ending(?: in)?|corrente|courant|番号))?[\s:\uff1a#.=\-(]*"
 )
 ACCOUNT_NUMBER = re.compile(r"[A-Za-z*]{0,12}[\d*]+(?:[-./ ][\d*Xx]+)*")
 DATE_OR_AMOUNT = re.compile(
@@ -160,6 +160,23 @@ def declare_sums(
         block.guess("adds_up", found, "it is so on every line of the sample")
 
 
+def declare_one_currency(
+    block: Block, money: Sequence[Money], declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]
+) -> None:
+    """While every line is in the books' own currency, nothing shows which amounts are in that one on a foreign line."""
+    proofs = [{each["total"], *each["parts"]} for each in block.settings.get("adds_up", ())]
+    if balance := block.settings.get("balance"):
+        proofs.append({balance["column"], balance["of"]})
+    for column, one in declared.items():
+        sharing = [each.name for each in money if each.currency is column]
+        tied = set(sharing[:1])
+        for proof in proofs * len(proofs):
+            tied |= proof if tied & proof else set()
+        codes = set(column.texts(records))
+        if not tied.issuperset(sharing) and len({code.upper() for code in codes} - {""}) == 1:
+            one.guess("values", sorted(codes), "no line shows whether all the amounts are in it; another code blocks")
+
+
 def declare_unread_titles(block: Block, titles: Sequence[Line]) -> None:
     texts = ("|".join(cell.text for cell in line.cells) for line in titles if line.filled)
     block.settings["unread_titles"] = sorted(set(map(first_word, texts)))
@@ -226,7 +243,7 @@ def declare_titles(
     said = [*_accounts(titles), *_companies(titles), *(_owners(titles) if needs_owner else ())]
     said += [] if has_balance else _labelled(titles)
     if any(isinstance(one.currency, str) for one in money):
-        said += sorted(symbols.codes_in(" ".join(cell.text for line in titles for cell in line.cells)))
+        said += sorted(symbols.named_in(" ".join(cell.text for line in titles for cell in line.cells)))
     if said:
         block.guess("titles_say", list(dict.fromkeys(said)), "a file of another company, account or currency blocks")
 

@@ -29,7 +29,7 @@ from crossfoot.drafting.columns import Columns
 from crossfoot.drafting.controls import Controls
 from crossfoot.drafting.drafts import Block, Draft, DraftColumn, Hints
 from crossfoot.drafting.keys import Keys
-from crossfoot.drafting.lines import doubts, pending, record_types
+from crossfoot.drafting.lines import doubts, headings, pending, record_types
 from crossfoot.drafting.lines.asides import Aside, Sorting
 from crossfoot.drafting.lines.conditions import Conditions
 from crossfoot.drafting.lines.sorting import sort
@@ -180,6 +180,7 @@ class Proposal:
             premises.declare_zero_sums(self.block, summed, records)
             premises.declare_documents(self.block, summed, columns.declared, records)
         premises.declare_sums(self.block, columns.money, columns.quantities, records)
+        premises.declare_one_currency(self.block, columns.money, columns.declared, records)
         if (
             columns.money
             and not controls.controls
@@ -193,7 +194,7 @@ class Proposal:
             self.block.settings["files"] = names.pattern(self.file_name, days, batches)
         if "files" in self.block.settings and columns.money and not has_identifier and not running:
             derived += premises.file_number(self.file_name, self.block.settings["files"], columns.drafted)
-        drafted = [*columns.drafted, *derived]
+        drafted = [*columns.drafted, *headings.columns_of(asides, columns), *derived]
         return drafted + dates.instants(drafted)
 
     @property

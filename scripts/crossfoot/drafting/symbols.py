@@ -5,6 +5,7 @@ from functools import cache
 
 from babel.numbers import is_currency, list_currencies
 
+from crossfoot.drafting import vocabulary
 from crossfoot.intake.reader import currencies
 
 USUAL = {"$": "USD", "£": "GBP", "€": "EUR", "₹": "INR", "RS": "INR", "¥": "JPY", "R$": "BRL", "₩": "KRW", "円": "JPY"}
@@ -37,6 +38,16 @@ def currencies_of(symbol: str) -> tuple[str, ...]:
 
 def codes_in(text: str) -> set[str]:
     return set(re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", text)) & TRADED_CODES
+
+
+def named_in(text: str) -> dict[str, str]:
+    """The code of each currency that titles name, by how they write it: `EUR`, or the `Rp` of `Mata Uang: Rp`."""
+    found = {code: code for code in codes_in(text)}
+    for label, written in re.findall(r"(?=(?<!\w)((?:\w+ )?\w+) *[:\uff1a] *(\S+))", text):
+        codes = ("CNY",) if written == "人民币" else currencies_of(written)
+        if vocabulary.CURRENCY.occur_in(label) and len(codes) == 1:
+            found[written] = codes[0]
+    return found
 
 
 def in_header(label: str) -> set[str]:

@@ -104,12 +104,19 @@ DATE = Words(
     "tanggal ngày 日 时间 일자"
 )
 CURRENCY = Words(
-    "curr currenc* currcode ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* валюта 通貨 币种 货币"
+    "curr currenc* currcode ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* mata_uang "
+    "валюта 通貨 币种 货币"
 )
 _FOREIGN = "foreign original orig local presentment facing instructed fx exchange fremd* origine originale oorspr*"
 FOREIGN = Words(_FOREIGN)
 """Of the currency in which a purchase was priced, which the account's own amounts are never in."""
-CONVERTED = Words(f"{_FOREIGN} converted source target billing base home reporting functional")
+_HOME = (
+    "base home reporting functional accounting accounted ledger_currency company_currency company_code_currency lcy "
+    "mst hauswährung hw eigenwährung landeswährung dmbtr"
+)
+HOME = Words(_HOME)
+"""Of an amount that is in the books' own currency on every line."""
+CONVERTED = Words(f"{_FOREIGN} {_HOME} converted source target billing")
 
 SIDE_HEADER = Words(
     "direction sign side indicator ind dc cd drcr crdr sens signo segno kennzeichen shkzg movement 收支"

@@ -173,7 +173,10 @@ def _owners(receipt: Receipt, delivery: str, manifest: Manifest) -> dict[str, Da
                 listed = first_few([resource.name for resource in manifest.resources])
                 remedy = "To match by file name, set `files`"
                 if name == dataset.name and dataset.files:
-                    remedy = f"No file's name matches `files: {dataset.files}`. If it is another account's, `skip` it"
+                    remedy = (
+                        f"No file's name matches `files: {dataset.files}`. If it is this dataset's, widen `files`. "
+                        "If it is another account's, `skip` it"
+                    )
                 problem = f"`{name}` is declared, and the manifest lists only {listed}. {remedy}"
                 receipt.fail(delivery, Failure("FILE_MISSING", problem, subject=name), dataset)
     return owners

@@ -21,8 +21,7 @@ def of_column(column: Column, timezone: str) -> Meaning:
     is_worked_out = column.debit or column.constant is not None or column.from_file_name or column.expression
     reading["header"] = [] if is_worked_out else column.header or [column.name]
     # Left out when unset, as it is from the shapes that format 1 stored.
-    if column.decimals is not None:
-        reading["decimals"] = column.decimals
+    reading |= column.model_dump(include={"decimals", "from_heading"}, exclude_defaults=True)
     return reading | {"timezone": timezone if column.is_moment else None}
 
 

@@ -9,6 +9,7 @@ from crossfoot.intake.reader.fields import Field
 from crossfoot.intake.reader.wording import listed, quoted
 
 IF_EMPTY = "if it stands for no value, list it in `empty_values`"
+IF_NO_DATE = f"{IF_EMPTY}; if the line is a heading or is not booked yet, describe it in `pass_over`"
 IF_REVERSAL = "if it is a reversal, declare `reversals: true`"
 CAUSES = {
     "not_number": "{value} is not a number{if_empty}",
@@ -18,9 +19,9 @@ CAUSES = {
     "against_schema": "{value} has a decimal point by the manifest's `schema`, which gives the number no other "
     "`decimalChar`, but the column's `decimal_mark` is `,`; correct one of them",
     "not_date": "{value} is not a {moment} in a known form; declare its `format`, such as `%d/%m/%y`, `unix` or "
-    "`serial`; " + IF_EMPTY,
+    "`serial`; " + IF_NO_DATE,
     "not_format": "{value} is not one {moment} under its `format`, {formats}; if it is written another way, add that; "
-    + IF_EMPTY,
+    + IF_NO_DATE,
     "either_order": "{value} could be day-first or month-first, and no other value settles it; "
     "declare its `format`, such as `%d/%m/%Y` or `%m/%d/%Y`",
     "other_order": "{value} cannot be {order}, as other dates in the column are; if one `format` is right, declare it",

@@ -110,8 +110,8 @@ class Conversion:
         cells = [
             {
                 "key": f"_f{index}_{number}",
-                "text": _without_label(self._text(cell)) if self._may_have_label(field) else self._text(cell),
-                "kind": self._kind(cell),
+                "text": self._text_of(field, cell),
+                "kind": literal(TEXT) if field.column.from_heading else self._kind(cell),
                 "line": "_opening_line" if self._is_opening(cell) else "_line",
                 "is_read": cell.index is not None,
                 "side": cell.side,
@@ -125,8 +125,11 @@ class Conversion:
         ]
         return {"index": index, "field": field, "cells": cells, "is_careful": convention is not None}
 
-    def _may_have_label(self, field: Field) -> bool:
-        return field.name == "_count" or (self.has_titles and field.column.is_number)
+    def _text_of(self, field: Field, cell: Cell) -> str:
+        if field.column.from_heading and cell.index is not None:
+            return f"_h{cell.index}"
+        may_have_label = field.name == "_count" or (self.has_titles and field.column.is_number)
+        return _without_label(self._text(cell)) if may_have_label else self._text(cell)
 
     def _is_opening(self, cell: Cell) -> bool:
         return self.is_paired and cell.side == "opening"

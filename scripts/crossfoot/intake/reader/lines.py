@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.sql import render
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.intake.reader import limits, objections
+from crossfoot.intake.reader import limits, objections, summaries
 from crossfoot.intake.reader.dialects import Dialect
 from crossfoot.intake.reader.fields import Cell, Field
 from crossfoot.intake.reader.findings import Findings
@@ -101,6 +101,8 @@ class Lines:
             "skip_lines": dialect.skip_lines,
             "empty_values": lambda index: [*dialect.empty_values, *missing_values(index)],
             "repeats": sorted(own) if is_titled else [],
+            "headings": sorted(cells_of(field for field in fields if field.column.from_heading)),
+            "subtotal": summaries.NAMES_A_TOTAL,
         }
         has_titles = is_titled and grid.header_line > 1
         self.sql = render(
@@ -202,5 +204,5 @@ def _likeness(fields: Sequence[Field]) -> dict[int, str]:
         cell.index: LIKE_A_NUMBER if field.column.is_number else LIKE_A_DATE if field.column.is_moment else "(?s).*"
         for field in fields[:CELLS_COMPARED]
         for cell in field.cells
-        if cell.index is not None
+        if cell.index is not None and not field.column.from_heading
     }

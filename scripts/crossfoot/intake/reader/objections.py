@@ -40,7 +40,8 @@ def find(dataset: Dataset, grid: Grid, fields: Sequence[Field], declared: Collec
     # Once an amount has a side, no line's kind can be taken the wrong way.
     if amount is not None and read[amount].direction:
         amount = None
-    found = [objection for field in fields if len(field.cells) == 1 for objection in _to_unlisted_values(field, amount)]
+    of_one_cell = (field for field in fields if len(field.cells) == 1)
+    found = [objection for field in of_one_cell for objection in _to_unlisted_values(field, dataset, amount)]
     cause = "is part of the key, and a spreadsheet has rounded it; deliver the file as the sender wrote it"
     found += [
         Objection(index, f"contains(_t{index}, 'E+') and regexp_full_match(_t{index}, '{ROUNDED_NUMBER}')", cause)
@@ -75,7 +76,7 @@ def is_none_of(index: int, values: Sequence[str]) -> str:
     return f"lower(nfc_normalize(coalesce(_t{index}, ''))) not in ({listed})"
 
 
-def _to_unlisted_values(field: Field, amount: int | None) -> Iterator[Objection]:
+def _to_unlisted_values(field: Field, dataset: Dataset, amount: int | None) -> Iterator[Objection]:
     index, column = field.cells[0].index, field.column
     if index is None:
         return
@@ -83,8 +84,14 @@ def _to_unlisted_values(field: Field, amount: int | None) -> Iterator[Objection]
         cause = (
             f"is not among the `values` of `{column.name}`; add it, and filter in a model if such lines do not count. "
             "If they go the other way, give the amount a `direction`. Lines that are never stored can go in "
-            "`pass_over`. If the file is another account's, `crossfoot skip` it"
+            "`pass_over`, with `changed_after`. If the file is another account's, `crossfoot skip` it"
         )
+        if len(amounts := [each.name for each in dataset.columns if each.currency_column == column.name]) > 1:
+            cause = (
+                f"is not among the `values` of `{column.name}`. See whether each of {', '.join(amounts)} is in this "
+                "currency. Give any that is always in the books' own a `currency` in place of its `currency_column`, "
+                "and `crossfoot reread` the feed. Then delete `values`"
+            )
         yield Objection(index, is_none_of(index, column.values), cause)
     if column.unsigned_values and amount is not None:
         cause = (

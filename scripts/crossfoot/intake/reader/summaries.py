@@ -51,3 +51,4 @@ PATTERN = (
     f"|(?:{_any_of(PAGING)}){FIGURES}+(?:of|von|de|sur|di|van){FIGURES}+[a-z]*{PUNCTUATION}*)"
 )
 """The whole of a cell that is such a label, with any date or figures, or that says which part of a whole a file is."""
+NAMES_A_TOTAL = f"(?i)total|{_any_of(SUBTOTAL, TOTAL)}"

@@ -86,7 +86,7 @@ marked as (
     from named
 ),
 
-lines as (
+{{ "sorted" if headings else "lines" }} as (
     select
         *,
         {% if has_width %}
@@ -144,3 +144,18 @@ lines as (
         end as _role
     from marked
 )
+{% if headings %}
+-- A total ends its group. Lines that follow it may be those of an outer one, and must not take the inner one's name.
+, lines as (
+    select
+        {% for index in headings %}
+        nullif(last_value(case
+            when _role not in ('passed', 'control') or _t{{ index }} is null then null
+            when {{ are_blank(range(grid.width) | reject("eq", index)) }} then _t{{ index }}
+            when regexp_matches(_t{{ index }}, {{ subtotal | literal }}) then ''
+        end ignore nulls) over (order by _line), '') as _h{{ index }},
+        {% endfor %}
+        *
+    from sorted
+)
+{% endif %}

@@ -79,7 +79,7 @@
         {% endset %}
         case
             when regexp_full_match({{ cell.text }}, '-?[\d.,]+') then {{ cell.text }}
-            else {{ with_usual_markers(tidied, cell) if column.is_money else tidied }}
+            else {{ with_usual_markers(tidied, cell) if column.units else tidied }}
         end as {{ k }}_text,
     {% elif number == 2 %}
         case
