@@ -1,6 +1,7 @@
 """Who may sign what, and what needs a reason."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -176,19 +177,31 @@ def test_a_signed_month_says_what_has_been_found_in_it_since(sandbox):
         sandbox.write("seeds/sent.csv", "\n".join(["id,day", "a,2026-09-14", *lines, ""]))
         return sandbox.publish().ok().json
 
-    send("gone,2026-09-02", "known,2026-09-03")
+    send("gone,2026-09-02", "undated,", "known,2026-09-03")
     signed = sandbox.books.signoff("fees", "2026-09", by="Lena", run=send("known,2026-09-03")["run_id"], reason="So")
     assert (signed.exceptions_since, signed.rules[0]["agreed_by"]) == ([], "Omar")
 
-    send("known,2026-09-03", "late,2026-09-30", "next,2026-10-01")
-    (late,) = (each.key for each in sandbox.books.exceptions() if each.subject == {"id": "late"})
+    send("known,2026-09-03", "late,2026-09-30", "new,", "next,2026-10-01")
+    since = sorted(each.key for each in sandbox.books.exceptions() if each.subject["id"] in ("late", "new"))
     (signoff,) = sandbox.books.signoffs()
-    assert (signoff.status, signoff.exceptions_since) == ("signed", [late])
-    assert late in sandbox.run("signoffs").out
-    said = "1 exception of the period raised or changed since"
+    assert (signoff.status, signoff.exceptions_since) == ("signed", since)
+    assert since[0] in sandbox.run("signoffs").out
+    said = "2 exceptions raised or changed since"
     assert said in max(sandbox.root.rglob("report.md"), key=lambda path: path.stat().st_mtime).read_text()
     sandbox.books.export_evidence(signoff.signoff, sandbox.root / "evidence.zip")
     with zipfile.ZipFile(sandbox.root / "evidence.zip") as archive:
         assert said in archive.read("index.html").decode()
         subjects = json.loads(archive.read("history.json"))["subjects"].values()
-    assert sorted(each["subject"]["id"] for each in subjects) == ["gone", "known", "late"]
+    assert sorted(each["subject"]["id"] for each in subjects) == ["gone", "known", "late", "new", "undated"]
+
+
+@pytest.mark.stories
+def test_a_rejected_delivery_that_is_deleted_is_still_missing(school):
+    school.deliver("fees", "d2", {"receipts": RECEIPTS + "z,north,2026-09-29,lost\n"}, created="2026-10-02T08:00:00Z")
+    school.blocked("VALUE_INVALID")
+    shutil.rmtree(school.root / "deliveries/fees/d2")
+    school.first = school.publish().ok().json
+    gone = "fees delivery d2 was rejected, and has gone without being imported or skipped"
+    assert missing(school, "fees", "2026-09") == [gone]
+    school.books.skip("fees", "d2", by="Lena", reason="bad extract")
+    assert missing(school, "fees", "2026-09") == ["fees: delivery d2 was skipped, so its changes are missing"]

@@ -634,3 +634,32 @@ def test_what_ends_or_stands_is_said_of_the_records_that_were_there(sandbox):
         ("large", "b", "superseded"),
         ("no_fees", "all", "superseded"),
     ]
+
+
+@pytest.mark.stories
+def test_a_record_that_goes_from_one_wrong_value_to_another_is_not_put_right(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    sandbox.write("seeds/methods.csv", "method\ncard\n")
+    sandbox.feed("shop", dataset("sales", ["id", "method", money()]))
+    sandbox.current("shop", "sales")
+    sandbox.model("keyed", "select id, method from {{ ref('sales') }}")
+    sandbox.model("keyless", "select method from {{ ref('sales') }}")
+    owned = {"severity": "warn", "meta": {"crossfoot": {"domain": "fees", "owner": "clerk"}}}
+    arguments = {"accepted_values": {"values": ["card"]}, "relationships": {"to": "ref('methods')", "field": "method"}}
+
+    def tested(model):
+        tests = [
+            {test: {"name": f"{model}_{test}", "arguments": own, "config": owned}} for test, own in arguments.items()
+        ]
+        return {"name": model, "columns": [{"name": "method", "data_tests": tests}]}
+
+    sandbox.write("models/rules.yml", {"models": [tested("keyed"), tested("keyless")]})
+    for number, rows in enumerate(["a,cheque b,crad c,csh d,cash e,bank", "a,chq b,card c,cash f,upi", "e,card"], 1):
+        lines = "".join(f"{row},1.00\n" for row in rows.split())
+        sandbox.deliver("shop", f"d{number}", {"sales": f"id,method,amount\n{lines}"})
+        sandbox.publish().ok()
+    for test in arguments:
+        for model, put_right in (("keyed", {"crad", "bank"}), ("keyless", {"bank"})):
+            found = sandbox.evidence(f"select subject ->> '$.*', status from exceptions where rule = '{model}_{test}'")
+            assert {values[0] for values, status in found if status == "resolved_at_source"} == put_right
+            assert {"cheque", "csh"} <= {values[0] for values, status in found if status == "superseded"}

@@ -112,7 +112,13 @@ def show(books: Books, key: str, as_json: bool) -> None:
             output.say(f"{name:<14}{output.printable(value)}")
     output.say()
     history: list[tuple[datetime, str, str | None, str | None]] = [
-        (e.recorded_at, e.event, e.person or e.run_id, e.reason or e.cause) for e in exception.events
+        (
+            e.recorded_at,
+            f"assigned to {e.owner}" if e.event == "assigned" else e.event,
+            e.person or e.run_id,
+            e.reason or e.cause,
+        )
+        for e in exception.events
     ]
     history += [
         (each.recorded_at, f"attached {each.file_name}" if each.file_name else "commented", each.person, each.text)

@@ -71,6 +71,8 @@ class ExceptionState(Difference):
     values_digest: str | None = field(default=None, repr=False)
     other_date: date | None = field(default=None, repr=False)
     """The target's day, where the two sides date the record differently."""
+    counted: str | None = field(default=None, repr=False)
+    """Where its test names a value and no record: a digest of each record's key, or nothing if they are not known."""
     rule_owner: str = field(repr=False)
     watched: bool = field(repr=False)
     """Whether its rule still looks at its record."""
@@ -252,6 +254,12 @@ class Exceptions(Queries):
             "and (coalesce(event_date between $2 and $3, true) or other_date between $2 and $3) order by key",
             rules, first, last, list(STANDING),
         )  # fmt: skip
+
+    def ever_in(self, rules: list[str], first: date, last: date, until: datetime) -> list[ExceptionRecord]:
+        """Ended ones too. One with no day counts if it stood at any time from the first day until then."""
+        undated = "last_seen::date >= $2 and first_seen <= $4"
+        wanted = f"list_contains($1, rule) and coalesce(event_date between $2 and $3, {undated})"
+        return self._all(ExceptionRecord, f"from exceptions where {wanted} order by key", rules, first, last, until)
 
     def events_of(self, keys: list[str]) -> dict[str, list[PastEvent]]:
         # A run's event carries on the name of whoever has the exception in hand, who did not make it.

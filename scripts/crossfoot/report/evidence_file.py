@@ -16,7 +16,6 @@ from crossfoot.evidence.positions.other_domains import as_seen_from
 from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount
 from crossfoot.evidence.positions.signed_rows import export_signed_rows, signed_items
 from crossfoot.ledger.comments import Comment
-from crossfoot.ledger.exceptions import STATUSES, Filter
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.matches import MatchDecision
 from crossfoot.ledger.opening import require_unaltered
@@ -73,9 +72,9 @@ def _parts(
             yield f"rows/{re.sub(r'[^A-Za-z0-9_]', '_', model)}{suffix}", file.read_bytes()
             file.unlink()
     found = ledger.exceptions.with_keys([each.key for each in signoff.exceptions])
-    of_its_days = ledger.exceptions.find(Filter(statuses=STATUSES, days=(signoff.first_day, signoff.last_day)))
-    rules = {each["rule"] for each in signoff.rules or []}
-    found |= {each.key: each for each in of_its_days if each.rule in rules}
+    rules = [each["rule"] for each in signoff.rules or []]
+    ever = ledger.exceptions.ever_in(rules, signoff.first_day, signoff.last_day, signoff.signed_at)
+    found |= {each.key: each for each in ever} | ledger.exceptions.with_keys(signoff.exceptions_since)
     keys = [key for key, each in found.items() if domains is None or each.domain in domains]
     said = [*ledger.comments.on_period(signoff.domain, signoff.period), *ledger.comments.on_exceptions(keys)]
     history = {

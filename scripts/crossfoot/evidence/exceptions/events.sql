@@ -60,7 +60,7 @@ repeated as (select key from keyed group by key having count(*) > 1),
 
 merged as (
     select key, rule, subject, finding, detail, {{ values | join(', ') }}, event_date, owner, owner_by, record_columns, values_digest,
-        other_date
+        other_date, counted
     from keyed
     anti join repeated using (key)
     union all
@@ -73,7 +73,7 @@ merged as (
         end,
         {% endfor %}
         sum(delta_count)::bigint, sum(delta_minor)::bigint, min(currency), min(event_date), min(owner), min(owner_by),
-        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16), min(other_date)
+        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16), min(other_date), min(counted)
     from keyed
     semi join repeated using (key)
     group by key
@@ -175,6 +175,26 @@ newcomers as (
 {# A key holds its currency, so a record that changes currency goes and comes back too. #}
 in_another_currency as (select distinct rule, subject::varchar as subject, currency from unreleased),
 
+{# A record that goes from one wrong value to another leaves the first one's exception, and joins the second's. #}
+counted_now as (
+    select found.rule, unnest(string_split(found.counted, ' ')) as record, found.values_digest is distinct from known.values_digest as is_new
+    from found
+    left join (from known where released and status in {{ standing }}) as known using (key)
+),
+
+counted_before as (select key, rule, unnest(string_split(counted, ' ')) as record from known where status in {{ standing }}),
+
+counted_again as (
+    select key, 'a record that it counted still fails' as cause
+    from counted_before
+    semi join (from counted_now where record <> '') using (rule, record)
+    union all
+    select distinct key, 'its test does not say which records it counts, and has found others that may be the same'
+    from counted_before
+    inner join (select rule, min(record) = '' as has_unknown from counted_now where is_new group by rule) using (rule)
+    where record = '' or has_unknown
+),
+
 gone as (
     select
         known.*,
@@ -226,6 +246,7 @@ gone as (
                 where moved.rule = known.rule and moved.subject = known.subject::varchar
                     and moved.currency is distinct from known.currency
             ) then 'it now fails in another currency'
+            else (select min(cause) from counted_again where counted_again.key = known.key)
         end as other_cause
     from known
     left join rules_now using (rule)

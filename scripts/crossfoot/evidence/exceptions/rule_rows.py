@@ -22,7 +22,8 @@ from crossfoot.store.connection import Connection
 
 STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
 DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
-COUNTED_BY = {"accepted_values": "value_field", "unique": "unique_field"}
+COUNTED_BY = {"accepted_values": "value_field", "unique": "unique_field", "relationships": "from_field"}
+MOST_COUNTED = 100
 FIRST_CONDITION = re.compile(r"\b(?:where|having|qualify|on|using|group\s+by)\b", re.IGNORECASE)
 COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
@@ -68,10 +69,11 @@ def take_rows(
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
     if _add_members(db, connection, catalogue, test):
-        columns["_members"] = "_members"
+        columns |= {"_members": "_members", "_counted": "_counted"}
         accepted.append("_members")
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}
     context |= {"shown": shown, "accepted": sorted(accepted), "personal": personal, "withheld": WITHHELD}
+    context["is_counting"] = bool(generic and not generic.namespace and generic.name in COUNTED_BY)
     try:
         db.execute(render("evidence/exceptions/rule_rows.sql", **context))
     except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
@@ -102,8 +104,9 @@ def _add_members(db: DuckDBPyConnection, connection: Connection, catalogue: Cata
         f"select {column} as _value, {', '.join(key)} from {model.relation_name} where {counted}", db, "members"
     )
     texts = f"select _value, to_json(row({', '.join(key)}))::varchar as record from members"
-    listed = f"select _value, md5(string_agg(record order by record)) as _members from ({texts}) group by _value"
-    joined = f"select result.*, _members from result left join ({listed}) on _value = {field}"
+    each = f"if(count(*) <= {MOST_COUNTED}, string_agg(left(md5(record), 12), ' ' order by record), '') as _counted"
+    listed = f"select _value, md5(string_agg(record order by record)) as _members, {each} from ({texts}) group by all"
+    joined = f"select result.*, _members, _counted from result left join ({listed}) on _value = {field}"
     db.execute(f"create or replace table result as {joined}; drop table members")
     return True
 

@@ -79,7 +79,8 @@ select
     {{ digest }},
     case when {{ column('_target_day', 'date') }} <> {{ column('_source_day', 'date') }} and {{ standard('event_date', 'date') }} is not null
         then {{ column('_target_day', 'date') }}
-    end
+    end,
+    {{ column('_counted') if '_counted' in columns or not is_counting else "''" }}
 from result
 where coalesce({{ column('_kind') }}, '') not in ('total', 'out_of_scope', 'to_next_day', 'from_day_before') and {{ column('_waiting_day') }} is null;
 

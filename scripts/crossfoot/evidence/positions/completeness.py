@@ -14,7 +14,7 @@ from crossfoot.intake import order
 from crossfoot.intake.freshness import due_times, earliest_for, stale_at
 from crossfoot.intake.history import Delivery, History, in_true_order
 from crossfoot.intake.names import Names
-from crossfoot.ledger.exceptions import OPEN
+from crossfoot.ledger.exceptions import OPEN, STANDING
 from crossfoot.ledger.ledger import Ledger
 
 # A day's last delivery may be made in the small hours of the next.
@@ -85,6 +85,16 @@ def completeness(
         f"{feed.name} delivery {delivery.delivery} is dated in the future, so what it covers is not known"
         for delivery in deliveries
         if delivery.is_dated_ahead and _may_hold(delivery.delivery, deliveries, start, end)
+    ]
+    rejected = {
+        each.subject.get("delivery")
+        for each in ledger.exceptions.of_rule(feed.rule, STANDING)
+        if each.finding != "hole"
+    }
+    missing += [
+        f"{feed.name} delivery {name} was rejected, and has gone without being imported or skipped"
+        for name in sorted(filter(None, rejected - dealt_with - {slot.name for slot in pending}) if root else ())
+        if _may_hold(name, deliveries, start, end + CLOSING)
     ]
     found = [each for each in ledger.exceptions.of_rule(feed.rule, OPEN) if each.finding == "hole"]
     missing += [

@@ -31,7 +31,7 @@ class Signoff(SignoffState):
     totals: list[SignedFigure]
     exceptions: list[SignedException]
     exceptions_since: list[str]
-    """The keys of the period's exceptions that have been raised since, or whose difference has changed."""
+    """The keys of the exceptions that a new sign-off would add, or list with another difference."""
 
 
 class Restatement(PositionFigure):
@@ -104,10 +104,7 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
         return []
     signed = {(each.key, each.delta_count, each.delta_minor) for each in ledger.signoffs.exceptions(state.signoff)}
     found = ledger.exceptions.released([each["rule"] for each in state.rules or []], state.first_day, state.last_day)
-    # One with no day may well be of a later period.
-    return [
-        each.key for each in found if each.event_date and (each.key, each.delta_count, each.delta_minor) not in signed
-    ]
+    return [each.key for each in found if (each.key, each.delta_count, each.delta_minor) not in signed]
 
 
 def as_figure(cell: Cell, value: Decimal) -> SignedFigure:

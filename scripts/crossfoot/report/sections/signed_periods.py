@@ -178,7 +178,7 @@ def position_table(
 
 
 def raised_since(count: int, words: Wording) -> str:
-    return f"{words.counted(count, 'exception')} of the period raised or changed since" if count else ""
+    return f"{words.counted(count, 'exception')} raised or changed since, of the period or of no day" if count else ""
 
 
 def _which(signoff: Row) -> str:
