@@ -501,3 +501,65 @@ def test_a_title_may_give_the_currency_by_its_symbol_or_name(drafted, title, cod
     draft, problems = drafted(f"{title}\n{lines}")
     assert draft.columns[-1].settings["currency"] == code
     assert "no title says" in problems(f"{title[:-2]}US$\n{lines}")
+
+
+STATEMENT = (
+    "Date,Text,Amount,Balance\n2026-03-14,Pay,10.50,110.50\n2026-03-15,Rent,-8.00,102.50\n2026-03-16,Tea,-1.25,101.25\n"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{}Closing balance,,,101.25\n",
+        "{}Closing balance,as on 31/03/2026 101.25\n",
+        "Balance,101.25\nAvailable balance,101.25\n{}",
+    ],
+)
+def test_a_closing_balance_beside_a_running_one_is_a_control(drafted, text):
+    draft, problems = drafted(text.format(STATEMENT))
+    (control,) = draft.dataset_block.settings["controls"]
+    assert "closing" in control and "Available" not in str(control)
+    assert (draft.questions, problems(text.format(STATEMENT))) == ([], "")
+
+
+def test_a_closing_balance_that_the_running_one_never_reaches_is_asked_about(drafted):
+    assert "may lack its last lines" in drafted(f"{STATEMENT}Closing balance,,,90.00\n")[0].questions[0]
+
+
+def test_a_last_balance_may_be_named_otherwise_than_those_of_the_days(drafted):
+    lines = [
+        "13,Saldo Anterior,100.00",
+        "14,Pix,1.50",
+        "14,Saldo do dia,101.50",
+        "15,Pix,-2.25",
+        "15,Saldo do dia,99.25",
+    ]
+    text = "Data,Texto,Valor\n" + "".join(f"2026-03-{line}\n" for line in [*lines, "31,S A L D O,99.25"])
+    draft, problems = drafted(text)
+    assert "S A L D O" in draft.dataset_block.settings["controls"][0]["closing_line"]
+    assert (draft.questions, problems(text)) == ([], "")
+
+
+def test_a_months_list_must_not_be_far_shorter_than_the_sample(drafted):
+    lines = "".join(f"E{100 + 3 * n},{n}.50,151.67\n" for n in range(12))
+    draft, _ = drafted(f"Employee No,Net,Heures\n{lines}", "paie_2026-09.csv")
+    assert draft.dataset_block.settings["row_count_band"] == {"min": 8}
+    assert [each.name for each in draft.columns if each.is_money] == ["net_minor"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "is_asked"), [("Obciążenia", "cp1250", True), ("Café 5m³", "cp1252", False)]
+)
+def test_central_european_text_is_not_taken_for_western(drafted, text, encoding, is_asked):
+    draft, _ = drafted(table("Text", f"{text},1.50").encode(encoding))
+    assert any("encoding" in each for each in draft.questions) is is_asked
+
+
+def test_an_empty_column_of_a_file_with_no_header_is_kept(drafted):
+    draft, _ = drafted("2026-03-14,-1.50,,Tea,\n2026-03-15,2.25,,Pay,\n")
+    assert [each.settings["header"] for each in draft.columns] == ["column1", "column2", "column3", "column4"]
+
+
+def test_a_dollar_sign_under_spanish_headers_is_asked_about(drafted):
+    assert "Which currency is `$`?" in drafted(table("Concepto", "Pago,$1.50"))[0].questions[0]

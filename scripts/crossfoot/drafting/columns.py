@@ -40,7 +40,9 @@ class Columns:
         proved = [running.movement.amount, running.balance] if running else []
         for column in self.found:
             amount = amount_of.get(column)
-            is_blank = column.kind == "empty" and not column.label and not amount
+            # With no header, an empty column among the others is one that these lines had no use for.
+            is_kept = not any(one.label for one in self.found) and column.index < max(self.records[0].filled)
+            is_blank = column.kind == "empty" and not (column.label or amount or is_kept)
             if column in self.declared or is_blank or keys.numbers_the_lines(column, self.records):
                 continue
             one = DraftColumn()

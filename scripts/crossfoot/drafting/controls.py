@@ -11,6 +11,7 @@ from typing import Any
 from crossfoot.base.sql import literal
 from crossfoot.drafting import ties, vocabulary
 from crossfoot.drafting.amounts import ZERO
+from crossfoot.drafting.balances import Running
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.lines import totals
 from crossfoot.drafting.lines.asides import Aside
@@ -38,11 +39,11 @@ class Controls:
     controls: list[Control] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
 
-    def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], has_running_balance: bool) -> None:
-        used = self._add_balances(asides, titles, has_running_balance)
-        if not used and not has_running_balance:
-            used = self._add_closing_alone(asides, titles)
-        if not used and not has_running_balance:
+    def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], running: Running | None) -> None:
+        used = self._add_balances(asides, titles, bool(running))
+        if not used and running:
+            used = self._add_closing_of(running, asides, titles)
+        elif not used and not (used := self._add_closing_alone(asides, titles)):
             self._ask_about_balances(asides, titles)
         asides = [replace(one, role="total") if self._is_a_footer_that_ties(one) else one for one in asides]
         groups: dict[str, list[Aside]] = defaultdict(list)
@@ -115,20 +116,47 @@ class Controls:
         places = [at for at in line.filled if at != line.filled[0] or re.match(FIGURE_LABEL, line[at].text)]
         return [at for at in places if re.sub(FIGURE_LABEL, "", line[at].text).lstrip("0") == str(self.count)]
 
+    def _add_closing_of(self, running: Running, asides: Sequence[Aside], titles: Sequence[Line]) -> set[Line]:
+        """A running balance follows even in a file that has lost its last lines. The balance in its footer does not."""
+        movement, first, last = running.movement, self.records[0].number, self.records[-1].number
+        if running.by or movement.fee or movement.is_opposite or self.count > len(self.records):
+            return set()
+        stated = [value for line in self.records if (value := running.balance.value(line)) is not None]
+        outer = [one for one in asides if not first < one.line.number < last and one.role != "opening"]
+        for line in (*(one.line for one in reversed(outer)), *titles):
+            found = ties.closing_alone([line], self.money[0])
+            is_the_end = any(value in (*stated[:1], *stated[-1:]) for _, value in ties.figures(line, self.money[0]))
+            is_booked = not _says(line, vocabulary.AVAILABLE)
+            if found and is_the_end and is_booked and self._add_closing(*found, asides, titles):
+                return {line}
+        for one in outer:
+            figures = {value for _, value in ties.figures(one.line, self.money[0])}
+            if one.role == "closing" and figures and figures.isdisjoint(stated):
+                self.interview.leave(
+                    f"Why is the balance on line {one.line} not where {running.balance} ends? The sample may lack its "
+                    "last lines. As drafted, nothing checks that line."
+                )
+        return set()
+
     def _add_closing_alone(self, asides: Sequence[Aside], titles: Sequence[Line]) -> set[Line]:
         below = {aside.line: aside for aside in asides if aside.role in ("opening", "closing", "note")}
         found = ties.closing_alone([*titles, *below], self.money[0]) if self.money else None
-        if not found or not self.money[0].currency_of(found[0]):
+        if not found:
             return set()
         line, at = found
         if line in below and line.number < self.records[-1].number and below[line].role == "opening":
             return set()
-        condition = self.conditions.of(replace(below[line], role="total")) if line in below else None
-        place = {"trailer": condition} if line in below else {"title": self.conditions.of_title(line, titles)}
-        if not all(place.values()):
-            return set()
-        self.controls.append({**place, "sums": [self.money[0].name], "closing": f"column{at + 1}"})
-        return {line}
+        return {line} if self._add_closing(line, at, asides, titles) else set()
+
+    def _add_closing(self, line: Line, at: int, asides: Sequence[Aside], titles: Sequence[Line]) -> bool:
+        if own := next((one for one in asides if one.line is line), None):
+            others = [one.line for one in asides if one is not own]
+            place = {"trailer": self.conditions.of(replace(own, role="total"), others)}
+        else:
+            place = {"title": self.conditions.of_title(line, titles)}
+        if is_found := all(place.values()) and bool(self.money[0].currency_of(line)):
+            self.controls.append({**place, "sums": [self.money[0].name], "closing": f"column{at + 1}"})
+        return is_found
 
     def _ask_about_balances(self, asides: Sequence[Aside], titles: Sequence[Line]) -> None:
         if not self.money:
@@ -271,14 +299,14 @@ class Controls:
                 self.conditions.of_title(line, titles) if line in titles else self.conditions.of(below[line])
                 for line in (first, last)
             )
-            are_alike = all(self.conditions.of(aside) == closing for aside in asides if aside.line in days)
-            if opening and closing and opening != closing and are_alike and money.currency_of(last):
+            alike = {aside.line for aside in asides if aside.line in days and self.conditions.of(aside) == closing}
+            if opening and closing and opening != closing and money.currency_of(last):
                 control = {"sums": [money.name], "opening": f"column{at + 1}", "closing": f"column{to + 1}"}
                 self.controls.append(control | {"opening_line": opening, "closing_line": closing})
                 if has_running_balance:
                     # The running balance ties one statement to the next, and allows for downloads that overlap.
                     self.controls[-1]["continues"] = False
-                return {first, last, *days}
+                return {first, last, *alike}
             if not agreeing and len(self.records) == self.count:
                 self.interview.leave(f"Why do the records not lead from line {first} to line {last}? One may be lost.")
         return set()

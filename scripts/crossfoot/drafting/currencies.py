@@ -165,6 +165,7 @@ class Currencies:
         is_abroad = (
             self.is_day_first or one.amount.column.mark == "," or not US_ZONES.fullmatch(self.hints.timezone or "UTC")
         )
+        is_abroad |= any(column.says(vocabulary.NOT_ENGLISH) for column in self.columns)
         if symbol in symbols.USUAL and not named and not (symbol == "$" and is_abroad):
             return possible[0]
         return possible[self.interview.ask(f"Which currency is `{symbol}`?", possible, "correct each `currency`")]
@@ -184,7 +185,7 @@ class Currencies:
         elif not possible:
             self._without_a_column(one, is_foreign)
         elif len(given) == 1 and not is_foreign and self._has_a_foreign_amount(given[0]):
-            self._ask(one, given)
+            self._ask(one, given, is_at_home=True)
         elif beside and not (
             is_foreign and len(given) == 1 and any(other.currency is beside[0] for other in self.money)
         ):
@@ -204,8 +205,8 @@ class Currencies:
         foreign = (one for one in self.money if vocabulary.FOREIGN.occur_in(one.amount.label))
         return any(one.currency in ("", column) and vocabulary.CURRENCY.occur_in(one.amount.label) for one in foreign)
 
-    def _ask(self, one: Money, columns: Sequence[FileColumn]) -> None:
-        is_at_home = len(columns) == 1 and vocabulary.HOME.occur_in(one.amount.label)
+    def _ask(self, one: Money, columns: Sequence[FileColumn], *, is_at_home: bool = False) -> None:
+        is_at_home |= len(columns) == 1 and vocabulary.HOME.occur_in(one.amount.label)
         choices: list[FileColumn | None] = [None, *columns] if is_at_home else [*columns, None]
         answer = self.interview.ask(
             f"What gives the currency of {one.amount}?",

@@ -19,7 +19,8 @@ from crossfoot.intake.reader.files import DeliveredFile, UndecodableError, Unrea
 SAMPLE_ROWS = 5_000
 USUAL_LEGACY_ENCODING = "windows-1252"
 # Western text seldom has four accented letters in a row. Cyrillic or Japanese read as Western has little else.
-GARBLED = re.compile(r"[^\x00-\x7f]{4}")
+# Polish has signs within its words, and Turkish has letters that only Icelandic uses.
+GARBLED = re.compile(r"[^\x00-\x7f]{4}|[A-Za-z][¹³¿£¥¯ðþýÐÞÝ]+[A-Za-z]")
 
 
 def sample(
@@ -38,7 +39,7 @@ def sample(
         if garbled := next((text for text in texts if GARBLED.search(text)), None):
             interview.leave(
                 f"What is the file's encoding? As {USUAL_LEGACY_ENCODING} it has `{garbled[:40]}`. Draft it again with "
-                "--encoding, such as windows-1251 or shift_jis."
+                "--encoding, such as windows-1250, windows-1251 or shift_jis."
             )
     guess, has_header = found.guess, found.grid.header.exists
     # With no `sheet` the reader takes the only one that has the columns, and refuses a later workbook with two.

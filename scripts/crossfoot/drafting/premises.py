@@ -107,6 +107,12 @@ def _is_a_lasting_name(text: str) -> bool:
     return any(map(str.isalpha, text)) and not is_numbered and "{" not in text
 
 
+def declare_least_rows(block: Block, count: int) -> None:
+    """A payroll has much the same people each month. With no total, only its length shows that half are missing."""
+    if count >= TOO_MANY_FOR_CHANCE and "by" in block.settings["overlap"] and block.settings.get("mode") != "snapshot":
+        block.guess("row_count_band", {"min": count * 2 // 3}, "a list that is far shorter than the sample may be cut")
+
+
 def declare_zero_sums(block: Block, summed: Sequence[Money], records: Sequence[Line]) -> None:
     """A journal, or a batch that ends with its payout, is its own control."""
     for one in summed if len(records) >= TOO_MANY_FOR_CHANCE else ():

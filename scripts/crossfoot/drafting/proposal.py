@@ -170,8 +170,10 @@ class Proposal:
         if types:
             controls.add_record_types(types)
         else:
-            controls.add_asides(asides, self.titles, has_running_balance="balance" in self.block.settings)
+            controls.add_asides(asides, self.titles, running if "balance" in self.block.settings else None)
         self._declare_lines(controls, columns)
+        if "overlap" in self.block.settings and keys.comes_again_each_period() and not controls.controls:
+            premises.declare_least_rows(self.block, len(records) + self.unseen)
         if columns.money and not running and not any("closing" in control for control in controls.controls):
             premises.declare_account(columns.declared, records)
         if has_identifier and columns.money and not (running or self.unseen):

@@ -79,7 +79,11 @@ PRICE = Words("price cost")
 PER_UNIT = Words("unit each per price preis* prix precio preço prezzo 単価 单价")
 MINOR_UNITS = Words("minor cents paise pence subunits centavos centimes")
 MEASURE = Words("rate percent* pct qty quantity count weight ratio score hours lat lon shares *kurs taux points days")
-UNITS = Words("litre* liter* litro* gallon* kg kilo* lbs tonnes kwh km miles odometer units hrs minutes menge cantidad")
+UNITS = Words(
+    "litre* liter* litro* gallon* kg kilo* lbs tonnes kwh km miles odometer units hrs minutes menge cantidad heures "
+    "*stunden std horas ore uren godzin* timmar timer tunnit часы jours *tage días giorni dagen quantité qté "
+    "quantidade qtd qtde quantità aantal anzahl antal ilość miktar количество 数量 時間 수량 fte"
+)
 """Of a quantity, unless the header also names money."""
 IDENTIFIER = Words(
     "id ref refno reference no nr nro num number numero code key uuid utr rrn arn account acct phone zip iban cheque "
@@ -274,5 +278,12 @@ OWN_COMPANY = Words(
 NUMBER = Words("number num no nr n id numéro numero de di da my own our bank")
 ACCOUNT = Words("account acct iban wallet product konto* compte cuenta conta conto rekening счет 口座 账号")
 UNBOOKED = Words("pending vorgemerkt vormerkung umsatz_vorgemerkt en_attente pendiente pendente reserverat reservert")
+NOT_ENGLISH = Words(
+    "fecha nombre importe monto neto saldo cargo abono precio cliente concepto descripción empleado "
+    "montant solde libellé"
+)
+"""Headers of the countries, such as Mexico and Canada, whose own currency is written `$` too."""
+AVAILABLE = Words("availab* avail verfügbar* disponib* dispon*")
+"""Of a balance that pending lines or an overdraft move too."""
 BOOKING = Words("post posted posting booked booking cleared clearing buchung* bokför* bokført")
 RUNNING_BALANCE = Words(f"{_BALANCE} running_balance running_bal account_balance closing_balance available_balance")

@@ -106,9 +106,10 @@ def decode(path: Path, encoding: str, scratch: Path, longest_line: int | None = 
             try:
                 chunk = line_ends.decode(decoder.decode(block, final=not block), final=not block)
             except UnicodeDecodeError as error:
+                example = "windows-1252" if decoder.encoding.name == "utf-8" else "utf-8` or `encoding: shift_jis"
                 raise UndecodableError(
                     f"the bytes {error.object[error.start : error.end].hex(' ')} are not {decoder.encoding.name} text; "
-                    "declare the file's `encoding`, such as `encoding: windows-1252`",
+                    f"declare the file's `encoding`, such as `encoding: {example}`",
                     tally.ends + 1 + error.object[: error.start].count(b"\n"),
                 ) from None
             tally.add(chunk)
