@@ -198,10 +198,52 @@ def test_a_signed_month_says_what_has_been_found_in_it_since(sandbox):
 @pytest.mark.stories
 def test_a_rejected_delivery_that_is_deleted_is_still_missing(school):
     school.deliver("fees", "d2", {"receipts": RECEIPTS + "z,north,2026-09-29,lost\n"}, created="2026-10-02T08:00:00Z")
-    school.blocked("VALUE_INVALID")
+    school.blocked(1)
     shutil.rmtree(school.root / "deliveries/fees/d2")
+    school.deliver("fees", "d3", {"receipts": RECEIPTS + "y,north,2026-10-03,1.00\n"}, created="2026-10-03T08:00:00Z")
     school.first = school.publish().ok().json
     gone = "fees delivery d2 was rejected, and has gone without being imported or skipped"
     assert missing(school, "fees", "2026-09") == [gone]
     school.books.skip("fees", "d2", by="Lena", reason="bad extract")
     assert missing(school, "fees", "2026-09") == ["fees: delivery d2 was skipped, so its changes are missing"]
+
+
+@pytest.mark.stories
+def test_a_rule_that_is_renamed_and_altered_at_once_is_not_the_one_that_was_agreed(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    rows = "select 'a' as id, date '2026-09-14' as day, 500 as size"
+    sandbox.model("paid", rows, publish=True, position={"domain": "fees", "date": "day"})
+    for name, cap, version, gaps in (("old", 600, 1, 0), ("new", 900, 1, 1), ("new", 900, 1, 1), ("new", 900, 2, 0)):
+        (sandbox.root / "tests/old.sql").unlink(missing_ok=True)
+        meta = {"crossfoot": {"owner": "lead", "agreed_by": "Lena", "version": version}}
+        rule = f"select id from {{{{ ref('paid') }}}} where size > {cap}"
+        sandbox.write(f"tests/{name}.sql", f"{{{{ config(severity='warn', meta={meta}) }}}} {rule}")
+        sandbox.publish().ok()
+        assert len(sandbox.books.review("fees", "2026-09").missing) == gaps
+
+
+@pytest.mark.stories
+def test_the_largest_move_comes_first_and_an_erasure_uncovers_no_memo(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    columns = ["id", "campus", column("day", "date"), column("payer", personal=True), "memo", money()]
+    sandbox.feed("shop", dataset("receipts", columns))
+    sandbox.current("shop", "receipts")
+    position = {"domain": "fees", "date": "day", "by": ["campus"], "sums": ["amount_minor"]}
+    kept = "select id, campus, day, payer, memo as note, amount_minor from {{ ref('receipts') }}"
+    sandbox.model("fees", kept, publish=True, position=position)
+
+    def publish(name, *rows):
+        lines = "".join(f"{row},2026-09-14\n" for row in rows)
+        sandbox.deliver("shop", name, {"receipts": f"id,campus,payer,memo,amount,day\n{lines}"})
+        return sandbox.publish().ok().json["run_id"]
+
+    run = publish("d1", "a,north,Quillon Madeup,Fee of Quillon Madeup,90.00", "b,north,Ida,,50.00", "c,north,Ida,,7.00")
+    receipt = sandbox.books.signoff("fees", "2026-09", by="Lena", run=run, reason="So").signoff
+    publish("d2", "b,north,Ida,,51.00", "c,south,Ida,,7.00")
+    sizes = sandbox.evidence("select distinct record ->> 'id', size from restated_records order by size desc")
+    assert sizes == [("c", 700), ("b", 100)]
+
+    sandbox.run("erase", "shop.receipts", "--key", "id=a", "--by", "Lena", "--reason", "Asked").ok()
+    sandbox.books.export_evidence(receipt, sandbox.root / "evidence.zip")
+    with zipfile.ZipFile(sandbox.root / "evidence.zip") as archive:
+        assert b"Quillon" not in archive.read("rows/fees.csv")

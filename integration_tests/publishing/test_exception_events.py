@@ -243,13 +243,15 @@ def test_an_accepted_record_stays_in_its_bridge_and_a_new_currency_resolves_noth
 
 def test_a_record_that_is_put_right_as_its_rule_is_renamed_is_resolved(tmp_path):
     box = project(tmp_path)
-    gaps(box, ["a,north,500", "b,south,700"])
-    box.publish().ok()
+    for earlier in (["c,north,1"], []):
+        gaps(box, ["a,north,500", "b,south,700", *earlier])
+        box.publish().ok()
     gaps(box, ["b,south,700"])
     (box.root / "tests/gaps.sql").rename(box.root / "tests/holes.sql")
     box.publish().ok()
     found = box.evidence("select subject ->> 'id', rule, status from exceptions order by 1")
-    assert found == [("a", "holes", "resolved_at_source"), ("b", "holes", "open")]
+    assert found[:2] == [("a", "holes", "resolved_at_source"), ("b", "holes", "open")]
+    assert len(box.ask("exceptions", "list", "--all", "--rule", "holes")) == 3
 
 
 def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):

@@ -118,7 +118,7 @@ def test_lateness_notices_and_untied_positions_are_named(shop):
         "not declared, and are left out: memo",
         "tied to no dataset, and so not read back: doubled",
         "Nobody may sign stock",
-        "clerk (nobody holds this role, in sales)",
+        "clerk (a role that nobody holds, in sales)",
     ):
         assert expected in markdown
 

@@ -35,7 +35,8 @@ def skip(ledger: Ledger, project: Project, feed: Feed, delivery: str, person: st
         raise RefusedError(
             f"{feed.name} delivery {delivery} is already imported. If it was wrong, `crossfoot withdraw` it"
         )
-    if last and not folder.is_dir() and Names([delivery, *imported]).compare(delivery, last.delivery) < 0:
+    has_come = folder.is_dir() or delivery in ledger.runs.turned_away(feed.name)
+    if last and not has_come and Names([delivery, *imported]).compare(delivery, last.delivery) < 0:
         raise UsageError(
             f"{feed.name} has no folder {delivery}, and its checkpoint, {last.delivery}, is already past that name"
         )

@@ -197,7 +197,13 @@ class Exceptions(Queries):
     def query(self, wanted: Filter) -> str:
         lists = {"status": wanted.statuses, "domain": wanted.domains, "key": wanted.keys}
         conditions = [f"{name} in {_listed(values)}" for name, values in lists.items() if values is not None]
-        conditions += [f"{name} = {literal(value)}" for name in ("domain", "rule") if (value := getattr(wanted, name))]
+        if wanted.domain:
+            conditions.append(f"domain = {literal(wanted.domain)}")
+        if wanted.rule:
+            # One that had ended when its rule was renamed has kept the old name.
+            origin, is_it = "coalesce(first_name, rule)", f"rule = {literal(wanted.rule)}"
+            names = f"select rule from rule_changes where {origin} in (select {origin} from rule_changes where {is_it})"
+            conditions.append(f"({is_it} or rule in ({names}))")
         if wanted.owner:
             conditions.append(f"{literal(wanted.owner)} in (owner, split_part(owner, ':', 1))")
         if wanted.older_than_days:

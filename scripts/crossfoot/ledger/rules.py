@@ -170,7 +170,7 @@ class Rules(Queries):
         return self._pairs(f"select rule, origin from ({named}) qualify {agreed} order by entry")
 
     def terms(self) -> list[RuleTerms]:
-        return self._all(RuleTerms, "from rule_terms order by entry")
+        return self._all(RuleTerms, "from rule_terms order by entry, line")
 
     def results(self, entry: int) -> list[RuleResult]:
         return self._all(RuleResult, "from rule_results where entry = ?", entry)

@@ -248,7 +248,7 @@ def what_has_moved(
         ]
         for each in account.restatements
     ]
-    blocks: list[Block] = [Table(["Group", "Measure", *figures, "Moved by run"], rows, figures)] if rows else []
+    blocks: list[Block] = [Table(["Group", "Measure", *figures, "Last moved by run"], rows, figures)] if rows else []
     for model, lines in account.records.items():
         records: dict[object, list[Row]] = {}
         for line in sorted(lines, key=lambda line: (-(line.size or 0), line.side != "signed")):

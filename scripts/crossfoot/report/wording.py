@@ -78,7 +78,7 @@ class Wording:
         return self.counted(minutes // 60, "hour") if minutes < 48 * 60 else self.counted(length.days, "day")
 
     def holders(self, domain: str, role: str) -> str:
-        return ", ".join(self.roles.people(domain, role)) or "nobody holds this role"
+        return ", ".join(self.roles.people(domain, role)) or "a role that nobody holds"
 
     def in_the_workbench(self, *path: str) -> str | None:
         """A page's address, if the project has said where its workbench is."""

@@ -26,6 +26,16 @@ def has_same_logic(one: RuleChange, other: RuleChange) -> bool:
     return bool(one.digest == other.digest or (one.logic and one.logic == other.logic))
 
 
+def has_same_place(one: RuleChange, other: RuleChange) -> bool:
+    """dbt names a test by its arguments, so the same test of the same column may be the same rule."""
+
+    def place(rule: RuleChange) -> list[object]:
+        definition = rule.definition
+        return [definition["test"], definition.get("reads"), definition.get("arguments", {}).get("column_name")]
+
+    return "reads" in one.definition and place(one) == place(other)
+
+
 def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]) -> RuleNames:
     head = ledger.chain.head()[0]
     before, agreed = ledger.rules.as_of(head), ledger.rules.as_first_given()
@@ -38,7 +48,10 @@ def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str
     for name in current:
         if name not in first_names:
             first_names[name] = f"{name} {head}" if name in first_names.values() else name
-    moved, since_agreed = _record_terms(ledger, rules, terms, first_names)
+    gone = [old for name, old in before.items() if name not in (*current, *renamed)]
+    new = [line for name, line in current.items() if name not in (*before, *former)]
+    claimed = _agreements_taken_over(gone, new, first_names)
+    moved, since_agreed = _record_terms(ledger, rules, terms, first_names, claimed)
     lines: list[Line] = []
     for name, added in current.items():
         known = before.get(name)
@@ -62,16 +75,32 @@ def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str
     return RuleNames(first_names, renamed)
 
 
+def _agreements_taken_over(
+    gone: list[RuleChange], new: list[RuleChange], first_names: Mapping[str, str]
+) -> list[RuleTerms]:
+    """A rule that is renamed and altered at once still says `agreed_by`. What was agreed is the text of the old one."""
+    return [
+        RuleTerms(first_name=first_names[line.rule], version=line.version, terms={OWN_TEXT: str(old.logic)})
+        for old in gone
+        for line in new
+        if line.agreed_by and line.version <= old.version and has_same_place(old, line)
+    ]
+
+
 def _record_terms(
-    ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]], first_names: Mapping[str, str]
+    ledger: Ledger,
+    rules: list[Rule],
+    terms: Mapping[str, dict[str, str]],
+    first_names: Mapping[str, str],
+    claimed: list[RuleTerms],
 ) -> tuple[set[str], dict[str, list[str]]]:
     """Returns the rules whose terms have moved since the last run, and the terms that their versions began without."""
-    recorded = ledger.rules.terms()
+    recorded = [*ledger.rules.terms(), *claimed]
     last = {each.first_name: each for each in recorded}
     first: dict[tuple[str, int], dict[str, str]] = {}
     for each in recorded:
         first[each.first_name, each.version] = each.terms | first.get((each.first_name, each.version), {})
-    moved, since_agreed, lines = set(), {}, []
+    moved, since_agreed, lines = set(), {}, [*claimed]
     for rule in (each for each in rules if each.node):
         # Its own text is among them, so that a new name clears no flag.
         own = terms[rule.name] | {OWN_TEXT: str(rule.logic)}

@@ -7,7 +7,11 @@ with sides as not materialized (
         {{ weight }} as weight,
         {{ texts(compared) }} as compared,
         {{ texts(key) }} as key,
+        {{ texts(groups) }} as groups,
         {{ record(shown) }} as record,
+        {% for name in sums[1:] %}
+        coalesce({{ name | identifier }}::decimal(38, 9), 0) as other_{{ loop.index }},
+        {% endfor %}
         coalesce({{ sums[0] | identifier if sums else 1 }}::decimal(38, 9), 0) as amount
     from {{ table }}
     {{ 'union all' if not loop.last }}
@@ -18,7 +22,10 @@ with sides as not materialized (
 unequal as (select hash(compared) as digest from sides group by digest having sum(weight) <> 0),
 
 moved as (
-    select compared, min(key) as key, min(record) as record, sum(weight) as weight, sum(weight * amount) as amount
+    select
+        compared, min(key) as key, min(groups) as groups, min(record) as record,
+        {% for _ in sums[1:] %}sum(weight * other_{{ loop.index }}) as other_{{ loop.index }}, {% endfor %}
+        sum(weight) as weight, sum(weight * amount) as amount
     from sides
     where hash(compared) in (from unequal)
     group by compared
@@ -30,7 +37,11 @@ paired as (
     select
         *,
         {{ 'true' if key else 'false' }} and count(*) over same_key = 2 and sum(weight) over same_key = 0 as is_corrected,
-        sum(amount) over same_key as net,
+        {# One that has gone to another group has moved all of its amount. #}
+        case
+            when min(groups) over same_key <> max(groups) over same_key then max(abs(amount)) over same_key
+            else greatest(abs(sum(amount) over same_key){% for _ in sums[1:] %}, abs(sum(other_{{ loop.index }}) over same_key){% endfor %})
+        end as net,
         min(compared) over same_key as one,
         max(compared) over same_key as other
     from moved

@@ -122,6 +122,7 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
         "key": key if is_a_statement(position) else _narrowed(ledger, key),
         "shown": [name for name in compared if name in wanted and name not in now.scope["personal"]],
         "sums": [name for name in sums if name in compared],
+        "groups": [name for name in compared if name in (*position["by"], *currencies)],
     }
     moved = render("evidence/positions/moved_records.sql", signoff=signoff.signoff, model=model, **context)
     _pass_over_the_erased(ledger, signoff.signoff, model, moved, context, now.scope["personal"])

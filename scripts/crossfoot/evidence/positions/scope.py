@@ -2,7 +2,7 @@
 
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
-from crossfoot.dbt_bridge.record_columns import impersonal_key_among, personal_in
+from crossfoot.dbt_bridge.record_columns import impersonal_key_among, made_from, personal_in
 
 
 def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
@@ -12,6 +12,7 @@ def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
     behind = {ancestor for each in nodes for ancestor in catalogue.ancestors(each)}
     spelled = {name.lower(): name for name in columns}
     personal = personal_in(catalogue, node)
+    holding_erased = made_from(catalogue, node, catalogue.holding_erased) if catalogue.holding_erased else set()
     return {
         "rules": sorted([*(rule.name for rule in rules), *(feed.rule for feed in feeds.values())]),
         "feeds": sorted(feeds),
@@ -22,6 +23,7 @@ def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
         },
         "key": [spelled[name] for name in impersonal_key_among(catalogue, node, spelled.keys() - personal)],
         "personal": sorted(spelled[name] for name in spelled.keys() & personal),
+        "holding_erased": sorted(spelled[name] for name in spelled.keys() & holding_erased),
     }
 
 

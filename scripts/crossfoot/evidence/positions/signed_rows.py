@@ -77,8 +77,11 @@ def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str, with_p
 def _personal_columns(ledger: Ledger, signed: SignoffLine, model: str) -> set[str]:
     """When it was signed, and as declared since."""
     names = ledger.withheld.names_since(signed.signoff)
+    # Once a name is erased, nothing else shows that a memo repeats it.
+    names |= {name for each in ledger.remedies.erasures() if each.record for name in each.record.get("also_in", ())}
     for run in filter(None, [ledger.runs.find(signed.run_id), ledger.runs.live()]):
         output, matching = ledger.releases.outputs(run).get(model), ledger.matches.reconciliations(run).get(model)
-        names |= {*(output.scope["personal"] if output and output.scope else ())}
+        scope = output.scope if output and output.scope else {}
+        names |= {*scope.get("personal", ()), *scope.get("holding_erased", ())}
         names |= {"narrative"} if matching and matching.has_personal_text else set()
     return names

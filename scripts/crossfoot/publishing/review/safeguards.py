@@ -8,7 +8,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.publishing import Tie
 from crossfoot.evidence.exceptions.agreed_terms import has_agreed_parts, own_parts, unpublished_behind
-from crossfoot.evidence.exceptions.rule_history import has_same_logic
+from crossfoot.evidence.exceptions.rule_history import has_same_logic, has_same_place
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange
@@ -106,15 +106,9 @@ def rule_changes(
 
 
 def _twin(old: RuleAsRun, new: dict[str, RuleAsRun], gone: list[RuleAsRun]) -> str | None:
-    """dbt names a test by its arguments, so the same test of the same column is the same rule."""
-
-    def place(rule: RuleAsRun) -> list[object]:
-        definition = rule.definition
-        return [definition["test"], definition.get("reads"), definition.get("arguments", {}).get("column_name")]
-
     same = [name for name, rule in new.items() if has_same_logic(old, rule)]
     unclaimed = {name: rule for name, rule in new.items() if not any(has_same_logic(each, rule) for each in gone)}
-    alike = [name for name, rule in unclaimed.items() if place(rule) == place(old) and "reads" in old.definition]
+    alike = [name for name, rule in unclaimed.items() if has_same_place(old, rule)]
     return next(iter(same or alike), None)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crossfoot.base.local import Row
+from crossfoot.base.privacy import WITHHELD
 from crossfoot.evidence.exceptions.worklist import AGES
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Link, Section, Table, Text, Trend
@@ -119,6 +120,7 @@ def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
     if is_of_a_file and row["finding"] == "DIGEST_MISMATCH":
         return MEANINGS[row["finding"]][0]
     detail = wording.with_names(words.records.message(row["detail"] or ""), both)
+    detail = "Its description holds personal data" if detail == WITHHELD else detail
     names = both or ("expected", "found")
     values = [f"{name}: {value}" for name, value in zip(names, words.records.sides(row), strict=True) if value]
     return ". ".join(filter(None, [detail, "" if is_of_a_file else "; ".join(values)]))

@@ -42,12 +42,16 @@ def restatements(facts: Row, words: Wording) -> Section | None:
         blocks += [
             Heading(f"{moved['domain']}, {wording.period(moved['period'])}"),
             Text(f"{signed}." if rows else f"{signed}. Its totals are the same, and these records are not."),
-            *([Table(["Group", "Measure", *figures, "Moved by run"], rows, figures, moved["count"])] if rows else []),
+            *(
+                [Table(["Group", "Measure", *figures, "Last moved by run"], rows, figures, moved["count"])]
+                if rows
+                else []
+            ),
         ]
         lines = groupby(moved["records"]["shown"], lambda line: (line["model"], line["place"]))
         records = [moved_record(list(own), moved["grain"][model], words) for (model, _), own in lines]
         blocks += (
-            [Table(["Change", "Record, the largest first"], records, total=moved["records"]["count"])]
+            [Table(["Change", "Record, the largest change first"], records, total=moved["records"]["count"])]
             if records
             else []
         )
@@ -73,7 +77,7 @@ def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
         return _moved_line_of_a_statement(lines, position, words)
     if len(lines) == 1:
         times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
-        return [("Added" if lines[0]["side"] == "now" else "No longer there") + times, said(now, list(now))]
+        return [("Added" if lines[0]["side"] == "now" else "No longer in the period") + times, said(now, list(now))]
     differing = [name for name in now if was.get(name) != now[name]]
     others = [plain(name) for name in lines[0]["differs"] if name not in now]
     notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]
@@ -220,6 +224,7 @@ def _signed(facts: Row, words: Wording) -> list[Block]:
                 replace(STATES[signoff["status"]], note=raised_since(signoff["exceptions_since"], words)),
             ]
         )
+        period += f", receipt {signoff['signoff']}" + (" (revoked)" if signoff["status"] == "revoked" else "")
         if signoff["reason"]:
             reasons.append(
                 Text(f"{period}, signed with a reason: {signoff['reason']}", note="; ".join(signoff["missing"]))
