@@ -181,18 +181,20 @@ def test_a_signed_month_says_what_has_been_found_in_it_since(sandbox):
     signed = sandbox.books.signoff("fees", "2026-09", by="Lena", run=send("known,2026-09-03")["run_id"], reason="So")
     assert (signed.exceptions_since, signed.rules[0]["agreed_by"]) == ([], "Omar")
 
+    added = "select id, day as event_date from {{ ref('paid') }}"
+    sandbox.write("tests/added.sql", f"{{{{ config(severity='warn', meta={meta}) }}}} {added}")
     send("known,2026-09-03", "late,2026-09-30", "new,", "next,2026-10-01")
-    since = sorted(each.key for each in sandbox.books.exceptions() if each.subject["id"] in ("late", "new"))
+    since = sorted(each.key for each in sandbox.books.exceptions() if each.subject["id"] in ("a", "late", "new"))
     (signoff,) = sandbox.books.signoffs()
     assert (signoff.status, signoff.exceptions_since) == ("signed", since)
     assert since[0] in sandbox.run("signoffs").out
-    said = "2 exceptions raised or changed since"
+    said = "3 exceptions raised or changed since"
     assert said in max(sandbox.root.rglob("report.md"), key=lambda path: path.stat().st_mtime).read_text()
     sandbox.books.export_evidence(signoff.signoff, sandbox.root / "evidence.zip")
     with zipfile.ZipFile(sandbox.root / "evidence.zip") as archive:
         assert said in archive.read("index.html").decode()
         subjects = json.loads(archive.read("history.json"))["subjects"].values()
-    assert sorted(each["subject"]["id"] for each in subjects) == ["gone", "known", "late", "new", "undated"]
+    assert sorted(each["subject"]["id"] for each in subjects) == ["a", "gone", "known", "late", "new", "undated"]
 
 
 @pytest.mark.stories

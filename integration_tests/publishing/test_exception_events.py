@@ -1,6 +1,7 @@
 """What each run does to exceptions, from the one that finds them to the one that ends them."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -252,6 +253,17 @@ def test_a_record_that_is_put_right_as_its_rule_is_renamed_is_resolved(tmp_path)
     found = box.evidence("select subject ->> 'id', rule, status from exceptions order by 1")
     assert found[:2] == [("a", "holes", "resolved_at_source"), ("b", "holes", "open")]
     assert len(box.ask("exceptions", "list", "--all", "--rule", "holes")) == 3
+
+
+@pytest.mark.stories
+def test_a_renamed_rule_that_is_removed_and_put_back_finds_its_own_exceptions(tmp_path):
+    box = project(tmp_path)
+    gaps(box, ["a,north,500"])
+    box.publish().ok()
+    for old, new in pairwise(["gaps.sql", "holes.sql", "holes.txt", "holes.sql"]):
+        (box.root / "tests" / old).rename(box.root / "tests" / new)
+        box.publish().ok()
+    assert box.evidence("select rule, status from exceptions") == [("holes", "open")]
 
 
 def test_a_rule_that_is_rewritten_to_look_away_resolves_nothing(sandbox):
@@ -656,12 +668,20 @@ def test_a_record_that_goes_from_one_wrong_value_to_another_is_not_put_right(san
         return {"name": model, "columns": [{"name": "method", "data_tests": tests}]}
 
     sandbox.write("models/rules.yml", {"models": [tested("keyed"), tested("keyless")]})
-    for number, rows in enumerate(["a,cheque b,crad c,csh d,cash e,bank", "a,chq b,card c,cash f,upi", "e,card"], 1):
+    for number, rows in enumerate(
+        ["a,cheque b,crad c,csh d,cash e,bank", "a,chq b,card c,cash f,upi", "e,card", "g,bank"], 1
+    ):
         lines = "".join(f"{row},1.00\n" for row in rows.split())
         sandbox.deliver("shop", f"d{number}", {"sales": f"id,method,amount\n{lines}"})
         sandbox.publish().ok()
+        if number == 3:
+            ended = sandbox.evidence("select rule, subject ->> '$.*', status from exceptions")
     for test in arguments:
+        (again,) = sandbox.evidence(
+            f"select first_seen = last_seen from exceptions where rule = 'keyed_{test}' and subject like '%bank%'"
+        )
+        assert again == (True,)
         for model, put_right in (("keyed", {"crad", "bank"}), ("keyless", {"bank"})):
-            found = sandbox.evidence(f"select subject ->> '$.*', status from exceptions where rule = '{model}_{test}'")
+            found = [(values, status) for rule, values, status in ended if rule == f"{model}_{test}"]
             assert {values[0] for values, status in found if status == "resolved_at_source"} == put_right
             assert {"cheque", "csh"} <= {values[0] for values, status in found if status == "superseded"}

@@ -88,7 +88,7 @@ def prepare(
     if as_json:
         output.emit(prepared)
     else:
-        output.say(f"{domain} {prepared.period} is prepared by {prepared.person}, and waits for someone else to sign.")
+        output.say(f"{domain} {prepared.period} is prepared by {prepared.person}. Only someone else can sign it.")
 
 
 @click.command("send-back")

@@ -158,7 +158,8 @@ described as (
                 when _was_{{ loop.index }} is null and (_was_stored_by < {{ since[name] }} or _was_deleted) then null
                 {% endif %}
                 when {{ name | identifier }} is distinct from _was_{{ loop.index }}
-                {% if name in dataset.personal %}
+                {# A memo beside a personal column may repeat it. #}
+                {% if name in dataset.personal or (dataset.personal and dataset.record_columns[name] == 'varchar') %}
                     then '{{ name }} has changed'
                 {% else %}
                     then '{{ name }} was ' || coalesce({{ text('_was_' ~ loop.index, dataset.record_columns[name]) }}, 'empty')

@@ -163,6 +163,9 @@ class Rules(Queries):
         query = "from rule_changes qualify entry = min(entry) over (partition by rule, version)"
         return {(each.rule, each.version): each for each in self._all(RuleChange, query)}
 
+    def first_names(self) -> dict[str, str]:
+        return self._pairs("select rule, coalesce(first_name, rule) from rule_changes order by entry, line")
+
     def ever_agreed(self) -> dict[str, str]:
         """Each name of a rule that anyone has agreed, and the name that the rule first had."""
         named = "select rule, coalesce(first_name, rule) as origin, agreed_by, entry from rule_changes"

@@ -93,7 +93,7 @@ found as (
 
 {# One that comes back keeps its age, however long ago it ended. #}
 long_ended as (
-    select key, arg_max({'status': status, 'owner': owner, 'rule_owner': rule_owner, 'first_seen': first_seen}, (entry, line)) as last
+    select key, arg_max({'status': status, 'owner': owner, 'rule_owner': rule_owner, 'first_seen': first_seen, 'counted': counted}, (entry, line)) as last
     from ({{ events_of_new_keys }})
     group by key
 ),
@@ -134,7 +134,11 @@ seen as (
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
         found.*,
         case when found.rule_owner = known.rule_owner then known.owner else found.rule_owner end as owner,
-        coalesce(known.first_seen, {{ clock }}) as first_seen,
+        {# The same value and count, in other records, is a new fault. #}
+        coalesce(case
+            when event = 'reopened' and not list_has_any(string_split(known.counted, ' '), string_split(found.counted, ' ')) then null
+            else known.first_seen
+        end, {{ clock }}) as first_seen,
         {{ clock }} as last_seen,
         {{ run_id | literal }} as seen_in,
         true as watched,

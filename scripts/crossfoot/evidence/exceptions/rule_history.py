@@ -45,9 +45,12 @@ def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str
         renamed.get(name, name): old.first_name or name for name, old in before.items() if name in (*current, *renamed)
     }
     former = {new: old for old, new in renamed.items()}
+    # A rule that is put back is known by its old first name, unless another has gone on under that.
+    once = ledger.rules.first_names()
     for name in current:
         if name not in first_names:
-            first_names[name] = f"{name} {head}" if name in first_names.values() else name
+            first = once.get(name, name)
+            first_names[name] = f"{name} {head}" if first in first_names.values() else first
     gone = [old for name, old in before.items() if name not in (*current, *renamed)]
     new = [line for name, line in current.items() if name not in (*before, *former)]
     claimed = _agreements_taken_over(gone, new, first_names)

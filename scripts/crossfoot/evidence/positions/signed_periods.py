@@ -6,6 +6,7 @@ from typing import Any
 from crossfoot.base.failures import UsageError
 from crossfoot.base.records import JsonObject, Record
 from crossfoot.evidence.positions.totals import without_a_total
+from crossfoot.ledger.exceptions import Difference
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import Cell
 from crossfoot.ledger.signoffs import MovedTotal, RestatedRecord, SignedException, SignoffLine, SignoffState
@@ -102,9 +103,22 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
     """A late record on the side that a position is compared with moves nothing that was signed, and still disagrees."""
     if state.status in ("signed_again", "revoked"):
         return []
-    signed = {(each.key, each.delta_count, each.delta_minor) for each in ledger.signoffs.exceptions(state.signoff)}
-    found = ledger.exceptions.released([each["rule"] for each in state.rules or []], state.first_day, state.last_day)
-    return [each.key for each in found if (each.key, each.delta_count, each.delta_minor) not in signed]
+    signed = {each.key: _as_found(each) for each in ledger.signoffs.exceptions(state.signoff)}
+    live = ledger.runs.live()
+    outputs = ledger.releases.outputs(live).values() if live else ()
+    scopes = (
+        each.scope for each in outputs if each.scope and each.position and each.position["domain"] == state.domain
+    )
+    rules = [*(each["rule"] for each in state.rules or []), *(rule for scope in scopes for rule in scope["rules"])]
+    return [
+        each.key
+        for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
+        if signed.get(each.key) != _as_found(each) or each.first_seen > state.signed_at
+    ]
+
+
+def _as_found(exception: Difference) -> list[object]:
+    return [getattr(exception, name) for name in columns_of(Difference)]
 
 
 def as_figure(cell: Cell, value: Decimal) -> SignedFigure:
