@@ -563,3 +563,38 @@ def test_an_empty_column_of_a_file_with_no_header_is_kept(drafted):
 
 def test_a_dollar_sign_under_spanish_headers_is_asked_about(drafted):
     assert "Which currency is `$`?" in drafted(table("Concepto", "Pago,$1.50"))[0].questions[0]
+
+
+@pytest.mark.parametrize(("header", "is_asked"), [("Forma de pagamento", False), ("Modalidade", True)])
+def test_a_cards_type_is_no_side_in_any_language(drafted, header, is_asked):
+    draft, _ = drafted(table(header, "Débito,1.50", "Crédito,2.25", "Débito,3.00"))
+    assert any("which way" in each for each in draft.questions) is is_asked
+    assert is_asked or "direction" not in draft.columns[-1].settings
+
+
+def test_kinds_that_are_numbers_are_asked_about(drafted):
+    lines = (f"{n};{kind};2026-03-1{n};{n}.00;0.{n}0;{n}.{n}0\n" for n, kind in enumerate([33, 33, 61], 1))
+    draft, _ = drafted("Nro;Tipo Doc;Fecha;Monto neto;Monto IVA;Monto total\n" + "".join(lines))
+    assert [each.settings["debit_values"] for each in draft.columns if each.is_money] == [["61"]] * 3
+    assert any("is 61 money out" in each for each in draft.questions)
+    assert "nro" not in {each.name for each in draft.columns}
+
+
+def test_a_pro_forma_blocks_or_is_asked_about(drafted):
+    _, problems = drafted(table("Numer", "FV 101/03,1.50", "FV 107/03,2.25"))
+    assert problems(table("Numer", "FS 1/04,4.00")) == ""
+    assert "`records`" in problems(table("Numer", "PROFORMA 1/04,4.00"))
+    assert "PROFORMA 1/04 count" in drafted(table("Numer", "FV 101/03,1.50", "PROFORMA 1/04,2.25"))[0].questions[0]
+
+
+def test_a_total_so_far_that_starts_again_in_each_group_is_no_balance(drafted):
+    groups = (
+        "Ash,,,\n,2026-03-14,1.50,1.50\n,2026-03-19,2.25,3.75\nElm,,,\n,2026-03-15,4.00,4.00\n,2026-03-16,1.10,5.10\n"
+    )
+    draft, _ = drafted(f",Date,Amount,Balance\n{groups}")
+    assert (draft.questions, draft.dataset_block.settings.get("balance")) == ([], None)
+
+
+def test_an_original_amount_that_adds_up_with_the_rest_has_the_given_currency(drafted):
+    draft, _ = drafted(table("Original amount,Fee", "1.50,0.10,1.40", "2.25,0.20,2.05"), currency="BRL")
+    assert {each.settings["currency"] for each in draft.columns if each.is_money} == {"BRL"}

@@ -52,6 +52,14 @@ class Running:
     def is_proved(self) -> bool:
         return 0 < self.held == len(self.steps)
 
+    @property
+    def starts_again(self) -> bool:
+        """Whether it is only a report's total so far, which goes back to zero for each customer or account."""
+        broken = [step.lines for step in self.steps if sum(map(self.movement.value, step.lines)) != step.change]
+        return bool(broken) and all(
+            self.balance.value(lines[-1]) == sum(map(self.movement.value, lines)) for lines in broken
+        )
+
     def stands_still(self, line: Line) -> bool:
         return any(list(step.lines) == [line] and not step.change for step in self.steps)
 

@@ -61,7 +61,9 @@ class Currencies:
             self._from_its_own_words(one, given[one])
         groups = amounts.adding_up([one.amount for one in self.money], self.records)
         groups.append(set(filter(None, moved)))
-        for one in sorted(self.money, key=lambda one: one.amount not in moved[:1]):
+        # With no column to say otherwise, an `Original amount` that adds up with the rest is in their currency.
+        last = [one for one in self.money if not currency_columns and vocabulary.CONVERTED.occur_in(one.amount.label)]
+        for one in sorted(self.money, key=lambda one: (one.amount not in moved[:1], one in last)):
             if one.currency:
                 continue
             together = {amount for group in groups if one.amount in group for amount in group}

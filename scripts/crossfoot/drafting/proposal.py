@@ -98,6 +98,8 @@ class Proposal:
                 self.block.settings["records"] = "true"
         found = table.profile(header, records)
         running = balances.find(found, records)
+        if starts_again := bool(running and running.starts_again):
+            running = None
         order = dates.settle_order(
             [one.filled(self.lines) for one in found if one.kind == "date"], self.hints, interview
         )
@@ -109,7 +111,7 @@ class Proposal:
         if not running:
             self._fix_currencies(columns, [*self.titles, *(aside.line for aside in asides)])
         self.guards += signs.guards(columns.declared)
-        running = running or self._balance_by_name(columns)
+        running = running or (None if starts_again else self._balance_by_name(columns))
         summed = sorted(
             (one for one in columns.money if one.column.is_summed), key=lambda one: _rank(one, running, records)
         )

@@ -47,6 +47,10 @@ class Signs:
         is_open = not running and moving and all(amount.is_plain for amount in moving)
         if is_open and (doubtful := self._unnamed_pair(moving) or self._unsigned(moving)):
             others = [amount for amount in others if not set(amount.columns) & set(doubtful.columns)] + [doubtful]
+            # A credit note's tax and total go the way that its net amount does.
+            groups = (group for group in amounts.adding_up(moving, self.records) if Amount(doubtful.column) in group)
+            along = {one for group in groups for one in group if not one.column.says(vocabulary.FEE)}
+            others = [replace(one, direction=doubtful.direction) if one in along else one for one in others]
         return sorted([*proved, *others], key=lambda amount: min(column.index for column in amount.columns))
 
     def guards(self, declared: Mapping[FileColumn, DraftColumn]) -> list[str]:
@@ -98,7 +102,7 @@ class Signs:
         if is_letter and not is_named and not is_kind and len(values) == 1 and not values <= {"D", "C"}:
             return amount
         if not directed.is_inverted:
-            could_be_cards = values <= {"DEBIT", "CREDIT"} and (
+            could_be_cards = all(map(vocabulary.CARD_TYPE.are_all_of, values)) and (
                 not is_kind
                 or bool(amounts.adding_up(moving, self.records))
                 or any(other.says(vocabulary.CARD) for other in self.columns)

@@ -129,6 +129,8 @@ def _kind(label: str, cells: Sequence[Cell], most: float) -> Kind:
         return "date"
     names_sides = vocabulary.OUT.occur_in(label) and vocabulary.IN.occur_in(label)
     is_flag = (names_sides or vocabulary.fold(label).startswith("is ")) and all(len(cell.text) == 1 for cell in cells)
+    is_a_kind = vocabulary.KIND.occur_in(label) and not is_money and not vocabulary.NO_KIND.occur_in(label)
+    is_flag |= is_a_kind and all(re.fullmatch(r"\d{1,3}", cell.text) for cell in cells)
     if is_flag or is_named_identifier(label) or vocabulary.NO_QUANTITY.are_all_of(label):
         return "text"
     numbers = [cell for cell in cells if cell.is_number]

@@ -101,7 +101,9 @@ DOCUMENT = Words(
 )
 NO_QUANTITY = Words("order invoice document batch item sku version time")
 """Headers that alone name something which may look like a number, and is none."""
-SERIAL = Words("s_no sno sl sl_no sr sr_no serial serial_no row row_no line line_no seq no nr n lp stt index radnummer")
+SERIAL = Words(
+    "s_no sno sl sl_no sr sr_no serial serial_no row row_no line line_no seq no nr nro n lp stt index radnummer"
+)
 LINE_NUMBER = Words("line item position pos seq sequence split zeile ligne linea")
 DATE = Words(
     "*date* *datum time created day at on data fecha dato tarih* päivä* *tag buchung valuta дата "
@@ -125,7 +127,11 @@ CONVERTED = Words(f"{_FOREIGN} {_HOME} converted source target billing")
 SIDE_HEADER = Words(
     "direction sign side indicator ind dc cd drcr crdr sens signo segno kennzeichen shkzg movement 收支"
 )
-CARD = Words("card funding method instrument brand scheme network karte carte tarjeta cartão")
+CARD = Words(
+    "card funding method instrument brand scheme network karte carte tarjeta cartão bandeira forma_de_pag* "
+    "método_de_pag* medio_de_pago meio_de_pagamento"
+)
+CARD_TYPE = Words("debit credit débito crédito debet kredit")
 SIDES = (
     (("DR", "D", "DB", "DEBIT", "DBIT"), ("CR", "C", "CREDIT", "CRDT")),
     (("S", "SOLL"), ("H", "HABEN")),

@@ -18,6 +18,7 @@ MOST_STATUSES = 10
 LONGEST_SUM = 12
 AUTHORISATION = "(?i)authori[sz]ation"
 VOIDING = "(?i)^(void|cancell?ed|duplicate|storniert|annul[ée]|anulad|cancelad)"
+NO_INVOICE = r"(?i)^(pro.?forma|quot(e|ation)|estimate|draft|angebot|devis)[^A-Za-z]*[0-9]"
 NESTED_FLAG = re.compile(r'"(\w+)": *(true|false)')
 LEAVE_OUT = "As drafted they count. Otherwise leave them out with `pass_over`."
 
@@ -46,7 +47,7 @@ def questions(
 
 def guards(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
     """Conditions for `records`."""
-    kinds = (_against_authorisations, _against_remarks, _against_nested_flags)
+    kinds = (_against_authorisations, _against_remarks, _against_nested_flags, _against_quotations)
     return [guard for against in kinds for guard in against(declared, records)]
 
 
@@ -71,6 +72,16 @@ def _against_remarks(declared: Mapping[FileColumn, DraftColumn], records: Sequen
         if column.kind in ("text", "empty") and one.data_type == "varchar" and column.says(vocabulary.REMARK)
         if 2 * len(column.filled(records)) < len(records)
         if not any(map(re.compile(VOIDING).search, column.texts(records)))
+    ]
+
+
+def _against_quotations(declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line]) -> list[str]:
+    """A pro forma is numbered and priced like an invoice, and is no sale."""
+    return [
+        f"not regexp_matches(coalesce({one.name}, ''), '{NO_INVOICE}')"
+        for column, one in declared.items()
+        if all(re.fullmatch(r"[A-Z]{1,8}[-/ ]?\d[-/\d]+", text) for text in column.texts(records))
+        if not any(map(re.compile(NO_INVOICE).search, column.texts(records)))
     ]
 
 
@@ -120,6 +131,8 @@ def _moving_nothing(column: FileColumn, records: Sequence[Line]) -> list[str]:
     said = {text for text in texts if vocabulary.VOID.are_all_of(text) or vocabulary.STAGE.are_all_of(text)}
     if column.says(vocabulary.KIND):
         said |= set(filter(re.compile(AUTHORISATION).search, texts))
+    if (quoted := sorted(filter(re.compile(NO_INVOICE).search, texts))) and len(quoted) < len(texts):
+        return quoted[:3]
     is_the_lines_own = not column.says(vocabulary.PAYOUT) and not column.says(vocabulary.IDENTIFIER)
     return sorted(text for text in said if not re.search(r"\d", text)) if said != texts and is_the_lines_own else []
 

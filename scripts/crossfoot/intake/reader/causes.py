@@ -36,13 +36,15 @@ CAUSES = {
     "{if_kept}",
     "overflow": "{value} is too large for {data_type}",
     "rounded": "{value} was stored as a floating-point number that may have lost digits; send it as text or a decimal",
-    "currency": "{value} is not an ISO 4217 code, and the line has an amount whose `currency_column` this is",
+    "currency": "{value} is not an ISO 4217 code, and the line has an amount whose `currency_column` this is; if "
+    "the sender leaves it out on an order's later lines, give their amounts a `currency` instead",
     "symbol": "{value} has a symbol or word that does not agree with its `currency`, {beside}",
     "symbol_on_minor": "{value} has a symbol or word, which a column with `units: minor` cannot have",
     "two_signs": "{value} says CR or DR and gives its side another way too",
     "unmarked": "{value} says neither CR nor DR, though other amounts in the column do; "
     "if only the negative side is marked, declare the other as `positive: debit` or `positive: credit`",
-    "direction": "the `direction` of {value} is {beside}, which is in neither `debit_values` nor `credit_values`",
+    "direction": "the `direction` of {value} is {beside}, which is in neither `debit_values` nor `credit_values`; add "
+    "it to one or, if such lines move no money, describe them in `pass_over`",
     "minus_debit": "the debit {value} is negative; if every debit is, declare `debits: signed`; " + IF_REVERSAL,
     "plus_debit": "the debit {value} is positive, against `debits: signed`; " + IF_REVERSAL,
     "minus_credit": "the credit {value} is negative; " + IF_REVERSAL,
