@@ -573,7 +573,7 @@ def test_a_cards_type_is_no_side_in_any_language(drafted, header, is_asked):
 
 
 def test_kinds_that_are_numbers_are_asked_about(drafted):
-    lines = (f"{n};{kind};2026-03-1{n};{n}.00;0.{n}0;{n}.{n}0\n" for n, kind in enumerate([33, 33, 61], 1))
+    lines = (f"{n};{kind};2026-03-1{n};{n}.00;0.{n}0;{n}.{n}0\n" for n, kind in enumerate([61, 33, 33, 33], 1))
     draft, _ = drafted("Nro;Tipo Doc;Fecha;Monto neto;Monto IVA;Monto total\n" + "".join(lines))
     assert [each.settings["debit_values"] for each in draft.columns if each.is_money] == [["61"]] * 3
     assert any("is 61 money out" in each for each in draft.questions)

@@ -249,3 +249,5 @@ def test_the_largest_move_comes_first_and_an_erasure_uncovers_no_memo(sandbox):
     sandbox.books.export_evidence(receipt, sandbox.root / "evidence.zip")
     with zipfile.ZipFile(sandbox.root / "evidence.zip") as archive:
         assert b"Quillon" not in archive.read("rows/fees.csv")
+        moves = json.loads(archive.read("history.json"))["moves"]
+    assert {each["position_group"]["campus"] for each in moves} == {"north", "south"}

@@ -685,3 +685,22 @@ def test_a_record_that_goes_from_one_wrong_value_to_another_is_not_put_right(san
             found = [(values, status) for rule, values, status in ended if rule == f"{model}_{test}"]
             assert {values[0] for values, status in found if status == "resolved_at_source"} == put_right
             assert {"cheque", "csh"} <= {values[0] for values, status in found if status == "superseded"}
+
+
+@pytest.mark.stories
+def test_a_duplicate_that_becomes_another_values_duplicate_is_not_put_right(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    sandbox.feed("shop", dataset("refunds", ["id", "sale", money()]))
+    sandbox.current("shop", "refunds")
+    sandbox.model("paid_back", "select id, sale from {{ ref('refunds') }}")
+    owned = {"config": {"severity": "warn", "meta": {"crossfoot": {"owner": "clerk"}}}}
+    tests = [{"unique": owned}, {"crossfoot.unique_business_key": owned}]
+    sandbox.write(
+        "models/rules.yml", {"models": [{"name": "paid_back", "columns": [{"name": "sale", "data_tests": tests}]}]}
+    )
+    for name, rows in (("d1", "a,s1 b,s1 c,s2 d,s3 e,s3"), ("d2", "b,s2 e,s4")):
+        lines = "".join(f"{row},1.00\n" for row in rows.split())
+        sandbox.deliver("shop", name, {"refunds": f"id,sale,amount\n{lines}"})
+        sandbox.publish().ok()
+    found = sandbox.evidence("select (subject ->> '$.*')[1], status, count(*) from exceptions group by all order by 1")
+    assert found == [("s1", "superseded", 2), ("s2", "open", 2), ("s3", "resolved_at_source", 2)]

@@ -193,6 +193,10 @@ class Signoffs(Queries):
         order = "signoff, model, position_group::varchar, currency, measure"
         return self._all(MovedTotal, f"from restatements where {WITHIN} order by {order}", domain, period)
 
+    def every_move(self, signoff: int) -> list[RestatementChange]:
+        """Those that were later undone too."""
+        return self._all(RestatementChange, "from restatement_changes where signoff = ? order by entry, line", signoff)
+
     def moved_records(self, signoff: int, model: str) -> list[RestatedRecord]:
         return self._all(RestatedRecord, f"{LAST_MOVED} order by line", signoff, model)
 

@@ -96,7 +96,7 @@ def _gathered(problems: Iterator[str]) -> list[str]:
             found.append(problem)
     except (EngineError, OSError) as error:
         # The lines after the first quote a query.
-        found.append(str(error).partition("\n")[0])
+        found.append("something stored cannot be read: " + str(error).partition("\n")[0])
     return found[:PROBLEMS_SHOWN]
 
 

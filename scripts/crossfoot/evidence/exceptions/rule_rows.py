@@ -17,13 +17,12 @@ from crossfoot.dbt_bridge.aliases import aliases_in
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import impersonal_key_among, key_among, made_from, own_sql, personal_in
 from crossfoot.declarations.rules import Rule
+from crossfoot.evidence.exceptions.counted_records import add_counted_records, counted_by
 from crossfoot.evidence.exceptions.personal_values import columns_with_personal_values
 from crossfoot.store.connection import Connection
 
 STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
 DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
-COUNTED_BY = {"accepted_values": "value_field", "unique": "unique_field", "relationships": "from_field"}
-MOST_COUNTED = 100
 FIRST_CONDITION = re.compile(r"\b(?:where|having|qualify|on|using|group\s+by)\b", re.IGNORECASE)
 COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
@@ -68,12 +67,12 @@ def take_rows(
         personal |= made_from(catalogue, test.unique_id, catalogue.holding_erased) - safe
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
-    if _add_members(db, connection, catalogue, test):
+    if add_counted_records(db, connection, catalogue, test):
         columns |= {"_members": "_members", "_counted": "_counted"}
         accepted.append("_members")
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}
     context |= {"shown": shown, "accepted": sorted(accepted), "personal": personal, "withheld": WITHHELD}
-    context["is_counting"] = bool(generic and not generic.namespace and generic.name in COUNTED_BY)
+    context["is_counting"] = bool(counted_by(test))
     try:
         db.execute(render("evidence/exceptions/rule_rows.sql", **context))
     except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
@@ -85,30 +84,6 @@ def _own_keys(catalogue: Catalogue, test: str, columns: Collection[str]) -> set[
     """Where a receipt names a pupil's key, anything may have been typed, such as the pupil's name."""
     others = (each.name for one in catalogue.datasets_behind(test) for each in one.columns if each.name not in one.key)
     return {*impersonal_key_among(catalogue, test, columns)} - made_from(catalogue, test, others)
-
-
-def _add_members(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: Any) -> bool:
-    """Such a test gives a value and a count. An acceptance is of the records counted, so `result` gains their keys."""
-    generic = getattr(test, "test_metadata", None)
-    model = catalogue.nodes.get(test.attached_node) if generic else None
-    field = COUNTED_BY.get(generic.name) if generic and not generic.namespace else None
-    if not (generic and model and model.relation_name and field in local.column_types(db, "result")):
-        return False
-    named = {name.lower(): name for name in connection.columns(model.relation_name)}
-    key = [identifier(named[name]) for name in key_among(catalogue, model.unique_id, named)]
-    if not key:
-        return False
-    column = generic.kwargs["column_name"]
-    counted = f"{column} in (select {field} from {test.relation_name}) and ({test.config.where or 'true'})"
-    connection.fetch(
-        f"select {column} as _value, {', '.join(key)} from {model.relation_name} where {counted}", db, "members"
-    )
-    texts = f"select _value, to_json(row({', '.join(key)}))::varchar as record from members"
-    each = f"if(count(*) <= {MOST_COUNTED}, string_agg(left(md5(record), 12), ' ' order by record), '') as _counted"
-    listed = f"select _value, md5(string_agg(record order by record)) as _members, {each} from ({texts}) group by all"
-    joined = f"select result.*, _members, _counted from result left join ({listed}) on _value = {field}"
-    db.execute(f"create or replace table result as {joined}; drop table members")
-    return True
 
 
 def _fetch(db: DuckDBPyConnection, connection: Connection, test: Any, outcome: str) -> bool:
