@@ -598,3 +598,22 @@ def test_a_total_so_far_that_starts_again_in_each_group_is_no_balance(drafted):
 def test_an_original_amount_that_adds_up_with_the_rest_has_the_given_currency(drafted):
     draft, _ = drafted(table("Original amount,Fee", "1.50,0.10,1.40", "2.25,0.20,2.05"), currency="BRL")
     assert {each.settings["currency"] for each in draft.columns if each.is_money} == {"BRL"}
+
+
+@pytest.mark.parametrize(
+    "text", ["Avoir sur facture F4", "Gutschrift zu R4", "Nota de crédito 4", "Refund of 4", "退款 4"]
+)
+def test_an_unsigned_line_that_is_described_as_a_refund_blocks_or_is_asked_about(drafted, text):
+    sales = ["Savoir faire,1.50", "Service B,2.25"]
+    _, problems = drafted(table("Libellé", *sales))
+    assert "`records`" in problems(table("Libellé", f"{text},4.00"))
+    assert problems(table("Libellé", f"{text},-4.00")) == ""
+    assert "the other way" in drafted(table("Libellé", *sales, f"{text},4.00"))[0].questions[0]
+
+
+def test_balances_in_the_titles_are_checked_beside_a_currency_column(drafted):
+    lines = "Date,Currency,Amount,Balance\n2026-03-14,CHF,10.50,110.50\n2026-03-15,CHF,-8.00,102.50\n"
+    text = f"Opening balance:,100.00\nClosing balance:,102.50\n{lines}"
+    draft, problems = drafted(text)
+    assert "opening" in draft.dataset_block.settings["controls"][0]
+    assert (draft.questions, problems(text)) == ([], "")

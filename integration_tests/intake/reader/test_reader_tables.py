@@ -389,3 +389,14 @@ def test_a_record_takes_the_heading_above_it_until_a_total_ends_the_group():
     result = load(dataset, "\n".join(["id,amount", *lines]))
     assert result.values("group_name") == [None, "Rent", "Offices", "Offices", None, "Tea"]
     assert result.values("id") == [*"abcdef"]
+
+
+@pytest.mark.parametrize(
+    ("records", "failed"),
+    [
+        ("id <> ' and ' and (id = 'a' and true) and id between 'a' and 'z'", "(id = 'a' and true)"),
+        ("id = 'a' or id = 'c' and true", "id = 'a' or id = 'c' and true"),
+    ],
+)
+def test_a_line_that_is_no_record_is_told_which_condition_it_fails(records, failed):
+    assert f"It fails `{failed}`" in load(declare(records=records), "id,amount\na,1\nb,2\n").refusal("SCHEMA_MISMATCH")

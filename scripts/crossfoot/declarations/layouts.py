@@ -1,6 +1,7 @@
 """How a dataset's or a control's files are laid out."""
 
 import codecs
+import re
 from contextlib import suppress
 from typing import Annotated, Literal
 
@@ -38,6 +39,22 @@ def _one_expression(text: str) -> str:
     except duckdb.Error as error:
         raise ValueError(f"`{text}` is not one SQL expression ({str(error).splitlines()[0]})") from None
     return text
+
+
+def parts_of(condition: str) -> list[str]:
+    """The conditions that its outermost `and`s join, or else the whole of it."""
+    return [condition] if len(_split_at("or", condition)) > 1 else _split_at("and", condition)
+
+
+def _split_at(word: str, condition: str) -> list[str]:
+    """Within brackets, quotes or a `between`, what stands before the word is no whole expression."""
+    parts, start = [], 0
+    for found in re.finditer(rf"(?i)\b{word}\b", condition):
+        with suppress(ValueError):
+            before, _ = map(_one_expression, (condition[start : found.start()], condition[found.end() :]))
+            parts.append(before.strip())
+            start = found.end()
+    return [*parts, condition[start:].strip()]
 
 
 Expression = Annotated[str, AfterValidator(_one_expression)]

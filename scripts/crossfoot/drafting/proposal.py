@@ -108,8 +108,7 @@ class Proposal:
         columns.declare(signs.settle(running), running, order)
         totals = [aside.line for aside in asides if aside.role == "total"]
         self._declare_money(columns, running, totals, is_day_first=order == "dmy", is_typed=bool(types))
-        if not running:
-            self._fix_currencies(columns, [*self.titles, *(aside.line for aside in asides)])
+        self._fix_currencies(columns, [*self.titles, *(aside.line for aside in asides)], running)
         self.guards += signs.guards(columns.declared)
         running = running or (None if starts_again else self._balance_by_name(columns))
         summed = sorted(
@@ -236,10 +235,13 @@ class Proposal:
         money.ask_about_scale(columns.money, self.titles, interview)
         columns.ask_about_text_amounts(interview)
 
-    def _fix_currencies(self, columns: Columns, others: Sequence[Line]) -> None:
+    def _fix_currencies(self, columns: Columns, others: Sequence[Line], running: Running | None) -> None:
         """A control takes its currency from its own line, so one whose line has none needs the amount's to be fixed."""
+        needing = [one for one in columns.money if ties.need_one_currency(one, columns.records, others)]
+        # A balance has the currency of the amount that moves it.
+        shared = {one.currency for one in needing} if running else set()
         for one in columns.money:
-            if isinstance(one.currency, FileColumn) and ties.need_one_currency(one, columns.records, others):
+            if isinstance(one.currency, FileColumn) and (one in needing or one.currency in shared):
                 code = one.currency_of(columns.records[0])
                 why = "the file's totals name no currency, so a line in another blocks"
                 columns.declared[one.currency].guess("values", sorted({*one.currency.texts(columns.records)}), why)

@@ -17,9 +17,13 @@ from crossfoot.drafting.table import FileColumn
 
 MOST_KINDS = 20
 MOST_SIDES = 3
-RETURNS = "refund|chargeback|reversal|withdrawal"
+REFUND = (
+    "refund|chargeback|credit (note|memo)|\\bavoir\\b|rembours|gutschrift|erstattung|storno|reembolso|devolu|rimborso"
+    "|nota d[ei] cr|[ck]redit(nota|fa[ck]t)|korekt|zwrot|\\biade|возврат|退款|返金|返品|환불"
+)
+RETURNS = f"{REFUND}|reversal|withdrawal"
 CREDIT_SERIES = "^(CN|CM|CRN|NC|GS|AV|RF)[^A-Za-z]"
-REPAID = "refund|chargeback|credit note|payment.*thank you"
+REPAID = f"{REFUND}|payment.*thank you"
 
 
 @dataclass
@@ -179,7 +183,20 @@ class Signs:
                 f"are added up. Otherwise give that amount `direction: {doubted.source}`, with `debit_values` and "
                 "`credit_values`."
             )
+        elif refund := self._described_as_a_refund():
+            self.interview.leave(
+                f"No {amount} is negative. Does line {refund} go the other way from the rest? As drafted it is added. "
+                "If it does, work out a signed amount in an `expression`, or have such lines sent with a minus."
+            )
         self.all_positive = amount
+        return None
+
+    def _described_as_a_refund(self) -> Line | None:
+        """In a file of refunds, every line is."""
+        for column in (each for each in self.columns if each.kind == "text" and not each.says(vocabulary.STATUS)):
+            found = [line for line in self.records if re.match(REFUND, line[column.index].text.lower())]
+            if 0 < 2 * len(found) < len(self.records):
+                return found[0]
         return None
 
     def _has_unknown_kinds(self, column: FileColumn) -> bool:

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.sql import render
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.declarations.layouts import parts_of
 from crossfoot.intake.reader import limits, objections, summaries
 from crossfoot.intake.reader.dialects import Dialect
 from crossfoot.intake.reader.fields import Cell, Field
@@ -22,8 +23,9 @@ LIKE_A_DATE = r"([A-Za-z]{3,9} )?\d.*\d.*"
 CELLS_COMPARED = 20
 MISFITS = {
     "stray": "{text} is above the header but looks like a record; if it is a title, declare `skip_lines`",
-    "unmatched": "{text} matches none of `records`, `pass_over` and the controls' conditions; see which part of "
-    "`records` it fails, and then widen that, or describe it in `pass_over` if it does not count",
+    "unmatched": "{text} matches none of `records`, `pass_over` and the controls' conditions. It fails `{demand}`. "
+    "Widen that if the line counts as written. If it goes the other way, it needs a minus or a `direction`; if it "
+    "does not count, describe it in `pass_over`",
     "totals": "{text} looks like a totals row; declare it as a control's `trailer`, or name it in `pass_over` "
     '(if it is a record, declare `records: "true"`)',
     "header": "the header is repeated; if files were joined on purpose, name this line in `pass_over`",
@@ -155,6 +157,7 @@ class Lines:
             "intake/reader/sql/misfits.sql",
             lines=self.sql,
             wrong_widths=wrong,
+            demands=parts_of(self.rules.records) if self.rules.records else [],
             objections=self._objections,
             shown=min(self.grid.width, 12),
             limit=limits.FAILURES_PER_FILE,
@@ -175,7 +178,7 @@ class Lines:
                     f"{findings.quote(value or '')} under {self.grid.header.label(objection.index)} {objection.cause}"
                 )
             else:
-                message = MISFITS[role].format(text=findings.quote(text))
+                message = MISFITS[role].format(text=findings.quote(text), demand=value)
             findings.add("SCHEMA_MISMATCH", file, message, line)
         findings.add_unlisted(file, total - len(misfits))
         return not ragged and not self.roles["uncomputed"]
