@@ -239,8 +239,16 @@ def test_the_largest_move_comes_first_and_an_erasure_uncovers_no_memo(sandbox):
         sandbox.deliver("shop", name, {"receipts": f"id,campus,payer,memo,amount,day\n{lines}"})
         return sandbox.publish().ok().json["run_id"]
 
-    run = publish("d1", "a,north,Quillon Madeup,Fee of Quillon Madeup,90.00", "b,north,Ida,,50.00", "c,north,Ida,,7.00")
+    run = publish(
+        "d1",
+        "a,north,Quillon Madeup,Fee of Quillon Madeup,90.00",
+        "b,north,Ida,Paid by Quillon Madeup,50.00",
+        "c,north,Ida,,7.00",
+    )
     receipt = sandbox.books.signoff("fees", "2026-09", by="Lena", run=run, reason="So").signoff
+    sandbox.books.export_evidence(receipt, sandbox.root / "first.zip")
+    with zipfile.ZipFile(sandbox.root / "first.zip") as archive:
+        assert archive.read("rows/fees.csv").count(b"(personal)") == 5
     publish("d2", "b,north,Ida,,51.00", "c,south,Ida,,7.00")
     sizes = sandbox.evidence("select distinct record ->> 'id', size from restated_records order by size desc")
     assert sizes == [("c", 700), ("b", 100)]
@@ -251,3 +259,26 @@ def test_the_largest_move_comes_first_and_an_erasure_uncovers_no_memo(sandbox):
         assert b"Quillon" not in archive.read("rows/fees.csv")
         moves = json.loads(archive.read("history.json"))["moves"]
     assert {each["position_group"]["campus"] for each in moves} == {"north", "south"}
+
+
+@pytest.mark.stories
+def test_records_that_change_while_the_signed_copy_is_lost_are_found_once_it_is_back(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+
+    sandbox.write("tests/named.sql", "select id from {{ ref('paid') }} where id is null")
+
+    def publish(name):
+        rows = f"select '{name}' as id, date '2026-09-14' as day"
+        sandbox.model("paid", rows, publish=True, position={"domain": "fees", "date": "day"})
+        return sandbox.publish().ok().json
+
+    sandbox.books.signoff("fees", "2026-09", by="Lena", run=publish("a")["run_id"])
+    (copy,) = sandbox.home.glob("kept/signed_*")
+    copy.rename(sandbox.root / "backup")
+    for _ in range(2):
+        assert any("is no longer stored" in notice for notice in publish("b")["notices"])
+        assert [each.status for each in sandbox.books.signoffs()] == ["records_changed"]
+    (sandbox.root / "backup").rename(copy)
+    publish("b")
+    (changed,) = sandbox.books.changed_records()
+    assert changed.record_count == 2

@@ -123,7 +123,8 @@ class SignedRowChange(Line):
     needs_a_commit = True
     signoff: int
     model: str
-    records: int
+    records: int | None
+    """None where the period's rows have moved, and the signed copy was not there to say which."""
 
 
 class SignoffState(Signature):
@@ -199,6 +200,11 @@ class Signoffs(Queries):
 
     def moved_records(self, signoff: int, model: str) -> list[RestatedRecord]:
         return self._all(RestatedRecord, f"{LAST_MOVED} order by line", signoff, model)
+
+    def uncompared(self) -> set[tuple[int, str]]:
+        """Each sign-off and model whose rows moved while the signed copy could not be read."""
+        last = "from signed_row_changes qualify entry = max(entry) over (partition by signoff, model)"
+        return {(each.signoff, each.model) for each in self._all(SignedRowChange, last) if each.records is None}
 
     def has_had_other_records(self, signoff: int) -> bool:
         return self._has("from signed_row_changes where signoff = ?", signoff)

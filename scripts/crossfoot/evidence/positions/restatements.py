@@ -64,10 +64,11 @@ def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]
         "select signoff, model, bool_or(current is null) as undeclared, bool_or(current is distinct from signed) as "
         "differs, bool_or(current is distinct from reported) as has_moved from compared group by all order by all",
     )
+    uncompared = ledger.signoffs.uncompared()
     for row in compared:
         signoff, model = signoffs[row["signoff"]], row["model"]
         now, records = built.get(followed[row["signoff"], model]["successor"]), 0
-        if now and (row["has_moved"] or now.has_moved_in(signoff)):
+        if now and (row["has_moved"] or now.has_moved_in(signoff) or (signoff.signoff, model) in uncompared):
             records = _record_rows(ledger, store, signoff, model, now)
         elif not now and row["has_moved"] and ledger.signoffs.has_had_other_records(signoff.signoff):
             # Those of the last comparison are no longer known to differ.
@@ -103,6 +104,7 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
     if problem := stored_files.kept_problem(ledger, store.kept, kept):
         message = f"the copy of {model} that was signed for {signoff.domain} {signoff.period} {problem}"
         ledger.draft.note("signed_rows", f"{message}, so what has changed cannot be shown")
+        ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=None)])
         return 0
     connection.fetch(f"select * from {store.kept.relation(kept)}", ledger.db, "signed_rows")
     connection.fetch(

@@ -32,7 +32,7 @@ class Signoff(SignoffState):
     totals: list[SignedFigure]
     exceptions: list[SignedException]
     exceptions_since: list[str]
-    """The keys of the exceptions that a new sign-off would add, or list with another difference."""
+    """The keys of the exceptions that a new sign-off would add, or list otherwise."""
 
 
 class Restatement(PositionFigure):
@@ -103,7 +103,9 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
     """A late record on the side that a position is compared with moves nothing that was signed, and still disagrees."""
     if state.status in ("signed_again", "revoked"):
         return []
-    signed = {each.key: _as_found(each) for each in ledger.signoffs.exceptions(state.signoff)}
+    then = ledger.signoffs.exceptions(state.signoff)
+    signed = {each.key: _as_found(each) for each in then}
+    accepted = {each.key for each in then if each.status == "accepted"}
     live = ledger.runs.live()
     outputs = ledger.releases.outputs(live).values() if live else ()
     scopes = (
@@ -113,7 +115,9 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
     return [
         each.key
         for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
-        if signed.get(each.key) != _as_found(each) or each.first_seen > state.signed_at
+        if signed.get(each.key) != _as_found(each)
+        or each.first_seen > state.signed_at
+        or (each.key in accepted and each.status != "accepted")
     ]
 
 

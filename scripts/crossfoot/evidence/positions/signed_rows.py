@@ -6,7 +6,7 @@ from crossfoot.base import local
 from crossfoot.base.failures import EngineError, UsageError
 from crossfoot.base.local import Row
 from crossfoot.base.privacy import WITHHELD
-from crossfoot.base.sql import identifier, literal
+from crossfoot.base.sql import identifier, literal, render
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.positions.signed_periods import numbered
 from crossfoot.evidence.positions.statement_rows import is_a_statement
@@ -68,7 +68,8 @@ def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str, with_p
             holds = (
                 f"(length({each}::varchar) > 3 and contains(lower({name}), lower({each}::varchar)))" for each in own
             )
-            cells.append(f"if({' or '.join(holds)}, {literal(WITHHELD)}, {name}) as {name}")
+            of_others = f"{name} in ({render('evidence/positions/naming_others.sql', text=name, personal=own)})"
+            cells.append(f"if({' or '.join([*holds, of_others])}, {literal(WITHHELD)}, {name}) as {name}")
         ledger.db.execute(
             f"create or replace table signed_rows as select * replace ({', '.join(cells)}) from signed_rows"
         )

@@ -39,9 +39,14 @@ def restatements(facts: Row, words: Wording) -> Section | None:
         ]
         figures = ["Signed", "Now", "Difference"]
         signed = f"{moved['person']} signed it on {words.time(moved['signed_at'])}"
+        which = (
+            "these records are not"
+            if moved["records"]["count"]
+            else "its signed copy must be restored to show which records are not"
+        )
         blocks += [
             Heading(f"{moved['domain']}, {wording.period(moved['period'])}"),
-            Text(f"{signed}." if rows else f"{signed}. Its totals are the same, and these records are not."),
+            Text(f"{signed}." if rows else f"{signed}. Its totals are the same, and {which}."),
             *(
                 [Table(["Group", "Measure", *figures, "Last moved by run"], rows, figures, moved["count"])]
                 if rows
