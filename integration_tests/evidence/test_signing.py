@@ -178,6 +178,8 @@ def test_a_signed_month_says_what_has_been_found_in_it_since(sandbox):
         return sandbox.publish().ok().json
 
     send("gone,2026-09-02", "undated,", "known,2026-09-03")
+    send("known,2026-09-03")
+    (sandbox.root / "tests/booked.sql").rename(sandbox.root / "tests/entered.sql")
     signed = sandbox.books.signoff("fees", "2026-09", by="Lena", run=send("known,2026-09-03")["run_id"], reason="So")
     assert (signed.exceptions_since, signed.rules[0]["agreed_by"]) == ([], "Omar")
 

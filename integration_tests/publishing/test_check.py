@@ -399,6 +399,12 @@ def test_a_comparison_of_a_source_with_itself_needs_agreeing():
     ],
 )
 def test_a_tie_is_a_gate_like_any_other(after, is_declared, retired, fails):
-    found = list(tie_changes("sales.ties", [Tie(**TIE)], [Tie(**tie) for tie in after], is_declared, retired))
+    found = list(tie_changes("sales.ties", [Tie(**TIE)], [Tie(**tie) for tie in after], is_declared, retired, ()))
     assert found
+    assert any(change.needs_agreeing for change in found) == fails
+
+
+@pytest.mark.parametrize(("retired", "fails"), [({}, True), ({"sales.ties": "ana"}, False)])
+def test_an_amount_that_is_still_published_leaves_its_automatic_tie_only_by_agreement(retired, fails):
+    found = tie_changes("sales.ties", [Tie(**TIE)], [Tie(**TIE | {"sums": []})], False, retired, ["amount_minor"])
     assert any(change.needs_agreeing for change in found) == fails

@@ -704,3 +704,23 @@ def test_a_duplicate_that_becomes_another_values_duplicate_is_not_put_right(sand
         sandbox.publish().ok()
     found = sandbox.evidence("select (subject ->> '$.*')[1], status, count(*) from exceptions group by all order by 1")
     assert found == [("s1", "superseded", 2), ("s2", "open", 2), ("s3", "resolved_at_source", 2)]
+
+
+@pytest.mark.stories
+def test_a_change_of_code_that_is_undone_is_not_blamed_for_a_later_correction(sandbox):
+    sandbox.feed("shop", dataset("gaps", ["id", money()]))
+    sandbox.current("shop", "gaps")
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'clerk', 'key': ['part']}}) }}"
+    total = "select 'all' as part, sum(amount_minor) as delta_minor, 'INR' as currency from {{ ref('counted') }}"
+    sandbox.write("tests/no_gaps.sql", f"{config} {total} having sum(amount_minor) <> 0")
+    for name, rows, where in (
+        ("d1", "a,2.10\nb,3.33", "true"),
+        ("", "", "id = 'a'"),
+        ("", "", "true"),
+        ("d2", "a,0\nb,0.00", "true"),
+    ):
+        sandbox.model("counted", f"select * from {{{{ ref('gaps') }}}} where {where}")
+        if name:
+            sandbox.deliver("shop", name, {"gaps": f"id,amount\n{rows}\n"})
+        sandbox.publish().ok()
+    assert sandbox.evidence("select status, cause from exceptions") == [("resolved_at_source", None)]

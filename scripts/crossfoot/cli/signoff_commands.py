@@ -183,11 +183,13 @@ def restatements(books: Books, domain: str | None, period: str | None, as_json: 
 
 
 def _show_records(records: list[RestatedRecord]) -> None:
-    for line in dict.fromkeys(
-        f"  {'was' if each.side == 'signed' else 'now'}: {output.printable(each.record)}"
-        + (f" (changed: {', '.join(each.differs)})" if each.differs and each.side == "now" else "")
-        for each in records
-    ):
+    def said(each: RestatedRecord) -> str:
+        record = output.printable(each.record)
+        if each.side == "signed":
+            return f"  was: {record}" + (" (no longer in the period)" if each.differs is None else "")
+        return f"  now: {record}" + (f" (changed: {', '.join(each.differs)})" if each.differs else " (added)")
+
+    for line in dict.fromkeys(map(said, records)):
         output.say(line)
     output.say()
 

@@ -200,10 +200,7 @@ class Exceptions(Queries):
         if wanted.domain:
             conditions.append(f"domain = {literal(wanted.domain)}")
         if wanted.rule:
-            # One that had ended when its rule was renamed has kept the old name.
-            origin, is_it = "coalesce(first_name, rule)", f"rule = {literal(wanted.rule)}"
-            names = f"select rule from rule_changes where {origin} in (select {origin} from rule_changes where {is_it})"
-            conditions.append(f"({is_it} or rule in ({names}))")
+            conditions.append(_of_rules([wanted.rule]))
         if wanted.owner:
             conditions.append(f"{literal(wanted.owner)} in (owner, split_part(owner, ':', 1))")
         if wanted.older_than_days:
@@ -261,11 +258,12 @@ class Exceptions(Queries):
             rules, first, last, list(STANDING),
         )  # fmt: skip
 
-    def ever_in(self, rules: list[str], first: date, last: date, until: datetime) -> list[ExceptionRecord]:
-        """Ended ones too. One with no day counts if it stood at any time from the first day until then."""
+    def ever_in(self, domain: str, rules: list[str], first: date, last: date, until: datetime) -> list[ExceptionRecord]:
+        """Those of the domain's former rules too. One with no day counts if it stood from the first day until then."""
+        of_a_former = "(domain = $1 and rule not in (select rule from rules))"
         undated = "last_seen::date >= $2 and first_seen <= $4"
-        wanted = f"list_contains($1, rule) and coalesce(event_date between $2 and $3, {undated})"
-        return self._all(ExceptionRecord, f"from exceptions where {wanted} order by key", rules, first, last, until)
+        wanted = f"({_of_rules(rules)} or {of_a_former}) and coalesce(event_date between $2 and $3, {undated})"
+        return self._all(ExceptionRecord, f"from exceptions where {wanted} order by key", domain, first, last, until)
 
     def events_of(self, keys: list[str]) -> dict[str, list[PastEvent]]:
         # A run's event carries on the name of whoever has the exception in hand, who did not make it.
@@ -317,6 +315,13 @@ class Exceptions(Queries):
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)
+
+
+def _of_rules(rules: Sequence[str]) -> str:
+    """An exception that had ended when its rule was renamed has kept the old name."""
+    origin, is_one = "coalesce(first_name, rule)", f"rule in {_listed(rules)}"
+    names = f"select rule from rule_changes where {origin} in (select {origin} from rule_changes where {is_one})"
+    return f"({is_one} or rule in ({names}))"
 
 
 def _table_with(statuses: Sequence[str]) -> str:

@@ -73,7 +73,7 @@ def _parts(
             file.unlink()
     found = ledger.exceptions.with_keys([each.key for each in signoff.exceptions])
     rules = [each["rule"] for each in signoff.rules or []]
-    ever = ledger.exceptions.ever_in(rules, signoff.first_day, signoff.last_day, signoff.signed_at)
+    ever = ledger.exceptions.ever_in(signoff.domain, rules, signoff.first_day, signoff.last_day, signoff.signed_at)
     found |= {each.key: each for each in ever} | ledger.exceptions.with_keys(signoff.exceptions_since)
     keys = [key for key, each in found.items() if domains is None or each.domain in domains]
     said = [*ledger.comments.on_period(signoff.domain, signoff.period), *ledger.comments.on_exceptions(keys)]

@@ -114,6 +114,16 @@ recoded as (
     where rules_now.code_digest <> earlier.code_digest
 ),
 
+{# With the code that first found it, no change of code can have taken a part of its difference. #}
+as_first_coded as (
+    select distinct known.key
+    from known
+    inner join rules_now using (rule)
+    inner join run_starts on run_starts.clock = known.first_seen
+    inner join rule_results as first on first.run_id = run_starts.run_id and first.code_digest = rules_now.code_digest
+    where known.cause is not null and first.rule = known.former_rule
+),
+
 seen as (
     select
         case
@@ -146,7 +156,7 @@ seen as (
         case when event in ('changed', 'seen') then known.person end as person,
         case when event in ('changed', 'seen') then known.reason end as reason,
         case
-            when known.status not in {{ standing }} then null
+            when known.status not in {{ standing }} or key in (from as_first_coded) then null
             when found.rule in (from recoded) and abs(found.delta_minor::hugeint) < abs(known.delta_minor::hugeint) then {{ by_code_in_part | literal }}
             else known.cause
         end as cause

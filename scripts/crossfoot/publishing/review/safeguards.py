@@ -49,7 +49,7 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
     inputs = ledger.releases.inputs(live.last_entry), ledger.releases.inputs()
     found += _beneath(catalogue, *inputs, before, rules, ledger.exceptions.hidden_by(run.last_entry))
     if attempt.outputs.tables or run.outcome == "published":
-        found += [*_ties(attempt, live, catalogue, retired), *_positions(ledger, live, run, retired)]
+        found += [*_ties(attempt, live, catalogue, retired), *_positions(ledger, live, run, catalogue, retired)]
     return sorted(found, key=lambda change: EFFECTS.index(change.effect))
 
 
@@ -190,17 +190,22 @@ def _ties(attempt: Attempt, live: Run, catalogue: Catalogue, retired: dict[str, 
     declared = {publication.name: publication.ties for publication in catalogue.publications}
     for model, ties in attempt.outputs.ties.items():
         before = [Tie.model_validate(tie) for own, tie in released if own == model]
-        yield from tie_changes(f"{model}.ties", before, ties, bool(declared[model]), retired)
+        numbers = attempt.outputs.money.get(model, {})
+        yield from tie_changes(f"{model}.ties", before, ties, bool(declared[model]), retired, numbers)
 
 
 def tie_changes(
-    name: str, before: list[Tie], after: list[Tie], is_declared: bool, retired: dict[str, str]
+    name: str, before: list[Tie], after: list[Tie], is_declared: bool, retired: dict[str, str], numbers: Collection[str]
 ) -> Iterator[Change]:
-    """A tie that nobody declared follows the model's columns, so only its loss needs agreeing."""
+    """An undeclared tie follows the model's columns. Its loss needs agreeing, as does that of a sum in `numbers`."""
     was, now = ([tie.model_dump() | WORKED_OUT for tie in ties] for ties in (before, after))
     for old, new in _paired(was, now, ("dataset",)):
         if old and new:
             is_agreed = new["version"] > old["version"] and new["agreed_by"]
+            untied = [each for each in old["sums"] if each not in new["sums"] and each.lower() in numbers]
+            if untied and not is_declared:
+                what = f"{WAS_A_GATE} tie of {', '.join(untied)} to {old['dataset']}"
+                yield Change(name, "removed", what, needs_agreeing=name not in retired)
             for effect, what in differences(old, new):
                 needs = is_declared and effect in LOOSENING and not is_agreed and not what.startswith(AGREEMENT)
                 yield Change(name, effect, f"tie to {old['dataset']}, {what}", needs_agreeing=needs)
@@ -210,12 +215,16 @@ def tie_changes(
             yield Change(name, "added", f"tie to {new['dataset']}")
 
 
-def _positions(ledger: Ledger, live: Run, run: Run, retired: dict[str, str]) -> Iterator[Change]:
+def _positions(ledger: Ledger, live: Run, run: Run, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:
     before, after = (
         {model: each.position for model, each in sorted(ledger.releases.outputs(own).items()) if each.position}
         for own in (live, run)
     )
+    declared = {each.name for each in catalogue.publications if each.position}
     for model, old in before.items():
+        # One that cannot be totalled has its own failure.
+        if model not in after and model in declared:
+            continue
         if model not in after:
             name, what = f"{model}.position", f"{WAS_A_GATE} position, which is signed in {old['domain']}"
             yield Change(name, "removed", what, needs_agreeing=name not in retired)
