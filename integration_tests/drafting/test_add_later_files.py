@@ -617,3 +617,19 @@ def test_balances_in_the_titles_are_checked_beside_a_currency_column(drafted):
     draft, problems = drafted(text)
     assert "opening" in draft.dataset_block.settings["controls"][0]
     assert (draft.questions, problems(text)) == ([], "")
+
+
+@pytest.mark.parametrize("home_price", ["", "0.00"])
+def test_a_price_that_only_foreign_lines_have_shows_that_the_amount_is_converted(drafted, home_price):
+    draft, _ = drafted(
+        table("Valuta,Pris belopp", f"SEK,{home_price},1.50", "EUR,2.00,22.25", f"SEK,{home_price},3.00")
+    )
+    assert any("Which is in SEK on every line? Drafted as: `Amount`" in each for each in draft.questions)
+    assert draft.columns[-1].settings["currency"] == "SEK"
+
+
+def test_a_flat_fee_makes_no_line_a_subtotal(drafted):
+    draft, _ = drafted(
+        table("Team,Fee", *(f"{['Ops', 'Desk'][n % 2]},0.50,{n}{n}.25" for n in range(1, 8)), "Bar,0.50,1.00")
+    )
+    assert (draft.questions, draft.dataset_block.settings["controls"]) == ([], [])

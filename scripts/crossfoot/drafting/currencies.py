@@ -101,14 +101,21 @@ class Currencies:
         column = earlier.currency
         if not isinstance(column, FileColumn) or later.currency is not column:
             return
+        gapped = [one for one in (earlier, later) if not all(map(one.amount.value, self.records))]
+        has_gaps = len(gapped) == 1 and not gapped[0].amount.column.says(vocabulary.FEE)
         codes: dict[bool, set[str]] = {True: set(), False: set()}
         for line in self.records:
-            if all(values := [abs(one.amount.value(line) or 0) for one in (earlier, later)]):
-                codes[values[0] == values[1]].add(line[column.index].text.upper())
+            values = [abs(one.amount.value(line) or 0) for one in (earlier, later)]
+            # A price may be left empty where there is nothing to convert.
+            if all(values) or (any(values) and has_gaps):
+                codes[values[0] == values[1] or not all(values)].add(line[column.index].text.upper())
         if len(codes[True]) == 1 and codes[False] and not codes[True] & codes[False]:
             (home,) = codes[True]
+            if gapped == [later]:
+                earlier, later = later, earlier
             answer = self.interview.ask(
-                f"{later.amount} equals {earlier.amount} only on lines in {home}. Which is in {home} on every line?",
+                f"{later.amount} and {earlier.amount} are two different figures only on lines that are not in {home}. "
+                f"Which is in {home} on every line?",
                 [str(later.amount), str(earlier.amount), "neither"],
                 "correct their `currency` and `currency_column`",
             )

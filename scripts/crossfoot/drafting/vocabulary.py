@@ -63,7 +63,7 @@ _FEE = "fee fees commission* charges gebühr* frais comision* comissão commissi
 _AMOUNT = (
     "amount* amt gross net total price cost paid tax vat premium money sum value *betrag* umsatz brutto netto montant* "
     "valor importe importo monto bedrag belopp beløp beløb kwota částka suma summa määrä összeg tutar* jumlah сумма "
-    "сума ποσό số_tiền סכום المبلغ 金額 金额 금액"
+    "сума ποσό số_tiền סכום المبلغ 金額 金额 금액 deductions deducciones abzüge"
 )
 
 BALANCE = Words(_BALANCE)
@@ -87,7 +87,8 @@ UNITS = Words(
 """Of a quantity, unless the header also names money."""
 IDENTIFIER = Words(
     "id ref refno reference no nr nro num number numero code key uuid utr rrn arn account acct phone zip iban cheque "
-    "check chq referenz* *nummer *nr referencia riferimento documento *beleg* kenmerk номер 番号 单号 编号 流水号 번호"
+    "check chq *konto referenz* *nummer *nr referencia riferimento documento *beleg* kenmerk "
+    "номер 番号 单号 编号 流水号 번호"
 )
 KEY = Words("id uuid key ref reference utr no nro number fitid referenz referencia riferimento 单号 流水号")
 PARTY = Words(
@@ -113,7 +114,10 @@ CURRENCY = Words(
     "curr currenc* currcode ccy cur devise *währung* moneda moeda divisa valuta waluta měna munt* mata_uang "
     "валюта 通貨 币种 货币"
 )
-_FOREIGN = "foreign original orig local presentment facing instructed fx exchange fremd* origine originale oorspr*"
+_FOREIGN = (
+    "foreign original orig local presentment facing instructed fx exchange fremd* origine originale oorspr* utl "
+    "utländsk* utenlandsk* udenlandsk* ausland* extranjer* estrangeir* étrang*"
+)
 FOREIGN = Words(_FOREIGN)
 """Of the currency in which a purchase was priced, which the account's own amounts are never in."""
 _HOME = (
@@ -267,7 +271,7 @@ COUNT = Words(
     "lançamentos opérations buchungen umsätze 件数 笔数"
 )
 OWNER = Words(
-    "name employee claimant cardholder holder customer client store shop branch site location department entity "
+    "name employee claimant cardholder holder customer client store shop branch site location dept department entity "
     "company merchant tenant property *inhaber mitarbeiter titulaire titular"
 )
 """Of a title that says whose lines a file holds."""

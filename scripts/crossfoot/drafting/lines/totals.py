@@ -109,6 +109,8 @@ def subtotals(
 
     Only the first `unbroken` lines are sure to follow one another in the file.
     """
+    # A flat fee equals the one above it on every line.
+    varied = [column for column in moving if len(set(column.numbers(lines[:-1]))) > 1]
     for last, column, mark_of in product(lines[:-3:-1], columns, (_wording, _first_word)):
         if column in moving:
             continue
@@ -119,7 +121,7 @@ def subtotals(
         for line in lines[:unbroken]:
             if line not in marked:
                 block.append(line)
-            elif adds_up(line, block, moving):
+            elif adds_up(line, block, varied):
                 proved, block = proved + 1, []
             else:
                 break
