@@ -206,7 +206,7 @@ def test_a_rejected_delivery_that_is_deleted_is_still_missing(school):
     shutil.rmtree(school.root / "deliveries/fees/d2")
     school.deliver("fees", "d3", {"receipts": RECEIPTS + "y,north,2026-10-03,1.00\n"}, created="2026-10-03T08:00:00Z")
     school.first = school.publish().ok().json
-    gone = "fees delivery d2 was rejected, and has gone without being imported or skipped"
+    gone = "fees delivery d2 was in a blocked run, and has gone without being imported or skipped"
     assert missing(school, "fees", "2026-09") == [gone]
     school.books.skip("fees", "d2", by="Lena", reason="bad extract")
     assert missing(school, "fees", "2026-09") == ["fees: delivery d2 was skipped, so its changes are missing"]
@@ -284,3 +284,28 @@ def test_records_that_change_while_the_signed_copy_is_lost_are_found_once_it_is_
     publish("b")
     (changed,) = sandbox.books.changed_records()
     assert changed.record_count == 2
+
+
+@pytest.mark.stories
+def test_a_delivery_that_failed_a_rule_and_was_deleted_resolves_nothing_and_is_missing(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.write("seeds/roster.csv", "id,Payer\na,Quillon Madeup\n")
+    sandbox.feed("shop", dataset("receipts", ["id", column("day", "date"), column("payer", personal=True), money()]))
+    sandbox.current("shop", "receipts", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    sandbox.write("tests/no_negative.sql", "select id, amount_minor from {{ ref('receipts') }} where amount_minor < 0")
+
+    def deliver(name, row):
+        return sandbox.deliver("shop", name, {"receipts": f"id,amount,day,payer\n{row},2026-09-14,Ida\n"})
+
+    deliver("d1", "a,1.00")
+    sandbox.publish().ok()
+    lost, renamed = deliver("d2", "b,-0.40"), deliver("d3", "c,2.00")
+    sandbox.blocked(1)
+    shutil.rmtree(lost)
+    renamed.rename(renamed.with_name("d4"))
+    sandbox.publish().ok()
+    assert sandbox.evidence("select status from exceptions") == [("superseded",)]
+    assert sandbox.books.review("fees", "2026-09").missing == [
+        "shop delivery d2 was in a blocked run, and has gone without being imported or skipped"
+    ]
+    assert sandbox.evidence("select count(*) from reference_files") == [(1,)]

@@ -92,6 +92,11 @@ class Feed(Settings):
         return any(each.from_table for each in self.datasets)
 
     @property
+    def is_delivered_in_folders(self) -> bool:
+        """Crossfoot makes and replaces the folders of an inbox or a captured table itself."""
+        return not self.inbox and not self.is_captured
+
+    @property
     def is_of_snapshots(self) -> bool:
         return all(each.mode == "snapshot" for each in self.datasets)
 

@@ -3,9 +3,11 @@
 import base64
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from crossfoot.base.records import digest
 from crossfoot.dbt_bridge.catalogue import Catalogue, seed_file
@@ -40,13 +42,20 @@ def record(ledger: Ledger, catalogue: Catalogue, code: Inputs, tables: Mapping[s
     now = code | {("data", f"source {label}"): fingerprint for label, fingerprint in tables.items()}
     stored = ledger.releases.seed_digests()
     for seed in catalogue.of_type("seed"):
-        if now["seed", seed.unique_id] not in stored and seed.unique_id not in catalogue.personal:
+        if now["seed", seed.unique_id] not in stored and not _may_be_personal(catalogue, seed):
             content = base64.b64encode(seed_file(seed).read_bytes()).decode()
             ledger.draft.add([ReferenceFile(digest=now["seed", seed.unique_id], content=content)])
     before = ledger.releases.inputs()
     changed = sorted(name for name in now.keys() | before.keys() if now.get(name) != before.get(name))
     ledger.draft.add(InputChange(role=role, name=name, digest=now.get((role, name))) for role, name in changed)
     return now
+
+
+def _may_be_personal(catalogue: Catalogue, seed: Any) -> bool:
+    """A list of addresses to compare a personal `email` with is as personal, whether or not anyone has said so."""
+    with seed_file(seed).open(encoding="utf-8-sig", errors="replace") as file:
+        header = {*re.findall(r"\w+", file.readline().lower())}
+    return seed.unique_id in catalogue.personal or any(header & {*own} for own in catalogue.personal.values())
 
 
 def restore_seeds(ledger: Ledger, catalogue: Catalogue, folder: Path) -> None:

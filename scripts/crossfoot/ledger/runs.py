@@ -116,12 +116,21 @@ class Runs(Queries):
     def any_written_after(self, entry: int) -> bool:
         return self._has("from runs where first_entry > $1 or last_entry > $1", entry)
 
-    def turned_away(self, feed: str) -> set[str]:
-        """The feed's deliveries that a blocked run has tried."""
+    def turned_away(self, feed: str, after: int = 0) -> set[str]:
+        """The feed's deliveries that a blocked run has tried, after that entry."""
         tried = self._values(
-            "select distinct considered from runs where outcome = 'blocked' and considered is not null"
+            "select distinct considered from runs "
+            "where outcome = 'blocked' and considered is not null and last_entry > ?",
+            after,
         )
         return {name for considered in tried for name in considered.get(feed, ())}
+
+    def never_imported(self, feed: str) -> set[str]:
+        """Those of them whose data no run has published under any name."""
+        own = "from offers where feed = $1"
+        published = f"{own} and run_id in (select run_id from runs where outcome = 'published')"
+        imported = self._values(f"select delivery {own} and data_digest in (select data_digest {published})", feed)
+        return self.turned_away(feed) - {*imported}
 
     def settings(self, through: int | None = None) -> RunSettings | None:
         """The last that were recorded, as of an entry."""

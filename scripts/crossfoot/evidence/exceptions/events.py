@@ -23,6 +23,7 @@ from crossfoot.evidence.exceptions.moving_windows import (
 )
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
+from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.landed import Landing
 from crossfoot.ledger.exceptions import (
     BY_A_FILE,
@@ -54,6 +55,7 @@ RULE_COLUMNS = {
     "deliveries": "json",
     "partial": "boolean",
     "skipped_at": "timestamptz",
+    "lost_a_delivery": "boolean",
     "remedy": "varchar",
     "first_name": "varchar",
     "code_digest": "varchar",
@@ -91,6 +93,7 @@ def describe_rules(
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.is_left_alone or receipt.left_out}
+    losing = {receipt.feed.name for receipt in landing.receipts if _has_lost_a_delivery(ledger, receipt)}
     moving = {rule.name for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
     reading_twice = {rule.name for rule in catalogue.rules if reads_a_table_twice(catalogue, rule)}
     rules, erased = [], "a record's personal columns were erased" if grounds.is_erasing else None
@@ -111,6 +114,7 @@ def describe_rules(
                 "deliveries": checked.get(rule.name),
                 "partial": not left_out.isdisjoint(feeds),
                 "skipped_at": max(skips, default=None),
+                "lost_a_delivery": not losing.isdisjoint(feeds),
                 # Whether a remedy or that run's new deliveries took a finding away is not known.
                 "remedy": f"it went in the first run after {' and '.join(remedies)}" if remedies else erased,
                 "first_name": grounds.names.first[rule.name],
@@ -135,6 +139,13 @@ def describe_rules(
     _take_revised_keys(ledger, connection, catalogue, landing, watched)
     held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
     ledger.db.execute(f"create or replace table held_roles as {held}")
+
+
+def _has_lost_a_delivery(ledger: Ledger, receipt: Receipt) -> bool:
+    """Whether a folder that a run has been blocked with since the last release is no longer there."""
+    live, feed = ledger.runs.live(), receipt.feed
+    tried = ledger.runs.turned_away(feed.name, live.last_entry if live else 0)
+    return feed.is_delivered_in_folders and not tried <= {*receipt.considered}
 
 
 def _take_revised_keys(

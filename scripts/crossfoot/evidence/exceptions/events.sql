@@ -233,6 +233,7 @@ gone as (
             when is_replaced then {{ by_version | literal }}
             when rules_now.remedy is not null then rules_now.remedy
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
+            when rules_now.lost_a_delivery and not known.released then 'a delivery behind it has gone without being imported'
             when passed.is_matched_by_hand then 'a person has matched it'
             when rules_now.code_digest is distinct from earlier.code_digest
                 then {{ by_code | literal }}

@@ -91,8 +91,9 @@ def completeness(
         for each in ledger.exceptions.of_rule(feed.rule, STANDING)
         if each.finding != "hole"
     }
+    rejected |= ledger.runs.never_imported(feed.name) if feed.is_delivered_in_folders else set()
     missing += [
-        f"{feed.name} delivery {name} was rejected, and has gone without being imported or skipped"
+        f"{feed.name} delivery {name} was in a blocked run, and has gone without being imported or skipped"
         for name in sorted(filter(None, rejected - dealt_with - {slot.name for slot in pending}) if root else ())
         if _may_hold(name, deliveries, start, end + CLOSING)
     ]

@@ -9,5 +9,7 @@ select
     count(*) over (partition by effect) as of_its_kind
 from exception_events
 where entry = $1 and event in ('superseded', 'resolved_at_source', 'opened', 'reopened', 'lapsed')
+    {# Another has taken its place, and is listed as raised. #}
+    and not regexp_matches(coalesce(cause, ''), 'still fails$|now fails in')
 qualify row_number() over (partition by effect order by abs(delta_minor::hugeint) desc, key) <= 40
 order by effect, abs(delta_minor::hugeint) desc, key
