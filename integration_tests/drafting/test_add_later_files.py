@@ -633,3 +633,30 @@ def test_a_flat_fee_makes_no_line_a_subtotal(drafted):
         table("Team,Fee", *(f"{['Ops', 'Desk'][n % 2]},0.50,{n}{n}.25" for n in range(1, 8)), "Bar,0.50,1.00")
     )
     assert (draft.questions, draft.dataset_block.settings["controls"]) == ([], [])
+
+
+def test_an_extra_run_of_a_month_is_no_repeat_of_the_usual_one(drafted):
+    lines = "Name,Amount\nAnn,1.50\nBob,2.25\n"
+    _, problems = drafted(lines, "nomina_septiembre_2026.csv")
+    assert problems(lines, "Nomina octubre_2026 (1).csv") == ""
+    assert "`from_file_name`" in problems(lines, "nomina_paga_extra_octubre_2026.csv")
+
+
+def test_another_clients_datev_batch_blocks(drafted):
+    def batch(client):
+        return f"EXTF;700;21;Buchungsstapel;13;;;RE;;;1001;{client}\n" + table("Text", "Tea,-1.50", "Pay,2.25").replace(
+            ",", ";"
+        )
+
+    _, problems = drafted(batch(55003))
+    assert (problems(batch(55003)), "no title says `55003`" in problems(batch(61200))) == ("", True)
+
+
+def test_an_orders_later_lines_may_lack_its_currency(drafted):
+    draft, _ = drafted(table("Currency,Total", "CAD,3.75,1.50", ",,2.25", "CAD,4.10,4.10"))
+    assert all(each.settings.get("currency") != "" for each in draft.columns)
+
+
+def test_a_total_within_a_sentence_is_asked_about(drafted):
+    draft, _ = drafted("ID,Date,Amount\nA1,2026-03-14,1.50\nA7,2026-03-15,2.25\n#收入合计2笔共3.75元整\n")
+    assert ["go unchecked" in each for each in draft.questions] == [True]

@@ -93,6 +93,11 @@ class Controls:
                 f"What is line {line} a total of? No column of the sample sums to it, so the file may lack a line. "
                 "As drafted, nothing checks it. If it is a total, declare it as a control's `title` or `trailer`."
             )
+        elif self.money and not ties.figures(line, self.money[0]) and ties.mentions_a_total(line):
+            self.interview.leave(
+                f"Can the total on line {line} go unchecked? Its figure is within a sentence, so no control can read "
+                "it, and a file that has lost lines may publish. If not, ask for totals in cells of their own."
+            )
 
     def _is_a_footer_that_ties(self, aside: Aside) -> bool:
         line = aside.line

@@ -104,7 +104,7 @@ class Currencies:
         gapped = [one for one in (earlier, later) if not all(map(one.amount.value, self.records))]
         has_gaps = len(gapped) == 1 and not gapped[0].amount.column.says(vocabulary.FEE)
         codes: dict[bool, set[str]] = {True: set(), False: set()}
-        for line in self.records:
+        for line in (each for each in self.records if each[column.index].text):
             values = [abs(one.amount.value(line) or 0) for one in (earlier, later)]
             # A price may be left empty where there is nothing to convert.
             if all(values) or (any(values) and has_gaps):

@@ -188,5 +188,9 @@ def column(file_name: str, columns: Columns) -> DraftColumn:
         period.settings["format"] = [one.format(re.sub(r"[^-_. ]", "", written)) for one in MONTHS[pattern]]
     else:
         pattern = rf"(?<!\d){re.sub('[0-9]', '[0-9]', re.escape(written))}(?!\d)"
+    # An extra pay run may equal the month's own. Under its other name it must block, and not pass for a repeat.
+    words = re.findall(r"[^\W\d_]+", start := re.split(pattern, file_name)[0])
+    if words and not re.search(r"\d", start):
+        pattern = rf"(?i)^[\W_]*{'[-_. ]*'.join(words)}[\W_]*({pattern})"
     period.guess("from_file_name", pattern, "the lines have no date, so the file's period tells them from the next")
     return period

@@ -320,6 +320,8 @@ def _accounts(titles: Sequence[Line]) -> Iterator[str]:
         text = "  ".join(line[index].text for index in line.filled)
         yield from IBAN.findall(text)
         candidates += [text[label.end() :] for label in ACCOUNT_LABEL.finditer(text)]
+    # DATEV's first line has the client's number in its twelfth cell, with no label.
+    yield from (line[11].text for line in titles if line[0].text == "EXTF" and line[11].text.isdigit())
     for above, line in pairwise(titles):
         if not any(re.search(r"\d", cell.text) for cell in above.cells):
             candidates += [line[index].text for index in above.filled if ACCOUNT_LABEL.fullmatch(above[index].text)]

@@ -90,6 +90,10 @@ def claims_a_total(line: Line) -> bool:
     return False
 
 
+def mentions_a_total(line: Line) -> bool:
+    return any(vocabulary.TOTAL.occur_in(cell.text) and AMOUNT.search(cell.text) for cell in line.cells)
+
+
 def names_a_side(line: Line) -> bool:
     labels = [_label(line, at) for at in line.filled if line[at].figure.is_number]
     is_named = any(words.occur_in(label) for label in labels for words in (vocabulary.IN, vocabulary.OUT))

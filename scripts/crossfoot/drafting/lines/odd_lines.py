@@ -26,6 +26,8 @@ def find(sorting: Sorting) -> list[Line]:
         texts = [line[index].text for index in line.filled]
         if all(map(RULED.fullmatch, texts)) or (sorting.header.names and texts == sorting.header.names):
             return True
+        if len(texts) == 1 and width > 2 and re.match(r"#\D", texts[0]):
+            return True
         has_date = any(dates.is_any_date(line[index]) for index in dated)
         has_identifier = any(table.shape(line[index].text) == "coded" for index in identifiers)
         if totals.label(line, is_dated=has_date) is not None and not has_identifier:
