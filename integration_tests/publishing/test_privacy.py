@@ -403,3 +403,15 @@ def test_a_query_that_is_written_from_personal_rows_is_not_quoted(sandbox):
     message = sandbox.blocked(4).messages()
     assert "pivoted did not complete" in message
     assert "Zed" not in message
+
+
+@pytest.mark.stories
+def test_a_conflict_quotes_no_memo_beside_a_personal_column(sandbox):
+    sandbox.feed("shop", dataset("receipts", ["id", column("payer", personal=True), "memo", money()], immutable=True))
+    sandbox.current("shop", "receipts")
+    sandbox.deliver("shop", "d1", {"receipts": "id,payer,memo,amount\na,Quillon Madeup,From Quillon Madeup,1.00\n"})
+    sandbox.publish().ok()
+    sandbox.deliver("shop", "d2", {"receipts": "id,payer,memo,amount\na,Quillon Madeup,Trip,2.00\n"})
+    said = sandbox.blocked(1).out
+    assert "memo has changed; amount_minor was 100, is now 200" in said
+    assert "Quillon" not in said
