@@ -41,9 +41,9 @@ class Controls:
 
     def add_asides(self, asides: Sequence[Aside], titles: Sequence[Line], running: Running | None) -> None:
         used = self._add_balances(asides, titles, bool(running))
-        if not used and running:
-            used = self._add_closing_of(running, asides, titles)
-        elif not used and not (used := self._add_closing_alone(asides, titles)):
+        if not used:
+            used = self._add_closing_of(running, asides, titles) if running else self._add_closing_alone(asides, titles)
+        if not used and not running:
             self._ask_about_balances(asides, titles)
         asides = [replace(one, role="total") if self._is_a_footer_that_ties(one) else one for one in asides]
         groups: dict[str, list[Aside]] = defaultdict(list)

@@ -23,7 +23,6 @@ from crossfoot.evidence.exceptions.moving_windows import (
 )
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
-from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.landed import Landing
 from crossfoot.ledger.exceptions import (
     BY_A_FILE,
@@ -93,7 +92,7 @@ def describe_rules(
     """Fill `rules_now` with what each rule ran over. `checked` gives the deliveries that each feed's rule did."""
     today = grounds.clock.astimezone(ZoneInfo(catalogue.timezone)).date()
     left_out = {receipt.feed.name for receipt in landing.receipts if receipt.is_left_alone or receipt.left_out}
-    losing = {receipt.feed.name for receipt in landing.receipts if _has_lost_a_delivery(ledger, receipt)}
+    losing = _feeds_that_lost_a_delivery(ledger, landing)
     moving = {rule.name for rule in catalogue.rules if has_a_moving_window(catalogue, rule)}
     reading_twice = {rule.name for rule in catalogue.rules if reads_a_table_twice(catalogue, rule)}
     rules, erased = [], "a record's personal columns were erased" if grounds.is_erasing else None
@@ -141,11 +140,16 @@ def describe_rules(
     ledger.db.execute(f"create or replace table held_roles as {held}")
 
 
-def _has_lost_a_delivery(ledger: Ledger, receipt: Receipt) -> bool:
-    """Whether a folder that a run has been blocked with since the last release is no longer there."""
-    live, feed = ledger.runs.live(), receipt.feed
-    tried = ledger.runs.turned_away(feed.name, live.last_entry if live else 0)
-    return feed.is_delivered_in_folders and not tried <= {*receipt.considered}
+def _feeds_that_lost_a_delivery(ledger: Ledger, landing: Landing) -> set[str]:
+    """Those of which a folder that a run has been blocked with since the last release is no longer there."""
+    live = ledger.runs.live()
+    released_in = live.last_entry if live else 0
+    return {
+        receipt.feed.name
+        for receipt in landing.receipts
+        if receipt.feed.is_delivered_in_folders
+        and ledger.runs.turned_away(receipt.feed.name, released_in).difference(receipt.considered)
+    }
 
 
 def _take_revised_keys(

@@ -5,7 +5,7 @@ A word, a number or a day can be someone's by chance, so those count only where 
 {% macro cut(value, also='') %}
     list_transform(regexp_split_to_array(lower({{ value }}::varchar), '["'';,|:=(){}\[\]{{ also }}]'), lambda piece: trim(piece))
 {% endmacro %}
-{% macro words_of(value) %}regexp_extract_all(lower({{ value }}::varchar), '[\pL\pN]+'){% endmacro %}
+{% from 'evidence/words.sql' import words_of %}
 with secrets as (from personal_values where node = $1 and name = $2),
 
 pieces as (select distinct unnest({{ cut('secret') }}) as piece from secrets),

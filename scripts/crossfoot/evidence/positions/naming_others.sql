@@ -1,5 +1,5 @@
 {#- Each text that has, among its words, all of a personal text of any row. Runs of words are looked up, so that no two rows are paired. -#}
-{% macro words_of(value) %}regexp_extract_all(lower({{ value }}::varchar), '[\pL\pN]+'){% endmacro %}
+{% from 'evidence/words.sql' import words_of %}
 select written
 from (
     select written, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: list_transform(

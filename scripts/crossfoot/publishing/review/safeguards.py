@@ -222,15 +222,13 @@ def _positions(ledger: Ledger, live: Run, run: Run, catalogue: Catalogue, retire
     )
     declared = {each.name for each in catalogue.publications if each.position}
     for model, old in before.items():
-        # One that cannot be totalled has its own failure.
-        if model not in after and model in declared:
-            continue
-        if model not in after:
-            name, what = f"{model}.position", f"{WAS_A_GATE} position, which is signed in {old['domain']}"
-            yield Change(name, "removed", what, needs_agreeing=name not in retired)
-        else:
+        if model in after:
             found = differences(old | WORKED_OUT, after[model] | WORKED_OUT)
             yield from (Change(model, effect, f"position, {what}") for effect, what in found)
+        # One that is declared and cannot be totalled has its own failure.
+        elif model not in declared:
+            name, what = f"{model}.position", f"{WAS_A_GATE} position, which is signed in {old['domain']}"
+            yield Change(name, "removed", what, needs_agreeing=name not in retired)
 
 
 def _signers(then: RunSettings | None, now: RunSettings | None) -> Iterator[Change]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from crossfoot.base.local import Row
 from crossfoot.base.privacy import WITHHELD
+from crossfoot.evidence.exceptions.counted_records import VALUE_FIELDS
 from crossfoot.evidence.exceptions.worklist import AGES
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Link, Section, Table, Text, Trend
@@ -109,7 +110,7 @@ def described_record(row: Row, definition: Row, words: Wording) -> Text:
     if not (claim := wording.claim_of_dbt(definition)):
         return Text(words.records.subject(row) or "all rows", note=describe(row, words, both))
     # dbt's own tests call the column by their own names for it.
-    own = dict.fromkeys(("value_field", "unique_field", "from_field"), definition["arguments"]["column_name"])
+    own = dict.fromkeys(VALUE_FIELDS.values(), definition["arguments"]["column_name"])
     subject = {(own | {"n_records": "records"}).get(name, name): value for name, value in row["subject"].items()}
     return Text(words.records.subject(row | {"subject": subject}), note=f"The rule: {claim}")
 
