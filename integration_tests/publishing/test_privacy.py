@@ -271,9 +271,17 @@ def test_check_shows_no_personal_number_as_a_total_or_as_a_columns_name(sandbox)
 
 
 def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
-    sandbox.feed("crm", dataset("people", ["id", "town", column("name", personal=True)]))
+    sandbox.feed(
+        "crm", dataset("people", ["id", "town", column("name", personal=True)]), dataset("notes", ["id", "memo"])
+    )
     sandbox.current("crm", "people")
-    sandbox.deliver("crm", "d1", {"people": "id,town,name\n1,Pune,Quillon Madeup\n"})
+    sandbox.current("crm", "notes")
+    notes = "id,memo\n1,Ask Quillon Madeup\n2,Trip\n"
+    sandbox.deliver("crm", "d1", {"people": "id,town,name\n1,Pune,Quillon Madeup\n", "notes": notes})
+    sandbox.write(
+        "tests/noted.sql",
+        "select id, memo from {{ ref('notes') }}, (select 1 from {{ ref('people') }}) where memo > ''",
+    )
     routes = {
         "renamed": "select id, replace(c, ' ', '') as _detail from {{ ref('people') }} as t (id, b, c)",
         "whole_row": "select id, 'Ask ' || left(to_json(p) ->> 'name', 6) as _detail from {{ ref('people') }} as p",
@@ -287,7 +295,7 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
     unique = {"name": "v", "data_tests": [{"unique": {"name": "reshaped"}}]}
     sandbox.write("models/names.yml", {"models": [{"name": "names", "columns": [unique]}]})
     sandbox.blocked(1)
-    assert dict(sandbox.evidence("select rule, detail from exceptions")) == {
+    assert dict(sandbox.evidence("select rule, detail from exceptions where rule <> 'noted'")) == {
         "renamed": "(personal)",
         "whole_row": "(personal)",
         "unpivoted": "(personal)",
@@ -295,6 +303,10 @@ def test_a_part_of_a_value_is_withheld_however_a_test_came_by_it(sandbox):
         "reshaped": None,
     }
     assert sandbox.books.exceptions(rule="reshaped")[0].subject["unique_field"].startswith("(personal)")
+    assert sorted(each.subject["memo"][:10] for each in sandbox.books.exceptions(rule="noted")) == [
+        "(personal)",
+        "Trip",
+    ]
 
 
 def test_a_title_is_not_quoted_since_it_may_be_a_record_that_has_slipped():

@@ -93,6 +93,8 @@ class RestatementChange(Cell, Line):
     signoff: int
     signed: Decimal | None
     current: Decimal | None
+    moved_in: str | None = None
+    """The run that moved it, where it is recorded later, because a sign-off was revoked."""
 
 
 class RestatedRecord(Line):
@@ -196,7 +198,8 @@ class Signoffs(Queries):
 
     def every_move(self, signoff: int) -> list[RestatementChange]:
         """Those that were later undone too."""
-        return self._all(RestatementChange, "from restatement_changes where signoff = ? order by entry, line", signoff)
+        query = "select * replace (coalesce(moved_in, run_id) as run_id) from restatement_changes where signoff = ?"
+        return self._all(RestatementChange, f"{query} order by entry, line", signoff)
 
     def moved_records(self, signoff: int, model: str) -> list[RestatedRecord]:
         return self._all(RestatedRecord, f"{LAST_MOVED} order by line", signoff, model)

@@ -122,6 +122,11 @@ def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount
         *([f"Prepared by {signoff.prepared_by}."] if signoff.prepared_by else []),
         *([f"The signer's reason: {signoff.reason}"] if signoff.reason else []),
         f"Its state today: {STATES[signoff.status].text.lower()}.",
+        *(
+            f"{each.person} revoked it on {words.time(each.recorded_at)}: {each.reason}"
+            for each in ledger.remedies.revocations(signoff.domain, signoff.period)
+            if each.subject == str(signoff.signoff)
+        ),
     ]
     files: list[Block] = [
         *(Link(name, quote(name)) for name in names),

@@ -266,4 +266,7 @@ def what_has_moved(
     if account.signoff.status == "signed_again":
         stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")
         return [Section("What had moved when it was signed again", [*blocks, stops])]
+    if account.signoff.status == "revoked" and blocks:
+        stops = Text("Nothing is compared with a revoked sign-off, so its totals are not shown as moved.", "quiet")
+        return [Section("The records that had moved when it was revoked", [*blocks, stops])]
     return [Section("What has moved since", blocks)] if blocks else []

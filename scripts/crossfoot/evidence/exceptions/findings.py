@@ -56,7 +56,7 @@ def record_findings(
                 )
             else:
                 outcomes[rule.name] = outcome
-    db.execute("drop table personal_values")
+    db.execute("drop table personal_values; drop table if exists personal_cells")
 
     checked = {
         r.feed.rule: [

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -16,11 +17,18 @@ NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w 
 WORKINGS = re.compile(r"(?i)_|delta_|event_date$")
 
 
-def columns_with_personal_values(
+class Found(NamedTuple):
+    """Names of columns, in lower case."""
+
+    anywhere: set[str]
+    throughout: set[str]
+    """Those of them that must be withheld in every row."""
+
+
+def find_personal_values(
     db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: str, types: Mapping[str, str]
-) -> set[str]:
-    """Those of these columns of `result`, in lower case."""
-    found = set()
+) -> Found:
+    """Search these columns of `result`, and fill `personal_cells`."""
     delivered = {column.name.lower() for dataset in catalogue.datasets_behind(test) for column in dataset.columns}
     texts = [name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)]
     is_singular = not hasattr(catalogue.nodes[test], "test_metadata")
@@ -35,11 +43,16 @@ def columns_with_personal_values(
             name for name in types if name.lower().rpartition("__")[2] not in delivered and name not in workings
         ],
     )
+    db.execute("create or replace table personal_cells (name varchar, cell varchar)")
     for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)):
         _fetch_once(db, connection, catalogue, unique_id)
         for personal in catalogue.personal[unique_id]:
-            found |= {row["name"].lower() for row in local.rows(db, search, unique_id, personal)}
-    return found
+            db.execute(f"insert into personal_cells select lower(name), cell from ({search})", [unique_id, personal])
+    found = local.rows(db, "select name, count(cell) < count(*) as is_all from personal_cells group by name")
+    # A sender may type a name into any cell. A column that SQL has made of one may hold what is left of others.
+    as_sent = delivered if is_singular else {*delivered, "_detail"}
+    throughout = {row["name"] for row in found if row["is_all"] or row["name"].rpartition("__")[2] not in as_sent}
+    return Found({row["name"] for row in found}, throughout)
 
 
 def _fetch_once(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, unique_id: str) -> None:

@@ -26,45 +26,46 @@ phrases as (
     where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
 )
 
-select null::varchar as name where false
+{# Each column with the `cell` in which a value was found, or with none if all of it is in doubt. #}
+select null::varchar as name, null::varchar as cell where false
 {% for name in sentences %}
 {# A phone's number or an account's is the same however it is spaced. #}
 union all
-select distinct unnest([{{ name | literal }}, '_detail'])
+select distinct {{ name | literal }}, cell
 from (
-    select unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: list_transform(
+    select cell, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: list_transform(
         range(6), lambda more: array_to_string(words[place:place + more], '')
     )))) as run
-    from (select distinct {{ words_of(name | identifier) }} as words from result where exists (from long_numbers))
+    from (select distinct {{ name | identifier }}::varchar as cell, {{ words_of(name | identifier) }} as words from result where exists (from long_numbers))
 )
 where run in (from long_numbers)
 union all
-select distinct unnest([{{ name | literal }}, '_detail'])
+select distinct {{ name | literal }}, cell
 from (
-    select words, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: [
+    select cell, words, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: [
         words[place], array_to_string(words[place:place + 1], ' '), array_to_string(words[place:place + 2], ' ')
     ]))) as start
-    from (select distinct {{ words_of(name | identifier) }} as words from result)
+    from (select distinct {{ name | identifier }}::varchar as cell, {{ words_of(name | identifier) }} as words from result)
 )
 inner join phrases using (start)
 where contains(' ' || array_to_string(words, ' ') || ' ', phrase)
 {% endfor %}
 {% for name in texts %}
 union all
-select distinct {{ name | literal }}
-from (select unnest({{ cut(name | identifier) }}) as piece from result)
+select distinct {{ name | literal }}, cell
+from (select {{ name | identifier }}::varchar as cell, unnest({{ cut(name | identifier) }}) as piece from result)
 where length(piece) > 2 and piece in (from pieces)
 {% endfor %}
 {% for name in worked_out %}
 union all
-select {{ name | literal }}
+select {{ name | literal }}, null
 from (select unnest({{ cut(name | identifier, '\\s@') }}) as word from result)
 where length(word) > 2
 having bool_and(word in (from single_words))
 {% endfor %}
 {% for name in written %}
 union all
-select distinct {{ name | literal }}
+select distinct {{ name | literal }}, null
 from (
     select unnest(list_transform(range(1, length(text) - 3), lambda place: text[place:place + 4])) as run
     from (select distinct lower({{ name | identifier }}::varchar) as text from result)

@@ -18,7 +18,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import impersonal_key_among, key_among, made_from, own_sql, personal_in
 from crossfoot.declarations.rules import Rule
 from crossfoot.evidence.exceptions.counted_records import add_counted_records, counted_by
-from crossfoot.evidence.exceptions.personal_values import columns_with_personal_values
+from crossfoot.evidence.exceptions.personal_values import find_personal_values
 from crossfoot.store.connection import Connection
 
 STANDARD_COLUMNS = ("source_value", "target_value", "delta_count", "delta_minor", "currency", "event_date")
@@ -62,7 +62,8 @@ def take_rows(
     personal = personal_in(catalogue, test.unique_id)
     safe = {*personal, *_own_keys(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
     others = {name: types[name] for lower, name in columns.items() if lower not in safe}
-    personal |= columns_with_personal_values(db, connection, catalogue, test.unique_id, others)
+    found = find_personal_values(db, connection, catalogue, test.unique_id, others)
+    personal |= found.throughout
     if catalogue.holding_erased:
         personal |= made_from(catalogue, test.unique_id, catalogue.holding_erased) - safe
     # A time that nobody is shown is as often the load's or the run's as the record's.
@@ -72,11 +73,11 @@ def take_rows(
         accepted.append("_members")
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}
     context |= {"shown": shown, "accepted": sorted(accepted), "personal": personal, "withheld": WITHHELD}
-    context["is_counting"] = bool(counted_by(test))
+    context |= {"is_counting": bool(counted_by(test)), "found_in": sorted(found.anywhere)}
     try:
         db.execute(render("evidence/exceptions/rule_rows.sql", **context))
     except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
-        return without_values(str(error).splitlines()[0], bool(personal))
+        return without_values(str(error).splitlines()[0], bool(personal or found.anywhere))
     return None
 
 

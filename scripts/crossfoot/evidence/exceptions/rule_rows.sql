@@ -2,16 +2,22 @@
 {% macro column(name, type='varchar') -%}
     cast({{ columns[name] | identifier if name in columns else 'null' }} as {{ type }})
 {%- endmacro %}
+{#- A row's detail may quote any of its cells. -#}
+{% macro is_personal(name) -%}
+    ({{ 'true' if name in personal else 'false' }}
+    {%- for each in found_in if name in (each, '_detail') %}
+        or {{ column(each) }} in (select cell from personal_cells where personal_cells.name = {{ each | literal }})
+    {%- endfor %})
+{%- endmacro %}
 {% macro value(name, type='varchar') -%}
-    {% if name not in personal %}
-        {{ column(name, type) }}
-    {% else %}
-        cast(case when {{ column(name) }} is not null then {{ withheld | literal if type == 'varchar' else 'null' }} end as {{ type }})
-    {% endif %}
+    cast(case
+        when {{ column(name) }} is not null and {{ is_personal(name) }} then {{ withheld | literal if type == 'varchar' else 'null' }}
+        else {{ column(name, type) }}
+    end as {{ type }})
 {%- endmacro %}
 {#- Four digits of a digest tell most people's exceptions apart. -#}
 {% macro part(name) -%}
-    {{ value(name) }}{% if name in personal %} || ' ' || left(sha256({{ column(name) }}), 4){% endif %}
+    {{ value(name) }} || if({{ is_personal(name) }}, ' ' || left(sha256({{ column(name) }}), 4), '')
 {%- endmacro %}
 {% macro subject(text) -%}
     json_object(
@@ -74,7 +80,7 @@ select
     {{ standard('event_date', 'date') }},
     {{ 'null' if '_owner' in personal else column('_owner') }},
     {{ column('_owner_by' if '_owner_by' in columns else owner_by) }},
-    {{ subject(column) if personal else 'null' }},
+    {{ subject(column) if personal or found_in else 'null' }},
     {% if shown.record == shown.subject and not shown.is_told_by_row %}null{% else %}[{{ shown.record | map('literal') | join(', ') }}]{% endif %},
     {{ digest }},
     case when {{ column('_target_day', 'date') }} <> {{ column('_source_day', 'date') }} and {{ standard('event_date', 'date') }} is not null

@@ -21,8 +21,6 @@ from crossfoot.ledger.ledger import Ledger
 OVERNIGHT = timedelta(hours=12)
 # What a run has turned away may hold the period's late entries, which go on coming until the books are closed.
 CLOSING = timedelta(days=31)
-# Fewer deliveries than this do not show how often a feed sends.
-HABIT = 3
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,11 @@ def completeness(
     missing = list(
         (_days_missed if feed.calendar else _silences)(feed, sorted(times), start, end, newest == period.last)
     )
-    if not feed.calendar and not feed.stale_after_hours and all(own_times):
-        missing += _unusual_silence(feed, sorted({*times}), end, newest == period.last)
+    promises_nothing = not feed.calendar and not feed.stale_after_hours
+    # A delivery covers the day on which it was made, if that day has rows.
+    closed_by = end - timedelta(1) if newest == period.last else end
+    if promises_nothing and reached and all(own_times) and reached < closed_by <= now():
+        missing.append(f"{feed.name} has nothing imported since {reached.astimezone(feed.zone):%Y-%m-%d}")
     if not missing and not reached and (due := stale_at(feed, times[-1])) and due < now():
         missing.append(f"{feed.name} is stale, and nothing says how far its deliveries reach")
     refused = ledger.runs.turned_away(feed.name)
@@ -122,16 +123,6 @@ def _silences(feed: Feed, times: list[datetime], start: datetime, end: datetime,
         if due and due < after and before < closed_by and after >= start + timedelta(1):
             since = f"{before.astimezone(feed.zone):%Y-%m-%d %H:%M}"
             yield f"{feed.name} sent nothing for over {feed.stale_after_hours:g} hours after {since}"
-
-
-def _unusual_silence(feed: Feed, times: list[datetime], end: datetime, is_full: bool) -> Iterator[str]:
-    """A feed that promises nothing is held to its own habit: it has stopped if it was never silent for so long."""
-    if len(times) < HABIT or times[-1] >= (end - timedelta(1) if is_full else end):
-        return
-    longest = max(after - before for before, after in pairwise(times))
-    if now() - times[-1] > longest + OVERNIGHT:
-        last = times[-1].astimezone(feed.zone)
-        yield f"{feed.name} has nothing imported since {last:%Y-%m-%d}, and never paused so long"
 
 
 def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:

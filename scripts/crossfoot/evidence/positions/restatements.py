@@ -47,8 +47,13 @@ class Built:
         return any(first <= day <= signoff.last_day for day in self.moved_days)
 
 
-def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built], standing: list[SignoffLine]) -> None:
-    """Compare `cells`, and the rows of the days that have moved, with these sign-offs. It may be done again."""
+def record_restatements(
+    ledger: Ledger, store: Store, built: Mapping[str, Built], standing: list[SignoffLine], *, was_erased: bool = False
+) -> None:
+    """Compare `cells`, and the rows of the days that have moved, with these sign-offs. It may be done again.
+
+    `was_erased` says that an erasure has come since they were last compared.
+    """
     ledger.draft.discard(RestatementChange, RestatedRecord, SignedRowChange, ErasedSignedRecord)
     ledger.draft.discard_notices("restated", "signed_rows")
     if not standing:
@@ -58,18 +63,24 @@ def record_restatements(ledger: Ledger, store: Store, built: Mapping[str, Built]
     followed = {(row["signoff"], row["model"]): row for each in standing for row in _followed(each, positions)}
     ledger.db.execute(f"create or replace table followed as {local.as_select(FOLLOWED, followed.values())}")
     ledger.db.execute(f"create or replace table compared as {render('evidence/positions/restatement.sql')}")
-    ledger.draft.add_query(RestatementChange, "from compared where current is distinct from reported order by all")
+    changes = "select *, null as moved_in from compared where current is distinct from reported order by all"
+    ledger.draft.add_query(RestatementChange, changes)
     compared = local.rows(
         ledger.db,
         "select signoff, model, bool_or(current is null) as undeclared, bool_or(current is distinct from signed) as "
         "differs, bool_or(current is distinct from reported) as has_moved from compared group by all order by all",
     )
     uncompared = ledger.signoffs.uncompared()
+    # An erasure may empty a signed cell and move no row of the release.
+    was_erased = was_erased or bool(
+        local.rows(ledger.db, f"from ({ledger.draft.as_query(Remedy)}) where action = 'erase'")
+    )
     for row in compared:
         signoff, model = signoffs[row["signoff"]], row["model"]
         now, records = built.get(followed[row["signoff"], model]["successor"]), 0
-        if now and (row["has_moved"] or now.has_moved_in(signoff) or (signoff.signoff, model) in uncompared):
-            records = _record_rows(ledger, store, signoff, model, now)
+        is_due = was_erased or row["has_moved"] or (signoff.signoff, model) in uncompared
+        if now and (is_due or now.has_moved_in(signoff)):
+            records = _record_rows(ledger, store, signoff, model, now, was_erased)
         elif not now and row["has_moved"] and ledger.signoffs.has_had_other_records(signoff.signoff):
             # Those of the last comparison are no longer known to differ.
             ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=0)])
@@ -98,7 +109,7 @@ def _followed(signoff: SignoffLine, positions: Mapping[str, Row]) -> Iterator[Ro
         yield line
 
 
-def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str, now: Built) -> int:
+def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str, now: Built, was_erased: bool) -> int:
     """Returns how many records differ. Of each, only its key and what the position totals are recorded."""
     connection, kept, position = store.connection, signoff.kept[model], now.position
     if problem := stored_files.kept_problem(ledger, store.kept, kept):
@@ -127,7 +138,9 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
         "groups": [name for name in compared if name in (*position["by"], *currencies)],
     }
     moved = render("evidence/positions/moved_records.sql", signoff=signoff.signoff, model=model, **context)
-    _pass_over_the_erased(ledger, signoff.signoff, model, moved, context, now.scope["personal"])
+    if was_erased:
+        _record_the_erased(ledger, signoff.signoff, model, moved)
+    _pass_over_the_erased(ledger, signoff.signoff, model, context, now.scope["personal"])
     ledger.db.execute(f"create or replace table moved as {moved}")
     ledger.draft.add_query(RestatedRecord, "from moved")
     (found,) = local.rows(ledger.db, "select count(distinct record_key) as records from moved")
@@ -149,15 +162,17 @@ def _narrowed(ledger: Ledger, key: list[str]) -> list[str]:
     return [max(paired, key=paired.__getitem__)] if any(paired.values()) else key
 
 
+def _record_the_erased(ledger: Ledger, signoff: int, model: str, moved: str) -> None:
+    """An erasure's run changes nothing else, so what differs now and did not before is its doing."""
+    newly = f"select signoff, model, record from ({moved}) anti join ({LAST_MOVED}) using (record) group by all"
+    ledger.db.execute(f"create or replace table newly_moved as {newly}", [signoff, model])
+    ledger.draft.add_query(ErasedSignedRecord, "from newly_moved order by all")
+
+
 def _pass_over_the_erased(
-    ledger: Ledger, signoff: int, model: str, moved: str, columns: Mapping[str, list[str]], personal: list[str]
+    ledger: Ledger, signoff: int, model: str, columns: Mapping[str, list[str]], personal: list[str]
 ) -> None:
     """A model may make something of an erased value, such as `unknown`, where the signed row has nothing."""
-    if local.rows(ledger.db, f"from ({ledger.draft.as_query(Remedy)}) where action = 'erase'"):
-        # An erasure's run changes nothing else, so what differs now and did not before is its doing.
-        newly = f"select signoff, model, record from ({moved}) anti join ({LAST_MOVED}) using (record) group by all"
-        ledger.db.execute(f"create or replace table newly_moved as {newly}", [signoff, model])
-        ledger.draft.add_query(ErasedSignedRecord, "from newly_moved order by all")
     every = f"(from {ErasedSignedRecord.kind} union all {ledger.draft.as_query(ErasedSignedRecord)})"
     erased = f"select record::varchar from {every} where signoff = {signoff} and model = {literal(model)}"
     others = [name for name in columns["compared"] if name not in personal]

@@ -2,6 +2,7 @@
 
 from crossfoot.base.failures import RefusedError
 from crossfoot.base.people import Actor
+from crossfoot.base.sql import render
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.positions import duties, statement_rows, totals
 from crossfoot.evidence.positions.restatements import Built, record_restatements
@@ -9,7 +10,7 @@ from crossfoot.evidence.positions.signed_periods import numbered
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.runs import Run
-from crossfoot.ledger.signoffs import SignoffLine
+from crossfoot.ledger.signoffs import RestatementChange, SignoffLine
 from crossfoot.store import Store
 
 
@@ -26,13 +27,13 @@ def revoke(ledger: Ledger, store: Store, roles: Roles, number: int, by: Actor, r
     )
     ledger.draft.add([line])
     if live and number == unrevoked[-1] and len(unrevoked) > 1:
-        _compare_with_the_release(ledger, store, live, numbered(ledger, unrevoked[-2]))
+        _compare_with_the_release(ledger, store, live, numbered(ledger, unrevoked[-2]), unrevoked[-1])
     ledger.append(live.run_id if live else None)
     return line
 
 
-def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: SignoffLine) -> None:
-    """No run has compared it since the later sign-off was made."""
+def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: SignoffLine, later: int) -> None:
+    """No run has compared it since the `later` sign-off was made."""
     totals.new_cells(ledger)
     built = {}
     for model, output in ledger.releases.outputs(live).items():
@@ -42,6 +43,8 @@ def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: 
                 cells = statement_rows.movements(relation, position)
             totals.add_cells(ledger, store.connection, model, cells, position)
             built[model] = Built(relation, position, output.scope, [signoff.last_day])
-    record_restatements(ledger, store, built, [signoff])
+    record_restatements(ledger, store, built, [signoff], was_erased=bool(ledger.remedies.erasures(after=later)))
+    ledger.draft.discard(RestatementChange)
+    ledger.draft.add_query(RestatementChange, render("evidence/positions/moved_earlier.sql"))
     # The run has been reported, and did not say these.
     ledger.draft.discard_notices("restated", "signed_rows")

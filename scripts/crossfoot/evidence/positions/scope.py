@@ -21,6 +21,7 @@ def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
             for unique_id, source in sorted(catalogue.manifest.sources.items())
             if unique_id in behind
         },
+        "roots": sorted(catalogue.roots(node)),
         "key": [spelled[name] for name in impersonal_key_among(catalogue, node, spelled.keys() - personal)],
         "personal": sorted(spelled[name] for name in spelled.keys() & personal),
         "holding_erased": sorted(spelled[name] for name in spelled.keys() & holding_erased),

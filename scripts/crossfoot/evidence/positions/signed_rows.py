@@ -5,11 +5,11 @@ from pathlib import Path
 from crossfoot.base import local
 from crossfoot.base.failures import EngineError, UsageError
 from crossfoot.base.local import Row
-from crossfoot.base.privacy import WITHHELD
-from crossfoot.base.sql import identifier, literal, render
+from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.positions.signed_periods import numbered
 from crossfoot.evidence.positions.statement_rows import is_a_statement
+from crossfoot.evidence.positions.withholding import stored_personal_values, withhold
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.signoffs import SignoffLine
 from crossfoot.ledger.stored_files import kept_problem
@@ -29,7 +29,9 @@ def export_signed_rows(
         raise UsageError(f"name one of that sign-off's models with --model; {suggestion(model, kept)}")
     if path.suffix not in (".csv", ".parquet") or path.exists() or not path.parent.is_dir():
         raise UsageError(f"{path} must be a new file that ends in .csv or .parquet, in a folder that exists")
-    _fetch(ledger, store, signed, model, with_personal)
+    _fetch(ledger, store, signed, model)
+    if not with_personal:
+        withhold(ledger, signed, model, others=stored_personal_values(ledger, store))
     # A spreadsheet would run such text from a CSV file as a formula. Parquet keeps it verbatim.
     columns = [
         f"regexp_replace({identifier(name)}, {literal(FORMULA_START)}, '''\\0') as {identifier(name)}"
@@ -47,42 +49,16 @@ def signed_items(ledger: Ledger, store: Store, signoff: int) -> dict[str, list[R
     """For each signed statement, its outstanding items and kept differences."""
     signed, found = numbered(ledger, signoff), {}
     for model in (model for model, position in signed.grain.items() if is_a_statement(position)):
-        _fetch(ledger, store, signed, model, with_personal=False)
+        _fetch(ledger, store, signed, model)
+        withhold(ledger, signed, model)
         largest = f"from signed_rows where key is not null order by abs(amount_minor) desc, key limit {MOST_ITEMS}"
         counted = f"select *, (select count(key) from signed_rows) as in_all from ({largest})"
         found[model] = local.rows(ledger.db, f"{counted} order by line, day, key")
     return found
 
 
-def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str, with_personal: bool) -> None:
+def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str) -> None:
     """Fill `signed_rows`."""
     if problem := kept_problem(ledger, store.kept, signed.kept[model]):
         raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
     store.connection.fetch(f"select * from {store.kept.relation(signed.kept[model])}", ledger.db, "signed_rows")
-    personal = set() if with_personal else _personal_columns(ledger, signed, model)
-    types = local.column_types(ledger.db, "signed_rows")
-    if own := [identifier(name) for name in types if name in personal]:
-        cells = [f"{literal(WITHHELD)} as {name}" for name in own]
-        for name in (identifier(name) for name, kind in types.items() if kind == "VARCHAR" and name not in personal):
-            # Such as a memo that repeats the row's address.
-            holds = (
-                f"(length({each}::varchar) > 3 and contains(lower({name}), lower({each}::varchar)))" for each in own
-            )
-            of_others = f"{name} in ({render('evidence/positions/naming_others.sql', text=name, personal=own)})"
-            cells.append(f"if({' or '.join([*holds, of_others])}, {literal(WITHHELD)}, {name}) as {name}")
-        ledger.db.execute(
-            f"create or replace table signed_rows as select * replace ({', '.join(cells)}) from signed_rows"
-        )
-
-
-def _personal_columns(ledger: Ledger, signed: SignoffLine, model: str) -> set[str]:
-    """When it was signed, and as declared since."""
-    names = ledger.withheld.names_since(signed.signoff)
-    # Once a name is erased, nothing else shows that a memo repeats it.
-    names |= {name for each in ledger.remedies.erasures() if each.record for name in each.record.get("also_in", ())}
-    for run in filter(None, [ledger.runs.find(signed.run_id), ledger.runs.live()]):
-        output, matching = ledger.releases.outputs(run).get(model), ledger.matches.reconciliations(run).get(model)
-        scope = output.scope if output and output.scope else {}
-        names |= {*scope.get("personal", ()), *scope.get("holding_erased", ())}
-        names |= {"narrative"} if matching and matching.has_personal_text else set()
-    return names

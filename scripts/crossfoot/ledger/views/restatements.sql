@@ -10,7 +10,7 @@ select
     latest.signed,
     latest."current",
     latest."current" - latest.signed as delta,
-    latest.run_id,
+    coalesce(latest.moved_in, latest.run_id) as run_id,
     latest.recorded_at,
     signoffs.signoff < signoffs.newest as signed_again
 from (

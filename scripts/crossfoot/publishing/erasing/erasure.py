@@ -78,7 +78,9 @@ class Erasure:
                 store.replica.stage_copy(each.part, select, run)
                 stored_files.record_segments(ledger, store.replica, dataset.table, each.part.runs, stamps)
         there, in_doubt = store.kept.names(), []
-        for kept in (each for each in kept_tables(ledger, catalogue) if each.name in there):
+        for kept in (
+            each for each in kept_tables(ledger, catalogue) if each.name in there and each.may_hold(catalogue, dataset)
+        ):
             table = traces.table(store.kept.relation(kept.name))
             columns = columns_of(traces, catalogue, dataset, kept, table)
             is_of_the_dataset = kept.node and dataset in catalogue.datasets_behind(kept.node)

@@ -27,6 +27,13 @@ class Kept:
     was_personal: frozenset[str] = frozenset()
     signed: frozenset[str] = frozenset()
     """The columns that a signed figure rests on, which nothing may touch."""
+    roots: frozenset[str] | None = None
+    """The sources and seeds of which signed rows were made, if that was recorded."""
+
+    def may_hold(self, catalogue: Catalogue, dataset: Dataset) -> bool:
+        """A root that has gone from the project may be this dataset under a former name."""
+        others = {*catalogue.manifest.sources, *catalogue.nodes} - {catalogue.sources[dataset.label].unique_id}
+        return self.roots is None or not self.roots <= others
 
 
 def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
@@ -45,6 +52,7 @@ def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
                 published.get(model),
                 frozenset(each.lower() for each in (scope or {}).get("personal", ())),
                 frozenset(each.lower() for each in (position["date"], *position["by"], *position["sums"])),
+                frozenset(scope["roots"]) if scope and "roots" in scope else None,
             )
 
 

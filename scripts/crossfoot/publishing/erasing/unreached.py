@@ -70,7 +70,8 @@ def _in_former_versions(erasure: Erasure, history: History, store: Store) -> Ite
 def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[str]:
     if not (columns := traces.columns_holding(table)):
         return
-    first = "" if {*columns} <= {*dataset.personal} else "declare those `personal`, and "
+    undeclared = [name for name in columns if name not in dataset.personal]
+    first = f"declare {', '.join(undeclared)} `personal`, and " if undeclared else ""
     holds = " or ".join(traces.holds_a_telling_value(table, name) for name in columns)
     parts = ", ".join(f"{traces.text(table, name)} as {identifier(name)}" for name in dataset.key)
     keys = traces.connection.query(f"select distinct {parts} from {table.relation} as stored where {holds} order by 1")

@@ -1,0 +1,66 @@
+"""What a sign-off says after an erasure or a revocation."""
+
+import json
+import zipfile
+
+import pytest
+
+from harness import column, dataset, money
+
+pytestmark = pytest.mark.stories
+HEADER = "id,day,payer,memo,amount\n"
+WHO = ("--by", "Lena", "--reason", "asked")
+
+
+@pytest.fixture
+def clinic(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n*,lead,Liam,true\n")
+    sandbox.feed("crm", dataset("people", ["id", column("name", personal=True), column("email", personal=True)]))
+    sandbox.feed(
+        "book", dataset("paid", ["id", column("day", "date"), column("payer", personal=True), "memo", money()])
+    )
+    sandbox.current("crm", "people")
+    sandbox.current("book", "paid", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    sandbox.deliver("crm", "d1", {"people": "id,name,email\nP1,Quillon Madeup,q.m@example.test\nP2,Ida Invented,\n"})
+    lines = "a,2026-09-14,Quillon Madeup,Trip,1.00\nb,2026-09-15,Ida Invented,Mrs Invented's crown,2.00\n"
+    sandbox.deliver("book", "d1", {"paid": f"{HEADER}{lines}c,2026-09-15,Bo,refund to q.m@example.test,3.00\n"})
+    sandbox.run_id = sandbox.publish().ok().json["run_id"]
+    sandbox.receipt = sandbox.books.signoff("fees", "2026-09", by="Lena", run=sandbox.run_id).signoff
+    return sandbox
+
+
+def part_of_the_evidence(box, receipt, name):
+    path = box.root / f"{receipt}.zip"
+    if not path.exists():
+        box.books.export_evidence(receipt, path)
+    with zipfile.ZipFile(path) as file:
+        return file.read(name).decode()
+
+
+def test_another_datasets_person_is_withheld_from_signed_rows_and_erasing_them_corrects_none(clinic):
+    rows = part_of_the_evidence(clinic, clinic.receipt, "rows/paid.csv")
+    assert ("Trip" in rows, "example.test" in rows, "Invented" in rows) == (True, False, False)
+
+    notices = clinic.ask("erase", "crm.people", "--key", "id=P1", *WHO)["notices"]
+    assert any("declare memo `personal`, and erase id=a" in each for each in notices)
+    clinic.books.export_signed_rows(clinic.receipt, clinic.root / "signed.csv")
+    assert "Quillon Madeup" in (clinic.root / "signed.csv").read_text()
+    clinic.deliver("book", "d2", {"paid": f"{HEADER}b,2026-09-15,Ida Invented,Crown,2.00\n"})
+    clinic.publish().ok()
+    (changed,) = clinic.books.changed_records()
+    assert {each.record["id"] for each in changed.records} == {"b"}
+
+
+def test_a_signoff_that_stands_again_names_the_run_that_moved_it_and_no_erased_record(clinic):
+    second = clinic.books.signoff("fees", "2026-09", by="Liam", run=clinic.run_id).signoff
+    clinic.deliver("book", "d2", {"paid": f"{HEADER}d,2026-09-16,Bo,Late,75.00\n"})
+    moved_in = clinic.publish().ok().json["run_id"]
+    clinic.ask("erase", "book.paid", "--key", "id=a", *WHO)
+    clinic.books.revoke(second, by="Lena", reason="Signed twice")
+
+    found = clinic.books.restatements()
+    assert {(each.signoff, each.run_id) for each in found} == {(clinic.receipt, moved_in)}
+    assert {record.record["id"] for each in found for record in each.records} == {"d"}
+    moves = json.loads(part_of_the_evidence(clinic, clinic.receipt, "history.json"))["moves"]
+    assert {each["run_id"] for each in moves} == {moved_in}
+    assert "Lena revoked it on" in part_of_the_evidence(clinic, second, "index.html")
