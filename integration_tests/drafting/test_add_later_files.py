@@ -59,6 +59,27 @@ def test_an_ordinary_new_value_is_read(drafted, header, first, second, new):
     assert problems(table(header, f"{new},4.00")) == ""
 
 
+@pytest.mark.parametrize(
+    ("header", "first", "second", "new"),
+    [
+        ("Approval", "Approved,", "Auto-approved,", "Rejected,"),
+        ("Tapahtuma", "Korttimaksu,", "Lahjakortti,", "Oikaisu,"),
+        ("Vaihe", "Valmis,-", "Valmis,-", "Kesken,-"),
+        ("Method", "Card,", "Cash,", "Refund,"),
+    ],
+)
+def test_a_column_of_a_few_words_may_be_a_status_or_a_kind_under_any_header(drafted, header, first, second, new):
+    _, problems = drafted(table(header, f"{first}1.50", f"{second}2.25", f"{first}3.10", f"{second}7.75"))
+    assert problems(table(header, f"{second}4.00")) == ""
+    assert "line 2" in problems(table(header, f"{new}4.00"))
+
+
+@pytest.mark.parametrize("header", ["Vendor", "Description", "Campus", "Saaja", "Method"])
+def test_a_column_that_says_who_or_what_takes_new_values(drafted, header):
+    _, problems = drafted(table(header, "Alder,1.50", "Birch,2.25", "Alder,3.10", "Birch,7.75"))
+    assert problems(table(header, "Cedar,4.00")) == ""
+
+
 def test_a_balance_or_subtotal_that_the_sample_lacked_blocks(drafted):
     _, problems = drafted(table("Text", "Tea,-1.50", "Pay,2.25"))
     labels = ["Opening balance as of 1 March 2026", "SALDOVORTRAG", "Tagessumme:", "Solde precedent", "Balance b/f"]

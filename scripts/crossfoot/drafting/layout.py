@@ -11,7 +11,7 @@ from crossfoot.declarations.layouts import Layout
 from crossfoot.drafting import dates, formats, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, Hints
-from crossfoot.drafting.premises import names_an_account
+from crossfoot.drafting.premises.owners import names_an_account
 from crossfoot.drafting.questions import Interview
 from crossfoot.intake.reader import undeclared
 from crossfoot.intake.reader.files import DeliveredFile, UndecodableError, UnreadableError

@@ -18,7 +18,6 @@ from crossfoot.drafting import (
     money,
     names,
     periods,
-    premises,
     table,
     ties,
     vocabulary,
@@ -32,9 +31,11 @@ from crossfoot.drafting.keys import Keys
 from crossfoot.drafting.lines import doubts, headings, pending, record_types
 from crossfoot.drafting.lines.asides import Aside, Sorting
 from crossfoot.drafting.lines.conditions import Conditions
+from crossfoot.drafting.lines.record_types import RecordTypes
 from crossfoot.drafting.lines.sorting import sort
 from crossfoot.drafting.lines.totals import totalled_balances
 from crossfoot.drafting.money import Money
+from crossfoot.drafting.premises import arithmetic, extent, owners, values
 from crossfoot.drafting.questions import Interview
 from crossfoot.drafting.signs import Signs
 from crossfoot.drafting.table import FileColumn
@@ -70,6 +71,25 @@ def propose(db: DuckDBPyConnection, file: DeliveredFile, hints: Hints, interview
     return Draft(feed, name, feed_block, block, columns, proposal.proofs, interview.open, bool(proposal.unseen))
 
 
+@dataclass(frozen=True)
+class Outline:
+    """What the sample has been found to hold. The rest of the draft follows from it."""
+
+    columns: Columns
+    records: Sequence[Line]
+    """Without those that are pending."""
+    asides: list[Aside]
+    summed: list[Money]
+    """The main amount first."""
+    running: Running | None
+    date: FileColumn | None
+    has_identifier: bool
+
+    @property
+    def totals(self) -> list[Line]:
+        return _totals(self.asides)
+
+
 @dataclass
 class Proposal:
     file_name: str
@@ -85,17 +105,8 @@ class Proposal:
 
     def work_out(self) -> list[DraftColumn]:
         header, interview = self.sample.grid.header, self.interview
-        asides: list[Aside] = []
-        if types := record_types.find(header, self.titles, self.lines):
-            records = types.records
-            self.guards.append(f"column1 = {literal(types.code)}")
-        else:
-            layout.ask_about_titles(self.titles, interview)
-            sorting = Sorting(header, self.lines, layout.SAMPLE_ROWS if self.unseen else len(self.lines), interview)
-            asides, records = sort(sorting), sorting.records()
-            if sorting.kept:
-                # The reader would take them for totals.
-                self.block.settings["records"] = "true"
+        types = record_types.find(header, self.titles, self.lines)
+        asides, records = self._sort_lines(types)
         found = table.profile(header, records)
         running = balances.find(found, records)
         if starts_again := bool(running and running.starts_again):
@@ -106,8 +117,7 @@ class Proposal:
         columns = Columns(found, records)
         signs = Signs(found, records, interview, bool(types))
         columns.declare(signs.settle(running), running, order)
-        totals = [aside.line for aside in asides if aside.role == "total"]
-        self._declare_money(columns, running, totals, is_day_first=order == "dmy", is_typed=bool(types))
+        self._declare_money(columns, running, _totals(asides), is_day_first=order == "dmy", is_typed=bool(types))
         self._fix_currencies(columns, [*self.titles, *(aside.line for aside in asides)], running)
         self.guards += signs.guards(columns.declared)
         running = running or (None if starts_again else self._balance_by_name(columns))
@@ -119,86 +129,130 @@ class Proposal:
         has_identifier = keys.declare_identifier()
         unbooked = pending.find(found, records, running, interview, has_identifier=has_identifier)
         left_out = {aside.line for aside in unbooked}
-        records, asides = [line for line in records if line not in left_out], [*asides, *unbooked]
-        # A line that moves the balance counts, whatever it calls itself.
-        if summed and not running:
-            for question in doubts.questions(found, records, summed[0].amount, totals):
-                interview.leave(question)
-            self.guards += doubts.guards(columns.declared, records)
-        if not has_identifier:
-            self.guards += pending.guards(columns.declared, records)
-            self._declare_content_key(Keys(columns.declared, records, (), self.block), date, summed, columns, running)
-            if date and not running:
-                keys.declare_batches()
-        else:
-            self.guards += signs.series_guards(columns.declared, keys.first_of_key)
-        self.guards += keys.guards()
+        records = [line for line in records if line not in left_out]
+        outline = Outline(columns, records, [*asides, *unbooked], summed, running, date, has_identifier)
+
+        self._guard_records(outline, keys, signs)
         derived = self._declare_balance(running, columns, date) if running else []
         if columns.money:
-            premises.declare_values(columns.declared, records, are_all_positive=signs.all_positive is not None)
-            premises.declare_sides(columns.declared, signs.in_doubt)
-            premises.declare_no_summaries(self.block, records)
-            if header.exists:
-                unread = [
-                    name for at, name in enumerate(header.names) if at not in {one.index for one in columns.declared}
-                ]
-                self.block.settings["unread_columns"] = [names.inert(name) for name in unread if name.strip()]
-                premises.declare_unread_titles(self.block, self.titles)
-            above = [line for line in self.lines if line.number < records[0].number and not header.exists]
-            premises.declare_titles(
-                self.block,
-                [*self.titles, *above],
-                columns.money,
-                has_identifier=has_identifier,
-                has_balance=bool(running),
-            )
-        if columns.money and not running:
-            derived += self._declare_period(keys, columns)
-            keys.drop_figures_from_a_snapshot()
-        if columns.money:
-            periods.declare_own_titles(self.block, self.file_name, self.titles)
-        if has_identifier and date and columns.money:
-            may_be_a_list = not running and periods.may_be_a_list(self.file_name, date, records)
-            keys.declare_downloads(date, may_be_a_list=may_be_a_list)
+            self._declare_what_counts(outline, signs)
+            derived += self._declare_later_files(outline, keys)
+        controls = self._declare_controls(outline, types)
+        self._declare_other_checks(outline, keys, controls)
+        derived += self._declare_files(outline)
+        drafted = [*columns.drafted, *headings.columns_of(outline.asides, columns), *derived]
+        return drafted + dates.instants(drafted)
 
+    def _sort_lines(self, types: RecordTypes | None) -> tuple[list[Aside], list[Line]]:
+        if types:
+            self.guards.append(f"column1 = {literal(types.code)}")
+            return [], list(types.records)
+        layout.ask_about_titles(self.titles, self.interview)
+        seen = layout.SAMPLE_ROWS if self.unseen else len(self.lines)
+        sorting = Sorting(self.sample.grid.header, self.lines, seen, self.interview)
+        asides = sort(sorting)
+        if sorting.kept:
+            # The reader would take them for totals.
+            self.block.settings["records"] = "true"
+        return asides, sorting.records()
+
+    def _guard_records(self, outline: Outline, keys: Keys, signs: Signs) -> None:
+        """Also declares the key, where no column is an identifier."""
+        columns, records, running = outline.columns, outline.records, outline.running
+        # A line that moves the balance counts, whatever it calls itself.
+        if outline.summed and not running:
+            for question in doubts.questions(columns.found, records, outline.summed[0].amount, outline.totals):
+                self.interview.leave(question)
+            self.guards += doubts.guards(columns.declared, records)
+        if outline.has_identifier:
+            self.guards += signs.series_guards(columns.declared, keys.first_of_key)
+        else:
+            self.guards += pending.guards(columns.declared, records)
+            self._declare_content_key(outline)
+            if outline.date and not running:
+                keys.declare_batches()
+        self.guards += keys.guards()
+
+    def _declare_what_counts(self, outline: Outline, signs: Signs) -> None:
+        header, declared, records = self.sample.grid.header, outline.columns.declared, outline.records
+        values.declare_values(declared, records, are_all_positive=signs.all_positive is not None)
+        values.declare_sides(declared, signs.in_doubt)
+        extent.declare_no_summaries(self.block, records)
+        if header.exists:
+            unread = [name for at, name in enumerate(header.names) if at not in {one.index for one in declared}]
+            self.block.settings["unread_columns"] = [names.inert(name) for name in unread if name.strip()]
+            owners.declare_unread_titles(self.block, self.titles)
+        above = [line for line in self.lines if line.number < records[0].number and not header.exists]
+        owners.declare_titles(
+            self.block,
+            [*self.titles, *above],
+            outline.columns.money,
+            has_identifier=outline.has_identifier,
+            has_balance=bool(outline.running),
+        )
+
+    def _declare_later_files(self, outline: Outline, keys: Keys) -> list[DraftColumn]:
+        """Whether a later file adds to this one, repeats it or replaces it."""
+        derived = []
+        if not outline.running:
+            derived = self._declare_period(keys, outline.columns)
+            keys.drop_figures_from_a_snapshot()
+        periods.declare_own_titles(self.block, self.file_name, self.titles)
+        if outline.has_identifier and outline.date:
+            may_be_a_list = not outline.running and periods.may_be_a_list(self.file_name, outline.date, outline.records)
+            keys.declare_downloads(outline.date, may_be_a_list=may_be_a_list)
+        return derived
+
+    def _declare_controls(self, outline: Outline, types: RecordTypes | None) -> Controls:
+        columns, records, summed = outline.columns, outline.records, outline.summed
         cell_names = {column.index: one.name for column, one in columns.declared.items() if "debit" not in one.settings}
-        if not running:
-            totalled = totalled_balances([one.amount for one in columns.money], records, totals)
+        if not outline.running:
+            totalled = totalled_balances([one.amount for one in columns.money], records, outline.totals)
             summed += [one for one in columns.money if one.amount in totalled]
         amount_places = [column.index for one in summed for column in one.amount.columns]
-        conditions = Conditions(records, cell_names, amount_places, date.index if date else None, asides)
-        controls = Controls(records, len(records) + self.unseen, summed, columns.quantities, conditions, interview)
+        date_place = outline.date.index if outline.date else None
+        conditions = Conditions(records, cell_names, amount_places, date_place, outline.asides)
+        controls = Controls(records, len(records) + self.unseen, summed, columns.quantities, conditions, self.interview)
         if types:
             controls.add_record_types(types)
         else:
-            controls.add_asides(asides, self.titles, running if "balance" in self.block.settings else None)
+            running = outline.running if "balance" in self.block.settings else None
+            controls.add_asides(outline.asides, self.titles, running)
         self._declare_lines(controls, columns)
-        if "overlap" in self.block.settings and keys.comes_again_each_period() and not controls.controls:
-            premises.declare_least_rows(self.block, len(records) + self.unseen)
-        if columns.money and not running and not any("closing" in control for control in controls.controls):
-            premises.declare_account(columns.declared, records)
-        if has_identifier and columns.money and not (running or self.unseen):
-            keys.declare_consecutive()
-        if not running and not self.unseen:
-            premises.declare_zero_sums(self.block, summed, records)
-            premises.declare_documents(self.block, summed, columns.declared, records)
-        premises.declare_sums(self.block, columns.money, columns.quantities, records)
-        premises.declare_one_currency(self.block, columns.money, columns.declared, records)
-        if (
-            columns.money
-            and not controls.controls
-            and self.sample.grid.delimiter
-            and self.sample.grid.ends_its_last_line
-        ):
-            premises.declare_whole_lines(self.block, columns.declared, records)
-        if "files" in self.block.settings:
-            days = filter(None, dates.days(date.filled(records) if date else []))
-            batches = {text for one in found if vocabulary.BATCH.are_all_of(one.label) for text in one.texts(records)}
-            self.block.settings["files"] = names.pattern(self.file_name, days, batches)
-        if "files" in self.block.settings and columns.money and not has_identifier and not running:
-            derived += premises.file_number(self.file_name, self.block.settings["files"], columns.drafted)
-        drafted = [*columns.drafted, *headings.columns_of(asides, columns), *derived]
-        return drafted + dates.instants(drafted)
+        return controls
+
+    def _declare_other_checks(self, outline: Outline, keys: Keys, controls: Controls) -> None:
+        """Those that stand in for the balances and totals which the file lacks."""
+        block, columns, records, grid = self.block, outline.columns, outline.records, self.sample.grid
+        if "overlap" in block.settings and keys.comes_again_each_period() and not controls.controls:
+            extent.declare_least_rows(block, len(records) + self.unseen)
+        if not columns.money:
+            return
+        if not outline.running and not any("closing" in control for control in controls.controls):
+            values.declare_account(columns.declared, records)
+            values.declare_unexplained(columns.declared, records, outline.summed)
+        if not outline.running and not self.unseen:
+            if outline.has_identifier:
+                keys.declare_consecutive()
+            arithmetic.declare_zero_sums(block, outline.summed, records)
+            arithmetic.declare_documents(block, outline.summed, columns.declared, records)
+        arithmetic.declare_sums(block, columns.money, columns.quantities, records)
+        arithmetic.declare_one_currency(block, columns.money, columns.declared, records)
+        if not controls.controls and grid.delimiter and grid.ends_its_last_line:
+            extent.declare_whole_lines(block, columns.declared, records)
+
+    def _declare_files(self, outline: Outline) -> list[DraftColumn]:
+        if "files" not in self.block.settings:
+            return []
+        columns, records = outline.columns, outline.records
+        days = filter(None, dates.days(outline.date.filled(records) if outline.date else []))
+        batches = {
+            text for one in columns.found if vocabulary.BATCH.are_all_of(one.label) for text in one.texts(records)
+        }
+        pattern = self.block.settings["files"] = names.pattern(self.file_name, days, batches)
+        if columns.money and not outline.has_identifier and not outline.running:
+            return owners.file_number(self.file_name, pattern, columns.drafted)
+        return []
 
     @property
     def unseen(self) -> int:
@@ -254,22 +308,22 @@ class Proposal:
         summed = [one for one in columns.money if one.column.is_summed and not one.amount.column.says(vocabulary.FEE)]
         if len(named) != 1 or len(summed) != 1 or not vocabulary.RUNNING_BALANCE.are_all_of(named[0].amount.label):
             return None
-        values = named[0].amount.column.numbers(columns.records)
-        if len(values) == 1 and named[0].currency == summed[0].currency:
+        figures = named[0].amount.column.numbers(columns.records)
+        if len(figures) == 1 and named[0].currency == summed[0].currency:
             return Running(named[0].amount, Movement(summed[0].amount), None, [], 0)
-        if len(set(values)) > 1 and _date_of(columns.found, columns.records, self.file_name):
+        if len(set(figures)) > 1 and _date_of(columns.found, columns.records, self.file_name):
             self.interview.leave(
                 f"Why does {named[0].amount} not follow from {summed[0].amount}? The sample may lack lines, or the "
                 "amounts their signs. It is drafted with no `balance`, as if it were not a running one."
             )
         return None
 
-    def _declare_content_key(
-        self, keys: Keys, date: FileColumn | None, summed: Sequence[Money], columns: Columns, running: Running | None
-    ) -> None:
+    def _declare_content_key(self, outline: Outline) -> None:
+        columns, running, date = outline.columns, outline.running, outline.date
+        keys = Keys(columns.declared, outline.records, (), self.block)
         # Two equal payments on one day differ only in the balance that each leaves.
         balance = next((one for one in columns.money if running and one.amount == running.balance), None)
-        keys.declare_content(date, next(iter(summed), None), balance)
+        keys.declare_content(date, next(iter(outline.summed), None), balance)
         if date and not all(date.texts(keys.records)):
             self.interview.leave(
                 f"What tells a line with no {date} from an equal one in another file? As drafted, the second is taken "
@@ -340,6 +394,10 @@ class Proposal:
         places = [column.index for column in (columns.found if controls.passed_over or controls.controls else typed)]
         if stand_ins := {line[index].written for line in self.lines for index in places} & set(cells.STAND_INS):
             block.guess("empty_values", sorted(stand_ins), "taken to mean no value, in every column")
+
+
+def _totals(asides: Sequence[Aside]) -> list[Line]:
+    return [aside.line for aside in asides if aside.role == "total"]
 
 
 def _rank(one: Money, running: Running | None, records: Sequence[Line]) -> tuple[bool, ...]:

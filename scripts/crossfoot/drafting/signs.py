@@ -20,6 +20,7 @@ MOST_SIDES = 3
 REFUND = (
     "refund|chargeback|credit (note|memo)|\\bavoir\\b|rembours|gutschrift|erstattung|storno|reembolso|devolu|rimborso"
     "|nota d[ei] cr|[ck]redit(nota|fa[ck]t)|korekt|zwrot|\\biade|возврат|退款|返金|返品|환불"
+    "|palautus|hyvitys|återbetal|refusjon|terugbetal|vratka|dobropis|visszatérít|pengembalian"
 )
 RETURNS = f"{REFUND}|reversal|withdrawal"
 CREDIT_SERIES = "^(CN|CM|CRN|NC|GS|AV|RF)[^A-Za-z]"
@@ -62,9 +63,10 @@ class Signs:
         found, free_texts = [], []
         for column, one in declared.items():
             texts = column.texts(self.records)
-            if column.kind != "text" or column.says(vocabulary.CARD):
+            if column.kind != "text":
                 continue
-            if column.says(vocabulary.CATEGORY):
+            # A till lists a refund among the ways to pay.
+            if column.says(vocabulary.CATEGORY) or column.says(vocabulary.CARD):
                 if all(text and not re.search(RETURNS, text.lower()) for text in texts):
                     found.append(f"not regexp_matches({one.name}, '(?i){RETURNS}')")
             elif any(" " in text for text in texts) and not any(re.search(REPAID, text.lower()) for text in texts):

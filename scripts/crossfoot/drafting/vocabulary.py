@@ -93,7 +93,8 @@ IDENTIFIER = Words(
 KEY = Words("id uuid key ref reference utr no nro number fitid referenz referencia riferimento 单号 流水号")
 PARTY = Words(
     "account acct client customer merchant user card payer payee vendor supplier store terminal branch phone "
-    "member employee batch cheque check chq konto* compte cuenta conta pers personal* mitarbeiter* matricul* empleado"
+    "member employee file_number batch cheque check chq konto* compte cuenta conta pers personal* mitarbeiter* "
+    "matricul* empleado"
 )
 EVENT = Words("transaction txn trans entry payment psp record movement")
 DOCUMENT = Words(
@@ -168,6 +169,20 @@ AGAINST = Words(
 INWARD = Words(f"{_IN} receipt receipts goods_receipt inbound inward income wareneingang entrée")
 WITH = Words(f"{_IN} payment")
 
+DESCRIPTION = Words(
+    "desc descr* narrat* detail* particulars text *text purpose title subject counterparty beneficiar* sender "
+    "recipient campus region area team division class course channel source cashier till seller agent driver "
+    "vehicle role job plan service goods uom email e_mail by *zweck beschreibung bezeichnung empfänger* "
+    "auftraggeber kunde* lieferant* abteilung filiale kategori* ort land libellé intitulé désignation nom "
+    "fournisseur salarié produit magasin catégori* concepto detalle nombre cliente proveedor producto tienda "
+    "sucursal departamento histórico nome fornecedor funcionário produto loja estabelecimento causale "
+    "fornitore prodotto dipendente reparto omschrijving naam klant leverancier opis tytuł nazwa kontrahent "
+    "odbiorca popis název beskrivning beskrivelse tekst namn navn kund selite kuvaus nimi saaja asiakas "
+    "açiklama müşteri megnevezés közlemény név keterangan nama описание "
+    "назначение наименование контрагент 摘要 内容 名 店 商品 取引先 部門 备注 部门 对方 적요 내용 "
+    "가맹점 거래처 이름 부서"
+)
+"""Of a text that says who, what or where. It has no end of values, and none of them says whether the line counts."""
 CATEGORY = Words("category")
 """Of a kind that has no end of values."""
 NO_KIND = Words("start part cart chart smart product item customer client account user vendor device tax vat")
@@ -202,10 +217,13 @@ PENDING = Words(
     "umsatz_vorgemerkt vormerkung en_attente pendiente pendente in_attesa reserverat reservert в_обработке"
 )
 VOID = Words(
-    "reverted declined failed failure cancelled canceled denied rejected refused void* expired abgelehnt storniert "
-    "fehlgeschlagen annulé* refusé* échoué* declinad* rechazad* cancelad* anulad* recusad* annullat* rifiutat* "
-    "deleted draft abandoned error negad* desfeit* 취소 取消 "
-    "geannuleerd mislukt отклонен* отменен* 交易关闭 交易失败 失败 失敗"
+    "reverted declined failed failure cancelled canceled denied rejected refused void* expired abgelehnt "
+    "storniert fehlgeschlagen annulé* refusé* échoué* declinad* rechazad* cancelad* anulad* recusad* annullat* "
+    "rifiutat* deleted draft abandoned error negad* desfeit* 취소 取消 hylätty peruutettu peruttu epäonnistui avvis* "
+    "nekad* makulerad* avbruten afvist annulleret odrzucon* anulowan* zamítnut* zrušen* stornován* elutasítva "
+    "sikertelen törölve reddedildi iptal başarisiz respins* anulat* rejeté* rejeitad* respint* afgewezen "
+    "geweigerd ditolak gagal dibatalkan 却下 キャンセル 已取消 已拒绝 거절 실패 geannuleerd "
+    "mislukt отклонен* отменен* 交易关闭 交易失败 失败 失敗"
 )
 BOOKED = Words(
     "posted cleared booked complete completed paid paid_out settled captured approved accepted confirmed processed "
