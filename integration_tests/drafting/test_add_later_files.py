@@ -74,6 +74,12 @@ def test_a_column_of_a_few_words_may_be_a_status_or_a_kind_under_any_header(draf
     assert "line 2" in problems(table(header, f"{new}4.00"))
 
 
+@pytest.mark.parametrize(("other", "is_asked"), [("Oikaisu", True), ("Valmis", False)])
+def test_unsigned_lines_that_an_unknown_column_parts_in_two_are_a_question(drafted, other, is_asked):
+    draft, _ = drafted(table("Vaihe", "Valmis,1.50", f"{other},2.25", "Valmis,3.10", f"{other},7.75"))
+    assert ["all count, and go one way" in each for each in draft.questions] == [True] * is_asked
+
+
 @pytest.mark.parametrize("header", ["Vendor", "Description", "Campus", "Saaja", "Method"])
 def test_a_column_that_says_who_or_what_takes_new_values(drafted, header):
     _, problems = drafted(table(header, "Alder,1.50", "Birch,2.25", "Alder,3.10", "Birch,7.75"))

@@ -230,7 +230,8 @@ class Proposal:
             return
         if not outline.running and not any("closing" in control for control in controls.controls):
             values.declare_account(columns.declared, records)
-            values.declare_unexplained(columns.declared, records, outline.summed)
+            if outline.summed:
+                values.declare_unexplained(columns.declared, records, outline.summed[0].amount, self.interview)
         if not outline.running and not self.unseen:
             if outline.has_identifier:
                 keys.declare_consecutive()

@@ -170,6 +170,7 @@ INWARD = Words(f"{_IN} receipt receipts goods_receipt inbound inward income ware
 WITH = Words(f"{_IN} payment")
 
 DESCRIPTION = Words(
+    "zone guest buyer pupil patient doctor donor campaign listing room route carrier warehouse office grade term "
     "desc descr* narrat* detail* particulars text *text purpose title subject counterparty beneficiar* sender "
     "recipient campus region area team division class course channel source cashier till seller agent driver "
     "vehicle role job plan service goods uom email e_mail by *zweck beschreibung bezeichnung empfänger* "

@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from crossfoot.base.money import is_currency
 from crossfoot.base.written_dates import NAMED_MONTH
 from crossfoot.drafting import names, vocabulary
-from crossfoot.drafting.amounts import Direction
+from crossfoot.drafting.amounts import Amount, Direction
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import DraftColumn
-from crossfoot.drafting.money import Money
 from crossfoot.drafting.premises import TOO_MANY_FOR_CHANCE
+from crossfoot.drafting.questions import Interview
+from crossfoot.drafting.signs import MOST_SIDES
 from crossfoot.drafting.table import FileColumn
 
 MOST_VALUES = 30
@@ -63,26 +64,38 @@ def declare_account(declared: Mapping[FileColumn, DraftColumn], records: Sequenc
 
 
 def declare_unexplained(
-    declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line], summed: Sequence[Money]
+    declared: Mapping[FileColumn, DraftColumn], records: Sequence[Line], amount: Amount, interview: Interview
 ) -> None:
     """No list has every header for a status or a kind. So a column of a few words is one, unless known not to be."""
-    is_signed = any((one.amount.value(line) or 0) < 0 for one in summed[:1] for line in records)
+    is_signed = any((amount.value(line) or 0) < 0 for line in records)
     sides = [one.settings.get("direction") for one in declared.values()]
-    for column, one in declared.items() if summed else ():
+    for column, one in declared.items():
         texts = set(column.texts(records))
+        words = sorted(texts - {""})
         is_settled = {"values", "unsigned_values"} & one.settings.keys() or column.source in sides
-        if is_settled or column.kind != "text" or _is_explained(column, texts - {""}):
+        are_few = len(texts) <= MOST_UNEXPLAINED and 2 * len(words) <= len(records)
+        if is_settled or column.kind != "text" or not are_few or _is_explained(column, words):
             continue
-        are_few = len(texts) <= MOST_UNEXPLAINED and 2 * len(texts - {""}) <= len(records)
-        if are_few and all(map(LIKE_A_KIND.fullmatch, texts)):
-            listed = sorted(map(_declarable, texts | {line[column.index].written for line in records}))
-            why = "it may be a status or a kind, so a new value blocks; delete this if it is neither"
-            one.guess("values" if is_signed else "unsigned_values", listed, why)
+        listed = sorted(map(_declarable, texts | {line[column.index].written for line in records}))
+        why = "it may be a status or a kind, so a new value blocks; delete this if it is neither"
+        one.guess("values" if is_signed else "unsigned_values", listed, why)
+        is_asked = any(str(column) in question for question in interview.open)
+        if not is_signed and not is_asked and 1 < len(words) <= MOST_SIDES and not all(map(_is_known_to_count, words)):
+            interview.leave(
+                f"No {amount} is negative. Do the lines whose {column} is {' or '.join(words)} all count, and go one "
+                "way? As drafted they are added up. Otherwise leave some out with `pass_over`, or give that amount "
+                f"`direction: {column.source}`, with `debit_values` and `credit_values`."
+            )
 
 
-def _is_explained(column: FileColumn, texts: set[str]) -> bool:
+def _is_known_to_count(text: str) -> bool:
+    return any(words.occur_in(text) for words in (vocabulary.BOOKED, vocabulary.UNDER_WAY, vocabulary.TENDER))
+
+
+def _is_explained(column: FileColumn, texts: list[str]) -> bool:
     known = (
         vocabulary.DESCRIPTION,
+        vocabulary.WHOLE,
         vocabulary.OWNER,
         vocabulary.PARTY,
         vocabulary.HOLDER,
@@ -97,7 +110,8 @@ def _is_explained(column: FileColumn, texts: set[str]) -> bool:
         vocabulary.PAYOUT,
         vocabulary.IDENTIFIER,
     )
-    return any(map(column.says, known)) or all(is_currency(text.upper()) for text in texts)
+    are_currencies = all(is_currency(text.upper()) for text in texts)
+    return any(map(column.says, known)) or are_currencies or not all(map(LIKE_A_KIND.fullmatch, texts))
 
 
 def _may_say_whose(column: FileColumn, one: DraftColumn, text: str) -> bool:
