@@ -64,3 +64,21 @@ def test_a_signoff_that_stands_again_names_the_run_that_moved_it_and_no_erased_r
     moves = json.loads(part_of_the_evidence(clinic, clinic.receipt, "history.json"))["moves"]
     assert {each["run_id"] for each in moves} == {moved_in}
     assert "Lena revoked it on" in part_of_the_evidence(clinic, second, "index.html")
+
+
+def test_a_memo_is_withheld_for_anybodys_value_and_for_one_that_is_erased_later(clinic):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    clinic.write("tests/noted.sql", config + "select id, memo as target_value from {{ ref('paid') }} where id > 'b'")
+    clinic.deliver("crm", "d2", {"people": "id,name,email\nP3,Al,07700 900111\nP4,Cy,1971-03-14\n"})
+    memos = ["call +44 7700-900-111", "born 14/03/1971", "Checkup", "for Zelda Newcomer"]
+    lines = "".join(f"m{number},2026-09-16,Bo,{memo},1.00\n" for number, memo in enumerate(memos))
+    clinic.deliver("book", "d2", {"paid": HEADER + lines})
+    run = clinic.publish().ok().json["run_id"]
+    assert sorted(each.target_value for each in clinic.books.exceptions()) == ["(personal)"] * 3 + memos[2:]
+    receipt = clinic.books.signoff("fees", "2026-09", by="Lena", run=run).signoff
+
+    clinic.deliver("crm", "d3", {"people": "id,name,email\nP5,Zelda Newcomer,\n"})
+    clinic.publish().ok()
+    clinic.ask("erase", "crm.people", "--key", "id=P5", *WHO)
+    parts = ("signoff.json", "history.json", "report/report.html", "rows/paid.csv", "index.html")
+    assert [part for part in parts if "Zelda" in part_of_the_evidence(clinic, receipt, part)] == []

@@ -100,15 +100,15 @@ def test_reading_deciding_and_signing_need_no_dbt_and_no_project_that_parses(sch
 def test_a_feed_that_promises_nothing_and_stops_early_needs_a_reason(tmp_path):
     box = Sandbox(tmp_path)
     box.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
-    for feed, last in (("stops", 29), ("goes_on", 30), ("once", 25)):
+    for feed, days in (("stops", range(25, 30)), ("goes_on", range(25, 31)), ("weekly", (13, 20, 27))):
         box.feed(feed, dataset("receipts", ["id", "campus", column("day", "date"), money()]))
         position = {"domain": feed, "date": "day", "sums": ["amount_minor"]}
         box.current(feed, "receipts", f"{feed}_receipts", position=position)
-        for day in range(25, last + 1):
+        for day in days:
             box.deliver(feed, f"2026-09-{day}", {"receipts": f"{RECEIPTS}e{day},north,2026-09-{day},{day}.10\n"})
     box.first = box.publish().ok().json
     assert missing(box, "stops", "2026-09") == ["stops has nothing imported since 2026-09-29"]
-    assert missing(box, "once", "2026-09") == ["once has nothing imported since 2026-09-25"]
+    assert missing(box, "weekly", "2026-09") == ["weekly has nothing imported since 2026-09-27"]
     assert missing(box, "stops", "2026-09-29") == missing(box, "goes_on", "2026-09") == []
 
 

@@ -261,6 +261,8 @@ def what_has_moved(
                 change = Text(f"{as_text(change).text}: look for its match", address=address_of_match(model, key))
             shown.append([change, record])
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
+    if earlier := [run for run in account.moved_in if run not in {each.run_id for each in account.restatements}]:
+        blocks.append(Text(f"Signed totals also moved, or went back, in run {first_few(earlier)}.", "warn"))
     if since := account.signoff.exceptions_since:
         blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(since)))
     if account.signoff.status == "signed_again":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -9,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from crossfoot.base import local
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import own_sql
+from crossfoot.dbt_bridge.record_columns import copies_in, own_sql
 from crossfoot.store.connection import Connection
 
 NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
@@ -33,24 +34,34 @@ def find_personal_values(
     texts = [name for name, kind in types.items() if not NOT_TEXT.fullmatch(kind)]
     is_singular = not hasattr(catalogue.nodes[test], "test_metadata")
     workings = [name for name in types if name.startswith("_") or (WORKINGS.match(name) and not is_singular)]
-    search = render(
-        "evidence/exceptions/personal_values.sql",
+    sentences = [name for name in texts if is_singular or name not in workings]
+    search = partial(render, "evidence/exceptions/personal_values.sql", sentences=sentences)
+    for_its_own = search(
+        are_strangers=False,
         texts=texts,
-        sentences=[name for name in texts if is_singular or name not in workings],
         written=[name for name in texts if is_singular and name.lower() not in delivered],
         sql=own_sql(catalogue.nodes[test]).lower(),
         worked_out=[
             name for name in types if name.lower().rpartition("__")[2] not in delivered and name not in workings
         ],
     )
+    searches = dict.fromkeys(catalogue.personal.keys() & catalogue.ancestors(test), for_its_own)
+    # A memo may name a customer of whom this test reads nothing.
+    if sentences and local.rows(db, "from result limit 1"):
+        strangers = catalogue.personal.keys() & {each.unique_id for each in catalogue.sources.values()}
+        searches = (
+            dict.fromkeys(strangers, search(are_strangers=True, texts=[], written=[], sql="", worked_out=[])) | searches
+        )
+
     db.execute("create or replace table personal_cells (name varchar, cell varchar)")
-    for unique_id in sorted(catalogue.personal.keys() & catalogue.ancestors(test)):
+    for unique_id, query in sorted(searches.items()):
         _fetch_once(db, connection, catalogue, unique_id)
         for personal in catalogue.personal[unique_id]:
-            db.execute(f"insert into personal_cells select lower(name), cell from ({search})", [unique_id, personal])
+            db.execute(f"insert into personal_cells select lower(name), cell from ({query})", [unique_id, personal])
     found = local.rows(db, "select name, count(cell) < count(*) as is_all from personal_cells group by name")
     # A sender may type a name into any cell. A column that SQL has made of one may hold what is left of others.
-    as_sent = delivered if is_singular else {*delivered, "_detail"}
+    as_sent = {copy for name in delivered if found for copy in copies_in(catalogue, test, name)}
+    as_sent |= set() if is_singular else {"_detail"}
     throughout = {row["name"] for row in found if row["is_all"] or row["name"].rpartition("__")[2] not in as_sent}
     return Found({row["name"] for row in found}, throughout)
 

@@ -5,7 +5,7 @@ A word, a number or a day can be someone's by chance, so those count only where 
 {% macro cut(value, also='') %}
     list_transform(regexp_split_to_array(lower({{ value }}::varchar), '["'';,|:=(){}\[\]{{ also }}]'), lambda piece: trim(piece))
 {% endmacro %}
-{% from 'evidence/words.sql' import words_of %}
+{% from 'evidence/words.sql' import cells_with_secrets, ways_to_know_secrets %}
 with secrets as (from personal_values where node = $1 and name = $2),
 
 pieces as (select distinct unnest({{ cut('secret') }}) as piece from secrets),
@@ -15,40 +15,13 @@ single_words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word fro
 {# A test's author may cut a value short or run its words together. What the test's own text says is no secret. #}
 starts as (select distinct word[:5] as start from single_words where regexp_matches(word, '^\pL{4}.') and not contains({{ sql | literal }}, start)),
 
-long_numbers as (
-    select distinct array_to_string({{ words_of('secret') }}, '') as run from secrets where regexp_matches(run, '\d{9}')
-),
-
-{# In a sentence, only a whole value counts. It is looked up by its first three words. #}
-phrases as (
-    select distinct array_to_string(words[:3], ' ') as start, ' ' || array_to_string(words, ' ') || ' ' as phrase
-    from (select {{ words_of('secret') }} as words from secrets)
-    where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
-)
+{{ ways_to_know_secrets(are_strangers) }}
 
 {# Each column with the `cell` in which a value was found, or with none if all of it is in doubt. #}
 select null::varchar as name, null::varchar as cell where false
 {% for name in sentences %}
-{# A phone's number or an account's is the same however it is spaced. #}
 union all
-select distinct {{ name | literal }}, cell
-from (
-    select cell, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: list_transform(
-        range(6), lambda more: array_to_string(words[place:place + more], '')
-    )))) as run
-    from (select distinct {{ name | identifier }}::varchar as cell, {{ words_of(name | identifier) }} as words from result where exists (from long_numbers))
-)
-where run in (from long_numbers)
-union all
-select distinct {{ name | literal }}, cell
-from (
-    select cell, words, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: [
-        words[place], array_to_string(words[place:place + 1], ' '), array_to_string(words[place:place + 2], ' ')
-    ]))) as start
-    from (select distinct {{ name | identifier }}::varchar as cell, {{ words_of(name | identifier) }} as words from result)
-)
-inner join phrases using (start)
-where contains(' ' || array_to_string(words, ' ') || ' ', phrase)
+select {{ name | literal }}, cell from ({{ cells_with_secrets(name, 'result') }})
 {% endfor %}
 {% for name in texts %}
 union all
@@ -65,10 +38,10 @@ having bool_and(word in (from single_words))
 {% endfor %}
 {% for name in written %}
 union all
-select distinct {{ name | literal }}, null
+select distinct {{ name | literal }}, cell
 from (
-    select unnest(list_transform(range(1, length(text) - 3), lambda place: text[place:place + 4])) as run
-    from (select distinct lower({{ name | identifier }}::varchar) as text from result)
+    select cell, unnest(list_transform(range(1, length(text) - 3), lambda place: text[place:place + 4])) as run
+    from (select distinct {{ name | identifier }}::varchar as cell, lower(cell) as text from result)
 )
 where run in (from starts)
 {% endfor %}

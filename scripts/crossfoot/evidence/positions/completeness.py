@@ -21,6 +21,8 @@ from crossfoot.ledger.ledger import Ledger
 OVERNIGHT = timedelta(hours=12)
 # What a run has turned away may hold the period's late entries, which go on coming until the books are closed.
 CLOSING = timedelta(days=31)
+# Fewer deliveries than this may be all that a feed will ever send.
+HABIT = 3
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ def completeness(
     missing = list(
         (_days_missed if feed.calendar else _silences)(feed, sorted(times), start, end, newest == period.last)
     )
-    promises_nothing = not feed.calendar and not feed.stale_after_hours
+    goes_on_unpromised = not feed.calendar and not feed.stale_after_hours and len({*times}) >= HABIT
     # A delivery covers the day on which it was made, if that day has rows.
     closed_by = end - timedelta(1) if newest == period.last else end
-    if promises_nothing and reached and all(own_times) and reached < closed_by <= now():
+    if goes_on_unpromised and reached and all(own_times) and reached < closed_by <= now():
         missing.append(f"{feed.name} has nothing imported since {reached.astimezone(feed.zone):%Y-%m-%d}")
     if not missing and not reached and (due := stale_at(feed, times[-1])) and due < now():
         missing.append(f"{feed.name} is stale, and nothing says how far its deliveries reach")

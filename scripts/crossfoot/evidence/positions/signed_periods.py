@@ -68,6 +68,8 @@ class SignoffAccount(Record):
     restatements: list[Restatement]
     records: dict[str, list[RestatedRecord]]
     """For each model, every one that differs from those signed."""
+    moved_in: list[str]
+    """Each run that has moved a signed total, even if it has since gone back."""
 
 
 def account_of(ledger: Ledger, number: int) -> SignoffAccount:
@@ -78,6 +80,7 @@ def account_of(ledger: Ledger, number: int) -> SignoffAccount:
         without_a_total=without_a_total(ledger, signoff.run_id),
         restatements=[each for each in list_restatements(ledger, line.domain, line.period) if each.signoff == number],
         records={model: ledger.signoffs.moved_records(number, model) for model in signoff.kept},
+        moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
     )
 
 

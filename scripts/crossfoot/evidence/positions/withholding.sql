@@ -1,4 +1,4 @@
-{% from 'evidence/words.sql' import words_of %}
+{% from 'evidence/words.sql' import cells_with_secrets, ways_to_know_secrets, words_of %}
 create or replace table signed_rows as
 with secrets as (
     select null::varchar as secret
@@ -6,10 +6,7 @@ with secrets as (
     {% if others %}union from {{ others }}{% endif %}
 ),
 
-{# One word alone may be a payer's surname and a campus too. A long number is nobody else's. #}
-telling as (
-    select array_to_string({{ words_of('secret') }}, ' ') as phrase from secrets where regexp_matches(phrase, ' |\d{6}')
-)
+{{ ways_to_know_secrets(are_strangers=true) }}
 
 select * replace (
     {% for name in own %}{{ withheld | literal }} as {{ name | identifier }},{% endfor %}
@@ -25,17 +22,7 @@ select * replace (
         ) then {{ withheld | literal }}
         {% endif %}
         {% endfor %}
-        {# Runs of words are looked up, so that no two rows are paired. #}
-        when {{ text }} in (
-            select written
-            from (
-                select written, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: list_transform(
-                    range(6), lambda more: array_to_string(words[place:place + more], ' ')
-                )))) as run
-                from (select distinct {{ text }} as written, {{ words_of(text) }} as words from signed_rows)
-            )
-            where run in (from telling)
-        ) then {{ withheld | literal }}
+        when {{ text }} in ({{ cells_with_secrets(name, 'signed_rows') }}) then {{ withheld | literal }}
         else {{ text }}
     end as {{ text }},
     {% endfor %}

@@ -21,6 +21,7 @@ from crossfoot.ledger.releases import StoredFile
 from crossfoot.ledger.remedies import ErasedRecord, Remedy
 from crossfoot.publishing.erasing import misread
 from crossfoot.publishing.erasing.kept import columns_of, kept_tables
+from crossfoot.publishing.erasing.recorded import withhold_what_rules_recorded
 from crossfoot.publishing.erasing.rows import cells_of_the_record
 from crossfoot.publishing.erasing.traces import Table, Traces, only_words
 from crossfoot.store import Store
@@ -66,6 +67,7 @@ class Erasure:
             yield Failure("STORE_ALTERED", problem)
             return
         ledger.draft.add([self.remedy])
+        withhold_what_rules_recorded(ledger, catalogue, traces.telling_values(), self._also_in)
         stamps, cleared = store.replica.segment_stamps(dataset.table), []
         has_been_reread = history.last_reread_in(dataset.feed) > 0
         for each in self.holders:
@@ -107,9 +109,13 @@ class Erasure:
             step = "Look there for a value that another record shares, or that a model worked out, such as a hash"
             ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
 
+    @property
+    def _also_in(self) -> list[str]:
+        return self.remedy.record.get("also_in", []) if self.remedy.record else []
+
     def _crossed_in(self, table: Table, signed: Collection[str] = ()) -> dict[str, str]:
         # A key that a standing record has is never emptied.
-        held = {*self.dataset.key}.intersection(self.remedy.record.get("also_in", []) if self.remedy.record else [])
+        held = {*self.dataset.key}.intersection(self._also_in)
         names = self.crossed.intersection(table.types).difference(signed, held)
         return {name: self.traces.is_a_telling_value(table, name) for name in sorted(names)}
 

@@ -9,9 +9,9 @@ from crossfoot.declarations.datasets import Dataset
 from crossfoot.intake.feed_receipt import first_few
 from crossfoot.intake.history import History
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.releases import ReferenceFile
 from crossfoot.publishing.erasing.erasure import Erasure, stored_tables
 from crossfoot.publishing.erasing.kept import kept_tables
+from crossfoot.publishing.erasing.recorded import lines_holding
 from crossfoot.publishing.erasing.traces import Table, Traces, only_words
 from crossfoot.store import Store
 
@@ -89,11 +89,7 @@ def _as_typed(key: Mapping[str, object]) -> str:
 
 def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> Iterator[str]:
     values = erasure.traces.telling_values()
-    seed = "try(decode(from_base64(body ->> 'content')))"
-    text = f"if(kind = '{ReferenceFile.kind}', {seed}, body::varchar)"
-    words = rf"select entry, regexp_replace(lower({text}), '[^\p{{L}}\p{{N}}]+', ' ', 'g') as words from lines"
-    query = f"select distinct entry from ({words}), unnest(?::varchar[]) as erased (text) where contains(words, text)"
-    if entries := [str(row["entry"]) for row in local.rows(ledger.db, f"{query} order by entry", values)]:
+    if entries := list(dict.fromkeys(str(row["entry"]) for row in lines_holding(ledger, values))):
         yield (
             f"entries {first_few(entries)} of the ledger, which is never rewritten, have one of its values. It "
             "was typed there or in a seed, or recorded by format 1 or before its column was `personal`"

@@ -109,6 +109,11 @@ def _failed_rules(facts: Row, words: Wording, count: int) -> list[Text]:
         items.append(
             Text(f"{f'{worth} is in question' if worth else 'What blocks is open'}, with {people}.", strong=True)
         )
+    elif failed:
+        people = ", ".join(dict.fromkeys(words.holders(rule["domain"], rule["owner"]) for rule in failed))
+        items.append(
+            Text(f"What has been accepted still blocks. The data or the rule must change: see {people}.", strong=True)
+        )
     for rule in failed[:RULES_NAMED]:
         found, both = words.counted(rule["findings"], "difference"), named.get(rule["rule"])
         said = f"{found} between {both[0]} and {both[1]}." if both else f"A check found {found}."
