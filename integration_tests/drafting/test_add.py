@@ -110,7 +110,16 @@ def test_every_guess_is_marked_and_what_the_user_said_is_not(project):
     said = draft(project, "id,name,amount\nT1,Zoë,1.50\nT2,,n/a\n".encode("cp1252"), "--timezone=Europe/Paris")
     marked = [line.split(":")[0].strip() for line in said["yaml"].splitlines() if "  # GUESS" in line]
     assert sorted(marked) == sorted(guess["setting"] for guess in said["guesses"])
-    assert sorted(marked) == ["controls", "currency", "empty_values", "encoding", "immutable", "key", "records"]
+    assert sorted(marked) == [
+        "controls",
+        "currency",
+        "empty_values",
+        "encoding",
+        "from_file_name",
+        "immutable",
+        "key",
+        "records",
+    ]
 
 
 def test_a_workbooks_totals_row_becomes_its_control(project):

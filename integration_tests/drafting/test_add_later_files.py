@@ -687,3 +687,30 @@ def test_an_orders_later_lines_may_lack_its_currency(drafted):
 def test_a_total_within_a_sentence_is_asked_about(drafted):
     draft, _ = drafted("ID,Date,Amount\nA1,2026-03-14,1.50\nA7,2026-03-15,2.25\n#收入合计2笔共3.75元整\n")
     assert ["go unchecked" in each for each in draft.questions] == [True]
+
+
+def standing_list(header, dated=""):
+    lines = (f"1{n:02};Name{'ab' * n};{dated.format(day=n + 12, year=2010 + n)}{n}00,50" for n in range(1, 13))
+    return "\n".join([header, *lines, ""])
+
+
+@pytest.mark.parametrize("name", ["lonn.csv", "lonn_uke38.csv", "lonn_2026-09.csv"])
+@pytest.mark.parametrize(
+    "sample",
+    [
+        standing_list("Ansattnr;Navn;Lonn"),
+        standing_list("Ansattnr;Navn;Ansatt;Lonn", "{day}.03.{year};"),
+        standing_list("Lease ID;Tenant;Lease start;Rent", "{day}.03.{year};"),
+    ],
+    ids=["undated", "hired", "leased"],
+)
+def test_a_list_that_may_come_again_next_month_is_a_question(drafted, sample, name):
+    draft, _ = drafted(sample, name)
+    assert ["Is an equal line in a later file a new record?" in each for each in draft.questions] == [True]
+
+
+def test_a_bare_identifier_beside_a_name_is_no_repeat_in_a_file_of_another_name(drafted):
+    draft, _ = drafted(standing_list("ID;Name;Amount"), "pay_week38.csv")
+    (pattern,) = (each.settings["from_file_name"] for each in draft.columns if each.name == "file_name")
+    assert (draft.questions, draft.dataset_block.settings["key"]) == ([], ["id"])
+    assert re.findall(pattern, "pay_week39.csv.gz") == ["pay_week39"]

@@ -14,9 +14,10 @@
         || ' of {{ 'the days' if dataset.dated_by else 'a group' }} that it covers, such as ' || min(_described)
         || case when count(*) > 1 then ', and ' || max(_described) else '' end
         {%- if overlap.when == 'repeating' %} || '. If the sender sends only what is new or changed, delete `overlap`'{% endif %}
+        || '. If they stand beside these, as when it brings a late line, `crossfoot allow` it or, where that is usual, set'
+        || ' `overlap: {by: [...]}` to the account or batch, or `overlap: {whole_days: false}`'
+        || '. If they are withdrawn, {{ crossfoot.how_to_replace_days(dataset) }}'
         || '. If each file lists all that stands on its day, set `mode: snapshot`'
-        || '. If they are withdrawn, {{ crossfoot.how_to_replace_days(dataset) }}. If they stand beside these, `crossfoot allow`'
-        || ' it or, where that is usual, set `overlap: {by: [...]}` to the account or batch, or `overlap: {whole_days: false}`'
     {%- endset %}
     with covered as (
         {%- if overlap.whole_days %}

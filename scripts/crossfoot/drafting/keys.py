@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from crossfoot.drafting import table, vocabulary
+from crossfoot.base.written_dates import periods_in
+from crossfoot.drafting import periods, table, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.drafts import Block, DraftColumn
 from crossfoot.drafting.money import Money
@@ -86,13 +87,30 @@ class Keys:
         first = self.first_of_key
         return (first.says(vocabulary.PARTY) or first.says(vocabulary.HOLDER)) and not first.says(vocabulary.EVENT)
 
-    def may_come_again(self) -> bool:
-        """Whether the lines have no date, and nothing says if their identifier is an event's or a thing's."""
-        if self.block.settings.get("occurrence") or self._has_dates:
+    def may_come_again(self, file_name: str, money: Sequence[Money]) -> bool:
+        """Whether the lines have no date of their own, and nothing says if each is an event or a thing."""
+        dated = [column for column in self.declared if column.kind == "date"]
+        # Money that goes both ways is a statement's, however few its lines.
+        ways = {value > 0 for one in money[:1] for line in self.records if (value := one.amount.value(line))}
+        if dated and len(ways) > 1 and not all(column.says(vocabulary.LIFE_EVENT) for column in dated):
             return False
+        if not all(periods.is_of_a_life(column, self.records, file_name) for column in dated):
+            return False
+        if self.block.settings.get("occurrence"):
+            return bool(dated)
         first = self.first_of_key
-        is_bare = not vocabulary.KEY.removed_from(first.label)
-        return not (is_bare or first.says(vocabulary.EVENT) or first.says(vocabulary.DOCUMENT))
+        names_an_event = first.says(vocabulary.EVENT) or first.says(vocabulary.DOCUMENT)
+        return not names_an_event and (bool(dated) or not self._is_bare)
+
+    def may_list_parties(self, file_name: str) -> bool:
+        """A bare `ID` with no date is more often an event's, but it may be an employee's."""
+        words = (vocabulary.OWNER, vocabulary.PARTY, vocabulary.HOLDER)
+        is_likely = periods_in(file_name) or any(column.says(each) for column in self.declared for each in words)
+        return bool(is_likely) and self._is_bare and not self._has_dates and not self.block.settings.get("occurrence")
+
+    @property
+    def _is_bare(self) -> bool:
+        return not vocabulary.KEY.removed_from(self.first_of_key.label)
 
     @property
     def first_of_key(self) -> FileColumn:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from crossfoot.base.written_dates import last_period_in, periods_in, with_english_months
+from crossfoot.base.written_dates import last_period_in, periods_in, range_in, with_english_months
 from crossfoot.drafting import dates, names, vocabulary
 from crossfoot.drafting.cells import Line
 from crossfoot.drafting.columns import Columns
@@ -22,6 +22,8 @@ MONTHS = {
 """Each way of naming a month, and the formats that read it, given its punctuation. `%bt` is for `Sept`."""
 # A value date or a payout follows its line by no more than this.
 LONGEST_CLEARING = timedelta(days=7)
+# No ordinary export of events is spread so thinly, or lies so far from the date in its name.
+OVER_A_YEAR, OVER_A_QUARTER = timedelta(days=400), timedelta(days=100)
 DAYS = (r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)", r"(?<!\d)[0-3]\d[-_.]?[0-3]\d[-_.]?20\d\d(?!\d)")
 
 
@@ -100,6 +102,30 @@ def may_be_a_list(file_name: str, date: FileColumn, records: Sequence[Line]) -> 
     days = [day for day in dates.days(date.filled(records)) if day]
     has_times = any(re.search(r"\d:\d\d", text) for text in date.texts(records))
     return len(named) == 1 and not has_times and bool(days) and (max(days) - min(days)).days > 7
+
+
+def is_of_a_life(date: FileColumn, records: Sequence[Line], file_name: str) -> bool:
+    """In any language: the day on which a lease or a job began or ends, which next month's list has again."""
+    days = [day for day in dates.days(date.filled(records)) if day]
+    if not days or date.says(vocabulary.LIFE_EVENT):
+        return True
+    span = max(days) - min(days)
+    is_a_history = days in (sorted(days), sorted(days, reverse=True)) and len(days) > span.days / 31
+    if span > OVER_A_YEAR and not is_a_history:
+        return True
+    named = last_period_in([file_name])
+    if not named or named.is_a_day or range_in(file_name):
+        return False
+    return 2 * sum(named.first - OVER_A_QUARTER <= day <= named.last + OVER_A_QUARTER for day in days) < len(days)
+
+
+def name_column(columns: Columns) -> DraftColumn:
+    column = DraftColumn(name=names.plain("file_name", "", [one.name for one in columns.drafted]))
+    why = (
+        "an equal line in a file of another name blocks; delete this if it is a repeat, or add it to `key` if it is new"
+    )
+    column.guess("from_file_name", r"^(.+?)(?:\.[A-Za-z]+)*$", why)
+    return column
 
 
 def declare_own_period(block: Block, columns: Columns) -> bool:

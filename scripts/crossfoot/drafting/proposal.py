@@ -333,13 +333,13 @@ class Proposal:
 
     def _declare_period(self, keys: Keys, columns: Columns) -> list[DraftColumn]:
         is_sure = keys.comes_again_each_period()
-        has_period = bool(periods.in_name(self.file_name)) and (is_sure or keys.may_come_again())
+        may_come_again = is_sure or keys.may_come_again(self.file_name, columns.money)
+        has_period = may_come_again and bool(periods.in_name(self.file_name))
         if periods.declare_snapshot(self.block, self.file_name, self.titles, columns, self.interview, has_period):
             # It says when the list stood so. If the draft is turned to adding lines, it stops a month being lost.
             return [periods.column(self.file_name, columns)] if has_period else []
-        # Under one name, next month's equal lines would be taken for repeats, though its titles say otherwise.
-        if not is_sure and not has_period and not (periods.are_dated(self.titles) and keys.may_come_again()):
-            return []
+        if not may_come_again:
+            return [periods.name_column(columns)] if keys.may_list_parties(self.file_name) else []
         if periods.declare_own_period(self.block, columns):
             return []
         return periods.declare_period(self.block, self.file_name, self.titles, columns, self.interview, is_sure=is_sure)
