@@ -82,3 +82,37 @@ def test_a_memo_is_withheld_for_anybodys_value_and_for_one_that_is_erased_later(
     clinic.ask("erase", "crm.people", "--key", "id=P5", *WHO)
     parts = ("signoff.json", "history.json", "report/report.html", "rows/paid.csv", "index.html")
     assert [part for part in parts if "Zelda" in part_of_the_evidence(clinic, receipt, part)] == []
+
+
+def test_a_shared_name_leaves_the_signed_row_with_its_key_and_a_withdrawn_acceptance_stays_listed(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    receipts = ["payment_id", "patient_id", column("day", "date"), column("payer", personal=True), money()]
+    sandbox.feed("crm", dataset("people", ["patient_id", "site", column("name", personal=True)], key=["patient_id"]))
+    sandbox.feed("book", dataset("paid", receipts, key=["payment_id"]))
+    sandbox.current("crm", "people")
+    sandbox.current("book", "paid")
+    rows = "select paid.*, site from {{ ref('paid') }} as paid left join {{ ref('people') }} using (patient_id)"
+    sandbox.model("fees", rows, publish=True, position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    sandbox.deliver("crm", "d1", {"people": "patient_id,site,name\nP1,north,Zelda Madeup\nP2,north,Ida Invented\n"})
+    lines = [f"{key},P1,2026-09-14,Zelda Madeup-Parr,{amount}.00\n" for key, amount in (("a", 1), ("b", 900))]
+    sandbox.deliver("book", "d1", {"paid": "payment_id,patient_id,day,payer,amount\n" + "".join(lines)})
+
+    def publish_with(limit):
+        meta = {"crossfoot": {"owner": "lead", "key": ["payment_id"]}}
+        large = f"select payment_id, day as event_date from {{{{ ref('fees') }}}} where amount_minor > {limit}"
+        sandbox.write("tests/large.sql", f"{{{{ config(severity='warn', meta={meta}) }}}} {large}")
+        return sandbox.publish().ok().json["run_id"]
+
+    run = publish_with(500)
+    (large,) = sandbox.books.exceptions()
+    sandbox.books.accept(large.key, by="Lena", reason="A crown")
+    receipt = sandbox.books.signoff("fees", "2026-09", by="Lena", run=run).signoff
+    sandbox.books.reopen(large.key, by="Lena", reason="Show the invoice")
+    publish_with(99000)
+    assert sandbox.books.signoffs()[0].exceptions_since == [large.key]
+
+    notices = sandbox.ask("erase", "crm.people", "--key", "patient_id=P1", *WHO)["notices"]
+    assert any("same patient_id" in each and "payment_id=a, payment_id=b" in each for each in notices)
+    sandbox.ask("erase", "book.paid", "--key", "payment_id=b", *WHO)
+    sandbox.books.export_signed_rows(receipt, sandbox.root / "signed.csv")
+    assert ["Zelda" in line for line in (sandbox.root / "signed.csv").read_text().splitlines()[1:]] == [True, False]

@@ -189,7 +189,10 @@ def _show_records(records: list[RestatedRecord]) -> None:
             return f"  was: {record}" + (" (no longer in the period)" if each.differs is None else "")
         return f"  now: {record}" + (f" (changed: {', '.join(each.differs)})" if each.differs else " (added)")
 
-    for line in dict.fromkeys(map(said, records)):
+    # One that has moved between groups comes under both.
+    places = {key: place for place, key in enumerate(dict.fromkeys(each.record_key for each in records))}
+    paired = sorted(records, key=lambda each: (places[each.record_key], each.side != "signed"))
+    for line in dict.fromkeys(map(said, paired)):
         output.say(line)
     output.say()
 

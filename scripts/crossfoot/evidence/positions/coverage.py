@@ -154,4 +154,12 @@ def _uncompared(found: Coverage) -> Iterator[str]:
         # A batch whose credit is not due yet has been compared, and is in transit.
         if own and not rule.test.endswith("settlements_match"):
             records, first = sum(each.records for each in own), min(each.event_date for each in own)
-            yield f"{rule.rule} has not yet compared {records:,} of its records, from {first} on"
+            # A list that a model only looks up holds its whole side back, which nobody expects.
+            unnamed = (each for each in found.sources if not any(gap.startswith(each.source) for gap in found.missing))
+            slow = [
+                f"{each.source} reaches only {each.through}"
+                for each in unnamed
+                if each.through and each.through < first
+            ]
+            gap = f"{rule.rule} has not yet compared {records:,} of its records, from {first} on"
+            yield f"{gap} ({', '.join(slow)})" if slow else gap

@@ -115,13 +115,16 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
         each.scope for each in outputs if each.scope and each.position and each.position["domain"] == state.domain
     )
     rules = [*(each["rule"] for each in state.rules or []), *(rule for scope in scopes for rule in scope["rules"])]
-    return [
+    standing = [
         each.key
         for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
         if signed.get(each.key) != _as_found(each)
         or each.first_seen > state.signed_at
         or (each.key in accepted and each.status != "accepted")
     ]
+    # An acceptance that a person has taken back does not stand again because a change of rule has ended its exception.
+    reopened = ledger.exceptions.with_keys([*accepted & {*ledger.remedies.reopened(after=state.signoff)}])
+    return [*standing, *sorted(key for key, each in reopened.items() if each.status == "superseded")]
 
 
 def _as_found(exception: Difference) -> list[object]:

@@ -143,12 +143,14 @@ def _agreements(
         )
         found = traces.connection.query(query)
         # Most people's country agrees with anybody's key. So shared values prove nothing, unless the columns are
-        # named for each other, as `referrer` and `referrer_id` are.
+        # named for each other, as `referrer` and `referrer_id` are, or the key has the dataset's own name for it,
+        # which says more than `id` does.
         is_proved = any(row["telling_share"] > 0.5 for row in found)
         for row in found:
             name = derived[row["place"]]
             is_its_own = row["share"] == 1 and key[0].lower().startswith(name.lower().partition("_")[0] + "_")
-            if is_its_own or (is_proved and row["share"] > 0.5):
+            is_named_alike = key == tuple(traces.key) and "_" in key[0] and row["share"] >= SHARE_THAT_PROVES
+            if is_its_own or is_named_alike or (is_proved and row["share"] > 0.5):
                 shares[name][key] = row["share"]
     return {name: own for name, own in shares.items() if own}
 

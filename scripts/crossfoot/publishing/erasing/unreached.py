@@ -38,9 +38,11 @@ def _in_tables(
     if twins := traces.records_with_all_its_values():
         step = f"If they are the same person's, erase {first_few([*map(_as_typed, twins)])}"
         yield f"{erasure.dataset.label} has all the same values in other records. {step}"
+    stored = list(stored_tables(history, store, catalogue))
+    yield from (said for each in stored if each[0] != erasure.dataset for said in _referring_to_it(traces, *each))
     if not traces.telling_values():
         return
-    for dataset, table in stored_tables(history, store, catalogue):
+    for dataset, table in stored:
         yield from _in_a_dataset(traces, dataset, table)
     yield from _in_former_versions(erasure, history, store)
     there = store.kept.names()
@@ -73,14 +75,31 @@ def _in_a_dataset(traces: Traces, dataset: Dataset, table: Table) -> Iterator[st
     undeclared = [name for name in columns if name not in dataset.personal]
     first = f"declare {', '.join(undeclared)} `personal`, and " if undeclared else ""
     holds = " or ".join(traces.holds_a_telling_value(table, name) for name in columns)
-    parts = ", ".join(f"{traces.text(table, name)} as {identifier(name)}" for name in dataset.key)
-    keys = traces.connection.query(f"select distinct {parts} from {table.relation} as stored where {holds} order by 1")
     # The ledger keeps this notice, and a key may itself be the value.
-    named = [] if {*columns} & {*dataset.key} else [*map(_as_typed, keys)]
+    named = [] if {*columns} & {*dataset.key} else _keys_where(traces, dataset, table, holds)
     yield (
         f"{dataset.label} has one of its values in {', '.join(columns)}. If they are the same person's, {first}erase "
         + (first_few(named) or "those records")
     )
+
+
+def _referring_to_it(traces: Traces, dataset: Dataset, table: Table) -> Iterator[str]:
+    """A receipt of that patient may have her name in a spelling that no search finds. Any dataset has an `id`."""
+    if not dataset.personal or not all("_" in part and part in table.types for part in traces.key):
+        return
+    filled = " or ".join(f"stored.{identifier(name)} is not null" for name in dataset.personal)
+    is_its = traces.has_the_key(table, {part: [part] for part in traces.key})
+    if keys := _keys_where(traces, dataset, table, f"{is_its} and ({filled})"):
+        yield (
+            f"{dataset.label} has personal values in records with the same {', '.join(traces.key)}. If they are the "
+            f"same person's, erase {first_few(keys)}"
+        )
+
+
+def _keys_where(traces: Traces, dataset: Dataset, table: Table, condition: str) -> list[str]:
+    parts = ", ".join(f"{traces.text(table, name)} as {identifier(name)}" for name in dataset.key)
+    query = f"select distinct {parts} from {table.relation} as stored where {condition} order by 1"
+    return [*map(_as_typed, traces.connection.query(query))]
 
 
 def _as_typed(key: Mapping[str, object]) -> str:
