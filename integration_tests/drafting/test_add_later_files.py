@@ -714,3 +714,11 @@ def test_a_bare_identifier_beside_a_name_is_no_repeat_in_a_file_of_another_name(
     (pattern,) = (each.settings["from_file_name"] for each in draft.columns if each.name == "file_name")
     assert (draft.questions, draft.dataset_block.settings["key"]) == ([], ["id"])
     assert re.findall(pattern, "pay_week39.csv.gz") == ["pay_week39"]
+
+
+def test_a_subtotal_with_no_label_is_told_from_the_grand_total(drafted):
+    lines = [f"1000,A400,D{n},KR,2026-03-{n + 13},{n}.25,CHF" for n in range(1, 5)]
+    sample = ["Company,Account,Document Number,Type,Date,Amount,Currency", *lines]
+    draft, _ = drafted("\n".join([*sample, ",A400,,,,11.00,CHF", ",,,,,11.00,CHF", ""]).replace("A400", "400000"))
+    subtotal, total = (control["trailer"] for control in draft.dataset_block.settings["controls"])
+    assert ("account is null" in total, "account is null" in subtotal, "account" in subtotal) == (True, False, True)

@@ -36,7 +36,12 @@
     {%- set total = 'coalesce(' ~ crossfoot.quoted_name(sum.total) ~ ', 0)' -%}
     {%- set message -%}
         {{ crossfoot.place() }} || ' has ' || {{ crossfoot.group_text([sum.total] + sum.parts) }}
-        || ', and the first is not the {{ 'product' if sum.multiplied else 'sum' }} of the others. Have it corrected or, if it need not be, change `adds_up`'
+        || ', and the first is not the {{ 'product' if sum.multiplied else 'sum' }} of the others. '
+        || case
+            when sign({{ total }}) = -sign({{ parts }})
+                then 'Their signs differ, so one may lack its own, as on a refund. Give that amount a `direction`, with `debit_values` and `credit_values`'
+            else 'Have it corrected or, if it need not be, change `adds_up`'
+        end
     {%- endset %}
     select {{ crossfoot.finding(dataset, 'VALUE_INVALID', crossfoot.place() ~ " || ', ' || " ~ crossfoot.quoted_text(sum.total), message, total, parts) }}
     from {{ crossfoot.landing(dataset.table) }}

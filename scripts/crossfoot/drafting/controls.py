@@ -47,11 +47,11 @@ class Controls:
             self._ask_about_balances(asides, titles)
         asides = [replace(one, role="total") if self._is_a_footer_that_ties(one) else one for one in asides]
         groups: dict[str, list[Aside]] = defaultdict(list)
-        not_totals = [aside.line for aside in asides if aside.role != "total"]
+        of_totals = self._conditions_of_totals(asides)
         for aside in asides:
             if aside.line in used:
                 continue
-            if aside.role == "total" and (condition := self.conditions.of(aside, not_totals)):
+            if condition := of_totals.get(aside.line):
                 groups[condition].append(aside)
             elif condition := self.conditions.of(aside):
                 groups[condition].append(replace(aside, role="note"))
@@ -80,6 +80,16 @@ class Controls:
         for title in titles:
             if title not in used:
                 self._add_title(title, titles)
+
+    def _conditions_of_totals(self, asides: Sequence[Aside]) -> dict[Line, str | None]:
+        not_totals = [aside.line for aside in asides if aside.role != "total"]
+        found = {aside.line: self.conditions.of(aside, not_totals) for aside in asides if aside.role == "total"}
+        # What picks out a subtotal must not pick out the grand total too.
+        last = next((aside for aside in reversed(asides) if aside.role == "total"), None)
+        for aside in asides:
+            if last and aside.role == "total" and found[aside.line] != found[last.line]:
+                found[aside.line] = self.conditions.of(aside, [*not_totals, last.line]) or found[aside.line]
+        return found
 
     def _add_title(self, title: Line, titles: Sequence[Line]) -> None:
         is_total = _says(title, vocabulary.TOTAL) or _says(title, vocabulary.COUNT) or self._ties(title)

@@ -20,13 +20,15 @@ NUMBER = "-?[0-9][0-9.,]*"
 @dataclass(frozen=True)
 class Test:
     index: int
-    kind: Literal["is", "starts", "empty", "undated", "no heading", "number"]
+    kind: Literal["is", "starts", "empty", "filled", "undated", "no heading", "number"]
     text: str = ""
 
     def holds(self, line: Line) -> bool:
         text = line[self.index].text
         if self.kind == "no heading":
             return not re.fullmatch(HEADING, text)
+        if self.kind == "filled":
+            return bool(text)
         if self.kind == "number":
             return bool(re.fullmatch(NUMBER, text))
         if self.kind == "undated":
@@ -38,6 +40,7 @@ class Test:
             "is": f"{name} = {literal(self.text)}",
             "starts": f"starts_with({name}, {literal(self.text)})",
             "empty": f"{name} is null",
+            "filled": f"{name} is not null",
             "number": f"regexp_full_match({name}, {literal(NUMBER)})",
             "undated": f"not regexp_matches(coalesce({name}, ''), '^[0-9]')",
             "no heading": f"not regexp_full_match(coalesce({name}, ''), {literal(HEADING)})",
@@ -122,6 +125,7 @@ class Conditions:
         # A summary's figures may have their labels on the line above.
         if aside.role == "total" and gaps:
             yield from ((Test(index, "number"), *gaps) for index in line.filled)
+            yield from ((Test(index, "filled"), *gaps) for index in line.filled)
 
 
 def _hold(tests: Sequence[Test], line: Line) -> bool:
