@@ -1,5 +1,6 @@
 """What a sign-off says after an erasure or a revocation."""
 
+import csv
 import json
 import zipfile
 
@@ -82,6 +83,29 @@ def test_a_memo_is_withheld_for_anybodys_value_and_for_one_that_is_erased_later(
     clinic.ask("erase", "crm.people", "--key", "id=P5", *WHO)
     parts = ("signoff.json", "history.json", "report/report.html", "rows/paid.csv", "index.html")
     assert [part for part in parts if "Zelda" in part_of_the_evidence(clinic, receipt, part)] == []
+
+
+def test_a_name_or_a_birthday_is_known_as_banks_and_people_write_it(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    personal = [column(name, personal=True) for name in ("given", "family", "guardian")]
+    sandbox.feed("crm", dataset("people", ["id", *personal, column("born", "date", personal=True)]))
+    sandbox.feed("book", dataset("paid", ["id", column("day", "date"), "memo", money()]))
+    sandbox.current("book", "paid", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    sandbox.write("tests/noted.sql", config + "select id, memo as target_value from {{ ref('paid') }}")
+    people = "id,given,family,guardian,born\nP1,Quillon,Madeup,Ida Mae Invented,2001-07-09\n"
+    sandbox.deliver("crm", "d1", {"people": people})
+    private = ["MADEUP, QUILLON", "fees Quillon Madeup", "TRF INVENTED IDA", "INVENTED I", "Q.Madeup trip"]
+    private += ["born 9 July 2001", "dob 9th Jul 2001", "July 9, 2001", "9/7/2001", "09.07.01", "id 09JUL2001"]
+    plain = ["Madeup campus", "Term fee 9 July 2026", "Plan B"]
+    lines = "".join(f'm{number},2026-09-16,"{memo}",1.00\n' for number, memo in enumerate(private + plain))
+    sandbox.deliver("book", "d1", {"paid": "id,day,memo,amount\n" + lines})
+    run = sandbox.publish().ok().json["run_id"]
+    receipt = sandbox.books.signoff("fees", "2026-09", by="Lena", run=run).signoff
+
+    rows = csv.DictReader(part_of_the_evidence(sandbox, receipt, "rows/paid.csv").splitlines())
+    assert {each["memo"] for each in rows} == {"(personal)", *plain}
+    assert {each.target_value for each in sandbox.books.exceptions()} == {"(personal)", *plain}
 
 
 def test_a_shared_name_leaves_the_signed_row_with_its_key_and_a_withdrawn_acceptance_stays_listed(sandbox):

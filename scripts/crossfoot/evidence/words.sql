@@ -1,29 +1,39 @@
-{#- A value's words in lower case, so that a name is found however it is punctuated. -#}
-{% macro words_of(value) %}regexp_extract_all(lower({{ value }}::varchar), '[\pL\pN]+'){% endmacro %}
+{#- A value's words in lower case, so that a name is found however it is punctuated. `19th` is `19`. -#}
+{% macro words_of(value) %}regexp_extract_all(regexp_replace(lower({{ value }}::varchar), '(\d)(?:st|nd|rd|th)\b', '\1', 'g'), '[\pL\pN]+'){% endmacro %}
 
 {#- Its runs of nine digits or more, however they are spaced. -#}
 {% macro long_numbers_of(value) %}regexp_extract_all(regexp_replace({{ value }}::varchar, '[-+ ()./]', '', 'g'), '\d{9,}'){% endmacro %}
 
 {#-
-Two steps, by which the column `secret` of the step `secrets` is known within a text. Of somebody who has nothing to do
-with that text, one word alone proves nothing, since it may be a surname and a campus too.
+The steps by which the column `secret` of the step `secrets` is known within a text. Of somebody who has nothing to do
+with that text, one word alone proves nothing, since it may be a surname and a campus too. `names` is a query of every
+personal column, because a first name and a surname are often kept apart.
 -#}
-{% macro ways_to_know_secrets(are_strangers) %}
+{% macro ways_to_know_secrets(are_strangers, names='from secrets') %}
+{% set day_formats = [
+    '%d %m %Y', '%m %d %Y', '%-d %-m %Y', '%-m %-d %Y', '%d %m %y', '%m %d %y', '%Y%m%d', '%d%m%Y',
+    '%d %B %Y', '%-d %B %Y', '%d %b %Y', '%-d %b %Y', '%d %b %y', '%d%b%Y', '%B %-d %Y', '%b %-d %Y',
+] %}
 phrases as (
     select distinct array_to_string(words[:3], ' ') as start, ' ' || array_to_string(words, ' ') || ' ' as phrase
     from (
-        select {{ words_of('secret') }} as words from secrets
-        {% for format in ['%d %m %Y', '%m %d %Y'] %}
+        from (select {{ words_of('secret') }} as words from secrets)
+        where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
+            {% if are_strangers %}and (len(words) > 1 or regexp_matches(words[1], '\d{6}')){% endif %}
         union all
-        select string_split(strftime(try_cast(secret as date), '{{ format }}'), ' ') from secrets where secret like '____-__-__'
-        {% endfor %}
+        select string_split(lower(unnest([{% for format in day_formats %}strftime(day, '{{ format }}'), {% endfor %}])), ' ')
+        from (select distinct try_cast(secret as date) as day from secrets where secret like '____-__-__')
     )
-    where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
-        {% if are_strangers %}and (len(words) > 1 or regexp_matches(words[1], '\d{6}')){% endif %}
 ),
 
 {# A phone's number ends the same with or without its country's code. #}
-endings as (select distinct right(unnest({{ long_numbers_of('secret') }}), 9) as ending from secrets)
+endings as (select distinct right(unnest({{ long_numbers_of('secret') }}), 9) as ending from secrets),
+
+name_words as (
+    select distinct unnest({{ words_of('secret') }}) as word
+    from ({{ names }})
+    where regexp_full_match(secret, '\pL+(?:[ ,.''’-]+\pL+){0,3}\.?')
+)
 {% endmacro %}
 
 {#- Each `cell` of a column that holds a whole secret. Runs of words are looked up, so that no two rows are paired. -#}
@@ -33,7 +43,7 @@ from (
     select cell, words, unnest(flatten(list_transform(range(1, len(words) + 1), lambda place: [
         words[place], array_to_string(words[place:place + 1], ' '), array_to_string(words[place:place + 2], ' ')
     ]))) as start
-    from (select distinct {{ name | identifier }}::varchar as cell, {{ words_of(name | identifier) }} as words from {{ table }})
+    from ({{ cells_of(name, table) }})
 )
 inner join phrases using (start)
 where contains(' ' || array_to_string(words, ' ') || ' ', phrase)
@@ -44,4 +54,21 @@ from (
     from (select distinct {{ name | identifier }}::varchar as cell, unnest({{ long_numbers_of(name | identifier) }}) as run from {{ table }})
 )
 where ending in (from endings)
+{% endmacro %}
+
+{#- Each `cell` with two words of names side by side, in either order, or with one beside an initial, as banks write them. -#}
+{% macro cells_with_names(name, table) %}
+select cell
+from (
+    select cell, unnest(words[:-2] || words[2:]) as word, unnest(words[2:] || words[:-2]) as neighbour
+    from ({{ cells_of(name, table) }})
+)
+where word in (from name_words) and case
+    when regexp_full_match(neighbour, '\pL') then length(word) > 3
+    else length(word) > 2 and neighbour in (from name_words)
+end
+{% endmacro %}
+
+{% macro cells_of(name, table) %}
+select distinct {{ name | identifier }}::varchar as cell, {{ words_of(name | identifier) }} as words from {{ table }}
 {% endmacro %}

@@ -25,6 +25,7 @@ RESULTS = {
     "failed": Text("Failed", "bad"),
     "not_evaluated": Text("Did not run", "bad"),
 }
+RAISED_ELSEWHERE = Text("No exception in this period", "good", "It has found differences in others")
 STATUSES = {
     "open": "Open",
     "acknowledged": "In hand",
@@ -42,6 +43,7 @@ def what_is_signed(
     if signed.rules is None:
         complete = Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
+    with_exceptions = {each.rule for each in signed.exceptions}
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [Bullets(gaps) if gaps else complete, *_carried(signed.carried or [], words)]),
@@ -50,7 +52,7 @@ def what_is_signed(
             _exceptions([_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of),
         ),
         *(
-            [Section("What was checked", [_rules(signed.rules), *_sources(signed.sources or [])])]
+            [Section("What was checked", [_rules(signed.rules, with_exceptions), *_sources(signed.sources or [])])]
             if signed.rules
             else []
         ),
@@ -156,10 +158,12 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
     return blocks
 
 
-def _rules(rules: list[Row]) -> Table:
-    rows: list[list[Cell]] = [
-        [Text(plain(each["rule"]), note=_version_of(each)), RESULTS[each["result"]]] for each in rules
-    ]
+def _rules(rules: list[Row], with_exceptions: set[str]) -> Table:
+    rows: list[list[Cell]] = []
+    for each in rules:
+        is_elsewhere = each["result"] == "raised" and each["rule"] not in with_exceptions
+        result = RAISED_ELSEWHERE if is_elsewhere else RESULTS[each["result"]]
+        rows.append([Text(plain(each["rule"]), note=_version_of(each)), result])
     return Table(["Rule", "Result"], rows)
 
 

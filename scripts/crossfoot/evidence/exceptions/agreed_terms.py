@@ -45,7 +45,8 @@ def has_agreed_parts(catalogue: Catalogue, rule: Rule) -> bool:
 def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]:
     """A digest of each thing outside a rule's own text that decides what it lets through."""
     if not rule.node:
-        return {}
+        # One for each dataset, since a new dataset changes nothing that was agreed.
+        return {f"the checks of {name}": digest(checks) for name, checks in rule.definition["datasets"].items()}
     terms = {"a var or a macro": str(settings_used(catalogue, rule))}
     for name in _own_settings(catalogue, rule.node)[1] & {*catalogue.manifest.env_vars}:
         terms[f"the environment variable {name}"] = str(inputs.get(("code", f"environment variable {name}")))

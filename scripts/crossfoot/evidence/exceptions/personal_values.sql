@@ -5,7 +5,7 @@ A word, a number or a day can be someone's by chance, so those count only where 
 {% macro cut(value, also='') %}
     list_transform(regexp_split_to_array(lower({{ value }}::varchar), '["'';,|:=(){}\[\]{{ also }}]'), lambda piece: trim(piece))
 {% endmacro %}
-{% from 'evidence/words.sql' import cells_with_secrets, ways_to_know_secrets %}
+{% from 'evidence/words.sql' import cells_with_names, cells_with_secrets, ways_to_know_secrets %}
 with secrets as (from personal_values where node = $1 and name = $2),
 
 pieces as (select distinct unnest({{ cut('secret') }}) as piece from secrets),
@@ -15,13 +15,13 @@ single_words as (select distinct unnest({{ cut('secret', '\\s@') }}) as word fro
 {# A test's author may cut a value short or run its words together. What the test's own text says is no secret. #}
 starts as (select distinct word[:5] as start from single_words where regexp_matches(word, '^\pL{4}.') and not contains({{ sql | literal }}, start)),
 
-{{ ways_to_know_secrets(are_strangers) }}
+{{ ways_to_know_secrets(are_strangers, names='from personal_values where node = $1') }}
 
 {# Each column with the `cell` in which a value was found, or with none if all of it is in doubt. #}
 select null::varchar as name, null::varchar as cell where false
 {% for name in sentences %}
 union all
-select {{ name | literal }}, cell from ({{ cells_with_secrets(name, 'result') }})
+select {{ name | literal }}, cell from ({{ cells_with_secrets(name, 'result') }} union {{ cells_with_names(name, 'result') }})
 {% endfor %}
 {% for name in texts %}
 union all

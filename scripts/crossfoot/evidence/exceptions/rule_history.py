@@ -11,6 +11,7 @@ from crossfoot.ledger.runs import Notice
 from crossfoot.ledger.tables import Line, columns_of
 
 OWN_TEXT = "its own text"
+SEVERITY = "its severity"
 
 
 @dataclass(frozen=True)
@@ -104,15 +105,19 @@ def _record_terms(
     for each in recorded:
         first[each.first_name, each.version] = each.terms | first.get((each.first_name, each.version), {})
     moved, since_agreed, lines = set(), {}, [*claimed]
-    for rule in (each for each in rules if each.node):
-        # Its own text is among them, so that a new name clears no flag.
-        own = terms[rule.name] | {OWN_TEXT: str(rule.logic)}
+    # A feed's checks are edited freely until somebody agrees them.
+    ever_agreed = ledger.rules.ever_agreed()
+    for rule in (each for each in rules if each.node or each.settings.agreed_by or each.name in ever_agreed):
+        # A test's own text is among them, so that a new name clears no flag.
+        own = terms[rule.name] | ({OWN_TEXT: str(rule.logic), SEVERITY: rule.gate} if rule.node else {})
         line = RuleTerms(first_name=first_names[rule.name], version=rule.settings.version, terms=own)
         if line != (before := last.get(line.first_name)):
             lines.append(line)
         if before and _differing(own, before.terms):
             moved.add(rule.name)
-        if names := _differing(own, first.get((line.first_name, line.version), {})):
+        names = _differing(own, first.get((line.first_name, line.version), {}))
+        # To block on what was only raised lets nothing more through.
+        if names := [name for name in names if name != SEVERITY or rule.gate == "soft"]:
             since_agreed[rule.name] = names
     ledger.draft.add(lines)
     return moved, since_agreed

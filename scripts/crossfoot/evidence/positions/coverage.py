@@ -72,7 +72,8 @@ def coverage(
             Reach(source=name, delivery=state.delivery, through=state.through, held=is_held, waivers=waivers)
         )
         found.missing += state.missing
-        if name not in own and state.through and newest and state.through < newest:
+        is_compared = name not in own and not _is_a_slow_list(declared[name])
+        if is_compared and state.through and newest and state.through < newest:
             found.missing.append(
                 f"{name} reaches only {state.through}, and may lack what belongs to the days up to {newest}"
             )
@@ -85,6 +86,12 @@ def coverage(
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     found.missing += _not_as_agreed(ledger, positions, period, run)
     return found
+
+
+def _is_a_slow_list(feed: Feed) -> bool:
+    """It holds no money that a period could lack, and has said how long it may be silent."""
+    has_money = any(column.is_money for dataset in feed.datasets for column in dataset.columns)
+    return bool(feed.stale_after_hours) and not has_money
 
 
 def _waivers(ledger: Ledger, feed: str, period: Period, run: Run) -> list[str]:

@@ -1,4 +1,4 @@
-{% from 'evidence/words.sql' import cells_with_secrets, ways_to_know_secrets, words_of %}
+{% from 'evidence/words.sql' import cells_with_names, cells_with_secrets, ways_to_know_secrets, words_of %}
 create or replace table signed_rows as
 with secrets as (
     select null::varchar as secret
@@ -22,6 +22,9 @@ select * replace (
         ) then {{ withheld | literal }}
         {% endif %}
         {% endfor %}
+        {% if name not in groups %}
+        when {{ text }} in ({{ cells_with_names(name, 'signed_rows') }}) then {{ withheld | literal }}
+        {% endif %}
         when {{ text }} in ({{ cells_with_secrets(name, 'signed_rows') }}) then {{ withheld | literal }}
         else {{ text }}
     end as {{ text }},
