@@ -27,6 +27,12 @@ def write_cap(box, severity, limit, version=1):
     box.write("tests/capped.sql", f"{{{{ config(severity='{severity}', meta={meta}) }}}} {large}")
 
 
+def first_page_of_the_evidence(box, receipt):
+    box.books.export_evidence(receipt, box.root / "evidence.zip")
+    with zipfile.ZipFile(box.root / "evidence.zip") as file:
+        return file.read("index.html").decode()
+
+
 def missing_after_a_run(box):
     box.publish().ok()
     return box.books.review("fees", "2026-09").missing
@@ -63,7 +69,63 @@ def test_a_slow_list_needs_no_reason_and_octobers_difference_is_not_septembers(s
     signed = school.books.signoff("fees", "2026-09", by="Lena", run=run)
     assert (signed.missing, [each["source"] for each in signed.sources]) == ([], ["book", "crm"])
 
-    school.books.export_evidence(signed.signoff, school.root / "evidence.zip")
-    with zipfile.ZipFile(school.root / "evidence.zip") as file:
-        page = file.read("index.html").decode()
+    page = first_page_of_the_evidence(school, signed.signoff)
     assert ("No exception in this period" in page, "Found differences" in page) == (True, False)
+
+
+@pytest.fixture
+def shop(sandbox):
+    """Its books are compared with a gateway, and look their pupils up in a list."""
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    amount = column("amount_minor", "bigint", header="amount", units="major", currency_column="currency")
+    for feed in ("book", "gateway"):
+        sandbox.feed(feed, dataset("paid", ["id", column("day", "date"), "currency", amount]))
+        sandbox.deliver(feed, "d1", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,1.00\nb,2026-09-14,EUR,2.00\n"})
+    sandbox.feed("crm", dataset("pupils", ["id"]))
+    sandbox.deliver("crm", "d1", {"pupils": "id\na\n"})
+    sandbox.current("gateway", "paid", "settled")
+    write_booked(sandbox, sums=["amount_minor"])
+    config = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead", "agreed_by": "Lena", "domain": "fees"}}}
+    both = {"compare_to": "ref('settled')", "event_time": "day"}
+    records = both | {"key": ["id"], "columns": ["amount_minor"]}
+    totals = both | {"sums": ["amount_minor"], "count": False, "by_day": True, "time_range": False}
+    tests = [
+        {"crossfoot.records_match": {"name": "same_records", "arguments": records, "config": config}},
+        {"crossfoot.totals_match": {"name": "same_totals", "arguments": totals, "config": config}},
+    ]
+    sandbox.write("models/booked.yml", {"models": [{"name": "booked", "data_tests": tests}]})
+    sandbox.run_id = sandbox.publish().ok().json["run_id"]
+    return sandbox
+
+
+def write_booked(box, sums):
+    rows = """
+        with paid as (select * from {{ crossfoot.current_version(source('book', 'paid')) }}),
+        pupils as (select id from {{ crossfoot.current_version(source('crm', 'pupils')) }})
+        select paid.* from paid left join pupils using (id)
+    """
+    box.model("booked", rows, publish=True, position={"domain": "fees", "date": "day", "sums": sums})
+
+
+def test_books_that_are_compared_with_themselves_fail_the_check_and_need_a_reason(shop):
+    assert shop.books.review("fees", "2026-09").missing == []
+    shop.current("book", "paid", "settled")
+    write_booked(shop, sums=[])
+    failures = shop.run("check", "--json").messages("GATE_FAILED")
+    assert "rule same_records may now let more through (no longer reads gateway.paid)" in failures
+    assert "booked.position has less to sign" in failures
+    assert sorted(missing_after_a_run(shop)) == [
+        f"rule {name} has changed, in the sources that it reads, and is still version 1; raise its `version`"
+        for name in ("same_records", "same_totals")
+    ]
+
+
+def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_says_what_it_is(shop):
+    receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=shop.run_id).signoff
+    shop.deliver("gateway", "d2", {"paid": "id,day,currency,amount\nlate7,2026-09-14,EUR,90.00\n"})
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\nlate7,2026-09-14,GBP,77.00\n"})
+    shop.publish().ok()
+    assert len(shop.books.exceptions()) == 3
+    assert dict(shop.evidence("select currency, value_minor from exception_totals")) == {"EUR": 9000, "GBP": 0}
+    page = first_page_of_the_evidence(shop, receipt)
+    assert ("rows (GBP)" in page, "3 left open" in page) == (True, True)

@@ -119,7 +119,8 @@ class Attempt:
         record_settings(ledger, catalogue, roles)
         code = inputs.code_inputs(catalogue)
         terms = {rule.name: terms_of(catalogue, rule, code) for rule in catalogue.rules}
-        behind, names = code_behind(catalogue, code), record_rules(ledger, catalogue.rules, terms)
+        behind = code_behind(catalogue, code)
+        names = record_rules(ledger, catalogue.rules, terms, catalogue.manifest.sources)
         remembered_state.add_rebuilds(ledger, catalogue)
         isolation = isolate(dbt, store)
         tables = {label: connection.fingerprint(copy) for label, copy in isolation.frozen.items()}

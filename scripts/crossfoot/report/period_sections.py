@@ -220,7 +220,7 @@ def moved_since_prepared(prepared: Preparation, review: Review, words: Wording) 
             rows.append(
                 [
                     Text(wording.pairs(cell["group"]) or "all rows", note=plain(cell["model"])),
-                    wording.measure(cell["measure"], cell["is_money"], sides),
+                    wording.figure_name(cell, sides),
                     words.figure(was, currency),
                     words.figure(is_now, currency),
                     Text(words.change(is_now - was, currency), "bad"),
@@ -244,7 +244,7 @@ def what_has_moved(
     rows: list[list[Cell]] = [
         [
             Text(wording.pairs(each.group) or "all rows", note=plain(each.model)),
-            wording.measure(each.measure, each.is_money, _sides(grain[each.model])),
+            wording.figure_name(vars(each), _sides(grain[each.model])),
             words.cell(vars(each), "signed"),
             words.cell(vars(each), "current") or NOT_DECLARED,
             Text(words.change(each.delta, wording.currency_of(vars(each))), "bad"),
@@ -268,7 +268,10 @@ def what_has_moved(
     if earlier := [run for run in account.moved_in if run not in {each.run_id for each in account.restatements}]:
         blocks.append(Text(f"Signed totals also moved, or went back, in run {first_few(earlier)}.", "warn"))
     if since := account.signoff.exceptions_since:
-        blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(since)))
+        others = [key for key in since if key not in {each.key for each in account.exceptions_since}]
+        blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(others) if others else ""))
+        listed = [_as_listed(vars(each), grain) for each in account.exceptions_since]
+        blocks += _exceptions(listed, words, lambda key: "") if listed else []
     if account.signoff.status == "signed_again":
         stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")
         return [Section("What had moved when it was signed again", [*blocks, stops])]

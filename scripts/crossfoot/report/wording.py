@@ -118,6 +118,12 @@ def measure(name: str, is_money: bool, sides: Mapping[str, str] | None = None) -
     return "rows" if name in ("row_count", "row count") else name.removesuffix("_minor") if is_money else name
 
 
+def figure_name(figure: Row, sides: Mapping[str, str] | None = None) -> str:
+    """A count has no sign to show which currency's rows it is of."""
+    name = measure(figure["measure"], figure["is_money"], sides)
+    return f"{name} ({figure['currency']})" if figure["currency"] and not figure["is_money"] else name
+
+
 def how_known(line: Row) -> str:
     """What stands behind the name on an entry."""
     if line["authenticated"]:

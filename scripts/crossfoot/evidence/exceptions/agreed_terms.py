@@ -1,5 +1,6 @@
 """What decides a rule's limits outside its own text: vars, macros, seeds and models of its own."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ from crossfoot.base.records import digest
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.rules import Rule, logic_of
 from crossfoot.evidence.exceptions.node_code import WORD, arguments_of, macros_of, starting_hooks, variables_of
+from crossfoot.evidence.exceptions.rule_history import SOURCES
 from crossfoot.evidence.inputs import PLACES
 from crossfoot.ledger.releases import Inputs
 
@@ -48,6 +50,8 @@ def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]
         # One for each dataset, since a new dataset changes nothing that was agreed.
         return {f"the checks of {name}": digest(checks) for name, checks in rule.definition["datasets"].items()}
     terms = {"a var or a macro": str(settings_used(catalogue, rule))}
+    if rule.settings.agreed_by or "compare_to" in rule.definition["arguments"]:
+        terms[SOURCES] = json.dumps(sorted(catalogue.ancestors(rule.node) & catalogue.manifest.sources.keys()))
     for name in _own_settings(catalogue, rule.node)[1] & {*catalogue.manifest.env_vars}:
         terms[f"the environment variable {name}"] = str(inputs.get(("code", f"environment variable {name}")))
     for part in own_parts(catalogue, rule.node) if has_agreed_parts(catalogue, rule) else ():

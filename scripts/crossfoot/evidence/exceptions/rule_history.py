@@ -1,6 +1,7 @@
 """The catalogue of rules, with its history."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from crossfoot.declarations.rules import Rule
@@ -12,6 +13,7 @@ from crossfoot.ledger.tables import Line, columns_of
 
 OWN_TEXT = "its own text"
 SEVERITY = "its severity"
+SOURCES = "the sources that it reads"
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,17 @@ def has_same_place(one: RuleChange, other: RuleChange) -> bool:
     return "reads" in one.definition and place(one) == place(other)
 
 
-def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]]) -> RuleNames:
+def lost_sources(then: Mapping[str, str], now: Mapping[str, str], declared: Collection[str]) -> list[str]:
+    """Those that a rule's terms no longer have. One that has left the project for another was only renamed."""
+    if SOURCES not in then or SOURCES not in now:
+        return []
+    was, is_now = ({*json.loads(terms[SOURCES])} for terms in (then, now))
+    return sorted(each for each in was - is_now if each in declared or len(is_now) < len(was))
+
+
+def record_rules(
+    ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str, str]], sources: Collection[str]
+) -> RuleNames:
     head = ledger.chain.head()[0]
     before, agreed = ledger.rules.as_of(head), ledger.rules.as_first_given()
     current = {rule.name: _as_added(rule, agreed) for rule in rules}
@@ -55,7 +67,7 @@ def record_rules(ledger: Ledger, rules: list[Rule], terms: Mapping[str, dict[str
     gone = [old for name, old in before.items() if name not in (*current, *renamed)]
     new = [line for name, line in current.items() if name not in (*before, *former)]
     claimed = _agreements_taken_over(gone, new, first_names)
-    moved, since_agreed = _record_terms(ledger, rules, terms, first_names, claimed)
+    moved, since_agreed = _record_terms(ledger, rules, terms, first_names, claimed, sources)
     lines: list[Line] = []
     for name, added in current.items():
         known = before.get(name)
@@ -97,6 +109,7 @@ def _record_terms(
     terms: Mapping[str, dict[str, str]],
     first_names: Mapping[str, str],
     claimed: list[RuleTerms],
+    sources: Collection[str],
 ) -> tuple[set[str], dict[str, list[str]]]:
     """Returns the rules whose terms have moved since the last run, and the terms that their versions began without."""
     recorded = [*ledger.rules.terms(), *claimed]
@@ -115,9 +128,10 @@ def _record_terms(
             lines.append(line)
         if before and _differing(own, before.terms):
             moved.add(rule.name)
-        names = _differing(own, first.get((line.first_name, line.version), {}))
-        # To block on what was only raised lets nothing more through.
-        if names := [name for name in names if name != SEVERITY or rule.gate == "soft"]:
+        agreed = first.get((line.first_name, line.version), {})
+        # To block on what was only raised, or to read one more source, lets nothing more through.
+        is_weaker = {SEVERITY: rule.gate == "soft", SOURCES: bool(lost_sources(agreed, own, sources))}
+        if names := [name for name in _differing(own, agreed) if is_weaker.get(name, True)]:
             since_agreed[rule.name] = names
     ledger.draft.add(lines)
     return moved, since_agreed

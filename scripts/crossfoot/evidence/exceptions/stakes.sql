@@ -104,12 +104,23 @@ counted as (
     )
 ),
 
+{# A record that the target has in another currency is short in its own, and also puts that currency's totals over. #}
+in_other_currencies as (
+    select key, rule, _roots, _day, theirs ->> 'currency' as currency, try_cast(theirs ->> list_filter(
+        json_keys(ours), lambda name: try_cast(ours ->> name as hugeint) = -_delta
+    )[1] as hugeint) as _delta
+    from (select *, try_cast(source_value as json) as ours, try_cast(target_value as json) as theirs from records where finding = 'changed')
+    where (ours ->> 'currency') <> (theirs ->> 'currency')
+),
+
 {% set by_sign = 'sum(greatest(_delta, 0)) as over, sum(greatest(-_delta, 0)) as short' %}
 {# A rule's records explain a total even where their money is counted under another rule. #}
 explained as (
-    select currency, _roots, _day, null as rule, {{ by_sign }} from counted group by all
+    select currency, _roots, _day, null as rule, {{ by_sign }}
+    from (from counted union all by name select * exclude (rule) from in_other_currencies where key in (select key from counted))
+    group by all
     union all
-    select currency, _roots, _day, rule, {{ by_sign }} from records group by all
+    select currency, _roots, _day, rule, {{ by_sign }} from (from records union all by name from in_other_currencies) group by all
 ),
 
 {# A record that differs in more than its amount may be in another group on each side, and so put two totals out. #}

@@ -6,7 +6,7 @@ from typing import Any
 from crossfoot.base.failures import UsageError
 from crossfoot.base.records import JsonObject, Record
 from crossfoot.evidence.positions.totals import without_a_total
-from crossfoot.ledger.exceptions import Difference
+from crossfoot.ledger.exceptions import Difference, ExceptionState
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import Cell
 from crossfoot.ledger.signoffs import MovedTotal, RestatedRecord, SignedException, SignoffLine, SignoffState
@@ -70,17 +70,21 @@ class SignoffAccount(Record):
     """For each model, every one that differs from those signed."""
     moved_in: list[str]
     """Each run that has moved a signed total, even if it has since gone back."""
+    exceptions_since: list[ExceptionState]
+    """Those of the sign-off's own domain, which whoever sees it may read."""
 
 
 def account_of(ledger: Ledger, number: int) -> SignoffAccount:
     line = numbered(ledger, number)
     (signoff,) = (each for each in list_signoffs(ledger, line.domain, line.period) if each.signoff == number)
+    since = ledger.exceptions.with_keys(signoff.exceptions_since).values()
     return SignoffAccount(
         signoff=signoff,
         without_a_total=without_a_total(ledger, signoff.run_id),
         restatements=[each for each in list_restatements(ledger, line.domain, line.period) if each.signoff == number],
         records={model: ledger.signoffs.moved_records(number, model) for model in signoff.kept},
         moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
+        exceptions_since=[each for each in since if each.domain == signoff.domain],
     )
 
 

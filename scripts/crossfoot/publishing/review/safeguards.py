@@ -1,6 +1,7 @@
 """How the rules, controls, ties, positions and signers differ from those of the release."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import field
 
 from crossfoot.base.failures import Failure, UsageError
 from crossfoot.base.local import Row
@@ -8,7 +9,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.publishing import Tie
 from crossfoot.evidence.exceptions.agreed_terms import has_agreed_parts, own_parts, unpublished_behind
-from crossfoot.evidence.exceptions.rule_history import has_same_logic, has_same_place
+from crossfoot.evidence.exceptions.rule_history import has_same_logic, has_same_place, lost_sources
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange
@@ -33,6 +34,7 @@ CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "sc
 class RuleAsRun(RuleChange):
     settings_digest: str | None = None
     roots: list[str] | None = None
+    terms: dict[str, str] = field(default_factory=dict)
 
 
 def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
@@ -58,8 +60,10 @@ def _rules(ledger: Ledger, run: Run) -> dict[str, RuleAsRun]:
         each.rule: {"settings_digest": each.settings_digest, "roots": each.roots}
         for each in ledger.rules.results(run.last_entry)
     }
+    terms = {each.first_name: each.terms for each in ledger.rules.terms() if each.entry <= run.last_entry}
     return {
-        name: RuleAsRun(**vars(rule), **used.get(name, {})) for name, rule in ledger.rules.as_of(run.last_entry).items()
+        name: RuleAsRun(**vars(rule), **used.get(name, {}), terms=terms.get(rule.first_name or name, {}))
+        for name, rule in ledger.rules.as_of(run.last_entry).items()
     }
 
 
@@ -68,14 +72,16 @@ def unagreed(found: list[Change]) -> Iterator[Failure]:
         own = [change for change in found if change.subject == name and change.needs_agreeing]
         where = SETTINGS_OF.get(name.rpartition(".")[2], "its `meta.crossfoot`")
         remedy = f"In {where}, raise `version` and say who agreed in `agreed_by`"
-        problem = f"may now let more through ({'; '.join(change.what for change in own)})"
+        what = "; ".join(change.what for change in own)
         to_retire = f"Say who agreed in the var `{RETIRED}: {{{name}: PERSON}}`"
         if own[0].what == NOT_PERSONAL:
             yield Failure("GATE_FAILED", f"column {name} {NOT_PERSONAL}. {to_retire}")
         elif own[0].what.startswith(WAS_A_GATE):
             yield Failure("GATE_FAILED", f"rule {name} is removed. {to_retire}")
+        elif name.endswith(".position"):
+            yield Failure("GATE_FAILED", f"{name} has less to sign ({what}). {to_retire}")
         else:
-            yield Failure("GATE_FAILED", f"rule {name} {problem}. {remedy}")
+            yield Failure("GATE_FAILED", f"rule {name} may now let more through ({what}). {remedy}")
 
 
 def _retired(project: Project) -> dict[str, str]:
@@ -222,12 +228,16 @@ def _positions(ledger: Ledger, live: Run, run: Run, catalogue: Catalogue, retire
     )
     declared = {each.name for each in catalogue.publications if each.position}
     for model, old in before.items():
+        name = f"{model}.position"
         if model in after:
-            found = differences(old | WORKED_OUT, after[model] | WORKED_OUT)
-            yield from (Change(model, effect, f"position, {what}") for effect, what in found)
+            for effect, what in differences(old | WORKED_OUT, after[model] | WORKED_OUT):
+                if effect == "weaker":
+                    yield Change(name, effect, what, needs_agreeing=name not in retired)
+                else:
+                    yield Change(model, effect, f"position, {what}")
         # One that is declared and cannot be totalled has its own failure.
         elif model not in declared:
-            name, what = f"{model}.position", f"{WAS_A_GATE} position, which is signed in {old['domain']}"
+            what = f"{WAS_A_GATE} position, which is signed in {old['domain']}"
             yield Change(name, "removed", what, needs_agreeing=name not in retired)
 
 
@@ -277,6 +287,8 @@ def _beneath(
         old = before.get(rule.name) or before.get(str(new and new.former_name))
         if not (old and new and rule.node):
             continue
+        for source in lost_sources(old.terms, new.terms, catalogue.manifest.sources):
+            yield Change(rule.name, "weaker", f"no longer reads {source.split('.', 2)[2]}", not _is_agreed(old, new))
         if (both := sides(new.definition)) and both[0] in sources:
             yield Change(rule.name, "unclear", f"{both[0]}, which it compares with, has changed")
         needs_agreeing = (has_agreed_parts(catalogue, rule) or bool(old.agreed_by)) and not _is_agreed(old, new)

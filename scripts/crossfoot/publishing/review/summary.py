@@ -116,12 +116,12 @@ def _exceptions(review: Review, words: Wording) -> Section | None:
 
 
 def _figures(row: FigureMove | TableFigure, words: Wording, *, is_by_day: bool = False) -> list[Cell]:
-    name = wording.measure(row.measure, row.is_money)
+    name = wording.figure_name(vars(row))
     # A statement's figures are balances, and each day holds only what it adds to them.
     if is_by_day and row.measure in statement_rows.MEASURES:
         name = f"the day's movement in {name}"
     return [
-        name + (f" ({row.currency})" if row.currency and not row.is_money else ""),
+        name,
         words.cell(vars(row), "before"),
         words.cell(vars(row), "after"),
         words.change(row.delta, wording.currency_of(vars(row))),

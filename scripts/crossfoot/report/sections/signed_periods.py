@@ -29,7 +29,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
         rows: list[list[Cell]] = [
             [
                 Text(wording.pairs(row["position_group"]) or "all rows", note=row["model"]),
-                wording.measure(row["measure"], row["is_money"], _sides_of(row["model"], facts)),
+                wording.figure_name(row, _sides_of(row["model"], facts)),
                 words.cell(row, "signed"),
                 words.cell(row, "current") or NOT_DECLARED,
                 Text(words.change(row["delta"], wording.currency_of(row)), "bad"),
