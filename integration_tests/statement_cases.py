@@ -97,6 +97,7 @@ CASES = {
         JOURNALS, ["13 A 5 - j1; 13 B -5 - j1", "14 C 5 - j2; 14 D -5 - j3"], ["CONTROL_MISMATCH"] * 2, ["'j2'"]
     ),
     "does_not_add_up": Case(DOUBLED, ["13 A 5 10", "14 B 5 10; 14 C 5 11"], ["VALUE_INVALID"], ["line 3"]),
+    "lacks_its_sign": Case(DOUBLED, ["13 A 5 10", "14 B -5 10"], ["VALUE_INVALID"], ["Their signs differ"]),
     "rested_for_once": Case(CHANGING, [BUSY, "27 A 5"], GAP, ["between 2026-09-25 and 2026-09-27"]),
     "daily_missed": Case(CHANGING, [*A_FILE_A_DAY, "18 D 1"], GAP, ["on 2026-09-18"], names=days(14, 15, 16, 18)),
     "third_day_missed": Case(CHANGING, [*A_FILE_A_DAY[:2], "17 D 1"], GAP, names=days(14, 15, 17)),
