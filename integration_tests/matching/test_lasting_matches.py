@@ -189,3 +189,16 @@ def test_a_later_entry_clears_a_kept_difference_and_restates_nothing(box):
     assert (september.differences, books.signoffs()[0].status) == (kept, "signed")
     assert (october.difference_items, october.unexplained) == ([], 0)
     assert "c31" not in [each.key for each in october.target_only]
+
+
+@pytest.mark.stories
+def test_a_match_model_that_checks_less_fails_the_check_until_that_is_agreed(box):
+    weaker = {"carry_days": 60, "ties_to_balances": False}
+    match_story.set_up(box, **weaker)
+    assert (
+        "rule cash_items_clear may now let more through (carry_days: 20 → 60; ties_to_balances: true → false). "
+        "In its model's `matching`"
+    ) in box.run("check", "--json").messages("GATE_FAILED")
+    for settings in ({"carry_days": 10}, weaker | {"version": 2, "agreed_by": "Meera"}):
+        match_story.set_up(box, **settings)
+        box.run("check").ok()

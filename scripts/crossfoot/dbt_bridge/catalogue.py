@@ -11,7 +11,7 @@ from crossfoot.base.failures import UsageError
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import BusinessDay, Feed, feed_named, read_feeds
-from crossfoot.declarations.matching import Matching
+from crossfoot.declarations.matching import Matching, rule_of
 from crossfoot.declarations.publishing import Publication
 from crossfoot.declarations.rules import Rule, rule_for_feed, rule_for_test
 from crossfoot.declarations.settings import meta_of, parse, suggestion
@@ -135,12 +135,14 @@ class Catalogue:
     def rules(self) -> list[Rule]:
         tests = [test for test in self.of_type("test") if test.unique_id not in GATES]
         uses = Counter(test.name for test in tests)
+        matchings = {rule_of(self.nodes[node].alias): each for node, each in self.matchings.items()}
         return [rule_for_feed(feed) for feed in self.feeds] + [
             rule_for_test(
                 test,
                 test.name if uses[test.name] == 1 else test.unique_id.removeprefix("test."),
                 self.feeds_behind(test.unique_id),
                 self.project.name,
+                matchings.get(test.name),
             )
             for test in tests
         ]

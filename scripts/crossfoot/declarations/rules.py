@@ -11,6 +11,7 @@ from pydantic import Field
 from crossfoot.base.failures import UsageError
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.declarations.feeds import Feed
+from crossfoot.declarations.matching import Matching
 from crossfoot.declarations.settings import Names, Settings, meta_of, parse
 
 NO_LOGIC = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{-?\s*config\(.*?\)\s*-?\}\}|('[^']*')", re.DOTALL)
@@ -30,6 +31,8 @@ DATASET_CHECKS = {
     *("records", "pass_over", "starts_after", "changed_after", "titles_say"),
     *("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines", "refuse_garbled_text"),
 }
+# A match model's settings that decide what it finds.
+MATCHING_CHECKS = {"by", "passes", "carry_days", "ties_to_balances"}
 
 
 class RuleSettings(Settings):
@@ -77,8 +80,11 @@ def logic_of(sql: str) -> list[str]:
     return KEYWORD.sub(lambda found: found[1] or found[0].lower(), bare).split()
 
 
-def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule:
-    """`feeds` are those upstream of the test; they give its domain and owner when it names none."""
+def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str, matching: Matching | None = None) -> Rule:
+    """`feeds` are those upstream of the test; they give its domain and owner when it names none.
+
+    `matching` is that of the model whose own rule this is.
+    """
     where = f"{test.original_file_path}: test {test.name}"
     settings = parse(RuleSettings, meta_of(test, where).get("crossfoot", {}), where)
     if settings.owner_by and not settings.owner:
@@ -86,10 +92,11 @@ def rule_for_test(test: Any, name: str, feeds: list[Feed], project: str) -> Rule
     domains = {feed.own_domain for feed in feeds}
     owners = {feed.owner for feed in feeds}
     generic = getattr(test, "test_metadata", None)
+    arguments = {name: value for name, value in generic.kwargs.items() if name != "model"} if generic else {}
     config = test.config
     definition = {
         "test": ".".join(filter(None, [generic.namespace, generic.name])) if generic else "singular",
-        "arguments": {name: value for name, value in generic.kwargs.items() if name != "model"} if generic else {},
+        "arguments": matching.model_dump(include=MATCHING_CHECKS) if matching else arguments,
         "reads": sorted(node.split(".", 2)[2] for node in test.depends_on.nodes),
         "where": config.where,
         "fail_calc": config.fail_calc,

@@ -50,7 +50,8 @@ def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]
         # One for each dataset, since a new dataset changes nothing that was agreed.
         return {f"the checks of {name}": digest(checks) for name, checks in rule.definition["datasets"].items()}
     terms = {"a var or a macro": str(settings_used(catalogue, rule))}
-    if rule.settings.agreed_by or "compare_to" in rule.definition["arguments"]:
+    reads_matches = catalogue.matchings.keys() & catalogue.nodes[rule.node].depends_on.nodes
+    if rule.settings.agreed_by or reads_matches or "compare_to" in rule.definition["arguments"]:
         terms[SOURCES] = json.dumps(sorted(catalogue.ancestors(rule.node) & catalogue.manifest.sources.keys()))
     for name in _own_settings(catalogue, rule.node)[1] & {*catalogue.manifest.env_vars}:
         terms[f"the environment variable {name}"] = str(inputs.get(("code", f"environment variable {name}")))

@@ -25,7 +25,7 @@ FILTERS = ("where", "source_where", "target_where", "model_where", "covers", "re
 # Each switch's default, and the value at which it checks more.
 SWITCHES = {"allow_empty": (False, False), "by_day": (False, True), "time_range": (True, True)}
 SWITCHES |= dict.fromkeys(("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines"), (False, True))
-SWITCHES |= dict.fromkeys(("refuse_garbled_text", "use_balances"), (True, True))
+SWITCHES |= dict.fromkeys(("refuse_garbled_text", "use_balances", "ties_to_balances"), (True, True))
 SAFEGUARDS = (
     *("signs", "row_count_band", "consecutive", "balance", "overlap"),
     *("version", "changed_at", "immutable", "replaces_by", "deleted"),

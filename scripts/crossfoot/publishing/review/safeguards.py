@@ -7,6 +7,7 @@ from crossfoot.base.failures import Failure, UsageError
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
+from crossfoot.declarations.matching import rule_of
 from crossfoot.declarations.publishing import Tie
 from crossfoot.evidence.exceptions.agreed_terms import has_agreed_parts, own_parts, unpublished_behind
 from crossfoot.evidence.exceptions.rule_history import has_same_logic, has_same_place, lost_sources
@@ -70,7 +71,8 @@ def _rules(ledger: Ledger, run: Run) -> dict[str, RuleAsRun]:
 def unagreed(found: list[Change]) -> Iterator[Failure]:
     for name in dict.fromkeys(change.subject for change in found if change.needs_agreeing):
         own = [change for change in found if change.subject == name and change.needs_agreeing]
-        where = SETTINGS_OF.get(name.rpartition(".")[2], "its `meta.crossfoot`")
+        of_a_test = "its model's `matching`" if name.endswith(rule_of("")) else "its `meta.crossfoot`"
+        where = SETTINGS_OF.get(name.rpartition(".")[2], of_a_test)
         remedy = f"In {where}, raise `version` and say who agreed in `agreed_by`"
         what = "; ".join(change.what for change in own)
         to_retire = f"Say who agreed in the var `{RETIRED}: {{{name}: PERSON}}`"
