@@ -108,6 +108,30 @@ def test_a_name_or_a_birthday_is_known_as_banks_and_people_write_it(sandbox):
     assert {each.target_value for each in sandbox.books.exceptions()} == {"(personal)", *plain}
 
 
+def test_a_memo_that_names_somebody_in_part_stays_withheld_once_they_are_erased(clinic):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    clinic.write("tests/noted.sql", config + "select id, memo as target_value from {{ ref('paid') }} where id > 'c'")
+    clinic.deliver("crm", "d2", {"people": "id,name,email\nP3,Siobhán O'Müller,\nP4,Bo Unnamed,\n"})
+    memos = ["OMUELLER S", "gift of Siobhan O Muller", "Checkup"]
+    lines = "".join(f"m{number},2026-09-16,Bo,{memo},1.00\n" for number, memo in enumerate(memos))
+    clinic.deliver("book", "d2", {"paid": HEADER + lines})
+    receipt = clinic.books.signoff("fees", "2026-09", by="Lena", run=clinic.publish().ok().json["run_id"]).signoff
+
+    clinic.ask("erase", "crm.people", "--key", "id=P4", *WHO)
+    assert sorted(each.target_value for each in clinic.books.exceptions()) == ["(personal)", "(personal)", "Checkup"]
+    notices = clinic.ask("erase", "crm.people", "--key", "id=P3", *WHO)["notices"]
+    assert any("another spelling" in each and "erase id=m0, id=m1" in each for each in notices)
+    assert {each.target_value for each in clinic.books.exceptions()} == {"(personal)"}
+    parts = ("signoff.json", "history.json", "rows/paid.csv")
+    assert [part for part in parts if "ller" in part_of_the_evidence(clinic, receipt, part).lower()] == []
+
+
+def test_a_check_says_that_signed_records_would_change_under_the_same_totals(clinic):
+    clinic.deliver("book", "d2", {"paid": f"{HEADER}c,2026-09-16,Bo,Moved,3.00\n"})
+    clinic.run("check", "--summary", "summary.md").ok()
+    assert "would have its signed totals but other records" in (clinic.root / "summary.md").read_text()
+
+
 def test_a_shared_name_leaves_the_signed_row_with_its_key_and_a_withdrawn_acceptance_stays_listed(sandbox):
     sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
     receipts = ["payment_id", "patient_id", column("day", "date"), column("payer", personal=True), money()]

@@ -9,7 +9,7 @@ from crossfoot.cli import output
 from crossfoot.cli.options import with_books, with_selection
 from crossfoot.cli.publish import show_outcome
 
-COMPARED = ("changes", "tables", "positions", "signed", "exceptions", "junit", "summary")
+COMPARED = ("changes", "tables", "positions", "signed", "unsettled", "exceptions", "junit", "summary")
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 

@@ -1,5 +1,17 @@
-{#- A value's words in lower case, so that a name is found however it is punctuated. `19th` is `19`. -#}
-{% macro words_of(value) %}regexp_extract_all(regexp_replace(lower({{ value }}::varchar), '(\d)(?:st|nd|rd|th)\b', '\1', 'g'), '[\pL\pN]+'){% endmacro %}
+{#- A value's words in lower case, so that a name is found however it is punctuated or accented. `19th` is `19`. -#}
+{% macro words_of(value) %}regexp_extract_all(
+    regexp_replace(translate(strip_accents(lower({{ value }}::varchar)), 'øłđı', 'oldi'), '(\d)(?:st|nd|rd|th)\b', '\1', 'g'), '[\pL\pN]+'
+){% endmacro %}
+
+{#- A list of its words as they are, and of another as a bank spells them: `MUELLER` and `OROURKE`. -#}
+{% macro spellings_of(value) %}
+{%- set spelled = {"'": '', '’': '', 'ä': 'ae', 'ö': 'oe', 'ü': 'ue', 'ß': 'ss', 'æ': 'ae', 'ø': 'oe', 'å': 'aa'} -%}
+[
+    {{ words_of(value) }},
+    {% set text %}{{ 'replace(' * spelled | length }}lower({{ value }}::varchar){% for one, other in spelled.items() %}, {{ one | literal }}, {{ other | literal }}){% endfor %}{% endset %}
+    case when regexp_matches(lower({{ value }}::varchar), {{ ('[' ~ spelled | join ~ ']') | literal }}) then {{ words_of(text) }} else [] end
+]
+{%- endmacro %}
 
 {#- Its runs of nine digits or more, however they are spaced. -#}
 {% macro long_numbers_of(value) %}regexp_extract_all(regexp_replace({{ value }}::varchar, '[-+ ()./]', '', 'g'), '\d{9,}'){% endmacro %}
@@ -17,7 +29,7 @@ personal column, because a first name and a surname are often kept apart.
 phrases as (
     select distinct array_to_string(words[:3], ' ') as start, ' ' || array_to_string(words, ' ') || ' ' as phrase
     from (
-        from (select {{ words_of('secret') }} as words from secrets)
+        from (select unnest({{ spellings_of('secret') }}) as words from secrets)
         where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
             {% if are_strangers %}and (len(words) > 1 or regexp_matches(words[1], '\d{6}')){% endif %}
         union all
@@ -30,9 +42,9 @@ phrases as (
 endings as (select distinct right(unnest({{ long_numbers_of('secret') }}), 9) as ending from secrets),
 
 name_words as (
-    select distinct unnest({{ words_of('secret') }}) as word
+    select distinct unnest(flatten({{ spellings_of('secret') }})) as word
     from ({{ names }})
-    where regexp_full_match(secret, '\pL+(?:[ ,.''’-]+\pL+){0,3}\.?')
+    where regexp_full_match(secret, '[\pL\pM]+(?:[ ,.''’-]+[\pL\pM]+){0,4}\.?')
 )
 {% endmacro %}
 

@@ -21,6 +21,7 @@ from crossfoot.ledger.releases import StoredFile
 from crossfoot.ledger.remedies import ErasedRecord, Remedy
 from crossfoot.publishing.erasing import misread
 from crossfoot.publishing.erasing.kept import columns_of, kept_tables
+from crossfoot.publishing.erasing.mentions import Mention, find_mentions
 from crossfoot.publishing.erasing.recorded import withhold_what_rules_recorded
 from crossfoot.publishing.erasing.rows import cells_of_the_record
 from crossfoot.publishing.erasing.traces import Table, Traces, only_words
@@ -56,6 +57,7 @@ class Erasure:
     holders: list[Holder]
     had_other_keys: bool
     crossed: set[str]
+    mentions: list[Mention]
 
     def stage(
         self, ledger: Ledger, store: Store, catalogue: Catalogue, history: History, run: str
@@ -152,21 +154,18 @@ def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) 
     if not any(each.versions and each.personal for each in holders):
         named = ", ".join(f"{name} = {value}" for name, value in wanted.key.items())
         raise RefusedError(f"{dataset.label} has stored no record with {named}, so nothing was erased")
-    traces.collect(
-        [(each.table, each.has_the_key, each.personal) for each in holders if each.versions],
-        standing,
-        dataset.personal,
-    )
+    own = [(each.table, each.has_the_key, each.personal) for each in holders if each.versions]
+    traces.collect(own, standing, dataset.personal)
     if any(value in only_words(wanted.reason) for value in traces.telling_values()):
         raise UsageError("the reason holds one of the values that are to be erased, and the ledger would keep it")
-    also_in = {
-        name
-        for each, table in stored_tables(history, store, catalogue)
-        for name in traces.columns_holding(table)
-        if name not in each.personal
-    }
+    stored = list(stored_tables(history, store, catalogue))
+    groups = {name for each in catalogue.publications if each.position for name in each.position.by}
+    mentions = list(find_mentions(traces, own, stored, groups))
+    also_in = {name for each, table in stored for name in traces.columns_holding(table) if name not in each.personal}
+    also_in |= {each.column for each in mentions}
     remedy = replace(remedy, record={**record, "also_in": sorted(also_in)})
-    return Erasure(remedy, dataset, traces, holders, had_other_keys, misread.crossed_columns(shapes, dataset))
+    crossed = misread.crossed_columns(shapes, dataset)
+    return Erasure(remedy, dataset, traces, holders, had_other_keys, crossed, mentions)
 
 
 def stored_tables(history: History, store: Store, catalogue: Catalogue) -> Iterator[tuple[Dataset, Table]]:

@@ -36,7 +36,7 @@ def check(
             attempt = Attempt(project, store, Ledger(store.log, store.scratch, []))
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)))
             return _review(attempt, None)
-        live = attempt.ledger.runs.live()
+        live, unsettled = attempt.ledger.runs.live(), _with_other_records(attempt.ledger)
         if supposing:
             supposing(attempt.ledger)
             attempt.ledger.absorb(attempt.ledger.seal())
@@ -60,6 +60,7 @@ def check(
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)), has_begun=True)
         review = _review(attempt, live)
         review = _compared(review, attempt, live, dbt.catalogue) if live else review
+        review = replace(review, unsettled=sorted(_with_other_records(attempt.ledger) - unsettled))
         # A preview ends as the run would, and no run refuses a change that nobody has agreed.
         unagreed = [] if supposing else [*safeguards.unagreed(review.changes or [])]
         return replace(review, outcome=_also_failing(review.outcome, unagreed))
@@ -76,6 +77,10 @@ def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue)
         signed=ledger.signoffs.moved_by(entry) if passed else None,
         exceptions=ledger.exceptions.moved_by(entry),
     )
+
+
+def _with_other_records(ledger: Ledger) -> set[str]:
+    return {f"{each.domain} {each.period}" for each in ledger.signoffs.states() if each.status == "records_changed"}
 
 
 def _also_failing(outcome: Outcome, failures: list[Failure]) -> Outcome:

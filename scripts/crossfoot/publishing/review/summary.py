@@ -69,11 +69,15 @@ def findings(review: Review) -> list[str]:
         lines.append(f"Published tables: {', '.join(differing)}." if differing else "No published table would change.")
     if review.signed is None:
         lines.append("The run is blocked, so what it would do to ties, positions and signed figures is not known.")
+    elif review.signed and all(each.delta == 0 and each.in_all == len(review.signed) for each in review.signed):
+        lines.append(f"{words.counted(len(review.signed), 'figure')} would return to what was signed.")
     elif review.signed:
         lines.append(f"{words.counted(review.signed[0].in_all, 'signed figure')} would move.")
     else:
         is_signed = review.facts["signoffs"]["count"]
         lines.append("No signed figure would move." if is_signed else "The baseline has no sign-off to compare with.")
+    for period in review.unsettled:
+        lines.append(f"{period} would have its signed totals but other records, and need signing again.")
     if review.outcome.deliveries:
         pending = words.counted(len(review.outcome.deliveries), "pending delivery", "pending deliveries")
         lines.append(f"The figures include {pending}. With `check --code-only` they show a change of code alone.")

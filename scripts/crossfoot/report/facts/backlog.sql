@@ -12,7 +12,8 @@ with by_currency as (
         min(first_seen) as oldest,
         min(distinct owner, 4) as owners,
         sum(stake) as value_minor,
-        bool_or(delta_minor <> 0 and currency is not null) as found_money
+        bool_or(delta_minor <> 0 and currency is not null) as found_money,
+        bool_or(stake < abs(delta_minor::hugeint) and currency is not null) as is_partly_elsewhere
     from report_open
     group by currency, grouping sets ((), (age), (domain, owner), (rule))
 ),
@@ -23,6 +24,7 @@ groups as (
         sum(count) as count,
         min(oldest) as oldest,
         coalesce(bool_or(found_money), false) as found_money,
+        coalesce(bool_or(is_partly_elsewhere), false) as is_partly_elsewhere,
         list_sort(list_distinct(flatten(list(owners))))[:4] as owners,
         coalesce(
             list({'currency': currency, 'value_minor': value_minor} order by currency) filter (currency is not null), []

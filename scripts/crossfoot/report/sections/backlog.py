@@ -31,7 +31,7 @@ def exceptions(facts: Row, words: Wording) -> Section:
             [
                 name(row),
                 words.figure(row["count"]),
-                words.worth(row["values"]) or _counted_elsewhere(row),
+                _value_of(row, words),
                 age(row["oldest"]),
             ]
             for row in listed["shown"]
@@ -101,8 +101,10 @@ def exceptions(facts: Row, words: Wording) -> Section:
     return Section("Open exceptions", blocks)
 
 
-def _counted_elsewhere(group: Row) -> str:
-    return "counted elsewhere" if group["found_money"] else ""
+def _value_of(group: Row, words: Wording) -> Cell:
+    if not (worth := words.worth(group["values"])):
+        return "counted elsewhere" if group["found_money"] else ""
+    return Text(worth, note="the rest is counted under other exceptions") if group["is_partly_elsewhere"] else worth
 
 
 def described_record(row: Row, definition: Row, words: Wording) -> Text:
