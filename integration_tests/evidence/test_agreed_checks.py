@@ -28,6 +28,7 @@ def write_cap(box, severity, limit, version=1):
 
 
 def first_page_of_the_evidence(box, receipt):
+    (box.root / "evidence.zip").unlink(missing_ok=True)
     box.books.export_evidence(receipt, box.root / "evidence.zip")
     with zipfile.ZipFile(box.root / "evidence.zip") as file:
         return file.read("index.html").decode()
@@ -129,3 +130,8 @@ def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_s
     assert dict(shop.evidence("select currency, value_minor from exception_totals")) == {"EUR": 9000, "GBP": 0}
     page = first_page_of_the_evidence(shop, receipt)
     assert ("rows (GBP)" in page, "3 left open" in page) == (True, True)
+
+    shop.books.signoff("fees", "2026-09", by="Lena", run=shop.books.runs()[0].run_id)
+    shop.books.accept(shop.books.exceptions()[0].key, by="Lena", reason="After both")
+    assert [len(each.exceptions_since) for each in shop.books.signoffs()] == [3, 0]
+    assert "3 left open" in first_page_of_the_evidence(shop, receipt)

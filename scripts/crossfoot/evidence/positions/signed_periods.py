@@ -70,22 +70,29 @@ class SignoffAccount(Record):
     """For each model, every one that differs from those signed."""
     moved_in: list[str]
     """Each run that has moved a signed total, even if it has since gone back."""
-    exceptions_since: list[ExceptionState]
-    """Those of the sign-off's own domain, which whoever sees it may read."""
+    exceptions_since: list[ExceptionState | SignedException]
 
 
 def account_of(ledger: Ledger, number: int) -> SignoffAccount:
     line = numbered(ledger, number)
     (signoff,) = (each for each in list_signoffs(ledger, line.domain, line.period) if each.signoff == number)
-    since = ledger.exceptions.with_keys(signoff.exceptions_since).values()
     return SignoffAccount(
         signoff=signoff,
         without_a_total=without_a_total(ledger, signoff.run_id),
         restatements=[each for each in list_restatements(ledger, line.domain, line.period) if each.signoff == number],
         records={model: ledger.signoffs.moved_records(number, model) for model in signoff.kept},
         moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
-        exceptions_since=[each for each in since if each.domain == signoff.domain],
+        exceptions_since=_readable_since(ledger, signoff),
     )
+
+
+def _readable_since(ledger: Ledger, signoff: Signoff) -> list[ExceptionState | SignedException]:
+    """As they are now, or were at the next signing. Whoever sees the sign-off may read those of its own domain."""
+    found = ledger.exceptions.with_keys(signoff.exceptions_since)
+    own: dict[str, ExceptionState | SignedException] = {k: v for k, v in found.items() if v.domain == signoff.domain}
+    if signoff.status == "signed_again":
+        own |= {each.key: each for each in _signed_next(ledger, signoff) if each.key in own}
+    return list(own.values())
 
 
 def numbered(ledger: Ledger, number: int) -> SignoffLine:
@@ -108,11 +115,17 @@ def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None 
 
 def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
     """A late record on the side that a position is compared with moves nothing that was signed, and still disagrees."""
-    if state.status in ("signed_again", "revoked"):
+    if state.status == "revoked":
         return []
     then = ledger.signoffs.exceptions(state.signoff)
     signed = {each.key: _as_found(each) for each in then}
     accepted = {each.key for each in then if each.status == "accepted"}
+
+    def has_moved(now: ExceptionState | SignedException) -> bool:
+        return signed.get(now.key) != _as_found(now) or (now.key in accepted and now.status != "accepted")
+
+    if state.status == "signed_again":
+        return [each.key for each in _signed_next(ledger, state) if has_moved(each)]
     live = ledger.runs.live()
     outputs = ledger.releases.outputs(live).values() if live else ()
     scopes = (
@@ -122,13 +135,16 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
     standing = [
         each.key
         for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
-        if signed.get(each.key) != _as_found(each)
-        or each.first_seen > state.signed_at
-        or (each.key in accepted and each.status != "accepted")
+        if has_moved(each) or each.first_seen > state.signed_at
     ]
     # An acceptance that a person has taken back does not stand again because a change of rule has ended its exception.
     reopened = ledger.exceptions.with_keys([*accepted & {*ledger.remedies.reopened(after=state.signoff)}])
     return [*standing, *sorted(key for key, each in reopened.items() if each.status == "superseded")]
+
+
+def _signed_next(ledger: Ledger, state: SignoffState) -> list[SignedException]:
+    later = (each for each in ledger.signoffs.unrevoked(state.domain) if each.signoff > state.signoff)
+    return ledger.signoffs.exceptions(next(each.signoff for each in later if each.period == state.period))
 
 
 def _as_found(exception: Difference) -> list[object]:

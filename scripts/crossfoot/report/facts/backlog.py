@@ -42,7 +42,7 @@ def exceptions(reading: Reading) -> Row:
     found = reading.rows("backlog.sql", GROUPS_SHOWN)
     groups = {
         name: [
-            {field: row[field] for field in (*by, "count", "oldest", "values", "found_money")}
+            {field: row[field] for field in (*by, "count", "oldest", "values", "found_money", "is_partly_elsewhere")}
             for row in found
             if row["by"] == name
         ]
