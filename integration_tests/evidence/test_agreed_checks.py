@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+import yaml
 
 from harness import column, dataset, money
 
@@ -119,6 +120,28 @@ def test_books_that_are_compared_with_themselves_fail_the_check_and_need_a_reaso
         f"rule {name} has changed, in the sources that it reads, and is still version 1; raise its `version`"
         for name in ("same_records", "same_totals")
     ]
+
+
+def test_an_acceptance_is_of_both_sides_days_and_code_that_ends_a_signed_exception_shows(shop):
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,5.00\n"})
+    shop.publish().ok()
+    (differs,) = shop.books.exceptions(rule="same_records")
+    shop.books.accept(differs.key, by="Lena", reason="A charge")
+    shop.deliver("book", "d3", {"paid": "id,day,currency,amount\na,2026-09-13,GBP,5.00\n"})
+    run = shop.publish().ok().json["run_id"]
+    assert [(each.key, each.status) for each in shop.books.exceptions(rule="same_records")] == [(differs.key, "open")]
+
+    receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=run).signoff
+    rules = shop.root / "models/booked.yml"
+    declared = yaml.safe_load(rules.read_text())
+    arguments = declared["models"][0]["data_tests"][0]["crossfoot.records_match"]["arguments"]
+    arguments |= {"source_where": "currency = 'EUR'", "target_where": "currency = 'EUR'"}
+    shop.write("models/booked.yml", declared)
+    run = shop.publish().ok().json["run_id"]
+    assert shop.books.signoffs()[0].exceptions_since == [differs.key]
+    assert "1 ended" in first_page_of_the_evidence(shop, receipt)
+    receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=run, reason="Pounds are apart").signoff
+    assert "Same records looks only at records where currency" in first_page_of_the_evidence(shop, receipt)
 
 
 def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_says_what_it_is(shop):

@@ -126,6 +126,22 @@ def test_a_memo_that_names_somebody_in_part_stays_withheld_once_they_are_erased(
     assert [part for part in parts if "ller" in part_of_the_evidence(clinic, receipt, part).lower()] == []
 
 
+def test_a_name_in_another_datasets_file_is_not_quoted_when_that_file_is_refused(sandbox):
+    sandbox.feed("crm", dataset("people", ["id", column("name", personal=True)]))
+    sandbox.deliver("crm", "d1", {"people": "id,name\nP1,Quillon Madeup\n"})
+    for feed in ("slipped", "changed"):
+        sandbox.feed(feed, dataset("paid", ["id", "memo", "way", money()], immutable=True))
+        sandbox.current(feed, "paid", feed)
+        sandbox.deliver(feed, "d1", {"paid": "id,memo,way,amount\na,Trip,card,1.00\n"})
+    sandbox.publish().ok()
+    sandbox.deliver(
+        "slipped", "d2", {"paid": "id,memo,way,amount\nb,2.00,card,Refund Quillon Madeup\nc,Trip,card,tbc\n"}
+    )
+    sandbox.deliver("changed", "d2", {"paid": "id,memo,way,amount\na,For Quillon Madeup,cash,1.00\n"})
+    said = sandbox.publish().messages()
+    assert ("Madeup" in said, "`tbc`" in said, "memo has changed; way was card" in said) == (False, True, True)
+
+
 def test_a_check_says_that_signed_records_would_change_under_the_same_totals(clinic):
     clinic.deliver("book", "d2", {"paid": f"{HEADER}c,2026-09-16,Bo,Moved,3.00\n"})
     clinic.run("check", "--summary", "summary.md").ok()

@@ -65,11 +65,13 @@ class Sum(Settings):
 
 
 class Dataset(Layout):
-    NOT_FOR_USERS = ("feed", "name", "columns")
+    NOT_FOR_USERS = ("feed", "name", "columns", "may_name_people")
 
     feed: str
     name: str
     columns: list[Column]
+    may_name_people: bool = Field(False, exclude=True)
+    """Whether any dataset of the project has a `personal` column, whose values this one's memos may repeat."""
     bank_format: BankFormat | None = None
     use_balances: bool = True
     """Whether a bank format's own balances are its controls."""

@@ -133,7 +133,10 @@ def read_feeds(sources: list[Any]) -> list[Feed]:
             tables.setdefault(source.source_name, []).append(source)
         elif "crossfoot" in meta:
             raise UsageError(f"{_where(source)}: it has `crossfoot` settings, but its source has no `crossfoot_feed`")
-    return [_read_feed(name, tables[name]) for name in sorted(tables)]
+    datasets = {name: [_read_dataset(source) for source in tables[name]] for name in sorted(tables)}
+    known = {"may_name_people": any(each.personal for own in datasets.values() for each in own)}
+    datasets = {name: [each.model_copy(update=known) for each in own] for name, own in datasets.items()}
+    return [_read_feed(name, tables[name], own) for name, own in datasets.items()]
 
 
 def _where(source: Any) -> str:
@@ -144,12 +147,12 @@ def _source_meta(source: Any) -> dict[str, Any]:
     return {**source.source_meta, **meta_of(source, _where(source))}
 
 
-def _read_feed(name: str, sources: list[Any]) -> Feed:
+def _read_feed(name: str, sources: list[Any], datasets: list[Dataset]) -> Feed:
     where = f"{sources[0].original_file_path}: source {name}, crossfoot_feed"
     given = _source_meta(sources[0])["crossfoot_feed"]
     if any(_source_meta(source)["crossfoot_feed"] != given for source in sources):
         raise UsageError(f"{where}: its tables disagree about it; declare it once, on the source")
-    feed = parse(Feed, given, where, name=name, datasets=[_read_dataset(source) for source in sources])
+    feed = parse(Feed, given, where, name=name, datasets=datasets)
     if feed.calendar and feed.stale_after_hours:
         raise UsageError(f"{where}: give `calendar` or `stale_after_hours`, not both")
     return feed

@@ -157,6 +157,11 @@ described as (
                 {# Filling in a column that was not yet declared is no change. A deletion only copies an older row. #}
                 when _was_{{ loop.index }} is null and (_was_stored_by < {{ since[name] }} or _was_deleted) then null
                 {% endif %}
+                {% if dataset.may_name_people and dataset.record_columns[name] == 'varchar' %}
+                {% set both = 'concat(' ~ name | identifier ~ ', _was_' ~ loop.index ~ ')' %}
+                when {{ name | identifier }} is distinct from _was_{{ loop.index }} and ({{ both }} like '% %' or {{ both }} like '%@%')
+                    then '{{ name }} has changed'
+                {% endif %}
                 when {{ name | identifier }} is distinct from _was_{{ loop.index }}
                 {# A memo beside a personal column may repeat it. #}
                 {% if name in dataset.personal or (dataset.personal and dataset.record_columns[name] == 'varchar') %}

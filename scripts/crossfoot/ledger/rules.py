@@ -134,12 +134,15 @@ class RuleOutcome(Record):
     result: str
     test: str
     agreed_by: str | None = None
+    only_where: list[str] = field(default_factory=list)
+    """The conditions that leave other records unchecked."""
     domain: str = field(default="", repr=False)
     claim: str = field(default="", repr=False)
     findings: int | None = field(default=None, repr=False)
     definition: JsonObject = field(default_factory=dict, repr=False)
 
 
+FILTERS = ["$.where", "$.arguments.source_where", "$.arguments.target_where"]
 AS_OF = "from rule_changes where entry <= $1 qualify row_number() over (partition by rule order by entry desc) = 1"
 STANDING = f"from ({AS_OF}) where change not in ('removed', 'renamed')"
 
@@ -188,6 +191,7 @@ class Rules(Queries):
         return self._all(
             RuleOutcome,
             "select rule, version, agreed_by, domain, claim, definition, definition ->> 'test' as test, findings, "
+            f"list_filter(definition ->> {FILTERS}, lambda given: given is not null) as only_where, "
             f"coalesce(result, 'not_evaluated') as result from ({STANDING}) "
             "left join (from rule_results where entry = $1) using (rule) order by domain, rule",
             run.last_entry,

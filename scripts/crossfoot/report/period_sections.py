@@ -11,6 +11,7 @@ from crossfoot.declarations.matching import rule_of
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
 from crossfoot.intake.feed_receipt import first_few
+from crossfoot.ledger.exceptions import OPEN
 from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
@@ -26,6 +27,7 @@ RESULTS = {
     "not_evaluated": Text("Did not run", "bad"),
 }
 RAISED_ELSEWHERE = Text("No exception in this period", "good", "It has found differences in others")
+FATES = {"accepted": ("accepted",), "left open": OPEN, "ended": ("resolved_at_source", "superseded")}
 STATUSES = {
     "open": "Open",
     "acknowledged": "In hand",
@@ -42,11 +44,22 @@ def what_is_signed(
     complete = Text("Nothing is known to be missing, held back or left uncompared.", "good")
     if signed.rules is None:
         complete = Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
+    narrowed = [
+        Text(f"{plain(each['rule']).capitalize()} looks only at records where {' and '.join(each['only_where'])}.")
+        for each in signed.rules or []
+        if each.get("only_where")
+    ]
+    if narrowed:
+        complete = Text("Nothing is known to be missing or held back.", "good")
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
+    unchecked: list[Block] = [Bullets(gaps) if gaps else complete, *narrowed]
     with_exceptions = {each.rule for each in signed.exceptions}
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
-        Section("What was not checked", [Bullets(gaps) if gaps else complete, *_carried(signed.carried or [], words)]),
+        Section(
+            "What was not checked",
+            [*unchecked, *_carried(signed.carried or [], words)],
+        ),
         Section(
             "Exceptions",
             _exceptions([_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of),
@@ -116,8 +129,8 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
     if not found:
         return [Text("None is open or accepted.", "good")]
     blocks: list[Block] = []
-    for is_accepted in (True, False):
-        own = [row for row in found if (row["status"] == "accepted") == is_accepted]
+    for fate, statuses in FATES.items():
+        own = [row for row in found if row["status"] in statuses]
         rows: list[list[Cell]] = [
             [
                 Text(
@@ -133,9 +146,7 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
                     ),
                     address=address_of(row["key"]),
                 ),
-                Text(f"Accepted by {row['person'] or 'its owner'}", note=row["reason"] or "")
-                if is_accepted
-                else Text(STATUSES[row["status"]], "warn", f"with {plain(row['owner'])}"),
+                _state_of(row),
                 difference(row, words),
             ]
             for row in sorted(own, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
@@ -149,13 +160,20 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
         )
         twice = ". Any money that two rules found counts twice there" if len({row["rule"] for row in own}) > 1 else ""
         title = Text(
-            f"{words.figure(len(own))} {'accepted' if is_accepted else 'left open'}",
+            f"{words.figure(len(own))} {fate}",
             note=sums and f"their differences, without signs, add up to {sums}{twice}",
             strong=True,
         )
         table = Table(["Record", "State", "Difference"], rows, {"Difference"}, len(own))
         blocks += [Fold(title, [table], is_open=len(own) <= UNFOLDED)] if own else []
     return blocks
+
+
+def _state_of(exception: Row) -> Text:
+    if exception["status"] == "accepted":
+        return Text(f"Accepted by {exception['person'] or 'its owner'}", note=exception["reason"] or "")
+    note = f"with {plain(exception['owner'])}" if exception["status"] in OPEN else exception.get("cause") or ""
+    return Text(STATUSES[exception["status"]], "warn", note)
 
 
 def _rules(rules: list[Row], with_exceptions: set[str]) -> Table:

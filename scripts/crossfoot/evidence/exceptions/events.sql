@@ -16,6 +16,7 @@ blocked run, whose rows may never commit, cannot end or alter it.
 {% set has_same_values = 'true' if is_erasing else '(found.values_digest = known.values_digest)' %}
 {% set has_changed %}(
     found.finding is distinct from known.finding or coalesce(not {{ has_same_values }}, false)
+    or (known.values_digest is not null and found.other_date is distinct from known.other_date)
     or ({{ differs('found', 'known') }} and not coalesce({{ has_same_values }} and {{ is_withheld }}, false))
 ){% endset %}
 {# Earlier runs know a rule that this one renames by its former name. #}

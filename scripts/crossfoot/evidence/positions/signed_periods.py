@@ -137,9 +137,10 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
         for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
         if has_moved(each) or each.first_seen > state.signed_at
     ]
-    # An acceptance that a person has taken back does not stand again because a change of rule has ended its exception.
-    reopened = ledger.exceptions.with_keys([*accepted & {*ledger.remedies.reopened(after=state.signoff)}])
-    return [*standing, *sorted(key for key, each in reopened.items() if each.status == "superseded")]
+    # What was left open, or whose acceptance was taken back, is not put right because a change of code has ended it.
+    unsettled = signed.keys() - accepted | accepted & {*ledger.remedies.reopened(after=state.signoff)}
+    found = ledger.exceptions.with_keys([*unsettled])
+    return [*standing, *sorted(key for key, each in found.items() if each.status == "superseded")]
 
 
 def _signed_next(ledger: Ledger, state: SignoffState) -> list[SignedException]:

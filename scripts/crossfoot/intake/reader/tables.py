@@ -60,7 +60,7 @@ class TableFiller:
     statements: list[JsonObject] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.findings = Findings(withholds=bool(self.dataset.personal))
+        self.findings = Findings(bool(self.dataset.personal), self.dataset.may_name_people)
 
     def add_rows(self, file: DeliveredFile, table: Table, controls: Mapping[int, Table], left_out: str) -> None:
         dataset = self.dataset

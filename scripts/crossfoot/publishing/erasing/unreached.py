@@ -118,7 +118,7 @@ def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> It
     if entries := list(dict.fromkeys(str(row["entry"]) for row in lines_holding(ledger, values))):
         yield (
             f"entries {first_few(entries)} of the ledger, which is never rewritten, have one of its values. It "
-            "was typed there or in a seed, or recorded by format 1 or before its column was `personal`"
+            "may have been typed there or in a seed, sent in another column, or recorded before it was `personal`"
         )
     home = catalogue.project.home
     files = (

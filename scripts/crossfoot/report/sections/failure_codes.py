@@ -10,7 +10,7 @@ MEANINGS = {
     "FILE_MISSING": ("A file is missing from a delivery", SEND_AGAIN),
     "DIGEST_MISMATCH": ("A file was changed or cut short on its way", SEND_AGAIN),
     "ROW_COUNT_MISMATCH": ("A file holds a different number of rows than its sender says", SEND_AGAIN),
-    "SEQUENCE_GAP": ("An earlier delivery has not arrived", ALLOW),
+    "SEQUENCE_GAP": ("An earlier delivery, or some of its records, may not have arrived", ALLOW),
     "DELIVERY_CHANGED": (
         "A delivery was changed after it was imported",
         "put the original back, and deliver the change as a new one",
