@@ -13,7 +13,7 @@ with by_currency as (
         min(distinct owner, 4) as owners,
         sum(stake) as value_minor,
         bool_or(delta_minor <> 0 and currency is not null) as found_money,
-        bool_or(stake < abs(delta_minor::hugeint) and currency is not null) as is_partly_elsewhere
+        sum(stake) < max(abs(delta_minor::hugeint)) and currency is not null as is_partly_elsewhere
     from report_open
     group by currency, grouping sets ((), (age), (domain, owner), (rule))
 ),
