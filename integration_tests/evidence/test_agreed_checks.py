@@ -130,6 +130,7 @@ def test_an_acceptance_is_of_both_sides_days_and_code_that_ends_a_signed_excepti
     shop.deliver("book", "d3", {"paid": "id,day,currency,amount\na,2026-09-13,GBP,5.00\n"})
     run = shop.publish().ok().json["run_id"]
     assert [(each.key, each.status) for each in shop.books.exceptions(rule="same_records")] == [(differs.key, "open")]
+    assert shop.evidence(f"select value_minor from exception_totals where run_id = '{run}'") == [(400,)]
 
     receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=run).signoff
     rules = shop.root / "models/booked.yml"
@@ -140,8 +141,9 @@ def test_an_acceptance_is_of_both_sides_days_and_code_that_ends_a_signed_excepti
     run = shop.publish().ok().json["run_id"]
     assert shop.books.signoffs()[0].exceptions_since == [differs.key]
     assert "1 ended" in first_page_of_the_evidence(shop, receipt)
-    receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=run, reason="Pounds are apart").signoff
-    assert "Same records looks only at records where currency" in first_page_of_the_evidence(shop, receipt)
+    again = shop.books.signoff("fees", "2026-09", by="Lena", run=run, reason="Pounds are apart").signoff
+    assert "Same records looks only at records where currency" in first_page_of_the_evidence(shop, again)
+    assert "1 ended" in first_page_of_the_evidence(shop, receipt)
 
 
 def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_says_what_it_is(shop):

@@ -38,6 +38,7 @@ RANKINGS = {
     "owner": "domain, owner, first_seen",
     "rule": "rule, first_seen",
 }
+EVENTS_OF_KEYS = "exception_events semi join (select unnest(?::varchar[]) as key) using (key)"
 SEARCHED = """lower(concat_ws(
     ' ', key, subject, detail, source_value, target_value, currency, rule, reason,
     event_date, strftime(event_date, '%B')
@@ -265,12 +266,16 @@ class Exceptions(Queries):
         wanted = f"({_of_rules(rules)} or {of_a_former}) and coalesce(event_date between $2 and $3, {undated})"
         return self._all(ExceptionRecord, f"from exceptions where {wanted} order by key", domain, first, last, until)
 
+    def statuses_at(self, keys: list[str], entry: int) -> dict[str, str]:
+        query = f"select key, arg_max(status, (entry, line)) from {EVENTS_OF_KEYS} where entry <= ? group by key"
+        return self._pairs(query, keys, entry) if keys else {}
+
     def events_of(self, keys: list[str]) -> dict[str, list[PastEvent]]:
         # A run's event carries on the name of whoever has the exception in hand, who did not make it.
         hidden = "if(run_id is null, person, null) as person, if(run_id is null, reason, null) as reason"
-        own = "exception_events semi join (select unnest(?::varchar[]) as key) using (key)"
+        query = f"select * replace ({hidden}) from {EVENTS_OF_KEYS} order by entry, line"
         found: dict[str, list[PastEvent]] = {}
-        for event in self._all(PastEvent, f"select * replace ({hidden}) from {own} order by entry, line", keys):
+        for event in self._all(PastEvent, query, keys):
             found.setdefault(event.key, []).append(event)
         return found
 

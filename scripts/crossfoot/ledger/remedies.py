@@ -96,10 +96,6 @@ class Remedies(Queries):
     def erasures(self, after: int = 0) -> list[Remedy]:
         return self._all(Remedy, "from remedies where action = 'erase' and entry > ? order by entry", after)
 
-    def reopened(self, after: int) -> list[str]:
-        """The keys of those exceptions."""
-        return self._values("select subject from remedies where action = 'reopen' and entry > ?", after)
-
     def revocations(self, domain: str, period: str) -> list[Remedy]:
         return self._all(Remedy, "from remedies where domain = ? and period = ? order by entry", domain, period)
 

@@ -128,7 +128,7 @@ compared as (
     select
         _roots,
         _day,
-        bool_or(finding = 'moved' or (finding = 'changed' and (_value = 0 or not regexp_full_match(
+        bool_or(finding = 'moved' or other_date <> event_date or (finding = 'changed' and (_value = 0 or not regexp_full_match(
             concat(source_value, target_value), '[-0-9.]*|(\{"[^"]*":"[-0-9.]*"\})*'
         )))) as may_be_regrouped
     from valued

@@ -115,7 +115,7 @@ def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Ru
         if is_gone or origins.get(each.rule) in map(origins.get, agreed):
             hidden[each.rule].append(each.key)
     return found + [
-        f"something other than a correction of the data ended these exceptions of {name}: {first_few(keys)}"
+        f"something other than a correction of the data may have ended these exceptions of {name}: {first_few(keys)}"
         for name, keys in sorted(hidden.items())
     ]
 

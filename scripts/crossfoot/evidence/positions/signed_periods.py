@@ -1,5 +1,6 @@
 """What has been signed, and what has moved since."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -89,9 +90,10 @@ def account_of(ledger: Ledger, number: int) -> SignoffAccount:
 def _readable_since(ledger: Ledger, signoff: Signoff) -> list[ExceptionState | SignedException]:
     """As they are now, or were at the next signing. Whoever sees the sign-off may read those of its own domain."""
     found = ledger.exceptions.with_keys(signoff.exceptions_since)
-    own: dict[str, ExceptionState | SignedException] = {k: v for k, v in found.items() if v.domain == signoff.domain}
+    own = {key: each for key, each in found.items() if each.domain == signoff.domain}
     if signoff.status == "signed_again":
-        own |= {each.key: each for each in _signed_next(ledger, signoff) if each.key in own}
+        listed = {each.key: each for each in ledger.signoffs.exceptions(_next_signoff(ledger, signoff))}
+        return [listed.get(key, each) for key, each in own.items() if key in listed or each.status == "superseded"]
     return list(own.values())
 
 
@@ -125,7 +127,10 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
         return signed.get(now.key) != _as_found(now) or (now.key in accepted and now.status != "accepted")
 
     if state.status == "signed_again":
-        return [each.key for each in _signed_next(ledger, state) if has_moved(each)]
+        later = _next_signoff(ledger, state)
+        listed = ledger.signoffs.exceptions(later)
+        gone = ledger.exceptions.statuses_at([*signed.keys() - {each.key for each in listed}], later)
+        return [*(each.key for each in listed if has_moved(each)), *_superseded(gone)]
     live = ledger.runs.live()
     outputs = ledger.releases.outputs(live).values() if live else ()
     scopes = (
@@ -137,15 +142,18 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
         for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
         if has_moved(each) or each.first_seen > state.signed_at
     ]
-    # What was left open, or whose acceptance was taken back, is not put right because a change of code has ended it.
-    unsettled = signed.keys() - accepted | accepted & {*ledger.remedies.reopened(after=state.signoff)}
-    found = ledger.exceptions.with_keys([*unsettled])
-    return [*standing, *sorted(key for key, each in found.items() if each.status == "superseded")]
+    statuses = {key: each.status for key, each in ledger.exceptions.with_keys([*signed]).items()}
+    return [*standing, *_superseded(statuses)]
 
 
-def _signed_next(ledger: Ledger, state: SignoffState) -> list[SignedException]:
+def _superseded(statuses: Mapping[str, str]) -> list[str]:
+    """What was signed is not put right because a change of code has ended its exception."""
+    return sorted(key for key, status in statuses.items() if status == "superseded")
+
+
+def _next_signoff(ledger: Ledger, state: SignoffState) -> int:
     later = (each for each in ledger.signoffs.unrevoked(state.domain) if each.signoff > state.signoff)
-    return ledger.signoffs.exceptions(next(each.signoff for each in later if each.period == state.period))
+    return next(each.signoff for each in later if each.period == state.period)
 
 
 def _as_found(exception: Difference) -> list[object]:
