@@ -115,7 +115,7 @@ def test_books_that_are_compared_with_themselves_fail_the_check_and_need_a_reaso
     write_booked(shop, sums=[])
     failures = shop.run("check", "--json").messages("GATE_FAILED")
     assert "rule same_records may now let more through (no longer reads gateway.paid)" in failures
-    assert "booked.position has less to sign" in failures
+    assert "booked.position changes what is signed" in failures
     assert sorted(missing_after_a_run(shop)) == [
         f"rule {name} has changed, in the sources that it reads, and is still version 1; raise its `version`"
         for name in ("same_records", "same_totals")
@@ -144,6 +144,15 @@ def test_an_acceptance_is_of_both_sides_days_and_code_that_ends_a_signed_excepti
     again = shop.books.signoff("fees", "2026-09", by="Lena", run=run, reason="Pounds are apart").signoff
     assert "Same records looks only at records where currency" in first_page_of_the_evidence(shop, again)
     assert "1 ended" in first_page_of_the_evidence(shop, receipt)
+
+
+def test_a_model_that_takes_a_part_of_an_agreed_rules_difference_needs_a_reason(shop):
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,16.00\nc,2026-09-14,GBP,75.00\n"})
+    assert missing_after_a_run(shop) == []
+    (total,) = shop.books.exceptions(rule="same_totals")
+    model, capped = shop.root / "models/booked.sql", "paid.* replace (least(amount_minor, 1600) as amount_minor)"
+    model.write_text(model.read_text().replace("paid.*", capped))
+    assert any(each.startswith(f"exception {total.key} of same_totals may be") for each in missing_after_a_run(shop))
 
 
 def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_says_what_it_is(shop):

@@ -33,6 +33,11 @@ phrases as (
         where regexp_matches(array_to_string(words, ''), '\pL.{3}|.{7}')
             {% if are_strangers %}and (len(words) > 1 or regexp_matches(words[1], '\d{6}')){% endif %}
         union all
+        {# A number plate or a postcode is often written without its space. #}
+        select [array_to_string(words, '')]
+        from (select {{ words_of('secret') }} as words from secrets where secret not like '____-__-__')
+        where len(words) between 2 and 3 and length(array_to_string(words, '')) >= 6
+        union all
         select string_split(lower(unnest([{% for format in day_formats %}strftime(day, '{{ format }}'), {% endfor %}])), ' ')
         from (select distinct try_cast(secret as date) as day from secrets where secret like '____-__-__')
     )

@@ -12,6 +12,7 @@ from crossfoot.evidence.positions import statement_rows
 from crossfoot.evidence.positions.completeness import completeness
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.intake.feed_receipt import first_few
+from crossfoot.ledger.exceptions import BY_CODE_IN_PART
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
 from crossfoot.ledger.rules import CarriedItems, RuleOutcome
@@ -114,6 +115,9 @@ def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Ru
         is_gone = each.rule in origins and each.rule not in standing and each.domain in domains
         if is_gone or origins.get(each.rule) in map(origins.get, agreed):
             hidden[each.rule].append(each.key)
+    for each in ledger.exceptions.released(agreed, period.first, period.last):
+        if each.cause == BY_CODE_IN_PART:
+            found.append(f"exception {each.key} of {each.rule} may be understated: {BY_CODE_IN_PART}")
     return found + [
         f"something other than a correction of the data may have ended these exceptions of {name}: {first_few(keys)}"
         for name, keys in sorted(hidden.items())

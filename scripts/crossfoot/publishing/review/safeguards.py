@@ -81,7 +81,7 @@ def unagreed(found: list[Change]) -> Iterator[Failure]:
         elif own[0].what.startswith(WAS_A_GATE):
             yield Failure("GATE_FAILED", f"rule {name} is removed. {to_retire}")
         elif name.endswith(".position"):
-            yield Failure("GATE_FAILED", f"{name} has less to sign ({what}). {to_retire}")
+            yield Failure("GATE_FAILED", f"{name} changes what is signed ({what}). {to_retire}")
         else:
             yield Failure("GATE_FAILED", f"rule {name} may now let more through ({what}). {remedy}")
 
@@ -233,7 +233,7 @@ def _positions(ledger: Ledger, live: Run, run: Run, catalogue: Catalogue, retire
         name = f"{model}.position"
         if model in after:
             for effect, what in differences(old | WORKED_OUT, after[model] | WORKED_OUT):
-                if effect == "weaker":
+                if effect == "weaker" or what.startswith("date:"):
                     yield Change(name, effect, what, needs_agreeing=name not in retired)
                 else:
                     yield Change(model, effect, f"position, {what}")
