@@ -155,6 +155,15 @@ def test_a_model_that_takes_a_part_of_an_agreed_rules_difference_needs_a_reason(
     assert any(each.startswith(f"exception {total.key} of same_totals may be") for each in missing_after_a_run(shop))
 
 
+def test_a_record_that_two_rules_find_on_the_days_of_its_two_sides_is_at_stake_once(shop):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'domain': 'fees', 'key': ['id']}}) }}"
+    found = "select id, day as event_date, amount_minor as delta_minor, currency from {{ ref('booked') }}"
+    shop.write("tests/large.sql", f"{config} {found} where amount_minor > 300")
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-13,GBP,5.00\n"})
+    run = shop.publish().ok().json["run_id"]
+    assert shop.evidence(f"select value_minor from exception_totals where run_id = '{run}'") == [(500,)]
+
+
 def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_says_what_it_is(shop):
     receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=shop.run_id).signoff
     shop.deliver("gateway", "d2", {"paid": "id,day,currency,amount\nlate7,2026-09-14,EUR,90.00\n"})

@@ -158,7 +158,7 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
             }
             for code in sorted({row["currency"] or "" for row in own})
         )
-        twice = ". Any money that two rules found counts twice there" if len({row["rule"] for row in own}) > 1 else ""
+        twice = ". Money that is in two of them counts twice there" if len(own) > 1 else ""
         title = Text(
             f"{words.figure(len(own))} {fate}",
             note=sums and f"their differences, without signs, add up to {sums}{twice}",

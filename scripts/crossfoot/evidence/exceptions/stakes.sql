@@ -97,7 +97,8 @@ counted as (
             and list_has_any(other._roots, records._roots)
             {# Two tables may each have a record 7. With no day to tell by, the value or the tables must agree. #}
             and coalesce(
-                other.event_date = records.event_date,
+                other.event_date in (records.event_date, coalesce(records.other_date, records.event_date))
+                or coalesce(other.other_date, other.event_date) = records.event_date,
                 other._value = records._value or (other._roots = records._roots and other._seeds = records._seeds)
             )
             and (other._value, other._blocks, other.rule) > (records._value, records._blocks, records.rule)
