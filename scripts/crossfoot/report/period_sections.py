@@ -56,10 +56,7 @@ def what_is_signed(
     with_exceptions = {each.rule for each in signed.exceptions}
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
-        Section(
-            "What was not checked",
-            [*unchecked, *_carried(signed.carried or [], words)],
-        ),
+        Section("What was not checked", [*unchecked, *_carried(signed.carried or [], words)]),
         Section(
             "Exceptions",
             _exceptions([_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of),
@@ -286,7 +283,8 @@ def what_has_moved(
     if earlier := [run for run in account.moved_in if run not in {each.run_id for each in account.restatements}]:
         blocks.append(Text(f"Signed totals also moved, or went back, in run {first_few(earlier)}.", "warn"))
     if since := account.signoff.exceptions_since:
-        others = [key for key in since if key not in {each.key for each in account.exceptions_since}]
+        described = {each.key for each in account.exceptions_since}
+        others = [key for key in since if key not in described]
         blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(others) if others else ""))
         listed = [_as_listed(vars(each), grain) for each in account.exceptions_since]
         blocks += _exceptions(listed, words, lambda key: "") if listed else []

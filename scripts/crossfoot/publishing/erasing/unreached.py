@@ -40,14 +40,15 @@ def _in_tables(
         yield f"{erasure.dataset.label} has all the same values in other records. {step}"
     stored = list(stored_tables(history, store, catalogue))
     yield from (said for each in stored if each[0] != erasure.dataset for said in _referring_to_it(traces, *each))
+    telling = traces.telling_values()
     for each in (each for each in erasure.mentions if each.keys):
         # The ledger keeps this notice, and a key may itself be the value.
-        named = [key for key in each.keys if not any(value in only_words(key) for value in traces.telling_values())]
+        named = [key for key in each.keys if not any(value in only_words(key) for value in telling)]
         yield (
             f"{each.dataset} has a part or another spelling of one of its values in {each.column}. If it is the same "
             f"person's, declare {each.column} `personal`, and erase {first_few(named) or 'those records'}"
         )
-    if not traces.telling_values():
+    if not telling:
         return
     for dataset, table in stored:
         yield from _in_a_dataset(traces, dataset, table)
