@@ -153,7 +153,7 @@ class Attempt:
         unguarded = unguarded_reads(connection, catalogue, results, dbt.statements, isolation)
         self.fail(unguarded.values())
         self.fail(verdict.incomplete(connection, catalogue, results, {node for node, _ in unguarded}))
-        self.fail(record_findings(ledger, connection, catalogue, results, self.landing, roles, self.grounds, suspended))
+        self.fail(record_findings(ledger, store, catalogue, results, self.landing, roles, self.grounds, suspended))
         self.has_findings = True
         if not self.blocked:
             self.fail(stale_increments(connection, ledger.db, catalogue, self.clock))

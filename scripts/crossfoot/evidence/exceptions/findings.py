@@ -12,6 +12,7 @@ from crossfoot.evidence import holes
 from crossfoot.evidence.exceptions.basis import what_it_compares
 from crossfoot.evidence.exceptions.events import Grounds, describe_rules
 from crossfoot.evidence.exceptions.gate_failures import gate_failure
+from crossfoot.evidence.exceptions.personal_values import add_withdrawn_values
 from crossfoot.evidence.exceptions.rule_rows import take_rows
 from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.landed import Landing
@@ -21,12 +22,13 @@ from crossfoot.ledger.exceptions import STANDING
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.rules import BridgeLine, CarriedItems, ComparedTotal, Result, RuleResult, TotalsDigest
 from crossfoot.ledger.runs import FailureLine
+from crossfoot.store import Store
 from crossfoot.store.connection import Connection
 
 
 def record_findings(
     ledger: Ledger,
-    connection: Connection,
+    store: Store,
     catalogue: Catalogue,
     results: BuildResults,
     landing: Landing,
@@ -35,13 +37,14 @@ def record_findings(
     suspended: Collection[str],
 ) -> list[Failure]:
     """Returns the rules' failures. Those of deliveries can be millions, so they go to the ledger directly."""
-    db = ledger.db
+    db, connection = ledger.db, store.connection
     db.execute(render("evidence/exceptions/tables.sql"))
     gate_ran = bool(catalogue.feeds) and results.status(FINDINGS_MODEL) == "success"
     failures = [] if gate_ran else landing.failures
     rejected = (
         _take_delivery_findings(ledger, connection, catalogue) if gate_ran else {feed.name for feed in catalogue.feeds}
     )
+    add_withdrawn_values(db, store, catalogue, landing.history)
     outcomes: dict[str, str] = {}
     for rule in catalogue.rules:
         # dbt runs a test on a source beside the gate, not after it. What it says of rejected rows is worth nothing.

@@ -1,7 +1,7 @@
 """The columns of a test's rows that hold a personal value, however it got there. SQL has more ways than can be read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +11,9 @@ from crossfoot.base import local
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import copies_in, own_sql
+from crossfoot.declarations.datasets import Dataset
+from crossfoot.intake.history import History
+from crossfoot.store import Store
 from crossfoot.store.connection import Connection
 
 NOT_TEXT = re.compile(r"\w*INT\w*|DECIMAL.*\)|FLOAT|DOUBLE|BOOLEAN|DATE|TIME[\w ]*")
@@ -66,12 +69,37 @@ def find_personal_values(
     return Found({row["name"] for row in found}, throughout)
 
 
+def add_withdrawn_values(db: DuckDBPyConnection, store: Store, catalogue: Catalogue, history: History) -> None:
+    """A source leaves out a withdrawn delivery, and a memo elsewhere may still name its people."""
+    for label in catalogue.sources.keys() & history.shapes.keys():
+        source = catalogue.sources[label].unique_id
+        if source not in catalogue.personal:
+            continue
+        stored = Dataset.model_validate(history.shapes[label]["declaration"])
+        if history.remedies(stored.feed).withdrawn and (
+            query := history.versions_since_a_reread(store.replica, stored)
+        ):
+            _fetch_once(db, store.connection, catalogue, source)
+            _add(db, store.connection, catalogue, source, f"({query}) as versions", stored.record_columns)
+
+
 def _fetch_once(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, unique_id: str) -> None:
     node = catalogue.named(unique_id)
     if not node.relation_name or local.rows(db, "from personal_values where node = ? limit 1", unique_id):
         return
-    for name in connection.columns(node.relation_name):
+    _add(db, connection, catalogue, unique_id, node.relation_name, connection.columns(node.relation_name))
+
+
+def _add(
+    db: DuckDBPyConnection,
+    connection: Connection,
+    catalogue: Catalogue,
+    unique_id: str,
+    table: str,
+    names: Iterable[str],
+) -> None:
+    for name in names:
         if name.lower() in catalogue.personal[unique_id]:
-            connection.fetch(f"select distinct {identifier(name)} as secret from {node.relation_name}", db, "secrets")
+            connection.fetch(f"select distinct {identifier(name)} as secret from {table}", db, "secrets")
             db.execute("insert into personal_values select ?, ?, secret from secrets", [unique_id, name.lower()])
     db.execute("drop table if exists secrets")
