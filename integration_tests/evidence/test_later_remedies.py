@@ -181,3 +181,38 @@ def test_a_shared_name_leaves_the_signed_row_with_its_key_and_a_withdrawn_accept
     sandbox.ask("erase", "book.paid", "--key", "payment_id=b", *WHO)
     sandbox.books.export_signed_rows(receipt, sandbox.root / "signed.csv")
     assert ["Zelda" in line for line in (sandbox.root / "signed.csv").read_text().splitlines()[1:]] == [True, False]
+
+
+def test_a_memo_stays_withheld_once_the_delivery_that_brought_its_person_is_withdrawn(clinic):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    clinic.write("tests/noted.sql", config + "select id, memo as target_value from {{ ref('paid') }} where id > 'c'")
+    clinic.deliver("crm", "d2", {"people": "id,name,email\nP3,Zelda Newcomer,\n"})
+    lines = "m0,2026-09-16,Bo,for Zelda Newcomer,1.00\nm1,2026-09-16,Bo,Checkup,1.00\n"
+    clinic.deliver("book", "d2", {"paid": HEADER + lines})
+    clinic.publish().ok()
+    clinic.books.withdraw("crm", "d2", by="Lena", reason="Another branch's file")
+    for _ in ("the run that withdraws it", "a later one"):
+        clinic.publish().ok()
+        assert {each.target_value for each in clinic.books.exceptions(rule="noted")} == {"(personal)", "Checkup"}
+
+
+def test_a_changed_record_stays_listed_once_its_period_is_signed_again(clinic):
+    clinic.deliver("book", "d2", {"paid": f"{HEADER}c,2026-09-16,Bo,Moved,3.00\n"})
+    clinic.books.signoff("fees", "2026-09", by="Lena", run=clinic.publish().ok().json["run_id"])
+    (changed,) = clinic.books.changed_records()
+    assert (changed.signoff, changed.signed_again) == (clinic.receipt, True)
+    assert {each.record["id"] for each in changed.records} == {"c"}
+    assert f"had, when it was signed again after receipt {clinic.receipt}," in clinic.run("restatements").out
+
+
+def test_a_signoff_counts_once_the_money_that_two_rules_find(clinic):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    found = "select id, amount_minor as delta_minor, 'INR' as currency, day as event_date from {{ ref('paid') }}"
+    clinic.write("tests/large.sql", f"{config} {found} where amount_minor > 100")
+    clinic.write("tests/late.sql", f"{config} {found} where id = 'c'")
+    run = clinic.publish().ok().json["run_id"]
+    (smaller,) = (each for each in clinic.books.exceptions() if each.subject == {"id": "b"})
+    clinic.books.accept(smaller.key, by="Lena", reason="A crown")
+    signed = clinic.books.signoff("fees", "2026-09", by="Lena", run=run)
+    assert signed.at_stake == {"accepted": {"INR": 200}, "open": {"INR": 300}}
+    assert "3.00</span> at stake, counted once" in part_of_the_evidence(clinic, signed.signoff, "index.html")

@@ -221,8 +221,9 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
         _show_records([record for row in own for record in row.records])
     for period in changed:
         is_restated = any(row.signoff == period.signoff for row in found)
-        totals = "has groups with their signed totals" if is_restated else "has its signed totals"
-        output.say(f"{period.domain} {period.period} {totals}, but other records in {period.model}", "cyan")
+        totals = "groups with their signed totals" if is_restated else "its signed totals"
+        has = f"had, when it was signed again after receipt {period.signoff}," if period.signed_again else "has"
+        output.say(f"{period.domain} {period.period} {has} {totals}, but other records in {period.model}", "cyan")
         _show_records(period.records)
     if not found and not changed:
         output.say("No signed period has moved.")

@@ -42,6 +42,8 @@ class Signature(Record):
     rules: list[JsonObject] | None
     sources: list[JsonObject] | None
     carried: list[JsonObject] | None
+    at_stake: dict[str, JsonObject] | None
+    """For the `accepted` exceptions and for the `open` ones, the minor units of each currency, counted once."""
 
 
 class SignoffLine(Signature, Line):
@@ -161,7 +163,7 @@ class Signoffs(Queries):
         return [each for each in self.states(domain) if each.status != "revoked"]
 
     def with_other_records(self, domain: str | None, period: str | None) -> list[SignoffState]:
-        query = f"{STATES} where status in ('records_changed', 'restated') and {WITHIN} order by signoff"
+        query = f"{STATES} where status not in ('signed', 'revoked') and {WITHIN} order by signoff"
         return self._all(SignoffState, query, domain, period)
 
     def numbered(self, signoff: int) -> SignoffLine | None:

@@ -59,7 +59,9 @@ def what_is_signed(
         Section("What was not checked", [*unchecked, *_carried(signed.carried or [], words)]),
         Section(
             "Exceptions",
-            _exceptions([_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of),
+            _exceptions(
+                [_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of, signed.at_stake
+            ),
         ),
         *(
             [Section("What was checked", [_rules(signed.rules, with_exceptions), *_sources(signed.sources or [])])]
@@ -122,7 +124,9 @@ def _as_listed(exception: Row, grain: dict[str, Row]) -> Row:
     return exception | {"subject": {f"only in {names[exception['subject']['side']]}": exception["subject"]["key"]}}
 
 
-def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], str]) -> list[Block]:
+def _exceptions(
+    found: list[Row], words: Wording, address_of: Callable[[str], str], at_stake: dict[str, Row] | None = None
+) -> list[Block]:
     if not found:
         return [Text("None is open or accepted.", "good")]
     blocks: list[Block] = []
@@ -148,19 +152,9 @@ def _exceptions(found: list[Row], words: Wording, address_of: Callable[[str], st
             ]
             for row in sorted(own, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
         ]
-        sums = words.worth(
-            {
-                "currency": code,
-                "value_minor": sum(abs(row["delta_minor"] or 0) for row in own if row["currency"] == code),
-            }
-            for code in sorted({row["currency"] or "" for row in own})
-        )
-        twice = ". Money that is in two of them counts twice there" if len(own) > 1 else ""
-        title = Text(
-            f"{words.figure(len(own))} {fate}",
-            note=sums and f"their differences, without signs, add up to {sums}{twice}",
-            strong=True,
-        )
+        stakes = (at_stake or {}).get(statuses[0], {})
+        worth = words.worth({"currency": code, "value_minor": value} for code, value in stakes.items())
+        title = Text(f"{words.figure(len(own))} {fate}", note=worth and f"{worth} at stake, counted once", strong=True)
         table = Table(["Record", "State", "Difference"], rows, {"Difference"}, len(own))
         blocks += [Fold(title, [table], is_open=len(own) <= UNFOLDED)] if own else []
     return blocks

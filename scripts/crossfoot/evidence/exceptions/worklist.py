@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from crossfoot.base import local
 from crossfoot.base.machine import now
-from crossfoot.base.records import Record
+from crossfoot.base.money import plain_number
+from crossfoot.base.records import JsonObject, Record
 from crossfoot.base.sql import literal, render
 from crossfoot.ledger.exceptions import ExceptionRecord, Filter
 from crossfoot.ledger.ledger import Ledger
@@ -58,3 +59,14 @@ def ageing(ledger: Ledger, wanted: Filter) -> list[Band]:
         )
         for days, rows in bands.items()
     ]
+
+
+def at_stake(ledger: Ledger, keys: list[str]) -> JsonObject:
+    """The minor units of each currency that these exceptions put in question, counted once."""
+    if not keys:
+        return {}
+    wanted = local.as_select({"key": "varchar"}, ({"key": key} for key in keys))
+    found = f"select {STAKED} from recent_exceptions semi join ({wanted}) using (key)"
+    staked = render("evidence/exceptions/stakes.sql", exceptions=found)
+    sums = f"select currency, sum(stake) as worth from ({staked}) where currency is not null group by 1 order by 1"
+    return {row["currency"]: plain_number(Decimal(row["worth"])) for row in local.rows(ledger.db, sums) if row["worth"]}

@@ -45,4 +45,5 @@ def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) 
         else each | {"examples": [], "amount_minor": None, "currency": None}
         for each in signed.carried or []
     ]
-    return replace(signed, exceptions=[*map(seen, signed.exceptions)], carried=carried)
+    at_stake = signed.at_stake if all(domain_of.get(each.rule) in domains for each in signed.exceptions) else None
+    return replace(signed, exceptions=[*map(seen, signed.exceptions)], carried=carried, at_stake=at_stake)

@@ -12,6 +12,7 @@ from crossfoot.base.records import JsonObject, Record, as_plain, digest
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.matching import rule_of
 from crossfoot.declarations.settings import suggestion
+from crossfoot.evidence.exceptions.worklist import at_stake
 from crossfoot.evidence.positions import statement_rows
 from crossfoot.evidence.positions.coverage import Positions, coverage, in_scope
 from crossfoot.evidence.positions.periods import YEARS, Period
@@ -49,6 +50,7 @@ class Review(Record):
     rules: list[JsonObject]
     sources: list[JsonObject]
     carried: list[JsonObject]
+    at_stake: dict[str, JsonObject] | None
     missing: list[str]
     """What was not checked, and needs a reason."""
     content: str
@@ -99,6 +101,10 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         rules=as_plain(covered.rules),
         sources=as_plain(covered.sources),
         carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
+        at_stake={
+            "accepted": at_stake(ledger, [each.key for each in exceptions if each.status == "accepted"]),
+            "open": at_stake(ledger, [each.key for each in exceptions if each.status != "accepted"]),
+        },
         missing=missing,
         content=content,
         shown=shown,

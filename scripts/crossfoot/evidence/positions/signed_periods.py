@@ -56,6 +56,7 @@ class ChangedRecords(Record):
     domain: str
     period: str
     signoff: int
+    signed_again: bool
     model: str
     record_count: int
     records: list[RestatedRecord]
@@ -178,6 +179,7 @@ def list_changed_records(ledger: Ledger, domain: str | None, period: str | None)
             domain=each.domain,
             period=each.period,
             signoff=each.signoff,
+            signed_again=each.status == "signed_again",
             model=model,
             record_count=len({record.record_key for record in records}),
             records=records[:RECORDS_SHOWN],

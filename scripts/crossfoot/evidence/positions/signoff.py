@@ -47,6 +47,7 @@ def sign(ledger: Ledger, store: Store, roles: Roles, review: Review, request: Re
         rules=review.rules,
         sources=review.sources,
         carried=review.carried,
+        at_stake=review.at_stake,
         **request.by.attribution,
     )
     ledger.draft.add([signoff])
