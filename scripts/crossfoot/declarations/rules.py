@@ -31,6 +31,9 @@ DATASET_CHECKS = {
     *("records", "pass_over", "starts_after", "changed_after", "titles_say"),
     *("refuse_summary_lines", "refuse_other_periods", "refuse_cut_lines", "refuse_garbled_text"),
 }
+# A feed's settings that decide when it is late, and what becomes of a delivery that is incomplete or fails.
+DUE_TIMES = {"stale_after_hours", "calendar"}
+FEED_CHECKS = {"ignore", "waits_for", "on_failure", *DUE_TIMES}
 # A match model's settings that decide what it finds.
 MATCHING_CHECKS = {"by", "passes", "carry_days", "ties_to_balances"}
 
@@ -132,7 +135,7 @@ def rule_for_feed(feed: Feed) -> Rule:
         + (" ".join(proofs) or "The sender gives no controls."),
         definition={
             "test": "deliveries",
-            **({"ignore": feed.ignore} if feed.ignore else {}),
+            **feed.model_dump(mode="json", include=FEED_CHECKS, exclude_defaults=True),
             "datasets": {dataset.name: _checks_of(dataset) for dataset in feed.datasets},
         },
     )

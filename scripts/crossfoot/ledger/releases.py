@@ -31,6 +31,8 @@ class SourceState(Line):
     loaded_at: datetime | None = None
     stale_at: datetime | None = None
     problem: str | None = None
+    promise: JsonObject | None = None
+    """How old it may be, and how its age is asked."""
 
 
 class Output(Line):

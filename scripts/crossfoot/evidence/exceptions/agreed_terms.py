@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from crossfoot.base.records import digest
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
-from crossfoot.declarations.rules import Rule, logic_of
+from crossfoot.declarations.rules import DUE_TIMES, Rule, logic_of
 from crossfoot.evidence.exceptions.node_code import WORD, arguments_of, macros_of, starting_hooks, variables_of
 from crossfoot.evidence.exceptions.rule_history import SOURCES
 from crossfoot.evidence.inputs import PLACES
@@ -48,7 +48,8 @@ def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]
     """A digest of each thing outside a rule's own text that decides what it lets through."""
     if not rule.node:
         # One for each dataset, since a new dataset changes nothing that was agreed.
-        return {f"the checks of {name}": digest(checks) for name, checks in rule.definition["datasets"].items()}
+        terms = {f"the checks of {name}": digest(checks) for name, checks in rule.definition["datasets"].items()}
+        return terms | {"its due times": digest([rule.definition.get(name) for name in sorted(DUE_TIMES)])}
     terms = {"a var or a macro": str(settings_used(catalogue, rule))}
     reads_matches = catalogue.matchings.keys() & catalogue.nodes[rule.node].depends_on.nodes
     if rule.settings.agreed_by or reads_matches or "compare_to" in rule.definition["arguments"]:

@@ -64,10 +64,11 @@ def completeness(
     missing = list(
         (_days_missed if feed.calendar else _silences)(feed, sorted(times), start, end, newest == period.last)
     )
-    goes_on_unpromised = not feed.calendar and not feed.stale_after_hours and len({*times}) >= HABIT
+    # A weekly feed is not late on the 2nd, and still lacks the month's last days.
+    should_reach_the_end = not missing and not feed.calendar and not is_a_slow_list(feed) and len({*times}) >= HABIT
     # A delivery covers the day on which it was made, if that day has rows.
     closed_by = end - timedelta(1) if newest == period.last else end
-    if goes_on_unpromised and reached and all(own_times) and reached < closed_by <= now():
+    if should_reach_the_end and reached and all(own_times) and reached < closed_by <= now():
         missing.append(f"{feed.name} has nothing imported since {reached.astimezone(feed.zone):%Y-%m-%d}")
     if not missing and not reached and (due := stale_at(feed, times[-1])) and due < now():
         missing.append(f"{feed.name} is stale, and nothing says how far its deliveries reach")
@@ -105,6 +106,12 @@ def completeness(
         str(hole.detail) for hole in found if _may_hold(holes.delivery_of(hole), deliveries, start, end + CLOSING)
     ]
     return Completeness(deliveries[-1].delivery, reached and reached.astimezone(feed.zone).date(), missing)
+
+
+def is_a_slow_list(feed: Feed) -> bool:
+    """It holds no money that a period could lack, and has said how long it may be silent."""
+    has_money = any(column.is_money for dataset in feed.datasets for column in dataset.columns)
+    return bool(feed.stale_after_hours) and not has_money
 
 
 def _days_missed(feed: Feed, times: list[datetime], start: datetime, end: datetime, is_full: bool) -> Iterator[str]:

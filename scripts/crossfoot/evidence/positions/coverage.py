@@ -9,7 +9,7 @@ from pathlib import Path
 from crossfoot.base.records import Record
 from crossfoot.declarations.feeds import Feed
 from crossfoot.evidence.positions import statement_rows
-from crossfoot.evidence.positions.completeness import completeness
+from crossfoot.evidence.positions.completeness import completeness, is_a_slow_list
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.intake.feed_receipt import first_few
 from crossfoot.ledger.exceptions import BY_CODE_IN_PART
@@ -73,7 +73,7 @@ def coverage(
             Reach(source=name, delivery=state.delivery, through=state.through, held=is_held, waivers=waivers)
         )
         found.missing += state.missing
-        is_compared = name not in own and not _is_a_slow_list(declared[name])
+        is_compared = name not in own and not is_a_slow_list(declared[name])
         if is_compared and state.through and newest and state.through < newest:
             found.missing.append(
                 f"{name} reaches only {state.through}, and may lack what belongs to the days up to {newest}"
@@ -87,12 +87,6 @@ def coverage(
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     found.missing += _not_as_agreed(ledger, positions, period, run)
     return found
-
-
-def _is_a_slow_list(feed: Feed) -> bool:
-    """It holds no money that a period could lack, and has said how long it may be silent."""
-    has_money = any(column.is_money for dataset in feed.datasets for column in dataset.columns)
-    return bool(feed.stale_after_hours) and not has_money
 
 
 def _waivers(ledger: Ledger, feed: str, period: Period, run: Run) -> list[str]:

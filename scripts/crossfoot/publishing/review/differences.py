@@ -18,7 +18,7 @@ CHECKED = (
 )
 EXCUSED = ("ignore", "values", "exclude_columns", "optional", "either", "combination_of_columns")
 # Limits that are no limit when absent, and allowances whose default is the test's own business.
-CEILINGS = ("max", "max_value", "percent", "max_change_percent")
+CEILINGS = ("max", "max_value", "percent", "max_change_percent", "stale_after_hours")
 FLOORS = ("min", "min_value", "window_days")
 ALLOWANCES = ("carry_days", "within_days", "ahead_days")
 FILTERS = ("where", "source_where", "target_where", "model_where", "covers", "records", "pass_over", "from_condition")
@@ -29,7 +29,10 @@ SWITCHES |= dict.fromkeys(("refuse_garbled_text", "use_balances", "ties_to_balan
 SAFEGUARDS = (
     *("signs", "row_count_band", "consecutive", "balance", "overlap"),
     *("version", "changed_at", "immutable", "replaces_by", "deleted"),
+    *("calendar", "waits_for"),
 )
+# The one value of a setting at which it checks least.
+LOOSEST = {"waits_for": "nothing", "on_failure": "hold"}
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,8 @@ def _tolerances(old: Any, new: Any) -> Iterator[tuple[Effect, str]]:
 def _effect(name: str, old: Any, new: Any) -> Effect:
     if name in ("warn_if", "error_if"):
         return _rise(_allowed(old), _allowed(new))
+    if name in LOOSEST and LOOSEST[name] in (old, new):
+        return "weaker" if new == LOOSEST[name] else "stronger"
     if name in SWITCHES:
         default, strict = SWITCHES[name]
         was, now = (default if value is None else value for value in (old, new))
@@ -128,4 +133,6 @@ def _rise(old: Any, new: Any) -> Effect:
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return "not set" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -16,6 +16,7 @@ from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange
 from crossfoot.ledger.runs import Run, RunSettings
 from crossfoot.publishing.attempt import Attempt
+from crossfoot.publishing.build.source_freshness import promise_of
 from crossfoot.publishing.review.differences import EFFECTS, Change, Effect, differences
 from crossfoot.report.wording import sides
 
@@ -29,6 +30,7 @@ RETIRED = "crossfoot_retired"
 LOOSENING = ("removed", "weaker", "unclear")
 AGREEMENT = ("version:", "agreed_by:")
 SETTINGS_OF = {"deliveries": "its `crossfoot_feed`", "ties": "the tie"}
+REMOVED_FRESHNESS: tuple[Effect, str] = ("removed", "it may now be of any age")
 CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "scope")
 
 
@@ -48,6 +50,7 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
         *rule_changes(before, rules, retired, present),
         *_signers(then, now),
         *_no_longer_personal(then, catalogue, retired),
+        *_freshness(ledger, live, catalogue, retired),
     ]
     inputs = ledger.releases.inputs(live.last_entry), ledger.releases.inputs()
     found += _beneath(catalogue, *inputs, before, rules, ledger.exceptions.hidden_by(run.last_entry))
@@ -80,6 +83,8 @@ def unagreed(found: list[Change]) -> Iterator[Failure]:
             yield Failure("GATE_FAILED", f"column {name} {NOT_PERSONAL}. {to_retire}")
         elif own[0].what.startswith(WAS_A_GATE):
             yield Failure("GATE_FAILED", f"rule {name} is removed. {to_retire}")
+        elif name.endswith(".freshness"):
+            yield Failure("GATE_FAILED", f"{name} may now let an older table be signed ({what}). {to_retire}")
         elif name.endswith(".position"):
             yield Failure("GATE_FAILED", f"{name} changes what is signed ({what}). {to_retire}")
         else:
@@ -267,6 +272,17 @@ def _no_longer_personal(then: RunSettings | None, catalogue: Catalogue, retired:
         for column in sorted({*personal[node]} - {*catalogue.personal.get(node, ())}):
             name = f"{node.split('.', 2)[2]}.{column}"
             yield Change(name, "weaker", NOT_PERSONAL, needs_agreeing=name not in retired)
+
+
+def _freshness(ledger: Ledger, live: Run, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:
+    """A sign-off needs a reason for a stale source, so how old one may be is a gate too."""
+    released = ledger.releases.source_states(live)
+    for source in catalogue.manifest.sources.values():
+        label = f"{source.source_name}.{source.name}"
+        if label in released and (promise := released[label].promise):
+            name, now = f"{label}.freshness", promise_of(source)
+            for effect, what in differences(promise, now) if now else [REMOVED_FRESHNESS]:
+                yield Change(name, effect, what, needs_agreeing=effect in LOOSENING and name not in retired)
 
 
 def _beneath(
