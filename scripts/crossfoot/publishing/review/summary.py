@@ -124,11 +124,12 @@ def _figures(row: FigureMove | TableFigure, words: Wording, *, is_by_day: bool =
     # A statement's figures are balances, and each day holds only what it adds to them.
     if is_by_day and row.measure in statement_rows.MEASURES:
         name = f"the day's movement in {name}"
+    is_back = isinstance(row, FigureMove) and row.person and row.delta == 0
     return [
         name,
         words.cell(vars(row), "before"),
         words.cell(vars(row), "after"),
-        words.change(row.delta, wording.currency_of(vars(row))),
+        "back as signed" if is_back else words.change(row.delta, wording.currency_of(vars(row))),
     ]
 
 
