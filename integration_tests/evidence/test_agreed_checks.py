@@ -178,3 +178,60 @@ def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_s
     shop.books.accept(shop.books.exceptions()[0].key, by="Lena", reason="After both")
     assert [len(each.exceptions_since) for each in shop.books.signoffs()] == [3, 0]
     assert "3 left open" in first_page_of_the_evidence(shop, receipt)
+
+
+def test_a_feed_that_is_not_late_still_needs_a_reason_for_the_days_that_it_lacks(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    sandbox.feed("book", dataset("paid", COLUMNS), stale_after_hours=480_000)
+    sandbox.current("book", "paid", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    for day in ("2026-09-13", "2026-09-20", "2026-09-27"):
+        sandbox.deliver("book", day, {"paid": f"{HEADER}{day},{day},P1,1.00\n"}, created=f"{day}T12:00:00Z")
+    assert missing_after_a_run(sandbox) == ["book has nothing imported since 2026-09-27"]
+    sandbox.deliver("book", "2026-10-04", {"paid": f"{HEADER}z,2026-10-04,P1,1.00\n"}, created="2026-10-04T12:00:00Z")
+    assert missing_after_a_run(sandbox) == []
+
+
+def test_a_later_due_time_needs_agreeing_for_a_feed_and_for_another_loaders_table(school):
+    def declare(hours, **settings):
+        school.feed("book", dataset("paid", COLUMNS), stale_after_hours=hours, agreed_by="Lena", **settings)
+        freshness = {"loaded_at_field": "at_time", "freshness": {"error_after": {"count": hours, "period": "hour"}}}
+        table = {"name": "tills", "config": {"meta": {"external_location": "tills.csv"}, **freshness}}
+        school.write("models/others.yml", {"sources": [{"name": "others", "tables": [table]}]})
+
+    school.write("tills.csv", "at_time\n2026-10-02 10:00:00\n")
+    both = "{{ ref('paid') }} cross join {{ source('others', 'tills') }}"
+    school.write("tests/is_loaded.sql", f"select id from {both} where at_time is null")
+    declare(480_000)
+    assert missing_after_a_run(school) == []
+    declare(470_000)
+    school.run("check").ok()
+
+    declare(490_000, on_failure="hold")
+    said = school.run("check", "--json").messages()
+    assert "on_failure: not set → hold; stale_after_hours: 480000 → 490000" in said
+    assert "others.tills.freshness may now let an older table be signed" in said
+    assert missing_after_a_run(school) == [
+        "rule book.deliveries has changed, in its due times, and is still version 1; raise its `version`"
+    ]
+
+
+def test_a_file_that_is_out_in_two_currencies_is_one_exception_with_both_at_stake(sandbox):
+    amount = column("amount_minor", "bigint", header="amount", currency_column="currency", units="major")
+    columns = ["id", "site", "currency", amount]
+    control = {"resource": "totals", "by": ["site", "currency"], "count": "rows", "sums": ["amount_minor"]}
+    sandbox.feed("book", dataset("paid", columns, controls=[control]))
+    sandbox.current("book", "paid")
+    files = {
+        "paid": "id,site,currency,amount\na,cork,EUR,10.00\nb,leeds,GBP,500.00\nc,york,GBP,500.00\n",
+        "totals": "site,currency,rows,amount\ncork,EUR,1,5010.00\nleeds,GBP,1,100.00\nyork,GBP,1,900.00\n",
+    }
+    sandbox.deliver("book", "d1", files)
+    run = sandbox.publish().json["run_id"]
+    (broken,) = sandbox.books.exceptions()
+    assert (broken.currency, broken.delta_minor) == ("EUR", -500_000)
+    assert "without their signs, the differences make 80000 (GBP minor units)" in broken.detail
+    facts = sandbox.ask("report", run)["exceptions"]
+    both = [{"currency": "EUR", "value_minor": 500_000}, {"currency": "GBP", "value_minor": 80_000}]
+    for figures in (facts, facts["blocking"], facts["trend"][-1], *facts["by_owner"]["shown"]):
+        assert (figures["count"], figures["values"]) == (1, both)
+    assert len(facts["shown"]) == 1

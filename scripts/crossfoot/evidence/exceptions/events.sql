@@ -61,7 +61,7 @@ repeated as (select key from keyed group by key having count(*) > 1),
 
 merged as (
     select key, rule, subject, finding, detail, {{ values | join(', ') }}, event_date, owner, owner_by, record_columns, values_digest,
-        other_date, counted
+        other_date, counted, other_currencies
     from keyed
     anti join repeated using (key)
     union all
@@ -74,7 +74,8 @@ merged as (
         end,
         {% endfor %}
         sum(delta_count)::bigint, sum(delta_minor)::bigint, min(currency), min(event_date), min(owner), min(owner_by),
-        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16), min(other_date), min(counted)
+        min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16), min(other_date), min(counted),
+        min(other_currencies)
     from keyed
     semi join repeated using (key)
     group by key

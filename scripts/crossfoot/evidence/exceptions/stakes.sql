@@ -1,6 +1,7 @@
 {#-
 Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
 A record counts under one of the rules that found it. Totals count for what the open records of their sides do not explain.
+A file that is out in several currencies has one more row for each that `is_a_further_currency`.
 -#}
 {% macro same_day(one, other) %}{{ one }}._roots = {{ other }}._roots and {{ one }}._day is not distinct from {{ other }}._day{% endmacro %}
 with sides as (
@@ -174,6 +175,12 @@ stakes as (
     left join unexplained on {{ same_day('totals', 'unexplained') }} and totals.currency = unexplained.currency
 )
 
-select valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _blocks), _blocks as is_hard, coalesce(stake, 0) as stake
+{% set columns = 'valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _blocks)' %}
+select {{ columns }}, _blocks as is_hard, coalesce(stake, 0) as stake, false as is_a_further_currency
 from valued
 left join stakes using (key)
+
+union all
+
+select {{ columns }} replace (further.key as currency, further.value::bigint as delta_minor), _blocks, abs(further.value::hugeint), true
+from (from valued where other_currencies is not null) as valued, json_each(other_currencies) as further

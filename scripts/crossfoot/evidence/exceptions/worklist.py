@@ -14,7 +14,8 @@ from crossfoot.ledger.ledger import Ledger
 # Each band of age, by the day on which it starts.
 AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
 STAKED = (
-    "key, rule, subject, finding, source_value, target_value, delta_minor, currency, event_date, other_date, first_seen"
+    "key, rule, subject, finding, source_value, target_value, delta_minor, currency, event_date, other_date, "
+    "other_currencies, first_seen"
 )
 
 
@@ -47,8 +48,8 @@ def ageing(ledger: Ledger, wanted: Filter) -> list[Band]:
     staked = render("evidence/exceptions/stakes.sql", exceptions=f"select {STAKED} {ledger.exceptions.query(wanted)}")
     found = local.rows(
         ledger.db,
-        f"select {age_band(now())} as age, currency, count(*) as count, sum(stake) as worth from ({staked}) "
-        "group by all order by all",
+        f"select {age_band(now())} as age, currency, count(*) filter (not is_a_further_currency) as count, "
+        f"sum(stake) as worth from ({staked}) group by all order by all",
     )
     bands = {days: [row for row in found if row["age"] == days] for days in AGES}
     return [

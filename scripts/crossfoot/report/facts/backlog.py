@@ -23,21 +23,21 @@ EXCEPTIONS_SHOWN = 300
 
 def exceptions(reading: Reading) -> Row:
     age = age_band(reading.run.finished_at)
+    columns = f"{SHOWN}, other_date, other_currencies"
     staked = render(
-        "evidence/exceptions/stakes.sql",
-        exceptions=f"select {SHOWN}, other_date from recent_exceptions where status in {OPEN}",
+        "evidence/exceptions/stakes.sql", exceptions=f"select {columns} from recent_exceptions where status in {OPEN}"
     )
     reading.rows(
-        f"create or replace temp table report_open as select * exclude (is_hard), {age} as age, "
+        f"create or replace temp table report_stakes as select * exclude (is_hard), {age} as age, "
         f"is_hard and finding is distinct from 'hole' and ? as blocks from ({staked})",
         reading.run.outcome != "published",
     )
+    reading.rows("create or replace temp view report_open as from report_stakes where not is_a_further_currency")
     # Among themselves, since a rule that does not block may have found the same money.
-    blocking = render(
-        "evidence/exceptions/stakes.sql", exceptions=f"select {SHOWN}, other_date from report_open where blocks"
-    )
+    blocking = render("evidence/exceptions/stakes.sql", exceptions=f"select {columns} from report_open where blocks")
     blocked_by = reading.rows(
-        f"select currency, count(*) as count, sum(stake) as value_minor from ({blocking}) group by 1 order by 1"
+        "select currency, count(*) filter (not is_a_further_currency) as count, sum(stake) as value_minor "
+        f"from ({blocking}) group by 1 order by 1"
     )
     found = reading.rows("backlog.sql", GROUPS_SHOWN)
     groups = {

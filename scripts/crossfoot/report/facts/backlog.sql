@@ -8,13 +8,13 @@ with by_currency as (
             else 'all'
         end as "by",
         age, domain, owner, rule, currency,
-        count(*) as count,
+        count(*) filter (not is_a_further_currency) as count,
         min(first_seen) as oldest,
         min(distinct owner, 4) as owners,
         sum(stake) as value_minor,
         bool_or(delta_minor <> 0 and currency is not null) as found_money,
         sum(stake) < max(abs(delta_minor::hugeint)) and currency is not null as is_partly_elsewhere
-    from report_open
+    from report_stakes
     group by currency, grouping sets ((), (age), (domain, owner), (rule))
 ),
 
