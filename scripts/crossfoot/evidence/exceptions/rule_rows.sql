@@ -62,7 +62,10 @@
         {%- for name in shown.subject %}, {{ name | literal }} || coalesce(' = ''' || replace({{ part(name) }}, '''', '''''') || '''', ' is empty'){% endfor -%}
     )
 {% endset %}
-insert into findings
+insert into findings (
+    rule, subject, label, finding, failed, detail, measure, source_value, target_value, delta_count, delta_minor, currency,
+    event_date, owner, owner_by, identity, record_columns, values_digest, other_date, counted
+)
 select
     {{ rule | literal }},
     {{ subject(part) }},
