@@ -53,16 +53,18 @@ def test_a_signoff_keeps_its_totals_exceptions_and_rows_and_is_made_once(school)
 
 
 def test_a_day_that_the_calendar_expected_needs_a_reason(school):
-    assert "daily sent nothing for 2026-09-17" in missing(school, "daily", "2026-09-17")
+    assert "daily has nothing imported for 2026-09-17" in missing(school, "daily", "2026-09-17")
     assert "d3 was skipped" in missing(school, "daily", "2026-09-21")[0]
-    days = [gap[-2:] for gap in missing(school, "daily", "2026-09") if "sent nothing" in gap]
+    days = [gap[-2:] for gap in missing(school, "daily", "2026-09") if "has nothing imported" in gap]
     assert days == ["17", "22", "23", "24", "25", "28", "29", "30", "01"]
 
 
 def test_a_silence_or_a_waiting_delivery_leaves_a_period_incomplete(school):
     school.deliver("steady", "d4", {"receipts": "damaged"}, created="2026-09-20T18:00:00+05:30")
     assert missing(school, "steady", "2026-09-16") == missing(school, "steady", "2026-09-19") == []
-    assert missing(school, "steady", "2026-09-17") == ["steady sent nothing for over 26 hours after 2026-09-16 18:00"]
+    assert missing(school, "steady", "2026-09-17") == [
+        "steady has nothing imported for over 26 hours after 2026-09-16 18:00"
+    ]
     assert "steady delivery d4 has come and is not imported" in missing(school, "steady", "2026-09-20")
 
 

@@ -147,7 +147,7 @@ def test_a_month_needs_the_delivery_that_brings_its_last_day(sandbox):
         sandbox.feed(feed, dataset("receipts", ["id", "campus", column("day", "date"), money()]), **promise)
         sandbox.current(feed, "receipts", f"{feed}_fees", position=POSITION)
     refusal = sign(sandbox, "2026-09", morning_after("2026-09-29", "2026-09-30")).err
-    assert "daily sent nothing for 2026-10-01; steady sent nothing for over 26 hours" in refusal
+    assert "daily has nothing imported for 2026-10-01; steady has nothing imported for over 26 hours" in refusal
     assert sign(sandbox, "2026-09", morning_after("2026-09-30", "2026-10-01")).ok().json["missing"] == []
 
 

@@ -121,7 +121,7 @@ def _days_missed(feed: Feed, times: list[datetime], start: datetime, end: dateti
         if due >= min(end, now()) and (is_full or due > min(closing, now())):
             return
         if not any(earliest_for(due) <= at < earliest_for(following) for at in times):
-            yield f"{feed.name} sent nothing for {due:%Y-%m-%d}"
+            yield f"{feed.name} has nothing imported for {due:%Y-%m-%d}"
 
 
 def _silences(feed: Feed, times: list[datetime], start: datetime, end: datetime, is_full: bool) -> Iterator[str]:
@@ -131,7 +131,7 @@ def _silences(feed: Feed, times: list[datetime], start: datetime, end: datetime,
         due = stale_at(feed, before)
         if due and due < after and before < closed_by and after >= start + timedelta(1):
             since = f"{before.astimezone(feed.zone):%Y-%m-%d %H:%M}"
-            yield f"{feed.name} sent nothing for over {feed.stale_after_hours:g} hours after {since}"
+            yield f"{feed.name} has nothing imported for over {feed.stale_after_hours:g} hours after {since}"
 
 
 def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:
