@@ -114,10 +114,27 @@ def test_books_that_are_compared_with_themselves_fail_the_check_and_need_a_reaso
     shop.current("book", "paid", "settled")
     write_booked(shop, sums=[])
     failures = shop.run("check", "--json").messages("GATE_FAILED")
-    assert "rule same_records may now let more through (no longer reads gateway.paid)" in failures
+    assert (
+        "rule same_records may now let more through (no longer reads gateway.paid; both its sides now read book.paid)"
+        in failures
+    )
     assert "booked.position changes what is signed" in failures
     assert sorted(missing_after_a_run(shop)) == [
-        f"rule {name} has changed, in the sources that it reads, and is still version 1; raise its `version`"
+        f"rule {name} has changed, in the sources that both its sides read and the sources that it reads, and is "
+        "still version 1; raise its `version`"
+        for name in ("same_records", "same_totals")
+    ]
+
+
+def test_a_side_that_fills_its_gaps_from_the_other_fails_the_check_and_needs_a_reason(shop):
+    own, theirs = (
+        f"select * from {{{{ crossfoot.current_version(source('{feed}', 'paid')) }}}}" for feed in ("gateway", "book")
+    )
+    shop.model("settled", f"{own} union all {theirs} where id not in (select id from ({own}) as known)", publish=True)
+    failures = shop.run("check", "--json").messages("GATE_FAILED")
+    assert "rule same_records may now let more through (both its sides now read book.paid)" in failures
+    assert sorted(missing_after_a_run(shop)) == [
+        f"rule {name} has changed, in the sources that both its sides read, and is still version 1; raise its `version`"
         for name in ("same_records", "same_totals")
     ]
 

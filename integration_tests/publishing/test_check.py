@@ -372,18 +372,6 @@ def test_dropping_a_datasets_guard_needs_agreeing(guard, status, needs_agreeing)
     assert [(each.effect, each.needs_agreeing) for each in changes] == ([("weaker", True)] if needs_agreeing else [])
 
 
-def test_a_comparison_of_a_source_with_itself_needs_agreeing():
-    def rules(*roots):
-        named = dict.fromkeys(("rule", "owner", "agreed_by", "domain", "claim", "digest"), "")
-        fixed = {"change": "added", "version": 1, "logic": None, "unversioned": False, "gate": "hard"}
-        definition = {"test": "t", "reads": ["till", "cards"], "arguments": {"compare_to": "ref('cards')"}}
-        return {"r": RuleAsRun(**named, **fixed, definition=definition, roots=[f"source.p.{each}" for each in roots])}
-
-    (change,) = rule_changes(rules("till.sales", "bank.cards"), rules("till.sales"), {}, ())
-    assert (change.what, change.needs_agreeing) == ("both its sides now come from till.sales", True)
-    assert not [*rule_changes(rules("till.sales", "bank.cards"), rules("till.sales", "other.cards"), {}, ())]
-
-
 @pytest.mark.parametrize(
     ("after", "is_declared", "retired", "fails"),
     [

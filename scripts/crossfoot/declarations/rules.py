@@ -152,3 +152,10 @@ def _checks_of(dataset: Dataset) -> dict[str, Any]:
     ]
     settings = dataset.model_dump(mode="json", include=DATASET_CHECKS, exclude_defaults=True)
     return settings | ({"closed_lists": lists} if lists else {})
+
+
+def sides(definition: dict[str, Any]) -> tuple[str, str] | None:
+    """The source and the target of a rule that compares two."""
+    source = ".".join(re.findall(r"""['"]([^'"]+)['"]""", str(definition.get("arguments", {}).get("compare_to"))))
+    targets = [name for name in definition.get("reads", []) if name not in (source, "crossfoot_delivery_findings")]
+    return (source, targets[0]) if source and len(targets) == 1 else None

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from urllib.parse import quote
@@ -14,6 +14,7 @@ from crossfoot.base.local import Row
 from crossfoot.base.money import Places, is_currency
 from crossfoot.base.record_wording import GROUP_PART, RecordWording, plain
 from crossfoot.declarations.roles import Holder, Roles
+from crossfoot.declarations.rules import sides
 
 Figure = int | Decimal | str
 DEFAULT_LOCALE = "en"
@@ -143,8 +144,11 @@ def named_sides(facts: Row) -> dict[str, tuple[str, str]]:
 
 
 def spoken_sides(definition: Row) -> tuple[str, str] | None:
-    both = sides(definition)
-    return both and (_spoken(both[0]), _spoken(both[1]))
+    return spoken(sides(definition))
+
+
+def spoken(both: Sequence[str] | None) -> tuple[str, str] | None:
+    return (_spoken(both[0]), _spoken(both[1])) if both else None
 
 
 def _spoken(name: str) -> str:
@@ -160,10 +164,3 @@ def with_names(text: str, both: tuple[str, str] | None) -> str:
 
 def period(name: str) -> str:
     return day(date.fromisoformat(name)) if len(name) > 7 else f"{date.fromisoformat(f'{name}-01'):%B %Y}"
-
-
-def sides(definition: Row) -> tuple[str, str] | None:
-    """The source and the target of a rule that compares two."""
-    source = ".".join(re.findall(r"""['"]([^'"]+)['"]""", str(definition.get("arguments", {}).get("compare_to"))))
-    targets = [name for name in definition.get("reads", []) if name not in (source, "crossfoot_delivery_findings")]
-    return (source, targets[0]) if source and len(targets) == 1 else None

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from crossfoot.base.records import digest
 from crossfoot.dbt_bridge.catalogue import GATE_MODELS, Catalogue
 from crossfoot.declarations.rules import DUE_TIMES, Rule, logic_of
 from crossfoot.evidence.exceptions.node_code import WORD, arguments_of, macros_of, starting_hooks, variables_of
-from crossfoot.evidence.exceptions.rule_history import SOURCES
+from crossfoot.evidence.exceptions.rule_history import SHARED, SOURCES
 from crossfoot.evidence.inputs import PLACES
 from crossfoot.ledger.releases import Inputs
 
@@ -54,12 +55,20 @@ def terms_of(catalogue: Catalogue, rule: Rule, inputs: Inputs) -> dict[str, str]
     reads_matches = catalogue.matchings.keys() & catalogue.nodes[rule.node].depends_on.nodes
     if rule.settings.agreed_by or reads_matches or "compare_to" in rule.definition["arguments"]:
         terms[SOURCES] = json.dumps(sorted(catalogue.ancestors(rule.node) & catalogue.manifest.sources.keys()))
+        terms[SHARED] = json.dumps(_shared_roots(catalogue, min(reads_matches, default=rule.node)))
     for name in _own_settings(catalogue, rule.node)[1] & {*catalogue.manifest.env_vars}:
         terms[f"the environment variable {name}"] = str(inputs.get(("code", f"environment variable {name}")))
     for part in own_parts(catalogue, rule.node) if has_agreed_parts(catalogue, rule) else ():
         node = catalogue.nodes[part]
         terms[node.name] = digest([logic_of(node.raw_code), inputs.get(("seed", part))])
     return terms
+
+
+def _shared_roots(catalogue: Catalogue, node: str) -> list[str]:
+    """Those behind more than one of its parents. Both sides may well look up one seed."""
+    parents = {*catalogue.nodes[node].depends_on.nodes} - {*GATE_MODELS}
+    ways = Counter(root for parent in parents for root in catalogue.roots(parent))
+    return sorted(root for root, count in ways.items() if count > 1 and not root.startswith("seed."))
 
 
 def overrides(catalogue: Catalogue) -> Iterator[str]:

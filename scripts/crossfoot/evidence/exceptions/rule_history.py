@@ -14,6 +14,7 @@ from crossfoot.ledger.tables import Line, columns_of
 OWN_TEXT = "its own text"
 SEVERITY = "its severity"
 SOURCES = "the sources that it reads"
+SHARED = "the sources that both its sides read"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ def lost_sources(then: Mapping[str, str], now: Mapping[str, str], declared: Coll
         return []
     was, is_now = ({*json.loads(terms[SOURCES])} for terms in (then, now))
     return sorted(each for each in was - is_now if each in declared or len(is_now) < len(was))
+
+
+def newly_shared(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """A side that takes rows from the other's source may agree with it, whatever its own source says."""
+    if SHARED not in then or SHARED not in now:
+        return []
+    was, is_now = ({*json.loads(terms[SHARED])} for terms in (then, now))
+    return sorted(is_now - was) if len(is_now) > len(was) else []
 
 
 def record_rules(
@@ -130,7 +139,11 @@ def _record_terms(
             moved.add(rule.name)
         agreed = first.get((line.first_name, line.version), {})
         # To block on what was only raised, or to read one more source, lets nothing more through.
-        is_weaker = {SEVERITY: rule.gate == "soft", SOURCES: bool(lost_sources(agreed, own, sources))}
+        is_weaker = {
+            SEVERITY: rule.gate == "soft",
+            SOURCES: bool(lost_sources(agreed, own, sources)),
+            SHARED: bool(newly_shared(agreed, own)),
+        }
         if names := [name for name in _differing(own, agreed) if is_weaker.get(name, True)]:
             since_agreed[rule.name] = names
     ledger.draft.add(lines)

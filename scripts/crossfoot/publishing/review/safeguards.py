@@ -9,8 +9,9 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.matching import rule_of
 from crossfoot.declarations.publishing import Tie
+from crossfoot.declarations.rules import sides
 from crossfoot.evidence.exceptions.agreed_terms import has_agreed_parts, own_parts, unpublished_behind
-from crossfoot.evidence.exceptions.rule_history import has_same_logic, has_same_place, lost_sources
+from crossfoot.evidence.exceptions.rule_history import has_same_logic, has_same_place, lost_sources, newly_shared
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Inputs
 from crossfoot.ledger.rules import RuleChange
@@ -18,7 +19,6 @@ from crossfoot.ledger.runs import Run, RunSettings
 from crossfoot.publishing.attempt import Attempt
 from crossfoot.publishing.build.source_freshness import promise_of
 from crossfoot.publishing.review.differences import EFFECTS, Change, Effect, differences
-from crossfoot.report.wording import sides
 
 Found = Iterator[tuple[Effect, str]]
 # A run resolves these. They are not settings that a change could weaken.
@@ -36,7 +36,6 @@ CONTROL_IDENTITY = ("resource", "trailer", "title", "closing_line", "sheet", "sc
 
 class RuleAsRun(RuleChange):
     settings_digest: str | None = None
-    roots: list[str] | None = None
     terms: dict[str, str] = field(default_factory=dict)
 
 
@@ -60,13 +59,10 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
 
 
 def _rules(ledger: Ledger, run: Run) -> dict[str, RuleAsRun]:
-    used: dict[str, Row] = {
-        each.rule: {"settings_digest": each.settings_digest, "roots": each.roots}
-        for each in ledger.rules.results(run.last_entry)
-    }
+    used = {each.rule: each.settings_digest for each in ledger.rules.results(run.last_entry)}
     terms = {each.first_name: each.terms for each in ledger.rules.terms() if each.entry <= run.last_entry}
     return {
-        name: RuleAsRun(**vars(rule), **used.get(name, {}), terms=terms.get(rule.first_name or name, {}))
+        name: RuleAsRun(**vars(rule), settings_digest=used.get(name), terms=terms.get(rule.first_name or name, {}))
         for name, rule in ledger.rules.as_of(run.last_entry).items()
     }
 
@@ -137,8 +133,6 @@ def _logic(old: RuleAsRun, new: RuleAsRun) -> Found:
     """The changes to what it lets through."""
     if old.gate != new.gate:
         yield ("weaker", "no longer blocks: hard → soft") if new.gate == "soft" else ("stronger", "now blocks")
-    if sides(new.definition) and new.roots and len(new.roots) == 1 < len(old.roots or []):
-        yield "weaker", f"both its sides now come from {new.roots[0].split('.', 2)[2]}"
     was, now = dict(old.definition), dict(new.definition)
     if was == now and not has_same_logic(old, new):
         yield "unclear", "its SQL has changed"
@@ -307,6 +301,10 @@ def _beneath(
             continue
         for source in lost_sources(old.terms, new.terms, catalogue.manifest.sources):
             yield Change(rule.name, "weaker", f"no longer reads {source.split('.', 2)[2]}", not _is_agreed(old, new))
+        for source in newly_shared(old.terms, new.terms):
+            yield Change(
+                rule.name, "weaker", f"both its sides now read {source.split('.', 2)[2]}", not _is_agreed(old, new)
+            )
         if (both := sides(new.definition)) and both[0] in sources:
             yield Change(rule.name, "unclear", f"{both[0]}, which it compares with, has changed")
         needs_agreeing = (has_agreed_parts(catalogue, rule) or bool(old.agreed_by)) and not _is_agreed(old, new)

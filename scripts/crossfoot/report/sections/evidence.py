@@ -1,8 +1,9 @@
 """What the verdict rests on: each source's freshness, the rules, the notices and the ledger."""
 
 from crossfoot.base.local import Row
+from crossfoot.declarations.rules import sides
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
-from crossfoot.report.wording import Wording, claim_of_dbt, sides
+from crossfoot.report.wording import Wording, claim_of_dbt
 
 
 def freshness(facts: Row, words: Wording) -> Section | None:
