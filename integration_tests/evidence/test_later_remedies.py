@@ -196,6 +196,15 @@ def test_a_memo_stays_withheld_once_the_delivery_that_brought_its_person_is_with
         assert {each.target_value for each in clinic.books.exceptions(rule="noted")} == {"(personal)", "Checkup"}
 
 
+def test_a_review_names_a_delivery_that_was_withdrawn(clinic):
+    clinic.deliver("book", "d2", {"paid": f"{HEADER}d,2026-09-16,Bo,Late,75.00\n"})
+    clinic.publish().ok()
+    clinic.books.withdraw("book", "d2", by="Lena", reason="A test file")
+    clinic.publish().ok()
+    (source,) = clinic.books.review("fees", "2026-09").sources
+    assert source["waivers"] == ["Lena withdrew book delivery d2: A test file"]
+
+
 def test_a_changed_record_stays_listed_once_its_period_is_signed_again(clinic):
     clinic.deliver("book", "d2", {"paid": f"{HEADER}c,2026-09-16,Bo,Moved,3.00\n"})
     clinic.books.signoff("fees", "2026-09", by="Lena", run=clinic.publish().ok().json["run_id"])
@@ -211,8 +220,8 @@ def test_a_signoff_counts_once_the_money_that_two_rules_find(clinic):
     clinic.write("tests/large.sql", f"{config} {found} where amount_minor > 100")
     clinic.write("tests/late.sql", f"{config} {found} where id = 'c'")
     run = clinic.publish().ok().json["run_id"]
-    (smaller,) = (each for each in clinic.books.exceptions() if each.subject == {"id": "b"})
-    clinic.books.accept(smaller.key, by="Lena", reason="A crown")
+    for each in clinic.books.exceptions(rule="large"):
+        clinic.books.accept(each.key, by="Lena", reason="A crown")
     signed = clinic.books.signoff("fees", "2026-09", by="Lena", run=run)
-    assert signed.at_stake == {"accepted": {"INR": 200}, "open": {"INR": 300}}
-    assert "3.00</span> at stake, counted once" in part_of_the_evidence(clinic, signed.signoff, "index.html")
+    assert signed.at_stake == {"accepted": {"INR": 500}, "open": {"INR": 300}, "together": {"INR": 500}}
+    assert "5.00</span> is at stake in all, counted once" in part_of_the_evidence(clinic, signed.signoff, "index.html")

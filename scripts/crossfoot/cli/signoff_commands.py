@@ -27,6 +27,12 @@ def _figure(books: Books, figure: PositionFigure, value: Decimal | None) -> str:
     return books.money(value, figure.currency if figure.is_money else None)
 
 
+def _measure(figure: PositionFigure, currencies: set[str | None]) -> str:
+    """A count has no sign to show which of several currencies' rows it is of."""
+    is_in_doubt = figure.currency and not figure.is_money and len(currencies) > 1
+    return f"{figure.measure} ({figure.currency})" if is_in_doubt else figure.measure
+
+
 def _show_signoff(signoff: Signoff, books: Books) -> None:
     status = signoff.status.replace("_", " ")
     output.say(f"Sign-off of {signoff.domain} {signoff.period} ({status}), receipt {signoff.signoff}", "cyan")
@@ -49,7 +55,11 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
     for item in signoff.carried or []:
         worth = books.money(item["amount_minor"], item["currency"])
         output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())
-    rows = [[each.model, _group(each), each.measure, _figure(books, each, each.value)] for each in signoff.totals]
+    currencies = {each.currency for each in signoff.totals}
+    rows = [
+        [each.model, _group(each), _measure(each, currencies), _figure(books, each, each.value)]
+        for each in signoff.totals
+    ]
     output.table(["position", "group", "measure", "signed"], rows, {"signed"})
     for exception in signoff.exceptions[:100]:
         why = f" by {exception.person}: {exception.reason}" if exception.status == "accepted" else ""
@@ -202,13 +212,11 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
         own = [row for row in found if row.signoff == number]
         state = "since signed again" if own[0].signed_again else "not yet signed again"
         output.say(f"{own[0].domain} {own[0].period} has moved since receipt {number} ({state})", "cyan")
-        has_several_models = len({row.model for row in own}) > 1
-        has_several_currencies = len({row.currency for row in own}) > 1
+        has_several_models, currencies = len({row.model for row in own}) > 1, {row.currency for row in own}
         rows = [
             [
                 _group(row),
-                (f"{row.model}.{row.measure}" if has_several_models else row.measure)
-                + (f" ({row.currency})" if has_several_currencies and row.currency and not row.is_money else ""),
+                (f"{row.model}." if has_several_models else "") + _measure(row, currencies),
                 _figure(books, row, row.signed),
                 _figure(books, row, row.current) or NOT_DECLARED,
                 _figure(books, row, row.delta),

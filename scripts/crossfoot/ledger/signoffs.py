@@ -43,7 +43,7 @@ class Signature(Record):
     sources: list[JsonObject] | None
     carried: list[JsonObject] | None
     at_stake: dict[str, JsonObject] | None
-    """For the `accepted` exceptions and for the `open` ones, the minor units of each currency, counted once."""
+    """The minor units of each currency, counted once: in the `accepted` exceptions, the `open` ones, and `together`."""
 
 
 class SignoffLine(Signature, Line):

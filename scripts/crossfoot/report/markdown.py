@@ -69,7 +69,7 @@ def _block(block: Block) -> str:
         case Table():
             return _table(block)
         case Trend():
-            ends = dict.fromkeys(f"{figure} on {when}" for when, figure, _ in (block.points[0], *block.points[-2:]))
+            ends = (f"{figure} on {when}" for when, figure, _ in (block.points[0], *block.points[1:][-2:]))
             which = ", of which the first and the last two" if len(block.points) > 3 else ""
             return escape(f"{block.title}{which}: {', then '.join(ends)}.")
         case Fold():

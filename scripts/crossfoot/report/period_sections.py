@@ -54,15 +54,11 @@ def what_is_signed(
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
     unchecked: list[Block] = [Bullets(gaps) if gaps else complete, *narrowed]
     with_exceptions = {each.rule for each in signed.exceptions}
+    listed = [_as_listed(vars(each), signed) for each in signed.exceptions]
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [*unchecked, *_carried(signed.carried or [], words)]),
-        Section(
-            "Exceptions",
-            _exceptions(
-                [_as_listed(vars(each), signed.grain) for each in signed.exceptions], words, address_of, signed.at_stake
-            ),
-        ),
+        Section("Exceptions", _exceptions(listed, words, address_of, signed.at_stake)),
         *(
             [Section("What was checked", [_rules(signed.rules, with_exceptions), *_sources(signed.sources or [])])]
             if signed.rules
@@ -116,8 +112,10 @@ def _day(day: date | str) -> str:
     return wording.period(str(day))
 
 
-def _as_listed(exception: Row, grain: dict[str, Row]) -> Row:
-    """An item that has not cleared is named by its side."""
+def _as_listed(exception: Row, signed: Review | Signoff) -> Row:
+    """With the `sides` that its rule compares. An item that has not cleared is named by its side."""
+    grain, rule = signed.grain, next((each for each in signed.rules or [] if each["rule"] == exception["rule"]), {})
+    exception = exception | {"sides": wording.spoken(rule.get("sides"))}
     names = next((_sides(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
     if not names or "side" not in exception["subject"]:
         return exception
@@ -129,7 +127,14 @@ def _exceptions(
 ) -> list[Block]:
     if not found:
         return [Text("None is open or accepted.", "good")]
+    worth = {
+        name: words.worth({"currency": code, "value_minor": value} for code, value in stakes.items())
+        for name, stakes in (at_stake or {}).items()
+    }
     blocks: list[Block] = []
+    if worth.get("accepted") and worth.get("open"):
+        overlap = "Money that an accepted exception and an open one both find is under each heading below"
+        blocks.append(Text(f"{worth['together'] or 'Nothing'} is at stake in all, counted once.", note=overlap))
     for fate, statuses in FATES.items():
         own = [row for row in found if row["status"] in statuses]
         rows: list[list[Cell]] = [
@@ -140,7 +145,7 @@ def _exceptions(
                         filter(
                             None,
                             [
-                                describe(row | {"source_value": None, "target_value": None}, words, None),
+                                describe(row, words, row["sides"]),
                                 plain(row["rule"]).capitalize(),
                             ],
                         )
@@ -152,9 +157,8 @@ def _exceptions(
             ]
             for row in sorted(own, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
         ]
-        stakes = (at_stake or {}).get(statuses[0], {})
-        worth = words.worth({"currency": code, "value_minor": value} for code, value in stakes.items())
-        title = Text(f"{words.figure(len(own))} {fate}", note=worth and f"{worth} at stake, counted once", strong=True)
+        stake = worth.get(statuses[0], "")
+        title = Text(f"{words.figure(len(own))} {fate}", note=stake and f"{stake} at stake", strong=True)
         table = Table(["Record", "State", "Difference"], rows, {"Difference"}, len(own))
         blocks += [Fold(title, [table], is_open=len(own) <= UNFOLDED)] if own else []
     return blocks
@@ -172,7 +176,8 @@ def _rules(rules: list[Row], with_exceptions: set[str]) -> Table:
     for each in rules:
         is_elsewhere = each["result"] == "raised" and each["rule"] not in with_exceptions
         result = RAISED_ELSEWHERE if is_elsewhere else RESULTS[each["result"]]
-        rows.append([Text(plain(each["rule"]), note=_version_of(each)), result])
+        note = " ".join(filter(None, [each.get("claim"), f"({_version_of(each)})"]))
+        rows.append([Text(plain(each["rule"]), note=note), result])
     return Table(["Rule", "Result"], rows)
 
 
@@ -280,7 +285,7 @@ def what_has_moved(
         described = {each.key for each in account.exceptions_since}
         others = [key for key in since if key not in described]
         blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(others) if others else ""))
-        listed = [_as_listed(vars(each), grain) for each in account.exceptions_since]
+        listed = [_as_listed(vars(each), account.signoff) for each in account.exceptions_since]
         blocks += _exceptions(listed, words, lambda key: "") if listed else []
     if account.signoff.status == "signed_again":
         stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")

@@ -12,9 +12,11 @@ from crossfoot.evidence.positions import statement_rows
 from crossfoot.evidence.positions.completeness import completeness, is_a_slow_list
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.intake.feed_receipt import first_few
+from crossfoot.ledger.deliveries import Waiver
 from crossfoot.ledger.exceptions import BY_CODE_IN_PART
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
+from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.rules import CarriedItems, RuleOutcome
 from crossfoot.ledger.runs import Run
 
@@ -29,7 +31,7 @@ class Reach(Record):
     through: date | None
     held: bool = False
     waivers: list[str] = field(default_factory=list)
-    """Each `skip` and `allow` of the feed since the period began."""
+    """Each `skip`, `allow`, `withdraw` and `reread` of the feed since the period began."""
 
 
 @dataclass
@@ -90,9 +92,14 @@ def coverage(
 
 
 def _waivers(ledger: Ledger, feed: str, period: Period, run: Run) -> list[str]:
-    return [
-        f"{each.person} {f'allowed {each.code} in' if each.code else 'skipped'} delivery {each.delivery}: {each.reason}"
+    done: list[tuple[Waiver | Remedy, str]] = [
+        (each, f"{f'allowed {each.code} in' if each.code else 'skipped'} delivery {each.delivery}")
         for each in ledger.deliveries.waivers()
+    ]
+    done += [(each, each.in_words) for each in ledger.remedies.of_feeds() if each.action != "erase"]
+    return [
+        f"{each.person} {what}: {each.reason}"
+        for each, what in sorted(done, key=lambda pair: pair[0].entry)
         if each.feed == feed and each.entry < run.last_entry and each.recorded_at.date() >= period.first - timedelta(1)
     ]
 
