@@ -19,23 +19,26 @@
 {# Of `rows` with equal keys, each two of which one `is_second` and each is the other's only one within the days. #}
 {% macro unique_pairs(rows, keys, is_second, before, after) %}
 {%- set from_first, from_second = crossfoot.over_days(keys, before, after), crossfoot.over_days(keys, after, before) -%}
-select distinct first_item, second_item
+{%- set next = 'over (partition by ' ~ keys ~ ' order by day_no, is_second)' -%}
+select distinct
+    case is_second when 0 then item else next_item end as first_item,
+    case is_second when 0 then next_item else item end as second_item
 from (
-    select
-        {{ keys }},
-        case when is_second = 0 then item else min(case when is_second = 0 then item end) {{ from_second }} end as first_item,
-        case when is_second = 1 then item else min(case when is_second = 1 then item end) {{ from_first }} end as second_item,
-        item_count,
-        case is_second when 0 then sum(is_second * item_count) {{ from_first }} else sum((1 - is_second) * item_count) {{ from_second }} end as others
+    {#- Two such are next to each other by day, since anything between them would be a rival of one. #}
+    select item, is_second, lead(item) {{ next }} as next_item, lead(is_second) {{ next }} as next_is_second, lead(day_no) {{ next }} - day_no as gap
     from (
-        select {{ keys }}, day_no, {{ is_second }} as is_second, count(*) as item_count, min(item) as item
-        from {{ rows }} as given
-        group by {{ keys }}, day_no, {{ is_second }}
-    ) as days
-) as looked_for
-where item_count = 1 and others = 1
-group by {{ keys }}, first_item, second_item
-having count(*) = 2
+        select
+            days.*,
+            case is_second when 0 then sum(is_second * item_count) {{ from_first }} else sum((1 - is_second) * item_count) {{ from_second }} end as others
+        from (
+            select {{ keys }}, day_no, {{ is_second }} as is_second, count(*) as item_count, min(item) as item
+            from {{ rows }} as given
+            group by {{ keys }}, day_no, {{ is_second }}
+        ) as days
+    ) as looked_for
+    where item_count = 1 and others = 1
+) as without_rivals
+where is_second <> next_is_second and gap <= case is_second when 0 then {{ after }} else {{ before }} end
 {% endmacro %}
 
 

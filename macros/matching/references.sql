@@ -125,20 +125,18 @@ the other side uses that name too.
 #}
 {% macro marks_of_items(open) %}
 select
-    item, {{ crossfoot.any_bits('lengths') }} as lengths, max(is_spoken_for) as is_spoken_for, max(naming) as naming,
-    max(ways) as ways, max(named_month) as named_month
-from (
+    facts.item, coalesce(lengths, 0) as lengths, coalesce(is_spoken_for, 0) as is_spoken_for, coalesce(naming, 0) as naming,
+    {{ crossfoot.ways_named() }} as ways, {{ crossfoot.month_named() }} as named_month
+from facts
+left join (
     select
         item,
-        cast(case when on_fewer_side = 0 and is_whole = 1 then power(2, least(length(token), 40)) else 0 end as bigint) as lengths,
-        case when on_fewer_side > 0 and length(token) >= 5 then 1 else 0 end as is_spoken_for,
-        0 as naming, 0 as ways, cast(null as varchar) as named_month
+        {{ crossfoot.any_bits('cast(case when on_fewer_side = 0 and is_whole = 1 then power(2, least(length(token), 40)) else 0 end as bigint)') }} as lengths,
+        max(case when on_fewer_side > 0 and length(token) >= 5 then 1 else 0 end) as is_spoken_for
     from refs
     where is_rare and item in (select item from {{ open }})
-    union all
-    select item, 0, 0, naming, 0, null from clues where not is_number
-    union all
-    select item, 0, 0, 0, {{ crossfoot.ways_named() }}, {{ crossfoot.month_named() }} from facts where item in (select item from {{ open }})
-) as marked
-group by item
+    group by item
+) as referenced on facts.item = referenced.item
+left join (select item, max(naming) as naming from clues where not is_number group by item) as named on facts.item = named.item
+where facts.item in (select item from {{ open }})
 {% endmacro %}
