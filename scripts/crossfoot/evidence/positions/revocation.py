@@ -27,9 +27,19 @@ def revoke(ledger: Ledger, store: Store, roles: Roles, number: int, by: Actor, r
     )
     ledger.draft.add([line])
     if live and number == unrevoked[-1] and len(unrevoked) > 1:
-        _compare_with_the_release(ledger, store, live, numbered(ledger, unrevoked[-2]), unrevoked[-1])
+        earlier = numbered(ledger, unrevoked[-2])
+        _compare_with_the_release(ledger, store, live, earlier, _stood_until(ledger, earlier, number))
     ledger.append(live.run_id if live else None)
     return line
+
+
+def _stood_until(ledger: Ledger, signoff: SignoffLine, later: int) -> int:
+    """One that came between the two may have been revoked only after the later was made."""
+    revoked = {int(each.subject): each.entry for each in ledger.remedies.revocations(signoff.domain, signoff.period)}
+    for number in sorted(revoked, reverse=True):
+        if signoff.signoff < number < later < revoked[number]:
+            later = number
+    return later
 
 
 def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: SignoffLine, later: int) -> None:
@@ -45,6 +55,6 @@ def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: 
             built[model] = Built(relation, position, output.scope, [signoff.last_day])
     record_restatements(ledger, store, built, [signoff], was_erased=bool(ledger.remedies.erasures(after=later)))
     ledger.draft.discard(RestatementChange)
-    ledger.draft.add_query(RestatementChange, render("evidence/positions/moved_earlier.sql"))
+    ledger.draft.add_query(RestatementChange, render("evidence/positions/moved_earlier.sql", since=later))
     # The run has been reported, and did not say these.
     ledger.draft.discard_notices("restated", "signed_rows")

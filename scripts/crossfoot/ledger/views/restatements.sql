@@ -17,7 +17,7 @@ from (
     select
         changes.*,
         row_number() over (
-            partition by signoff, model, cast(position_group as varchar), currency, measure order by entry desc
+            partition by signoff, model, cast(position_group as varchar), currency, measure order by entry desc, line desc
         ) as age
     from {{ ledger }}restatement_changes as changes
 ) as latest
