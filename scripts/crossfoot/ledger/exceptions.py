@@ -149,7 +149,7 @@ class PastEvent(Record):
 
 
 class ExceptionMove(Record):
-    effect: Literal["hidden", "raised", "resolved"]
+    effect: Literal["hidden", "changed", "raised", "resolved"]
     key: str
     rule: str
     subject: JsonObject
@@ -157,6 +157,8 @@ class ExceptionMove(Record):
     currency: str | None
     owner: str
     cause: str | None
+    former_delta_minor: int | None
+    former_currency: str | None
     of_its_kind: int
     """How many have this effect, listed or not."""
 

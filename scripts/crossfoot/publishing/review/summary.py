@@ -107,7 +107,10 @@ def _exceptions(review: Review, words: Wording) -> Section | None:
             Text(row.effect.capitalize(), "bad" if row.effect == "hidden" else "", row.cause or ""),
             Text(wording.pairs(row.subject) or "all rows", note=row.rule),
             row.owner,
-            words.figure(row.delta_minor, row.currency),
+            Text(
+                words.figure(row.delta_minor, row.currency),
+                note=f"was {was}" if (was := words.figure(row.former_delta_minor, row.former_currency)) else "",
+            ),
         ]
         for row in moves
     ]
