@@ -1,10 +1,14 @@
 """What a sign-off says of the checks that somebody agreed, and of the lists that they read."""
 
+import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 import yaml
 
+from crossfoot.report.period_sections import what_is_signed
+from crossfoot.report.wording import Wording
 from harness import column, dataset, money
 
 pytestmark = pytest.mark.stories
@@ -252,3 +256,24 @@ def test_a_file_that_is_out_in_two_currencies_is_one_exception_with_both_at_stak
     for figures in (facts, facts["blocking"], facts["trend"][-1], *facts["by_owner"]["shown"]):
         assert (figures["count"], figures["values"]) == (1, both)
     assert len(facts["shown"]) == 1
+
+
+def test_a_check_lists_an_open_exception_whose_value_it_would_change(shop):
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,7.00\n"})
+    shop.publish().ok()
+    model = shop.root / "models/booked.sql"
+    model.write_text(model.read_text().replace("paid.*", "paid.* replace (if(id = 'a', 9000, 200) as amount_minor)"))
+    moves = shop.run("check", "--json").json["exceptions"]
+    assert {(each["effect"], abs(each["former_delta_minor"]), abs(each["delta_minor"])) for each in moves} == {
+        ("changed", 600, 8900)
+    }
+
+
+def test_the_evidence_does_not_say_that_nothing_waits_above_a_record_that_does(shop):
+    signed = shop.books.signoff("fees", "2026-09-14", by="Lena", run=shop.run_id)
+    assert "Nothing is waiting to be compared" in first_page_of_the_evidence(shop, signed.signoff)
+    batch = {"rule": "paid_out", "event_date": "2026-09-14", "records": 1, "examples": ["B1"], "currency": None}
+    facts = json.loads(next(shop.root.rglob(f"{shop.run_id}/report.json")).read_text())
+    _, unchecked, *_ = what_is_signed(replace(signed, carried=[batch]), [], Wording(facts["settings"]), str)
+    said, table = unchecked.blocks
+    assert ("waiting" in said.text, table.headings[0]) == (False, "Still waiting to be compared")

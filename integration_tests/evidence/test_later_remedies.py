@@ -3,6 +3,7 @@
 import csv
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -199,8 +200,10 @@ def test_a_memo_stays_withheld_once_the_delivery_that_brought_its_person_is_with
 def test_a_review_names_a_delivery_that_was_withdrawn(clinic):
     clinic.deliver("book", "d2", {"paid": f"{HEADER}d,2026-09-16,Bo,Late,75.00\n"})
     clinic.publish().ok()
-    clinic.books.withdraw("book", "d2", by="Lena", reason="A test file")
+    clinic.deliver("book", "d3", {"paid": f"{HEADER}e,2026-09-16,Bo,Later,5.00\n"})
     clinic.publish().ok()
+    clinic.books.withdraw("book", "d2", by="Lena", reason="A test file")
+    assert "deliveries of book were read again" in Path(clinic.publish().ok().json["report"]).read_text()
     (source,) = clinic.books.review("fees", "2026-09").sources
     assert source["waivers"] == ["Lena withdrew book delivery d2: A test file"]
 
@@ -225,3 +228,26 @@ def test_a_signoff_counts_once_the_money_that_two_rules_find(clinic):
     signed = clinic.books.signoff("fees", "2026-09", by="Lena", run=run)
     assert signed.at_stake == {"accepted": {"INR": 500}, "open": {"INR": 300}, "together": {"INR": 500}}
     assert "5.00</span> is at stake in all, counted once" in part_of_the_evidence(clinic, signed.signoff, "index.html")
+
+
+def test_a_signoff_that_stands_again_has_every_move_since_it_last_stood(clinic):
+    def signed_again(person):
+        return clinic.books.signoff("fees", "2026-09", by=person, run=runs[-1], reason="Seen").signoff
+
+    def publish(name, line):
+        clinic.deliver("book", name, {"paid": f"{HEADER}{line}\n"})
+        runs.append(clinic.publish().ok().json["run_id"])
+
+    runs = []
+    publish("d2", "a,2026-09-14,Quillon Madeup,Trip,11.00")
+    second = signed_again("Liam")
+    publish("d3", "a,2026-09-14,Quillon Madeup,Trip,51.00")
+    third = signed_again("Lena")
+    publish("d4", "a,2026-09-14,Quillon Madeup,Put back,11.00")
+    clinic.books.revoke(second, by="Lena", reason="In error")
+    clinic.books.revoke(third, by="Lena", reason="In error")
+
+    moves = json.loads(part_of_the_evidence(clinic, clinic.receipt, "history.json"))["moves"]
+    assert [(each["run_id"], float(each["current"])) for each in moves] == [*zip(runs, [1600, 5600, 1600], strict=True)]
+    assert [(each.run_id, each.signed, each.current) for each in clinic.books.restatements()] == [(runs[-1], 600, 1600)]
+    assert "amount: INR 11.00" in clinic.run("restatements").out

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -30,6 +30,15 @@ class RecordWording:
     def fields(self, values: Mapping[str, str | None], currency: str | None = None, money: Collection[str] = ()) -> str:
         labelled = self.labelled(values, currency, money)
         return ", ".join(text if label == "measure" else f"{label}: {text}" for label, text in labelled)
+
+    def of_a_position(self, position: Row, record: Row, names: Iterable[str]) -> str:
+        """Each of its sums may have a currency of its own."""
+        parts = []
+        for name in names:
+            own = position.get("currencies", {}).get(name, position)
+            currency = record.get(own["currency_column"]) or own["currency"]
+            parts.append(self.fields({name: record[name]}, currency, position["money"]))
+        return ", ".join(parts)
 
     def labelled(
         self, values: Mapping[str, str | None], currency: str | None, money: Collection[str]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from crossfoot.base.record_wording import RecordWording
 from crossfoot.books import Books
 from crossfoot.cli import output
 from crossfoot.cli.options import Command, by_option, reason_option, with_books
@@ -192,16 +193,20 @@ def restatements(books: Books, domain: str | None, period: str | None, as_json: 
         _show_restatements(found, books.changed_records(domain, period), books)
 
 
-def _show_records(records: list[RestatedRecord]) -> None:
+def _show_records(records: list[RestatedRecord], of: Restatement | ChangedRecords, books: Books) -> None:
+    (grain,) = (each.grain for each in books.signoffs(of.domain, of.period) if each.signoff == of.signoff)
+    words = RecordWording(books.money, output.printable)
+
     def said(each: RestatedRecord) -> str:
-        record = output.printable(each.record)
+        record = words.of_a_position(grain[each.model], each.record, each.record)
         if each.side == "signed":
             return f"  was: {record}" + (" (no longer in the period)" if each.differs is None else "")
         return f"  now: {record}" + (f" (changed: {', '.join(each.differs)})" if each.differs else " (added)")
 
     # One that has moved between groups comes under both.
-    places = {key: place for place, key in enumerate(dict.fromkeys(each.record_key for each in records))}
-    paired = sorted(records, key=lambda each: (places[each.record_key], each.side != "signed"))
+    paired = sorted(
+        records, key=lambda each: (-(each.size or 0), each.model, each.record_key or "", each.side != "signed")
+    )
     for line in dict.fromkeys(map(said, paired)):
         output.say(line)
     output.say()
@@ -226,12 +231,12 @@ def _show_restatements(found: list[Restatement], changed: list[ChangedRecords], 
         ]
         later = "when signed again" if own[0].signed_again else "current"
         output.table(["group", "measure", "signed", later, "delta", "run"], rows, {"signed", later, "delta"})
-        _show_records([record for row in own for record in row.records])
+        _show_records([record for row in own for record in row.records], own[0], books)
     for period in changed:
         is_restated = any(row.signoff == period.signoff for row in found)
         totals = "groups with their signed totals" if is_restated else "its signed totals"
         has = f"had, when it was signed again after receipt {period.signoff}," if period.signed_again else "has"
         output.say(f"{period.domain} {period.period} {has} {totals}, but other records in {period.model}", "cyan")
-        _show_records(period.records)
+        _show_records(period.records, period, books)
     if not found and not changed:
         output.say("No signed period has moved.")

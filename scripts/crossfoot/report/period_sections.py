@@ -41,18 +41,13 @@ def what_is_signed(
     signed: Review | Signoff, without_a_total: list[str], words: Wording, address_of: Callable[[str], str]
 ) -> list[Section]:
     """`address_of` gives an exception's, or nothing."""
-    complete = Text("Nothing is known to be missing, held back or left uncompared.", "good")
-    if signed.rules is None:
-        complete = Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
     narrowed = [
         Text(f"{plain(each['rule']).capitalize()} looks only at records where {' and '.join(each['only_where'])}.")
         for each in signed.rules or []
         if each.get("only_where")
     ]
-    if narrowed:
-        complete = Text("Nothing is known to be missing or held back.", "good")
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
-    unchecked: list[Block] = [Bullets(gaps) if gaps else complete, *narrowed]
+    unchecked: list[Block] = [Bullets(gaps) if gaps else _without_a_gap(signed, bool(narrowed)), *narrowed]
     with_exceptions = {each.rule for each in signed.exceptions}
     listed = [_as_listed(vars(each), signed) for each in signed.exceptions]
     return [
@@ -65,6 +60,15 @@ def what_is_signed(
             else []
         ),
     ]
+
+
+def _without_a_gap(signed: Review | Signoff, is_narrowed: bool) -> Text:
+    if signed.rules is None:
+        return Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
+    said = "No delivery is known to be missing or held back"
+    if any(each.get("waivers") for each in signed.sources or []):
+        said += ", beyond what is listed with its source below"
+    return Text(f"{said}." if is_narrowed or signed.carried else f"{said}. Nothing is waiting to be compared.", "good")
 
 
 def _sides(position: Row) -> Row | None:

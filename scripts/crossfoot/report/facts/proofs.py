@@ -6,7 +6,7 @@ from crossfoot.report.facts.reading import Reading
 
 def roll_forwards(reading: Reading) -> Row:
     """Deliveries that break come first, then those that take money away, then the newest."""
-    return reading.listing(
+    listed = reading.listing(
         "select * exclude (entry, line, run_id, recorded_at, number), count(*) over () as in_all "
         "from roll_forwards where entry = ? and (measure = 'row count' or failed or "
         "list_max([abs(delivered), abs(replaced), abs(deleted)]) > 0) "
@@ -16,6 +16,8 @@ def roll_forwards(reading: Reading) -> Row:
         "measure <> 'row count', measure, currency limit 60",
         reading.run.last_entry,
     )
+    rewound = reading.rows("select distinct feed from rewinds where entry = ? order by feed", reading.run.last_entry)
+    return listed | {"read_again": [row["feed"] for row in rewound]}
 
 
 def balances(reading: Reading) -> Row:

@@ -30,6 +30,11 @@ def roll_forward(facts: Row, words: Wording) -> Section | None:
     blocks: list[Block] = []
     if facts["outcome"] != "published":
         blocks.append(Text("The run did not publish, so none of this was stored.", "warn"))
+    if rolled["read_again"]:
+        again = f"After a withdrawal or a reread, deliveries of {', '.join(rolled['read_again'])} were read again"
+        blocks.append(
+            Text(f"{again}. Each opens from those that stand before it, so it may differ from earlier reports.")
+        )
     figures = list(STEPS.values())
     rows = [_rolled(line, words) for line in rolled["shown"]]
     blocks.append(Table(["Measure", *figures], rows, figures, rolled["count"]))

@@ -1,6 +1,7 @@
 """Positions to sign, sign-offs, and restatements."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from crossfoot.base.local import Row
@@ -68,15 +69,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
 
 def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
     """One line, or the two of a record that was corrected."""
-
-    def said(record: Row, names: list[str]) -> str:
-        parts = []
-        for name in names:
-            own = position.get("currencies", {}).get(name, position)
-            currency = record.get(own["currency_column"]) or own["currency"]
-            parts.append(words.records.fields({name: record[name]}, currency, position["money"]))
-        return ", ".join(parts)
-
+    said = partial(words.records.of_a_position, position)
     was, now = lines[0]["record"], lines[-1]["record"]
     if "statement" in position:
         return _moved_line_of_a_statement(lines, position, words)
@@ -120,7 +113,11 @@ def signoffs(facts: Row, words: Wording) -> Section:
         blocks += [_to_sign(period, facts, words, index == 0) for index, period in enumerate(periods)]
     if facts["to_sign"] and not words.in_the_workbench():
         advice = "Run the command in the project's folder. It records these figures and the period's exceptions."
-        blocks.append(Text(f"{advice} It asks for a reason if a part is missing or was not compared.", "quiet"))
+        advice += " It asks for a reason if a part is missing or was not compared."
+        if any(words.roles.preparers(period["domain"]) for period in facts["to_sign"]):
+            advice += " Where a period is prepared first, it refuses a signer who prepared it, accepted an exception of"
+            advice += " it or matched its items by hand."
+        blocks.append(Text(advice, "quiet"))
     return Section("Sign-off", blocks + _signed(facts, words))
 
 
