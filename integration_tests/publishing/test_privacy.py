@@ -117,7 +117,7 @@ def test_no_other_column_and_no_personal_one_is_recorded_or_shown(school):
     assert [each[:300] for each in (*lines, *files, *school.said) if any(secret in each for secret in SECRETS)] == []
     conflict, _, restated, ragged, broken = school.said[1:]
     assert "email has changed" in conflict
-    assert "receipt=a" in restated
+    assert "receipt: a" in restated
     assert "changed: pupil, contact" in restated
     assert "line 2: a text (not shown, since it may be personal) has 7 cells" in ragged
     assert "Conversion Error: the rest is not shown" in broken

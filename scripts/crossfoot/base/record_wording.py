@@ -19,6 +19,7 @@ AFTER_A_VERB = re.compile(
     r"\w+ = '(?:[^']|'')*'|\b(?P<verb>claimed|found|with|it,|the|make|add|opening|delivered|repeats|replaced|deleted"
     r"|is|hold|was|now) (?P<figure>-?\d+)\b(?![.:-]\w)"
 )
+NAMES_OF_DBT = dict.fromkeys(("value_field", "unique_field", "from_field"), "value") | {"n_records": "records"}
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class RecordWording:
         subject = exception["subject"] or {}
         if exception["rule"].endswith(".deliveries"):
             return ", ".join(filter(None, [f"delivery {subject.get('delivery') or 'folder'}", subject.get("dataset")]))
-        return self.fields({name: value and str(value) for name, value in subject.items()}, exception["currency"])
+        named = {NAMES_OF_DBT.get(name, name): value and str(value) for name, value in subject.items()}
+        return self.fields(named, exception["currency"])
 
     def sides(self, exception: Row) -> tuple[str | None, str | None]:
         """The source's value and the target's."""

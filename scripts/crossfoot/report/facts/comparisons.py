@@ -10,7 +10,7 @@ from crossfoot.ledger.tables import body_of
 from crossfoot.report.facts.reading import Reading
 
 # Differences that a rule expects, and does not fail.
-EXPECTED_ITEMS = ("late", "not_due", "out_of_scope", "rounding")
+EXPECTED_ITEMS = ("late", "not_due", "moved", "out_of_scope", "rounding")
 COMPARISON = ("rule", "dataset", "delivery", "control", "count", "failed_count")
 LINE = ("total_group", "measure", "source_value", "target_value", "delta_count", "delta_minor", "currency", "verdict")
 

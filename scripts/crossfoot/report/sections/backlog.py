@@ -113,7 +113,7 @@ def described_record(row: Row, definition: Row, words: Wording) -> Text:
         return Text(words.records.subject(row) or "all rows", note=describe(row, words, both))
     # dbt's own tests call the column by their own names for it.
     own = dict.fromkeys(VALUE_FIELDS.values(), definition["arguments"]["column_name"])
-    subject = {(own | {"n_records": "records"}).get(name, name): value for name, value in row["subject"].items()}
+    subject = {own.get(name, name): value for name, value in row["subject"].items()}
     return Text(words.records.subject(row | {"subject": subject}), note=f"The rule: {claim}")
 
 
