@@ -32,11 +32,14 @@ candidates as (
 
 findings as (
     {{ crossfoot.settlement_findings(terms, progress, within_days, carry_days, ahead_days, tolerance) }}
+),
+
+differences as (
+    {{ crossfoot.settlement_contests(within_days) }}
 )
 
 {{ crossfoot.bridge_select(outputs.columns, outputs.findings) }}
-from findings
-where _kind <> 'agrees'
+from differences
 
 {% for role in ['source', 'target'] %}
 {% set example = crossfoot.quoted_text(terms.identity[role][0].name ~ ': ') ~ ' || ' ~ crossfoot.as_text('_' ~ role ~ '_id_1') %}

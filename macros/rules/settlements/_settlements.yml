@@ -15,6 +15,16 @@ macros:
       - {name: ahead_days, description: How far ahead a record may be dated and still be waited for.}
       - {name: tolerance, description: The largest difference to accept as rounding.}
 
+  - name: settlement_contests
+    description: A select of the `findings` that do not agree, with a `_contest` that rivals for one pairing share.
+    arguments:
+      - {name: within_days, description: How many days after its batch a credit may come.}
+
+  - name: settlement_records
+    description: SQL for a digest of the batch and of the credit on a row of `findings`.
+    arguments:
+      - {name: terms, description: From settlement_terms.}
+
   - name: settlement_outputs
     description: The `columns` that settlements_match returns, and the SQL for each on a row of `findings`.
     arguments:

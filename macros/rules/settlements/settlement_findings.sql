@@ -4,7 +4,7 @@ select
     {%- for name in crossfoot.settlement_ids(role, terms) %}
     {{ rows }}.{{ name }},
     {%- endfor %}
-    {%- for name in ['_item', '_amount', '_currency', '_reference', '_day', '_date', '_owner_by', '_problem'] %}
+    {%- for name in ['_item', '_amount', '_currency', '_reference', '_day', '_date', '_owner_by', '_problem', '_link', '_is_referenced'] %}
     {{ rows }}.{{ name }} as _{{ role }}{{ name }},
     {%- endfor %}
     row_number() over (partition by {{ rows }}._item order by batches._item, credits._item) = 1 as _is_first_of_{{ role }},
@@ -13,7 +13,7 @@ select
     and (count(*) over (partition by batches._item) > 1 or count(*) over (partition by credits._item) > 1) as _is_contested
 from (select * from items where _role = 'source') as batches
 full join (select * from items where _role = 'target') as credits
-    on batches._link = credits._link
+    on batches._link = credits._link and batches._problem is null and credits._problem is null
     and (
         batches._is_referenced
         or (
@@ -62,6 +62,44 @@ where
 {% endmacro %}
 
 
+{# Those that could not be paired for want of a way to choose: all of one reference, or of one amount with no long gap between them. #}
+{% macro settlement_contests(within_days) %}
+{%- set in_order = 'over (partition by _rivalry order by _own_day)' -%}
+select
+    gaps.*,
+    _rivalry || coalesce(' ' || cast(max(case when _follows_a_gap then _own_day end) {{ in_order }} as varchar), '') as _contest
+from (
+    select
+        rivals.*,
+        not coalesce(_source_is_referenced, _target_is_referenced)
+        and _own_day > lag(_own_day) {{ in_order }} + interval '{{ within_days }}' day as _follows_a_gap
+    from (
+        select
+            findings.*,
+            case when _kind in ('ambiguous', 'duplicate', 'missing') then coalesce(_source_link, _target_link) end as _rivalry,
+            case when _has_source then _source_day else _target_day end as _own_day
+        from findings
+        where _kind <> 'agrees'
+    ) as rivals
+) as gaps
+{% endmacro %}
+
+
+{# A digest of each record of a finding, by which it is known in the next one that it is part of. #}
+{% macro settlement_records(terms) %}
+    {% set digests = [] %}
+    {% for role in ['source', 'target'] %}
+        {% set parts = ["'batch'", '_source_currency'] if role == 'source' else ["'credit'"] %}
+        {% for name in crossfoot.settlement_ids(role, terms) %}
+            {% do parts.append(crossfoot.as_text(name)) %}
+        {% endfor %}
+        {% set digest = crossfoot.md5_of("concat_ws('|', " ~ parts | join(', ') ~ ')') %}
+        {% do digests.append('case when _has_' ~ role ~ ' then substr(' ~ digest ~ ', 1, 12) end') %}
+    {% endfor %}
+    {{ return("concat_ws(' ', " ~ digests | join(', ') ~ ')') }}
+{% endmacro %}
+
+
 {% macro settlement_outputs(terms) %}
     {% set outputs = {} %}
     {% set key_names = terms.identity.target | map(attribute='name') | list %}
@@ -77,7 +115,7 @@ where
         {% set amount = 'case when _has_' ~ role ~ ' then cast(_' ~ role ~ '_amount as varchar) end' %}
         {% do outputs.update({role ~ '_value': amount}) %}
     {% endfor %}
-    {% set columns = crossfoot.bridge_columns(outputs | list, terms.owners) %}
+    {% set columns = crossfoot.bridge_columns(outputs | list, terms.owners) + ['_counted', '_contest'] %}
 
     {% set delta -%}
         (case
@@ -93,6 +131,8 @@ where
         'event_date': 'case when _has_source then _source_date else _target_date end',
         '_detail': crossfoot.settlement_detail(),
         '_owner_by': 'coalesce(case when _has_target then _target_owner_by end, case when _has_source then _source_owner_by end)',
+        '_counted': crossfoot.settlement_records(terms),
+        '_contest': 'substr(' ~ crossfoot.md5_of('_contest') ~ ', 1, 12)',
         '_kind': '_kind',
         '_failed': "_kind not in ('not_due', 'rounding', 'moved')",
     }) %}

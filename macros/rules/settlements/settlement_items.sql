@@ -76,9 +76,8 @@ group by {{ ids }}, _currency, _in_scope
 select
     *,
     row_number() over (order by _role, {{ (batch + key) | join(', ') }}, _currency, _amount, _day, _reference) as _item,
-    {#- What an item must share with its counterpart. An item with a problem is matched with nothing. #}
+    {#- What an item must share with its counterpart. #}
     case
-        when _problem is not null then null
         when _is_referenced and _is_in_several_currencies then 'part ' || coalesce(_currency, '') || ' ' || _reference
         when _is_referenced then 'reference ' || _reference
         else 'amount ' || coalesce(_currency, '') || ' ' || cast(cast(_amount as decimal(38, 0)) as varchar)

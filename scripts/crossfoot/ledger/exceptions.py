@@ -73,9 +73,11 @@ class ExceptionState(Difference):
     other_date: date | None = field(default=None, repr=False)
     """The target's day, where the two sides date the record differently."""
     counted: str | None = field(default=None, repr=False)
-    """Where its test names a value and no record: a digest of each record's key, or nothing if they are not known."""
+    """Where its subject is a value or a pair: a digest of each record's key, or nothing if they are not known."""
     other_currencies: JsonObject | None = field(default=None, repr=False)
     """Where a broken file is out in several currencies, the minor units of each but `currency`."""
+    contest: str | None = field(default=None, repr=False)
+    """What the batches and credits share that are rivals for one pairing."""
     rule_owner: str = field(repr=False)
     watched: bool = field(repr=False)
     """Whether its rule still looks at its record."""

@@ -61,7 +61,7 @@ repeated as (select key from keyed group by key having count(*) > 1),
 
 merged as (
     select key, rule, subject, finding, detail, {{ values | join(', ') }}, event_date, owner, owner_by, record_columns, values_digest,
-        other_date, counted, other_currencies
+        other_date, counted, other_currencies, contest
     from keyed
     anti join repeated using (key)
     union all
@@ -75,7 +75,7 @@ merged as (
         {% endfor %}
         sum(delta_count)::bigint, sum(delta_minor)::bigint, min(currency), min(event_date), min(owner), min(owner_by),
         min(record_columns), left(sha256(string_agg(values_digest, '' order by values_digest)), 16), min(other_date), min(counted),
-        min(other_currencies)
+        min(other_currencies), min(contest)
     from keyed
     semi join repeated using (key)
     group by key
@@ -141,6 +141,7 @@ seen as (
                 and ({{ differs('found', 'known') }} or concat(found.subject, found.detail) <> concat(known.subject, known.detail))
                 then 'seen'
             when found.detail is distinct from known.detail and not ({{ blocked }} and known.released) then 'seen'
+            when known.contest is distinct from found.contest and not ({{ blocked }} and known.released) then 'seen'
             when not known.watched or known.values_digest is distinct from found.values_digest or not (known.released or {{ blocked }}) then 'seen'
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
@@ -204,6 +205,10 @@ counted_again as (
     select key, 'a record that it counted still fails' as cause
     from counted_before
     semi join (from counted_now where record <> '') using (rule, record)
+    union all
+    select key, 'a record that it counted is waiting to be compared'
+    from counted_before
+    semi join (select rule, unnest(string_split(counted, ' ')) as record from findings where finding = 'not_due') using (rule, record)
     union all
     select distinct key, 'its test does not say which records it counts, and has found others that may be the same'
     from counted_before

@@ -64,7 +64,7 @@
 {% endset %}
 insert into findings (
     rule, subject, label, finding, failed, detail, measure, source_value, target_value, delta_count, delta_minor, currency,
-    event_date, owner, owner_by, identity, record_columns, values_digest, other_date, counted
+    event_date, owner, owner_by, identity, record_columns, values_digest, other_date, counted, contest
 )
 select
     {{ rule | literal }},
@@ -89,7 +89,8 @@ select
     case when {{ column('_target_day', 'date') }} <> {{ column('_source_day', 'date') }} and {{ standard('event_date', 'date') }} is not null
         then {{ column('_target_day', 'date') }}
     end,
-    {{ column('_counted') if '_counted' in columns or not is_counting else "''" }}
+    {{ column('_counted') if '_counted' in columns or not is_counting else "''" }},
+    {{ column('_contest') }}
 from result
 where coalesce({{ column('_kind') }}, '') not in ('total', 'out_of_scope', 'to_next_day', 'from_day_before') and {{ column('_waiting_day') }} is null;
 

@@ -11,16 +11,29 @@ with sides as (
     qualify entry = max(entry) over (partition by rule)
 ),
 
+{# Rivals for one pairing are at stake for what one side has over the other. #}
+netted as (
+    select *, case when contest is null then abs(delta_minor::hugeint) else least(
+        abs(delta_minor::hugeint),
+        greatest(0, sign(delta_minor) * sum(delta_minor) over rivals - coalesce(abs(sum(delta_minor) over earlier_on_its_side), 0))
+    ) end as _value
+    from ({{ exceptions }})
+    window
+        rivals as (partition by rule, currency, contest),
+        earlier_on_its_side as (
+            partition by rule, currency, contest, sign(delta_minor) order by key rows between unbounded preceding and 1 preceding
+        )
+),
+
 described as (
     select
-        found.*,
-        coalesce(abs(delta_minor::hugeint), 0) as _value,
+        found.* replace (coalesce(_value, 0) as _value),
         coalesce(roots, [rule]) as _roots,
         seeds as _seeds,
         json_exists(subject, '$.measure') or coalesce(compares_totals, false) as _is_total,
         json_extract_string(subject, '$.*') as _record,
         coalesce(rule in (select rule from rules where gate = 'hard'), false) as _blocks
-    from ({{ exceptions }}) as found
+    from netted as found
     left join sides using (rule)
 ),
 
@@ -70,7 +83,7 @@ valued as (
 
 {# An item that has not cleared has its own sign, and one that only the source has lowers the difference. #}
 records as (
-    select *, delta_minor::hugeint * if(ends_with(rule, '_items_clear') and finding = 'missing', -1, 1) as _delta
+    select *, sign(delta_minor) * _value * if(ends_with(rule, '_items_clear') and finding = 'missing', -1, 1) as _delta
     from valued
     where _value > 0 and not _is_total
 ),

@@ -3,7 +3,7 @@ create or replace table findings (
     rule varchar, subject json, label varchar, finding varchar, failed boolean, detail varchar, measure varchar,
     source_value varchar, target_value varchar, delta_count bigint, delta_minor bigint, currency varchar,
     event_date date, owner varchar, owner_by varchar, identity varchar, record_columns varchar[], values_digest varchar,
-    other_date date, counted varchar, other_currencies json
+    other_date date, counted varchar, other_currencies json, contest varchar
 );
 create or replace table waiting (rule varchar, day date, records bigint);
 create or replace table legs (

@@ -15,7 +15,7 @@ from crossfoot.ledger.ledger import Ledger
 AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
 STAKED = (
     "key, rule, subject, finding, source_value, target_value, delta_minor, currency, event_date, other_date, "
-    "other_currencies, first_seen"
+    "other_currencies, contest, first_seen"
 )
 
 

@@ -22,7 +22,7 @@ select
     case when latest.watched then evaluations.clock else latest.last_seen end as last_seen,
     case when latest.watched then evaluations.run_id else latest.seen_in end as run_id,
     latest.status, latest.person, latest.reason, latest.cause, latest.values_digest, latest.watched, latest.released,
-    latest.other_date, latest.counted, latest.other_currencies, latest.entry
+    latest.other_date, latest.counted, latest.other_currencies, latest.contest, latest.entry
 from latest
 left join evaluations on latest.rule = evaluations.rule and evaluations.age = 1
 where latest.age = 1
