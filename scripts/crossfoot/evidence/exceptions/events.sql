@@ -126,6 +126,28 @@ as_first_coded as (
     where known.cause is not null and first.rule = known.former_rule
 ),
 
+{# Money moves between totals, pairs and unnamed rows, so new ones beside a release's would count it twice. #}
+put_off as (
+    select key
+    from found
+    anti join (from known where status in {{ standing }}) using (key)
+    where
+        {{ blocked }} and rule in (select rule from rules_now where not is_hard)
+        and (
+            json_exists(subject, '$.measure') or rule in (select rule from rule_results where compares_totals)
+            or counted is not null or record_columns is not null
+        )
+        and delta_minor <> 0
+        and rule in (
+            select known.rule
+            from known
+            left join found using (key)
+            where
+                known.status in {{ standing }} and known.released and known.watched and known.delta_minor <> 0
+                and known.delta_minor is distinct from found.delta_minor
+        )
+),
+
 seen as (
     select
         case
@@ -165,6 +187,7 @@ seen as (
         end as cause
     from found
     left join (from known union all by name select key, unnest(last) from long_ended) as known using (key)
+    anti join put_off using (key)
     where event is not null
 ),
 
