@@ -1,8 +1,10 @@
 """What a sign-off says of the checks that somebody agreed, and of the lists that they read."""
 
 import json
+import re
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import yaml
@@ -277,3 +279,24 @@ def test_the_evidence_does_not_say_that_nothing_waits_above_a_record_that_does(s
     _, unchecked, *_ = what_is_signed(replace(signed, carried=[batch]), [], Wording(facts["settings"]), str)
     said, table = unchecked.blocks
     assert ("waiting" in said.text, table.headings[0]) == (False, "Still waiting to be compared")
+
+
+def test_a_blocked_run_does_not_add_its_totals_to_those_of_the_release(shop):
+    def worth(result):
+        report = Path(result.json["report"])
+        values = json.loads(report.with_suffix(".json").read_text())["exceptions"]["values"]
+        return {each["currency"]: each["value_minor"] for each in values}["GBP"], report.read_text()
+
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,11.00\n"})
+    shop.publish().ok()
+    (record,) = shop.books.exceptions(rule="same_records")
+    shop.books.accept(record.key, by="Lena", reason="A tip")
+    before, page = worth(shop.publish().ok())
+    assert (before, "£11.00 (accepted)" in re.sub("<[^>]*>", "", page)) == (1000, True)
+
+    shop.deliver("book", "d3", {"paid": "id,day,currency,amount\na,2026-09-15,GBP,11.00\n"})
+    shop.write("tests/refuses.sql", "select id from {{ ref('booked') }} where day > '2026-09-14'")
+    assert worth(shop.publish())[0] == 1000
+    (shop.root / "tests/refuses.sql").unlink()
+    shop.publish().ok()
+    assert len(shop.books.exceptions(rule="same_totals")) == 2

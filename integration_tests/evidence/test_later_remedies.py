@@ -202,6 +202,7 @@ def test_a_review_names_a_delivery_that_was_withdrawn(clinic):
     clinic.publish().ok()
     clinic.deliver("book", "d3", {"paid": f"{HEADER}e,2026-09-16,Bo,Later,5.00\n"})
     clinic.publish().ok()
+    assert "now ₹86.00" in clinic.run("withdraw", "book", "d2", "--dry-run").out
     clinic.books.withdraw("book", "d2", by="Lena", reason="A test file")
     assert "deliveries of book were read again" in Path(clinic.publish().ok().json["report"]).read_text()
     (source,) = clinic.books.review("fees", "2026-09").sources

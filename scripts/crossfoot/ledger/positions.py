@@ -51,6 +51,8 @@ class FigureMove(Cell):
     day: date | None = None
     person: str | None = None
     before: Decimal | None
+    restated: Decimal | None = None
+    """What a signed total is now, if it has moved before."""
     after: Decimal | None
     delta: Decimal | None
     in_all: int

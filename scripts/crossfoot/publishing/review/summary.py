@@ -128,9 +128,10 @@ def _figures(row: FigureMove | TableFigure, words: Wording, *, is_by_day: bool =
     if is_by_day and row.measure in statement_rows.MEASURES:
         name = f"the day's movement in {name}"
     is_back = isinstance(row, FigureMove) and row.person and row.delta == 0
+    is_restated = isinstance(row, FigureMove) and row.restated not in (None, row.before)
     return [
         name,
-        words.cell(vars(row), "before"),
+        Text(words.cell(vars(row), "before"), note=f"now {words.cell(vars(row), 'restated')}" if is_restated else ""),
         words.cell(vars(row), "after"),
         "back as signed" if is_back else words.change(row.delta, wording.currency_of(vars(row))),
     ]

@@ -1,12 +1,15 @@
 """Both sides' totals, the bridges between them, and the figures read back from the release."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from crossfoot.base.local import Row
 from crossfoot.base.records import as_plain
 from crossfoot.evidence.exceptions.bridges import as_bridges
+from crossfoot.ledger.exceptions import STANDING
 from crossfoot.ledger.rules import BridgeLine
 from crossfoot.ledger.tables import body_of
+from crossfoot.report.facts.backlog import SHOWN
 from crossfoot.report.facts.reading import Reading
 
 # Differences that a rule expects, and does not fail.
@@ -28,7 +31,18 @@ def totals(reading: Reading) -> Row:
 def bridges(reading: Reading) -> Row:
     listed = reading.listing("bridges.sql", list(EXPECTED_ITEMS))
     lines = [BridgeLine(**{name: row[name] for name in body_of(BridgeLine)}) for row in listed["shown"]]
-    return listed | {"shown": as_plain(as_bridges(lines))}
+    return listed | {"shown": as_plain(as_bridges(lines)), "changed": [*_changed_records(reading, lines)]}
+
+
+def _changed_records(reading: Reading, lines: list[BridgeLine]) -> Iterator[Row]:
+    """A blocked run's values may not be those of an exception on published data."""
+    for line in (each for each in lines if each.item == "changed"):
+        yield from reading.rows(
+            f"select {SHOWN} from recent_exceptions where rule = $1 and finding = 'changed' and status in {STANDING} "
+            "and (not released or $2) and coalesce(abs(event_date - $3::date) <= 1 or other_date = $3::date, true) "
+            "order by abs(delta_minor::hugeint) desc, key limit 20",
+            line.rule, reading.run.outcome == "published", line.day,
+        )  # fmt: skip
 
 
 def readbacks(reading: Reading) -> Row:

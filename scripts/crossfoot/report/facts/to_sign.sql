@@ -1,4 +1,4 @@
-{#- For each domain: the periods that were restated, the newest unsigned days, and the newest month that has ended. -#}
+{#- For each domain: the periods that were restated, the newest unsigned days, and the newest months that have ended since the last signed one. -#}
 with days as (
     {# A day that has not begun cannot be signed, and neither can one that stands for `never`. #}
     select distinct domain, day from positions where day between '1900-01-01' and $1::date + 1
@@ -13,10 +13,11 @@ unsigned as (
 ),
 
 months as (
-    select domain, strftime(max(day), '%Y-%m') as period
+    select distinct domain, strftime(day, '%Y-%m') as period
     from days
-    where last_day(day) < $1::date
-    group by domain
+    where last_day(day) < $1::date and not exists (
+        select 1 from unrevoked_signoffs as signoffs where signoffs.domain = days.domain and first_day < last_day and last_day >= days.day
+    )
 ),
 
 offered as (
@@ -26,7 +27,7 @@ offered as (
     union all
     select domain, day::varchar, 'day' from unsigned
     union all
-    select domain, period, 'month' from months anti join unrevoked_signoffs using (domain, period)
+    select domain, period, 'month' from months
 )
 
 select domain, period, why, count(*) over (partition by domain, why) as of_its_kind

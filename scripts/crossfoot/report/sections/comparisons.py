@@ -13,6 +13,8 @@ from crossfoot.report.waterfall import waterfall
 from crossfoot.report.wording import Wording
 
 EXAMPLES_SHOWN = 3
+# The names of the columns that differ end an example.
+LAST_UNIT = re.compile(r"_minor(?=(?:, \w+)*$)")
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 VERDICTS = {
     "agrees": Text("Agrees", "good"),
@@ -100,13 +102,13 @@ def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, 
         return f"{examples}The rule takes only {' and '.join(scopes)}"
     described = {
         wording.pairs(row["subject"]) + ":": f"{words.records.subject(row)}: {describe(row, words, both)}"
-        for row in facts["exceptions"]["shown"]
-        if (row["rule"], row["finding"], step["item"]) == (bridge["rule"], "changed", "changed")
+        + (" (accepted)" if row["status"] == "accepted" else "")
+        for row in facts["bridges"]["changed"]
+        if (row["rule"], step["item"]) == (bridge["rule"], "changed")
     }
-    # A record whose exception is accepted, or is not among those shown, is still a part of the step.
     records = [
         next((text for start, text in described.items() if wording.group(example).startswith(start)), example)
-        for example in step["examples"]
+        for example in (LAST_UNIT.sub("", each) for each in step["examples"])
     ]
     return wording.with_names(_examples(records), both)
 

@@ -133,7 +133,7 @@ def _bridges(run: str, rules: list[RuleOutcome], most: int) -> list[Fold]:
     found.sort(key=lambda each: ((each.rule, str(each.day)) != asked, not findings[each.rule], not each.differs))
     failed = {each.rule for each in rules if each.result == "failed"}
     as_run = {each.rule: vars(each) for each in rules}
-    facts = {"rules": {"shown": [*as_run.values()]}, "exceptions": {"shown": []}}
+    facts = {"rules": {"shown": [*as_run.values()]}, "bridges": {"changed": []}}
     folds: list[Fold] = []
     for bridge in found[:most]:
         both = wording.spoken_sides(as_run[bridge.rule]["definition"]) or ("the source", "the target")
