@@ -300,3 +300,34 @@ def test_a_blocked_run_does_not_add_its_totals_to_those_of_the_release(shop):
     (shop.root / "tests/refuses.sql").unlink()
     shop.publish().ok()
     assert len(shop.books.exceptions(rule="same_totals")) == 2
+
+
+def test_accepting_a_record_in_the_wrong_group_raises_no_stake_and_leaves_it_with_whom_it_was_assigned(sandbox):
+    roles = ["*,lead,Lena,true", "*,lead:P2,Dara,false", "*,clerk,Cy,false"]
+    sandbox.write("seeds/crossfoot_roles.csv", "\n".join(["domain,role,person,may_sign", *roles, ""]))
+    for feed, pupil in (("gateway", "P1"), ("book", "P2")):
+        sandbox.feed(feed, dataset("paid", COLUMNS))
+        sandbox.deliver(feed, "d1", {"paid": f"{HEADER}a,2026-09-14,{pupil},101.00\n"})
+    sandbox.current("gateway", "paid", "settled")
+    sandbox.current("book", "paid", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    config = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead", "owner_by": "pupil", "domain": "fees"}}}
+    both = {"compare_to": "ref('settled')", "event_time": "day"}
+    records = both | {"key": ["id"], "columns": ["amount_minor", "pupil"]}
+    totals = both | {"by": ["pupil"], "sums": ["amount_minor"], "count": False, "by_day": True, "time_range": False}
+    tests = [
+        {"crossfoot.records_match": {"name": "same_records", "arguments": records, "config": config}},
+        {"crossfoot.totals_match": {"name": "same_totals", "arguments": totals, "config": config}},
+    ]
+    sandbox.write("models/rules.yml", {"models": [{"name": "paid", "data_tests": tests}]})
+    sandbox.publish().ok()
+    (record,) = sandbox.books.exceptions(rule="same_records")
+    assert record.owner == "lead:P2"
+    sandbox.books.assign(record.key, to="clerk", by="Dara")
+    sandbox.books.accept(record.key, by="Cy", reason="Siblings")
+    facts = json.loads(Path(sandbox.publish().ok().json["report"]).with_suffix(".json").read_text())["exceptions"]
+    assert (facts["count"], [each["value_minor"] for each in facts["values"]]) == (2, [0])
+    assert sandbox.books.review("fees", "2026-09").at_stake == {"accepted": {}, "open": {}, "together": {}}
+
+    sandbox.deliver("book", "d2", {"paid": f"{HEADER}a,2026-09-14,P3,101.00\n"})
+    sandbox.publish().ok()
+    assert [(each.status, each.owner) for each in sandbox.books.exceptions(rule="same_records")] == [("open", "clerk")]

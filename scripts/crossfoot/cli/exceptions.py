@@ -1,5 +1,6 @@
 import functools
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -114,11 +115,13 @@ def show(books: Books, key: str, as_json: bool) -> None:
     history: list[tuple[datetime, str, str | None, str | None]] = [
         (
             e.recorded_at,
-            f"assigned to {e.owner}" if e.event == "assigned" else e.event,
+            f"assigned to {e.owner}"
+            if e.event == "assigned"
+            else e.event + (f", now with {e.owner}" if e.owner != before.owner else ""),
             e.person or e.run_id,
             e.reason or e.cause,
         )
-        for e in exception.events
+        for before, e in pairwise([*exception.events[:1], *exception.events])
     ]
     history += [
         (each.recorded_at, f"attached {each.file_name}" if each.file_name else "commented", each.person, each.text)

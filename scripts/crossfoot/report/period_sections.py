@@ -65,7 +65,7 @@ def what_is_signed(
 def _without_a_gap(signed: Review | Signoff, is_narrowed: bool) -> Text:
     if signed.rules is None:
         return Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
-    said = "No delivery is known to be missing or held back"
+    said = "No delivery of the period is known to be missing or held back"
     if any(each.get("waivers") for each in signed.sources or []):
         said += ", beyond what is listed with its source below"
     return Text(f"{said}." if is_narrowed or signed.carried else f"{said}. Nothing is waiting to be compared.", "good")
@@ -137,8 +137,7 @@ def _exceptions(
     }
     blocks: list[Block] = []
     if worth.get("accepted") and worth.get("open"):
-        overlap = "Money that an accepted exception and an open one both find is under each heading below"
-        blocks.append(Text(f"{worth['together'] or 'Nothing'} is at stake in all, counted once.", note=overlap))
+        blocks.append(Text(f"{worth['together']} is at stake in all, counted once."))
     for fate, statuses in FATES.items():
         own = [row for row in found if row["status"] in statuses]
         rows: list[list[Cell]] = [

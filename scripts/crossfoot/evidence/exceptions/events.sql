@@ -168,7 +168,11 @@ seen as (
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
         found.*,
-        case when found.rule_owner = known.rule_owner then known.owner else found.rule_owner end as owner,
+        case
+            when found.rule_owner = known.rule_owner then known.owner
+            when known.owner <> known.rule_owner and known.owner in (select role from held_roles) then known.owner
+            else found.rule_owner
+        end as owner,
         {# The same value and count, in other records, is a new fault. #}
         coalesce(case
             when event = 'reopened' and not list_has_any(string_split(known.counted, ' '), string_split(found.counted, ' ')) then null

@@ -6,7 +6,7 @@
         union all
         select {{ columns }} from recent_exceptions anti join events using (key)
     )
-    where status in {{ open }}
+    where status in {{ open }} or status = 'accepted'
 {% endset %}
 {#- This run's own rules and results are not in the ledger yet. #}
 with events as (from ({{ events }}) qualify line = max(line) over (partition by key)),
@@ -25,5 +25,6 @@ rules as (
 
 select domain, owner, currency, count(*) filter (not is_a_further_currency) as exceptions, sum(stake) as value_minor
 from ({% include 'evidence/exceptions/stakes.sql' %})
+where status in {{ open }}
 group by all
 order by all

@@ -1,6 +1,7 @@
 {#-
 Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
 A record counts under one of the rules that found it. Totals count for what the open records of their sides do not explain.
+Give it the accepted ones too, so that an acceptance changes no stake.
 A file that is out in several currencies has one more row for each that `is_a_further_currency`.
 -#}
 {% macro same_day(one, other) %}{{ one }}._roots = {{ other }}._roots and {{ one }}._day is not distinct from {{ other }}._day{% endmacro %}
@@ -151,15 +152,14 @@ compared as (
     group by all
 ),
 
-{# Of several rules that total the same sides, the one that finds most stands for them all. #}
+{# Of several rules that total the same sides, the one that finds most in a day stands for them all. #}
 totals as (
     select
         *,
         delta_minor::hugeint as _delta,
-        sum(_value) over (partition by rule, currency, _day) as _found_that_day,
         sum(_value) over (partition by rule, currency, _day order by _value, key) as _so_far
-    from (select *, sum(_value) over (partition by rule, currency) as _found from valued where _value > 0 and _is_total)
-    qualify rule = first(rule) over (partition by _roots, currency order by _found desc, _blocks desc, rule)
+    from (select *, sum(_value) over (partition by rule, currency, _day) as _found_that_day from valued where _value > 0 and _is_total)
+    qualify rule = first(rule) over (partition by _roots, currency, _day order by _found_that_day desc, _blocks desc, rule)
 ),
 
 {# Which group a record is in is not known, nor whether two rules subtract in the same direction. #}

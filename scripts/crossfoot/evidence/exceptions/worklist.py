@@ -1,5 +1,6 @@
 """Exceptions as a person works through them: a page at a time, and how old and large the rest are."""
 
+from collections.abc import Collection
 from datetime import datetime
 from decimal import Decimal
 
@@ -45,11 +46,15 @@ def age_band(at: datetime | None) -> str:
 
 
 def ageing(ledger: Ledger, wanted: Filter) -> list[Band]:
-    staked = render("evidence/exceptions/stakes.sql", exceptions=f"select {STAKED} {ledger.exceptions.query(wanted)}")
+    listed = f"select {STAKED}, true as is_listed {ledger.exceptions.query(wanted)}"
+    others = f"from recent_exceptions anti join ({listed}) using (key) where status = 'accepted'"
+    staked = render(
+        "evidence/exceptions/stakes.sql", exceptions=f"({listed}) union all select {STAKED}, false {others}"
+    )
     found = local.rows(
         ledger.db,
         f"select {age_band(now())} as age, currency, count(*) filter (not is_a_further_currency) as count, "
-        f"sum(stake) as worth from ({staked}) group by all order by all",
+        f"sum(stake) as worth from ({staked}) where is_listed group by all order by all",
     )
     bands = {days: [row for row in found if row["age"] == days] for days in AGES}
     return [
@@ -62,12 +67,17 @@ def ageing(ledger: Ledger, wanted: Filter) -> list[Band]:
     ]
 
 
-def at_stake(ledger: Ledger, keys: list[str]) -> JsonObject:
+def at_stake(ledger: Ledger, keys: list[str], accepted: Collection[str]) -> dict[str, JsonObject]:
     """The minor units of each currency that these exceptions put in question, counted once."""
+    parts: dict[str, JsonObject] = {"accepted": {}, "open": {}, "together": {}}
     if not keys:
-        return {}
-    wanted = local.as_select({"key": "varchar"}, ({"key": key} for key in keys))
-    found = f"select {STAKED} from recent_exceptions semi join ({wanted}) using (key)"
+        return parts
+    listed = ({"key": key, "part": "accepted" if key in accepted else "open"} for key in keys)
+    wanted = local.as_select({"key": "varchar", "part": "varchar"}, listed)
+    found = f"select {STAKED}, part from recent_exceptions inner join ({wanted}) using (key)"
     staked = render("evidence/exceptions/stakes.sql", exceptions=found)
-    sums = f"select currency, sum(stake) as worth from ({staked}) where currency is not null group by 1 order by 1"
-    return {row["currency"]: plain_number(Decimal(row["worth"])) for row in local.rows(ledger.db, sums) if row["worth"]}
+    sums = f"select part, currency, sum(stake) as worth from ({staked}) group by currency, rollup (part) order by all"
+    for row in local.rows(ledger.db, sums):
+        if row["currency"] and row["worth"]:
+            parts[row["part"] or "together"][row["currency"]] = plain_number(Decimal(row["worth"]))
+    return parts

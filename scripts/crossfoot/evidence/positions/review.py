@@ -102,11 +102,9 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         rules=[as_plain(each) | {"claim": each.claim, "sides": sides(each.definition)} for each in covered.rules],
         sources=as_plain(covered.sources),
         carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
-        at_stake={
-            "accepted": at_stake(ledger, [each.key for each in exceptions if each.status == "accepted"]),
-            "open": at_stake(ledger, [each.key for each in exceptions if each.status != "accepted"]),
-            "together": at_stake(ledger, [each.key for each in exceptions]),
-        },
+        at_stake=at_stake(
+            ledger, [each.key for each in exceptions], {each.key for each in exceptions if each.status == "accepted"}
+        ),
         missing=missing,
         content=content,
         shown=shown,

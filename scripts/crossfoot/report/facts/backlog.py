@@ -8,7 +8,7 @@ from crossfoot.base.local import Row
 from crossfoot.base.money import is_currency
 from crossfoot.base.sql import literal, render
 from crossfoot.evidence.exceptions.worklist import age_band
-from crossfoot.ledger.exceptions import OPEN
+from crossfoot.ledger.exceptions import OPEN, STANDING
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.report.facts.reading import Reading
 
@@ -25,19 +25,21 @@ def exceptions(reading: Reading) -> Row:
     age = age_band(reading.run.finished_at)
     columns = f"{SHOWN}, other_date, other_currencies, contest"
     staked = render(
-        "evidence/exceptions/stakes.sql", exceptions=f"select {columns} from recent_exceptions where status in {OPEN}"
+        "evidence/exceptions/stakes.sql",
+        exceptions=f"select {columns} from recent_exceptions where status in {STANDING}",
     )
     reading.rows(
         f"create or replace temp table report_stakes as select * exclude (is_hard), {age} as age, "
-        f"is_hard and finding is distinct from 'hole' and ? as blocks from ({staked})",
+        f"is_hard and finding is distinct from 'hole' and ? as blocks from ({staked}) where status in {OPEN}",
         reading.run.outcome != "published",
     )
     reading.rows("create or replace temp view report_open as from report_stakes where not is_a_further_currency")
-    # Among themselves, since a rule that does not block may have found the same money.
+    # Among themselves, since a rule that does not block may have found the same money. Never more than all.
     blocking = render("evidence/exceptions/stakes.sql", exceptions=f"select {columns} from report_open where blocks")
+    in_all = "select sum(stake) from report_stakes where currency = own.currency"
     blocked_by = reading.rows(
-        "select currency, count(*) filter (not is_a_further_currency) as count, sum(stake) as value_minor "
-        f"from ({blocking}) group by 1 order by 1"
+        "select currency, count(*) filter (not is_a_further_currency) as count, "
+        f"least(sum(stake), ({in_all})) as value_minor from ({blocking}) as own group by 1 order by 1"
     )
     found = reading.rows("backlog.sql", GROUPS_SHOWN)
     groups = {

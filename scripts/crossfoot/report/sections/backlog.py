@@ -68,7 +68,7 @@ def exceptions(facts: Row, words: Wording) -> Section:
             f"{words.figure(backlog['count'])} open{f', worth {worth}' if worth else ''}. The oldest was found on "
             f"{words.time(oldest['first_seen'])}, and is with {words.holders(oldest['domain'], oldest['owner'])}.",
             note="Opposite differences do not cancel. A record that two rules find under the same key counts once, "
-            "and a total only for what the open records do not explain.",
+            "and a total only for what the open and accepted records do not explain.",
         ),
         summary("Owner", backlog["by_owner"], owner),
     ]
@@ -123,7 +123,7 @@ def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
     if is_of_a_file and row["finding"] == "DIGEST_MISMATCH":
         return MEANINGS[row["finding"]][0]
     detail = wording.with_names(words.records.message(row["detail"] or ""), both)
-    detail = "Its description holds personal data" if detail == WITHHELD else detail
+    detail = "The rule's own words are not shown, since they may be personal" if detail == WITHHELD else detail
     names = both or ("expected", "found")
     values = [f"{name}: {value}" for name, value in zip(names, words.records.sides(row), strict=True) if value]
     return ". ".join(filter(None, [detail, "" if is_of_a_file else "; ".join(values)]))
