@@ -250,8 +250,10 @@ def test_fifty_runs_with_nothing_new_add_only_ledger_entries_and_reports(baselin
     for _ in range(50):
         assert pending.publish().ok().json["rows_added"] == 0
     after = sizes()
-    entries = [after.pop(file) for file in after.keys() - before.keys() if file.parts[0] == "ledger"]
-    assert (len(entries), after.keys()) == (100, before.keys())
+    added = {file.stem: after.pop(file) for file in after.keys() - before.keys() if file.parts[0] == "ledger"}
+    entries = [size for name, size in added.items() if name.isdigit()]
+    # The other two each hold fifty entries together.
+    assert (len(entries), len(added), after.keys()) == (100, 102, before.keys())
     assert max(entries) < 8192
     # dbt's log and parse cache hold times, so they differ by a few bytes from run to run.
     assert [file for file in after if after[file] > before[file] + 1024 * (file.parts[0] == "dbt")] == []
