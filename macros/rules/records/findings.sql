@@ -102,8 +102,10 @@ case
     when _kind = 'duplicate'
         then 'Copies of this key: ' || cast(_in_source as varchar) || ' in the source, '
         || cast(_in_target as varchar) || ' in the target'
-    when _kind = 'missing' then 'In the source and not in the target'
-    when _kind = 'extra' then 'In the target and not in the source'
+    {%- for kind, holder, lacking in [('missing', 'source', 'target'), ('extra', 'target', 'source')] %}
+    when _kind = '{{ kind }}'
+        then 'In the {{ holder }} and not in {{ 'what the rule takes of ' if comparison.is_filtered[lacking] }}the {{ lacking }}'
+    {%- endfor %}
     {%- if comparison.event_time %}
     when _kind = 'late'
         then 'Happened at ' || substr(cast(coalesce(

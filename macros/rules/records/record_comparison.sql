@@ -28,6 +28,7 @@
         'amount': (key + fields) | selectattr('name', 'eq', amount) | map(attribute='alias') | first | default(none),
         'currency': currency,
         'event_time': event_time,
+        'is_filtered': {'source': source.in_scope != 'true', 'target': target.in_scope != 'true'},
         'owners': crossfoot.owners_of([source, target]),
     }) }}
 {% endmacro %}
