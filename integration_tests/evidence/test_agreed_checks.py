@@ -331,3 +331,21 @@ def test_accepting_a_record_in_the_wrong_group_raises_no_stake_and_leaves_it_wit
     sandbox.deliver("book", "d2", {"paid": f"{HEADER}a,2026-09-14,P3,101.00\n"})
     sandbox.publish().ok()
     assert [(each.status, each.owner) for each in sandbox.books.exceptions(rule="same_records")] == [("open", "clerk")]
+
+
+def test_another_cut_off_needs_agreeing_and_the_evidence_says_which_was_signed(school):
+    def declare(cutoff, **retired):
+        project = yaml.safe_load((school.root / "dbt_project.yml").read_text())
+        day = {"timezone": "Europe/London", "cutoff": cutoff}
+        project["vars"] = project.get("vars", {}) | {"crossfoot_business_day": day, "crossfoot_retired": retired}
+        school.write("dbt_project.yml", project)
+
+    declare("22:00")
+    signed = school.books.signoff("fees", "2026-09", by="Lena", run=school.publish().ok().json["run_id"])
+    declare("23:00")
+    (failure,) = school.run("check", "--json").json["failures"]
+    assert "crossfoot_retired: {business day Europe/London 22:00: PERSON}" in failure["message"]
+    declare("23:00", **{"business day Europe/London 22:00": "Lena"})
+    school.run("check").ok()
+    school.publish().ok()
+    assert "ended at 22:00 in Europe/London" in first_page_of_the_evidence(school, signed.signoff)

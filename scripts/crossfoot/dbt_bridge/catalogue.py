@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from datetime import date
+from datetime import date, time
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,7 @@ class Catalogue:
         day = parse(BusinessDay, project.variables.get("crossfoot_business_day") or {}, "var crossfoot_business_day")
         zones = {feed.timezone for feed in self.feeds}
         self.timezone = day.timezone or (zones.pop() if len(zones) == 1 else "UTC")
+        self.cutoff = f"{day.cutoff or time():%H:%M}"
         self._check_event_times(day)
         self._put_position_gate_last()
 

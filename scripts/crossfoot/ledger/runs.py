@@ -37,6 +37,8 @@ class RunSettings(Line):
     arguments: list[str]
     personal: dict[str, list[str]] | None
     workbench: str | None
+    cutoff: str | None = None
+    """When the business day ends. Format 1 did not record it."""
 
 
 class RunEnd(Line):

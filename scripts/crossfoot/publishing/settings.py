@@ -29,6 +29,7 @@ def record_settings(ledger: Ledger, catalogue: Catalogue, roles: Roles) -> None:
     settings = RunSettings(
         project=project.name,
         timezone=catalogue.timezone,
+        cutoff=catalogue.cutoff,
         locale=project.variables.get("crossfoot_locale"),
         roles=[asdict(holder) for holder in roles.holders],
         arguments=arguments,

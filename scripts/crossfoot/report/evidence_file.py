@@ -117,8 +117,10 @@ def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount
     signoff, words = account.signoff, Wording(settings_of(ledger, project))
     title = f"{signoff.domain}, {wording.period(signoff.period)}"
     entry, head = ledger.chain.head()
+    then = ledger.runs.settings(ledger.runs.named(signoff.run_id).last_entry)
     facts = [
         f"Receipt {signoff.signoff}, on the figures of run {signoff.run_id}.",
+        *([f"Its business day ended at {then.cutoff} in {then.timezone}."] if then and then.cutoff else []),
         *([f"Prepared by {signoff.prepared_by}."] if signoff.prepared_by else []),
         *([f"The signer's reason: {signoff.reason}"] if signoff.reason else []),
         f"Its state today: {STATES[signoff.status].text.lower()}.",

@@ -26,6 +26,7 @@ WORKED_OUT = {"money": None, "currencies": None, "statement": None}
 WAS_A_GATE = "was a"
 NOT_PERSONAL = "is no longer declared `personal`, so its values may reach the ledger and reports"
 RETIRED = "crossfoot_retired"
+BUSINESS_DAY = "business day"
 # A change whose direction cannot be told may be any of the others.
 LOOSENING = ("removed", "weaker", "unclear")
 AGREEMENT = ("version:", "agreed_by:")
@@ -48,6 +49,7 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
     found = [
         *rule_changes(before, rules, retired, present),
         *_signers(then, now),
+        *_business_day(then, catalogue, retired),
         *_no_longer_personal(then, catalogue, retired),
         *_freshness(ledger, live, catalogue, retired),
     ]
@@ -81,7 +83,7 @@ def unagreed(found: list[Change]) -> Iterator[Failure]:
             yield Failure("GATE_FAILED", f"rule {name} is removed. {to_retire}")
         elif name.endswith(".freshness"):
             yield Failure("GATE_FAILED", f"{name} may now let an older table be signed ({what}). {to_retire}")
-        elif name.endswith(".position"):
+        elif name.endswith(".position") or name.startswith(BUSINESS_DAY):
             yield Failure("GATE_FAILED", f"{name} changes what is signed ({what}). {to_retire}")
         else:
             yield Failure("GATE_FAILED", f"rule {name} may now let more through ({what}). {remedy}")
@@ -266,6 +268,14 @@ def _no_longer_personal(then: RunSettings | None, catalogue: Catalogue, retired:
         for column in sorted({*personal[node]} - {*catalogue.personal.get(node, ())}):
             name = f"{node.split('.', 2)[2]}.{column}"
             yield Change(name, "weaker", NOT_PERSONAL, needs_agreeing=name not in retired)
+
+
+def _business_day(then: RunSettings | None, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:
+    """The old one is what is retired, so that one agreement does not cover the next change too."""
+    if then and (then.timezone, then.cutoff or catalogue.cutoff) != (catalogue.timezone, catalogue.cutoff):
+        name = f"{BUSINESS_DAY} {then.timezone} {then.cutoff or catalogue.cutoff}"
+        what = f"now ends at {catalogue.cutoff} in {catalogue.timezone}"
+        yield Change(name, "unclear", what, needs_agreeing=name not in retired)
 
 
 def _freshness(ledger: Ledger, live: Run, catalogue: Catalogue, retired: dict[str, str]) -> Iterator[Change]:

@@ -1,6 +1,7 @@
 """A review as a page for the pull request."""
 
 from crossfoot.evidence.positions import statement_rows
+from crossfoot.ledger.exceptions import ExceptionMove
 from crossfoot.ledger.positions import FigureMove
 from crossfoot.publishing.review.figures import TableFigure
 from crossfoot.publishing.review.review import Review
@@ -109,7 +110,7 @@ def _exceptions(review: Review, words: Wording) -> Section | None:
             row.owner,
             Text(
                 words.figure(row.delta_minor, row.currency),
-                note=f"was {was}" if (was := words.figure(row.former_delta_minor, row.former_currency)) else "",
+                note=_formerly(row, words),
             ),
         ]
         for row in moves
@@ -120,6 +121,14 @@ def _exceptions(review: Review, words: Wording) -> Section | None:
         if rows
         else None
     )
+
+
+def _formerly(row: ExceptionMove, words: Wording) -> str:
+    if row.effect != "changed":
+        return ""
+    if (row.former_delta_minor, row.former_currency) == (row.delta_minor, row.currency):
+        return "as before, between other values"
+    return f"was {words.figure(row.former_delta_minor, row.former_currency) or 'not known'}"
 
 
 def _figures(row: FigureMove | TableFigure, words: Wording, *, is_by_day: bool = False) -> list[Cell]:
