@@ -349,3 +349,16 @@ def test_another_cut_off_needs_agreeing_and_the_evidence_says_which_was_signed(s
     school.run("check").ok()
     school.publish().ok()
     assert "ended at 22:00 in Europe/London" in first_page_of_the_evidence(school, signed.signoff)
+
+
+def test_a_record_that_two_versions_of_a_rule_have_is_at_stake_once_and_blocks_once(shop):
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,101.00\n"})
+    shop.publish().ok()
+    harder = yaml.safe_load((shop.root / "models/booked.yml").read_text())
+    for (rule,) in (each.values() for each in harder["models"][0]["data_tests"]):
+        rule["config"] = {"severity": "error", "meta": {"crossfoot": {"owner": "lead", "version": 2}}}
+    shop.write("models/booked.yml", harder)
+    facts = json.loads(Path(shop.publish().json["report"]).with_suffix(".json").read_text())["exceptions"]
+    once = [{"currency": "GBP", "value_minor": 10000}]
+    assert (facts["count"], facts["values"], facts["blocking"]) == (4, once, {"count": 2, "values": once})
+    assert facts["trend"][-1]["values"] == once

@@ -1,5 +1,5 @@
 {#- What is open once this run's events apply, for the trend. Opposite differences do not cancel. -#}
-{% set columns = 'key, rule, subject, domain, owner, currency, delta_minor, event_date, other_date, other_currencies, contest, status, finding, source_value, target_value' %}
+{% set columns = 'key, rule, rule_version, subject, domain, owner, currency, delta_minor, event_date, other_date, other_currencies, contest, status, finding, source_value, target_value' %}
 {% set exceptions %}
     from (
         select {{ columns }} from events
@@ -18,9 +18,9 @@ rule_results as (
 ),
 
 rules as (
-    select rule, gate from ({{ rule_changes }})
+    select rule, version, gate from ({{ rule_changes }})
     union all
-    select rule, gate from main.rules anti join ({{ rule_changes }}) using (rule)
+    select rule, version, gate from main.rules anti join ({{ rule_changes }}) using (rule)
 )
 
 select domain, owner, currency, count(*) filter (not is_a_further_currency) as exceptions, sum(stake) as value_minor

@@ -20,20 +20,22 @@ netted as (
     ) end as _value
     from ({{ exceptions }})
     window
-        rivals as (partition by rule, currency, contest),
+        rivals as (partition by rule, rule_version, currency, contest),
         earlier_on_its_side as (
-            partition by rule, currency, contest, sign(delta_minor) order by key rows between unbounded preceding and 1 preceding
+            partition by rule, rule_version, currency, contest, sign(delta_minor) order by key rows between unbounded preceding and 1 preceding
         )
 ),
 
+{# While runs are blocked, two versions of a rule may each have the same record. Here they are two rules. #}
 described as (
     select
-        found.* replace (coalesce(_value, 0) as _value),
-        coalesce(roots, [rule]) as _roots,
+        found.* replace (coalesce(_value, 0) as _value, rule_version || ' ' || found.rule as rule),
+        found.rule as _rule,
+        coalesce(roots, [found.rule]) as _roots,
         seeds as _seeds,
         json_exists(subject, '$.measure') or coalesce(compares_totals, false) as _is_total,
         json_extract_string(subject, '$.*') as _record,
-        coalesce(rule in (select rule from rules where gate = 'hard'), false) as _blocks
+        exists (select 1 from rules where rules.rule = found.rule and version = rule_version and gate = 'hard') as _blocks
     from netted as found
     left join sides using (rule)
 ),
@@ -188,12 +190,12 @@ stakes as (
     left join unexplained on {{ same_day('totals', 'unexplained') }} and totals.currency = unexplained.currency
 )
 
-{% set columns = 'valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _blocks)' %}
-select {{ columns }}, _blocks as is_hard, coalesce(stake, 0) as stake, false as is_a_further_currency
+{% set columns = 'valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _blocks, _rule)' %}
+select {{ columns }} replace (_rule as rule), _blocks as is_hard, coalesce(stake, 0) as stake, false as is_a_further_currency
 from valued
 left join stakes using (key)
 
 union all
 
-select {{ columns }} replace (further.key as currency, further.value::bigint as delta_minor), _blocks, abs(further.value::hugeint), true
+select {{ columns }} replace (_rule as rule, further.key as currency, further.value::bigint as delta_minor), _blocks, abs(further.value::hugeint), true
 from (from valued where other_currencies is not null) as valued, json_each(other_currencies) as further

@@ -15,8 +15,8 @@ from crossfoot.ledger.ledger import Ledger
 # Each band of age, by the day on which it starts.
 AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
 STAKED = (
-    "key, rule, subject, finding, source_value, target_value, delta_minor, currency, event_date, other_date, "
-    "other_currencies, contest, first_seen"
+    "key, rule, rule_version, subject, finding, source_value, target_value, delta_minor, currency, event_date, "
+    "other_date, other_currencies, contest, first_seen"
 )
 
 

@@ -23,7 +23,7 @@ EXCEPTIONS_SHOWN = 300
 
 def exceptions(reading: Reading) -> Row:
     age = age_band(reading.run.finished_at)
-    columns = f"{SHOWN}, other_date, other_currencies, contest"
+    columns = f"{SHOWN}, rule_version, other_date, other_currencies, contest"
     staked = render(
         "evidence/exceptions/stakes.sql",
         exceptions=f"select {columns} from recent_exceptions where status in {STANDING}",
