@@ -362,3 +362,17 @@ def test_a_record_that_two_versions_of_a_rule_have_is_at_stake_once_and_blocks_o
     once = [{"currency": "GBP", "value_minor": 10000}]
     assert (facts["count"], facts["values"], facts["blocking"]) == (4, once, {"count": 2, "values": once})
     assert facts["trend"][-1]["values"] == once
+
+
+def test_an_exception_that_is_raised_after_signing_and_then_hidden_stays_listed(shop):
+    receipt = shop.books.signoff("fees", "2026-09", by="Lena", run=shop.run_id).signoff
+    shop.deliver("gateway", "d2", {"paid": "id,day,currency,amount\nlate,2026-09-14,GBP,77.00\n"})
+    shop.publish().ok()
+    raised = sorted(each.key for each in shop.books.exceptions())
+    model = shop.root / "models/settled.sql"
+    model.write_text(f"{model.read_text()} where id <> 'late'")
+    run = shop.publish().ok().json["run_id"]
+    assert (len(raised), shop.books.signoffs()[0].exceptions_since) == (2, raised)
+    assert "2 ended" in first_page_of_the_evidence(shop, receipt)
+    shop.books.signoff("fees", "2026-09", by="Lena", run=run, reason="It was a test")
+    assert [each.exceptions_since for each in shop.books.signoffs()] == [raised, []]

@@ -1,6 +1,6 @@
 """What has been signed, and what has moved since."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -105,19 +105,38 @@ def numbered(ledger: Ledger, number: int) -> SignoffLine:
 
 
 def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None = None) -> list[Signoff]:
+    states = ledger.signoffs.states(domain, period)
+    since = exceptions_since(ledger, states)
     return [
         Signoff(
             **vars(state),
             totals=[as_figure(each, each.value) for each in ledger.signoffs.totals(state.signoff)],
             exceptions=ledger.signoffs.exceptions(state.signoff),
-            exceptions_since=exceptions_since(ledger, state),
+            exceptions_since=since[state.signoff],
         )
-        for state in ledger.signoffs.states(domain, period)
+        for state in states
     ]
 
 
-def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
+def exceptions_since(ledger: Ledger, states: list[SignoffState]) -> dict[int, list[str]]:
     """A late record on the side that a position is compared with moves nothing that was signed, and still disagrees."""
+    if not states:
+        return {}
+    first, last = min(each.first_day for each in states), max(each.last_day for each in states)
+    hidden = ledger.exceptions.hidden_within(first, last)
+    return {each.signoff: _since(ledger, each, [*_found_after(each, hidden)]) for each in states}
+
+
+def _found_after(state: SignoffState, exceptions: Sequence[ExceptionState]) -> Iterator[str]:
+    rules = {each["rule"] for each in state.rules or []}
+    for each in exceptions:
+        is_of_it = each.rule in rules or each.domain == state.domain
+        is_in_it = state.first_day <= (each.event_date or state.first_day) <= state.last_day
+        if is_of_it and is_in_it and each.last_seen > state.signed_at:
+            yield each.key
+
+
+def _since(ledger: Ledger, state: SignoffState, hidden: list[str]) -> list[str]:
     if state.status == "revoked":
         return []
     then = ledger.signoffs.exceptions(state.signoff)
@@ -130,7 +149,7 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
     if state.status == "signed_again":
         later = _next_signoff(ledger, state)
         listed = ledger.signoffs.exceptions(later)
-        gone = ledger.exceptions.statuses_at([*signed.keys() - {each.key for each in listed}], later)
+        gone = ledger.exceptions.statuses_at([*{*signed, *hidden} - {each.key for each in listed}], later)
         return [*(each.key for each in listed if has_moved(each)), *_superseded(gone)]
     live = ledger.runs.live()
     outputs = ledger.releases.outputs(live).values() if live else ()
@@ -143,7 +162,7 @@ def exceptions_since(ledger: Ledger, state: SignoffState) -> list[str]:
         for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
         if has_moved(each) or each.first_seen > state.signed_at
     ]
-    statuses = {key: each.status for key, each in ledger.exceptions.with_keys([*signed]).items()}
+    statuses = {key: each.status for key, each in ledger.exceptions.with_keys([*signed, *hidden]).items()}
     return [*standing, *_superseded(statuses)]
 
 

@@ -51,9 +51,10 @@ def signoffs(reading: Reading) -> Row:
             "(partition by signoff order by abs(delta_minor::hugeint) desc, key) <= 5 order by signoff, key",
             numbers,
         )
-        states = {each.signoff: each for each in reading.ledger.signoffs.states(None, None)}
+        states = [each for each in reading.ledger.signoffs.states() if each.signoff in numbers]
+        since = exceptions_since(reading.ledger, states)
         for row in listed["shown"]:
-            row["exceptions_since"] = len(exceptions_since(reading.ledger, states[row["signoff"]]))
+            row["exceptions_since"] = len(since[row["signoff"]])
             row["totals"] = [each for each in totals if each["signoff"] == row["signoff"]]
             row["accepted"] = [each for each in accepted if each["signoff"] == row["signoff"]]
     return listed
