@@ -396,3 +396,23 @@ def test_a_tie_is_a_gate_like_any_other(after, is_declared, retired, fails):
 def test_an_amount_that_is_still_published_leaves_its_automatic_tie_only_by_agreement(retired, fails):
     found = tie_changes("sales.ties", [Tie(**TIE)], [Tie(**TIE | {"sums": []})], False, retired, ["amount_minor"])
     assert any(change.needs_agreeing for change in found) == fails
+
+
+@pytest.mark.stories
+def test_a_column_that_is_no_longer_personal_is_not_shown_until_that_is_agreed(branch):
+    declare(branch, CONTROL, personal=False)
+    buyers = "select id, buyer from {{ crossfoot.current_version(source('till', 'receipts')) }}"
+    branch.model("buyers", buyers)
+    branch.model("others", "select id, 'Somebody' as buyer from {{ ref('sales') }}")
+    same = {"name": "same_buyer", "arguments": {"compare_to": "ref('buyers')", "key": ["id"]}}
+    branch.write("models/b.yml", {"models": [{"name": "others", "data_tests": [{"crossfoot.records_match": same}]}]})
+    branch.write("tests/no_mira.sql", f"{buyers} where buyer like 'M%'")
+
+    def all_that_is_said():
+        result = branch.run("check", "--json")
+        return result.out + result.err + summary(result) + Path(result.json["junit"]).read_text()
+
+    said = all_that_is_said()
+    assert ("Mira Sen" in said, "No record is shown" in said, "rule no_mira" in said) == (False, True, True)
+    branch.options[1] = branch.options[1][:-1] + ", crossfoot_retired: {till.receipts.buyer: ana}}"
+    assert "Mira Sen" in all_that_is_said()

@@ -16,7 +16,7 @@ from crossfoot.ledger.runs import Run
 from crossfoot.publishing.attempt import Attempt
 from crossfoot.publishing.endings import outcome_of
 from crossfoot.publishing.options import Options, select
-from crossfoot.publishing.review import safeguards
+from crossfoot.publishing.review import safeguards, withholding
 from crossfoot.publishing.review.figures import moved_tables
 from crossfoot.publishing.review.review import Review
 from crossfoot.report.facts import gather
@@ -61,6 +61,7 @@ def check(
         review = _review(attempt, live)
         review = _compared(review, attempt, live, dbt.catalogue) if live else review
         review = replace(review, unsettled=sorted(_with_other_records(attempt.ledger) - unsettled))
+        review = withholding.unless_agreed(review)
         # A preview ends as the run would, and no run refuses a change that nobody has agreed.
         unagreed = [] if supposing else [*safeguards.unagreed(review.changes or [])]
         return replace(review, outcome=_also_failing(review.outcome, unagreed))
