@@ -288,15 +288,15 @@ def test_a_blocked_run_does_not_add_its_totals_to_those_of_the_release(shop):
         return {each["currency"]: each["value_minor"] for each in values}["GBP"], report.read_text()
 
     shop.deliver("book", "d2", {"paid": "id,day,currency,amount\na,2026-09-14,GBP,11.00\n"})
-    shop.publish().ok()
+    assert worth(shop.publish().ok())[0] == 1000
     (record,) = shop.books.exceptions(rule="same_records")
     shop.books.accept(record.key, by="Lena", reason="A tip")
-    before, page = worth(shop.publish().ok())
-    assert (before, "£11.00 (accepted)" in re.sub("<[^>]*>", "", page)) == (1000, True)
+    unexplained, page = worth(shop.publish().ok())
+    assert (unexplained, "£11.00 (accepted)" in re.sub("<[^>]*>", "", page)) == (0, True)
 
     shop.deliver("book", "d3", {"paid": "id,day,currency,amount\na,2026-09-15,GBP,11.00\n"})
     shop.write("tests/refuses.sql", "select id from {{ ref('booked') }} where day > '2026-09-14'")
-    assert worth(shop.publish())[0] == 1000
+    assert worth(shop.publish())[0] == 0
     (shop.root / "tests/refuses.sql").unlink()
     shop.publish().ok()
     assert len(shop.books.exceptions(rule="same_totals")) == 2

@@ -227,7 +227,7 @@ def test_a_signoff_counts_once_the_money_that_two_rules_find(clinic):
     for each in clinic.books.exceptions(rule="large"):
         clinic.books.accept(each.key, by="Lena", reason="A crown")
     signed = clinic.books.signoff("fees", "2026-09", by="Lena", run=run)
-    assert signed.at_stake == {"accepted": {"INR": 500}, "open": {}, "together": {"INR": 500}}
+    assert signed.at_stake == {"accepted": {"INR": 200}, "open": {"INR": 300}, "together": {"INR": 500}}
     assert "5.00</span> is at stake in all, counted once" in part_of_the_evidence(clinic, signed.signoff, "index.html")
 
 
