@@ -246,10 +246,10 @@ def test_what_blocks_comes_first_and_each_owner_finds_all_of_theirs(ledger):
         select n::varchar as key, 'open' as status, 'sales' as domain, 'owner ' || n % 3 as owner, 'INR' as currency,
             if(n < 6, 'strict', 'lenient') as rule, json_object('id', 'r' || n) as subject, now() as first_seen,
             'changed' as finding, (n * 100)::varchar as source_value, (n * 200)::varchar as target_value,
-            n * 100 as delta_minor
+            n * 100 as delta_minor, 1 as rule_version
         from range(47) as t (n)"""
     rule = """select 'strict' as rule, 'added' as change, 'hard' as gate, 'clerk' as owner, '{}' as definition,
-        false as unversioned"""
+        1 as version, false as unversioned"""
     failure = "select 'GATE_FAILED' as code, 'data' as class, 'rule strict found 6' as message"
     text = add_run(ledger, "later", "blocked", exception_events=events, rule_changes=rule, failures=failure)[1][
         "report.md"
