@@ -162,8 +162,8 @@ seen as (
             when {{ is_withheld }}
                 and ({{ differs('found', 'known') }} or concat(found.subject, found.detail) <> concat(known.subject, known.detail))
                 then 'seen'
-            when found.detail is distinct from known.detail and not ({{ blocked }} and known.released) then 'seen'
-            when known.contest is distinct from found.contest and not ({{ blocked }} and known.released) then 'seen'
+            when (found.detail is distinct from known.detail or found.contest is distinct from known.contest)
+                and not ({{ blocked }} and known.released) then 'seen'
             when not known.watched or known.values_digest is distinct from found.values_digest or not (known.released or {{ blocked }}) then 'seen'
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,

@@ -1,6 +1,6 @@
 {#-
 Each of these exceptions with `stake`: its part of the money in question, so that any sum of stakes counts money once.
-A record counts under one of the rules that found it. Totals count for what the open records of their sides do not explain.
+A record counts under one of the rules that found it. Totals count for what the records of their sides do not explain.
 Give it the accepted ones too, so that an acceptance changes no stake.
 A file that is out in several currencies has one more row for each that `is_a_further_currency`.
 -#}

@@ -1,6 +1,6 @@
 """Exceptions as a person works through them: a page at a time, and how old and large the rest are."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 
@@ -67,12 +67,12 @@ def ageing(ledger: Ledger, wanted: Filter) -> list[Band]:
     ]
 
 
-def at_stake(ledger: Ledger, keys: list[str], accepted: Collection[str]) -> dict[str, JsonObject]:
+def at_stake(ledger: Ledger, statuses: Mapping[str, str]) -> dict[str, JsonObject]:
     """The minor units of each currency that these exceptions put in question, counted once."""
     parts: dict[str, JsonObject] = {"accepted": {}, "open": {}, "together": {}}
-    if not keys:
+    if not statuses:
         return parts
-    listed = ({"key": key, "part": "accepted" if key in accepted else "open"} for key in keys)
+    listed = ({"key": key, "part": "accepted" if each == "accepted" else "open"} for key, each in statuses.items())
     wanted = local.as_select({"key": "varchar", "part": "varchar"}, listed)
     found = f"select {STAKED}, part from recent_exceptions inner join ({wanted}) using (key)"
     staked = render("evidence/exceptions/stakes.sql", exceptions=found)

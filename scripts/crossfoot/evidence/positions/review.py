@@ -102,9 +102,7 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         rules=[as_plain(each) | {"claim": each.claim, "sides": sides(each.definition)} for each in covered.rules],
         sources=as_plain(covered.sources),
         carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
-        at_stake=at_stake(
-            ledger, [each.key for each in exceptions], {each.key for each in exceptions if each.status == "accepted"}
-        ),
+        at_stake=at_stake(ledger, {each.key: each.status for each in exceptions}),
         missing=missing,
         content=content,
         shown=shown,
