@@ -78,6 +78,7 @@ def test_the_demo_shows_each_command_and_the_storys_figures(story):
     said = " ".join(story.out.split())
     for expected in (
         "BLOCKED",
+        "The source is gateway payments, and the target is fee collections.",
         "Source total 412 INR 1,946,000.00",
         "After the cut-off -2 INR -7,500.00",
         "Out of scope 1 INR 3,500.00",

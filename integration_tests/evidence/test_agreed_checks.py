@@ -195,7 +195,7 @@ def test_a_payment_in_the_wrong_currency_is_at_stake_once_and_the_signed_month_s
     assert len(shop.books.exceptions()) == 3
     assert dict(shop.evidence("select currency, value_minor from exception_totals")) == {"EUR": 9000, "GBP": 0}
     page = first_page_of_the_evidence(shop, receipt)
-    assert ("rows (GBP)" in page, "3 left open" in page) == (True, True)
+    assert ("rows in GBP" in page, "3 left open" in page) == (True, True)
 
     shop.books.signoff("fees", "2026-09", by="Lena", run=shop.books.runs()[0].run_id)
     shop.books.accept(shop.books.exceptions()[0].key, by="Lena", reason="After both")
@@ -376,3 +376,14 @@ def test_an_exception_that_is_raised_after_signing_and_then_hidden_stays_listed(
     assert "2 ended" in first_page_of_the_evidence(shop, receipt)
     shop.books.signoff("fees", "2026-09", by="Lena", run=run, reason="It was a test")
     assert [each.exceptions_since for each in shop.books.signoffs()] == [raised, []]
+
+
+def test_check_says_that_an_acceptance_would_lapse(school):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    large = "select id, amount_minor as delta_minor from {{ ref('paid') }} where amount_minor > 500"
+    school.write("tests/large.sql", config + large)
+    school.publish().ok()
+    school.books.accept(school.books.exceptions()[0].key, by="Lena", reason="A gift")
+    school.deliver("book", "d2", {"paid": HEADER + "b,2026-10-02,P1,950.00\n"})
+    (moved,) = school.ask("check")["exceptions"]
+    assert (moved["effect"], "acceptance would lapse" in moved["cause"]) == ("raised", True)

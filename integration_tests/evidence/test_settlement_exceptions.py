@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from harness import column, dataset, money
 
@@ -58,3 +59,15 @@ def test_a_credit_on_the_next_day_is_no_fault_in_the_bridge(till):
     deliver(till, "bank", "d1", "1,Ra,2026-09-02,5.00")
     page = Path(till.publish().ok().json["report"]).read_text()
     assert ("On another day" in page, '<rect class="bad"' in page) == (True, False)
+    assert "Each batch counts as one record, at its net amount" in page
+
+
+def test_the_workbook_names_each_side_and_what_the_rule_claims(till):
+    deliver(till, "cards", "d1", "a,Ra,2026-09-01,5.00")
+    deliver(till, "bank", "d1", "1,Ra,2026-09-02,4.00")
+    till.publish().ok()
+    till.ask("exceptions", "export", "open.xlsx")
+    sheet = CalamineWorkbook.from_path(till.root / "open.xlsx").get_sheet_by_index(0, load_merged_cells=False)
+    row = dict(zip(*sheet.to_python(), strict=True))
+    assert (row["source"], row["target"], row["claim"]) == ("batches", "credits", "Compares credits with batches.")
+    assert "source" not in row["detail"]

@@ -144,7 +144,7 @@ def test_a_gap_counts_against_the_month_before_it_and_a_dropped_guard_hides_no_c
             sandbox.books.allow("fees", name, "SEQUENCE_GAP", by="Lena", reason="asked for")
             sandbox.feed("fees", dataset("receipts", columns))
         sandbox.publish().ok()
-    assert any("never arrived" in each for each in sandbox.books.review("fees", "2026-08").missing)
+    assert any("after a gap" in each for each in sandbox.books.review("fees", "2026-08").missing)
     assert len(sandbox.books.exceptions(rule="small", status="resolved_at_source")) == 1
 
 

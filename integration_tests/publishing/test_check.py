@@ -191,7 +191,7 @@ def test_a_change_that_passes_by_weakening_everything_is_shown_for_what_it_is(pr
     for expected in (
         "Weakened or removed: sale_has_a_shop, sale_is_small, sales.ties, till.deliveries, till.receipts.buyer.",
         "shops: removed.",
-        "| quotes | price (INR) | 1 | 3 | +2 |\n| quotes | price (JPY) | 1 | 3 | +2 |",
+        "| quotes | price, of the rows in INR | 1 | 3 | +2 |\n| quotes | price, of the rows in JPY | 1 | 3 | +2 |",
         "| sales | rows | 2 | 1 | -1 |",
         "| sales | amount | ₹35.50 | ₹20.00 | -₹15.50 |",
         "| sales 2026-09, signed by ana | shop: west (sales) | amount | ₹25.50 | ₹0.00 | -₹25.50 |",

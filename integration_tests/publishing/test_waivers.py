@@ -41,7 +41,7 @@ def test_allow_lets_exact_bytes_past_one_failure(sandbox):
     sandbox.publish().ok()
     assert sandbox.published("from items") == [("a",)]
     assert [each["detail"] for each in sandbox.ask("exceptions", "list")] == [
-        "gap: what came before delivery d2 never arrived, so its changes are missing"
+        "gap: delivery d2 was allowed after a gap, so whatever belonged in that gap is missing"
     ]
     assert sandbox.evidence("select distinct action, person, reason from waivers") == [("allow", "Olu", WHO[3])]
 

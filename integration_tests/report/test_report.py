@@ -1,6 +1,7 @@
 """The report on bad days: hostile text, several currencies, a full disk, no database, and very many exceptions."""
 
 import errno
+import json
 import re
 import shlex
 import shutil
@@ -19,6 +20,7 @@ from markdown_it import MarkdownIt
 from crossfoot.base.failures import CLASS_OF
 from crossfoot.base.machine import now
 from crossfoot.base.money import Places
+from crossfoot.base.sql import literal
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.ledger.opening import for_reading
 from crossfoot.ledger.runs import Notice, RunEnd, RunStart
@@ -30,7 +32,9 @@ from crossfoot.report.document import printable
 from crossfoot.report.facts import all_exceptions, gather
 from crossfoot.report.markdown import escape
 from crossfoot.report.sections import compose
+from crossfoot.report.sections.backlog import described_record
 from crossfoot.report.waterfall import waterfall
+from crossfoot.report.wording import Wording
 from stored_projects import HOSTILE, SIGNER, stored_shop, twins
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -272,3 +276,52 @@ def test_a_rule_that_passes_says_what_is_still_open(ledger):
     passed = "select 'sale_is_small' as rule, 'passed' as result, 0 as findings"
     _, files = add_run(ledger, "later", rule_results=passed)
     assert "4 earlier exceptions still open" in files["report.html"]
+
+
+@pytest.mark.parametrize(
+    ("code", "definition", "headline", "line"),
+    [
+        ("VALUE_INVALID", {}, "a delivery cannot be taken as it is", "A value cannot be read exactly"),
+        ("CONTROL_MISMATCH", {}, "the figures do not reconcile", "The rows do not add up"),
+        (
+            "GATE_FAILED",
+            {"test": "not_null", "arguments": {"column_name": "campus"}},
+            "a check has failed",
+            "A check fails in 2 cases. (The rule, strict: No campus is empty.)",
+        ),
+        (
+            "GATE_FAILED",
+            {"test": "crossfoot.records_match", "arguments": {"compare_to": "ref('till')"}, "reads": ["till", "book"]},
+            "the figures do not reconcile",
+            "2 differences between till and book.",
+        ),
+    ],
+)
+def test_the_verdict_speaks_of_figures_only_when_figures_disagree(ledger, code, definition, headline, line):
+    rule = f"""select 'strict' as rule, 'added' as change, 'hard' as gate, 'clerk' as owner, '' as claim,
+        {literal(json.dumps({"test": "singular"} | definition))} as definition, 1 as version, false as unversioned"""
+    _, files = add_run(
+        ledger,
+        "later",
+        "blocked",
+        rule_changes=rule,
+        rule_results="select 'strict' as rule, 'failed' as result, 2 as findings",
+        failures=f"select '{code}' as code, 'data' as class, 'rule strict found 2' as message",
+    )
+    verdict = files["report.md"].partition("\n## ")[0]
+    assert verdict.startswith(f"# Not published: {headline}")
+    assert line in verdict
+
+
+def test_the_verdict_says_who_withdrew_what(ledger):
+    notice = "select 'remedy' as topic, 'till: Asha withdrew till delivery 2' as message"
+    verdict = add_run(ledger, "later", notices=notice)[1]["report.md"].partition("\n## ")[0]
+    assert "Asha withdrew till delivery 2." in verdict
+
+
+@pytest.mark.parametrize("test", ["singular", "accepted_values"])
+def test_an_exception_that_compares_nothing_has_its_rules_own_claim(test):
+    found = dict.fromkeys(("detail", "source_value", "target_value", "currency", "delta_minor"))
+    found |= {"rule": "paid_by", "subject": {"id": "a"}}
+    rule = {"claim": "We take no cheques.", "definition": {"test": test, "arguments": {"column_name": "method"}}}
+    assert described_record(found, rule, Wording({})).note == "The rule: We take no cheques."

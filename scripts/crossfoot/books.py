@@ -370,7 +370,7 @@ class Books:
     def export_exceptions(self, file: File, exceptions: Sequence[ExceptionRecord]) -> None:
         """Write a new workbook, with a decision column to fill in."""
         with self._reading() as (ledger, _):
-            workbook.write_workbook(Path(file), list(exceptions), ledger.currencies.places(), ledger.runs.zone())
+            workbook.write_workbook(Path(file), list(exceptions), ledger)
 
     def signoffs(self, domain: str | None = None, period: str | None = None) -> list[Signoff]:
         with self._reading() as (ledger, _):

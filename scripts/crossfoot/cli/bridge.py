@@ -24,7 +24,7 @@ def bridge(books: Books, run: str | None, rule: str | None, day: datetime | None
         return
     shown = [each for each in found if each.differs or day]
     for each in shown:
-        show_bridge(each, books)
+        show_bridge(each, result.sides.get(each.rule), books)
     if not shown:
         bridged = output.counted(len(found), "bridge")
         output.say(
@@ -38,8 +38,10 @@ def bridge(books: Books, run: str | None, rule: str | None, day: datetime | None
             output.say(f"{name} found {outside} outside its window; see `crossfoot exceptions list`.")
 
 
-def show_bridge(bridge: Bridge, books: Books) -> None:
+def show_bridge(bridge: Bridge, both: tuple[str, str] | None, books: Books) -> None:
     output.say(f"{bridge.rule}, {bridge.day or 'undated'}", "cyan")
+    if both:
+        output.say(f"The source is {both[0]}, and the target is {both[1]}.")
     rows: list[list[object]] = []
     for step in (*bridge.steps, *bridge.to_business_day):
         examples = step.examples[:EXAMPLES_SHOWN] + (["..."] if len(step.examples) > EXAMPLES_SHOWN else [])

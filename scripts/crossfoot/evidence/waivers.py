@@ -91,7 +91,7 @@ def allow(ledger: Ledger, project: Project, feed: Feed, delivery: str, code: str
     _record(ledger, feed, waiver)
     hole = None
     if code == "SEQUENCE_GAP":
-        what = f"what came before delivery {delivery} never arrived, so its changes are missing"
+        what = f"delivery {delivery} was allowed after a gap, so whatever belonged in that gap is missing"
         hole = _open_hole(ledger, feed, holes.of_a_gap(delivery), what, waiver)
     elif code == "BALANCE_BREAK":
         what = f"delivery {delivery} broke the balance, so the stored lines do not add up to the sender's"

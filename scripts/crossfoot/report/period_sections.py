@@ -8,6 +8,7 @@ from itertools import groupby
 from crossfoot.base.local import Row
 from crossfoot.base.record_wording import plain
 from crossfoot.declarations.matching import rule_of
+from crossfoot.declarations.rule_wording import spoken
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
 from crossfoot.intake.feed_receipt import first_few
@@ -119,7 +120,7 @@ def _day(day: date | str) -> str:
 def _as_listed(exception: Row, signed: Review | Signoff) -> Row:
     """With the `sides` that its rule compares. An item that has not cleared is named by its side."""
     grain, rule = signed.grain, next((each for each in signed.rules or [] if each["rule"] == exception["rule"]), {})
-    exception = exception | {"sides": wording.spoken(rule.get("sides"))}
+    exception = exception | {"sides": spoken(rule.get("sides"))}
     names = next((_sides(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
     if not names or "side" not in exception["subject"]:
         return exception

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from urllib.parse import quote
@@ -14,16 +14,10 @@ from crossfoot.base.local import Row
 from crossfoot.base.money import Places, is_currency
 from crossfoot.base.record_wording import GROUP_PART, RecordWording, plain
 from crossfoot.declarations.roles import Holder, Roles
-from crossfoot.declarations.rules import sides
+from crossfoot.declarations.rule_wording import spoken_sides
 
 Figure = int | Decimal | str
 DEFAULT_LOCALE = "en"
-CLAIMS_OF_DBT = {
-    "not_null": "No {} is empty.",
-    "unique": "No {} comes twice.",
-    "accepted_values": "Each {} is one of those agreed.",
-    "relationships": "Each {} is known in the table that it refers to.",
-}
 
 
 class Wording:
@@ -122,7 +116,9 @@ def measure(name: str, is_money: bool, sides: Mapping[str, str] | None = None) -
 def figure_name(figure: Row, sides: Mapping[str, str] | None = None) -> str:
     """A count has no sign to show which currency's rows it is of."""
     name = measure(figure["measure"], figure["is_money"], sides)
-    return f"{name} ({figure['currency']})" if figure["currency"] and not figure["is_money"] else name
+    if figure["is_money"] or not figure["currency"]:
+        return name
+    return f"rows in {figure['currency']}" if name == "rows" else f"{name}, of the rows in {figure['currency']}"
 
 
 def how_known(line: Row) -> str:
@@ -132,34 +128,9 @@ def how_known(line: Row) -> str:
     return f"name given at a terminal, by login {line['login']}"
 
 
-def claim_of_dbt(definition: Row) -> str | None:
-    """What one of dbt's own tests claims, for a rule that has no description."""
-    claim, column = CLAIMS_OF_DBT.get(definition.get("test", "")), definition.get("arguments", {}).get("column_name")
-    return claim.format(plain(str(column))) if claim and column else None
-
-
 def named_sides(facts: Row) -> dict[str, tuple[str, str]]:
     """For each rule that compares two things, what people call them."""
     return {rule["rule"]: both for rule in facts["rules"]["shown"] if (both := spoken_sides(rule["definition"]))}
-
-
-def spoken_sides(definition: Row) -> tuple[str, str] | None:
-    return spoken(sides(definition))
-
-
-def spoken(both: Sequence[str] | None) -> tuple[str, str] | None:
-    return (_spoken(both[0]), _spoken(both[1])) if both else None
-
-
-def _spoken(name: str) -> str:
-    return plain(re.sub(r"^(?:stg|int|fct|dim)_+", "", name)).replace(".", " ")
-
-
-def with_names(text: str, both: tuple[str, str] | None) -> str:
-    """A rule's own sentence, with the two things that it compares in place of `the source` and `the target`."""
-    if not both:
-        return text
-    return re.sub(r"\b[Tt]he (source|target)\b", lambda found: both[found[1] == "target"], text)
 
 
 def period(name: str) -> str:

@@ -8,6 +8,7 @@ from itertools import groupby
 from crossfoot.base.failures import UsageError
 from crossfoot.base.money import plain_number
 from crossfoot.base.records import Record
+from crossfoot.declarations.rule_wording import spoken_sides
 from crossfoot.declarations.settings import suggestion
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.rules import BridgeLine
@@ -58,6 +59,8 @@ class Bridges(Record):
     """Each rule's newest day comes first."""
     findings: dict[str, int]
     """How many differences each rule found, within its bridges or not."""
+    sides: dict[str, tuple[str, str]]
+    """What each rule's source and target are."""
 
 
 def bridges_of(ledger: Ledger, run_id: str | None, rule: str | None, day: date | None) -> Bridges:
@@ -65,7 +68,12 @@ def bridges_of(ledger: Ledger, run_id: str | None, rule: str | None, day: date |
     findings = {each.rule: each.findings for each in ledger.rules.results(run.last_entry)}
     if rule and findings and rule not in findings:
         raise UsageError(f"that run had no rule `{rule}`; {suggestion(rule, findings)}")
-    return Bridges(bridges=as_bridges(ledger.rules.bridge_lines(run, rule, day)), findings=findings)
+    rules = ledger.rules.as_of(run.last_entry)
+    return Bridges(
+        bridges=as_bridges(ledger.rules.bridge_lines(run, rule, day)),
+        findings=findings,
+        sides={name: both for name, each in rules.items() if (both := spoken_sides(each.definition))},
+    )
 
 
 def as_bridges(lines: list[BridgeLine]) -> list[Bridge]:

@@ -3,14 +3,14 @@
 from decimal import Decimal
 from pathlib import Path
 from typing import cast
-from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import UsageError
-from crossfoot.base.money import Places
 from crossfoot.base.record_wording import RecordWording
+from crossfoot.declarations.rule_wording import claim_of, spoken_sides, with_names
 from crossfoot.evidence.exceptions.decisions import Action, Decision, revision
 from crossfoot.evidence.spreadsheets import MAX_EXACT, MAX_ROWS, in_major_units, new_workbook
 from crossfoot.ledger.exceptions import ExceptionRecord
+from crossfoot.ledger.ledger import Ledger
 
 TO_FILL = ("decision", "reason", "assign_to")
 ACTIONS = ("acknowledge", "accept", "assign")
@@ -19,22 +19,28 @@ SHOWN = (
     "difference",
     "subject",
     "detail",
+    "source",
     "source_value",
+    "target",
     "target_value",
     "owner",
     "status",
     "rule",
+    "claim",
     "domain",
 )
 COLUMNS = ("key", *TO_FILL, *SHOWN, "event_date", "first_seen", "delta_count", "currency", "revision")
 MAX_BYTES = 200 * 2**20
 
 
-def write_workbook(path: Path, exceptions: list[ExceptionRecord], places: Places, zone: ZoneInfo) -> None:
+def write_workbook(path: Path, exceptions: list[ExceptionRecord], ledger: Ledger) -> None:
     if len(exceptions) > MAX_ROWS:
         raise UsageError(
             f"a sheet holds {MAX_ROWS:,} rows and there are {len(exceptions):,} exceptions; narrow the filter"
         )
+    places, zone, rules = ledger.currencies.places(), ledger.runs.zone(), ledger.rules.current()
+    sides = {each.rule: spoken_sides(each.definition) for each in rules}
+    claims = {each.rule: claim_of(each.claim, each.definition) for each in rules}
     with new_workbook(path) as book:
         sheet = book.add_worksheet("Exceptions")
         to_fill = book.add_format({"bg_color": "#FFF8DC", "num_format": "@"})
@@ -49,13 +55,17 @@ def write_workbook(path: Path, exceptions: list[ExceptionRecord], places: Places
         words = RecordWording(places.format, lambda moment: f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}")
         for row, exception in enumerate(exceptions, 1):
             source, target = words.sides(vars(exception))
+            both = sides.get(exception.rule)
             cells = vars(exception) | dict.fromkeys(TO_FILL) | {
                 "amount": places.format(exception.delta_minor, exception.currency),
                 "difference": in_major_units(exception.delta_minor, exception.currency, places),
                 "subject": words.subject(vars(exception)),
-                "detail": exception.detail and words.message(exception.detail),
+                "detail": exception.detail and with_names(words.message(exception.detail), both),
+                "source": both and both[0],
                 "source_value": source,
+                "target": both and both[1],
                 "target_value": target,
+                "claim": claims.get(exception.rule),
                 "first_seen": exception.first_seen.astimezone(zone).date(),
                 "revision": revision(exception),
             }  # fmt: skip

@@ -11,6 +11,7 @@ from crossfoot.base.money import plain_number
 from crossfoot.base.records import JsonObject, Record, as_plain, digest
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.matching import rule_of
+from crossfoot.declarations.rule_wording import claim_of
 from crossfoot.declarations.rules import sides
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.exceptions.worklist import at_stake
@@ -99,7 +100,10 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         totals=[as_figure(each, each.value) for each in shown.totals],
         without_a_total=without_a_total(ledger, run.run_id),
         exceptions=exceptions,
-        rules=[as_plain(each) | {"claim": each.claim, "sides": sides(each.definition)} for each in covered.rules],
+        rules=[
+            as_plain(each) | {"claim": claim_of(each.claim, each.definition), "sides": sides(each.definition)}
+            for each in covered.rules
+        ],
         sources=as_plain(covered.sources),
         carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
         at_stake=at_stake(ledger, {each.key: each.status for each in exceptions}),

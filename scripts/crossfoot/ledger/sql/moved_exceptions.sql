@@ -13,7 +13,8 @@ select
         when event = 'changed' then 'changed'
         else 'raised'
     end as effect,
-    moved.key, rule, subject, moved.delta_minor, moved.currency, owner, cause,
+    moved.key, rule, subject, moved.delta_minor, moved.currency, owner,
+    case when event = 'lapsed' then 'its acceptance would lapse, since its values would change' else cause end as cause,
     earlier.delta_minor as former_delta_minor, earlier.currency as former_currency,
     count(*) over (partition by effect) as of_its_kind
 from exception_events as moved

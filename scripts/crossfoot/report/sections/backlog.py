@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from crossfoot.base.local import Row
 from crossfoot.base.privacy import WITHHELD
+from crossfoot.declarations.rule_wording import claim_of, spoken_sides, with_names
 from crossfoot.evidence.exceptions.counted_records import VALUE_FIELDS
 from crossfoot.evidence.exceptions.worklist import AGES
-from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Link, Section, Table, Text, Trend
 from crossfoot.report.sections.failure_codes import MEANINGS
 from crossfoot.report.wording import Wording
@@ -42,13 +42,13 @@ def exceptions(facts: Row, words: Wording) -> Section:
         return Text(row["owner"], note=f"{words.holders(row['domain'], row['owner'])}, in {row['domain']}")
 
     oldest, worth = backlog["oldest"], words.worth(backlog["values"])
-    definitions = {rule["rule"]: rule["definition"] for rule in facts["rules"]["shown"]}
+    rules = {rule["rule"]: rule for rule in facts["rules"]["shown"]}
 
     def each(found: list[Row], total: int) -> Table:
         rows: list[list[Cell]] = [
             [
                 replace(
-                    described_record(row, definitions.get(row["rule"], {}), words),
+                    described_record(row, rules.get(row["rule"], {}), words),
                     address=words.in_the_workbench("exceptions", row["key"]) or "",
                 ),
                 Text(words.holders(row["domain"], row["owner"]), note=f"{row['status']}, {row['key']}, {row['rule']}"),
@@ -107,14 +107,16 @@ def _value_of(group: Row, words: Wording) -> Cell:
     return Text(worth, note="more is counted elsewhere") if group["is_partly_elsewhere"] else worth
 
 
-def described_record(row: Row, definition: Row, words: Wording) -> Text:
-    both = wording.spoken_sides(definition)
-    if not (claim := wording.claim_of_dbt(definition)):
-        return Text(words.records.subject(row) or "all rows", note=describe(row, words, both))
+def described_record(row: Row, rule: Row, words: Wording) -> Text:
+    """A comparison's values say what is wrong. Those of any other test need its claim beside them."""
+    definition = rule.get("definition", {})
+    both, column = spoken_sides(definition), definition.get("arguments", {}).get("column_name")
+    claim = "" if both or row["rule"].endswith(".deliveries") else claim_of(rule.get("claim", ""), definition)
     # dbt's own tests call the column by their own names for it.
-    own = dict.fromkeys(VALUE_FIELDS.values(), definition["arguments"]["column_name"])
-    subject = {own.get(name, name): value for name, value in row["subject"].items()}
-    return Text(words.records.subject(row | {"subject": subject}), note=f"The rule: {claim}")
+    own = dict.fromkeys(VALUE_FIELDS.values(), column) if column else {}
+    subject = {own.get(name, name): value for name, value in (row["subject"] or {}).items()}
+    notes = [describe(row, words, both), claim and f"The rule: {claim}"]
+    return Text(words.records.subject(row | {"subject": subject}) or "all rows", note=". ".join(filter(None, notes)))
 
 
 def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
@@ -122,7 +124,7 @@ def describe(row: Row, words: Wording, both: tuple[str, str] | None) -> str:
     is_of_a_file = row["rule"].endswith(".deliveries")
     if is_of_a_file and row["finding"] == "DIGEST_MISMATCH":
         return MEANINGS[row["finding"]][0]
-    detail = wording.with_names(words.records.message(row["detail"] or ""), both)
+    detail = with_names(words.records.message(row["detail"] or ""), both)
     detail = "The rule's own words are not shown, since they may be personal" if detail == WITHHELD else detail
     names = both or ("expected", "found")
     values = [f"{name}: {value}" for name, value in zip(names, words.records.sides(row), strict=True) if value]

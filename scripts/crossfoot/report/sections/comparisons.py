@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from crossfoot.base.local import Row
+from crossfoot.declarations.rule_wording import with_names
 from crossfoot.evidence.exceptions.bridges import CUT_OFF
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Cell, Fold, Heading, Section, Table, Text, Tone
@@ -85,7 +86,7 @@ def _label(step: Row, both: tuple[str, str]) -> str:
         "business_day_total": f"Total of {both[1]} for the business day",
         "out_of_scope": "Not compared",
     }
-    return totals.get(step["item"]) or wording.with_names(step["label"], both)
+    return totals.get(step["item"]) or with_names(step["label"], both)
 
 
 def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, str]) -> str:
@@ -100,6 +101,8 @@ def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, 
         ]
         examples = f"Such as {_examples(step['examples'])}. " if step["examples"] else ""
         return f"{examples}The rule takes only {' and '.join(scopes)}"
+    if step["item"] == "source_total" and rule and rule["definition"]["test"].endswith("settlements_match"):
+        return "Each batch counts as one record, at its net amount"
     described = {
         wording.pairs(row["subject"]) + ":": f"{words.records.subject(row)}: {describe(row, words, both)}"
         + (" (accepted)" if row["status"] == "accepted" else "")
@@ -110,7 +113,7 @@ def _about(step: Row, bridge: Row, facts: Row, words: Wording, both: tuple[str, 
         next((text for start, text in described.items() if wording.group(example).startswith(start)), example)
         for example in (LAST_UNIT.sub("", each) for each in step["examples"])
     ]
-    return wording.with_names(_examples(records), both)
+    return with_names(_examples(records), both)
 
 
 def _examples(examples: list[str]) -> str:
@@ -160,7 +163,7 @@ def _total(line: Row, words: Wording, both: tuple[str, str]) -> list[Cell]:
         side(line["source_value"]),
         side(line["target_value"]),
         Text(words.change(delta, currency), tone),
-        Text(wording.with_names(verdict.text, both), verdict.tone),
+        Text(with_names(verdict.text, both), verdict.tone),
     ]
 
 

@@ -1,9 +1,10 @@
 """What the verdict rests on: each source's freshness, the rules, the notices and the ledger."""
 
 from crossfoot.base.local import Row
+from crossfoot.declarations.rule_wording import claim_of
 from crossfoot.declarations.rules import sides
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
-from crossfoot.report.wording import Wording, claim_of_dbt
+from crossfoot.report.wording import Wording
 
 
 def freshness(facts: Row, words: Wording) -> Section | None:
@@ -43,7 +44,7 @@ def rules(facts: Row, words: Wording) -> Section:
     still_open = {group["rule"]: group["count"] for group in facts["exceptions"]["by_rule"]["shown"]}
     rows: list[list[Cell]] = [
         [
-            Text(rule["claim"] or claim_of_dbt(rule["definition"]) or "No claim is written.", note=_scope(rule)),
+            Text(claim_of(rule["claim"], rule["definition"]) or "No claim is written.", note=_scope(rule)),
             "Yes" if rule["gate"] == "hard" else "No",
             rule["owner"],
             rule["agreed_by"] or Text("nobody named", "quiet"),

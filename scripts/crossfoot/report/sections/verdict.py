@@ -2,16 +2,18 @@
 
 from crossfoot.base.local import Row
 from crossfoot.base.record_wording import plain
+from crossfoot.declarations.rule_wording import claim_of
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Text
 from crossfoot.report.sections.failure_codes import MEANINGS
 from crossfoot.report.wording import Wording
 
 BLOCKED_BY = {
-    "transfer": "Not published: a delivery did not arrive as it was sent",
-    "data": "Not published: the figures do not reconcile",
-    "pipeline": "Not published: the run failed on our side",
+    "transfer": "a delivery did not arrive as it was sent",
+    "data": "a delivery cannot be taken as it is",
+    "pipeline": "the run failed on our side",
 }
+OF_FIGURES = ("CONTROL_MISMATCH", "DATA_WITHOUT_CONTROL", "CONTROL_WITHOUT_DATA", "BALANCE_BREAK")
 RULES_NAMED = 5
 
 
@@ -22,16 +24,14 @@ def headline(facts: Row, words: Wording) -> Text:
     if not facts["recorded"]:
         return Text("The run failed, and could not be recorded", "bad", readers)
     if facts["outcome"] == "blocked":
-        return Text(BLOCKED_BY[facts["failures"]["shown"][0]["class"]], "bad", readers)
+        return Text(f"Not published: {_blocked_by(facts)}", "bad", readers)
     if facts["delayed"]:
         return Text("Committed, but readers do not have it yet", "bad", readers)
-    if _rejections(facts):
+    if _notices(facts, "rejected"):
         return Text("Published, but without a source that was rejected", "bad", readers)
     concerns = {
         "a signed period has moved": facts["restatements"]["count"],
-        "a delivery was withdrawn, put back or read again": any(
-            notice["topic"] == "remedy" for notice in facts["notices"]["shown"]
-        ),
+        "what had been imported has been changed": _notices(facts, "remedy"),
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
         "a source is held back": any(feed["held"] for feed in facts["feeds"]),
         # A feed that has a due time and is not late may have a quiet day.
@@ -44,6 +44,18 @@ def headline(facts: Row, words: Wording) -> Text:
     if "raised" in facts["rules"]["results"]:
         return Text("Published: every difference has been accepted", "good", readers)
     return Text("Published: every check passed", "good", readers)
+
+
+def _blocked_by(facts: Row) -> str:
+    first = facts["failures"]["shown"][0]
+    compared = wording.named_sides(facts)
+    if first["code"] == "GATE_FAILED" and not any(
+        rule["result"] == "failed" and rule["rule"] in compared for rule in facts["rules"]["shown"]
+    ):
+        return "a check has failed"
+    if first["code"] in (*OF_FIGURES, "GATE_FAILED"):
+        return "the figures do not reconcile"
+    return BLOCKED_BY[first["class"]]
 
 
 def _readers(facts: Row, words: Wording) -> str:
@@ -115,9 +127,13 @@ def _failed_rules(facts: Row, words: Wording, count: int) -> list[Text]:
             Text(f"What has been accepted still blocks. The data or the rule must change: see {people}.", strong=True)
         )
     for rule in failed[:RULES_NAMED]:
-        found, both = words.counted(rule["findings"], "difference"), named.get(rule["rule"])
-        said = f"{found} between {both[0]} and {both[1]}." if both else f"A check found {found}."
-        items.append(Text(said, note=f"The rule, {rule['rule']}{': ' + rule['claim'] if rule['claim'] else ''}"))
+        if both := named.get(rule["rule"]):
+            said = f"{words.counted(rule['findings'], 'difference')} between {both[0]} and {both[1]}."
+            claim = rule["claim"]
+        else:
+            said = f"A check fails in {words.counted(rule['findings'], 'case')}."
+            claim = claim_of(rule["claim"], rule["definition"])
+        items.append(Text(said, note=f"The rule, {rule['rule']}{': ' + claim if claim else ''}"))
     if count > len(failed[:RULES_NAMED]):
         items.append(Text(f"{words.counted(count - len(failed[:RULES_NAMED]), 'more rule')} failed."))
     return items
@@ -137,14 +153,15 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
             items.append(Text(f"{feed['feed']} is late: newer data was due by {words.time(feed['stale_at'])}."))
         if feed["held"]:
             items.append(Text(f"{feed['feed']} was held back, so nothing newer from it is in these figures."))
-    items += [Text("It was rejected.", note=words.records.message(said)) for said in _rejections(facts)]
+    items += [Text("It was rejected.", note=words.records.message(said)) for said in _notices(facts, "rejected")]
+    items += [Text(f"{said.partition(': ')[2]}.") for said in _notices(facts, "remedy")]
     if facts["delayed"]:
         items.append(Text("The last step of the run failed.", note=facts["delayed"]))
     return items
 
 
-def _rejections(facts: Row) -> list[str]:
-    return [each["message"] for each in facts["notices"]["shown"] if each["topic"] == "rejected"]
+def _notices(facts: Row, topic: str) -> list[str]:
+    return [each["message"] for each in facts["notices"]["shown"] if each["topic"] == topic]
 
 
 def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:

@@ -12,13 +12,13 @@ from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.machine import now
 from crossfoot.base.record_wording import plain
 from crossfoot.declarations.matching import rule_of
+from crossfoot.declarations.rule_wording import spoken_sides
 from crossfoot.evidence.exceptions.decisions import EVENTS, Action, Decision, actions_open_to, revision
 from crossfoot.evidence.exceptions.record_versions import DeliveredRecord
 from crossfoot.evidence.matches.released import MatchModel
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.ledger.exceptions import OPEN, STANDING, STATUSES, ExceptionRecord, Filter
 from crossfoot.ledger.rules import CurrentRule
-from crossfoot.report import wording
 from crossfoot.report.document import Cell, Table, Text, as_text
 from crossfoot.report.period_sections import STATUSES as STATUS_NAMES
 from crossfoot.report.sections.backlog import describe, described_record, difference
@@ -62,7 +62,7 @@ def lines_of(found: Sequence[ExceptionRecord]) -> list[Line]:
 
 
 def _line(found: ExceptionRecord, rule: CurrentRule | None, model: MatchModel | None) -> Line:
-    record = described_record(vars(found), rule.definition if rule else {}, words())
+    record = described_record(vars(found), vars(rule) if rule else {}, words())
     if model:
         side, (said, _, narrative) = found.subject["side"], (found.detail or "").partition(": ")
         record = Text(
@@ -209,7 +209,7 @@ def workbook() -> Response:
 def one(key: str) -> str:
     (line,) = lines_of(_visible([key]))
     history = books().exception(key)
-    names = wording.spoken_sides(line.rule.definition) if line.rule else None
+    names = spoken_sides(line.rule.definition) if line.rule else None
     # A gate's message says what it compared, and its two values are not always two sides.
     source, target = ({}, {}) if history.rule.endswith(".deliveries") else words().records.side_fields(vars(history))
     _, step = MEANINGS.get(history.finding or "", ("", MEND))

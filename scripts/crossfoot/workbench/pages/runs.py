@@ -9,6 +9,7 @@ from werkzeug import Response
 from crossfoot.base.machine import now
 from crossfoot.base.record_wording import plain
 from crossfoot.base.records import as_plain
+from crossfoot.declarations.rule_wording import spoken_sides
 from crossfoot.evidence.status import RunAccount
 from crossfoot.ledger.exceptions import OPEN, STATUSES, Filter
 from crossfoot.ledger.rules import RuleOutcome
@@ -136,7 +137,7 @@ def _bridges(run: str, rules: list[RuleOutcome], most: int) -> list[Fold]:
     facts = {"rules": {"shown": [*as_run.values()]}, "bridges": {"changed": []}}
     folds: list[Fold] = []
     for bridge in found[:most]:
-        both = wording.spoken_sides(as_run[bridge.rule]["definition"]) or ("the source", "the target")
+        both = spoken_sides(as_run[bridge.rule]["definition"]) or ("the source", "the target")
         title = Text(
             f"From {both[0]} to {both[1]}, {wording.day(bridge.day) if bridge.day else 'undated'}", strong=True
         )
