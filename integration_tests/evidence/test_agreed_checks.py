@@ -273,7 +273,7 @@ def test_a_check_lists_an_open_exception_whose_value_it_would_change(shop):
 
 def test_the_evidence_does_not_say_that_nothing_waits_above_a_record_that_does(shop):
     signed = shop.books.signoff("fees", "2026-09-14", by="Lena", run=shop.run_id)
-    assert "Nothing is waiting to be compared" in first_page_of_the_evidence(shop, signed.signoff)
+    assert "Nothing was waiting to be compared" in first_page_of_the_evidence(shop, signed.signoff)
     batch = {"rule": "paid_out", "event_date": "2026-09-14", "records": 1, "examples": ["B1"], "currency": None}
     facts = json.loads(next(shop.root.rglob(f"{shop.run_id}/report.json")).read_text())
     _, unchecked, *_ = what_is_signed(replace(signed, carried=[batch]), [], Wording(facts["settings"]), str)

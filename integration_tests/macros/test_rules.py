@@ -383,7 +383,9 @@ def test_two_empty_amounts_do_not_agree(result):
 def test_each_side_has_its_own_names_and_scope_and_unknown_scope_is_compared(result):
     assert result.failed("order", "_kind", "_owner_by") == [("c", "missing", None), ("d", "changed", "s")]
     assert result.of_kind("out_of_scope", "_source_amount", "_target_amount") == [(6, None), (None, 2)]
-    assert result.of_kind("missing", "_detail") == [("In the source and not in what the rule takes of the target",)]
+    assert result.of_kind("missing", "_detail") == [
+        ("In the source and not in the target, or left out of it by a filter of the rule",)
+    ]
     assert result.unexplained() == {}
 
 

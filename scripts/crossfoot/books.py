@@ -47,7 +47,7 @@ from crossfoot.evidence.matches.workbook import write_statements
 from crossfoot.evidence.positions import closing, duties, revocation, signed_periods, signoff
 from crossfoot.evidence.positions.closing import Leave, PeriodHistory, PeriodState
 from crossfoot.evidence.positions.duties import Request
-from crossfoot.evidence.positions.other_domains import as_seen_from, readable_domains
+from crossfoot.evidence.positions.other_domains import account_for, as_seen_from, readable_domains
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.review import Review, require_begun, review_of
 from crossfoot.evidence.positions.signed_periods import ChangedRecords, Restatement, Signoff, SignoffAccount
@@ -345,8 +345,7 @@ class Books:
 
     def signoff_account(self, signoff: int, *, domains: Sequence[str] | None = None) -> SignoffAccount:
         with self._reading() as (ledger, _):
-            account = signed_periods.account_of(ledger, signoff)
-            return replace(account, signoff=as_seen_from(ledger, account.signoff, domains))
+            return account_for(ledger, signoff, domains)
 
     def signed_items(self, signoff: int) -> dict[str, list[JsonObject]]:
         """The largest outstanding items of each statement that was signed."""

@@ -104,7 +104,7 @@ case
         || cast(_in_target as varchar) || ' in the target'
     {%- for kind, holder, lacking in [('missing', 'source', 'target'), ('extra', 'target', 'source')] %}
     when _kind = '{{ kind }}'
-        then 'In the {{ holder }} and not in {{ 'what the rule takes of ' if comparison.is_filtered[lacking] }}the {{ lacking }}'
+        then 'In the {{ holder }} and not in the {{ lacking }}{{ ', or left out of it by a filter of the rule' if comparison.is_filtered[lacking] }}'
     {%- endfor %}
     {%- if comparison.event_time %}
     when _kind = 'late'

@@ -213,7 +213,7 @@ class Exceptions(Queries):
         if wanted.older_than_days:
             conditions.append(f"first_seen <= {literal(now() - timedelta(wanted.older_than_days))}")
         if wanted.days:
-            conditions.append(f"event_date between {literal(wanted.days[0])} and {literal(wanted.days[1])}")
+            conditions.append(_of_days(*wanted.days, if_undated="false"))
         if wanted.held is not None:
             own = (f"(owner = {literal(role)} and {literal(domain)} in (domain, '*'))" for domain, role in wanted.held)
             conditions.append(f"({' or '.join(own) or 'false'})")
@@ -242,9 +242,11 @@ class Exceptions(Queries):
             raise UsageError(f"{problem} `{key}`")
         return found[0]
 
-    def with_keys(self, keys: list[str]) -> dict[str, ExceptionRecord]:
+    def with_keys(self, keys: list[str], as_of: int | None = None) -> dict[str, ExceptionRecord]:
+        """As they stand, or stood at that entry."""
         found: dict[str, ExceptionRecord] = {}
-        for events in ("recent_events", "main.exception_events"):
+        past = f"(from main.exception_events where entry <= {as_of})"
+        for events in (past,) if as_of else ("recent_events", "main.exception_events"):
             if wanted := [key for key in keys if key not in found]:
                 query = render("ledger/sql/exceptions_by_key.sql", events=events, keys="select unnest(?) as key")
                 found |= {each.key: each for each in self._all(ExceptionRecord, query, wanted)}
@@ -260,21 +262,17 @@ class Exceptions(Queries):
         return self._all(
             ExceptionRecord,
             "from recent_exceptions where (list_contains($1, rule) or rule in (select rule from rule_changes where "
-            "list_contains($1, former_name))) and list_contains($4, status) and released "
-            "and (coalesce(event_date between $2 and $3, true) or other_date between $2 and $3) order by key",
-            rules, first, last, list(STANDING),
+            "list_contains($1, former_name))) and list_contains($2, status) and released "
+            f"and {_of_days(first, last, if_undated='true')} order by key",
+            rules, list(STANDING),
         )  # fmt: skip
 
     def ever_in(self, domain: str, rules: list[str], first: date, last: date, until: datetime) -> list[ExceptionRecord]:
         """Those of the domain's former rules too. One with no day counts if it stood from the first day until then."""
         of_a_former = "(domain = $1 and rule not in (select rule from rules))"
-        undated = "last_seen::date >= $2 and first_seen <= $4"
-        wanted = f"({_of_rules(rules)} or {of_a_former}) and coalesce(event_date between $2 and $3, {undated})"
-        return self._all(ExceptionRecord, f"from exceptions where {wanted} order by key", domain, first, last, until)
-
-    def statuses_at(self, keys: list[str], entry: int) -> dict[str, str]:
-        query = f"select key, arg_max(status, (entry, line)) from {EVENTS_OF_KEYS} where entry <= ? group by key"
-        return self._pairs(query, keys, entry) if keys else {}
+        undated = "last_seen::date >= $2 and first_seen <= $3"
+        wanted = f"({_of_rules(rules)} or {of_a_former}) and {_of_days(first, last, undated)}"
+        return self._all(ExceptionRecord, f"from exceptions where {wanted} order by key", domain, first, until)
 
     def events_of(self, keys: list[str]) -> dict[str, list[PastEvent]]:
         # A run's event carries on the name of whoever has the exception in hand, who did not make it.
@@ -313,19 +311,23 @@ class Exceptions(Queries):
         )
         causes = f"(list_contains(?, cause) or (cause = ? and not exists ({found_again})))"
         ended = "status = 'superseded' and released"
-        wanted = f"{causes} and {ended} and coalesce(event_date between ? and ?, last_seen::date >= ?)"
+        wanted = f"{causes} and {ended} and {_of_days(first, last, if_undated='last_seen::date >= ?')}"
         return self._all(
             ExceptionRecord,
             f"from exceptions as gone where {wanted} order by key",
             [BY_CODE, BY_CODE_IN_PART, BY_REMOVAL, BY_NOTHING, BY_A_FILE, BY_A_WINDOW],
             BY_VERSION,
             first,
-            last,
-            first,
         )
 
     def moved_by(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)
+
+
+def _of_days(first: date, last: date, if_undated: str) -> str:
+    """Where the two sides date a record differently, it is of both days."""
+    within = f"between {literal(first)} and {literal(last)}"
+    return f"(coalesce(event_date {within}, {if_undated}) or other_date {within})"
 
 
 def _of_rules(rules: Sequence[str]) -> str:

@@ -4,15 +4,13 @@ import hashlib
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.records import as_json
 from crossfoot.evidence import comments
-from crossfoot.evidence.positions import signed_periods
-from crossfoot.evidence.positions.other_domains import as_seen_from
+from crossfoot.evidence.positions.other_domains import account_for
 from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount
 from crossfoot.evidence.positions.signed_rows import export_signed_rows, signed_items
 from crossfoot.ledger.comments import Comment
@@ -38,8 +36,7 @@ def write_evidence(
 ) -> list[str]:
     """Returns the names in it. With `domains`, it has no record of any other."""
     require_unaltered(ledger)
-    account = signed_periods.account_of(ledger, number)
-    account = replace(account, signoff=as_seen_from(ledger, account.signoff, domains))
+    account = account_for(ledger, number, domains)
     if path.suffix != ".zip" or path.exists() or not path.parent.is_dir():
         raise UsageError(f"{path} must be a new file that ends in .zip, in a folder that exists")
     digests = {}

@@ -66,10 +66,13 @@ def what_is_signed(
 def _without_a_gap(signed: Review | Signoff, is_narrowed: bool) -> Text:
     if signed.rules is None:
         return Text("Crossfoot 0.1.0 did not record what it had compared.", "warn")
-    said = "No delivery of the period is known to be missing or held back"
+    was = "was" if isinstance(signed, Signoff) else "is"
+    said = f"No delivery of the period {was} known to be missing or held back"
     if any(each.get("waivers") for each in signed.sources or []):
         said += ", beyond what is listed with its source below"
-    return Text(f"{said}." if is_narrowed or signed.carried else f"{said}. Nothing is waiting to be compared.", "good")
+    return Text(
+        f"{said}." if is_narrowed or signed.carried else f"{said}. Nothing {was} waiting to be compared.", "good"
+    )
 
 
 def _sides(position: Row) -> Row | None:
@@ -285,6 +288,7 @@ def what_has_moved(
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
     if earlier := [run for run in account.moved_in if run not in {each.run_id for each in account.restatements}]:
         blocks.append(Text(f"Signed totals also moved, or went back, in run {first_few(earlier)}.", "warn"))
+    blocks += [Text(each, "warn") for each in account.remedies_since]
     if since := account.signoff.exceptions_since:
         described = {each.key for each in account.exceptions_since}
         others = [key for key in since if key not in described]

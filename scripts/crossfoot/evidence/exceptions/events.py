@@ -23,6 +23,7 @@ from crossfoot.evidence.exceptions.moving_windows import (
 )
 from crossfoot.evidence.exceptions.rule_history import RuleNames
 from crossfoot.evidence.exceptions.unrecorded_inputs import has_an_unrecorded_input
+from crossfoot.evidence.exceptions.worklist import STAKED
 from crossfoot.intake.landed import Landing
 from crossfoot.ledger.exceptions import (
     BY_A_FILE,
@@ -212,4 +213,5 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
         count = "1 exception" if row["n"] == 1 else f"{row['n']:,} exceptions"
         draft.note("hidden", f"{count} of {row['rule']} went as the project changed, so the data may not be put right")
     drafted = {line.kind: draft.as_query(line) for line in (RuleResult, RuleChange)}
-    draft.add_query(ExceptionTotal, render("evidence/exceptions/open_totals.sql", events=events, open=OPEN, **drafted))
+    totals = render("evidence/exceptions/open_totals.sql", events=events, columns=STAKED, open=OPEN, **drafted)
+    draft.add_query(ExceptionTotal, totals)

@@ -1,5 +1,4 @@
 {#- What is open once this run's events apply, for the trend. Opposite differences do not cancel. -#}
-{% set columns = 'key, rule, rule_version, subject, domain, owner, currency, delta_minor, event_date, other_date, other_currencies, contest, status, finding, source_value, target_value' %}
 {% set exceptions %}
     from (
         select {{ columns }} from events

@@ -14,9 +14,10 @@ from crossfoot.ledger.ledger import Ledger
 
 # Each band of age, by the day on which it starts.
 AGES = {0: "Under a day", 1: "1 to 7 days", 8: "8 to 30 days", 31: "Over 30 days"}
+# What `stakes.sql` needs of an exception.
 STAKED = (
     "key, rule, rule_version, subject, finding, source_value, target_value, delta_minor, currency, event_date, "
-    "other_date, other_currencies, contest, first_seen"
+    "other_date, other_currencies, contest, first_seen, domain, owner, status"
 )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from crossfoot.evidence.positions.review import Review
-from crossfoot.evidence.positions.signed_periods import Signoff
+from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount, account_of
 from crossfoot.ledger.exceptions import Difference
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.tables import columns_of
@@ -26,6 +26,12 @@ def readable_domains(ledger: Ledger, held: list[str] | None) -> list[str] | None
     taken = {each.position["domain"] for each in outputs if each.position}
     taken |= {each.domain for each in ledger.rules.current() if each.rule != f"{each.domain}.deliveries"}
     return sorted({*held, *(own & loose) - taken})
+
+
+def account_for(ledger: Ledger, number: int, domains: Sequence[str] | None) -> SignoffAccount:
+    account = account_of(ledger, number)
+    readable = [each for each in account.exceptions_since if domains is None or each.domain in domains]
+    return replace(account, signoff=as_seen_from(ledger, account.signoff, domains), exceptions_since=readable)
 
 
 def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) -> Signed:

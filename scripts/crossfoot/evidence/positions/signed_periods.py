@@ -1,13 +1,13 @@
 """What has been signed, and what has moved since."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.records import JsonObject, Record
+from crossfoot.evidence.positions.since_signing import exceptions_since, remedies_since
 from crossfoot.evidence.positions.totals import without_a_total
-from crossfoot.ledger.exceptions import Difference, ExceptionState
+from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import Cell
 from crossfoot.ledger.signoffs import MovedTotal, RestatedRecord, SignedException, SignoffLine, SignoffState
@@ -72,7 +72,8 @@ class SignoffAccount(Record):
     """For each model, every one that differs from those signed."""
     moved_in: list[str]
     """Each run that has moved a signed total, even if it has since gone back."""
-    exceptions_since: list[ExceptionState | SignedException]
+    exceptions_since: list[ExceptionRecord]
+    remedies_since: list[str]
 
 
 def account_of(ledger: Ledger, number: int) -> SignoffAccount:
@@ -84,18 +85,9 @@ def account_of(ledger: Ledger, number: int) -> SignoffAccount:
         restatements=[each for each in list_restatements(ledger, line.domain, line.period) if each.signoff == number],
         records={model: ledger.signoffs.moved_records(number, model) for model in signoff.kept},
         moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
-        exceptions_since=_readable_since(ledger, signoff),
+        exceptions_since=exceptions_since(ledger, [signoff])[number],
+        remedies_since=remedies_since(ledger, signoff),
     )
-
-
-def _readable_since(ledger: Ledger, signoff: Signoff) -> list[ExceptionState | SignedException]:
-    """As they are now, or were at the next signing. Whoever sees the sign-off may read those of its own domain."""
-    found = ledger.exceptions.with_keys(signoff.exceptions_since)
-    own = {key: each for key, each in found.items() if each.domain == signoff.domain}
-    if signoff.status == "signed_again":
-        listed = {each.key: each for each in ledger.signoffs.exceptions(_next_signoff(ledger, signoff))}
-        return [listed.get(key, each) for key, each in own.items() if key in listed or each.status == "superseded"]
-    return list(own.values())
 
 
 def numbered(ledger: Ledger, number: int) -> SignoffLine:
@@ -112,72 +104,10 @@ def list_signoffs(ledger: Ledger, domain: str | None = None, period: str | None 
             **vars(state),
             totals=[as_figure(each, each.value) for each in ledger.signoffs.totals(state.signoff)],
             exceptions=ledger.signoffs.exceptions(state.signoff),
-            exceptions_since=since[state.signoff],
+            exceptions_since=[each.key for each in since[state.signoff]],
         )
         for state in states
     ]
-
-
-def exceptions_since(ledger: Ledger, states: list[SignoffState]) -> dict[int, list[str]]:
-    """A late record on the side that a position is compared with moves nothing that was signed, and still disagrees."""
-    if not states:
-        return {}
-    first, last = min(each.first_day for each in states), max(each.last_day for each in states)
-    hidden = ledger.exceptions.hidden_within(first, last)
-    return {each.signoff: _since(ledger, each, [*_found_after(each, hidden)]) for each in states}
-
-
-def _found_after(state: SignoffState, exceptions: Sequence[ExceptionState]) -> Iterator[str]:
-    rules = {each["rule"] for each in state.rules or []}
-    for each in exceptions:
-        is_of_it = each.rule in rules or each.domain == state.domain
-        is_in_it = state.first_day <= (each.event_date or state.first_day) <= state.last_day
-        if is_of_it and is_in_it and each.last_seen > state.signed_at:
-            yield each.key
-
-
-def _since(ledger: Ledger, state: SignoffState, hidden: list[str]) -> list[str]:
-    if state.status == "revoked":
-        return []
-    then = ledger.signoffs.exceptions(state.signoff)
-    signed = {each.key: _as_found(each) for each in then}
-    accepted = {each.key for each in then if each.status == "accepted"}
-
-    def has_moved(now: ExceptionState | SignedException) -> bool:
-        return signed.get(now.key) != _as_found(now) or (now.key in accepted and now.status != "accepted")
-
-    if state.status == "signed_again":
-        later = _next_signoff(ledger, state)
-        listed = ledger.signoffs.exceptions(later)
-        gone = ledger.exceptions.statuses_at([*{*signed, *hidden} - {each.key for each in listed}], later)
-        return [*(each.key for each in listed if has_moved(each)), *_superseded(gone)]
-    live = ledger.runs.live()
-    outputs = ledger.releases.outputs(live).values() if live else ()
-    scopes = (
-        each.scope for each in outputs if each.scope and each.position and each.position["domain"] == state.domain
-    )
-    rules = [*(each["rule"] for each in state.rules or []), *(rule for scope in scopes for rule in scope["rules"])]
-    standing = [
-        each.key
-        for each in ledger.exceptions.released(rules, state.first_day, state.last_day)
-        if has_moved(each) or each.first_seen > state.signed_at
-    ]
-    statuses = {key: each.status for key, each in ledger.exceptions.with_keys([*signed, *hidden]).items()}
-    return [*standing, *_superseded(statuses)]
-
-
-def _superseded(statuses: Mapping[str, str]) -> list[str]:
-    """What was signed is not put right because a change of code has ended its exception."""
-    return sorted(key for key, status in statuses.items() if status == "superseded")
-
-
-def _next_signoff(ledger: Ledger, state: SignoffState) -> int:
-    later = (each for each in ledger.signoffs.unrevoked(state.domain) if each.signoff > state.signoff)
-    return next(each.signoff for each in later if each.period == state.period)
-
-
-def _as_found(exception: Difference) -> list[object]:
-    return [getattr(exception, name) for name in columns_of(Difference)]
 
 
 def as_figure(cell: Cell, value: Decimal) -> SignedFigure:

@@ -30,6 +30,7 @@ def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None
         "format": FORMAT,
         **standing.run(reading, delayed),
         "failures": standing.failures(reading),
+        "rejections": standing.rejections(reading),
         "notices": standing.notices(reading),
         "waivers": standing.waivers(reading),
         "remedies": standing.remedies(reading),

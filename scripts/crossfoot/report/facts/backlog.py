@@ -7,7 +7,7 @@ from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.base.money import is_currency
 from crossfoot.base.sql import literal, render
-from crossfoot.evidence.exceptions.worklist import age_band
+from crossfoot.evidence.exceptions.worklist import STAKED, age_band
 from crossfoot.ledger.exceptions import OPEN, STANDING
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.report.facts.reading import Reading
@@ -23,7 +23,7 @@ EXCEPTIONS_SHOWN = 300
 
 def exceptions(reading: Reading) -> Row:
     age = age_band(reading.run.finished_at)
-    columns = f"{SHOWN}, rule_version, other_date, other_currencies, contest"
+    columns = f"{STAKED}, detail, delta_count"
     staked = render(
         "evidence/exceptions/stakes.sql",
         exceptions=f"select {columns} from recent_exceptions where status in {STANDING}",

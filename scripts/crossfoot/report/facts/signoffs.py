@@ -2,7 +2,7 @@
 
 from crossfoot.base.local import Row
 from crossfoot.evidence.positions.periods import Period
-from crossfoot.evidence.positions.signed_periods import exceptions_since
+from crossfoot.evidence.positions.since_signing import exceptions_since
 from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
 from crossfoot.report.facts.reading import Reading

@@ -60,6 +60,15 @@ def failures(reading: Reading) -> Row:
     return listed | {"by_code": reading.rows("failure_codes.sql", list(EXIT_CODES))}
 
 
+def rejections(reading: Reading) -> list[Row]:
+    """The first failure of each kind for which a feed was held."""
+    first: dict[tuple[str | None, str], Row] = {}
+    for each in reading.ledger.runs.rejections(reading.run, limit=100):
+        row = {"code": each.code, "feed": each.feed, "delivery": each.delivery, "example": each.message}
+        first.setdefault((each.feed, each.code), row)
+    return list(first.values())
+
+
 def notices(reading: Reading) -> Row:
     found = as_plain(reading.ledger.runs.notices(reading.run))
     # Taking turns by topic keeps a hundred of one kind from hiding the only one of another.

@@ -27,11 +27,11 @@ def headline(facts: Row, words: Wording) -> Text:
         return Text(f"Not published: {_blocked_by(facts)}", "bad", readers)
     if facts["delayed"]:
         return Text("Committed, but readers do not have it yet", "bad", readers)
-    if _notices(facts, "rejected"):
+    if facts["rejections"]:
         return Text("Published, but without a source that was rejected", "bad", readers)
     concerns = {
         "a signed period has moved": facts["restatements"]["count"],
-        "what had been imported has been changed": _notices(facts, "remedy"),
+        "what had been imported has been changed": _remedies(facts),
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
         "a source is held back": any(feed["held"] for feed in facts["feeds"]),
         # A feed that has a due time and is not late may have a quiet day.
@@ -93,7 +93,7 @@ def _failures(facts: Row, words: Wording) -> list[Text]:
 def _failure(found: Row, facts: Row, words: Wording) -> Text:
     meaning, step = MEANINGS[found["code"]]
     where = " ".join(filter(None, [found["feed"] and plain(found["feed"]), found["delivery"]]))
-    times = f" ({words.counted(found['failures'], 'case')})" if found["failures"] > 1 else ""
+    times = f" ({words.counted(found['failures'], 'case')})" if found.get("failures", 1) > 1 else ""
     rule = next((each for each in facts["rules"]["shown"] if each["rule"] == f"{found['feed']}.deliveries"), None)
     domain, role = (rule["domain"], rule["owner"]) if rule else (facts["settings"]["project"], "pipeline_operator")
     people = words.roles.people(domain, role) or sorted({h.person for h in words.roles.holders if h.role == role})
@@ -153,15 +153,16 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
             items.append(Text(f"{feed['feed']} is late: newer data was due by {words.time(feed['stale_at'])}."))
         if feed["held"]:
             items.append(Text(f"{feed['feed']} was held back, so nothing newer from it is in these figures."))
-    items += [Text("It was rejected.", note=words.records.message(said)) for said in _notices(facts, "rejected")]
-    items += [Text(f"{said.partition(': ')[2]}.") for said in _notices(facts, "remedy")]
+    items += [_failure(each, facts, words) for each in facts["rejections"]]
+    items += [Text(f"{said}.") for said in _remedies(facts)]
     if facts["delayed"]:
         items.append(Text("The last step of the run failed.", note=facts["delayed"]))
     return items
 
 
-def _notices(facts: Row, topic: str) -> list[str]:
-    return [each["message"] for each in facts["notices"]["shown"] if each["topic"] == topic]
+def _remedies(facts: Row) -> list[str]:
+    """Without the feed's name, with which each notice starts."""
+    return [each["message"].partition(": ")[2] for each in facts["notices"]["shown"] if each["topic"] == "remedy"]
 
 
 def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:

@@ -1,0 +1,89 @@
+"""What has happened to a signed period without moving its own records: to its exceptions, and to its deliveries."""
+
+from collections.abc import Iterator, Sequence
+
+from crossfoot.ledger.exceptions import STANDING, Difference, ExceptionRecord
+from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.signoffs import SignoffState
+from crossfoot.ledger.tables import columns_of
+
+
+def exceptions_since(ledger: Ledger, states: list[SignoffState]) -> dict[int, list[ExceptionRecord]]:
+    """As they are now, or were at the next signing.
+
+    A late record on the side that a position is compared with moves nothing that was signed, and still disagrees.
+    """
+    if not states:
+        return {}
+    first, last = min(each.first_day for each in states), max(each.last_day for each in states)
+    hidden = ledger.exceptions.hidden_within(first, last)
+    return {each.signoff: _since(ledger, each, [*_found_after(each, hidden)]) for each in states}
+
+
+def _found_after(state: SignoffState, exceptions: Sequence[ExceptionRecord]) -> Iterator[str]:
+    rules = {each["rule"] for each in state.rules or []}
+    for each in exceptions:
+        is_of_it = each.rule in rules or each.domain == state.domain
+        days = [day for day in (each.event_date, each.other_date) if day] or [state.first_day]
+        is_in_it = any(state.first_day <= day <= state.last_day for day in days)
+        if is_of_it and is_in_it and each.last_seen > state.signed_at:
+            yield each.key
+
+
+def _since(ledger: Ledger, state: SignoffState, hidden: list[str]) -> list[ExceptionRecord]:
+    """One that was signed is followed by its key, whichever day its record has since been given."""
+    if state.status == "revoked":
+        return []
+    signed = {each.key: each for each in ledger.signoffs.exceptions(state.signoff)}
+    until = _next_signoff(ledger, state)
+    listed = ledger.signoffs.exceptions(until) if until else _of_the_period_now(ledger, state)
+    followed = {*signed, *(each.key for each in listed)}
+
+    def has_moved(now: ExceptionRecord) -> bool:
+        # What was signed is not put right because a change of code has ended its exception.
+        if now.status == "superseded":
+            return True
+        if now.key not in followed or now.status not in STANDING or not now.released:
+            return False
+        then = signed.get(now.key)
+        if then is None or now.first_seen > state.signed_at:
+            return True
+        return _as_found(then) != _as_found(now) or (then.status == "accepted" and now.status != "accepted")
+
+    found = ledger.exceptions.with_keys([*followed, *hidden], as_of=until).values()
+    return sorted(filter(has_moved, found), key=lambda each: (each.status == "superseded", each.key))
+
+
+def _of_the_period_now(ledger: Ledger, state: SignoffState) -> list[ExceptionRecord]:
+    live = ledger.runs.live()
+    outputs = ledger.releases.outputs(live).values() if live else ()
+    scopes = (
+        each.scope for each in outputs if each.scope and each.position and each.position["domain"] == state.domain
+    )
+    rules = [*(each["rule"] for each in state.rules or []), *(rule for scope in scopes for rule in scope["rules"])]
+    return ledger.exceptions.released(rules, state.first_day, state.last_day)
+
+
+def _next_signoff(ledger: Ledger, state: SignoffState) -> int | None:
+    if state.status != "signed_again":
+        return None
+    later = (each for each in ledger.signoffs.unrevoked(state.domain) if each.signoff > state.signoff)
+    return next(each.signoff for each in later if each.period == state.period)
+
+
+def _as_found(exception: Difference) -> list[object]:
+    return [getattr(exception, name) for name in columns_of(Difference)]
+
+
+def remedies_since(ledger: Ledger, state: SignoffState) -> list[str]:
+    """Each withdrawal or reread of deliveries that the signed run had, up to the next signing."""
+    feeds, signed_run = {each["source"] for each in state.sources or []}, ledger.runs.named(state.run_id).last_entry
+    until = _next_signoff(ledger, state)
+    found = []
+    for each in ledger.remedies.of_feeds():
+        is_between = signed_run < each.entry and (until is None or each.entry < until)
+        if is_between and each.feed and each.feed in feeds and each.action != "erase":
+            delivery = each.subject if each.action in ("withdraw", "undo_withdrawal") else None
+            if ledger.deliveries.first_imported_in(each.feed, delivery) <= signed_run:
+                found.append(f"{each.person} {each.in_words}: {each.reason}")
+    return found
