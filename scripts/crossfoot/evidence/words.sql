@@ -73,7 +73,7 @@ from (
 where ending in (from endings)
 {% endmacro %}
 
-{#- Each `cell` with two words of names side by side, in either order, or with one beside an initial, as banks write them. -#}
+{#- Each `cell` with two words of names side by side, in either order, or with one beside an initial or a title. -#}
 {% macro cells_with_names(name, table) %}
 select cell
 from (
@@ -82,6 +82,7 @@ from (
 )
 where word in (from name_words) and case
     when regexp_full_match(neighbour, '\pL') then length(word) > 3
+    when neighbour in ('mr', 'mrs', 'ms', 'miss', 'mx', 'dr', 'prof', 'herr', 'frau', 'mme', 'shri', 'smt') then length(word) > 2
     else length(word) > 2 and neighbour in (from name_words)
 end
 {% endmacro %}
