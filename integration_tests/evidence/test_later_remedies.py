@@ -252,3 +252,21 @@ def test_a_signoff_that_stands_again_has_every_move_since_it_last_stood(clinic):
     assert [(each["run_id"], float(each["current"])) for each in moves] == [*zip(runs, [1600, 5600, 1600], strict=True)]
     assert [(each.run_id, each.signed, each.current) for each in clinic.books.restatements()] == [(runs[-1], 600, 1600)]
     assert "amount: INR 11.00" in clinic.run("restatements").out
+
+
+def test_a_corrected_name_is_still_a_change_once_it_is_erased(clinic):
+    def changed():
+        found = [each for each in clinic.books.changed_records() if each.signoff == clinic.receipt]
+        return {(record.record["id"], *record.differs) for each in found for record in each.records}
+
+    lines = "a,2026-09-14,Quillon Remade,Trip,1.00\nb,2026-09-15,Ida Reinvented,Mrs Invented's crown,2.00\n"
+    clinic.deliver("book", "d2", {"paid": HEADER + lines})
+    clinic.publish().ok()
+    clinic.ask("erase", "book.paid", "--key", "id=a", *WHO)
+    assert changed() == {("a", "payer (since erased)"), ("b", "payer")}
+
+    second = clinic.books.signoff("fees", "2026-09", by="Liam", run=clinic.books.runs()[0].run_id).signoff
+    clinic.ask("erase", "book.paid", "--key", "id=b", *WHO)
+    clinic.books.revoke(second, by="Lena", reason="Signed twice")
+    assert changed() == {("a", "payer (since erased)"), ("b", "payer (since erased)")}
+    assert clinic.books.signoffs()[0].status == "records_changed"

@@ -72,3 +72,8 @@ def test_the_verdict_on_a_held_feed_says_who_does_what(vet):
     assert vet.publish().code == 5
     verdict = vet.books.report().markdown.partition("\n## ")[0]
     assert "A value cannot be read exactly: insurer d2. Next, for " in verdict
+
+
+def test_a_dry_run_counts_the_hole_that_a_withdrawal_leaves(vet):
+    moves = vet.ask("withdraw", "insurer", "d1", "--dry-run")["exceptions"]
+    assert [each["rule"] for each in moves if each["effect"] == "raised"] == ["insurer.deliveries"]

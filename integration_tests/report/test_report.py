@@ -325,3 +325,9 @@ def test_an_exception_that_compares_nothing_has_its_rules_own_claim(test):
     found |= {"rule": "paid_by", "subject": {"id": "a"}}
     rule = {"claim": "We take no cheques.", "definition": {"test": test, "arguments": {"column_name": "method"}}}
     assert described_record(found, rule, Wording({})).note == "The rule: We take no cheques."
+
+
+def test_the_newest_delivery_dates_the_report_though_another_feed_has_one_of_its_name(ledger):
+    offers = """select feed, '001' as delivery, created::timestamptz as created
+        from (values ('books', '2026-09-16 08:00Z'), ('crm', '2026-09-01 08:00Z')) as t (feed, created)"""
+    assert add_run(ledger, "later", offers=offers)[0]["delivered_on"] == date(2026, 9, 16)

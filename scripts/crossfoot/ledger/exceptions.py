@@ -320,7 +320,7 @@ class Exceptions(Queries):
             first,
         )
 
-    def moved_by(self, entry: int) -> list[ExceptionMove]:
+    def moved_from(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)
 
 

@@ -142,6 +142,11 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
         _record_the_erased(ledger, signoff.signoff, model, moved)
     _pass_over_the_erased(ledger, signoff.signoff, model, context, now.scope["personal"])
     ledger.db.execute(f"create or replace table moved as {moved}")
+    if (personal := [name for name in compared if name in now.scope["personal"]]) and (
+        was_erased or ledger.remedies.erasures(after=signoff.signoff)
+    ):
+        kept_on = {"personal": personal, "shown": context["shown"], "was_erased": was_erased, "last_moved": LAST_MOVED}
+        ledger.db.execute(render("evidence/positions/erased_corrections.sql", **kept_on), [signoff.signoff, model])
     ledger.draft.add_query(RestatedRecord, "from moved")
     (found,) = local.rows(ledger.db, "select count(distinct record_key) as records from moved")
     if found["records"] or ledger.signoffs.has_had_other_records(signoff.signoff):

@@ -1,8 +1,8 @@
-{#- The exceptions that entry $1 would hide, raise, resolve or give other values. Of each, the largest come first. -#}
+{#- The exceptions that the entries from $1 on would hide, raise, resolve or give other values. Of each, the largest come first. -#}
 with earlier as (
     select key, source_value, target_value, delta_count, delta_minor, currency
     from exception_events
-    where entry < $1 and key in (select key from exception_events where entry = $1 and event = 'changed')
+    where entry < $1 and key in (select key from exception_events where entry >= $1 and event = 'changed')
     qualify row_number() over (partition by key order by entry desc, line desc) = 1
 )
 
@@ -14,12 +14,12 @@ select
         else 'raised'
     end as effect,
     moved.key, rule, subject, moved.delta_minor, moved.currency, owner,
-    case when event = 'lapsed' then 'its acceptance would lapse, since its values would change' else cause end as cause,
+    case when event = 'lapsed' then 'its acceptance would lapse, since its rule would find other values, or compare other columns' else cause end as cause,
     earlier.delta_minor as former_delta_minor, earlier.currency as former_currency,
     count(*) over (partition by effect) as of_its_kind
 from exception_events as moved
 left join earlier on moved.key = earlier.key and moved.event = 'changed'
-where entry = $1
+where entry >= $1
     and (
         event in ('superseded', 'resolved_at_source', 'opened', 'reopened', 'lapsed')
         or event = 'changed' and (moved.source_value, moved.target_value, moved.delta_count, moved.delta_minor, moved.currency)
@@ -29,7 +29,7 @@ where entry = $1
     and not regexp_matches(coalesce(cause, ''), 'still fails$|now fails in')
     and not (event = 'superseded' and exists (
         select 1 from exception_events as raised
-        where raised.entry = $1 and raised.event = 'opened' and raised.rule = moved.rule and raised.subject::varchar = moved.subject::varchar
+        where raised.entry >= $1 and raised.event = 'opened' and raised.rule = moved.rule and raised.subject::varchar = moved.subject::varchar
     ))
 qualify row_number() over (partition by effect order by abs(moved.delta_minor::hugeint) desc, moved.key) <= 40
 order by effect <> 'hidden', effect, abs(moved.delta_minor::hugeint) desc, moved.key

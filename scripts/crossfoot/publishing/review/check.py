@@ -37,6 +37,7 @@ def check(
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)))
             return _review(attempt, None)
         live, unsettled = attempt.ledger.runs.live(), _with_other_records(attempt.ledger)
+        first_entry = attempt.ledger.chain.head()[0] + 1
         if supposing:
             supposing(attempt.ledger)
             attempt.ledger.absorb(attempt.ledger.seal())
@@ -59,7 +60,7 @@ def check(
         except (*STORAGE_ERRORS, RefusedError) as error:
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)), has_begun=True)
         review = _review(attempt, live)
-        review = _compared(review, attempt, live, dbt.catalogue) if live else review
+        review = _compared(review, attempt, live, dbt.catalogue, first_entry) if live else review
         review = replace(review, unsettled=sorted(_with_other_records(attempt.ledger) - unsettled))
         review = withholding.unless_agreed(review)
         # A preview ends as the run would, and no run refuses a change that nobody has agreed.
@@ -67,7 +68,8 @@ def check(
         return replace(review, outcome=_also_failing(review.outcome, unagreed))
 
 
-def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue) -> Review:
+def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue, first_entry: int) -> Review:
+    """A remedy that is supposed has an entry of its own, and may itself raise an exception."""
     attempt.progress("Comparing with the release")
     ledger, entry, passed = attempt.ledger, attempt.ledger.chain.head()[0], review.outcome.ok
     return replace(
@@ -76,7 +78,7 @@ def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue)
         tables=moved_tables(attempt, live) if passed or attempt.outputs.tables else None,
         positions=ledger.positions.moved_by(entry) if passed else None,
         signed=ledger.signoffs.moved_by(entry) if passed else None,
-        exceptions=ledger.exceptions.moved_by(entry),
+        exceptions=ledger.exceptions.moved_from(first_entry),
     )
 
 

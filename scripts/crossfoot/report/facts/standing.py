@@ -80,12 +80,13 @@ def days(reading: Reading) -> Row:
     """The day of the run's newest delivery, and the newest with records, which may be the one before."""
     run, zone = reading.run, reading.ledger.runs.zone()
     today = run.clock.astimezone(zone).date()
-    considered = [name for names in run.considered.values() for name in names]
-    offers = reading.rows("select delivery, created from offers where entry = ?", run.last_entry)
-    offers = offers or ([] if considered else reading.rows("select delivery, created from deliveries"))
-    made = dict.fromkeys(considered) | {row["delivery"]: row["created"] for row in offers}
-    names = Names(made)
-    named = [names.day_in(name) or (created and created.astimezone(zone).date()) for name, created in made.items()]
+    considered = [(feed, name) for feed, names in run.considered.items() for name in names]
+    offers = reading.rows("select feed, delivery, created from offers where entry = ?", run.last_entry)
+    offers = offers or ([] if considered else reading.rows("select feed, delivery, created from deliveries"))
+    made = dict.fromkeys(considered) | {(row["feed"], row["delivery"]): row["created"] for row in offers}
+    # Each feed names its deliveries in its own way, and two may both have an `001`.
+    names = {feed: Names(name for own, name in made if own == feed) for feed in {feed for feed, _ in made}}
+    named = [names[feed].day_in(name) or (at and at.astimezone(zone).date()) for (feed, name), at in made.items()]
     delivered = max((day for day in named if day and day <= today), default=None)
     dated = "positions" if run.outcome == "published" else reading.lines("bridges")
     (found,) = reading.rows(
