@@ -387,3 +387,26 @@ def test_check_says_that_an_acceptance_would_lapse(school):
     school.deliver("book", "d2", {"paid": HEADER + "b,2026-10-02,P1,950.00\n"})
     (moved,) = school.ask("check")["exceptions"]
     assert (moved["effect"], "acceptance would lapse" in moved["cause"]) == ("raised", True)
+
+
+def test_check_lists_a_hidden_exception_whose_record_would_fail_in_another_way(shop):
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\nb,2026-09-14,GBP,2.00\n"})
+    shop.publish().ok()
+    shop.model("settled", "select * from {{ crossfoot.current_version(source('gateway', 'paid')) }} where id <> 'b'")
+    moves = shop.run("check", "--json").json["exceptions"]
+    found = {(each["effect"], each["currency"]) for each in moves if each["rule"] == "same_records"}
+    assert found == {("hidden", "EUR"), ("raised", "GBP")}
+
+
+def test_an_accepted_value_is_of_its_records_amounts_too(school):
+    config = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead"}}}
+    test = {"accepted_values": {"arguments": {"values": ["P2"]}, "config": config}}
+    school.write(
+        "models/paid.yml", {"models": [{"name": "paid", "columns": [{"name": "pupil", "data_tests": [test]}]}]}
+    )
+    school.publish().ok()
+    key = school.books.accept(school.books.exceptions()[0].key, by="Lena", reason="Known").key
+    for name, line, status in (("d2", "a,2026-09-29,P1,1.00", "accepted"), ("d3", "a,2026-09-29,P1,9000.00", "open")):
+        school.deliver("book", name, {"paid": f"{HEADER}{line}\n"})
+        school.publish().ok()
+        assert school.books.exception(key).status == status

@@ -37,11 +37,15 @@ def sign(box):
     return box.books.signoff("takings", "2026-09", by="Lena", run=box.books.runs()[0].run_id, reason="Enough").signoff
 
 
-def since_signing(box):
+def index_of_the_evidence(box):
     (box.root / "evidence.zip").unlink(missing_ok=True)
     box.books.export_evidence(box.receipt, box.root / "evidence.zip")
     with zipfile.ZipFile(box.root / "evidence.zip") as file:
-        return file.read("index.html").decode().partition(" moved ")[2].replace("\u2060", "")
+        return file.read("index.html").decode().replace("\u2060", "")
+
+
+def since_signing(box):
+    return index_of_the_evidence(box).partition(" moved ")[2]
 
 
 def test_a_signed_acceptance_that_lapses_is_listed_whatever_its_day_or_domain(vet):
@@ -77,3 +81,18 @@ def test_the_verdict_on_a_held_feed_says_who_does_what(vet):
 def test_a_dry_run_counts_the_hole_that_a_withdrawal_leaves(vet):
     moves = vet.ask("withdraw", "insurer", "d1", "--dry-run")["exceptions"]
     assert [each["rule"] for each in moves if each["effect"] == "raised"] == ["insurer.deliveries"]
+
+
+def test_an_exception_that_came_after_signing_is_in_the_verdict_and_stays_listed_once_withdrawn(vet):
+    vet.deliver("insurer", "d2", {"paid": f"{HEADER}z,2026-09-20,640.00\n"})
+    vet.publish().ok()
+    verdict = vet.books.report().markdown.partition("\n## ")[0]
+    assert "takings, September 2026, has the figures that Lena signed, and 1 open exception raised" in verdict
+    (late,) = vet.books.exceptions()
+    vet.ask("withdraw", "insurer", "d2", "--by", "Lena", "--reason", "Another practice's")
+    vet.publish().ok()
+    assert late.key in vet.books.signoffs()[0].exceptions_since
+
+    vet.receipt = sign(vet)
+    page = index_of_the_evidence(vet)
+    assert ("Its earlier exceptions are listed above" in page, "Did not run" in page) == (True, False)

@@ -282,6 +282,7 @@ def test_a_rule_that_passes_says_what_is_still_open(ledger):
     ("code", "definition", "headline", "line"),
     [
         ("VALUE_INVALID", {}, "a delivery cannot be taken as it is", "A value cannot be read exactly"),
+        ("SEQUENCE_GAP", {}, "some data may be missing", "may not have arrived"),
         ("CONTROL_MISMATCH", {}, "the figures do not reconcile", "The rows do not add up"),
         (
             "GATE_FAILED",

@@ -27,6 +27,8 @@ BY_A_FILE = "its rule reads something that is no source or seed, and that may ha
 BY_A_WINDOW = (
     "nothing that its rule goes by changed in its record, so it may have gone for its age or for other records"
 )
+# These end an exception with no change of its own data, and with no person's word on the record.
+UNACCOUNTED_CAUSES = (BY_CODE, BY_CODE_IN_PART, BY_REMOVAL, BY_VERSION, BY_NOTHING, BY_A_FILE, BY_A_WINDOW)
 OPEN: tuple[Status, ...] = ("open", "acknowledged")
 # Those that their rule still finds, whatever has been decided.
 STANDING: tuple[Status, ...] = (*OPEN, "accepted")
@@ -302,23 +304,17 @@ class Exceptions(Queries):
         """The rules of which that entry ends an exception by a change of code."""
         return self._values("select distinct rule from exception_events where entry = ? and cause = ?", entry, BY_CODE)
 
-    def hidden_within(self, first: date, last: date) -> list[ExceptionRecord]:
-        """Those that went for no change of their own data. One with no day counts if it stood into them."""
+    def superseded_within(self, first: date, last: date) -> list[ExceptionRecord]:
+        """Those that a release has had. One with no day counts if it stood into these days."""
         # A new version ends all of a rule's exceptions, and opens again those that it still finds.
         found_again = (
             "from exceptions as again where again.subject = gone.subject and again.domain = gone.domain "
             "and again.rule_version > gone.rule_version"
         )
-        causes = f"(list_contains(?, cause) or (cause = ? and not exists ({found_again})))"
-        ended = "status = 'superseded' and released"
-        wanted = f"{causes} and {ended} and {_of_days(first, last, if_undated='last_seen::date >= ?')}"
-        return self._all(
-            ExceptionRecord,
-            f"from exceptions as gone where {wanted} order by key",
-            [BY_CODE, BY_CODE_IN_PART, BY_REMOVAL, BY_NOTHING, BY_A_FILE, BY_A_WINDOW],
-            BY_VERSION,
-            first,
-        )
+        ended = "status = 'superseded' and released and finding is distinct from 'hole'"
+        within = _of_days(first, last, if_undated="last_seen::date >= ?")
+        wanted = f"{ended} and {within} and (cause is distinct from ? or not exists ({found_again}))"
+        return self._all(ExceptionRecord, f"from exceptions as gone where {wanted} order by key", first, BY_VERSION)
 
     def moved_from(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)

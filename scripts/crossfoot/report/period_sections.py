@@ -1,6 +1,7 @@
 """What a person is about to sign, or signed, and what has moved since: for the workbench and for the evidence file."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal, localcontext
 from itertools import groupby
@@ -181,11 +182,19 @@ def _state_of(exception: Row) -> Text:
 def _rules(rules: list[Row], with_exceptions: set[str]) -> Table:
     rows: list[list[Cell]] = []
     for each in rules:
-        is_elsewhere = each["result"] == "raised" and each["rule"] not in with_exceptions
-        result = RAISED_ELSEWHERE if is_elsewhere else RESULTS[each["result"]]
         note = " ".join(filter(None, [each.get("claim"), f"({_version_of(each)})"]))
-        rows.append([Text(plain(each["rule"]), note=note), result])
+        rows.append([Text(plain(each["rule"]), note=note), _result(each, each["rule"] in with_exceptions)])
     return Table(["Rule", "Result"], rows)
+
+
+def _result(rule: Row, has_exceptions: bool) -> Text:
+    if rule["result"] == "raised" and not has_exceptions:
+        return RAISED_ELSEWHERE
+    if rule["result"] in ("raised", "failed"):
+        return RESULTS[rule["result"]]
+    is_idle = rule["result"] == "not_evaluated" and rule["test"] == "deliveries"
+    result = Text("That run took no delivery of it", "quiet") if is_idle else RESULTS[rule["result"]]
+    return replace(result, tone="warn", note="Its earlier exceptions are listed above") if has_exceptions else result
 
 
 def _version_of(rule: Row) -> str:

@@ -26,7 +26,7 @@ def counted_by(test: Any) -> dict[str, str]:
 
 
 def add_counted_records(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: Any) -> bool:
-    """Whether `result` has gained `_members`, a digest of all their keys, and `_counted`, one of each."""
+    """Whether `result` has gained `_members`, a digest of their keys and amounts, and `_counted`, one of each key."""
     values = counted_by(test)
     model = catalogue.nodes.get(test.attached_node) if values else None
     if not (model and model.relation_name and values.keys() <= local.column_types(db, "result").keys()):
@@ -45,11 +45,17 @@ def add_counted_records(db: DuckDBPyConnection, connection: Connection, catalogu
     selected = ", ".join(f"{column} as {part}" for column, part in zip(columns, parts, strict=True))
     failing = f"cast({columns[0]} as varchar) in (select cast({fields[0]} as varchar) from {test.relation_name})"
     wanted = f"{failing} and ({test.config.where or 'true'})"
-    connection.fetch(f"select {selected}, {key} from {model.relation_name} where {wanted}", db, "members")
+    declared = {
+        each.name for one in catalogue.datasets_behind(model.unique_id) for each in one.columns if each.is_money
+    }
+    amounts = (name for name in sorted(named) if name.endswith("_minor") or name in {*declared, "currency"})
+    whole = ", ".join(identifier(named[name]) for name in dict.fromkeys([*own, *amounts]))
+    connection.fetch(f"select {selected}, {whole} from {model.relation_name} where {wanted}", db, "members")
 
-    texts = f"select {', '.join(parts)}, to_json(row({key}))::varchar as record from members"
+    records = f"to_json(row({key}))::varchar as record, to_json(row({whole}))::varchar as whole"
+    texts = f"select {', '.join(parts)}, {records} from members"
     each = f"if(count(*) <= {MOST_COUNTED}, string_agg(left(md5(record), 12), ' ' order by record), '') as _counted"
-    every = "md5(string_agg(record order by record)) as _members"
+    every = "md5(string_agg(whole order by whole)) as _members"
     listed = f"select {', '.join(parts)}, {every}, {each} from ({texts}) group by all"
     same = (f"{part}::varchar is not distinct from {field}::varchar" for part, field in zip(parts, fields, strict=True))
     joined = f"select result.*, _members, _counted from result left join ({listed}) on {' and '.join(same)}"

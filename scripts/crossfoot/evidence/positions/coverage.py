@@ -13,7 +13,7 @@ from crossfoot.evidence.positions.completeness import completeness, is_a_slow_li
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.intake.feed_receipt import first_few
 from crossfoot.ledger.deliveries import Waiver
-from crossfoot.ledger.exceptions import BY_CODE_IN_PART
+from crossfoot.ledger.exceptions import BY_CODE_IN_PART, UNACCOUNTED_CAUSES
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
 from crossfoot.ledger.remedies import Remedy
@@ -112,9 +112,9 @@ def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Ru
     found = [notice for notice in notices if notice.startswith(tuple(f"rule {name} " for name in agreed))]
     domains = {each.position["domain"] for each in positions.values() if each.position}
     hidden = defaultdict(list)
-    for each in ledger.exceptions.hidden_within(period.first, period.last):
+    for each in ledger.exceptions.superseded_within(period.first, period.last):
         is_gone = each.rule in origins and each.rule not in standing and each.domain in domains
-        if is_gone or origins.get(each.rule) in map(origins.get, agreed):
+        if each.cause in UNACCOUNTED_CAUSES and (is_gone or origins.get(each.rule) in map(origins.get, agreed)):
             hidden[each.rule].append(each.key)
     for each in ledger.exceptions.released(agreed, period.first, period.last):
         if each.cause == BY_CODE_IN_PART:

@@ -16,8 +16,8 @@ def exceptions_since(ledger: Ledger, states: list[SignoffState]) -> dict[int, li
     if not states:
         return {}
     first, last = min(each.first_day for each in states), max(each.last_day for each in states)
-    hidden = ledger.exceptions.hidden_within(first, last)
-    return {each.signoff: _since(ledger, each, [*_found_after(each, hidden)]) for each in states}
+    superseded = ledger.exceptions.superseded_within(first, last)
+    return {each.signoff: _since(ledger, each, [*_found_after(each, superseded)]) for each in states}
 
 
 def _found_after(state: SignoffState, exceptions: Sequence[ExceptionRecord]) -> Iterator[str]:
@@ -30,7 +30,7 @@ def _found_after(state: SignoffState, exceptions: Sequence[ExceptionRecord]) -> 
             yield each.key
 
 
-def _since(ledger: Ledger, state: SignoffState, hidden: list[str]) -> list[ExceptionRecord]:
+def _since(ledger: Ledger, state: SignoffState, superseded: list[str]) -> list[ExceptionRecord]:
     """One that was signed is followed by its key, whichever day its record has since been given."""
     if state.status == "revoked":
         return []
@@ -40,7 +40,7 @@ def _since(ledger: Ledger, state: SignoffState, hidden: list[str]) -> list[Excep
     followed = {*signed, *(each.key for each in listed)}
 
     def has_moved(now: ExceptionRecord) -> bool:
-        # What was signed is not put right because a change of code has ended its exception.
+        # What was signed is not put right because a change of code or a withdrawal has ended its exception.
         if now.status == "superseded":
             return True
         if now.key not in followed or now.status not in STANDING or not now.released:
@@ -50,7 +50,7 @@ def _since(ledger: Ledger, state: SignoffState, hidden: list[str]) -> list[Excep
             return True
         return _as_found(then) != _as_found(now) or (then.status == "accepted" and now.status != "accepted")
 
-    found = ledger.exceptions.with_keys([*followed, *hidden], as_of=until).values()
+    found = ledger.exceptions.with_keys([*followed, *superseded], as_of=until).values()
     return sorted(filter(has_moved, found), key=lambda each: (each.status == "superseded", each.key))
 
 

@@ -30,6 +30,7 @@ where entry >= $1
     and not (event = 'superseded' and exists (
         select 1 from exception_events as raised
         where raised.entry >= $1 and raised.event = 'opened' and raised.rule = moved.rule and raised.subject::varchar = moved.subject::varchar
+            and (raised.finding, raised.delta_minor, raised.currency) is not distinct from (moved.finding, moved.delta_minor, moved.currency)
     ))
 qualify row_number() over (partition by effect order by abs(moved.delta_minor::hugeint) desc, moved.key) <= 40
 order by effect <> 'hidden', effect, abs(moved.delta_minor::hugeint) desc, moved.key

@@ -3,6 +3,7 @@
 from crossfoot.base.local import Row
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.since_signing import exceptions_since
+from crossfoot.ledger.exceptions import OPEN
 from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
 from crossfoot.report.facts.reading import Reading
@@ -55,6 +56,7 @@ def signoffs(reading: Reading) -> Row:
         since = exceptions_since(reading.ledger, states)
         for row in listed["shown"]:
             row["exceptions_since"] = len(since[row["signoff"]])
+            row["open_since"] = sum(each.status in OPEN and bool(each.event_date) for each in since[row["signoff"]])
             row["totals"] = [each for each in totals if each["signoff"] == row["signoff"]]
             row["accepted"] = [each for each in accepted if each["signoff"] == row["signoff"]]
     return listed

@@ -13,7 +13,13 @@ BLOCKED_BY = {
     "data": "a delivery cannot be taken as it is",
     "pipeline": "the run failed on our side",
 }
-OF_FIGURES = ("CONTROL_MISMATCH", "DATA_WITHOUT_CONTROL", "CONTROL_WITHOUT_DATA", "BALANCE_BREAK")
+OF_FIGURES = ("GATE_FAILED", "CONTROL_MISMATCH", "DATA_WITHOUT_CONTROL", "CONTROL_WITHOUT_DATA", "BALANCE_BREAK")
+# Where the class of a failure would mislead.
+BLOCKED_BY_CODE = dict.fromkeys(OF_FIGURES, "the figures do not reconcile") | {
+    "SEQUENCE_GAP": "some data may be missing",
+    "DELIVERY_OUT_OF_ORDER": "a delivery is out of its order",
+    "FILE_UNREAD": "a file has come that nothing reads",
+}
 RULES_NAMED = 5
 
 
@@ -53,9 +59,7 @@ def _blocked_by(facts: Row) -> str:
         rule["result"] == "failed" and rule["rule"] in compared for rule in facts["rules"]["shown"]
     ):
         return "a check has failed"
-    if first["code"] in (*OF_FIGURES, "GATE_FAILED"):
-        return "the figures do not reconcile"
-    return BLOCKED_BY[first["class"]]
+    return BLOCKED_BY_CODE.get(first["code"], BLOCKED_BY[first["class"]])
 
 
 def _readers(facts: Row, words: Wording) -> str:
@@ -147,6 +151,14 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
             f"signed it on {words.time(moved['signed_at'])}. It needs signing again."
         )
         for moved in facts["restatements"]["shown"]
+    ]
+    items += [
+        Text(
+            f"{each['domain']}, {wording.period(each['period'])}, has the figures that {each['person']} signed, and "
+            f"{words.counted(each['open_since'], 'open exception')} raised or changed since."
+        )
+        for each in facts["signoffs"]["shown"]
+        if each["status"] == "signed" and each["open_since"]
     ]
     for feed in facts["feeds"]:
         if feed["stale"]:
