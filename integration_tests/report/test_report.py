@@ -6,10 +6,12 @@ import re
 import shlex
 import shutil
 from collections import Counter
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from html.parser import HTMLParser
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 from babel import Locale
@@ -332,3 +334,11 @@ def test_the_newest_delivery_dates_the_report_though_another_feed_has_one_of_its
     offers = """select feed, '001' as delivery, created::timestamptz as created
         from (values ('books', '2026-09-16 08:00Z'), ('crm', '2026-09-01 08:00Z')) as t (feed, created)"""
     assert add_run(ledger, "later", offers=offers)[0]["delivered_on"] == date(2026, 9, 16)
+
+
+@pytest.mark.parametrize(("cutoff", "hour", "day"), [("00:00", 23, 14), ("22:00", 21, 14), ("22:00", 22, 15)])
+def test_tomorrow_begins_at_the_cut_off(ledger, cutoff, hour, day):
+    ledger.draft.add([replace(ledger.runs.settings(), timezone="Asia/Tokyo", cutoff=cutoff)])
+    add_run(ledger, "later")
+    at = datetime(2026, 9, 14, hour, tzinfo=ZoneInfo("Asia/Tokyo")).astimezone(UTC)
+    assert ledger.runs.business_day(at) == date(2026, 9, day)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import field
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Literal, NotRequired, TypedDict
 from zoneinfo import ZoneInfo
 
@@ -144,6 +144,12 @@ class Runs(Queries):
         """That of the business day, as the last run had it."""
         settings = self.settings()
         return ZoneInfo(settings.timezone if settings else "UTC")
+
+    def business_day(self, at: datetime) -> date:
+        """From the cut-off on, it is already the next."""
+        settings, local_time = self.settings(), at.astimezone(self.zone())
+        cutoff = (settings and settings.cutoff) or "00:00"
+        return local_time.date() + timedelta(1 if "00:00" < cutoff <= f"{local_time:%H:%M}" else 0)
 
     def failures(self, run: Run, limit: int) -> list[FailureLine]:
         """By class."""

@@ -1,10 +1,11 @@
 """What a person is about to sign, or signed, and what has moved since: for the workbench and for the evidence file."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal, localcontext
-from itertools import groupby
+from itertools import count, groupby
 
 from crossfoot.base.local import Row
 from crossfoot.base.record_wording import plain
@@ -18,7 +19,13 @@ from crossfoot.ledger.signoffs import Preparation
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
 from crossfoot.report.sections.backlog import describe, difference
-from crossfoot.report.sections.signed_periods import moved_record, position_table, raised_since, statement_line
+from crossfoot.report.sections.signed_periods import (
+    moved_record,
+    position_table,
+    raised_since,
+    sides_of,
+    statement_line,
+)
 from crossfoot.report.wording import Wording
 
 ROWS_SHOWN, UNFOLDED = 200, 12
@@ -76,11 +83,6 @@ def _without_a_gap(signed: Review | Signoff, is_narrowed: bool) -> Text:
     )
 
 
-def _sides(position: Row) -> Row | None:
-    names: Row | None = position.get("statement", {}).get("names")
-    return names
-
-
 def _figures(signed: Review | Signoff, without_a_total: list[str], words: Wording) -> Iterator[Table]:
     for model, of_model in groupby(signed.totals, lambda each: each.model):
         own = list(of_model)
@@ -89,7 +91,7 @@ def _figures(signed: Review | Signoff, without_a_total: list[str], words: Wordin
             for (group, currency), figures in groupby(own, lambda each: (each.group, each.currency))
         ]
         has_total = model not in without_a_total
-        yield position_table(model, _summed(own), groups, words, has_total, _sides(signed.grain[model]))
+        yield position_table(model, _summed(own), groups, words, has_total, sides_of(signed.grain[model]))
 
 
 def _summed(figures: Sequence[SignedFigure]) -> list[Row]:
@@ -125,7 +127,7 @@ def _as_listed(exception: Row, signed: Review | Signoff) -> Row:
     """With the `sides` that its rule compares. An item that has not cleared is named by its side."""
     grain, rule = signed.grain, next((each for each in signed.rules or [] if each["rule"] == exception["rule"]), {})
     exception = exception | {"sides": spoken(rule.get("sides"))}
-    names = next((_sides(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
+    names = next((sides_of(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
     if not names or "side" not in exception["subject"]:
         return exception
     return exception | {"subject": {f"only in {names[exception['subject']['side']]}": exception["subject"]["key"]}}
@@ -163,13 +165,21 @@ def _exceptions(
                 _state_of(row),
                 difference(row, words),
             ]
-            for row in sorted(own, key=lambda row: -abs(row["delta_minor"] or 0))[:ROWS_SHOWN]
+            for row in _largest(own)
         ]
         stake = worth.get(statuses[0], "")
         title = Text(f"{words.figure(len(own))} {fate}", note=stake and f"{stake} at stake", strong=True)
         table = Table(["Record", "State", "Difference"], rows, {"Difference"}, len(own))
         blocks += [Fold(title, [table], is_open=len(own) <= UNFOLDED)] if own else []
     return blocks
+
+
+def _largest(exceptions: list[Row]) -> list[Row]:
+    """Currencies take turns at the places, since an amount in one says nothing of an amount in another."""
+    by_size = sorted(exceptions, key=lambda row: -abs(row["delta_minor"] or 0))
+    turns: defaultdict[str | None, Iterator[int]] = defaultdict(count)
+    chosen = {row["key"] for row in sorted(by_size, key=lambda row: next(turns[row["currency"]]))[:ROWS_SHOWN]}
+    return [row for row in by_size if row["key"] in chosen]
 
 
 def _state_of(exception: Row) -> Text:
@@ -246,7 +256,7 @@ def moved_since_prepared(prepared: Preparation, review: Review, words: Wording) 
     for name, cell in (then | now).items():
         was, is_now = (Decimal(side[name]["value"]) if name in side else Decimal(0) for side in (then, now))
         if was != is_now:
-            currency, sides = wording.currency_of(cell), _sides(review.grain.get(cell["model"], {}))
+            currency, sides = wording.currency_of(cell), sides_of(review.grain.get(cell["model"], {}))
             rows.append(
                 [
                     Text(wording.pairs(cell["group"]) or "all rows", note=plain(cell["model"])),
@@ -274,7 +284,7 @@ def what_has_moved(
     rows: list[list[Cell]] = [
         [
             Text(wording.pairs(each.group) or "all rows", note=plain(each.model)),
-            wording.figure_name(vars(each), _sides(grain[each.model])),
+            wording.figure_name(vars(each), sides_of(grain[each.model])),
             words.cell(vars(each), "signed"),
             words.cell(vars(each), "current") or NOT_DECLARED,
             Text(words.change(each.delta, wording.currency_of(vars(each))), "bad"),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import field, replace
-from datetime import date, timedelta
+from datetime import date
 from typing import Literal
 
 from crossfoot.base.failures import RefusedError, UsageError
@@ -67,7 +67,7 @@ def period_states(ledger: Ledger, roles: Roles, review: Callable[[str, str], Rev
         signoffs[each.domain][each.period] = each
     states = []
     for domain in sorted({*(each["domain"] for each in positions), *signoffs}):
-        days = [str(day) for day in ledger.positions.days(domain, business_today(ledger) + timedelta(1))]
+        days = [str(day) for day in ledger.positions.days(domain, business_today(ledger))]
         # Balances that are only brought forward are nothing to sign.
         if days and any(days[0] in opening_days(each) for each in positions if each["domain"] == domain):
             del days[0]

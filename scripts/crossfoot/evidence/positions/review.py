@@ -115,13 +115,12 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
 
 
 def require_begun(ledger: Ledger, period: Period) -> None:
-    # After the cut-off, the business day is already tomorrow's.
-    if period.first.year not in YEARS or period.first > business_today(ledger) + timedelta(1):
+    if period.first.year not in YEARS or period.first > business_today(ledger):
         raise RefusedError(f"{period.name} is not a period that has begun; if records are dated in it, correct them")
 
 
 def business_today(ledger: Ledger) -> date:
-    return now().astimezone(ledger.runs.zone()).date()
+    return ledger.runs.business_day(now())
 
 
 def _plain(amount: Decimal | None) -> object:

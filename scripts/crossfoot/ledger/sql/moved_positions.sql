@@ -1,8 +1,8 @@
-{#- Each day's total that entry $1 would move. A total that is absent is zero, unless its sum is no longer declared. -#}
+{#- Each day's total that entry $1 would move. A total that is absent is zero, unless only one side declares its sum. -#}
 with declared as (
     select model, unnest(['row_count'] || (position -> 'sums')::varchar[]) as measure
     from outputs
-    where entry = $1 and position is not null
+    where entry in ($1, (select max(entry) from outputs where entry < $1)) and position is not null
 ),
 
 moves as (
@@ -11,7 +11,7 @@ moves as (
         coalesce(arg_max_null(value, entry) filter (entry < $1), 0) as before,
         coalesce(arg_max_null(value, entry), 0) as after
     from position_changes
-    semi join declared using (model, measure)
+    semi join (select model, measure from declared group by all having count(*) = 2) using (model, measure)
     group by domain, model, day, position_group, currency, measure
     having max(entry) = $1
 )

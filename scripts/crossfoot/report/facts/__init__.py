@@ -47,5 +47,6 @@ def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None
         "to_sign": signoffs.to_sign(reading),
         "without_a_total": without_a_total(ledger, reading.live.run_id if reading.live else None),
         "signoffs": signoffs.signoffs(reading),
+        "contradicted": signoffs.contradicted(reading),
         "restatements": signoffs.restatements(reading),
     }

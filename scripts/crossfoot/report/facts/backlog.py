@@ -82,7 +82,7 @@ def as_csv(reading: Reading, scratch: Path) -> str:
     places, file = reading.ledger.currencies.places(), scratch / "exceptions.csv"
     codes = [row["currency"] for row in reading.rows("select distinct currency from report_open")]
     scales = {code: places.of(code) for code in codes if is_currency(code or "")}
-    query = render("report/facts/exceptions_csv.sql", scales=scales)
+    query = render("report/facts/exceptions_csv.sql", scales=scales, zone=reading.ledger.runs.zone().key)
     reading.rows(f"copy ({query}) to {literal(file)} (format csv, header)")
     # The mark tells a spreadsheet that the text is UTF-8.
     return "\ufeff" + file.read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ select
     {{ text('currency') }} as currency,
     {{ text('detail') }} as detail,
     event_date,
-    first_seen::date as first_seen,
+    timezone({{ zone | literal }}, first_seen)::date as first_seen,
     {{ text('rule') }} as rule,
     status,
     key

@@ -10,5 +10,5 @@ select
     count(*) over () as in_all
 from figures
 group by model, position_group, currency
+qualify row_number() over (partition by model order by position_group, currency) <= 40
 order by model, position_group, currency
-limit 40

@@ -3,6 +3,7 @@
 from crossfoot.base.local import Row
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.since_signing import exceptions_since
+from crossfoot.evidence.positions.totals import without_a_total
 from crossfoot.ledger.exceptions import OPEN
 from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
@@ -15,7 +16,7 @@ def to_sign(reading: Reading) -> list[Row]:
     """Only a run that published shows a position that can be signed."""
     if reading.run.outcome != "published" or not reading.run.finished_at:
         return []
-    periods = reading.rows("to_sign.sql", reading.run.finished_at.astimezone(reading.ledger.runs.zone()).date())
+    periods = reading.rows("to_sign.sql", reading.ledger.runs.business_day(reading.run.finished_at))
     for row in periods:
         period = Period.parse(row["period"])
         span = row["domain"], period.first, period.last
@@ -56,10 +57,14 @@ def signoffs(reading: Reading) -> Row:
         since = exceptions_since(reading.ledger, states)
         for row in listed["shown"]:
             row["exceptions_since"] = len(since[row["signoff"]])
-            row["open_since"] = sum(each.status in OPEN and bool(each.event_date) for each in since[row["signoff"]])
+            row["without_a_total"] = without_a_total(reading.ledger, row["run_id"])
             row["totals"] = [each for each in totals if each["signoff"] == row["signoff"]]
             row["accepted"] = [each for each in accepted if each["signoff"] == row["signoff"]]
     return listed
+
+
+def contradicted(reading: Reading) -> Row:
+    return reading.listing("contradicted.sql", list(OPEN), reading.live.run_id if reading.live else None)
 
 
 def restatements(reading: Reading) -> Row:
@@ -96,4 +101,11 @@ def _moved_records(reading: Reading, signoff: int, models: list[str]) -> Row:
                 signoff, model,
             )  # fmt: skip
             count, shown = count + own["count"], shown + own["shown"]
-    return {"count": count, "shown": shown}
+    records = sorted(
+        {(line["model"], line["place"]): line["size"] or 0 for line in shown}.items(), key=lambda each: -each[1]
+    )
+    largest = [record for record, _ in records[:RECORDS_SHOWN]]
+    return {
+        "count": count,
+        "shown": [line for record in largest for line in shown if (line["model"], line["place"]) == record],
+    }

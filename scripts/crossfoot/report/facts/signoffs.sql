@@ -9,7 +9,7 @@ with recorded as (
 
 select
     signoff, domain, period, person, login, authenticated, prepared_by, reason, missing, run_id, recorded_at as signed_at,
-    rules, sources, carried, number, status,
+    grain, rules, sources, carried, number, status,
     coalesce(accepted_count, 0) as accepted_count,
     coalesce(open_count, 0) as open_count,
     count(*) over () as in_all

@@ -51,22 +51,27 @@ def settings_of(ledger: Ledger, project: str) -> Row:
 def failures(reading: Reading) -> Row:
     if reading.run.outcome == "published":
         return {"count": 0, "shown": [], "by_code": []}
-    reading.ledger.db.execute(f"create or replace temp table report_failures as from {reading.lines('failures')}")
+    by_code = _by_code(reading, reading.run.last_entry)
     listed = reading.listing(
         "select code, class, feed, delivery, dataset, message, count(*) over () as in_all from report_failures "
         "order by list_position(?, class), line limit 100",
         list(EXIT_CODES),
     )
-    return listed | {"by_code": reading.rows("failure_codes.sql", list(EXIT_CODES))}
+    return listed | {"by_code": by_code}
 
 
 def rejections(reading: Reading) -> list[Row]:
-    """The first failure of each kind for which a feed was held."""
-    first: dict[tuple[str | None, str], Row] = {}
-    for each in reading.ledger.runs.rejections(reading.run, limit=100):
-        row = {"code": each.code, "feed": each.feed, "delivery": each.delivery, "example": each.message}
-        first.setdefault((each.feed, each.code), row)
-    return list(first.values())
+    """The failures for which feeds were held, which the runs just before found."""
+    found = []
+    for run_id in dict.fromkeys(reading.run.options.get("rejected", {}).values()):
+        found += _by_code(reading, reading.ledger.runs.named(run_id).last_entry)
+    return found
+
+
+def _by_code(reading: Reading, entry: int) -> list[Row]:
+    """It also fills `report_failures`."""
+    reading.rows(f"create or replace temp table report_failures as from {reading.lines('failures', entry)}")
+    return reading.rows("failure_codes.sql", list(EXIT_CODES))
 
 
 def notices(reading: Reading) -> Row:

@@ -1,7 +1,7 @@
 {#- For each domain: the periods that were restated, the newest unsigned days, and the newest months that have ended since the last signed one. -#}
 with days as (
     {# A day that has not begun cannot be signed, and neither can one that stands for `never`. #}
-    select distinct domain, day from positions where day between '1900-01-01' and $1::date + 1
+    select distinct domain, day from positions where day between '1900-01-01' and $1::date
 ),
 
 unsigned as (

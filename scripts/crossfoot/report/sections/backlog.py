@@ -103,8 +103,8 @@ def exceptions(facts: Row, words: Wording) -> Section:
 
 def _value_of(group: Row, words: Wording) -> Cell:
     if not (worth := words.worth(group["values"])):
-        return "counted elsewhere" if group["found_money"] else ""
-    return Text(worth, note="more is counted elsewhere") if group["is_partly_elsewhere"] else worth
+        return Text("none", note="it nets out, or is counted elsewhere") if group["found_money"] else ""
+    return Text(worth, note="more nets out, or is counted elsewhere") if group["is_partly_elsewhere"] else worth
 
 
 def described_record(row: Row, rule: Row, words: Wording) -> Text:

@@ -30,7 +30,7 @@ def restatements(facts: Row, words: Wording) -> Section | None:
         rows: list[list[Cell]] = [
             [
                 Text(wording.pairs(row["position_group"]) or "all rows", note=row["model"]),
-                wording.figure_name(row, _sides_of(row["model"], facts)),
+                wording.figure_name(row, sides_of(moved["grain"][row["model"]])),
                 words.cell(row, "signed"),
                 words.cell(row, "current") or NOT_DECLARED,
                 Text(words.change(row["delta"], wording.currency_of(row)), "bad"),
@@ -55,12 +55,13 @@ def restatements(facts: Row, words: Wording) -> Section | None:
             ),
         ]
         lines = groupby(moved["records"]["shown"], lambda line: (line["model"], line["place"]))
-        records = [moved_record(list(own), moved["grain"][model], words) for (model, _), own in lines]
-        blocks += (
-            [Table(["Change", "Record, the largest change first"], records, total=moved["records"]["count"])]
-            if records
-            else []
-        )
+        has_several = len(moved["grain"]) > 1
+        records = [
+            [*moved_record(list(own), moved["grain"][model], words), *([plain(model)] if has_several else [])]
+            for (model, _), own in lines
+        ]
+        headings = ["Change", "Record, the largest change first", *(["In"] if has_several else [])]
+        blocks += [Table(headings, records, total=moved["records"]["count"])] if records else []
     if not blocks:
         return None
     periods = words.counted(listed["count"], "restated period")
@@ -127,7 +128,7 @@ def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
     for model, own in groupby(period["totals"], lambda total: total["model"]):
         shown = [row for row in groups["shown"] if row["model"] == model]
         has_total = model not in facts["without_a_total"]
-        blocks.append(position_table(model, list(own), shown, words, has_total, _sides_of(model, facts)))
+        blocks.append(position_table(model, list(own), shown, words, has_total, _sides_in_this_run(model, facts)))
     if groups["count"] > len(groups["shown"]):
         part = f"Showing {len(groups['shown'])} of {words.counted(groups['count'], 'group')}"
         blocks.append(Text(f"{part}. A total is of them all.", "quiet"))
@@ -153,7 +154,12 @@ def _to_sign(period: Row, facts: Row, words: Wording, is_first: bool) -> Fold:
     return Fold(Text(f"To sign: {domain}, {wording.period(name)}", note=state, strong=True), blocks, is_first)
 
 
-def _sides_of(model: str, facts: Row) -> Row | None:
+def sides_of(position: Row) -> Row | None:
+    names: Row | None = position.get("statement", {}).get("names")
+    return names
+
+
+def _sides_in_this_run(model: str, facts: Row) -> Row | None:
     own = (statement for each in facts["reconciliations"] if each["model"] == model for statement in each["statements"])
     return next(({str(side): statement[f"{side}_name"] for side in SIDES} for statement in own), None)
 
@@ -192,19 +198,20 @@ def _which(signoff: Row) -> str:
 
 
 def _signed(facts: Row, words: Wording) -> list[Block]:
-    listed, without_a_total = facts["signoffs"], facts["without_a_total"]
+    listed = facts["signoffs"]
     if not listed["count"]:
         return [Text("Nothing has been signed.", "quiet")]
     rows: list[list[Cell]] = []
     reasons = []
     for signoff in listed["shown"]:
         period = f"{signoff['domain']}, {wording.period(signoff['period'])}"
+        without_a_total, grain = signoff["without_a_total"], signoff["grain"]
         shown = [t for t in signoff["totals"] if t["model"] not in without_a_total or t["measure"] == "row_count"]
         parts = [(part, list(own)) for part, own in groupby(shown, lambda total: (total["model"], total["currency"]))]
         figures = "; ".join(
             (f"{plain(model)}{f' in {currency}' if currency else ''}: " if len(parts) > 1 else "")
             + ", ".join(
-                f"{wording.measure(t['measure'], t['is_money'], _sides_of(model, facts))} {words.cell(t, 'value')}"
+                f"{wording.measure(t['measure'], t['is_money'], sides_of(grain[model]))} {words.cell(t, 'value')}"
                 for t in own
             )
             for (model, currency), own in parts

@@ -20,6 +20,8 @@ def statements(facts: Row, words: Wording) -> Section | None:
         blocks += [Heading(plain(model["model"])), Text(_summary(model["counts"], words))]
         shown = [_restored(each) for each in model["statements"][:STATEMENTS_SHOWN]]
         blocks += [statement_fold(each, words, is_open=each.as_at == shown[0].as_at) for each in shown]
+        if more := len(model["statements"]) - len(shown):
+            blocks.append(Text(f"Not shown: {words.counted(more, 'more statement')}.", "quiet"))
         commands = f"{words.command('matches', 'list', model['model'])}; {words.command('statement', model['model'])}"
         blocks.append(Text(f"Every match and its reason, and any account or period: {commands} PERIOD", "quiet"))
     return Section("Reconciliation statements", blocks) if blocks else None

@@ -97,7 +97,8 @@ def _failures(facts: Row, words: Wording) -> list[Text]:
 def _failure(found: Row, facts: Row, words: Wording) -> Text:
     meaning, step = MEANINGS[found["code"]]
     where = " ".join(filter(None, [found["feed"] and plain(found["feed"]), found["delivery"]]))
-    times = f" ({words.counted(found['failures'], 'case')})" if found.get("failures", 1) > 1 else ""
+    times = f" ({words.counted(found['failures'], 'case')})" if found["failures"] > 1 else ""
+    where += f" and {words.figure(found['deliveries'] - 1)} more" if found["deliveries"] > 1 else ""
     rule = next((each for each in facts["rules"]["shown"] if each["rule"] == f"{found['feed']}.deliveries"), None)
     domain, role = (rule["domain"], rule["owner"]) if rule else (facts["settings"]["project"], "pipeline_operator")
     people = words.roles.people(domain, role) or sorted({h.person for h in words.roles.holders if h.role == role})
@@ -155,11 +156,12 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
     items += [
         Text(
             f"{each['domain']}, {wording.period(each['period'])}, has the figures that {each['person']} signed, and "
-            f"{words.counted(each['open_since'], 'open exception')} raised or changed since."
+            f"{words.counted(each['count'], 'open exception')} raised or changed since."
         )
-        for each in facts["signoffs"]["shown"]
-        if each["status"] == "signed" and each["open_since"]
+        for each in facts["contradicted"]["shown"]
     ]
+    if more := sum(facts[kind]["count"] - len(facts[kind]["shown"]) for kind in ("restatements", "contradicted")):
+        items.append(Text(f"For {words.counted(more, 'more signed period')}, run: {words.command('signoffs')}"))
     for feed in facts["feeds"]:
         if feed["stale"]:
             items.append(Text(f"{feed['feed']} is late: newer data was due by {words.time(feed['stale_at'])}."))
