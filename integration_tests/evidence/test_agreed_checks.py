@@ -410,3 +410,11 @@ def test_an_accepted_value_is_of_its_records_amounts_too(school):
         school.deliver("book", name, {"paid": f"{HEADER}{line}\n"})
         school.publish().ok()
         assert school.books.exception(key).status == status
+
+
+def test_a_restated_total_has_the_records_of_its_own_currency(shop):
+    shop.books.signoff("fees", "2026-09", by="Lena", run=shop.run_id)
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\ng,2026-09-14,GBP,5.00\ne,2026-09-14,EUR,7.00\n"})
+    shop.publish().ok()
+    found = {(each.currency, *(line.record["id"] for line in each.records)) for each in shop.books.restatements()}
+    assert found == {("GBP", "g"), ("EUR", "e")}

@@ -270,3 +270,37 @@ def test_a_corrected_name_is_still_a_change_once_it_is_erased(clinic):
     clinic.books.revoke(second, by="Lena", reason="Signed twice")
     assert changed() == {("a", "payer (since erased)"), ("b", "payer (since erased)")}
     assert clinic.books.signoffs()[0].status == "records_changed"
+
+
+def test_a_signoff_takes_over_all_that_moved_while_a_revoked_one_stood(clinic):
+    def sign(person):
+        return clinic.books.signoff("fees", "2026-09", by=person, run=clinic.books.runs()[0].run_id).signoff
+
+    second = sign("Liam")
+    clinic.deliver(
+        "book", "d2", {"paid": f"{HEADER}a,2026-09-14,Quillon Remade,Trip,1.00\nd,2026-09-16,Bo,Late,75.00\n"}
+    )
+    moved_in = clinic.publish().ok().json["run_id"]
+    clinic.ask("erase", "book.paid", "--key", "id=a", *WHO)
+    third = sign("Lena")
+    clinic.deliver("book", "d3", {"paid": f"{HEADER}e,2026-09-17,Bo,Later,5.00\n"})
+    clinic.publish().ok()
+
+    def amount():
+        found = (each for each in clinic.books.restatements() if each.signoff == clinic.receipt and each.is_money)
+        return [(each.delta, {record.record["id"] for record in each.records}) for each in found]
+
+    clinic.books.revoke(second, by="Lena", reason="Signed twice")
+    assert amount() == [(7500, {"a", "d"})]
+    assert clinic.books.signoff_account(clinic.receipt).moved_in == [moved_in]
+    clinic.books.revoke(third, by="Lena", reason="Too soon")
+    assert amount() == [(8000, {"a", "d", "e"})]
+    assert len(clinic.books.signoff_account(clinic.receipt).moved_in) == 2
+
+
+def test_check_names_a_period_whose_other_records_would_change_again(clinic):
+    for name, line in (("d2", "a,2026-09-13,Quillon Madeup,Trip,1.00"), ("d3", "c,2026-09-13,Bo,,3.00")):
+        clinic.deliver("book", name, {"paid": f"{HEADER}{line}\n"})
+        assert clinic.ask("check")["unsettled"] == ["fees 2026-09"]
+        clinic.publish().ok()
+    assert clinic.ask("check")["unsettled"] == []

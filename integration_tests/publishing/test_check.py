@@ -17,7 +17,7 @@ import reader_cases
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.publishing import Tie
 from crossfoot.declarations.rules import rule_for_feed
-from crossfoot.publishing.review.differences import differences
+from crossfoot.publishing.review.differences import differences, differences_of_arguments
 from crossfoot.publishing.review.figures import TableFigure
 from crossfoot.publishing.review.safeguards import RuleAsRun, rule_changes, tie_changes
 from crossfoot.publishing.review.summary import _figures
@@ -416,3 +416,11 @@ def test_a_column_that_is_no_longer_personal_is_not_shown_until_that_is_agreed(b
     assert ("Mira Sen" in said, "No record is shown" in said, "rule no_mira" in said) == (False, True, True)
     branch.options[1] = branch.options[1][:-1] + ", crossfoot_retired: {till.receipts.buyer: ana}}"
     assert "Mira Sen" in all_that_is_said()
+
+
+@pytest.mark.parametrize(
+    ("test", "effect"), [("accepted_values", "stronger"), ("dbt_utils.not_accepted_values", "unclear")]
+)
+def test_a_shorter_list_is_stronger_only_in_a_test_that_is_known(test, effect):
+    found = differences_of_arguments(test, {"values": ["a", "b"]}, {"values": ["a"]})
+    assert list(found) == [(effect, "values: drops b")]

@@ -244,11 +244,20 @@ class Exceptions(Queries):
             raise UsageError(f"{problem} `{key}`")
         return found[0]
 
-    def with_keys(self, keys: list[str], as_of: int | None = None) -> dict[str, ExceptionRecord]:
-        """As they stand, or stood at that entry."""
+    def with_keys(self, keys: list[str]) -> dict[str, ExceptionRecord]:
+        return self._from_events(keys, "recent_events", "main.exception_events")
+
+    def as_released(self, keys: list[str], as_of: int | None = None) -> dict[str, ExceptionRecord]:
+        """As the last release has them, or had at that entry. What only blocked runs have found is left out."""
+        if as_of:
+            return self._from_events(keys, f"(from main.exception_events where released and entry <= {as_of})")
+        return self._from_events(
+            keys, "(from recent_events where released)", "(from main.exception_events where released)"
+        )
+
+    def _from_events(self, keys: list[str], *tables: str) -> dict[str, ExceptionRecord]:
         found: dict[str, ExceptionRecord] = {}
-        past = f"(from main.exception_events where entry <= {as_of})"
-        for events in (past,) if as_of else ("recent_events", "main.exception_events"):
+        for events in tables:
             if wanted := [key for key in keys if key not in found]:
                 query = render("ledger/sql/exceptions_by_key.sql", events=events, keys="select unnest(?) as key")
                 found |= {each.key: each for each in self._all(ExceptionRecord, query, wanted)}
@@ -302,19 +311,13 @@ class Exceptions(Queries):
 
     def hidden_by(self, entry: int) -> list[str]:
         """The rules of which that entry ends an exception by a change of code."""
-        return self._values("select distinct rule from exception_events where entry = ? and cause = ?", entry, BY_CODE)
+        query = "select distinct rule from exception_events where entry = ? and ends_with(cause, ?)"
+        return self._values(query, entry, BY_CODE)
 
-    def superseded_within(self, first: date, last: date) -> list[ExceptionRecord]:
-        """Those that a release has had. One with no day counts if it stood into these days."""
-        # A new version ends all of a rule's exceptions, and opens again those that it still finds.
-        found_again = (
-            "from exceptions as again where again.subject = gone.subject and again.domain = gone.domain "
-            "and again.rule_version > gone.rule_version"
-        )
-        ended = "status = 'superseded' and released and finding is distinct from 'hole'"
-        within = _of_days(first, last, if_undated="last_seen::date >= ?")
-        wanted = f"{ended} and {within} and (cause is distinct from ? or not exists ({found_again}))"
-        return self._all(ExceptionRecord, f"from exceptions as gone where {wanted} order by key", first, BY_VERSION)
+    def ever_superseded(self, first: date, last: date) -> list[ExceptionState]:
+        """As each was then. One with no day counts if it stood into these days."""
+        within = _of_days(first, last, if_undated=f"last_seen::date >= {literal(first)}")
+        return self._all(ExceptionState, render("ledger/sql/superseded.sql", within=within, by_version=BY_VERSION))
 
     def moved_from(self, entry: int) -> list[ExceptionMove]:
         return self._all(ExceptionMove, render("ledger/sql/moved_exceptions.sql"), entry)

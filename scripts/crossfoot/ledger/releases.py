@@ -109,6 +109,10 @@ class Releases(Queries):
             each.source: each for each in self._all(SourceState, "from source_states where entry = ?", run.last_entry)
         }
 
+    def rules_ever_bearing_on(self, domains: list[str]) -> list[str]:
+        scopes = "from outputs where list_contains(?, position ->> 'domain')"
+        return self._values(f"select distinct unnest(scope ->> '$.rules[*]') {scopes}", domains)
+
     def outputs(self, run: Run) -> dict[str, Output]:
         return {each.model: each for each in self._all(Output, "from outputs where entry = ?", run.last_entry)}
 

@@ -207,7 +207,9 @@ def record_events(ledger: Ledger, run_id: str, grounds: Grounds, blocked: bool) 
             **context,
         ),
     )
-    hidden = f"select rule, count(*) as n from ({events}) where cause = ? and released group by rule order by rule"
+    hidden = (
+        f"select rule, count(*) as n from ({events}) where ends_with(cause, ?) and released group by rule order by rule"
+    )
     draft.discard_notices("hidden")
     for row in local.rows(ledger.db, hidden, BY_CODE):
         count = "1 exception" if row["n"] == 1 else f"{row['n']:,} exceptions"

@@ -265,7 +265,9 @@ gone as (
             when rules_now.rule is null then {{ by_removal | literal }}
             when known.finding = 'hole' then null
             when is_replaced then {{ by_version | literal }}
-            when rules_now.remedy is not null then rules_now.remedy
+            when rules_now.remedy is not null then concat_ws('; also, ', rules_now.remedy, case
+                when rules_now.code_digest <> earlier.code_digest then {{ by_code | literal }} else known.cause
+            end)
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
             when rules_now.lost_a_delivery and not known.released then 'a delivery behind it has gone without being imported'
             when passed.is_matched_by_hand then 'a person has matched it'

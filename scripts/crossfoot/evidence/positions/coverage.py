@@ -56,9 +56,7 @@ def coverage(
     newest = ledger.positions.newest_day(list(positions), period.last)
     declared = {feed.name: feed for feed in feeds}
     statements = {model: each for model, each in positions.items() if statement_rows.is_a_statement(each.position)}
-    own = {name for each in positions.values() for name in each.feeds}
-    # Each side of a statement is what the other is compared with.
-    own -= {name for each in statements.values() for name in each.feeds}
+    compared_up_to = _compared_up_to(ledger, positions, period)
     for name in in_scope(positions, "feeds"):
         if name not in declared:
             found.missing.append(f"{name} is no longer declared, so how far it is complete cannot be told")
@@ -75,10 +73,10 @@ def coverage(
             Reach(source=name, delivery=state.delivery, through=state.through, held=is_held, waivers=waivers)
         )
         found.missing += state.missing
-        is_compared = name not in own and not is_a_slow_list(declared[name])
-        if is_compared and state.through and newest and state.through < newest:
+        up_to = None if is_a_slow_list(declared[name]) else compared_up_to.get(name)
+        if up_to and state.through and state.through < up_to:
             found.missing.append(
-                f"{name} reaches only {state.through}, and may lack what belongs to the days up to {newest}"
+                f"{name} reaches only {state.through}, and may lack what belongs to the days up to {up_to}"
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found)
@@ -88,6 +86,18 @@ def coverage(
     for rule, day in ledger.rules.never_compared_before(names, list(positions), period.first, period.last).items():
         found.missing.append(f"{rule} has a window, and has never compared the days before {day}")
     found.missing += _not_as_agreed(ledger, positions, period, run)
+    return found
+
+
+def _compared_up_to(ledger: Ledger, positions: Positions, period: Period) -> dict[str, date]:
+    """Each feed that a position is compared with, and the last day with rows of any such position."""
+    found: dict[str, date] = {}
+    for model, output in positions.items():
+        # Each side of a statement is what the other is compared with.
+        own = () if statement_rows.is_a_statement(output.position) else output.feeds
+        if newest := ledger.positions.newest_day([model], period.last):
+            others = (name for name in in_scope({model: output}, "feeds") if name not in own)
+            found |= {name: max(newest, found.get(name, newest)) for name in others}
     return found
 
 
@@ -112,9 +122,13 @@ def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Ru
     found = [notice for notice in notices if notice.startswith(tuple(f"rule {name} " for name in agreed))]
     domains = {each.position["domain"] for each in positions.values() if each.position}
     hidden = defaultdict(list)
-    for each in ledger.exceptions.superseded_within(period.first, period.last):
-        is_gone = each.rule in origins and each.rule not in standing and each.domain in domains
-        if each.cause in UNACCOUNTED_CAUSES and (is_gone or origins.get(each.rule) in map(origins.get, agreed)):
+    superseded = [each.key for each in ledger.exceptions.ever_superseded(period.first, period.last)]
+    once_in_scope = ledger.releases.rules_ever_bearing_on(sorted(domains)) if superseded else []
+    for _, each in sorted(ledger.exceptions.as_released(superseded).items()):
+        is_unaccounted = each.status == "superseded" and (each.cause or "").endswith(UNACCOUNTED_CAUSES)
+        has_borne_on_it = each.rule in once_in_scope or each.domain in domains
+        is_gone = each.rule in origins and each.rule not in standing and has_borne_on_it
+        if is_unaccounted and (is_gone or origins.get(each.rule) in map(origins.get, agreed)):
             hidden[each.rule].append(each.key)
     for each in ledger.exceptions.released(agreed, period.first, period.last):
         if each.cause == BY_CODE_IN_PART:

@@ -13,7 +13,7 @@ with emptied as (
 )
 
 select
-    signoff, model, side, record, copies, size,
+    {{ signoff }} as signoff, model, side, record, copies, size,
     (select coalesce(max(record_key), 0) from moved) + dense_rank() over (order by record_key) as record_key,
     to_json(list_transform(differs::varchar[], lambda name: replace(name, {{ mark }}, '') || {{ mark }})) as differs
 from ({{ last_moved }}) as earlier

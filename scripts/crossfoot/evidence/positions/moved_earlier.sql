@@ -1,4 +1,4 @@
-{#- Each signed total as each run since entry `since` left it, counted back from what it is now. -#}
+{#- Each signed total as each run since entry `since` left it, counted back from what it is now or at `until`. -#}
 with moves as (
     select signoffs.signoff, followed.model, position_group::varchar as position_group, currency, measure, is_money,
         changes.entry, changes.run_id,
@@ -16,7 +16,8 @@ with moves as (
 by_run as (
     select signoff, model, position_group, min(currency) as currency, measure, bool_or(is_money) as is_money, entry, run_id, sum(delta) as delta
     from moves
-    where entry > {{ since }}
+    where entry > {{ since }}{% if until %} and entry < {{ until }}{% endif %}
+
     group by signoff, model, position_group, upper(moves.currency), measure, entry, run_id
     having sum(delta) <> 0
 ),

@@ -41,6 +41,12 @@ class Built:
     position: JsonObject
     scope: JsonObject
     moved_days: list[date]
+    is_a_signed_copy: bool = False
+
+    def rows_of(self, signoff: SignoffLine) -> str:
+        if self.is_a_signed_copy:
+            return f"select * from {self.relation}"
+        return period_rows(self.relation, self.position, signoff.first_day, signoff.last_day)
 
     def has_moved_in(self, signoff: SignoffLine) -> bool:
         first = date.min if is_a_statement(self.position) else signoff.first_day
@@ -48,11 +54,18 @@ class Built:
 
 
 def record_restatements(
-    ledger: Ledger, store: Store, built: Mapping[str, Built], standing: list[SignoffLine], *, was_erased: bool = False
+    ledger: Ledger,
+    store: Store,
+    built: Mapping[str, Built],
+    standing: list[SignoffLine],
+    *,
+    was_erased: bool = False,
+    in_place_of: int | None = None,
 ) -> None:
     """Compare `cells`, and the rows of the days that have moved, with these sign-offs. It may be done again.
 
-    `was_erased` says that an erasure has come since they were last compared.
+    `was_erased` says that an erasure has come since they were last compared. `in_place_of` is a sign-off that is
+    being revoked, whose comparisons may know of corrections that have since been erased.
     """
     ledger.draft.discard(RestatementChange, RestatedRecord, SignedRowChange, ErasedSignedRecord)
     ledger.draft.discard_notices("restated", "signed_rows")
@@ -80,7 +93,7 @@ def record_restatements(
         now, records = built.get(followed[row["signoff"], model]["successor"]), 0
         is_due = was_erased or row["has_moved"] or (signoff.signoff, model) in uncompared
         if now and (is_due or now.has_moved_in(signoff)):
-            records = _record_rows(ledger, store, signoff, model, now, was_erased)
+            records = _record_rows(ledger, store, signoff, model, now, was_erased, in_place_of)
         elif not now and row["has_moved"] and ledger.signoffs.has_had_other_records(signoff.signoff):
             # Those of the last comparison are no longer known to differ.
             ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=0)])
@@ -109,7 +122,15 @@ def _followed(signoff: SignoffLine, positions: Mapping[str, Row]) -> Iterator[Ro
         yield line
 
 
-def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str, now: Built, was_erased: bool) -> int:
+def _record_rows(
+    ledger: Ledger,
+    store: Store,
+    signoff: SignoffLine,
+    model: str,
+    now: Built,
+    was_erased: bool,
+    in_place_of: int | None,
+) -> int:
     """Returns how many records differ. Of each, only its key and what the position totals are recorded."""
     connection, kept, position = store.connection, signoff.kept[model], now.position
     if problem := stored_files.kept_problem(ledger, store.kept, kept):
@@ -118,9 +139,7 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
         ledger.draft.add([SignedRowChange(signoff=signoff.signoff, model=model, records=None)])
         return 0
     connection.fetch(f"select * from {store.kept.relation(kept)}", ledger.db, "signed_rows")
-    connection.fetch(
-        period_rows(now.relation, position, signoff.first_day, signoff.last_day), ledger.db, "current_rows"
-    )
+    connection.fetch(now.rows_of(signoff), ledger.db, "current_rows")
     signed = local.column_types(ledger.db, "signed_rows")
     # A column that only one side has would make every row look new.
     compared = [name for name in now.scope["columns"] if name in signed]
@@ -146,7 +165,9 @@ def _record_rows(ledger: Ledger, store: Store, signoff: SignoffLine, model: str,
         was_erased or ledger.remedies.erasures(after=signoff.signoff)
     ):
         kept_on = {"personal": personal, "shown": context["shown"], "was_erased": was_erased, "last_moved": LAST_MOVED}
-        ledger.db.execute(render("evidence/positions/erased_corrections.sql", **kept_on), [signoff.signoff, model])
+        query = render("evidence/positions/erased_corrections.sql", signoff=signoff.signoff, **kept_on)
+        for compared_for in filter(None, [signoff.signoff, in_place_of]):
+            ledger.db.execute(query, [compared_for, model])
     ledger.draft.add_query(RestatedRecord, "from moved")
     (found,) = local.rows(ledger.db, "select count(distinct record_key) as records from moved")
     if found["records"] or ledger.signoffs.has_had_other_records(signoff.signoff):

@@ -1,6 +1,6 @@
 """A signer takes back a sign-off that was made in error. It stays on the record, and the one before it stands again."""
 
-from crossfoot.base.failures import RefusedError
+from crossfoot.base.failures import EngineError, RefusedError
 from crossfoot.base.people import Actor
 from crossfoot.base.sql import render
 from crossfoot.declarations.roles import Roles
@@ -11,6 +11,7 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import RestatementChange, SignoffLine
+from crossfoot.ledger.stored_files import kept_problem
 from crossfoot.store import Store
 
 
@@ -26,25 +27,18 @@ def revoke(ledger: Ledger, store: Store, roles: Roles, number: int, by: Actor, r
         action="revoke", domain=domain, subject=str(number), period=period, role=role, reason=reason, **by.attribution
     )
     ledger.draft.add([line])
-    if live and number == unrevoked[-1] and len(unrevoked) > 1:
-        earlier = numbered(ledger, unrevoked[-2])
-        _compare_with_the_release(ledger, store, live, earlier, _stood_until(ledger, earlier, number))
+    before, after = [each for each in unrevoked if each < number], [each for each in unrevoked if each > number]
+    if live and before:
+        totals.new_cells(ledger)
+        following = numbered(ledger, after[0]) if after else None
+        built = _as_signed(ledger, store, following) if following else _as_released(ledger, store, live, signoff)
+        if built or not following:
+            _compare(ledger, store, built, numbered(ledger, before[-1]), number, following)
     ledger.append(live.run_id if live else None)
     return line
 
 
-def _stood_until(ledger: Ledger, signoff: SignoffLine, later: int) -> int:
-    """One that came between the two may have been revoked only after the later was made."""
-    revoked = {int(each.subject): each.entry for each in ledger.remedies.revocations(signoff.domain, signoff.period)}
-    for number in sorted(revoked, reverse=True):
-        if signoff.signoff < number < later < revoked[number]:
-            later = number
-    return later
-
-
-def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: SignoffLine, later: int) -> None:
-    """No run has compared it since the `later` sign-off was made."""
-    totals.new_cells(ledger)
+def _as_released(ledger: Ledger, store: Store, live: Run, signoff: SignoffLine) -> dict[str, Built]:
     built = {}
     for model, output in ledger.releases.outputs(live).items():
         if (position := output.position) and output.scope and position["domain"] == signoff.domain:
@@ -53,8 +47,30 @@ def _compare_with_the_release(ledger: Ledger, store: Store, live: Run, signoff: 
                 cells = statement_rows.movements(relation, position)
             totals.add_cells(ledger, store.connection, model, cells, position)
             built[model] = Built(relation, position, output.scope, [signoff.last_day])
-    record_restatements(ledger, store, built, [signoff], was_erased=bool(ledger.remedies.erasures(after=later)))
+    return built
+
+
+def _as_signed(ledger: Ledger, store: Store, signoff: SignoffLine) -> dict[str, Built]:
+    """Nothing, for a sign-off of format 1, which did not record what its rows are compared by."""
+    built = {}
+    for model, output in ledger.releases.outputs(ledger.runs.named(signoff.run_id)).items():
+        if model in signoff.kept and output.position and output.scope:
+            if problem := kept_problem(ledger, store.kept, signoff.kept[model]):
+                raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
+            relation = store.kept.relation(signoff.kept[model])
+            totals.add_cells(ledger, store.connection, model, relation, output.position)
+            built[model] = Built(relation, output.position, output.scope, [signoff.last_day], is_a_signed_copy=True)
+    return built
+
+
+def _compare(
+    ledger: Ledger, store: Store, built: dict[str, Built], signoff: SignoffLine, revoked: int, until: SignoffLine | None
+) -> None:
+    """No run has compared it since the revoked one was made. It now stands in that one's place."""
+    was_erased = bool(ledger.remedies.erasures(after=revoked))
+    record_restatements(ledger, store, built, [signoff], was_erased=was_erased, in_place_of=revoked)
     ledger.draft.discard(RestatementChange)
-    ledger.draft.add_query(RestatementChange, render("evidence/positions/moved_earlier.sql", since=later))
+    moves = render("evidence/positions/moved_earlier.sql", since=revoked, until=until and until.signoff)
+    ledger.draft.add_query(RestatementChange, moves)
     # The run has been reported, and did not say these.
     ledger.draft.discard_notices("restated", "signed_rows")

@@ -118,10 +118,10 @@ def list_changed_records(ledger: Ledger, domain: str | None, period: str | None)
     """Those that no restatement has, since their group's totals are as they were signed."""
     moved = ledger.signoffs.moved_totals(domain, period)
 
-    def under_no_total(signoff: int, model: str) -> list[RestatedRecord]:
+    def under_no_total(signoff: int, model: str, position: JsonObject) -> list[RestatedRecord]:
         totals = [each for each in moved if (each.signoff, each.model) == (signoff, model)]
         found = ledger.signoffs.moved_records(signoff, model)
-        return [record for record in found if not any(_is_under(total, record) for total in totals)]
+        return [record for record in found if not any(_is_under(total, record, position) for total in totals)]
 
     return [
         ChangedRecords(
@@ -135,22 +135,29 @@ def list_changed_records(ledger: Ledger, domain: str | None, period: str | None)
         )
         for each in ledger.signoffs.with_other_records(domain, period)
         for model in each.kept
-        if (records := under_no_total(each.signoff, model))
+        if (records := under_no_total(each.signoff, model, each.grain[model]))
     ]
 
 
 def list_restatements(ledger: Ledger, domain: str | None, period: str | None) -> list[Restatement]:
     moved = ledger.signoffs.moved_totals(domain, period)
     records = {key: ledger.signoffs.moved_records(*key) for key in {(each.signoff, each.model) for each in moved}}
-    return [_with_its_records(each, records[each.signoff, each.model]) for each in moved]
+    grains = {number: numbered(ledger, number).grain for number in {each.signoff for each in moved}}
+    return [
+        _with_its_records(each, records[each.signoff, each.model], grains[each.signoff][each.model]) for each in moved
+    ]
 
 
-def _is_under(total: MovedTotal, changed: RestatedRecord) -> bool:
+def _is_under(total: MovedTotal, changed: RestatedRecord, position: JsonObject) -> bool:
+    column = position.get("currencies", {}).get(total.measure, position)["currency_column"]
+    currency = changed.record.get(column)
+    if currency and total.currency and currency.strip().upper() != total.currency.upper():
+        return False
     return all(changed.record.get(name, value) == value for name, value in total.position_group.items())
 
 
-def _with_its_records(total: MovedTotal, records: list[RestatedRecord]) -> Restatement:
-    own = [each for each in records if _is_under(total, each)]
+def _with_its_records(total: MovedTotal, records: list[RestatedRecord], position: JsonObject) -> Restatement:
+    own = [each for each in records if _is_under(total, each, position)]
     return Restatement(
         **_which(total),
         domain=total.domain,

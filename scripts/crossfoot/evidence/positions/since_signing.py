@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from crossfoot.ledger.exceptions import STANDING, Difference, ExceptionRecord
+from crossfoot.declarations.matching import rule_of
+from crossfoot.ledger.exceptions import STANDING, Difference, ExceptionRecord, ExceptionState
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.signoffs import SignoffState
 from crossfoot.ledger.tables import columns_of
@@ -16,11 +17,11 @@ def exceptions_since(ledger: Ledger, states: list[SignoffState]) -> dict[int, li
     if not states:
         return {}
     first, last = min(each.first_day for each in states), max(each.last_day for each in states)
-    superseded = ledger.exceptions.superseded_within(first, last)
+    superseded = ledger.exceptions.ever_superseded(first, last)
     return {each.signoff: _since(ledger, each, [*_found_after(each, superseded)]) for each in states}
 
 
-def _found_after(state: SignoffState, exceptions: Sequence[ExceptionRecord]) -> Iterator[str]:
+def _found_after(state: SignoffState, exceptions: Sequence[ExceptionState]) -> Iterator[str]:
     rules = {each["rule"] for each in state.rules or []}
     for each in exceptions:
         is_of_it = each.rule in rules or each.domain == state.domain
@@ -37,20 +38,23 @@ def _since(ledger: Ledger, state: SignoffState, superseded: list[str]) -> list[E
     signed = {each.key: each for each in ledger.signoffs.exceptions(state.signoff)}
     until = _next_signoff(ledger, state)
     listed = ledger.signoffs.exceptions(until) if until else _of_the_period_now(ledger, state)
-    followed = {*signed, *(each.key for each in listed)}
+    in_the_period = {each.key for each in listed}
+    followed = {*signed, *in_the_period}
 
     def has_moved(now: ExceptionRecord) -> bool:
         # What was signed is not put right because a change of code or a withdrawal has ended its exception.
         if now.status == "superseded":
             return True
-        if now.key not in followed or now.status not in STANDING or not now.released:
+        if now.key not in followed or now.status not in STANDING:
             return False
         then = signed.get(now.key)
-        if then is None or now.first_seen > state.signed_at:
+        # A statement is signed with the open items of earlier periods too.
+        is_redated = now.key not in in_the_period and not now.rule.endswith(rule_of(""))
+        if then is None or is_redated or now.first_seen > state.signed_at:
             return True
         return _as_found(then) != _as_found(now) or (then.status == "accepted" and now.status != "accepted")
 
-    found = ledger.exceptions.with_keys([*followed, *superseded], as_of=until).values()
+    found = ledger.exceptions.as_released([*followed, *superseded], as_of=until).values()
     return sorted(filter(has_moved, found), key=lambda each: (each.status == "superseded", each.key))
 
 

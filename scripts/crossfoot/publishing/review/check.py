@@ -61,7 +61,9 @@ def check(
             _give_up(attempt, Failure("ENGINE_ERROR", str(error)), has_begun=True)
         review = _review(attempt, live)
         review = _compared(review, attempt, live, dbt.catalogue, first_entry) if live else review
-        review = replace(review, unsettled=sorted(_with_other_records(attempt.ledger) - unsettled))
+        if live and review.outcome.ok:
+            now = _with_other_records(attempt.ledger)
+            review = replace(review, unsettled=sorted(name for name in now if now[name] != unsettled.get(name)))
         review = withholding.unless_agreed(review)
         # A preview ends as the run would, and no run refuses a change that nobody has agreed.
         unagreed = [] if supposing else [*safeguards.unagreed(review.changes or [])]
@@ -82,8 +84,17 @@ def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue,
     )
 
 
-def _with_other_records(ledger: Ledger) -> set[str]:
-    return {f"{each.domain} {each.period}" for each in ledger.signoffs.states() if each.status == "records_changed"}
+def _with_other_records(ledger: Ledger) -> dict[str, list[object]]:
+    """Each signed period whose totals stand, and those of its records that do not."""
+    return {
+        f"{each.domain} {each.period}": [
+            [line.side, line.record, line.differs]
+            for model in each.kept
+            for line in ledger.signoffs.moved_records(each.signoff, model)
+        ]
+        for each in ledger.signoffs.states()
+        if each.status == "records_changed"
+    }
 
 
 def _also_failing(outcome: Outcome, failures: list[Failure]) -> Outcome:

@@ -17,6 +17,13 @@ CHECKED = (
     *("sums_to_zero", "sums_to_zero_by", "adds_up", "titles_say", "closed_lists"),
 )
 EXCUSED = ("ignore", "values", "exclude_columns", "optional", "either", "combination_of_columns")
+TESTS_WITH_KNOWN_LISTS = (
+    *("accepted_values", "equality", "unique_combination_of_columns"),
+    *("records_match", "totals_match", "control_totals", "unique_business_key", "parent_exists"),
+    *("settlements_match", "balance_rolls_forward", "reference_is_open", "signs_hold"),
+    # Only a match model's own rule is singular and has arguments.
+    "singular",
+)
 # Limits that are no limit when absent, and allowances whose default is the test's own business.
 CEILINGS = ("max", "max_value", "percent", "max_change_percent", "stale_after_hours")
 FLOORS = ("min", "min_value", "window_days")
@@ -58,6 +65,16 @@ def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator
             yield from _entries(name, _as_list(old), _as_list(new))
         else:
             yield _effect(name, old, new), f"{name}: {_shown(old)} → {_shown(new)}"
+
+
+def differences_of_arguments(
+    test: str, before: Mapping[str, Any], after: Mapping[str, Any]
+) -> Iterator[tuple[Effect, str]]:
+    """A list means what its test makes of it. The `values` of `not_accepted_values` are checks, and no excuses."""
+    is_known = test.removeprefix("crossfoot.").removeprefix("dbt_utils.") in TESTS_WITH_KNOWN_LISTS
+    for effect, what in differences(before, after):
+        is_of_a_list = what.partition(":")[0] in (*CHECKED, *EXCUSED)
+        yield "unclear" if is_of_a_list and not is_known else effect, what
 
 
 def _lists_entries(name: str, old: Any, new: Any) -> bool:

@@ -22,7 +22,7 @@ class Review(Record):
     tables: list[TableMove] | None = None
     positions: list[FigureMove] | None = None
     signed: list[FigureMove] | None = None
-    unsettled: list[str] = field(default_factory=list)
+    unsettled: list[str] | None = None
     """The signed periods that would keep their totals and have other records."""
     exceptions: list[ExceptionMove] | None = None
     results: list[RuleOutcome] = field(repr=False)

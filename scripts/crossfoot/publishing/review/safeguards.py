@@ -18,7 +18,7 @@ from crossfoot.ledger.rules import RuleChange
 from crossfoot.ledger.runs import Run, RunSettings
 from crossfoot.publishing.attempt import Attempt
 from crossfoot.publishing.build.source_freshness import promise_of
-from crossfoot.publishing.review.differences import EFFECTS, Change, Effect, differences
+from crossfoot.publishing.review.differences import EFFECTS, Change, Effect, differences, differences_of_arguments
 
 Found = Iterator[tuple[Effect, str]]
 # A run resolves these. They are not settings that a change could weaken.
@@ -46,14 +46,15 @@ def changes(attempt: Attempt, live: Run, catalogue: Catalogue) -> list[Change]:
     then, now = (ledger.runs.settings(each.last_entry) for each in (live, run))
     retired = _retired(catalogue.project)
     present = {node.split(".", 2)[2] for node in (*catalogue.nodes, *catalogue.manifest.sources)}
+    inputs = ledger.releases.inputs(live.last_entry), ledger.releases.inputs()
+    has_a_new_model = any(name.startswith("model ") for _, name in inputs[1].keys() - inputs[0].keys())
     found = [
-        *rule_changes(before, rules, retired, present),
+        *rule_changes(before, rules, retired, present, has_a_new_model),
         *_signers(then, now),
         *_business_day(then, catalogue, retired),
         *_no_longer_personal(then, catalogue, retired),
         *_freshness(ledger, live, catalogue, retired),
     ]
-    inputs = ledger.releases.inputs(live.last_entry), ledger.releases.inputs()
     found += _beneath(catalogue, *inputs, before, rules, ledger.exceptions.hidden_by(run.last_entry))
     if attempt.outputs.tables or run.outcome == "published":
         found += [*_ties(attempt, live, catalogue, retired), *_positions(ledger, live, run, catalogue, retired)]
@@ -97,15 +98,20 @@ def _retired(project: Project) -> dict[str, str]:
 
 
 def rule_changes(
-    before: dict[str, RuleAsRun], after: dict[str, RuleAsRun], retired: dict[str, str], present: Collection[str]
+    before: dict[str, RuleAsRun],
+    after: dict[str, RuleAsRun],
+    retired: dict[str, str],
+    present: Collection[str],
+    has_a_new_model: bool = False,
 ) -> Iterator[Change]:
-    """`present` names the project's models, seeds and sources."""
+    """`present` names the project's models, seeds and sources. A new model may be an old one, renamed."""
     new = {name: after[name] for name in sorted(after.keys() - before.keys())}
     for name, old in sorted(before.items()):
         rule = after.get(name)
         if rule is None:
             if (twin := _twin(old, new, [before[each] for each in before.keys() - after.keys()])) is None:
-                yield _removal(old, retired.get(name), present)
+                is_left_behind = has_a_new_model and not any(_is_alike(old, each) for each in new.values())
+                yield _removal(old, retired.get(name), present, is_left_behind)
                 continue
             rule = new.pop(twin)
             fate = "keeps" if has_same_logic(old, rule) and "datasets" not in old.definition else "supersedes"
@@ -123,10 +129,15 @@ def _twin(old: RuleAsRun, new: dict[str, RuleAsRun], gone: list[RuleAsRun]) -> s
     return next(iter(same or alike), None)
 
 
-def _removal(old: RuleAsRun, agreed_by: str | None, present: Collection[str]) -> Change:
+def _is_alike(old: RuleAsRun, new: RuleAsRun) -> bool:
+    """The same test, whatever it reads."""
+    return old.gate == new.gate and old.definition | {"reads": None} == new.definition | {"reads": None}
+
+
+def _removal(old: RuleAsRun, agreed_by: str | None, present: Collection[str], is_left_behind: bool) -> Change:
     reads = set(old.definition.get("reads", [])) - {"crossfoot_delivery_findings"}
     # A test that goes with all that it read leaves nothing unchecked.
-    leaves_a_gap = not reads or not reads.isdisjoint(present)
+    leaves_a_gap = is_left_behind or not reads or not reads.isdisjoint(present)
     what = f"{WAS_A_GATE} {old.gate} gate{f', retired as agreed by {agreed_by}' if agreed_by else ''}. {old.claim}"
     return Change(old.rule, "removed", what.strip(), needs_agreeing=leaves_a_gap and not agreed_by)
 
@@ -143,7 +154,7 @@ def _logic(old: RuleAsRun, new: RuleAsRun) -> Found:
     yield from _datasets(was.pop("datasets", {}), now.pop("datasets", {}))
     arguments = was.pop("arguments", {}), now.pop("arguments", {})
     yield from differences(was, now)
-    yield from differences(*arguments)
+    yield from differences_of_arguments(now["test"], *arguments)
 
 
 def _rule(old: RuleAsRun, new: RuleAsRun) -> Found:

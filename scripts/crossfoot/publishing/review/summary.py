@@ -18,7 +18,7 @@ EFFECTS = {
     "stronger": Text("Stronger"),
     "added": Text("Added"),
 }
-CHANGES_SHOWN = 200
+CHANGES_SHOWN, NOTICES_SHOWN = 200, 50
 NO_BASELINE = (
     "There is no release to compare with, so this check cannot say whether a rule was weakened or a figure would "
     "move. Set the var crossfoot_read_from to production's home, or publish the base branch first."
@@ -36,7 +36,7 @@ def summarize(review: Review) -> Document:
         _tables(review, words),
         _moves("Positions", review.positions, "Now", words, is_by_day=True),
         None if outcome.ok else bridges(review.facts, words, is_kept=False),
-        Section("Notices", [Bullets(outcome.notices[:50])]) if outcome.notices else None,
+        _notices(outcome.notices),
     ]
     return Document(
         title=verdict,
@@ -69,7 +69,8 @@ def findings(review: Review) -> list[str]:
         differing = [f"{each.model} ({each.state})" for each in review.tables if each.state != "unchanged"]
         lines.append(f"Published tables: {', '.join(differing)}." if differing else "No published table would change.")
     if review.signed is None:
-        lines.append("The run is blocked, so what it would do to ties, positions and signed figures is not known.")
+        unknown = "ties, positions and signed figures is not known, nor which of the release's exceptions it would hide"
+        lines.append(f"The run is blocked, so what it would do to {unknown}.")
     elif review.signed and all(each.delta == 0 and each.in_all == len(review.signed) for each in review.signed):
         lines.append(f"{words.counted(len(review.signed), 'figure')} would return to what was signed.")
     elif review.signed:
@@ -77,12 +78,17 @@ def findings(review: Review) -> list[str]:
     else:
         is_signed = review.facts["signoffs"]["count"]
         lines.append("No signed figure would move." if is_signed else "The baseline has no sign-off to compare with.")
-    for period in review.unsettled:
+    for period in review.unsettled or []:
         lines.append(f"{period} would have its signed totals but other records, and need signing again.")
     if review.outcome.deliveries:
         pending = words.counted(len(review.outcome.deliveries), "pending delivery", "pending deliveries")
         lines.append(f"The figures include {pending}. With `check --code-only` they show a change of code alone.")
     return lines
+
+
+def _notices(notices: list[str]) -> Section | None:
+    more = [f"And {len(notices) - NOTICES_SHOWN:,} more."] if len(notices) > NOTICES_SHOWN else []
+    return Section("Notices", [Bullets([*notices[:NOTICES_SHOWN], *more])]) if notices else None
 
 
 def _failures(review: Review) -> Section | None:
