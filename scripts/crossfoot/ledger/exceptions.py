@@ -267,6 +267,14 @@ class Exceptions(Queries):
         query = f"from {_table_with(statuses)} where rule = ? and list_contains(?, status) order by key"
         return self._all(ExceptionRecord, query, rule, list(statuses))
 
+    def of_a_period(self, rules: list[str], carrying: list[str], first: date, last: date) -> list[ExceptionRecord]:
+        """A statement has the items of earlier periods that are still open, so its rule is among those `carrying`."""
+        earlier = self.released(carrying, date.min, first - timedelta(1)) if carrying else []
+        return sorted(
+            {each.key: each for each in (*self.released(rules, first, last), *earlier)}.values(),
+            key=lambda each: each.key,
+        )
+
     def released(self, rules: list[str], first: date, last: date) -> list[ExceptionRecord]:
         """Those of these rules that stand in the release, for these days or for none."""
         # A rule that a blocked run has renamed is still the one that the release knows by its old name.
@@ -300,6 +308,11 @@ class Exceptions(Queries):
         earlier = f"from lines where kind = '{ExceptionEvent.kind}' and entry between 1 and {entry}"
         own = f"({earlier} and (body ->> 'key') in ({keys}))"
         return local_kind_query(ExceptionEvent.kind, body_of(ExceptionEvent), own)
+
+    def fields_of_other_rules(self, rules: list[str]) -> list[str]:
+        """Every name in the subject of an exception that some other rule has ever raised."""
+        others = "from exception_events where not list_contains(?, rule)"
+        return self._values(f"select distinct unnest(json_keys(subject)) {others}", rules)
 
     def open_count(self) -> int:
         return int(self._values("select count(*) from recent_exceptions where list_contains(?, status)", list(OPEN))[0])

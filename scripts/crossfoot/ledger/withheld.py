@@ -4,11 +4,11 @@ from duckdb import DuckDBPyConnection
 
 from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.sql import render
-from crossfoot.ledger.schema import table_query
+from crossfoot.ledger.schema import KINDS, table_query
 
 # The tables in which a record's values can stand. The first are held in memory, and the others read from the files.
-HELD = ("recent_events", "signed_exceptions", "signoffs", "reconciliations")
-BULKY = ("bridges", "restated_records")
+HELD = ("recent_events", "signed_exceptions", "signoffs", "reconciliations", "notices")
+BULKY = ("bridges", "restated_records", "failures", "totals")
 
 
 class Withheld:
@@ -22,7 +22,8 @@ class Withheld:
         for table in HELD:
             self.rewrite(table)
         for kind in BULKY:
-            self._db.execute(f"create or replace view {kind} as {self.shown(kind, table_query(kind, 'lines'))}")
+            view = KINDS[kind].table or kind
+            self._db.execute(f"create or replace view {view} as {self.shown(kind, table_query(kind, 'lines'))}")
 
     def rewrite(self, table: str) -> None:
         if self.declared:

@@ -6,11 +6,10 @@ from dataclasses import asdict
 
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.project import Project
-from crossfoot.dbt_bridge.record_columns import personal_in
 from crossfoot.declarations.roles import Roles
 from crossfoot.declarations.workbench import workbench_url
 from crossfoot.evidence.exceptions.agreed_terms import overrides
-from crossfoot.ledger.exceptions import Withholding
+from crossfoot.evidence.newly_personal import withhold_what_is_newly_personal
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.runs import Notice, RunSettings
 
@@ -36,19 +35,5 @@ def record_settings(ledger: Ledger, catalogue: Catalogue, roles: Roles) -> None:
         personal=catalogue.personal,
         workbench=workbench_url(project.variables),
     )
-    _withhold_what_is_newly_personal(ledger, catalogue)
+    withhold_what_is_newly_personal(ledger, catalogue)
     ledger.draft.add([settings, *(Notice(topic="overridden", message=message) for message in overrides(catalogue))])
-
-
-def _withhold_what_is_newly_personal(ledger: Ledger, catalogue: Catalogue) -> None:
-    if not (before := ledger.runs.settings()):
-        return
-    declared = before.personal or {}
-    if nodes := {node for node, names in catalogue.personal.items() if {*names} - {*declared.get(node, ())}}:
-        reading = {
-            rule.name: rule.node for rule in catalogue.rules if rule.node and nodes & catalogue.ancestors(rule.node)
-        }
-        published = [each.node for each in catalogue.publications if nodes & catalogue.ancestors(each.node)]
-        names = {name for node in (*nodes, *reading.values(), *published) for name in personal_in(catalogue, node)}
-        spared = [rule.name for rule in catalogue.rules if rule.name not in reading]
-        ledger.withhold(Withholding(names=sorted(names), spared_rules=spared))

@@ -15,6 +15,20 @@ select * replace (
     has_personal_text or (entry < {{ before }} and {{ 'narrative' in names }}) as has_personal_text
 {% elif table == 'bridges' %}
     if({{ is_spared }}, examples, '[]'::json) as examples
+{% elif table == 'failures' %}
+    {% set rule = "coalesce(feed || '.deliveries', nullif(regexp_extract(message, '^rule (\\S+) ', 1), ''), code)" %}
+    if(
+        {{ is_spared | replace(' rule in', ' ' ~ rule ~ ' in') }} or (feed is null and code not in ('GATE_FAILED', 'BUILD_INCOMPLETE')),
+        message,
+        regexp_extract(message, '^(rule \S+ )?') || {{ withheld | literal }}
+    ) as message
+{% elif table == 'notices' %}
+    if(entry < {{ before }} and topic = 'rejected', regexp_extract(message, '^\w+: ') || {{ withheld | literal }}, message) as message
+{% elif table == 'totals' %}
+    if({{ is_spared }}, total_group, regexp_replace(
+        total_group, '\b(' || array_to_string(list_transform([{{ names | map('literal') | join(', ') }}]::varchar[], lambda name: regexp_escape(name)), '|')
+        || ') = ''(?:[^'']|'''')*''', '\1 = ''{{ withheld }}''', 'g'
+    )) as total_group
 {% elif table == 'signoffs' %}
     to_json(list_transform(carried::json[], lambda item: if(
         {{ is_spared | replace(' rule in', " (item ->> 'rule') in") }}, item, json_merge_patch(item, '{"examples": []}')
