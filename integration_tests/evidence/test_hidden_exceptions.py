@@ -84,4 +84,5 @@ def test_a_test_may_not_be_left_behind_when_its_model_is_renamed(till):
         (till.root / name).unlink()
     till.run("check").ok()
     till.model("renamed", CARDS)
+    till.write("tests/another.sql", "select id from {{ ref('renamed') }} where amount_minor < 0")
     assert "rule few is removed" in till.run("check", "--json").messages("GATE_FAILED")

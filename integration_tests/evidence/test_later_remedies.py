@@ -263,12 +263,17 @@ def test_a_corrected_name_is_still_a_change_once_it_is_erased(clinic):
     clinic.deliver("book", "d2", {"paid": HEADER + lines})
     clinic.publish().ok()
     clinic.ask("erase", "book.paid", "--key", "id=a", *WHO)
-    assert changed() == {("a", "payer (since erased)"), ("b", "payer")}
+    assert changed() == {("a", "payer"), ("b", "payer")}
+    for name, memo in (("d3", "Visit"), ("d4", "Trip")):
+        lines = f"a,2026-09-14,Quillon Remade,{memo},1.00\n{name},2026-10-01,Bo,Checkup,1.00\n"
+        clinic.deliver("book", name, {"paid": HEADER + lines})
+        clinic.publish().ok()
+    assert changed() == {("a", "payer"), ("b", "payer")}
 
     second = clinic.books.signoff("fees", "2026-09", by="Liam", run=clinic.books.runs()[0].run_id).signoff
     clinic.ask("erase", "book.paid", "--key", "id=b", *WHO)
     clinic.books.revoke(second, by="Lena", reason="Signed twice")
-    assert changed() == {("a", "payer (since erased)"), ("b", "payer (since erased)")}
+    assert changed() == {("a", "payer"), ("b", "payer")}
     assert clinic.books.signoffs()[0].status == "records_changed"
 
 

@@ -53,6 +53,7 @@ def test_a_signed_acceptance_that_lapses_is_listed_whatever_its_day_or_domain(ve
     vet.publish().ok()
     assert vet.books.signoffs()[0].exceptions_since == [vet.key]
     assert "2,500.00" in since_signing(vet)
+    assert "has the figures that Lena signed, and 1 open" in vet.books.report().markdown
     assert vet.books.signoff_account(vet.receipt, domains=["takings"]).exceptions_since == []
 
     sign(vet)

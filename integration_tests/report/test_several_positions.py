@@ -43,6 +43,9 @@ def test_a_renamed_position_is_no_new_money_and_its_signed_sides_are_never_added
     (shops.root / "models/sides.sql").unlink()
     shops.current("vault", "paid", "renamed", position=POSITION | {"by": ["side"]})
     assert shops.run("check", "--json").json["positions"] == []
+    shops.deliver("vault", "d2", {"paid": f"{HEADER}c,2026-10-01,bank,1.00\n"})
+    moves = shops.run("check", "--json").json["positions"]
+    assert {(each["model"], each["period"]) for each in moves} == {("renamed", "2026-10-01")}
     shops.publish().ok()
     signed = shops.books.report().markdown.partition("What was recorded")[2].partition("\n## ")[0]
     assert ("sides in INR: rows 2" in signed, "90.50" in signed) == (True, False)

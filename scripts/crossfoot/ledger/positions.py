@@ -87,5 +87,5 @@ class Positions(Queries):
             model, first, last,
         )  # fmt: skip
 
-    def moved_by(self, entry: int) -> list[FigureMove]:
-        return self._all(FigureMove, render("ledger/sql/moved_positions.sql"), entry)
+    def moved_by(self, entry: int, released_in: int) -> list[FigureMove]:
+        return self._all(FigureMove, render("ledger/sql/moved_positions.sql"), entry, released_in)

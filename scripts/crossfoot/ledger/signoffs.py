@@ -113,13 +113,17 @@ class RestatedRecord(Line):
 
 
 class ErasedSignedRecord(Line):
-    """A signed record that an erasure alone has made to differ, so its empty personal cells are no change."""
+    """A signed record that an erasure alone has made to differ, so its empty personal cells are no change.
+
+    Or one whose `corrected` cells differed until they were erased, which is no reason to call them equal.
+    """
 
     kind = "erased_signed_records"
     needs_a_commit = True
     signoff: int
     model: str
     record: JsonObject
+    corrected: list[str] | None = None
 
 
 class SignedRowChange(Line):

@@ -99,7 +99,7 @@ def describe_rules(
     reading_twice = {rule.name for rule in catalogue.rules if reads_a_table_twice(catalogue, rule)}
     rules, erased = [], "a record's personal columns were erased" if grounds.is_erasing else None
     for rule in catalogue.rules:
-        feeds = [feed.name for feed in catalogue.feeds_behind(rule.node)] if rule.node else []
+        feeds = _feeds_behind(catalogue, rule)
         skips = [skip.recorded_at for feed in feeds for skip in landing.history.skips(feed).values()]
         remedies = [f"{each.person} {each.in_words}" for feed in feeds for each in landing.receipt(feed).remedies]
         window = rule.settings.window_days
@@ -139,8 +139,31 @@ def describe_rules(
         if rule.name in with_exceptions and (rule.name in moving | reading_twice or only_key(catalogue, rule))
     )
     _take_revised_keys(ledger, connection, catalogue, landing, watched)
-    held = local.as_select({"role": "varchar"}, map(vars, roles.holders))
-    ledger.db.execute(f"create or replace table held_roles as {held}")
+    _take_earlier_remedies(ledger, catalogue)
+    domains = {rule.domain for rule in catalogue.rules}
+    held = ({"domain": domain, "role": each.role} for domain in domains for each in roles.within(domain))
+    listed = local.as_select({"domain": "varchar", "role": "varchar"}, held)
+    ledger.db.execute(f"create or replace table held_roles as select distinct * from ({listed})")
+
+
+def _feeds_behind(catalogue: Catalogue, rule: Rule) -> list[str]:
+    feeds = catalogue.feeds_behind(rule.node) if rule.node else (f for f in catalogue.feeds if f.rule == rule.name)
+    return [feed.name for feed in feeds]
+
+
+def _take_earlier_remedies(ledger: Ledger, catalogue: Catalogue) -> None:
+    """Those that a release has come after, and so may have carried out."""
+    live = ledger.runs.live()
+    remedies = [each for each in ledger.remedies.of_feeds() if live and each.entry <= live.last_entry]
+    behind = {rule.name: _feeds_behind(catalogue, rule) for rule in catalogue.rules} if remedies else {}
+    rows = (
+        {"rule": rule, "entry": each.entry, "in_words": f"{each.person} {each.in_words}"}
+        for rule, feeds in behind.items()
+        for each in remedies
+        if each.feed in feeds and each.action != "erase"
+    )
+    listed = local.as_select({"rule": "varchar", "entry": "bigint", "in_words": "varchar"}, rows)
+    ledger.db.execute(f"create or replace table earlier_remedies as {listed}")
 
 
 def _feeds_that_lost_a_delivery(ledger: Ledger, landing: Landing) -> set[str]:

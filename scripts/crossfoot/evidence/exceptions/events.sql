@@ -19,6 +19,8 @@ blocked run, whose rows may never commit, cannot end or alter it.
     or (known.values_digest is not null and found.other_date is distinct from known.other_date)
     or ({{ differs('found', 'known') }} and not coalesce({{ has_same_values }} and {{ is_withheld }}, false))
 ){% endset %}
+{# An assignment stands while somebody holds that role. #}
+{% set is_assigned = '(known.owner <> known.rule_owner and held_roles.role is not null)' %}
 {# Earlier runs know a rule that this one renames by its former name. #}
 with known as (
     select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule), exceptions.rule as former_rule
@@ -89,8 +91,7 @@ found as (
         coalesce(merged.owner, held_roles.role, rules_now.owner) as rule_owner
     from merged
     inner join rules_now using (rule)
-    left join (select distinct role from held_roles) as held_roles
-        on held_roles.role = rules_now.owner || ':' || merged.owner_by
+    left join held_roles on held_roles.role = rules_now.owner || ':' || merged.owner_by and held_roles.domain = rules_now.domain
 ),
 
 {# One that comes back keeps its age, however long ago it ended. #}
@@ -100,19 +101,25 @@ long_ended as (
     group by key
 ),
 
+{# Under whatever name the rule had then. #}
+results as not materialized (
+    from rule_results
+    inner join (select rule, arg_max(coalesce(first_name, rule), entry) as first_name from rule_changes group by rule) using (rule)
+),
+
 {# What each rule rested on in the last run that found the exception. A blocked run has no say over a released one. #}
 last_published as (
-    select rule, arg_max(run_id, entry) as run_id
-    from rule_results
+    select first_name, arg_max(run_id, entry) as run_id
+    from results
     where result <> 'not_evaluated' and run_id in (select run_id from runs where outcome = 'published')
-    group by rule
+    group by first_name
 ),
 
 recoded as (
-    select rule
+    select rules_now.rule
     from rules_now
-    inner join last_published using (rule)
-    inner join rule_results as earlier using (rule, run_id)
+    inner join last_published using (first_name)
+    inner join results as earlier using (first_name, run_id)
     where rules_now.code_digest <> earlier.code_digest
 ),
 
@@ -122,8 +129,8 @@ as_first_coded as (
     from known
     inner join rules_now using (rule)
     inner join run_starts on run_starts.clock = known.first_seen
-    inner join rule_results as first on first.run_id = run_starts.run_id and first.code_digest = rules_now.code_digest
-    where known.cause is not null and first.rule = known.former_rule
+    inner join results as first on first.run_id = run_starts.run_id and first.code_digest = rules_now.code_digest
+    where known.cause is not null and first.first_name = rules_now.first_name
 ),
 
 {# Money moves between totals, pairs and unnamed rows, so new ones beside a release's would count it twice. #}
@@ -150,12 +157,13 @@ put_off as (
 
 seen as (
     select
+        if({{ is_assigned }}, known.owner, found.rule_owner) as owner_now,
         case
             when known.key is null then 'opened'
             when known.status not in {{ standing }} then 'reopened'
             when {{ blocked }} and known.released and {{ has_changed }} then null
             when {{ has_changed }} then case known.status when 'accepted' then 'lapsed' else 'changed' end
-            when (found.rule_owner, found.domain) <> (known.rule_owner, known.domain)
+            when (found.rule_owner, found.domain, owner_now) <> (known.rule_owner, known.domain, known.owner)
                 or found.event_date is distinct from known.event_date
                 or found.other_date is distinct from known.other_date then 'changed'
             {# A column has been declared personal since. #}
@@ -168,11 +176,7 @@ seen as (
         end as event,
         case when event in ('changed', 'seen') then known.status else 'open' end as status,
         found.*,
-        case
-            when found.rule_owner = known.rule_owner then known.owner
-            when known.owner <> known.rule_owner and known.owner in (select role from held_roles) then known.owner
-            else found.rule_owner
-        end as owner,
+        owner_now as owner,
         {# The same value and count, in other records, is a new fault. #}
         coalesce(case
             when event = 'reopened' and not list_has_any(string_split(known.counted, ' '), string_split(found.counted, ' ')) then null
@@ -191,6 +195,7 @@ seen as (
         end as cause
     from found
     left join (from known union all by name select key, unnest(last) from long_ended) as known using (key)
+    left join held_roles on held_roles.role = known.owner and held_roles.domain = found.domain
     anti join put_off using (key)
     where event is not null
 ),
@@ -261,11 +266,12 @@ gone as (
                 or known.event_date >= coalesce(windows.first_day, rules_now.first_day)
                 or (known.event_date is null and windows.first_day is not null)
         end as was_looked_for,
+        coalesce(rules_now.remedy, missed.remedy) as remedy_since,
         case
             when rules_now.rule is null then {{ by_removal | literal }}
             when known.finding = 'hole' then null
             when is_replaced then {{ by_version | literal }}
-            when rules_now.remedy is not null then concat_ws('; also, ', rules_now.remedy, case
+            when remedy_since is not null then concat_ws('; also, ', remedy_since, case
                 when rules_now.code_digest <> earlier.code_digest then {{ by_code | literal }} else known.cause
             end)
             when rules_now.skipped_at > known.last_seen and not known.released then 'a delivery behind it was skipped'
@@ -302,10 +308,16 @@ gone as (
     from known
     left join rules_now using (rule)
     left join windows using (rule)
-    left join last_published on last_published.rule = known.former_rule
-    left join rule_results as earlier
-        on earlier.rule = known.former_rule
+    left join last_published on last_published.first_name = rules_now.first_name
+    left join results as earlier
+        on earlier.first_name = rules_now.first_name
         and earlier.run_id = case when known.released and known.watched then last_published.run_id else known.run_id end
+    {# The run that carried a remedy out may not have evaluated the rule. #}
+    left join lateral (
+        select 'it went after ' || string_agg(in_words, ' and ' order by earlier_remedies.entry) as remedy
+        from earlier_remedies
+        where earlier_remedies.rule = known.rule and earlier_remedies.entry > earlier.entry
+    ) as missed on true
     left join passed on known.rule = passed.rule and known.subject::varchar = passed.subject
     anti join found using (key)
     where known.status in {{ standing }}
@@ -341,6 +353,25 @@ unseen as (
         false as watched
     from explained as gone
     where event is not null
+),
+
+{# No run finds a hole again, nor what is out of sight, and each must still be with somebody. #}
+handed_on as (
+    select
+        known.* exclude (run_id, entry, owner, rule_owner, domain),
+        'changed' as event,
+        known.run_id as seen_in,
+        rules_now.domain,
+        if(known.finding = 'hole', rules_now.owner, known.rule_owner) as rule_owner_now,
+        rule_owner_now as rule_owner,
+        if({{ is_assigned }}, known.owner, rule_owner_now) as owner,
+        (known.domain, known.owner) as formerly
+    from known
+    inner join rules_now using (rule)
+    left join held_roles on held_roles.role = known.owner and held_roles.domain = rules_now.domain
+    where known.status in {{ standing }} and known.key not in (select key from found union all select key from unseen)
 )
 
-select *, null as login, null as authenticated from (from seen union all by name from unseen) order by rule, key
+select *, null as login, null as authenticated
+from (from seen union all by name from unseen union all by name from handed_on where (domain, owner) <> formerly)
+order by rule, key

@@ -17,9 +17,9 @@ rule_results as (
 ),
 
 rules as (
-    select rule, version, gate from ({{ rule_changes }})
+    select rule, version, gate, definition from ({{ rule_changes }})
     union all
-    select rule, version, gate from main.rules anti join ({{ rule_changes }}) using (rule)
+    select rule, version, gate, definition from main.rules anti join ({{ rule_changes }}) using (rule)
 )
 
 select domain, owner, currency, count(*) filter (not is_a_further_currency) as exceptions, sum(stake) as value_minor

@@ -34,7 +34,13 @@ described as (
         coalesce(roots, [found.rule]) as _roots,
         seeds as _seeds,
         json_exists(subject, '$.measure') or coalesce(compares_totals, false) as _is_total,
-        json_extract_string(subject, '$.*') as _record,
+        list_sort(json_extract_string(subject, '$.*')) as _record,
+        list_sort(json_keys(subject)) as _named_by,
+        (
+            select nullif(concat_ws(' | ', definition ->> '$.where', definition ->> '$.arguments.source_where', definition ->> '$.arguments.target_where'), '')
+            from rules
+            where rules.rule = found.rule
+        ) as _only_where,
         exists (select 1 from rules where rules.rule = found.rule and version = rule_version and gate = 'hard') as _blocks
     from netted as found
     left join sides using (rule)
@@ -112,6 +118,11 @@ counted as (
         where
             other._record = records._record and other.currency = records.currency and other.rule <> records.rule
             and list_has_any(other._roots, records._roots)
+            {# Payment 1002 need not be order 1002, though `id` may well be `payment_id`. #}
+            and (
+                other._value = records._value or other._named_by = records._named_by
+                or ends_with(other._named_by[1], '_' || records._named_by[1]) or ends_with(records._named_by[1], '_' || other._named_by[1])
+            )
             {# Two tables may each have a record 7. With no day to tell by, the value or the tables must agree. #}
             and coalesce(
                 other.event_date in (records.event_date, coalesce(records.other_date, records.event_date))
@@ -154,14 +165,23 @@ compared as (
     group by all
 ),
 
-{# Of several rules that total the same sides, the one that finds most in a day stands for them all. #}
+{# Of several rules that total the same records, the one that finds most in a day stands for them all. #}
+best_of_a_filter as (
+    from (select *, sum(_value) over (partition by rule, currency, _day) as _of_its_rule from valued where _value > 0 and _is_total)
+    qualify rule = first(rule) over (partition by _roots, currency, _day, _only_where order by _of_its_rule desc, _blocks desc, rule)
+),
+
+{# Rules with different filters are taken for parts of the whole, so together they are set against one that has none. #}
 totals as (
     select
         *,
         delta_minor::hugeint as _delta,
-        sum(_value) over (partition by rule, currency, _day order by _value, key) as _so_far
-    from (select *, sum(_value) over (partition by rule, currency, _day) as _found_that_day from valued where _value > 0 and _is_total)
-    qualify rule = first(rule) over (partition by _roots, currency, _day order by _found_that_day desc, _blocks desc, rule)
+        sum(_value) over (partition by _roots, currency, _day, _is_a_part order by _value, key) as _so_far
+    from (
+        select *, _only_where is not null as _is_a_part, sum(_value) over (partition by _roots, currency, _day, _only_where is null) as _found_that_day
+        from best_of_a_filter
+    )
+    qualify _is_a_part = first(_is_a_part) over (partition by _roots, currency, _day order by _found_that_day desc, _blocks desc, rule)
 ),
 
 {# Which group a record is in is not known, nor whether two rules subtract in the same direction. #}
@@ -190,7 +210,7 @@ stakes as (
     left join unexplained on {{ same_day('totals', 'unexplained') }} and totals.currency = unexplained.currency
 )
 
-{% set columns = 'valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _blocks, _rule)' %}
+{% set columns = 'valued.* exclude (_value, _day, _roots, _seeds, _is_total, _record, _named_by, _only_where, _blocks, _rule)' %}
 select {{ columns }} replace (_rule as rule), _blocks as is_hard, coalesce(stake, 0) as stake, false as is_a_further_currency
 from valued
 left join stakes using (key)

@@ -7,14 +7,14 @@ from datetime import date
 from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.base.records import JsonObject
-from crossfoot.base.sql import identifier, literal, render
+from crossfoot.base.sql import identifier, render
+from crossfoot.evidence.positions.erased_cells import ErasedCells
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.evidence.positions.totals import period_rows
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.signoffs import (
-    LAST_MOVED,
     ErasedSignedRecord,
     RestatedRecord,
     RestatementChange,
@@ -157,17 +157,12 @@ def _record_rows(
         "groups": [name for name in compared if name in (*position["by"], *currencies)],
     }
     moved = render("evidence/positions/moved_records.sql", signoff=signoff.signoff, model=model, **context)
+    personal = [name for name in compared if name in now.scope["personal"]]
+    erased = ErasedCells(ledger, signoff.signoff, model, compared, context["shown"], personal)
     if was_erased:
-        _record_the_erased(ledger, signoff.signoff, model, moved)
-    _pass_over_the_erased(ledger, signoff.signoff, model, context, now.scope["personal"])
+        erased.record(moved, in_place_of)
+    erased.apply()
     ledger.db.execute(f"create or replace table moved as {moved}")
-    if (personal := [name for name in compared if name in now.scope["personal"]]) and (
-        was_erased or ledger.remedies.erasures(after=signoff.signoff)
-    ):
-        kept_on = {"personal": personal, "shown": context["shown"], "was_erased": was_erased, "last_moved": LAST_MOVED}
-        query = render("evidence/positions/erased_corrections.sql", signoff=signoff.signoff, **kept_on)
-        for compared_for in filter(None, [signoff.signoff, in_place_of]):
-            ledger.db.execute(query, [compared_for, model])
     ledger.draft.add_query(RestatedRecord, "from moved")
     (found,) = local.rows(ledger.db, "select count(distinct record_key) as records from moved")
     if found["records"] or ledger.signoffs.has_had_other_records(signoff.signoff):
@@ -186,23 +181,3 @@ def _narrowed(ledger: Ledger, key: list[str]) -> list[str]:
 
     paired = {name: rows_paired_by(name) for name in key if len(key) > 1}
     return [max(paired, key=paired.__getitem__)] if any(paired.values()) else key
-
-
-def _record_the_erased(ledger: Ledger, signoff: int, model: str, moved: str) -> None:
-    """An erasure's run changes nothing else, so what differs now and did not before is its doing."""
-    newly = f"select signoff, model, record from ({moved}) anti join ({LAST_MOVED}) using (record) group by all"
-    ledger.db.execute(f"create or replace table newly_moved as {newly}", [signoff, model])
-    ledger.draft.add_query(ErasedSignedRecord, "from newly_moved order by all")
-
-
-def _pass_over_the_erased(
-    ledger: Ledger, signoff: int, model: str, columns: Mapping[str, list[str]], personal: list[str]
-) -> None:
-    """A model may make something of an erased value, such as `unknown`, where the signed row has nothing."""
-    every = f"(from {ErasedSignedRecord.kind} union all {ledger.draft.as_query(ErasedSignedRecord)})"
-    erased = f"select record::varchar from {every} where signoff = {signoff} and model = {literal(model)}"
-    others = [name for name in columns["compared"] if name not in personal]
-    if others and local.rows(ledger.db, f"{erased} limit 1"):
-        for name in (name for name in columns["compared"] if name in personal):
-            context = {"name": name, "others": others, "shown": columns["shown"], "erased": erased}
-            ledger.db.execute(render("evidence/positions/erased_cells.sql", **context))

@@ -1,7 +1,7 @@
 """All that a person would put their name to, for one domain and period."""
 
 from dataclasses import field
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
@@ -152,8 +152,5 @@ def shown_by(ledger: Ledger, run: Run, domain: str, period: Period) -> Shown:
 
 
 def _exceptions(ledger: Ledger, positions: Positions, period: Period) -> list[ExceptionRecord]:
-    """A statement has the items of earlier periods that are still open, and so their exceptions too."""
-    found = ledger.exceptions.released(in_scope(positions, "rules"), period.first, period.last)
     carrying = [rule_of(model) for model, each in positions.items() if statement_rows.is_a_statement(each.position)]
-    earlier = ledger.exceptions.released(carrying, date.min, period.first - timedelta(1))
-    return sorted([*found, *earlier], key=lambda each: each.key)
+    return ledger.exceptions.of_a_period(in_scope(positions, "rules"), carrying, period.first, period.last)

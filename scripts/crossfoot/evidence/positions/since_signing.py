@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from crossfoot.declarations.matching import rule_of
+from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.exceptions import STANDING, Difference, ExceptionRecord, ExceptionState
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.signoffs import SignoffState
@@ -48,9 +49,7 @@ def _since(ledger: Ledger, state: SignoffState, superseded: list[str]) -> list[E
         if now.key not in followed or now.status not in STANDING:
             return False
         then = signed.get(now.key)
-        # A statement is signed with the open items of earlier periods too.
-        is_redated = now.key not in in_the_period and not now.rule.endswith(rule_of(""))
-        if then is None or is_redated or now.first_seen > state.signed_at:
+        if then is None or now.key not in in_the_period or now.first_seen > state.signed_at:
             return True
         return _as_found(then) != _as_found(now) or (then.status == "accepted" and now.status != "accepted")
 
@@ -65,7 +64,8 @@ def _of_the_period_now(ledger: Ledger, state: SignoffState) -> list[ExceptionRec
         each.scope for each in outputs if each.scope and each.position and each.position["domain"] == state.domain
     )
     rules = [*(each["rule"] for each in state.rules or []), *(rule for scope in scopes for rule in scope["rules"])]
-    return ledger.exceptions.released(rules, state.first_day, state.last_day)
+    carrying = [rule_of(model) for model, position in state.grain.items() if is_a_statement(position)]
+    return ledger.exceptions.of_a_period(rules, carrying, state.first_day, state.last_day)
 
 
 def _next_signoff(ledger: Ledger, state: SignoffState) -> int | None:

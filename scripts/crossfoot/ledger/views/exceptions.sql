@@ -19,8 +19,8 @@ select
     latest."key", latest.subject, latest.domain, latest.rule, latest.rule_version, latest.finding, latest.detail,
     latest.source_value, latest.target_value, latest.delta_count, latest.delta_minor, latest.currency,
     latest.event_date, latest.owner, latest.rule_owner, latest.first_seen,
-    case when latest.watched then evaluations.clock else latest.last_seen end as last_seen,
-    case when latest.watched then evaluations.run_id else latest.seen_in end as run_id,
+    coalesce(case when latest.watched then evaluations.clock end, latest.last_seen) as last_seen,
+    coalesce(case when latest.watched then evaluations.run_id end, latest.seen_in) as run_id,
     latest.status, latest.person, latest.reason, latest.cause, latest.values_digest, latest.watched, latest.released,
     latest.other_date, latest.counted, latest.other_currencies, latest.contest, latest.entry
 from latest

@@ -78,7 +78,7 @@ def _compared(review: Review, attempt: Attempt, live: Run, catalogue: Catalogue,
         review,
         changes=safeguards.changes(attempt, live, catalogue),
         tables=moved_tables(attempt, live) if passed or attempt.outputs.tables else None,
-        positions=ledger.positions.moved_by(entry) if passed else None,
+        positions=ledger.positions.moved_by(entry, live.last_entry) if passed else None,
         signed=ledger.signoffs.moved_by(entry) if passed else None,
         exceptions=ledger.exceptions.moved_from(first_entry),
     )

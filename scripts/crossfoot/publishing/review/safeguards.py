@@ -130,8 +130,9 @@ def _twin(old: RuleAsRun, new: dict[str, RuleAsRun], gone: list[RuleAsRun]) -> s
 
 
 def _is_alike(old: RuleAsRun, new: RuleAsRun) -> bool:
-    """The same test, whatever it reads."""
-    return old.gate == new.gate and old.definition | {"reads": None} == new.definition | {"reads": None}
+    """The same test, whatever it reads. A singular one keeps its name when its model is renamed."""
+    was, now = (each.definition | {"reads": None} for each in (old, new))
+    return old.gate == new.gate and was == now and (was["test"] != "singular" or bool(was["arguments"]))
 
 
 def _removal(old: RuleAsRun, agreed_by: str | None, present: Collection[str], is_left_behind: bool) -> Change:

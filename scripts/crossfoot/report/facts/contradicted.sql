@@ -1,28 +1,50 @@
-{#- The sign-offs whose figures stand, and whose days have an open exception that was not signed as it now is. -#}
+{#-
+The sign-offs whose figures stand, and that have an open exception which was not signed as it now is. A new one with no
+day is of every period, so it says nothing of any.
+-#}
 {% set values = ['source_value', 'target_value', 'delta_count', 'delta_minor', 'currency'] %}
-with bearing as (
-    select position ->> 'domain' as domain, flatten(list(scope ->> '$.rules[*]')) as rules_now
-    from outputs
-    where run_id = $2 and position is not null
-    group by all
+with standing as (
+    select signoffs.*, list_concat(rules ->> '$[*].rule', rules_now) as bearing
+    from signoffs
+    semi join (from signoff_states where status = 'signed') using (signoff)
+    left join (
+        select position ->> 'domain' as domain, flatten(list(scope ->> '$.rules[*]')) as rules_now
+        from outputs
+        where run_id = $2 and position is not null
+        group by all
+    ) using (domain)
 ),
 
-days_found as (
-    select *, unnest([event_date, other_date]) as day from recent_exceptions where list_contains($1, status) and released
+found as (from recent_exceptions where list_contains($1, status) and released),
+
+of_its_days as (
+    select signoff, key
+    from standing
+    inner join (select key, rule, unnest([event_date, other_date]) as day from found) on day between first_day and last_day
+    where list_contains(bearing, rule)
+    union
+    {# A statement has the items of earlier periods that are still open. #}
+    select signoff, key
+    from (select signoff, last_day, unnest(json_keys(grain)) || '_items_clear' as rule from standing)
+    inner join found using (rule)
+    where event_date <= last_day
+),
+
+contradicting as (
+    select signoff, key
+    from (select *, true as is_of_its_days from of_its_days)
+    full join (from signed_exceptions semi join standing using (signoff)) as signed using (signoff, key)
+    inner join found using (key)
+    inner join standing using (signoff)
+    where
+        signed.status is null or signed.status = 'accepted' or found.first_seen > standing.recorded_at
+        or (is_of_its_days is null and found.event_date is not null)
+        {% for name in values %}or signed.{{ name }} is distinct from found.{{ name }} {% endfor %}
 )
 
-select signoff, signoffs.domain, period, signoffs.person, count(distinct found.key) as count, count(*) over () as in_all
-from signoffs
-inner join signoff_states using (signoff, domain, period)
-left join bearing using (domain)
-inner join days_found as found on found.day between first_day and last_day
-left join signed_exceptions as signed using (signoff, key)
-where
-    signoff_states.status = 'signed' and list_contains(list_concat(rules ->> '$[*].rule', rules_now), found.rule)
-    and (
-        signed.status is null or signed.status = 'accepted' or found.first_seen > signoffs.recorded_at
-        {% for name in values %}or signed.{{ name }} is distinct from found.{{ name }} {% endfor %}
-    )
-group by signoff, signoffs.domain, period, signoffs.person
+select signoff, domain, period, person, count(*) as count, count(*) over () as in_all
+from contradicting
+inner join standing using (signoff)
+group by signoff, domain, period, person
 order by signoff desc
 limit 5
