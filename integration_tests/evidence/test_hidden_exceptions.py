@@ -1,5 +1,7 @@
 """However an agreed rule's exception is made to go, a month whose data is as wrong as before needs a reason."""
 
+import zipfile
+
 import pytest
 
 from harness import column, dataset, money
@@ -74,6 +76,11 @@ def test_a_feed_that_stops_early_is_a_gap_though_it_has_a_position_of_its_own(ti
     till.deliver("till", "d2_2026-09-30", {"paid": f"{HEADER}b,2026-09-28,1.00\nc,2026-09-30,1.00\n"})
     till.publish().ok()
     assert any(each.startswith("cards reaches only 2026-09-28") for each in gaps(till))
+    signed = till.books.signoff("takings", "2026-09", by="Lena", run=till.books.runs()[0].run_id, reason="Enough")
+    till.books.export_evidence(signed.signoff, till.root / "evidence.zip")
+    with zipfile.ZipFile(till.root / "evidence.zip") as file:
+        assert "stop before the period ends: cards on 28 Sep 2026." in file.read("index.html").decode()
+        assert 'href="../' not in file.read("report/report.html").decode()
 
 
 def test_a_test_may_not_be_left_behind_when_its_model_is_renamed(till):

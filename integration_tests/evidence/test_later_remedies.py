@@ -94,11 +94,11 @@ def test_a_name_or_a_birthday_is_known_as_banks_and_people_write_it(sandbox):
     sandbox.current("book", "paid", position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
     sandbox.write("tests/noted.sql", config + "select id, memo as target_value from {{ ref('paid') }}")
-    people = "id,given,family,guardian,born\nP1,Quillon,Madeup,Ida Mae Invented,2001-07-09\n"
+    people = "id,given,family,guardian,born\nP1,Quillon,Madeup,Ida Mae Invented,2001-07-09\nP2,Li,Xu,,\n"
     sandbox.deliver("crm", "d1", {"people": people})
     private = ["MADEUP, QUILLON", "fees Quillon Madeup", "TRF INVENTED IDA", "INVENTED I", "Q.Madeup trip"]
     private += ["born 9 July 2001", "dob 9th Jul 2001", "July 9, 2001", "9/7/2001", "09.07.01", "id 09JUL2001"]
-    private += ["ref IDAMAEINVENTED", "Collected by Mr Madeup"]
+    private += ["ref IDAMAEINVENTED", "Collected by Mr Madeup", "for Ms Xu", "Xu, Li"]
     plain = ["Madeup campus", "Term fee 9 July 2026", "Plan B"]
     lines = "".join(f'm{number},2026-09-16,"{memo}",1.00\n' for number, memo in enumerate(private + plain))
     sandbox.deliver("book", "d1", {"paid": "id,day,memo,amount\n" + lines})

@@ -77,6 +77,7 @@ def test_the_verdict_on_a_held_feed_says_who_does_what(vet):
     assert vet.publish().code == 5
     verdict = vet.books.report().markdown.partition("\n## ")[0]
     assert "A value cannot be read exactly: insurer d2. Next, for " in verdict
+    assert "so this run went on without that feed" in vet.books.report().markdown.partition("## Rules")[2]
 
 
 def test_a_dry_run_counts_the_hole_that_a_withdrawal_leaves(vet):

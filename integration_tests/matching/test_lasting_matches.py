@@ -202,3 +202,16 @@ def test_a_match_model_that_checks_less_fails_the_check_until_that_is_agreed(box
     for settings in ({"carry_days": 10}, weaker | {"version": 2, "agreed_by": "Meera"}):
         match_story.set_up(box, **settings)
         box.run("check").ok()
+
+
+@pytest.mark.stories
+def test_a_signed_statement_lists_an_earlier_months_item_that_falls_overdue(box):
+    match_story.set_up(box, carry_days=600)
+    match_story.deliver(box, "x", "2026-10-04", books="c31,2026-10-03,Charge,1.23")
+    run = box.publish().ok().json["run_id"]
+    box.books.signoff("treasury", "2026-10", by="Meera", run=run, reason="As it stands")
+    match_story.set_up(box)
+    box.publish().ok()
+    overdue = {each.key for each in box.books.exceptions() if str(each.event_date) < "2026-10"}
+    assert overdue and overdue <= {*box.books.signoffs()[0].exceptions_since}
+    assert "treasury, October 2026, has the figures that Meera signed" in box.books.report().markdown

@@ -82,8 +82,8 @@ from (
 )
 where word in (from name_words) and case
     when regexp_full_match(neighbour, '\pL') then length(word) > 3
-    when neighbour in ('mr', 'mrs', 'ms', 'miss', 'mx', 'dr', 'prof', 'herr', 'frau', 'mme', 'shri', 'smt') then length(word) > 2
-    else length(word) > 2 and neighbour in (from name_words)
+    when neighbour in ('mr', 'mrs', 'ms', 'miss', 'mx', 'dr', 'prof', 'herr', 'frau', 'mme', 'shri', 'smt') then length(word) > 1
+    else length(word) > 1 and neighbour in (from name_words)
 end
 {% endmacro %}
 

@@ -89,7 +89,7 @@ def _parts(
             yield _place_of(comment), comments.attachment_of(store, comment).content
     # A report speaks of every domain.
     if domains is None:
-        for name, text in files_of_a_run(ledger, store.scratch, project, signoff.run_id).items():
+        for name, text in files_of_a_run(ledger, store.scratch, project, signoff.run_id, is_alone=True).items():
             yield f"report/{name}", text.encode(errors="replace")
 
 

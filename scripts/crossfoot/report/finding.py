@@ -1,6 +1,7 @@
 """A past run's report: the kept one while the ledger still gives it, and otherwise the ledger's own."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from crossfoot.base.failures import EngineError, RefusedError, UsageError
@@ -53,9 +54,12 @@ def _newest(run_ids: list[str]) -> str:
     return max(run_ids, key=lambda run_id: run_id.rpartition("-")[0])
 
 
-def files_of_a_run(ledger: Ledger, scratch: Path, project: str, run_id: str) -> dict[str, str]:
-    """As the ledger gives them, whatever is kept."""
-    return report_files.as_files(*_rebuilt(ledger, scratch, project, run_id))
+def files_of_a_run(
+    ledger: Ledger, scratch: Path, project: str, run_id: str, *, is_alone: bool = False
+) -> dict[str, str]:
+    """As the ledger gives them, whatever is kept. One that `is_alone` has no other report beside it to link to."""
+    facts, document, exceptions = _rebuilt(ledger, scratch, project, run_id)
+    return report_files.as_files(facts, replace(document, links=[]) if is_alone else document, exceptions)
 
 
 def _rebuilt(whole: Ledger, scratch: Path, project: str, run_id: str) -> tuple[JsonObject, Document, str | None]:

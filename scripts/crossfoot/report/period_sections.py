@@ -57,6 +57,7 @@ def what_is_signed(
     ]
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
     unchecked: list[Block] = [Bullets(gaps) if gaps else _without_a_gap(signed, bool(narrowed)), *narrowed]
+    unchecked += _stopping_early(signed)
     with_exceptions = {each.rule for each in signed.exceptions}
     listed = [_as_listed(vars(each), signed) for each in signed.exceptions]
     return [
@@ -69,6 +70,17 @@ def what_is_signed(
             else []
         ),
     ]
+
+
+def _stopping_early(signed: Review | Signoff) -> list[Block]:
+    """A feed that has sent one or two deliveries may have no more to send, so this needs no reason."""
+    last = signed.last_day if isinstance(signed, Signoff) else signed.period.last
+    early = [
+        f"{plain(each['source'])} on {_day(each['through'])}"
+        for each in signed.sources or []
+        if each["delivery"] and each["through"] and str(each["through"]) < str(last)
+    ]
+    return [Text(f"Deliveries stop before the period ends: {', '.join(early)}.", "warn")] if early else []
 
 
 def _without_a_gap(signed: Review | Signoff, is_narrowed: bool) -> Text:

@@ -99,7 +99,7 @@ records as (
 
 {# One rule may name a record by its id, and another by its id and its branch. #}
 named_twice as (
-    select long.key, min(short._record) as _short_name
+    select long.key, min(short._record) as _short_name, arg_min(short._named_by, short._record) as _short_key
     from (select *, _record[1] as _part from records) as short
     inner join (select *, unnest(_record) as _part from records where len(_record) > 1) as long using (_part, _value, currency)
     where
@@ -108,7 +108,11 @@ named_twice as (
     group by all
 ),
 
-named_once as (select * replace (coalesce(_short_name, _record) as _record) from records left join named_twice using (key)),
+named_once as (
+    select * replace (coalesce(_short_name, _record) as _record, coalesce(_short_key, _named_by) as _named_by)
+    from records
+    left join named_twice using (key)
+),
 
 counted as (
     select key, currency, _roots, _day, _delta, _value as stake

@@ -30,9 +30,11 @@ def bridges(facts: Row, words: Wording, *, is_kept: bool = True) -> Section | No
     """A check keeps no run, so no command can show the rest of its bridges."""
     listed, known = facts["bridges"], wording.named_sides(facts)
     blocks: list[Block] = []
+    has_several_currencies = len({bridge["currency"] for bridge in listed["shown"]}) > 1
     for bridge in listed["shown"]:
         both = known.get(bridge["rule"], ("the source", "the target"))
         title = f"From {both[0]} to {both[1]}, {wording.day(bridge['day']) if bridge['day'] else 'undated'}"
+        title += f", in {bridge['currency']}" if has_several_currencies and bridge["currency"] else ""
         table = bridge_table(bridge, facts, words, both)
         if not blocks or any(bar.tone == "bad" for bar in table.bars):
             blocks += [Heading(title), table]

@@ -6,6 +6,8 @@ from crossfoot.declarations.rules import sides
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
 from crossfoot.report.wording import Wording
 
+REJECTED = Text("Failed", "bad", "so this run went on without that feed's new deliveries")
+
 
 def freshness(facts: Row, words: Wording) -> Section | None:
     rows: list[list[Cell]] = []
@@ -41,6 +43,7 @@ def _state(feed: Row, words: Wording) -> Text:
 
 def rules(facts: Row, words: Wording) -> Section:
     listed = facts["rules"]
+    rejected = {f"{each['feed']}.deliveries" for each in facts["rejections"]}
     still_open = {group["rule"]: group["count"] for group in facts["exceptions"]["by_rule"]["shown"]}
     rows: list[list[Cell]] = [
         [
@@ -48,7 +51,7 @@ def rules(facts: Row, words: Wording) -> Section:
             "Yes" if rule["gate"] == "hard" else "No",
             rule["owner"],
             rule["agreed_by"] or Text("nobody named", "quiet"),
-            _result(rule, still_open.get(rule["rule"], 0), words),
+            REJECTED if rule["rule"] in rejected else _result(rule, still_open.get(rule["rule"], 0), words),
         ]
         for rule in listed["shown"]
     ]
@@ -94,7 +97,11 @@ def _result(rule: Row, still_open: int, words: Wording) -> Text:
 
 def notices(facts: Row, words: Wording) -> Section | None:
     listed, waivers = facts["notices"], facts["waivers"]
-    messages = [row["message"] for row in listed["shown"]] + ([words.problem] if words.problem else [])
+    messages = [
+        words.records.message(row["message"]) if row["topic"] == "rejected" else row["message"]
+        for row in listed["shown"]
+    ]
+    messages += [words.problem] if words.problem else []
     if listed["count"] > len(listed["shown"]):
         messages.append(f"… and {listed['count'] - len(listed['shown']):,} more, in the ledger's `notices`")
     blocks: list[Block] = [Bullets(messages)] if messages else []
