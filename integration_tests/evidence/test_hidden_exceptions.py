@@ -4,6 +4,8 @@ import zipfile
 
 import pytest
 
+from crossfoot.report.period_sections import what_is_signed
+from crossfoot.report.wording import Wording
 from harness import column, dataset, money
 
 pytestmark = pytest.mark.stories
@@ -93,3 +95,20 @@ def test_a_test_may_not_be_left_behind_when_its_model_is_renamed(till):
     till.model("renamed", CARDS)
     till.write("tests/another.sql", "select id from {{ ref('renamed') }} where amount_minor < 0")
     assert "rule few is removed" in till.run("check", "--json").messages("GATE_FAILED")
+
+
+def test_a_signoff_names_the_models_that_were_edited_behind_an_agreed_rule(till):
+    def changed():
+        till.publish().ok()
+        review = till.books.review("takings", "2026-09")
+        page = str(what_is_signed(review, [], Wording({}), lambda key: ""))
+        (models,) = (each["changed_models"] for each in review.rules if each["rule"] == "in_the_till")
+        assert ("Since Lena agreed in the till" in page) == bool(models)
+        return models
+
+    till.model("settled", f"-- As the acquirer has them.\n{CARDS}")
+    assert changed() == []
+    till.model("settled", f"{CARDS} where id <> 'deposit'")
+    assert changed() == ["settled"]
+    write_rule(till, "in_the_till", version=2)
+    assert changed() == []

@@ -65,7 +65,9 @@ def test_a_signoff_that_stands_again_names_the_run_that_moved_it_and_no_erased_r
     assert {record.record["id"] for each in found for record in each.records} == {"d"}
     moves = json.loads(part_of_the_evidence(clinic, clinic.receipt, "history.json"))["moves"]
     assert {each["run_id"] for each in moves} == {moved_in}
-    assert "Lena revoked it on" in part_of_the_evidence(clinic, second, "index.html")
+    page = part_of_the_evidence(clinic, second, "index.html")
+    for said in ("Lena revoked it on", "and since revoked", "Lena erased the personal columns of id = a"):
+        assert said in page
 
 
 def test_a_memo_is_withheld_for_anybodys_value_and_for_one_that_is_erased_later(clinic):

@@ -47,6 +47,8 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
         output.say(f"Reason: {signoff.reason}" + "".join(f"\n  Missing: {gap}" for gap in signoff.missing))
     if signoff.rules:
         output.say(f"Rules: {', '.join(rule['rule'] for rule in signoff.rules)}")
+    for rule in (each for each in signoff.rules or [] if each.get("changed_models")):
+        output.say(f"  Changed since {rule['rule']} was agreed: {first_few(rule['changed_models'])}", "yellow")
     for source in signoff.sources or []:
         reach = f"as of {source['through']}" if source["through"] else "with no date of its own"
         facts = [source["delivery"], reach, "held" if source["held"] else None]

@@ -175,6 +175,9 @@ class Rules(Queries):
         agreed = "count(agreed_by) over (partition by origin) > 0"
         return self._pairs(f"select rule, origin from ({named}) qualify {agreed} order by entry")
 
+    def recoded_since_agreed(self, run: Run) -> dict[str, int]:
+        return self._pairs(render("ledger/sql/recoded_since_agreed.sql"), run.last_entry)
+
     def terms(self) -> list[RuleTerms]:
         return self._all(RuleTerms, "from rule_terms order by entry, line")
 

@@ -135,11 +135,14 @@ def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount
         Command(words.command("verify", "--head", head)),
     ]
     signed = f"{words.time(signoff.signed_at)}; {wording.how_known(vars(signoff))}."
+    since = ", and since revoked" if signoff.status == "revoked" else ""
     return Document(
         title=f"Evidence of {title}",
         byline=f"{project} · evidence of {title}",
         footer=f"{project} · {title} · receipt {signoff.signoff}",
-        verdict=Text(f"{title}: signed by {signoff.person}", "good" if signoff.status == "signed" else "warn", signed),
+        verdict=Text(
+            f"{title}: signed by {signoff.person}{since}", "good" if signoff.status == "signed" else "warn", signed
+        ),
         lead=[Bullets(facts)],
         sections=[
             *what_is_signed(signoff, account.without_a_total, words, lambda key: ""),

@@ -55,6 +55,15 @@ def what_is_signed(
         for each in signed.rules or []
         if each.get("only_where")
     ]
+    narrowed += [
+        Text(
+            f"Since {each['agreed_by']} agreed {plain(each['rule'])}, what it reads has been rewritten, in "
+            f"{first_few(each['changed_models'])}. A record that is left out there is never compared.",
+            "warn",
+        )
+        for each in signed.rules or []
+        if each.get("changed_models")
+    ]
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
     unchecked: list[Block] = [Bullets(gaps) if gaps else _without_a_gap(signed, bool(narrowed)), *narrowed]
     unchecked += _stopping_early(signed)

@@ -139,6 +139,24 @@ def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Ru
     ]
 
 
+def models_changed_since_agreed(ledger: Ledger, positions: Positions, run: Run) -> dict[str, list[str]]:
+    """A filter in a model keeps records from a rule, and raises nothing that anyone could then miss."""
+    behind = {
+        rule: models
+        for each in positions.values()
+        for rule, models in (each.scope or {}).get("behind_agreed_rules", {}).items()
+    }
+    found = {}
+    for rule, entry in ledger.rules.recoded_since_agreed(run).items() if behind else ():
+        then, now = ledger.releases.inputs(entry), ledger.releases.inputs(run.last_entry)
+        found[rule] = [
+            name
+            for name in behind.get(rule, [])
+            if then.get(("code", f"model {name}")) != now.get(("code", f"model {name}"))
+        ]
+    return found
+
+
 def _doubts_of_a_statement(
     ledger: Ledger, output: Output, sources: list[Reach], period: Period, run: Run
 ) -> Iterator[str]:

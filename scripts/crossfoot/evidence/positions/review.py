@@ -16,7 +16,7 @@ from crossfoot.declarations.rules import sides
 from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence.exceptions.worklist import at_stake
 from crossfoot.evidence.positions import statement_rows
-from crossfoot.evidence.positions.coverage import Positions, coverage, in_scope
+from crossfoot.evidence.positions.coverage import Positions, coverage, in_scope, models_changed_since_agreed
 from crossfoot.evidence.positions.periods import YEARS, Period
 from crossfoot.evidence.positions.signed_periods import SignedFigure, as_figure
 from crossfoot.evidence.positions.totals import without_a_total
@@ -89,6 +89,7 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         covered = coverage(past, feeds, positions_of(past, run, domain), period, run, root=None)
         missing = list(dict.fromkeys([*missing, *covered.missing]))
     exceptions = _exceptions(ledger, positions, period)
+    changed = models_changed_since_agreed(past, positions_of(past, run, domain), run)
     rules = [[each.rule, each.version] for each in covered.rules]
     decided = [[each.key, each.status, each.person, each.reason] for each in exceptions]
     content = digest([as_plain(shown), missing, rules, decided])
@@ -101,7 +102,9 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         without_a_total=without_a_total(ledger, run.run_id),
         exceptions=exceptions,
         rules=[
-            as_plain(each) | {"claim": claim_of(each.claim, each.definition), "sides": sides(each.definition)}
+            as_plain(each)
+            | {"claim": claim_of(each.claim, each.definition), "sides": sides(each.definition)}
+            | {"changed_models": changed.get(each.rule, [])}
             for each in covered.rules
         ],
         sources=as_plain(covered.sources),

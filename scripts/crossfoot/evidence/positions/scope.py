@@ -16,6 +16,15 @@ def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
     return {
         "rules": sorted([*(rule.name for rule in rules), *(feed.rule for feed in feeds.values())]),
         "feeds": sorted(feeds),
+        "behind_agreed_rules": {
+            rule.name: sorted(
+                catalogue.nodes[each].name
+                for each in catalogue.ancestors(str(rule.node)) - {*GATE_MODELS}
+                if each.startswith("model.")
+            )
+            for rule in rules
+            if rule.settings.agreed_by
+        },
         "sources": {
             f"{source.source_name}.{source.name}": unique_id
             for unique_id, source in sorted(catalogue.manifest.sources.items())

@@ -80,13 +80,17 @@ def _as_found(exception: Difference) -> list[object]:
 
 
 def remedies_since(ledger: Ledger, state: SignoffState) -> list[str]:
-    """Each withdrawal or reread of deliveries that the signed run had, up to the next signing."""
+    """Each withdrawal or reread of deliveries that the signed run had, up to the next signing, and each erasure."""
     feeds, signed_run = {each["source"] for each in state.sources or []}, ledger.runs.named(state.run_id).last_entry
     until = _next_signoff(ledger, state)
     found = []
     for each in ledger.remedies.of_feeds():
-        is_between = signed_run < each.entry and (until is None or each.entry < until)
-        if is_between and each.feed and each.feed in feeds and each.action != "erase":
+        if not (each.feed and each.feed in feeds and signed_run < each.entry):
+            continue
+        if each.action == "erase":
+            # It empties signed rows whenever it comes, and its reason may name the person.
+            found.append(f"{each.person} {each.in_words}")
+        elif until is None or each.entry < until:
             delivery = each.subject if each.action in ("withdraw", "undo_withdrawal") else None
             if ledger.deliveries.first_imported_in(each.feed, delivery) <= signed_run:
                 found.append(f"{each.person} {each.in_words}: {each.reason}")
