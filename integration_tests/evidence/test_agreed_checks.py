@@ -418,3 +418,17 @@ def test_a_restated_total_has_the_records_of_its_own_currency(shop):
     shop.publish().ok()
     found = {(each.currency, *(line.record["id"] for line in each.records)) for each in shop.books.restatements()}
     assert found == {("GBP", "g"), ("EUR", "e")}
+
+
+def test_only_a_source_that_a_rule_reads_is_blamed_for_what_it_has_not_compared(shop):
+    shop.feed("fleet", dataset("vans", ["id"]), stale_after_hours=1_000_000)
+    shop.deliver("fleet", "2026-09-01", {"vans": "id\na\nb\nc\n"})
+    shop.current("fleet", "vans")
+    shop.write("tests/known.sql", "select id from {{ ref('booked') }} anti join {{ ref('vans') }} using (id)")
+    declared = yaml.safe_load((shop.root / "models/booked.yml").read_text())
+    arguments = declared["models"][0]["data_tests"][0]["crossfoot.records_match"]["arguments"]
+    arguments |= {"source_complete_through": "2026-09-14", "target_complete_through": "2026-09-15"}
+    shop.write("models/booked.yml", declared)
+    shop.deliver("book", "d2", {"paid": "id,day,currency,amount\nc,2026-09-15,GBP,5.00\n"})
+    waiting = [each for each in missing_after_a_run(shop) if "has not yet compared" in each]
+    assert (bool(waiting), "fleet" in str(waiting)) == (True, False)

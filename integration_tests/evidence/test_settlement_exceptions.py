@@ -71,3 +71,5 @@ def test_the_workbook_names_each_side_and_what_the_rule_claims(till):
     row = dict(zip(*sheet.to_python(), strict=True))
     assert (row["source"], row["target"], row["claim"]) == ("batches", "credits", "Compares credits with batches.")
     assert "source" not in row["detail"]
+    shown = till.run("exceptions", "show", row["key"]).out
+    assert (row["source_value"] in shown, "amount_minor" in shown) == (True, False)

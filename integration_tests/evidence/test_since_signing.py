@@ -98,3 +98,18 @@ def test_an_exception_that_came_after_signing_is_in_the_verdict_and_stays_listed
     vet.receipt = sign(vet)
     page = index_of_the_evidence(vet)
     assert ("Its earlier exceptions are listed above" in page, "Did not run" in page) == (True, False)
+
+
+def test_a_value_that_comes_to_be_withheld_has_not_changed(vet):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    vet.feed("crm", dataset("people", ["id", column("name", personal=True)]))
+    vet.deliver("crm", "d1", {"people": "id,name\nP1,Ida Invented\n"})
+    vet.model("noted", "select id, day, 'for Quillon Madeup' as memo from {{ ref('takings') }}")
+    vet.write("tests/memos.sql", config + "select id, day as event_date, memo as target_value from {{ ref('noted') }}")
+    vet.publish().ok()
+    sign(vet)
+    vet.deliver("crm", "d2", {"people": "id,name\nP2,Quillon Madeup\n"})
+    vet.publish().ok()
+    signed = vet.books.signoffs()[-1]
+    assert [each.target_value for each in vet.books.exceptions()] == ["(personal)"]
+    assert (signed.exceptions_since, "has the figures that" in vet.books.report().markdown) == ([], False)

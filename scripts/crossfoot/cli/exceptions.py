@@ -7,10 +7,12 @@ from typing import Any
 import click
 
 from crossfoot.base.machine import now
+from crossfoot.base.record_wording import RecordWording
 from crossfoot.base.records import as_plain
 from crossfoot.books import Books
 from crossfoot.cli import output
 from crossfoot.cli.options import Command, by_option, reason_option, with_books
+from crossfoot.declarations.rule_wording import spoken_sides, with_names
 from crossfoot.evidence.exceptions.decisions import Decided
 from crossfoot.ledger.exceptions import OPEN, RANKINGS, STATUSES, ExceptionRecord
 
@@ -102,7 +104,13 @@ def show(books: Books, key: str, as_json: bool) -> None:
     if as_json:
         output.emit(exception)
         return
+    words = RecordWording(books.money, output.printable)
+    both = next((spoken_sides(each.definition) for each in books.rules() if each.rule == exception.rule), None)
+    source, target = words.sides(vars(exception))
     facts = as_plain(exception) | {
+        "detail": exception.detail and with_names(words.message(exception.detail), both),
+        "source_value": source,
+        "target_value": target,
         "value": books.money(exception.delta_minor, exception.currency),
         "people": ", ".join(exception.people) or "nobody holds the role",
         "events": None,

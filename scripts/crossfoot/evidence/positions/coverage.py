@@ -47,6 +47,10 @@ def in_scope(positions: Positions, part: str) -> list[str]:
     return sorted({name for each in positions.values() for name in (each.scope or {})[part]})
 
 
+def _by_rule(positions: Positions, part: str) -> dict[str, list[str]]:
+    return {rule: names for each in positions.values() for rule, names in (each.scope or {}).get(part, {}).items()}
+
+
 def coverage(
     ledger: Ledger, feeds: list[Feed], positions: Positions, period: Period, run: Run, root: Path | None
 ) -> Coverage:
@@ -79,7 +83,7 @@ def coverage(
                 f"{name} reaches only {state.through}, and may lack what belongs to the days up to {up_to}"
             )
     _add_tables(ledger, found, positions, period, run)
-    found.missing += _uncompared(found)
+    found.missing += _uncompared(found, _by_rule(positions, "read_by"))
     for model, output in statements.items():
         doubts = _doubts_of_a_statement(ledger, output, found.sources, period, run)
         found.missing += [f"{model}: {each}" for each in doubts]
@@ -141,11 +145,7 @@ def _not_as_agreed(ledger: Ledger, positions: Positions, period: Period, run: Ru
 
 def models_changed_since_agreed(ledger: Ledger, positions: Positions, run: Run) -> dict[str, list[str]]:
     """A filter in a model keeps records from a rule, and raises nothing that anyone could then miss."""
-    behind = {
-        rule: models
-        for each in positions.values()
-        for rule, models in (each.scope or {}).get("behind_agreed_rules", {}).items()
-    }
+    behind = _by_rule(positions, "behind_agreed_rules")
     found = {}
     for rule, entry in ledger.rules.recoded_since_agreed(run).items() if behind else ():
         then, now = ledger.releases.inputs(entry), ledger.releases.inputs(run.last_entry)
@@ -190,7 +190,7 @@ def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: P
             found.missing.append(f"{label} is stale: it was last loaded {loaded_at:%Y-%m-%d %H:%M} UTC")
 
 
-def _uncompared(found: Coverage) -> Iterator[str]:
+def _uncompared(found: Coverage, read_by: Mapping[str, list[str]]) -> Iterator[str]:
     for rule in found.rules:
         if rule.result == "not_evaluated" and rule.test != "deliveries":
             yield f"{rule.rule} was not evaluated"
@@ -203,7 +203,7 @@ def _uncompared(found: Coverage) -> Iterator[str]:
             slow = [
                 f"{each.source} reaches only {each.through}"
                 for each in unnamed
-                if each.through and each.through < first
+                if each.through and each.through < first and each.source in read_by.get(rule.rule, ())
             ]
             gap = f"{rule.rule} has not yet compared {records:,} of its records, from {first} on"
             yield f"{gap} ({', '.join(slow)})" if slow else gap

@@ -16,6 +16,15 @@ def scope_of(catalogue: Catalogue, node: str, columns: list[str]) -> Row:
     return {
         "rules": sorted([*(rule.name for rule in rules), *(feed.rule for feed in feeds.values())]),
         "feeds": sorted(feeds),
+        "read_by": {
+            rule.name: sorted(
+                [
+                    *(feed.name for feed in catalogue.feeds_behind(str(rule.node))),
+                    *catalogue.tables_behind(str(rule.node)),
+                ]
+            )
+            for rule in rules
+        },
         "behind_agreed_rules": {
             rule.name: sorted(
                 catalogue.nodes[each].name

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from crossfoot.base.privacy import WITHHELD
 from crossfoot.declarations.matching import rule_of
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.exceptions import STANDING, Difference, ExceptionRecord, ExceptionState
@@ -51,7 +52,7 @@ def _since(ledger: Ledger, state: SignoffState, superseded: list[str]) -> list[E
         then = signed.get(now.key)
         if then is None or now.key not in in_the_period or now.first_seen > state.signed_at:
             return True
-        return _as_found(then) != _as_found(now) or (then.status == "accepted" and now.status != "accepted")
+        return _differ(then, now) or (then.status == "accepted" and now.status != "accepted")
 
     found = ledger.exceptions.as_released([*followed, *superseded], as_of=until).values()
     return sorted(filter(has_moved, found), key=lambda each: (each.status == "superseded", each.key))
@@ -75,8 +76,10 @@ def _next_signoff(ledger: Ledger, state: SignoffState) -> int | None:
     return next(each.signoff for each in later if each.period == state.period)
 
 
-def _as_found(exception: Difference) -> list[object]:
-    return [getattr(exception, name) for name in columns_of(Difference)]
+def _differ(then: Difference, now: Difference) -> bool:
+    """A value has not changed because it has come to be withheld."""
+    pairs = ((getattr(then, name), getattr(now, name)) for name in columns_of(Difference))
+    return any(was != is_now and WITHHELD not in f"{was}{is_now}" for was, is_now in pairs)
 
 
 def remedies_since(ledger: Ledger, state: SignoffState) -> list[str]:

@@ -39,7 +39,9 @@ contradicting as (
     where
         signed.status is null or signed.status = 'accepted' or found.first_seen > standing.recorded_at
         or (is_of_its_days is null and found.event_date is not null)
-        {% for name in values %}or signed.{{ name }} is distinct from found.{{ name }} {% endfor %}
+        {% for name in values %}
+        or (signed.{{ name }} is distinct from found.{{ name }} and not contains(concat(signed.{{ name }}, found.{{ name }}), $3))
+        {% endfor %}
 )
 
 select signoff, domain, period, person, count(*) as count, count(*) over () as in_all

@@ -1,6 +1,7 @@
 """What waits to be signed, what has been, and what has moved since."""
 
 from crossfoot.base.local import Row
+from crossfoot.base.privacy import WITHHELD
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.since_signing import exceptions_since
 from crossfoot.evidence.positions.totals import without_a_total
@@ -64,7 +65,7 @@ def signoffs(reading: Reading) -> Row:
 
 
 def contradicted(reading: Reading) -> Row:
-    return reading.listing("contradicted.sql", list(OPEN), reading.live.run_id if reading.live else None)
+    return reading.listing("contradicted.sql", list(OPEN), reading.live.run_id if reading.live else None, WITHHELD)
 
 
 def restatements(reading: Reading) -> Row:
