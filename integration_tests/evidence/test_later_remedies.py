@@ -311,3 +311,19 @@ def test_check_names_a_period_whose_other_records_would_change_again(clinic):
         assert clinic.ask("check")["unsettled"] == ["fees 2026-09"]
         clinic.publish().ok()
     assert clinic.ask("check")["unsettled"] == []
+
+
+def test_a_name_in_a_groups_cell_blocks_the_run_unless_it_is_listed(clinic):
+    position = {"domain": "fees", "date": "day", "by": ["memo"], "sums": ["amount_minor"]}
+    clinic.current("book", "paid", position=position)
+    clinic.publish().ok()
+    clinic.deliver("book", "d2", {"paid": f"{HEADER}d,2026-09-16,Bo,Quillon Madeup,1.00\n"})
+    blocked = clinic.publish()
+    assert "paid has a new memo that is also a `personal` value" in blocked.messages()
+    assert "Madeup" not in blocked.out + clinic.books.report().markdown
+
+    config = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead"}}}
+    listed = {"accepted_values": {"arguments": {"values": ["Quillon Madeup"]}, "config": config}}
+    columns = [{"name": "memo", "data_tests": [listed]}]
+    clinic.write("models/rules.yml", {"models": [{"name": "paid", "columns": columns}]})
+    clinic.publish().ok()

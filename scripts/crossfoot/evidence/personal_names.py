@@ -1,7 +1,7 @@
 """Where personal values have got to in a published model, by ways that its SQL does not show to a reader of words."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
@@ -35,6 +35,33 @@ def columns_of_personal_values(
     samples = {name: {*_sample(connection, relation, name)} for name in unknown}
     found = _personal_among(connection, catalogue, node, (text for each in samples.values() for text in each))
     return {name.lower() for name, texts in samples.items() if 2 * len(texts & found) > len(texts)}
+
+
+def groups_that_name_somebody(
+    connection: Connection, catalogue: Catalogue, node: str, groups: Iterable[str], released: Callable[[], list[str]]
+) -> list[str]:
+    """Those of a position's text columns with a new value that is somebody's. One word may be a place's too."""
+    if catalogue.ancestors(node).isdisjoint(catalogue.personal):
+        return []
+    found = []
+    for name in groups:
+        may_be_one = f"{identifier(name)} like '% %' or {identifier(name)} like '%@%'"
+        query = f"select distinct {identifier(name)} as v from {catalogue.nodes[node].relation_name} where {may_be_one}"
+        values = {row["v"] for row in connection.query(query)}
+        new = values and values - {*released(), *_listed_values(catalogue, node)}
+        if _personal_among(connection, catalogue, node, sorted(new)[:ROWS_SAMPLED]):
+            found.append(name)
+    return found
+
+
+def _listed_values(catalogue: Catalogue, node: str) -> Iterator[str]:
+    """What somebody has written down as a value is no secret, whoever happens to be called so."""
+    for dataset in catalogue.datasets_behind(node):
+        yield from (str(value) for column in dataset.columns for value in column.values or ())
+    for test in catalogue.of_type("test"):
+        generic = getattr(test, "test_metadata", None)
+        if generic and generic.name == "accepted_values" and test.attached_node == node:
+            yield from map(str, generic.kwargs["values"])
 
 
 def _sample(connection: Connection, relation: str, name: str) -> Iterator[str]:

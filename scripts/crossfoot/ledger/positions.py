@@ -74,6 +74,9 @@ class Positions(Queries):
         query = "select distinct day from positions where domain = ? and day between '1900-01-01' and ? order by day"
         return self._values(query, domain, last)
 
+    def group_values(self, model: str) -> list[str]:
+        return self._values("select distinct unnest(position_group ->> '$.*') from positions where model = ?", model)
+
     def newest_day(self, models: list[str], last: date) -> date | None:
         """The last day, up to `last`, on which any of these has rows."""
         query = "select max(day) from positions where list_contains(?, model) and day <= ?"

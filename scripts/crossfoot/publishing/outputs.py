@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import Failure
@@ -10,7 +11,7 @@ from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
 from crossfoot.declarations.publishing import Money, Publication, Tie
 from crossfoot.evidence.matches.recording import note_lost_matches, reconcile
-from crossfoot.evidence.personal_names import columns_of_personal_values, has_personal_names
+from crossfoot.evidence.personal_names import columns_of_personal_values, groups_that_name_somebody, has_personal_names
 from crossfoot.evidence.positions import row_digests, statement_rows, totals
 from crossfoot.evidence.positions.gate import read_gate
 from crossfoot.evidence.positions.restatements import Built, record_restatements
@@ -57,10 +58,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
             for tie in (*publication.ties, *filter(None, [default]))
         ]
         types = connection.column_types(relation, ledger.db)
-        if has_personal_names(connection, catalogue, node, types):
-            problem = (
-                "has columns that are named for `personal` values, which the ledger would keep; pivot on an identifier"
-            )
+        if problem := _personal_value_in_the_ledger(ledger, connection, catalogue, publication, types):
             outputs.failures.append(Failure("BUILD_INCOMPLETE", f"{name} {problem}"))
             del outputs.tables[name], outputs.ties[name]
             continue
@@ -109,6 +107,24 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
         read = sorted({source for built in positions.values() for source in built.scope["sources"].values()})
         draft.add(filter(None, (source_state(connection, catalogue.manifest.sources[each]) for each in read)))
     return outputs
+
+
+def _personal_value_in_the_ledger(
+    ledger: Ledger, connection: Connection, catalogue: Catalogue, publication: Publication, types: dict[str, str]
+) -> str | None:
+    """It must name a model's columns and a position's groups, so neither can be withheld."""
+    node, position = publication.node, publication.position
+    if has_personal_names(connection, catalogue, node, types):
+        return "has columns that are named for `personal` values, which the ledger would keep; pivot on an identifier"
+    by = {name.lower() for name in position.by} if position else set()
+    texts = [name for name, kind in types.items() if name.lower() in by and kind == "VARCHAR"]
+    released = partial(ledger.positions.group_values, publication.name)
+    if groups := groups_that_name_somebody(connection, catalogue, node, texts, released):
+        return (
+            f"has a new {' and '.join(groups)} that is also a `personal` value, which the ledger would keep. Have the "
+            "record corrected or, if the value is right, list it in an `accepted_values` test of that column"
+        )
+    return None
 
 
 def _built_position(
