@@ -333,7 +333,19 @@ def test_an_exception_that_compares_nothing_has_its_rules_own_claim(test):
 def test_the_newest_delivery_dates_the_report_though_another_feed_has_one_of_its_name(ledger):
     offers = """select feed, '001' as delivery, created::timestamptz as created
         from (values ('books', '2026-09-16 08:00Z'), ('crm', '2026-09-01 08:00Z')) as t (feed, created)"""
-    assert add_run(ledger, "later", offers=offers)[0]["delivered_on"] == date(2026, 9, 16)
+    failure = "select 'ENGINE_ERROR' as code, 'pipeline' as class, 'The disk is full' as message"
+    facts, _ = add_run(ledger, "later", "blocked", offers=offers, failures=failure)
+    assert facts["delivered_on"] == date(2026, 9, 16)
+
+
+def test_the_business_day_is_the_newest_on_either_side_whichever_delivery_was_read_again(ledger):
+    before = add_run(ledger, "quiet")[0]
+    old = "select 'till' as feed, 'old' as delivery, timestamptz '2001-01-01 08:00Z' as created"
+    assert add_run(ledger, "again", offers=old)[0]["business_day"] == before["business_day"]
+    day = before["delivered_on"] or now().date() - timedelta(1)
+    bridge = f"""select 'r' as rule, 'sales' as domain, date '{day}' as day, 'source_total' as item, 1 as records,
+        0 as amount_minor, '[]' as examples"""
+    assert before["business_day"] != day == add_run(ledger, "later", bridges=bridge)[0]["business_day"]
 
 
 @pytest.mark.parametrize(("cutoff", "hour", "day"), [("00:00", 23, 14), ("22:00", 21, 14), ("22:00", 22, 15)])

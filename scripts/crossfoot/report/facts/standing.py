@@ -82,18 +82,21 @@ def notices(reading: Reading) -> Row:
 
 
 def days(reading: Reading) -> Row:
-    """The day of the run's newest delivery, and the newest with records, which may be the one before."""
+    """The day of the newest delivery, and the newest with records on any side, which may be the one before."""
     run, zone = reading.run, reading.ledger.runs.zone()
     today = run.clock.astimezone(zone).date()
     considered = [(feed, name) for feed, names in run.considered.items() for name in names]
     offers = reading.rows("select feed, delivery, created from offers where entry = ?", run.last_entry)
-    offers = offers or ([] if considered else reading.rows("select feed, delivery, created from deliveries"))
+    # A release holds every delivery, even if this run only read an old one again.
+    if run.outcome == "published" or not (offers or considered):
+        offers += reading.rows("select feed, delivery, created from deliveries")
     made = dict.fromkeys(considered) | {(row["feed"], row["delivery"]): row["created"] for row in offers}
     # Each feed names its deliveries in its own way, and two may both have an `001`.
     names = {feed: Names(name for own, name in made if own == feed) for feed in {feed for feed, _ in made}}
     named = [names[feed].day_in(name) or (at and at.astimezone(zone).date()) for (feed, name), at in made.items()]
     delivered = max((day for day in named if day and day <= today), default=None)
-    dated = "positions" if run.outcome == "published" else reading.lines("bridges")
+    released = "select day from positions union all " if run.outcome == "published" else ""
+    dated = f"({released}select day from {reading.lines('bridges')})"
     (found,) = reading.rows(
         f"select max(day) as day from {dated} where day between '1900-01-01' and ?", delivered or today
     )
