@@ -23,7 +23,7 @@ blocked run, whose rows may never commit, cannot end or alter it.
 {% set is_assigned = '(known.owner <> known.rule_owner and held_roles.role is not null)' %}
 {# Earlier runs know a rule that this one renames by its former name. #}
 with known as (
-    select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule), exceptions.rule as former_rule
+    select exceptions.* replace (coalesce(renamed.rule, exceptions.rule) as rule)
     from recent_exceptions as exceptions
     left join ({{ renamed }}) as renamed using (key)
 ),

@@ -21,8 +21,8 @@ class ErasedCells:
 
     def record(self, moved: str, in_place_of: int | None) -> None:
         """An erasure's run changes nothing else, so what differs now and did not before is its doing."""
-        newly = f"select signoff, model, record from ({moved}) anti join ({LAST_MOVED}) using (record) group by all"
-        self._add(newly, self.signoff)
+        newly = f"from ({moved}) anti join ({LAST_MOVED}) using (record)"
+        self._add(f"select distinct signoff, model, record, null::json as corrected {newly}", self.signoff)
         if self.personal:
             context = {"signoff": self.signoff, "shown": self.shown, "personal": self.personal}
             corrected = render("evidence/positions/erased_corrections.sql", last_moved=LAST_MOVED, **context)
@@ -30,8 +30,7 @@ class ErasedCells:
                 self._add(corrected, compared_for)
 
     def _add(self, query: str, signoff: int) -> None:
-        lines = f"from ({query}) union all by name select null::json as corrected where false"
-        self.ledger.db.execute(f"create or replace table newly_erased as {lines}", [signoff, self.model])
+        self.ledger.db.execute(f"create or replace table newly_erased as {query}", [signoff, self.model])
         self.ledger.draft.add_query(ErasedSignedRecord, "from newly_erased order by all")
 
     def apply(self) -> None:

@@ -1,17 +1,17 @@
 """A signer takes back a sign-off that was made in error. It stays on the record, and the one before it stands again."""
 
-from crossfoot.base.failures import EngineError, RefusedError
+from crossfoot.base.failures import RefusedError
 from crossfoot.base.people import Actor
 from crossfoot.base.sql import render
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.positions import duties, statement_rows, totals
 from crossfoot.evidence.positions.restatements import Built, record_restatements
 from crossfoot.evidence.positions.signed_periods import numbered
+from crossfoot.evidence.positions.signed_rows import intact_copy
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.remedies import Remedy
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import RestatementChange, SignoffLine
-from crossfoot.ledger.stored_files import kept_problem
 from crossfoot.store import Store
 
 
@@ -55,9 +55,7 @@ def _as_signed(ledger: Ledger, store: Store, signoff: SignoffLine) -> dict[str, 
     built = {}
     for model, output in ledger.releases.outputs(ledger.runs.named(signoff.run_id)).items():
         if model in signoff.kept and output.position and output.scope:
-            if problem := kept_problem(ledger, store.kept, signoff.kept[model]):
-                raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
-            relation = store.kept.relation(signoff.kept[model])
+            relation = intact_copy(ledger, store, signoff, model)
             totals.add_cells(ledger, store.connection, model, relation, output.position)
             built[model] = Built(relation, output.position, output.scope, [signoff.last_day], is_a_signed_copy=True)
     return built

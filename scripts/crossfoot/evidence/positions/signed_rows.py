@@ -57,8 +57,13 @@ def signed_items(ledger: Ledger, store: Store, signoff: int) -> dict[str, list[R
     return found
 
 
-def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str) -> None:
-    """Fill `signed_rows`."""
+def intact_copy(ledger: Ledger, store: Store, signed: SignoffLine, model: str) -> str:
+    """The relation of the rows that were signed."""
     if problem := kept_problem(ledger, store.kept, signed.kept[model]):
         raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
-    store.connection.fetch(f"select * from {store.kept.relation(signed.kept[model])}", ledger.db, "signed_rows")
+    return store.kept.relation(signed.kept[model])
+
+
+def _fetch(ledger: Ledger, store: Store, signed: SignoffLine, model: str) -> None:
+    """Fill `signed_rows`."""
+    store.connection.fetch(f"select * from {intact_copy(ledger, store, signed, model)}", ledger.db, "signed_rows")
