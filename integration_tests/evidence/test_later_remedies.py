@@ -327,3 +327,16 @@ def test_a_name_in_a_groups_cell_blocks_the_run_unless_it_is_listed(clinic):
     columns = [{"name": "memo", "data_tests": [listed]}]
     clinic.write("models/rules.yml", {"models": [{"name": "paid", "columns": columns}]})
     clinic.publish().ok()
+
+
+def test_an_erasure_waits_for_a_lost_signed_copy_until_its_sign_off_is_revoked(clinic):
+    (copy,) = clinic.home.glob("kept/signed_*")
+    backup = copy.rename(clinic.root / "backup.duckdb")
+    erase = ("erase", "book.paid", "--key", "id=a", *WHO)
+    assert f"run `crossfoot revoke {clinic.receipt}`" in clinic.run(*erase, "--json").messages("STORE_ALTERED")
+
+    clinic.books.revoke(clinic.receipt, by="Lena", reason="Its rows are lost")
+    assert any(each.startswith("not erased: a lost copy") for each in clinic.ask(*erase)["notices"])
+    backup.rename(copy)
+    refused = clinic.run("signed-rows", clinic.receipt, "rows.csv")
+    assert (refused.code, "destroy any copy of it" in refused.err) == (4, True)

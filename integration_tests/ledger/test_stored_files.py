@@ -2,12 +2,13 @@
 
 import shutil
 from copy import copy
+from pathlib import Path
 
 import duckdb
 import filelock
 import pytest
 
-from crossfoot.base.failures import EngineError
+from crossfoot.base.failures import EngineError, RefusedError
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.ledger.opening import for_reading
 from crossfoot.ledger.stored_files import segment_problems
@@ -168,3 +169,67 @@ def test_readers_files_are_in_the_format_of_duckdb_1_0_unless_a_column_cannot_be
             with store.connection.new_database(file := tmp_path / f"{number}.duckdb", {"t": f"select {value} as a"}):
                 pass
             assert (format_of(file) == 64) == (value == "1")
+
+
+def test_a_last_entry_that_is_replaced_is_found_by_every_command(box):
+    last, edited = max((box.home / "ledger").glob("*.parquet")), box.home / "ledger/edited"
+    duckdb.execute(
+        f"copy (select * replace (replace(body, 'Lena', 'Omar') as body) from '{last}') to '{edited}' (format parquet)"
+    )
+    edited.replace(last)
+    with pytest.raises(EngineError, match=f"entry {box.number} has been altered"):
+        box.books.signoffs()
+
+
+def test_with_a_damaged_ledger_no_other_answer_is_yes(box):
+    box.books.comment_on_period("fees", "2026-09", by="Lena", text="Looks right")
+    next(box.home.glob("kept/signed*")).unlink()
+    (box.home / f"ledger/{box.number:09}.parquet").unlink()
+    answers = box.run("verify", "--json").json
+    assert [answers[name]["ok"] for name in ("deliveries", "readback", "stored", "ledger")] == [None, None, None, False]
+
+
+def test_verify_finds_what_a_reader_has_written_and_not_yet_saved(box):
+    with duckdb.connect(box.home / "published.duckdb") as db:
+        db.execute("pragma disable_checkpoint_on_shutdown; delete from receipts")
+    assert box.published("select count(*) from receipts") == [(0,)]
+    (problem,) = box.run("verify", "--json").json["readback"]["problems"]
+    assert problem.startswith("a reader has written to ")
+
+
+def test_status_says_that_readers_lack_a_release_that_is_cut_short_or_gone_even_during_a_run(box):
+    release = box.home / "published.duckdb"
+    with duckdb.connect(release) as db:
+        db.execute("create table filler as select md5(range::varchar) from range(100000)")
+    assert not box.books.status().release_is_behind
+    release.write_bytes(release.read_bytes()[:-1])
+    assert box.books.status().release_is_behind
+    release.unlink()
+    with filelock.FileLock(box.home / "lock"):
+        assert (box.books.status().release_is_behind, box.books.status().release) == (True, None)
+
+
+def test_a_column_that_was_added_by_hand_is_not_signed(box):
+    edit(box.home / "published.duckdb", "alter table receipts add column note varchar default 'by hand'")
+    with pytest.raises(RefusedError, match="no longer hold what was released"):
+        box.books.signoff("fees", "2026-09-14", by="Lena", run=box.books.runs()[0].run_id, reason="Asked")
+
+
+@pytest.mark.parametrize("folder", ["ledger", "kept"])
+def test_a_folder_that_may_not_be_listed_is_not_taken_for_lost(box, monkeypatch, folder):
+    def listed(path, as_usual=Path.iterdir):
+        if path == box.home / folder:
+            raise PermissionError(13, "Permission denied", str(path))
+        return as_usual(path)
+
+    monkeypatch.setattr(Path, "iterdir", listed)
+    with pytest.raises(EngineError, match="Permission denied"):
+        box.books.export_signed_rows(box.number, box.root / "rows.csv")
+
+
+@pytest.mark.stories
+def test_a_replay_names_the_stored_file_that_it_lacks(box):
+    run = box.publish().ok().json["run_id"]
+    next(box.home.glob("replica/*/*")).unlink()
+    refused = box.run("replay", run)
+    assert (refused.code, "cannot be replayed: the versions of fees.receipts" in refused.err) == (4, True)

@@ -37,7 +37,9 @@ def verify(books: Books, head: str | None, as_json: bool) -> int:
                 f"{output.counted(len(archived), 'delivery', 'deliveries')} could not be read again, being archived or "
                 f"lost: {', '.join(archived[:5])}{', ...' if len(archived) > 5 else ''}"
             )
-        if result.readback.ok is None:
+        if result.ledger.ok is False:
+            output.say("Until the ledger is whole, no other answer can be yes.")
+        elif result.readback.ok is None:
             output.say("No figure could be read back, since no published model is tied to a dataset.")
         if unnamed := result.stored.not_named:
             output.say(f"{output.counted(len(unnamed), 'stored file')} of 0.1.0 will have a digest after the next run.")

@@ -87,9 +87,9 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     ended = next((run for run in runs if run.outcome != "running"), None)
     committed = live.run_id if live else None
     released = store.releases.released_run(committed)
-    behind = released != committed and not is_under_way(ledger, store.run_lock)
-    if behind:
-        live = ledger.runs.published(released)
+    # A run commits and then swaps, so for a moment readers may have the release before, or one that is not read yet.
+    behind = released != committed and not (released and is_under_way(ledger, store.run_lock))
+    live = ledger.runs.published(released) or (None if behind else live)
     rejected = [*ledger.runs.rejected_feeds(ended), *ended.options.get("rejected", {})] if ended else []
     states = [_of_feed(feed, deliveries, live, feed.name in rejected) for feed in feeds]
     release = _of_release(live, project, feeds)

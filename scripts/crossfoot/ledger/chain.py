@@ -31,6 +31,12 @@ class Chain(Queries):
         """That of each entry with an earlier one."""
         return self._pairs("select entry, format from seals where format < ?", format)
 
+    def is_head_as_sealed(self, lines: str) -> bool:
+        """`lines` is a query for those of the last entry."""
+        last = self._first(Seal, "from seals order by entry desc")
+        found = self._values(f"select digest from ({render('ledger/sql/digest.sql', lines=f'({lines})')})")
+        return last is None or [last.hash] == [chained(last.previous, last.entry, digest) for digest in found]
+
     def problems(self, head: str | None = None) -> Iterator[str]:
         """It hashes every line. `head` is a hash that must be in the chain."""
         digests = self._pairs(f"select entry, digest from ({render('ledger/sql/digest.sql', lines='lines')})")

@@ -49,9 +49,13 @@ def require_unaltered(ledger: Ledger) -> None:
 
 
 def require_untouched(ledger: Ledger) -> None:
-    """An entry is written once. So the lines are hashed only if a file has been touched since the last was added."""
+    """An entry is written once. So the older lines are hashed only if a file has been touched since the last was added.
+
+    The last is always hashed, since no time tells a file that was put in its place from the one that was added.
+    """
     times = [each.file.stat().st_ctime for each in ledger.files]
-    if times and max(times) > min(times[-1], ledger.files[0].file.parent.stat().st_mtime + 1):
+    is_touched = times and max(times) > min(times[-1], ledger.files[0].file.parent.stat().st_mtime + 1)
+    if is_touched or not ledger.chain.is_head_as_sealed(ledger.lines_in(ledger.last_entry)):
         require_unaltered(ledger)
 
 

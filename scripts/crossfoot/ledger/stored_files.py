@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from crossfoot.base.machine import now
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.releases import StoredFile
-from crossfoot.store import volumes
+from crossfoot.ledger.releases import Output, StoredFile
+from crossfoot.store import Store, volumes
 from crossfoot.store.kept_tables import KeptTables
 from crossfoot.store.replica import Replica
 
 RESTORE = "restore them from a backup"
+GIVEN_UP = "given up"
+MISSED_AN_ERASURE = "was lost when a record in it may have had to be erased"
 
 
 def record_segments(
@@ -72,9 +74,26 @@ def record_kept(ledger: Ledger, kept: KeptTables, name: str) -> None:
     ledger.draft.add([StoredFile(name=name, digest=kept.digest(name))])
 
 
+def give_up(ledger: Ledger, name: str) -> None:
+    """An erasure could not reach this table, so no copy of it is ever to be read again."""
+    ledger.draft.add([StoredFile(name=name, digest=GIVEN_UP)])
+
+
 def kept_problem(ledger: Ledger, kept: KeptTables, name: str) -> str | None:
     """What has become of a kept table, unless it is as it was stored."""
+    known = ledger.releases.kept_digests().get(name)
+    if known == GIVEN_UP:
+        return MISSED_AN_ERASURE
     if name not in kept.names():
         return "is no longer stored"
-    known = ledger.releases.kept_digests().get(name)
     return "has been altered" if known and known != kept.digest(name) else None
+
+
+def with_its_remedy(problem: str) -> str:
+    return f"{problem}; {'destroy any copy of it' if problem == MISSED_AN_ERASURE else 'restore it from a backup'}"
+
+
+def has_its_columns(ledger: Ledger, store: Store, output: Output) -> bool:
+    """Whether readers have those that were released. Format 1 did not record them."""
+    types = store.connection.column_types(store.releases.live(output.model), ledger.db)
+    return output.columns in (None, [[*each] for each in types.items()])

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TypeVar
 
-from crossfoot.base.failures import CLASSES, RefusedError
+from crossfoot.base.failures import CLASSES, EngineError, RefusedError
 from crossfoot.base.progress import Progress
 from crossfoot.base.records import Record
 from crossfoot.dbt_bridge.catalogue import Catalogue
@@ -24,6 +24,7 @@ from crossfoot.ledger.releases import Inputs
 from crossfoot.publishing.attempt import Attempt
 
 K = TypeVar("K")
+FAILURES_READ = 100
 
 
 class OtherResult(Record):
@@ -64,9 +65,19 @@ def replay(project: Project, run_id: str, progress: Progress) -> Replay:
         Attempt(project, store, again, run_id, run.clock, progress).rehearse(
             dbt, selection, run.options["full_refresh"]
         )
+        _require_what_it_built_on(then, again, run_id)
         found = _compared(then, again, dbt.catalogue, run_id)
         since = [f"what {each.person} erased of {each.feed}.{each.subject}" for each in erased if not found.identical]
         return replace(found, data_differs=[*found.data_differs, *dict.fromkeys(since)])
+
+
+def _require_what_it_built_on(then: Ledger, again: Ledger, run_id: str) -> None:
+    def damage(ledger: Ledger) -> set[str]:
+        failures = ledger.runs.failures(ledger.runs.named(run_id), FAILURES_READ)
+        return {each.message for each in failures if each.code == "STORE_ALTERED"}
+
+    if lost := sorted(damage(again) - damage(then)):
+        raise EngineError(f"run {run_id} cannot be replayed: {'; '.join(lost)}")
 
 
 def _declare_as_before_a_reread(catalogue: Catalogue, ledger: Ledger, then: Ledger) -> None:

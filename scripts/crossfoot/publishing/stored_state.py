@@ -48,7 +48,7 @@ def all_problems(
     digests = ledger.releases.kept_digests()
     for name, what in _kept(ledger).items():
         if (problem := stored_files.kept_problem(ledger, store.kept, name)) and not ledger.is_overtaken():
-            yield f"{what} {problem}; restore it from a backup"
+            yield f"{what} {stored_files.with_its_remedy(problem)}"
         elif name not in digests:
             unnamed.append(what)
     yield from comments.problems(ledger, store)

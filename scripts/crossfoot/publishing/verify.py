@@ -23,6 +23,7 @@ from crossfoot.intake.selection import Selection
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import for_reading, require_every_commit
 from crossfoot.ledger.runs import Run
+from crossfoot.ledger.stored_files import has_its_columns
 from crossfoot.publishing.build.readback import read_back
 from crossfoot.publishing.erasing.copies import UNFINISHED, is_unfinished
 from crossfoot.publishing.stored_state import all_problems
@@ -72,13 +73,15 @@ def verify(project: Project, head: str | None, progress: Progress) -> Verificati
         stored = _gathered(all_problems(ledger, store, catalogue, history, unnamed))
         chain = _gathered(_original_and_copy(ledger, store, head))
         live, (entries, last_hash) = ledger.runs.live(), ledger.chain.head()
+        # The other questions are asked of what the ledger names.
+        is_known = entries and not chain
         return Verification(
             ok=not (deliveries or release or stored or chain),
             deliveries=DeliveriesAnswer(
-                ok=_ok(deliveries, entries and not archived), problems=deliveries, not_reread=archived
+                ok=_ok(deliveries, is_known and not archived), problems=deliveries, not_reread=archived
             ),
-            readback=Answer(ok=_ok(release, live and ledger.releases.ties(live)), problems=release),
-            stored=StoredAnswer(ok=_ok(stored, entries and not unnamed), problems=stored, not_named=unnamed),
+            readback=Answer(ok=_ok(release, is_known and live and ledger.releases.ties(live)), problems=release),
+            stored=StoredAnswer(ok=_ok(stored, is_known and not unnamed), problems=stored, not_named=unnamed),
             ledger=LedgerAnswer(ok=_ok(chain, entries), problems=chain, entries=entries, head=last_hash),
         )
 
@@ -150,6 +153,8 @@ def _release(ledger: Ledger, store: Store, catalogue: Catalogue, history: Histor
         )
         yield f"readers have run {label['run_id']}, and the last commit is {live.run_id}; {remedy}"
         return
+    if releases.has_a_readers_writes():
+        yield f"a reader has written to {releases.place}, and the others see that; run `crossfoot publish`"
     yield from _labels_and_strangers(ledger, store, live)
     for model, declared in ledger.releases.ties(live):
         tie = Tie.model_validate(declared)
@@ -159,8 +164,7 @@ def _release(ledger: Ledger, store: Store, catalogue: Catalogue, history: Histor
             result = read_back(connection, model, releases.live(model), tie, dataset, versions, rank_all=True)
             yield from (failure.message for failure in result.failures)
     for model, output in ledger.releases.outputs(live).items():
-        columns = [[*each] for each in connection.column_types(releases.live(model), ledger.db).items()]
-        if output.columns not in (None, columns):
+        if not has_its_columns(ledger, store, output):
             yield f"the columns of {model} are not those released"
         elif connection.fingerprint(releases.live(model)) != output.fingerprint:
             yield f"the rows of {model} are not those released: they have been altered, unless the engine was upgraded"

@@ -45,7 +45,7 @@ class Releases(ABC):
         """Whether anything was ever published here, whatever the ledger says."""
 
     def released_run(self, committed: str | None) -> str | None:
-        """The run whose release readers have, where that can be another than the last one committed."""
+        """The run whose whole release readers have, where that can be another than the last one committed."""
         return committed
 
     @abstractmethod
@@ -55,6 +55,10 @@ class Releases(ABC):
     def live_names(self) -> set[str]:
         """All that readers find in the release, where nobody else's tables belong beside it."""
         return set()
+
+    def has_a_readers_writes(self) -> bool:
+        """Whether readers get changes that `live` does not have."""
+        return False
 
     @abstractmethod
     def stage(self, release: Release) -> dict[str, str]:

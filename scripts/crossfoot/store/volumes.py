@@ -10,7 +10,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base import local
-from crossfoot.base.machine import now
+from crossfoot.base.machine import files_in, now
 from crossfoot.base.sql import literal
 from crossfoot.store.lines import LINE_COLUMNS
 
@@ -43,7 +43,7 @@ class Volume:
 def in_folder(folder: Path, after_the_span: str = "") -> list[Volume]:
     """Only files that are named for a span, since a copy made on a Mac puts a `._` file beside each."""
     pattern = re.compile(rf"(\d{{9}})(?:-(\d{{9}}))?{after_the_span}\.parquet")
-    named = (pattern.fullmatch(file.name) for file in folder.glob("*.parquet"))
+    named = (pattern.fullmatch(file.name) for file in files_in(folder, "*.parquet"))
     return [Volume(Span(int(name[1]), int(name[2] or name[1])), folder / name[0]) for name in named if name]
 
 

@@ -12,7 +12,7 @@ from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.evidence.positions.withholding import stored_personal_values, withhold
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.signoffs import SignoffLine
-from crossfoot.ledger.stored_files import kept_problem
+from crossfoot.ledger.stored_files import kept_problem, with_its_remedy
 from crossfoot.store import Store
 
 MOST_ITEMS = 500
@@ -60,7 +60,7 @@ def signed_items(ledger: Ledger, store: Store, signoff: int) -> dict[str, list[R
 def intact_copy(ledger: Ledger, store: Store, signed: SignoffLine, model: str) -> str:
     """The relation of the rows that were signed."""
     if problem := kept_problem(ledger, store.kept, signed.kept[model]):
-        raise EngineError(f"the copy of {model} that was signed {problem}; restore it from a backup")
+        raise EngineError(f"the copy of {model} that was signed {with_its_remedy(problem)}")
     return store.kept.relation(signed.kept[model])
 
 

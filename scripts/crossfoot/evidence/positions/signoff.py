@@ -14,6 +14,8 @@ from crossfoot.ledger.signoffs import SignedException, SignedTotal, SignoffLine
 from crossfoot.ledger.tables import body_of
 from crossfoot.store import Store
 
+NOT_AS_RELEASED = "the published tables no longer hold what was released; run `crossfoot verify`, then publish again"
+
 
 class Signed(Signoff):
     already_signed: bool
@@ -69,6 +71,8 @@ def _keep_rows(ledger: Ledger, store: Store, review: Review, number: int) -> dic
     for model, name in kept.items():
         position, scope = positions[model].position, positions[model].scope
         assert position and scope
+        if not stored_files.has_its_columns(ledger, store, positions[model]):
+            raise RefusedError(NOT_AS_RELEASED)
         stored_files.keep(ledger, store.kept, name, totals.period_rows(store.releases.live(model), position, *days))
         relation = store.kept.relation(name)
         totals.add_cells(ledger, store.connection, model, relation, position)
@@ -77,9 +81,7 @@ def _keep_rows(ledger: Ledger, store: Store, review: Review, number: int) -> dic
         digests = row_digests.of_days(store.connection, relation, position, scope["columns"])
         rows[model] = sorted((day, digest) for day, digest in digests.items() if day <= review.period.last)
     if rows != shown.rows or ledger.positions.totals(review.domain, *days, table="cells") != shown.totals:
-        raise RefusedError(
-            "the published tables no longer hold what was released; run `crossfoot verify`, then publish again"
-        )
+        raise RefusedError(NOT_AS_RELEASED)
     return kept
 
 

@@ -95,10 +95,9 @@ def restore(
             if problem := stored_files.kept_problem(ledger, store.kept, state.kept_as):
                 can_be_rebuilt = node.config.materialized == "incremental" and node.config.full_refresh is not False
                 if not (can_be_rebuilt and full_refresh):
-                    remedy = "restore it from a backup" + (", or run with --full-refresh" if can_be_rebuilt else "")
-                    yield Failure(
-                        "STORE_ALTERED", f"what {node.name} held after run {state.run_id} {problem}; {remedy}"
-                    )
+                    said = stored_files.with_its_remedy(problem)
+                    said += ", or run with --full-refresh" if can_be_rebuilt else ""
+                    yield Failure("STORE_ALTERED", f"what {node.name} held after run {state.run_id} {said}")
                 continue
             _recreate(connection, dbt, node, store.kept.relation(state.kept_as))
         elif _predates_crossfoot(catalogue, node) and connection.exists(*isolation.originals[node.unique_id]):

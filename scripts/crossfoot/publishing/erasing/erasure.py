@@ -20,7 +20,7 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import StoredFile
 from crossfoot.ledger.remedies import ErasedRecord, Remedy
 from crossfoot.publishing.erasing import misread
-from crossfoot.publishing.erasing.kept import columns_of, kept_tables
+from crossfoot.publishing.erasing.kept import Kept, columns_of, kept_tables
 from crossfoot.publishing.erasing.mentions import Mention, find_mentions
 from crossfoot.publishing.erasing.recorded import withhold_what_rules_recorded
 from crossfoot.publishing.erasing.rows import cells_of_the_record
@@ -82,9 +82,11 @@ class Erasure:
                 store.replica.stage_copy(each.part, select, run)
                 stored_files.record_segments(ledger, store.replica, dataset.table, each.part.runs, stamps)
         there, in_doubt = store.kept.names(), []
-        for kept in (
-            each for each in kept_tables(ledger, catalogue) if each.name in there and each.may_hold(catalogue, dataset)
-        ):
+        holding = [each for each in kept_tables(ledger, catalogue) if each.may_hold(catalogue, dataset)]
+        if failures := [*_out_of_reach(ledger, catalogue, [each for each in holding if each.name not in there])]:
+            yield from failures
+            return
+        for kept in (each for each in holding if each.name in there):
             table = traces.table(store.kept.relation(kept.name))
             columns = columns_of(traces, catalogue, dataset, kept, table)
             is_of_the_dataset = kept.node and dataset in catalogue.datasets_behind(kept.node)
@@ -100,7 +102,7 @@ class Erasure:
             if not select:
                 continue
             if damage := stored_files.kept_problem(ledger, store.kept, kept.name):
-                yield Failure("STORE_ALTERED", f"{kept.what} {damage}; restore it from a backup")
+                yield Failure("STORE_ALTERED", f"{kept.what} {stored_files.with_its_remedy(damage)}")
                 return
             ledger.draft.add([StoredFile(name=kept.name, digest=store.kept.stage_copy(kept.name, select, run))])
             cleared.append(kept.what)
@@ -120,6 +122,19 @@ class Erasure:
         held = {*self.dataset.key}.intersection(self._also_in)
         names = self.crossed.intersection(table.types).difference(signed, held)
         return {name: self.traces.is_a_telling_value(table, name) for name in sorted(names)}
+
+
+def _out_of_reach(ledger: Ledger, catalogue: Catalogue, lost: list[Kept]) -> Iterator[Failure]:
+    """Restored later, such a table would bring the values back, and its digest would vouch for it."""
+    for kept in (each for each in lost if each.may_be_personal(catalogue)):
+        if kept.signoff:
+            remedy = f"restore it from a backup or, if it is lost for good, run `crossfoot revoke {kept.signoff}`"
+            yield Failure(
+                "STORE_ALTERED", f"the copy of {kept.what} is no longer stored, and may hold the record; {remedy}"
+            )
+        else:
+            stored_files.give_up(ledger, kept.name)
+            ledger.draft.note("erasure", f"not erased: a lost copy of {kept.what}. Destroy it in any backup")
 
 
 def prepare(wanted: Wanted, ledger: Ledger, store: Store, catalogue: Catalogue) -> Erasure:

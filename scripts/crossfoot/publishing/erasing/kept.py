@@ -29,6 +29,11 @@ class Kept:
     """The columns that a signed figure rests on, which nothing may touch."""
     roots: frozenset[str] | None = None
     """The sources and seeds of which signed rows were made, if that was recorded."""
+    signoff: int | None = None
+    """The sign-off whose evidence it is, unless that has been revoked."""
+
+    def may_be_personal(self, catalogue: Catalogue) -> bool:
+        return bool(self.was_personal or not self.node or personal_in(catalogue, self.node))
 
     def may_hold(self, catalogue: Catalogue, dataset: Dataset) -> bool:
         """A root that has gone from the project may be this dataset under a former name."""
@@ -53,6 +58,7 @@ def kept_tables(ledger: Ledger, catalogue: Catalogue) -> Iterator[Kept]:
                 frozenset(each.lower() for each in (scope or {}).get("personal", ())),
                 frozenset(each.lower() for each in (position["date"], *position["by"], *position["sums"])),
                 frozenset(scope["roots"]) if scope and "roots" in scope else None,
+                None if signoff.status == "revoked" else signoff.signoff,
             )
 
 

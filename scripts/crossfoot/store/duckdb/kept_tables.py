@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from crossfoot.base.machine import files_in
 from crossfoot.base.sql import identifier, literal
 from crossfoot.store.duckdb.connection import DuckDBConnection
 from crossfoot.store.duckdb.disk import flush, sha256
@@ -39,7 +40,7 @@ class DuckDBKeptTables(KeptTables):
         return "a log of changes" if is_pending else sha256(self._kept_file(name))
 
     def names(self) -> set[str]:
-        return {file.stem for file in self._home.glob("kept/[!.]*.duckdb")}
+        return {file.stem for file in files_in(self._home / "kept", "[!.]*.duckdb")}
 
     def forget(self, name: str) -> None:
         Path(f"{self._kept_file(name)}.wal").unlink(missing_ok=True)

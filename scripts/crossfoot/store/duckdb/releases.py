@@ -15,6 +15,8 @@ from crossfoot.store.duckdb.replica import DuckDBReplica
 from crossfoot.store.entry_log import Entry, EntryLog
 from crossfoot.store.releases import RELEASE_COLUMNS, Release, Releases
 
+HEADER_BYTES = 3 * 4096
+
 
 class DuckDBReleases(Releases):
     def __init__(
@@ -59,6 +61,13 @@ class DuckDBReleases(Releases):
         )
         return {row["table_name"] for row in found}
 
+    def has_a_readers_writes(self) -> bool:
+        # They lie in a log beside the file until that reader closes it, and all others read the two together.
+        try:
+            return Path(f"{self.place}.wal").stat().st_size > 0
+        except FileNotFoundError:
+            return False
+
     def _staged(self, run: str) -> Path:
         return self._home / "staged" / f"{run}.duckdb"
 
@@ -99,6 +108,11 @@ class DuckDBReleases(Releases):
                 file.unlink()
 
 
-def _run_of(release: Path | str) -> str:
+def _run_of(release: Path | str) -> str | None:
+    """None for a file that is cut short, which still opens, since its labels come first."""
+    size = Path(release).stat().st_size
     with closing(duckdb.connect(release, read_only=True)) as db:
-        return str(local.rows(db, "select min(run_id) as run_id from crossfoot_release")[0]["run_id"])
+        (blocks,) = local.rows(db, "select total_blocks * block_size as size from pragma_database_size()")
+        (label,) = local.rows(db, "select min(run_id) as run_id from crossfoot_release")
+    # A run may have put another file in its place meanwhile.
+    return str(label["run_id"]) if max(size, Path(release).stat().st_size) >= HEADER_BYTES + blocks["size"] else None

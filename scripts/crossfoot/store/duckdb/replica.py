@@ -1,10 +1,11 @@
 """A Parquet file for each segment, until enough small ones have gathered to make a volume."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from crossfoot.base import local
+from crossfoot.base.machine import files_in
 from crossfoot.base.sql import identifier, literal
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.store.duckdb.connection import DuckDBConnection, engine_errors, require_the_same_rows
@@ -102,8 +103,8 @@ class DuckDBReplica(Replica):
         only = f" where {RUN} is null or {RUN} not in ({', '.join(unwanted)})" if unwanted else ""
         return f"select {columns} from {stored}{only}"
 
-    def _files(self, table: str) -> Iterator[Path]:
-        return (self._home / "replica" / table).glob("[0-9]*.parquet")
+    def _files(self, table: str) -> list[Path]:
+        return files_in(self._home / "replica" / table, "[0-9]*.parquet")
 
     def segment_stamps(self, table: str) -> dict[str, str]:
         # A file's change time moves with any write, and unlike its modification time it cannot be put back.
