@@ -230,8 +230,15 @@ class Dataset(Layout):
 
     @model_validator(mode="after")
     def _can_be_withheld(self) -> Self:
+        for use, names in self.named_in_the_ledger().items():
+            if name := next((name for name in self.personal if name in names), None):
+                raise ValueError(f"`{name}` {use}, so it cannot be `personal`; use another column for that")
+        return self
+
+    def named_in_the_ledger(self) -> dict[str, list[str | None]]:
+        """The columns whose values it quotes, by what each is used for."""
         groups = [each for each in (*self.controls, self.balance, self.overlap) if each]
-        named: dict[str, list[str | None]] = {
+        return {
             "names its records in every message": [*self.key, self.version, self.changed_at],
             "groups its totals": [
                 *self.replaces_by,
@@ -248,10 +255,6 @@ class Dataset(Layout):
                 *([self.signs.kind, self.signs.amount] if self.signs else []),
             ],
         }
-        for use, names in named.items():
-            if name := next((name for name in self.personal if name in names), None):
-                raise ValueError(f"`{name}` {use}, so it cannot be `personal`; use another column for that")
-        return self
 
     def _need(self, setting: str, names: list[Any], *types: str) -> None:
         declared = {column.name: column.data_type for column in self.columns}

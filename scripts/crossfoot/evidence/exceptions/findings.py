@@ -14,6 +14,7 @@ from crossfoot.evidence.exceptions.events import Grounds, describe_rules
 from crossfoot.evidence.exceptions.gate_failures import gate_failure
 from crossfoot.evidence.exceptions.personal_values import add_withdrawn_values
 from crossfoot.evidence.exceptions.rule_rows import take_rows
+from crossfoot.evidence.exceptions.swapped_columns import withhold_swapped_cells
 from crossfoot.intake.feed_receipt import Receipt
 from crossfoot.intake.landed import Landing
 from crossfoot.intake.proofs import proofs_of
@@ -41,9 +42,11 @@ def record_findings(
     db.execute(render("evidence/exceptions/tables.sql"))
     gate_ran = bool(catalogue.feeds) and results.status(FINDINGS_MODEL) == "success"
     failures = [] if gate_ran else landing.failures
-    rejected = (
-        _take_delivery_findings(ledger, connection, catalogue) if gate_ran else {feed.name for feed in catalogue.feeds}
-    )
+    rejected, swapped = {feed.name for feed in catalogue.feeds}, []
+    if gate_ran:
+        connection.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", db, "result")
+        swapped = withhold_swapped_cells(db, store, catalogue, landing)
+        rejected = _take_delivery_findings(ledger)
     add_withdrawn_values(db, store, catalogue, landing.history)
     outcomes: dict[str, str] = {}
     for rule in catalogue.rules:
@@ -72,7 +75,7 @@ def record_findings(
     }
     describe_rules(ledger, connection, catalogue, landing, roles, grounds, outcomes, checked)
     if gate_ran and any(receipt.landed for receipt in landing.receipts):
-        _take_proofs(ledger, connection, catalogue, landing)
+        _take_proofs(ledger, connection, catalogue, landing, swapped)
 
     ledger.draft.add_query(ComparedTotal, render("evidence/exceptions/rule_totals.sql"))
     ledger.draft.add_query(TotalsDigest, render("evidence/exceptions/totals_digests.sql"))
@@ -83,9 +86,8 @@ def record_findings(
     return failures + _judge(ledger, catalogue, roles, outcomes, set(checked))
 
 
-def _take_delivery_findings(ledger: Ledger, connection: Connection, catalogue: Catalogue) -> set[str]:
-    """Returns the feeds that the gate rejected."""
-    connection.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", ledger.db, "result")
+def _take_delivery_findings(ledger: Ledger) -> set[str]:
+    """Those in `result`. Returns the feeds that the gate rejected."""
     failures = "select *, failure_class as class from result order by feed, delivery, dataset, code, subject"
     ledger.draft.add_query(FailureLine, failures)
     ledger.db.execute(render("evidence/exceptions/delivery_rows.sql"))
@@ -105,8 +107,10 @@ def _mended_breaks(ledger: Ledger, connection: Connection, catalogue: Catalogue,
     return [holes.of_a_break(each.delivery) for each in receipt.imported + receipt.landed if each.number not in broken]
 
 
-def _take_proofs(ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing) -> None:
-    """The gate's own workings, whether they agree or not."""
+def _take_proofs(
+    ledger: Ledger, connection: Connection, catalogue: Catalogue, landing: Landing, swapped: list[str]
+) -> None:
+    """The gate's own workings, whether they agree or not, but for the datasets whose groups may be people."""
 
     def fetch(model: str) -> None:
         connection.fetch(
@@ -117,6 +121,7 @@ def _take_proofs(ledger: Ledger, connection: Connection, catalogue: Catalogue, l
             ledger.db,
             "result",
         )
+        ledger.db.execute("delete from result where list_contains(?, feed || '.' || dataset)", [swapped])
 
     fetch(TOTALS_MODEL)
     ledger.draft.add_query(ComparedTotal, render("evidence/exceptions/control_totals.sql"))

@@ -1,0 +1,52 @@
+"""A file's headings may be swapped, so that people's names stand where the ledger quotes a key or a group."""
+
+import pytest
+
+from harness import column, dataset, money
+
+pytestmark = pytest.mark.stories
+NAMES = ("Quillon", "Invented", "Fictive", "example.test")
+
+
+@pytest.fixture
+def clinics(sandbox):
+    columns = ["id", "clinic", *(column(name, personal=True) for name in ("client", "email", "city")), money()]
+    control = {"resource": "totals", "by": ["clinic"], "count": "rows"}
+    sandbox.feed("till", dataset("paid", columns, controls=[control]))
+    sandbox.current("till", "paid")
+    deliver(sandbox, "d1", "id,clinic,client,email", "1,York,Quillon Madeup,q@example.test", "2,York,Ida Invented,")
+    sandbox.publish().ok()
+    return sandbox
+
+
+def deliver(box, name, headings, *lines, rows=2):
+    paid = f"{headings},city,amount\n" + "".join(f"{line},York,1.00\n" for line in lines)
+    box.deliver("till", name, {"paid": paid, "totals": f"clinic,rows\nYork,{rows}\n"})
+
+
+def all_that_is_recorded(box, result):
+    lines = box.evidence(f"select body from '{box.home}/ledger/*.parquet'")
+    return f"{result.out}{lines}{box.books.report().markdown}"
+
+
+@pytest.mark.parametrize(
+    ("headings", "lines"),
+    [
+        ("id,client,clinic,email", ["3,York,Quillon Madeup,", "4,York,Fay Fictive,"]),
+        ("id,client,clinic,email", ["3,York,Fay Fictive,", "4,York,Finn Fictive,"]),
+        ("email,clinic,client,id", ["3,York,Quillon Madeup,q@example.test", "4,York,Quillon Madeup,q@example.test"]),
+    ],
+    ids=["a known client as a group", "a known group as a client", "an address as a key"],
+)
+def test_no_value_of_such_a_file_is_quoted(clinics, headings, lines):
+    deliver(clinics, "d2", headings, *lines)
+    result = clinics.publish()
+    assert (result.code, "may have changed places" in result.messages()) == (1, True)
+    recorded = all_that_is_recorded(clinics, result)
+    assert [name for name in NAMES if name in recorded] == []
+
+
+def test_a_group_that_is_also_somebodys_city_is_still_named(clinics):
+    deliver(clinics, "d2", "id,clinic,client,email", "3,York,Quillon Madeup,", "4,Leeds,Fay Fictive,")
+    said = clinics.publish().messages()
+    assert ("disagrees for clinic = 'York'" in said, "no line for clinic = 'Leeds'" in said) == (True, True)
