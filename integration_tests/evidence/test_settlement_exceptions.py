@@ -73,3 +73,19 @@ def test_the_workbook_names_each_side_and_what_the_rule_claims(till):
     assert "source" not in row["detail"]
     shown = till.run("exceptions", "show", row["key"]).out
     assert (row["source_value"] in shown, "amount_minor" in shown) == (True, False)
+
+
+def test_a_month_that_is_signed_while_the_bank_is_held_still_carries_the_batch_in_transit(till):
+    till.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    till.feed("bank", dataset("lines", ["id", "reference", column("day", "date"), money()]), on_failure="hold")
+    till.current("cards", "lines", "batches", position={"domain": "cards", "date": "day", "sums": ["amount_minor"]})
+    deliver(till, "cards", "d1", "a,Ra,2026-09-01,5.00", "b,Rb,2026-09-30,300.00")
+    deliver(till, "bank", "d1", "1,Ra,2026-09-02,5.00")
+    compared = till.publish().ok().json["run_id"]
+    carried = till.books.review("cards", "2026-09").carried
+    assert [each["amount_minor"] for each in carried] == [30000]
+    deliver(till, "bank", "d2", "2,Rb,2026-10-01,much")
+    assert till.publish().code == 5
+    review = till.books.review("cards", "2026-09")
+    assert review.carried == carried
+    assert any(gap.startswith("settled was not evaluated") and compared in gap for gap in review.missing)

@@ -1,5 +1,6 @@
 """What a sign-off says of all that happens after it, beside its own records."""
 
+import re
 import zipfile
 
 import pytest
@@ -113,3 +114,63 @@ def test_a_value_that_comes_to_be_withheld_has_not_changed(vet):
     signed = vet.books.signoffs()[-1]
     assert [each.target_value for each in vet.books.exceptions()] == ["(personal)"]
     assert (signed.exceptions_since, "has the figures that" in vet.books.report().markdown) == ([], False)
+
+
+def test_a_rule_that_is_renamed_in_blocked_runs_has_moved_nothing_that_was_signed(vet):
+    vet.books.reopen(vet.key, by="Lena", reason="Still to be asked")
+    sign(vet)
+    vet.write("tests/never.sql", "select 1 as n")
+    for old, new in (("overclaimed", "too_much"), ("too_much", "excess")):
+        (vet.root / f"tests/{old}.sql").rename(vet.root / f"tests/{new}.sql")
+        assert vet.publish().code == 1
+        assert "has the figures that" not in vet.books.report().markdown
+        assert vet.books.signoffs()[-1].exceptions_since == []
+
+
+def test_a_record_that_fails_in_another_currency_is_said_to(vet):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    vet.feed("safe", dataset("cash", ["id", "currency", column("amount_minor", "bigint")]))
+    vet.current("safe", "cash")
+    vet.write(
+        "tests/cash_cap.sql",
+        config + "select id, currency, amount_minor - 5 as delta_minor from {{ ref('cash') }} where amount_minor > 5",
+    )
+    for delivery, currency in (("d1", "GBP"), ("d2", "EUR")):
+        vet.deliver("safe", delivery, {"cash": f"id,currency,amount_minor\nc,{currency},9\n"})
+        vet.publish().ok()
+    (ended,) = vet.books.exceptions(status=["superseded"])
+    assert (ended.currency, ended.cause) == ("GBP", "it now fails in another currency")
+
+
+def test_the_evidence_says_who_signed_before_when_each_acceptance_was_made_and_what_has_no_date(vet):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
+    first, page = vet.receipt, index_of_the_evidence(vet)
+    assert ("signed the period before" in page, "It has no date" in page.partition("What was checked")[0]) == (
+        False,
+        False,
+    )
+    vet.write("tests/undated.sql", config + "select id from {{ ref('takings') }}")
+    vet.publish().ok()
+    vet.receipt = sign(vet)
+    page, (accepted,) = index_of_the_evidence(vet), vet.books.signoffs()[0].exceptions
+    assert re.search(rf"Lena signed the period before, on [^<]+: receipt {first}\.", page)
+    assert page.count("It has no date, so it is listed with every period") == 1
+    assert accepted.accepted_at == vet.books.exception(vet.key).events[1].recorded_at
+    assert "Accepted by Lena on " in page
+
+
+def test_the_verdict_names_a_new_waiver_and_a_change_of_code_that_ends_an_exception(vet):
+    def verdict():
+        vet.publish().ok()
+        return vet.books.report().markdown.partition("\n## ")[0]
+
+    vet.deliver("insurer", "d2", {"paid": f"{HEADER}b,2026-10-02,much\n"})
+    vet.ask("skip", "insurer", "d2", "--by", "Lena", "--reason", "Garbled")
+    assert "Lena skipped delivery d2 of insurer" in verdict()
+    vet.model(
+        "claims",
+        "select id, day, amount_minor from {{ crossfoot.current_version(source('insurer', 'paid')) }} where id <> 'a'",
+    )
+    said = verdict()
+    assert "Published, but a change to the project has ended exceptions" in said
+    assert ("1 exception of overclaimed went" in said, "skipped" in said) == (True, False)

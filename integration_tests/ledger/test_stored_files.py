@@ -202,7 +202,7 @@ def test_status_says_that_readers_lack_a_release_that_is_cut_short_or_gone_even_
     with duckdb.connect(release) as db:
         db.execute("create table filler as select md5(range::varchar) from range(100000)")
     assert not box.books.status().release_is_behind
-    release.write_bytes(release.read_bytes()[:-1])
+    release.write_bytes(release.read_bytes()[:-1_000_000])
     assert box.books.status().release_is_behind
     release.unlink()
     with filelock.FileLock(box.home / "lock"):

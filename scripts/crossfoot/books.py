@@ -609,7 +609,7 @@ class Books:
     def _supposed(self, feed: str) -> RemedyRequest:
         """A preview is nobody's, and needs no role."""
         declared = feed_named(feed, self._feeds(feed))
-        return RemedyRequest(declared, self.root, Roles(), Actor(name="somebody"), "a preview")
+        return RemedyRequest(declared, self.root, Roles(), Actor(name="this preview"), "a preview")
 
     def _remedy(self, draft: Drafting) -> Remedied:
         with self._appending(takes_long=True) as (ledger, _):

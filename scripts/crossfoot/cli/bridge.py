@@ -26,12 +26,9 @@ def bridge(books: Books, run: str | None, rule: str | None, day: datetime | None
     for each in shown:
         show_bridge(each, result.sides.get(each.rule), books)
     if not shown:
-        bridged = output.counted(len(found), "bridge")
-        output.say(
-            f"Both sides agree in {bridged}."
-            if found
-            else "No rule of that run made such a bridge. A run that a delivery blocks compares nothing."
-        )
+        none = "No rule of that run made such a bridge."
+        none += "" if result.is_published else " It was not published, and may have compared nothing."
+        output.say(f"Both sides agree in {output.counted(len(found), 'bridge')}." if found else none)
     for name in sorted({each.rule for each in found} - {each.rule for each in shown}):
         if findings.get(name):
             outside = output.counted(findings[name], "difference")

@@ -16,6 +16,7 @@ from crossfoot.declarations.rule_wording import spoken_sides, with_names
 from crossfoot.evidence.exceptions.decisions import Decided
 from crossfoot.ledger.exceptions import OPEN, RANKINGS, STATUSES, ExceptionRecord
 
+LAPSED = "its finding, its values or the records that it counts changed after it was accepted"
 note_option = click.option("--reason", help="A note for the record.")
 
 
@@ -127,7 +128,7 @@ def show(books: Books, key: str, as_json: bool) -> None:
             if e.event == "assigned"
             else e.event + (f", now with {e.owner}" if e.owner != before.owner else ""),
             e.person or e.run_id,
-            e.reason or e.cause,
+            LAPSED if e.event == "lapsed" else e.reason or e.cause,
         )
         for before, e in pairwise([*exception.events[:1], *exception.events])
     ]

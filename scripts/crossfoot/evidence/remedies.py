@@ -8,7 +8,6 @@ from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.people import Actor
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.roles import Roles
-from crossfoot.declarations.settings import suggestion
 from crossfoot.evidence import holes
 from crossfoot.intake import order, transfer
 from crossfoot.intake.history import Delivery, History
@@ -49,10 +48,11 @@ def withdraw(ledger: Ledger, request: RemedyRequest, name: str) -> Remedied:
     known = {each.delivery: each for each in (*standing, *map(history.as_it_was_imported, remedies.returning))}
     if name in remedies.vacant:
         raise RefusedError(f"{feed.name} delivery {name} is already withdrawn")
+    # A name that is nearly the same is another day's, so none is suggested.
     if name not in known:
         raise UsageError(
-            f"{feed.name} has imported no delivery `{name}`; {suggestion(name, known)}. One that is not yet imported "
-            "can be passed over with `crossfoot skip`"
+            f"{feed.name} has imported no delivery `{name}`; its newest are: {', '.join([*known][-5:]) or 'none'}. "
+            "One that is not yet imported can be passed over with `crossfoot skip`"
         )
     committed = [each.delivery for each in history.deliveries(feed.name)]
     returning = [each.precedes or [] for each in remedies.returning if each.subject == name]

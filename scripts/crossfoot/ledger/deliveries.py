@@ -117,6 +117,10 @@ class Waiver(Line):
     reason: str
     login: str
 
+    @property
+    def in_words(self) -> str:
+        return f"{f'allowed {self.code} in' if self.code else 'skipped'} delivery {self.delivery}"
+
 
 class FeedState(Line):
     kind = "feed_states"

@@ -280,11 +280,10 @@ class Exceptions(Queries):
         # A rule that a blocked run has renamed is still the one that the release knows by its old name.
         return self._all(
             ExceptionRecord,
-            "from recent_exceptions where (list_contains($1, rule) or rule in (select rule from rule_changes where "
-            "list_contains($1, former_name))) and list_contains($2, status) and released "
+            f"from recent_exceptions where {_of_rules(rules)} and list_contains(?, status) and released "
             f"and {_of_days(first, last, if_undated='true')} order by key",
-            rules, list(STANDING),
-        )  # fmt: skip
+            list(STANDING),
+        )
 
     def ever_in(self, domain: str, rules: list[str], first: date, last: date, until: datetime) -> list[ExceptionRecord]:
         """Those of the domain's former rules too. One with no day counts if it stood from the first day until then."""
@@ -301,6 +300,10 @@ class Exceptions(Queries):
         for event in self._all(PastEvent, query, keys):
             found.setdefault(event.key, []).append(event)
         return found
+
+    def last_accepted(self, keys: list[str]) -> dict[str, datetime]:
+        query = f"select key, max(recorded_at) from {EVENTS_OF_KEYS} where event = 'accepted' group by key"
+        return self._pairs(query, keys) if keys else {}
 
     def events_before_the_mark(self, keys: str) -> str:
         """A query for those of the keys in another query. Values that are withheld elsewhere are not here."""
@@ -344,9 +347,8 @@ def _of_days(first: date, last: date, if_undated: str) -> str:
 
 def _of_rules(rules: Sequence[str]) -> str:
     """An exception that had ended when its rule was renamed has kept the old name."""
-    origin, is_one = "coalesce(first_name, rule)", f"rule in {_listed(rules)}"
-    names = f"select rule from rule_changes where {origin} in (select {origin} from rule_changes where {is_one})"
-    return f"({is_one} or rule in ({names}))"
+    is_one = f"rule in {_listed(rules)}"
+    return f"({is_one} or rule in (select alias from rule_aliases where {is_one}))"
 
 
 def _table_with(statuses: Sequence[str]) -> str:

@@ -54,6 +54,7 @@ class Ledger:
                 self.db.execute(f"create {form} {name} as {table_query(kind, lines)}")
         views = view_queries()
         views["recent_exceptions"] = f"with exception_events as (from recent_events) from ({views['exceptions']})"
+        views |= {name: render(f"ledger/sql/{name}.sql") for name in ("rule_origins", "rule_aliases")}
         for name, query in views.items():
             self.db.execute(f"create view {name} as {query}")
 

@@ -167,7 +167,7 @@ class Rules(Queries):
         return {(each.rule, each.version): each for each in self._all(RuleChange, query)}
 
     def first_names(self) -> dict[str, str]:
-        return self._pairs("select rule, coalesce(first_name, rule) from rule_changes order by entry, line")
+        return self._pairs("from rule_origins")
 
     def ever_agreed(self) -> dict[str, str]:
         """Each name of a rule that anyone has agreed, and the name that the rule first had."""
@@ -205,9 +205,19 @@ class Rules(Queries):
         query = f"from bridges where {wanted} order by rule, day desc, currency"
         return self._all(BridgeLine, query, run.last_entry, rule, day)
 
-    def carried(self, run: Run, rules: list[str], first: date, last: date) -> list[CarriedItems]:
+    def last_evaluated(self, run: Run, rule: str) -> RuleResult | None:
+        """In a release, up to that run's, and under whatever name."""
+        return self._first(
+            RuleResult,
+            "from rule_results semi join (from rule_origins where first_name in (select first_name from rule_origins "
+            "where rule = ?)) using (rule) where entry <= ? and result <> 'not_evaluated' "
+            "and run_id in (select run_id from runs where outcome = 'published') order by entry desc",
+            rule, run.last_entry,
+        )  # fmt: skip
+
+    def carried(self, entry: int, rules: list[str], first: date, last: date) -> list[CarriedItems]:
         query = "from carried_items where entry = ? and list_contains(?, rule) and event_date between ? and ?"
-        return self._all(CarriedItems, f"{query} order by line", run.last_entry, rules, first, last)
+        return self._all(CarriedItems, f"{query} order by line", entry, rules, first, last)
 
     def never_compared_before(self, rules: list[str], models: list[str], first: date, last: date) -> dict[str, date]:
         """Each rule whose window has never reached the period's first day with rows, and the first that it has."""

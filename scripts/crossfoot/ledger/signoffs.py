@@ -87,6 +87,8 @@ class SignedException(Difference, Line):
     reason: str | None
     finding: str | None = None
     detail: str | None = None
+    event_date: date | None = None
+    accepted_at: datetime | None = None
 
 
 class RestatementChange(Cell, Line):

@@ -110,6 +110,22 @@ def _json(value: object) -> bytes:
     return as_json(value, indent=1).encode()
 
 
+def _before_it(ledger: Ledger, signoff: Signoff, words: Wording) -> list[str]:
+    """The period's earlier sign-offs, and each time that a signer sent it back."""
+    earlier = {
+        each.signoff: f"{each.person} signed the period before, on {words.time(each.signed_at)}: receipt {each.signoff}"
+        + (", since revoked." if each.status == "revoked" else ". Its evidence says whether anything moved after it.")
+        for each in ledger.signoffs.states(signoff.domain, signoff.period)
+        if each.period == signoff.period
+    }
+    earlier |= {
+        each.entry: f"{each.person} sent it back on {words.time(each.recorded_at)}: {each.reason}"
+        for each in ledger.signoffs.preparations(signoff.domain, signoff.period)
+        if each.action == "sent_back"
+    }
+    return [said for entry, said in sorted(earlier.items()) if entry < signoff.signoff]
+
+
 def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount, names: list[str]) -> Document:
     signoff, words = account.signoff, Wording(settings_of(ledger, project))
     title = f"{signoff.domain}, {wording.period(signoff.period)}"
@@ -126,6 +142,7 @@ def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount
             for each in ledger.remedies.revocations(signoff.domain, signoff.period)
             if each.subject == str(signoff.signoff)
         ),
+        *_before_it(ledger, signoff, words),
     ]
     files: list[Block] = [
         *(Link(name, quote(name)) for name in names),

@@ -147,7 +147,9 @@ def _day(day: date | str) -> str:
 def _as_listed(exception: Row, signed: Review | Signoff) -> Row:
     """With the `sides` that its rule compares. An item that has not cleared is named by its side."""
     grain, rule = signed.grain, next((each for each in signed.rules or [] if each["rule"] == exception["rule"]), {})
-    exception = exception | {"sides": spoken(rule.get("sides"))}
+    # Format 1 recorded no rule and no day.
+    is_undated = not exception["event_date"] and rule.get("test") not in (None, "deliveries")
+    exception = exception | {"sides": spoken(rule.get("sides")), "is_undated": is_undated}
     names = next((sides_of(position) for model, position in grain.items() if rule_of(model) == exception["rule"]), None)
     if not names or "side" not in exception["subject"]:
         return exception
@@ -178,12 +180,13 @@ def _exceptions(
                             [
                                 describe(row, words, row["sides"]),
                                 plain(row["rule"]).capitalize(),
+                                row["is_undated"] and "It has no date, so it is listed with every period",
                             ],
                         )
                     ),
                     address=address_of(row["key"]),
                 ),
-                _state_of(row),
+                _state_of(row, words),
                 difference(row, words),
             ]
             for row in _largest(own)
@@ -203,9 +206,10 @@ def _largest(exceptions: list[Row]) -> list[Row]:
     return [row for row in by_size if row["key"] in chosen]
 
 
-def _state_of(exception: Row) -> Text:
+def _state_of(exception: Row, words: Wording) -> Text:
     if exception["status"] == "accepted":
-        return Text(f"Accepted by {exception['person'] or 'its owner'}", note=exception["reason"] or "")
+        when = f" on {words.time(at)}" if (at := exception.get("accepted_at")) else ""
+        return Text(f"Accepted by {exception['person'] or 'its owner'}{when}", note=exception["reason"] or "")
     note = f"with {plain(exception['owner'])}" if exception["status"] in OPEN else exception.get("cause") or ""
     return Text(STATUSES[exception["status"]], "warn", note)
 

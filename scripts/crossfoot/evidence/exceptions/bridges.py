@@ -61,6 +61,7 @@ class Bridges(Record):
     """How many differences each rule found, within its bridges or not."""
     sides: dict[str, tuple[str, str]]
     """What each rule's source and target are."""
+    is_published: bool
 
 
 def bridges_of(ledger: Ledger, run_id: str | None, rule: str | None, day: date | None) -> Bridges:
@@ -73,6 +74,7 @@ def bridges_of(ledger: Ledger, run_id: str | None, rule: str | None, day: date |
         bridges=as_bridges(ledger.rules.bridge_lines(run, rule, day)),
         findings=findings,
         sides={name: both for name, each in rules.items() if (both := spoken_sides(each.definition))},
+        is_published=run.outcome == "published",
     )
 
 

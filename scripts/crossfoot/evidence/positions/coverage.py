@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -56,7 +56,7 @@ def coverage(
 ) -> Coverage:
     names = in_scope(positions, "rules")
     rules = sorted((each for each in ledger.rules.outcomes(run) if each.rule in names), key=lambda each: each.rule)
-    found = Coverage(rules, ledger.rules.carried(run, names, period.first, period.last))
+    found = Coverage(rules, ledger.rules.carried(run.last_entry, names, period.first, period.last))
     newest = ledger.positions.newest_day(list(positions), period.last)
     declared = {feed.name: feed for feed in feeds}
     statements = {model: each for model, each in positions.items() if statement_rows.is_a_statement(each.position)}
@@ -84,6 +84,7 @@ def coverage(
             )
     _add_tables(ledger, found, positions, period, run)
     found.missing += _uncompared(found, _by_rule(positions, "read_by"))
+    _add_rules_that_did_not_run(ledger, found, period, run)
     for model, output in statements.items():
         doubts = _doubts_of_a_statement(ledger, output, found.sources, period, run)
         found.missing += [f"{model}: {each}" for each in doubts]
@@ -106,14 +107,11 @@ def _compared_up_to(ledger: Ledger, positions: Positions, period: Period) -> dic
 
 
 def _waivers(ledger: Ledger, feed: str, period: Period, run: Run) -> list[str]:
-    done: list[tuple[Waiver | Remedy, str]] = [
-        (each, f"{f'allowed {each.code} in' if each.code else 'skipped'} delivery {each.delivery}")
-        for each in ledger.deliveries.waivers()
-    ]
-    done += [(each, each.in_words) for each in ledger.remedies.of_feeds() if each.action != "erase"]
+    done: list[Waiver | Remedy] = [*ledger.deliveries.waivers()]
+    done += [each for each in ledger.remedies.of_feeds() if each.action != "erase"]
     return [
-        f"{each.person} {what}: {each.reason}"
-        for each, what in sorted(done, key=lambda pair: pair[0].entry)
+        f"{each.person} {each.in_words}: {each.reason}"
+        for each in sorted(done, key=lambda each: each.entry)
         if each.feed == feed and each.entry < run.last_entry and each.recorded_at.date() >= period.first - timedelta(1)
     ]
 
@@ -190,10 +188,19 @@ def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: P
             found.missing.append(f"{label} is stale: it was last loaded {loaded_at:%Y-%m-%d %H:%M} UTC")
 
 
+def _add_rules_that_did_not_run(ledger: Ledger, found: Coverage, period: Period, run: Run) -> None:
+    """What such a rule was waiting for when it last ran has not been compared since."""
+    for rule in (each.rule for each in found.rules if each.result == "not_evaluated" and each.test != "deliveries"):
+        gap = f"{rule} was not evaluated"
+        if last := ledger.rules.last_evaluated(run, rule):
+            carried = ledger.rules.carried(last.entry, [last.rule], period.first, period.last)
+            found.carried += [replace(each, rule=rule) for each in carried]
+            gap += f", so its exceptions and what it carries are as run {last.run_id} left them"
+        found.missing.append(gap)
+
+
 def _uncompared(found: Coverage, read_by: Mapping[str, list[str]]) -> Iterator[str]:
     for rule in found.rules:
-        if rule.result == "not_evaluated" and rule.test != "deliveries":
-            yield f"{rule.rule} was not evaluated"
         own = [each for each in found.carried if each.rule == rule.rule]
         # A batch whose credit is not due yet has been compared, and is in transit.
         if own and not rule.test.endswith("settlements_match"):

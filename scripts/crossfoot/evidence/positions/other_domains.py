@@ -11,7 +11,7 @@ from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.tables import columns_of
 
 Signed = TypeVar("Signed", Review, Signoff)
-WITHHELD_FIELDS = (*columns_of(Difference), "person", "reason", "finding", "detail")
+WITHHELD_FIELDS = (*columns_of(Difference), "person", "reason", "finding", "detail", "accepted_at")
 
 
 def readable_domains(ledger: Ledger, held: list[str] | None) -> list[str] | None:

@@ -1,5 +1,7 @@
 """A named person agrees a period's position."""
 
+from collections.abc import Iterator
+
 from crossfoot.base.failures import RefusedError
 from crossfoot.base.machine import now
 from crossfoot.declarations.roles import Roles
@@ -8,6 +10,7 @@ from crossfoot.evidence.positions.duties import Request
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
 from crossfoot.ledger import stored_files
+from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.opening import require_unaltered
 from crossfoot.ledger.signoffs import SignedException, SignedTotal, SignoffLine
@@ -54,12 +57,17 @@ def sign(ledger: Ledger, store: Store, roles: Roles, review: Review, request: Re
     )
     ledger.draft.add([signoff])
     ledger.draft.add(SignedTotal(signoff=number, **vars(total)) for total in review.shown.totals)
-    names = [name for name in body_of(SignedException) if name != "signoff"]
-    ledger.draft.add(
-        SignedException(signoff=number, **{name: getattr(each, name) for name in names}) for each in review.exceptions
-    )
+    ledger.draft.add(_as_signed(ledger, review.exceptions, number))
     ledger.append(review.run_id)
     return _listed(ledger, review, number, already_signed=False)
+
+
+def _as_signed(ledger: Ledger, exceptions: list[ExceptionRecord], number: int) -> Iterator[SignedException]:
+    names = [name for name in body_of(SignedException) if name not in ("signoff", "accepted_at")]
+    accepted_at = ledger.exceptions.last_accepted([each.key for each in exceptions if each.status == "accepted"])
+    for each in exceptions:
+        state = {name: getattr(each, name) for name in names}
+        yield SignedException(signoff=number, accepted_at=accepted_at.get(each.key), **state)
 
 
 def _keep_rows(ledger: Ledger, store: Store, review: Review, number: int) -> dict[str, str]:

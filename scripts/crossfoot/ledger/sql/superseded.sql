@@ -1,9 +1,5 @@
 {#- A new version ends all of a rule's exceptions, and opens again those that it still finds. Those are left out. -#}
-with origins as (
-    select rule, arg_max(coalesce(first_name, rule), entry) as origin from rule_changes group by rule
-),
-
-released as not materialized (from exception_events left join origins using (rule) where released)
+with released as not materialized (from exception_events left join rule_origins using (rule) where released)
 
 from released as gone
 where
@@ -11,7 +7,7 @@ where
     and (cause is distinct from {{ by_version | literal }} or not exists (
         select 1 from released as again
         where
-            again.origin = gone.origin and again.rule_version > gone.rule_version and again.subject = gone.subject
+            again.first_name = gone.first_name and again.rule_version > gone.rule_version and again.subject = gone.subject
             and coalesce(again.currency = gone.currency, true)
     ))
 order by key, entry

@@ -1,10 +1,7 @@
 {#- Those of rules $1 that, under any of their names, have only ever looked at days after the first that models $2 have from $3 to $4. -#}
-with names as (select distinct rule, coalesce(first_name, rule) as first_name from rule_changes)
-
 select named.rule, min(results.first_day) as first_day
-from names as named
-inner join names as former using (first_name)
-inner join rule_results as results on former.rule = results.rule
+from rule_aliases as named
+inner join rule_results as results on named.alias = results.rule
 where
     list_contains($1, named.rule)
     and results.result <> 'not_evaluated'

@@ -21,7 +21,9 @@ of_its_days as (
     select signoff, key
     from standing
     inner join (select key, rule, unnest([event_date, other_date]) as day from found) on day between first_day and last_day
-    where list_contains(bearing, rule)
+    {# A blocked run may have renamed its rule since the release. #}
+    inner join rule_aliases using (rule)
+    where list_contains(bearing, alias)
     union
     {# A statement has the items of earlier periods that are still open. #}
     select signoff, key

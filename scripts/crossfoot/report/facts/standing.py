@@ -104,10 +104,17 @@ def days(reading: Reading) -> Row:
 
 
 def waivers(reading: Reading) -> Row:
-    return reading.listing(
-        "select action, feed, delivery, code, person, reason, recorded_at, count(*) over () as in_all from waivers "
-        "order by entry desc limit 10"
+    """One is new until a release has come after it."""
+    found, before = reading.ledger.deliveries.waivers(), reading.run.last_entry
+    (release,) = reading.rows(
+        "select coalesce(max(last_entry), 0) as entry from runs where outcome = 'published' and last_entry < ?", before
     )
+    names = ("action", "feed", "delivery", "code", "person", "reason", "recorded_at", "in_words")
+    shown = [
+        {name: getattr(each, name) for name in names} | {"is_new": each.entry > release["entry"]}
+        for each in reversed(found[-10:])
+    ]
+    return {"count": len(found), "shown": shown}
 
 
 def remedies(reading: Reading) -> Row:

@@ -1,6 +1,7 @@
 """What the verdict rests on: each source's freshness, the rules, the notices and the ledger."""
 
 from crossfoot.base.local import Row
+from crossfoot.base.record_wording import plain
 from crossfoot.declarations.rule_wording import claim_of
 from crossfoot.declarations.rules import sides
 from crossfoot.report.document import Block, Bullets, Cell, Command, Heading, Section, Table, Text
@@ -74,10 +75,20 @@ def _scope(rule: Row) -> str:
     if names := [*(grain if isinstance(grain, list) else [grain]), *(["day"] if arguments.get("by_day") else [])]:
         parts.append(f"by {', '.join(map(str, names))}")
     if tolerance := arguments.get("tolerance"):
-        parts.append(f"tolerance {tolerance}")
+        parts.append(f"tolerance {_tolerances(tolerance)}")
     for name, dataset in definition.get("datasets", {}).items():
         parts.append(f"{name} by {', '.join(dataset['key'])}")
     return " · ".join(parts)
+
+
+def _tolerances(given: object) -> str:
+    """A rule may compare several currencies, so an amount stays in minor units, and says so."""
+    if not isinstance(given, dict):
+        return str(given)
+    return ", ".join(
+        f"{limit}{' minor units' if name.endswith('_minor') else ''} in {plain(name.removesuffix('_minor'))}"
+        for name, limit in given.items()
+    )
 
 
 def _result(rule: Row, still_open: int, words: Wording) -> Text:

@@ -38,6 +38,8 @@ def headline(facts: Row, words: Wording) -> Text:
     concerns = {
         "a signed period has moved": facts["restatements"]["count"],
         "what had been imported has been changed": _remedies(facts),
+        "a change to the project has ended exceptions": _notices(facts, "hidden"),
+        "an agreed rule has changed under its version": _changed_since_agreed(facts),
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
         "a source is held back": any(feed["held"] for feed in facts["feeds"]),
         # A feed that has a due time and is not late may have a quiet day.
@@ -169,15 +171,37 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
         if feed["held"]:
             items.append(Text(f"{feed['feed']} was held back, so nothing newer from it is in these figures."))
     items += [_failure(each, facts, words) for each in facts["rejections"]]
-    items += [Text(f"{said}.") for said in _remedies(facts)]
+    items += [Text(f"{said}.") for said in (*_remedies(facts), *_notices(facts, "hidden"))]
+    items += [
+        Text(
+            f"{plain(rule['rule']).capitalize()} has changed since {rule['agreed_by']} agreed it.",
+            note="Signing needs a reason until its version is raised, or the change is undone",
+        )
+        for rule in _changed_since_agreed(facts)[:RULES_NAMED]
+    ]
+    items += [
+        Text(f"{each['person']} {each['in_words']} of {plain(each['feed'])}.", note=each["reason"])
+        for each in facts["waivers"]["shown"]
+        if each["is_new"]
+    ]
     if facts["delayed"]:
         items.append(Text("The last step of the run failed.", note=facts["delayed"]))
     return items
 
 
 def _remedies(facts: Row) -> list[str]:
-    """Without the feed's name, with which each notice starts."""
-    return [each["message"].partition(": ")[2] for each in facts["notices"]["shown"] if each["topic"] == "remedy"]
+    """Those that this run carried out. A notice starts with the feed's name."""
+    erasures = (each for each in facts["remedies"]["shown"] if each["action"] == "erase")
+    erased = [f"{each['person']} {each['in_words']}" for each in erasures if each["run_id"] == facts["run_id"]]
+    return [*(each.partition(": ")[2] for each in _notices(facts, "remedy")), *erased]
+
+
+def _notices(facts: Row, topic: str) -> list[str]:
+    return [each["message"] for each in facts["notices"]["shown"] if each["topic"] == topic]
+
+
+def _changed_since_agreed(facts: Row) -> list[Row]:
+    return [rule for rule in facts["rules"]["shown"] if rule["unversioned"] and rule["agreed_by"]]
 
 
 def tiles(facts: Row, words: Wording) -> list[tuple[str, Text]]:

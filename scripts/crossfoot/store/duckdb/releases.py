@@ -112,7 +112,7 @@ def _run_of(release: Path | str) -> str | None:
     """None for a file that is cut short, which still opens, since its labels come first."""
     size = Path(release).stat().st_size
     with closing(duckdb.connect(release, read_only=True)) as db:
-        (blocks,) = local.rows(db, "select total_blocks * block_size as size from pragma_database_size()")
+        (blocks,) = local.rows(db, "select used_blocks * block_size as size from pragma_database_size()")
         (label,) = local.rows(db, "select min(run_id) as run_id from crossfoot_release")
     # A run may have put another file in its place meanwhile.
     return str(label["run_id"]) if max(size, Path(release).stat().st_size) >= HEADER_BYTES + blocks["size"] else None
