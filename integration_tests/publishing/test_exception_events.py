@@ -674,6 +674,11 @@ def test_a_record_that_goes_from_one_wrong_value_to_another_is_not_put_right(san
         lines = "".join(f"{row},1.00\n" for row in rows.split())
         sandbox.deliver("shop", f"d{number}", {"sales": f"id,method,amount\n{lines}"})
         sandbox.publish().ok()
+        if number == 1:
+            details = (
+                "select distinct rule ^@ 'keyed', detail from exceptions where subject like '%cheque%' order by all"
+            )
+            assert sandbox.evidence(details) == [(False, None), (True, "Found in id a")]
         if number == 3:
             ended = sandbox.evidence("select rule, subject ->> '$.*', status from exceptions")
     for test in arguments:

@@ -32,7 +32,7 @@ def bridge(books: Books, run: str | None, rule: str | None, day: datetime | None
     for name in sorted({each.rule for each in found} - {each.rule for each in shown}):
         if findings.get(name):
             outside = output.counted(findings[name], "difference")
-            output.say(f"{name} found {outside} outside its window; see `crossfoot exceptions list`.")
+            output.say(f"{name} found {outside} on a calendar day before its window; see `crossfoot exceptions list`.")
 
 
 def show_bridge(bridge: Bridge, both: tuple[str, str] | None, books: Books) -> None:

@@ -11,8 +11,11 @@ from typing import Any
 from dbt.adapters.factory import FACTORY
 from dbt.artifacts.resources.v1.config import Hook
 from dbt.cli.main import dbtRunner
+from dbt.clients.jinja import get_rendered
 from dbt.config import profile
+from dbt.context.providers import RuntimeProvider, SourceContext
 from dbt_common.events.contextvars import get_node_info
+from dbt_common.exceptions import DbtBaseException
 
 from crossfoot.base import stopping
 from crossfoot.base.failures import RefusedError, UsageError
@@ -62,6 +65,15 @@ class Dbt:
                     constraint["to"] = self.catalogue.manifest.find_node_from_ref_or_source(to).relation_name
         columns = self._adapter.render_raw_columns_constraints(model["columns"])
         return ", ".join([*columns, *self._adapter.render_raw_model_constraints(model["constraints"])])
+
+    def loaded_at_query(self, source: Any) -> str | None:
+        """With its Jinja worked out as dbt does, or None if that fails. With no connection, it can run no query."""
+        adapter = _adapter(self._project.target.adapter)
+        try:
+            context = SourceContext(source, adapter.config, self.catalogue.manifest, RuntimeProvider(), None)
+            return str(get_rendered(source.loaded_at_query, context.to_dict(), source))
+        except DbtBaseException:
+            return None
 
     def run_after(self, node: Any, sql: str) -> None:
         """Give a node one more post-hook. Its SQL is not read as Jinja."""

@@ -31,6 +31,12 @@ def impersonal_key_among(catalogue: Catalogue, node: str, columns: Collection[st
     return _whole_keys(catalogue, node, columns, _impersonal_keys(catalogue, node))
 
 
+def own_keys_among(catalogue: Catalogue, node: str, columns: Collection[str]) -> set[str]:
+    """Where a receipt names a pupil's key, anything may have been typed, such as the pupil's name."""
+    others = (each.name for one in catalogue.datasets_behind(node) for each in one.columns if each.name not in one.key)
+    return {*impersonal_key_among(catalogue, node, columns)} - made_from(catalogue, node, others)
+
+
 def _whole_keys(catalogue: Catalogue, node: str, columns: Collection[str], keys: Iterable[list[str]]) -> list[str]:
     copies = [alias for alias in _aliases(catalogue, node) if alias.is_a_copy]
     found: list[str] = []

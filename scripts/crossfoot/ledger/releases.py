@@ -1,6 +1,6 @@
 """What each run built from, what it released, and what is stored beside the ledger."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from crossfoot.base.records import JsonObject
@@ -29,6 +29,8 @@ class SourceState(Line):
     kind = "source_states"
     source: str
     loaded_at: datetime | None = None
+    loaded_on: date | None = None
+    """Where it gives a day and no time, which is that day in every zone."""
     stale_at: datetime | None = None
     problem: str | None = None
     promise: JsonObject | None = None

@@ -49,7 +49,7 @@ class Signature(Record):
 class SignoffLine(Signature, Line):
     kind = "signoffs"
     content: str | None
-    """A digest of all that was signed."""
+    """A digest of all that was signed, but for `missing`."""
 
 
 class Preparation(Line):
@@ -180,13 +180,14 @@ class Signoffs(Queries):
         query = "from signoffs where signoff in (select newest from unrevoked_signoffs) order by signoff"
         return self._all(SignoffLine, query)
 
-    def of_the_same(self, domain: str, period: str, content: str, person: str) -> SignoffLine | None:
+    def of_the_same(self, domain: str, period: str, content: str, person: str) -> list[SignoffLine]:
         """The person's own, since the period last said anything else. Another person's may stand beside it."""
-        return self._first(
+        return self._all(
             SignoffLine,
             "with own as (from signoffs semi join unrevoked_signoffs using (signoff) "
             "where domain = $1 and period = $2) from own where person = $4 "
-            "and signoff > coalesce((select max(signoff) from own where content is distinct from $3), 0)",
+            "and signoff > coalesce((select max(signoff) from own where content is distinct from $3), 0) "
+            "order by signoff",
             domain, period, content, person,
         )  # fmt: skip
 

@@ -158,7 +158,7 @@ class Attempt:
         if not self.blocked:
             self.fail(stale_increments(connection, ledger.db, catalogue, self.clock))
         if not self.blocked:
-            self.outputs = record_outputs(ledger, store, catalogue, self.landing, self.clock)
+            self.outputs = record_outputs(ledger, store, dbt, self.landing, self.clock)
             self.fail(self.outputs.failures)
         if self.erasure and not self.blocked:
             self.fail(moved_figures(ledger, catalogue, self.erasure.dataset))

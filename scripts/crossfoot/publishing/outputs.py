@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from crossfoot.base.failures import Failure
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
+from crossfoot.dbt_bridge.invocation import Dbt
 from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
 from crossfoot.declarations.publishing import Money, Publication, Tie
 from crossfoot.evidence.matches.recording import note_lost_matches, reconcile
@@ -38,8 +39,8 @@ class Outputs:
     failures: list[Failure] = field(default_factory=list)
 
 
-def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: Landing, clock: datetime) -> Outputs:
-    connection, draft = store.connection, ledger.draft
+def record_outputs(ledger: Ledger, store: Store, dbt: Dbt, landing: Landing, clock: datetime) -> Outputs:
+    connection, draft, catalogue = store.connection, ledger.draft, dbt.catalogue
     resolved = read_gate(connection, catalogue)
     outputs = Outputs(money=resolved.money, failures=resolved.failures)
     positions = outputs.positions
@@ -105,7 +106,7 @@ def record_outputs(ledger: Ledger, store: Store, catalogue: Catalogue, landing: 
         totals.record_changes(ledger)
         record_restatements(ledger, store, positions, ledger.signoffs.standing())
         read = sorted({source for built in positions.values() for source in built.scope["sources"].values()})
-        draft.add(filter(None, (source_state(connection, catalogue.manifest.sources[each]) for each in read)))
+        draft.add(filter(None, (source_state(connection, dbt, catalogue.manifest.sources[each]) for each in read)))
     return outputs
 
 

@@ -69,15 +69,12 @@ def what_is_signed(
     unchecked += _stopping_early(signed)
     with_exceptions = {each.rule for each in signed.exceptions}
     listed = [_as_listed(vars(each), signed) for each in signed.exceptions]
+    rules = _rules(signed.rules, with_exceptions) if signed.rules else Text("No rule bears on these figures.", "warn")
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [*unchecked, *_carried(signed.carried or [], words)]),
         Section("Exceptions", _exceptions(listed, words, address_of, signed.at_stake)),
-        *(
-            [Section("What was checked", [_rules(signed.rules, with_exceptions), *_sources(signed.sources or [])])]
-            if signed.rules
-            else []
-        ),
+        *([] if signed.rules is None else [Section("What was checked", [rules, *_sources(signed.sources or [])])]),
     ]
 
 

@@ -5,8 +5,8 @@ with items as (
         to_json(coalesce(min(distinct example, 20), [])) as examples
     from legs
     group by rule, day, currency, item
-    {# A day that has only what the day before passed on has no bridge to add it to. #}
-    qualify bool_or(item <> 'from_day_before') over (partition by rule, day, currency)
+    {# A day that has only what the cut-off moves, such as the one before a window, has no bridge to add it to. #}
+    qualify bool_or(item not in ('from_day_before', 'to_next_day')) over (partition by rule, day, currency)
 ),
 
 rests as (

@@ -5,13 +5,14 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from crossfoot.base import local
-from crossfoot.base.sql import identifier
+from crossfoot.base.record_wording import plain
+from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import key_among
+from crossfoot.dbt_bridge.record_columns import key_among, own_keys_among
 from crossfoot.store.connection import Connection
 
 VALUE_FIELDS = {"accepted_values": "value_field", "unique": "unique_field", "relationships": "from_field"}
-MOST_COUNTED = 100
+MOST_COUNTED, NAMED = 100, 5
 
 
 def counted_by(test: Any) -> dict[str, str]:
@@ -26,7 +27,10 @@ def counted_by(test: Any) -> dict[str, str]:
 
 
 def add_counted_records(db: DuckDBPyConnection, connection: Connection, catalogue: Catalogue, test: Any) -> bool:
-    """Whether `result` has gained `_members`, a digest of their keys and amounts, and `_counted`, one of each key."""
+    """Whether `result` has gained three columns.
+
+    `_members` is a digest of their keys and amounts, `_counted` has one of each key, and `_named` the first few keys.
+    """
     values = counted_by(test)
     model = catalogue.nodes.get(test.attached_node) if values else None
     if not (model and model.relation_name and values.keys() <= local.column_types(db, "result").keys()):
@@ -53,11 +57,17 @@ def add_counted_records(db: DuckDBPyConnection, connection: Connection, catalogu
     connection.fetch(f"select {selected}, {whole} from {model.relation_name} where {wanted}", db, "members")
 
     records = f"to_json(row({key}))::varchar as record, to_json(row({whole}))::varchar as whole"
-    texts = f"select {', '.join(parts)}, {records} from members"
+    is_impersonal = {*own} <= own_keys_among(catalogue, model.unique_id, named)
+    label = f"concat_ws(' ', {key})" if is_impersonal else "null::varchar"
+    texts = f"select {', '.join(parts)}, {records}, {label} as label from members"
+    more = f"if(count(distinct label) > {NAMED}, format(' and {{:,}} more', count(distinct label) - {NAMED}), '')"
+    first = f"array_to_string(list_sort(list(distinct label))[:{NAMED}], ', ')"
+    opening = literal("Found in " + plain(" and ".join(own)) + " ")
+    few = f"{opening} || nullif({first}, '') || {more} as _named"
     each = f"if(count(*) <= {MOST_COUNTED}, string_agg(left(md5(record), 12), ' ' order by record), '') as _counted"
     every = "md5(string_agg(whole order by whole)) as _members"
-    listed = f"select {', '.join(parts)}, {every}, {each} from ({texts}) group by all"
+    listed = f"select {', '.join(parts)}, {every}, {each}, {few} from ({texts}) group by all"
     same = (f"{part}::varchar is not distinct from {field}::varchar" for part, field in zip(parts, fields, strict=True))
-    joined = f"select result.*, _members, _counted from result left join ({listed}) on {' and '.join(same)}"
+    joined = f"select result.*, _members, _counted, _named from result left join ({listed}) on {' and '.join(same)}"
     db.execute(f"create or replace table result as {joined}; drop table members")
     return True

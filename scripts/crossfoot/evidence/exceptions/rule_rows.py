@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +14,7 @@ from crossfoot.base.privacy import WITHHELD, without_values
 from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.aliases import aliases_in
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import impersonal_key_among, key_among, made_from, own_sql, personal_in
+from crossfoot.dbt_bridge.record_columns import key_among, made_from, own_keys_among, own_sql, personal_in
 from crossfoot.declarations.rules import Rule
 from crossfoot.evidence.exceptions.counted_records import add_counted_records, counted_by
 from crossfoot.evidence.exceptions.personal_values import find_personal_values
@@ -60,7 +59,7 @@ def take_rows(
     own = [name for name in columns if name[:1] != "_"]
     shown = Shown(declared, declared) if declared else _shown(catalogue, test, [n for n in own if n not in described])
     personal = personal_in(catalogue, test.unique_id)
-    safe = {*personal, *_own_keys(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
+    safe = {*personal, *own_keys_among(catalogue, test.unique_id, columns), "currency", "_kind", "_measure"}
     others = {name: types[name] for lower, name in columns.items() if lower not in safe}
     found = find_personal_values(db, connection, catalogue, test.unique_id, others)
     personal |= found.throughout
@@ -69,7 +68,7 @@ def take_rows(
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
     if add_counted_records(db, connection, catalogue, test):
-        columns |= {"_members": "_members", "_counted": "_counted"}
+        columns = {"_detail": "_named"} | columns | {"_members": "_members", "_counted": "_counted"}
         accepted.append("_members")
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}
     context |= {"shown": shown, "accepted": sorted(accepted), "personal": personal, "withheld": WITHHELD}
@@ -79,12 +78,6 @@ def take_rows(
     except (duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
         return without_values(str(error).splitlines()[0], bool(personal or found.anywhere))
     return None
-
-
-def _own_keys(catalogue: Catalogue, test: str, columns: Collection[str]) -> set[str]:
-    """Where a receipt names a pupil's key, anything may have been typed, such as the pupil's name."""
-    others = (each.name for one in catalogue.datasets_behind(test) for each in one.columns if each.name not in one.key)
-    return {*impersonal_key_among(catalogue, test, columns)} - made_from(catalogue, test, others)
 
 
 def _fetch(db: DuckDBPyConnection, connection: Connection, test: Any, outcome: str) -> bool:

@@ -11,7 +11,7 @@ from crossfoot.base.records import Record
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.positions import duties
 from crossfoot.evidence.positions.periods import Period
-from crossfoot.evidence.positions.review import Review, business_today, shown_by
+from crossfoot.evidence.positions.review import Review, business_today, shown_by, signed_already
 from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
 from crossfoot.evidence.positions.statement_rows import opening_days
 from crossfoot.ledger.comments import Comment
@@ -134,12 +134,12 @@ def history_of(ledger: Ledger, domain: str, period: Period) -> PeriodHistory:
 
 
 def leave_of(ledger: Ledger, roles: Roles, review: Review, person: str) -> Leave:
-    domain, name = review.domain, review.period.name
+    domain = review.domain
     prepared, is_a_signer = duties.standing_preparations(ledger, review), person in roles.signers(domain)
     return Leave(
         may_prepare=person in roles.preparers(domain) and all(each.person != person for each in prepared),
         may_send_back=is_a_signer and duties.is_with_its_signer(ledger, domain, review.period),
         is_a_signer=is_a_signer,
-        has_signed_this=bool(ledger.signoffs.of_the_same(domain, name, review.content, person)),
+        has_signed_this=bool(signed_already(ledger, review, person)),
         obstacles=[*duties.obstacles_to_signing(ledger, roles, review, person)] if is_a_signer else [],
     )

@@ -1,6 +1,6 @@
 """How far a feed is complete for a period, and what it lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
@@ -12,7 +12,7 @@ from crossfoot.evidence import holes
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.intake import order
 from crossfoot.intake.freshness import due_times, earliest_for, stale_at
-from crossfoot.intake.history import Delivery, History, in_true_order
+from crossfoot.intake.history import History, in_true_order
 from crossfoot.intake.names import Names
 from crossfoot.ledger.exceptions import OPEN, STANDING
 from crossfoot.ledger.ledger import Ledger
@@ -57,7 +57,8 @@ def completeness(
 
     own_times = [dated(each.delivery, each.created) for each in deliveries]
     times = [min(own or each.as_of, each.time) for own, each in zip(own_times, deliveries, strict=True)]
-    reached = max((at for at, own in zip(times, own_times, strict=True) if own), default=None)
+    placed = {each.delivery: at for each, at, own in zip(deliveries, times, own_times, strict=True) if own}
+    reached = max(placed.values(), default=None)
     start, end = (datetime.combine(day, time(), feed.zone) for day in (period.first, period.last + timedelta(1)))
     is_past_it = reached is not None and reached >= end
 
@@ -65,11 +66,14 @@ def completeness(
         (_days_missed if feed.calendar else _silences)(feed, sorted(times), start, end, newest == period.last)
     )
     # A weekly feed is not late on the 2nd, and still lacks the month's last days.
-    should_reach_the_end = not missing and not feed.calendar and not is_a_slow_list(feed) and len({*times}) >= HABIT
+    should_reach_the_end = (
+        not missing and not feed.calendar and not is_a_slow_list(feed) and len({*placed.values()}) >= HABIT
+    )
     # A delivery covers the day on which it was made, if that day has rows.
     closed_by = end - timedelta(1) if newest == period.last else end
-    if should_reach_the_end and reached and all(own_times) and reached < closed_by <= now():
-        missing.append(f"{feed.name} has nothing imported since {reached.astimezone(feed.zone):%Y-%m-%d}")
+    if should_reach_the_end and reached and reached < closed_by <= now():
+        what = "nothing" if own_times[-1] else "nothing with a date"
+        missing.append(f"{feed.name} has {what} imported since {reached.astimezone(feed.zone):%Y-%m-%d}")
     if not missing and not reached and (due := stale_at(feed, times[-1])) and due < now():
         missing.append(f"{feed.name} is stale, and nothing says how far its deliveries reach")
     refused = ledger.runs.turned_away(feed.name)
@@ -88,7 +92,7 @@ def completeness(
     missing += [
         f"{feed.name} delivery {delivery.delivery} is dated in the future, so what it covers is not known"
         for delivery in deliveries
-        if delivery.is_dated_ahead and _may_hold(delivery.delivery, deliveries, start, end)
+        if delivery.is_dated_ahead and _may_hold(delivery.delivery, placed, start, end)
     ]
     rejected = {
         each.subject.get("delivery")
@@ -99,12 +103,10 @@ def completeness(
     missing += [
         f"{feed.name} delivery {name} was in a blocked run, and has gone without being imported or skipped"
         for name in sorted(filter(None, rejected - dealt_with - {slot.name for slot in pending}) if root else ())
-        if _may_hold(name, deliveries, start, end + CLOSING)
+        if _may_hold(name, placed, start, end + CLOSING)
     ]
     found = [each for each in ledger.exceptions.of_rule(feed.rule, OPEN) if each.finding == "hole"]
-    missing += [
-        str(hole.detail) for hole in found if _may_hold(holes.delivery_of(hole), deliveries, start, end + CLOSING)
-    ]
+    missing += [str(hole.detail) for hole in found if _may_hold(holes.delivery_of(hole), placed, start, end + CLOSING)]
     return Completeness(deliveries[-1].delivery, reached and reached.astimezone(feed.zone).date(), missing)
 
 
@@ -134,11 +136,7 @@ def _silences(feed: Feed, times: list[datetime], start: datetime, end: datetime,
             yield f"{feed.name} has nothing imported for over {feed.stale_after_hours:g} hours after {since}"
 
 
-def _may_hold(name: str, deliveries: list[Delivery], start: datetime, end: datetime) -> bool:
+def _may_hold(name: str, placed: Mapping[str, datetime], start: datetime, end: datetime) -> bool:
     """A delivery that was never read is placed in time by those of its neighbours that have a date."""
-    names = Names([name, *(delivery.delivery for delivery in deliveries)])
-    for delivery in deliveries:
-        is_before = names.compare(delivery.delivery, name) < 0
-        if delivery.created and (delivery.created >= end if is_before else delivery.created < start):
-            return False
-    return True
+    names = Names([name, *placed])
+    return not any(at >= end if names.compare(other, name) < 0 else at < start for other, at in placed.items())

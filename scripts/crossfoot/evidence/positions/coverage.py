@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from crossfoot.base.machine import now
 from crossfoot.base.records import Record
 from crossfoot.declarations.feeds import Feed
 from crossfoot.evidence.positions import statement_rows
@@ -178,14 +179,14 @@ def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: P
     states = ledger.releases.source_states(run)
     for label in in_scope(positions, "sources"):
         state = states.get(label)
-        loaded_at = state.loaded_at if state else None
+        day = state.loaded_on or ledger.runs.business_day(state.loaded_at) if state and state.loaded_at else None
         if state or label.rpartition(".")[0] not in in_scope(positions, "feeds"):
-            found.sources.append(Reach(source=label, through=loaded_at.date() if loaded_at else None))
-        is_stale = state and state.stale_at and state.stale_at < run.clock
+            found.sources.append(Reach(source=label, through=day))
         if state and state.problem:
             found.missing.append(f"the freshness of {label} is not known, since {state.problem}")
-        elif is_stale and loaded_at and loaded_at.date() <= period.last:
-            found.missing.append(f"{label} is stale: it was last loaded {loaded_at:%Y-%m-%d %H:%M} UTC")
+        # As for a feed, the age that counts is today's: the scheduler may have stopped.
+        elif state and state.stale_at and state.stale_at < now() and day and day <= period.last:
+            found.missing.append(f"{label} is stale: the release has it as it was last loaded, on {day}")
 
 
 def _add_rules_that_did_not_run(ledger: Ledger, found: Coverage, period: Period, run: Run) -> None:

@@ -24,6 +24,7 @@ from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import PeriodTotal
 from crossfoot.ledger.runs import Run
+from crossfoot.ledger.signoffs import SignoffLine
 
 FOUND = ("key", "finding", "source_value", "target_value", "delta_count", "delta_minor", "values_digest")
 
@@ -57,6 +58,8 @@ class Review(Record):
     """What was not checked, and needs a reason."""
     content: str
     """A digest of all this."""
+    substance: str = field(repr=False)
+    """The same without `missing`, which moves with the clock and the folders."""
     shown: Shown = field(repr=False)
     positions: Positions = field(repr=False)
 
@@ -92,7 +95,7 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
     changed = models_changed_since_agreed(past, positions_of(past, run, domain), run)
     rules = [[each.rule, each.version] for each in covered.rules]
     decided = [[each.key, each.status, each.person, each.reason] for each in exceptions]
-    content = digest([as_plain(shown), missing, rules, decided])
+    substance = digest([as_plain(shown), rules, decided])
     return Review(
         domain=domain,
         period=period,
@@ -111,10 +114,18 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
         at_stake=at_stake(ledger, {each.key: each.status for each in exceptions}),
         missing=missing,
-        content=content,
+        content=digest([substance, missing]),
+        substance=substance,
         shown=shown,
         positions=positions,
     )
+
+
+def signed_already(ledger: Ledger, review: Review, person: str) -> SignoffLine | None:
+    """A later run of the same figures may be signed again, to put on record that more or less of it is complete."""
+    own = ledger.signoffs.of_the_same(review.domain, review.period.name, review.substance, person)
+    is_of_this_run = (each for each in own if each.run_id == review.run_id)
+    return next(is_of_this_run, own[-1] if own and own[-1].missing == review.missing else None)
 
 
 def require_begun(ledger: Ledger, period: Period) -> None:

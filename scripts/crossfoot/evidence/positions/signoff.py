@@ -7,7 +7,7 @@ from crossfoot.base.machine import now
 from crossfoot.declarations.roles import Roles
 from crossfoot.evidence.positions import duties, row_digests, statement_rows, totals
 from crossfoot.evidence.positions.duties import Request
-from crossfoot.evidence.positions.review import Review
+from crossfoot.evidence.positions.review import Review, signed_already
 from crossfoot.evidence.positions.signed_periods import Signoff, list_signoffs
 from crossfoot.ledger import stored_files
 from crossfoot.ledger.exceptions import ExceptionRecord
@@ -27,7 +27,7 @@ class Signed(Signoff):
 def sign(ledger: Ledger, store: Store, roles: Roles, review: Review, request: Request) -> Signed:
     domain, period, person = review.domain, review.period, request.by.name
     duties.require_leave(roles, person, domain, "sign")
-    if same := ledger.signoffs.of_the_same(domain, period.name, review.content, person):
+    if same := signed_already(ledger, review, person):
         return _listed(ledger, review, same.signoff, already_signed=True)
     if obstacles := [*duties.obstacles_to_signing(ledger, roles, review, person)]:
         raise RefusedError(f"{person} cannot sign {domain} {period.name}: {'; '.join(obstacles)}")
@@ -48,7 +48,7 @@ def sign(ledger: Ledger, store: Store, roles: Roles, review: Review, request: Re
         missing=review.missing,
         ledger_head=head_hash,
         kept=_keep_rows(ledger, store, review, number),
-        content=review.content,
+        content=review.substance,
         rules=review.rules,
         sources=review.sources,
         carried=review.carried,

@@ -1,16 +1,14 @@
 """dbt's own `freshness` on a source, asked of the very rows that the build read."""
 
-import re
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from typing import Any
 
 from crossfoot.base.failures import EngineError
 from crossfoot.base.records import JsonObject
+from crossfoot.dbt_bridge.invocation import Dbt
 from crossfoot.ledger.releases import SourceState
 from crossfoot.store.connection import Connection
-
-THIS = re.compile(r"\{\{-?\s*this\s*-?\}\}")
 
 
 def promise_of(source: Any) -> JsonObject:
@@ -24,12 +22,13 @@ def promise_of(source: Any) -> JsonObject:
     return {"stale_after_hours": allowed / timedelta(hours=1), "asked_by": " where ".join(filter(None, asked_by))}
 
 
-def source_state(connection: Connection, source: Any) -> SourceState | None:
+def source_state(connection: Connection, dbt: Dbt, source: Any) -> SourceState | None:
     if not (promise := promise_of(source)):
         return None
     state = partial(SourceState, source=f"{source.source_name}.{source.name}", promise=promise)
     if source.loaded_at_query:
-        query = THIS.sub(lambda _: str(source.relation_name), source.loaded_at_query)
+        if not (query := dbt.loaded_at_query(source)):
+            return state(problem="the Jinja of its `loaded_at_query` fails, or runs a query of its own")
     elif source.loaded_at_field:
         rows = f"{source.relation_name} where {source.freshness.filter or 'true'}"
         query = f"select max({source.loaded_at_field}) from {rows}"
@@ -46,4 +45,5 @@ def source_state(connection: Connection, source: Any) -> SourceState | None:
     moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if moment > datetime.now(UTC) + timedelta(days=1):
         return state(problem="it gives a time that is yet to come")
-    return state(loaded_at=moment, stale_at=moment + timedelta(hours=promise["stale_after_hours"]))
+    stale_at = moment + timedelta(hours=promise["stale_after_hours"])
+    return state(loaded_at=moment, loaded_on=None if isinstance(loaded_at, datetime) else loaded_at, stale_at=stale_at)
