@@ -173,4 +173,18 @@ def test_the_verdict_names_a_new_waiver_and_a_change_of_code_that_ends_an_except
     )
     said = verdict()
     assert "Published, but a change to the project has ended exceptions" in said
+    assert "takings, September 2026, was signed with 1 of those" in said
     assert ("1 exception of overclaimed went" in said, "skipped" in said) == (True, False)
+
+
+def test_signed_records_that_changed_and_went_back_stay_in_the_evidence(vet):
+    runs = []
+    for delivery, day in (("d2", "15"), ("d3", "16"), ("d4", "14")):
+        vet.deliver("till", delivery, {"paid": f"{HEADER}a,2026-09-{day},100.00\n{delivery},2026-10-01,1.00\n"})
+        runs.append(vet.publish().ok().json["run_id"])
+    account = vet.books.signoff_account(vet.receipt)
+    assert (account.signoff.status, account.records) == ("signed", {"takings": []})
+    earlier = [(each.run_id, each.record["day"]) for each in account.earlier_records["takings"] if each.side == "now"]
+    assert earlier == [(runs[0], "2026-09-15"), (runs[1], "2026-09-16")]
+    page = since_signing(vet)
+    assert ("since undone or replaced" in page, [run in page for run in runs[:2]]) == (True, [True, True])

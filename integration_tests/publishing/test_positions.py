@@ -245,11 +245,12 @@ def test_verify_answers_each_question_on_its_own(audited):
 
     def answers(*options):
         result = box.run("verify", "--json", *options).json
-        return {
-            name: result[name]["problems"] for name in ("deliveries", "readback", "ledger") if not result[name]["ok"]
-        }
+        asked = ("deliveries", "readback", "ledger")
+        return {name: result[name]["problems"] for name in asked if result[name]["ok"] is False}
 
-    head = box.ask("verify")["ledger"]["head"]
+    whole = box.ask("verify")
+    assert [whole[name]["ok"] for name in ("deliveries", "readback", "ledger")] == [True] * 3
+    head = whole["ledger"]["head"]
     assert answers("--head", head) == {}
     assert list(answers("--head", "0" * 64)) == ["ledger"]
 

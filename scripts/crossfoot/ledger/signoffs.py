@@ -213,6 +213,11 @@ class Signoffs(Queries):
     def moved_records(self, signoff: int, model: str) -> list[RestatedRecord]:
         return self._all(RestatedRecord, f"{LAST_MOVED} order by line", signoff, model)
 
+    def records_moved_earlier(self, signoff: int, model: str) -> list[RestatedRecord]:
+        """Those that have since gone back, or changed again."""
+        query = render("ledger/sql/earlier_records.sql", last_compared=LAST_COMPARED)
+        return self._all(RestatedRecord, query, signoff, model) if self.has_had_other_records(signoff) else []
+
     def uncompared(self) -> set[tuple[int, str]]:
         """Each sign-off and model whose rows moved while the signed copy could not be read."""
         last = "from signed_row_changes qualify entry = max(entry) over (partition by signoff, model)"

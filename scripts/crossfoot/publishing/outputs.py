@@ -59,8 +59,8 @@ def record_outputs(ledger: Ledger, store: Store, dbt: Dbt, landing: Landing, clo
             for tie in (*publication.ties, *filter(None, [default]))
         ]
         types = connection.column_types(relation, ledger.db)
-        if problem := _personal_value_in_the_ledger(ledger, connection, catalogue, publication, types):
-            outputs.failures.append(Failure("BUILD_INCOMPLETE", f"{name} {problem}"))
+        if leak := _personal_value_in_the_ledger(ledger, connection, catalogue, publication, types):
+            outputs.failures.append(leak)
             del outputs.tables[name], outputs.ties[name]
             continue
         if not publication.matching:
@@ -112,18 +112,21 @@ def record_outputs(ledger: Ledger, store: Store, dbt: Dbt, landing: Landing, clo
 
 def _personal_value_in_the_ledger(
     ledger: Ledger, connection: Connection, catalogue: Catalogue, publication: Publication, types: dict[str, str]
-) -> str | None:
+) -> Failure | None:
     """It must name a model's columns and a position's groups, so neither can be withheld."""
     node, position = publication.node, publication.position
     if has_personal_names(connection, catalogue, node, types):
-        return "has columns that are named for `personal` values, which the ledger would keep; pivot on an identifier"
+        problem = "has columns that are named for `personal` values, which the ledger would keep"
+        return Failure("BUILD_INCOMPLETE", f"{publication.name} {problem}; pivot on an identifier")
     by = {name.lower() for name in position.by} if position else set()
     texts = [name for name, kind in types.items() if name.lower() in by and kind == "VARCHAR"]
     released = partial(ledger.positions.group_values, publication.name)
     if groups := groups_that_name_somebody(connection, catalogue, node, texts, released):
-        return (
-            f"has a new {' and '.join(groups)} that is also a `personal` value, which the ledger would keep. Have the "
-            "record corrected or, if the value is right, list it in an `accepted_values` test of that column"
+        return Failure(
+            "GATE_FAILED",
+            f"{publication.name} has a new {' and '.join(groups)} that is also a `personal` value, which the ledger "
+            "would keep. Have the record corrected or, if the value is right, list it in an `accepted_values` test of "
+            "that column",
         )
     return None
 

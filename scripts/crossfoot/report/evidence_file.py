@@ -78,6 +78,7 @@ def _parts(
         "preparations": _dated(ledger.signoffs.preparations(signoff.domain, signoff.period)),
         "revocations": _dated(ledger.remedies.revocations(signoff.domain, signoff.period)),
         "moves": _dated(ledger.signoffs.every_move(signoff.signoff)),
+        "earlier_records": {model: _dated(lines) for model, lines in account.earlier_records.items()},
         "exceptions": ledger.exceptions.events_of(keys),
         "subjects": {key: {"rule": found[key].rule, "subject": found[key].subject} for key in keys},
         "decisions_on_matches": _dated(_match_decisions(ledger, signoff)),

@@ -15,7 +15,7 @@ from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import NOT_DECLARED, SignedFigure, Signoff, SignoffAccount
 from crossfoot.intake.feed_receipt import first_few
 from crossfoot.ledger.exceptions import OPEN
-from crossfoot.ledger.signoffs import Preparation
+from crossfoot.ledger.signoffs import Preparation, RestatedRecord
 from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
 from crossfoot.report.sections.backlog import describe, difference
@@ -295,6 +295,14 @@ def moved_since_prepared(prepared: Preparation, review: Review, words: Wording) 
     )
 
 
+def _by_record(lines: list[RestatedRecord]) -> list[list[Row]]:
+    """The largest change first. A record that was corrected has two lines."""
+    records: dict[object, list[Row]] = {}
+    for line in sorted(lines, key=lambda line: (-(line.size or 0), line.side != "signed")):
+        records.setdefault((line.entry, line.record_key or id(line)), []).append(vars(line))
+    return [*records.values()]
+
+
 def what_has_moved(
     account: SignoffAccount,
     words: Wording,
@@ -316,11 +324,8 @@ def what_has_moved(
     ]
     blocks: list[Block] = [Table(["Group", "Measure", *figures, "Last moved by run"], rows, figures)] if rows else []
     for model, lines in account.records.items():
-        records: dict[object, list[Row]] = {}
-        for line in sorted(lines, key=lambda line: (-(line.size or 0), line.side != "signed")):
-            records.setdefault(line.record_key or id(line), []).append(vars(line))
-        shown = []
-        for own in list(records.values())[:ROWS_SHOWN]:
+        records, shown = _by_record(lines), []
+        for own in records[:ROWS_SHOWN]:
             change, record = moved_record(own, grain[model], words)
             has_left = "statement" in grain[model] and own[-1]["side"] == "signed"
             if address_of_match and has_left and (key := own[0]["record"].get("key")):
@@ -329,6 +334,14 @@ def what_has_moved(
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
     if earlier := [run for run in account.moved_in if run not in {each.run_id for each in account.restatements}]:
         blocks.append(Text(f"Signed totals also moved, or went back, in run {first_few(earlier)}.", "warn"))
+    for model, lines in account.earlier_records.items():
+        records = _by_record(lines)
+        undone: list[list[Cell]] = [
+            [*moved_record(own, grain[model], words), Text(own[0]["run_id"], address=address_of_run(own[0]["run_id"]))]
+            for own in records[:ROWS_SHOWN]
+        ]
+        headings = ["Earlier change, since undone or replaced", f"Record of {plain(model)}", "First in run"]
+        blocks += [Table(headings, undone, total=len(records))] if undone else []
     blocks += [Text(each, "warn") for each in account.remedies_since]
     if since := account.signoff.exceptions_since:
         described = {each.key for each in account.exceptions_since}

@@ -70,6 +70,8 @@ class SignoffAccount(Record):
     restatements: list[Restatement]
     records: dict[str, list[RestatedRecord]]
     """For each model, every one that differs from those signed."""
+    earlier_records: dict[str, list[RestatedRecord]]
+    """Those that an earlier release had otherwise, and that have since gone back or changed again."""
     moved_in: list[str]
     """Each run that has moved a signed total, even if it has since gone back."""
     exceptions_since: list[ExceptionRecord]
@@ -84,6 +86,7 @@ def account_of(ledger: Ledger, number: int) -> SignoffAccount:
         without_a_total=without_a_total(ledger, signoff.run_id),
         restatements=[each for each in list_restatements(ledger, line.domain, line.period) if each.signoff == number],
         records={model: ledger.signoffs.moved_records(number, model) for model in signoff.kept},
+        earlier_records={model: ledger.signoffs.records_moved_earlier(number, model) for model in signoff.kept},
         moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
         exceptions_since=exceptions_since(ledger, [signoff])[number],
         remedies_since=remedies_since(ledger, signoff),

@@ -48,5 +48,6 @@ def gather(ledger: Ledger, run_id: str, project: str, delayed: str | None = None
         "without_a_total": without_a_total(ledger, reading.live.run_id if reading.live else None),
         "signoffs": signoffs.signoffs(reading),
         "contradicted": signoffs.contradicted(reading),
+        "hidden_since_signing": signoffs.hidden_since_signing(reading),
         "restatements": signoffs.restatements(reading),
     }

@@ -1,4 +1,4 @@
-{#- Bridges with a fault come first. One that agrees is shown only if it is its rule's newest. -#}
+{#- Bridges with a fault come first, and of those the ones that it puts out. One that agrees is shown only if it is its rule's newest. -#}
 {% set neutral = "('source_total', 'target_total', 'to_next_day', 'from_day_before')" %}
 with items as materialized (from {{ lines('bridges') }}),
 
@@ -7,6 +7,7 @@ walks as (
         rule, day, currency,
         bool_or(item not in {{ neutral }}) as differs,
         bool_or(item not in {{ neutral }} and not list_contains($1, item)) as is_faulty,
+        bool_or(item not in {{ neutral }} and not list_contains($1, item) and amount_minor <> 0) as is_out,
         max(records) as records,
         dense_rank() over (partition by rule order by day desc) as age,
         count(*) over () as in_all
@@ -15,7 +16,7 @@ walks as (
 ),
 
 chosen as (
-    select *, row_number() over (order by not is_faulty, age, records desc, rule, currency) as place
+    select *, row_number() over (order by not is_out, not is_faulty, age, records desc, rule, currency) as place
     from walks
     where differs or age = 1
     order by place

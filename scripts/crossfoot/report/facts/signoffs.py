@@ -5,7 +5,7 @@ from crossfoot.base.privacy import WITHHELD
 from crossfoot.evidence.positions.periods import Period
 from crossfoot.evidence.positions.since_signing import exceptions_since
 from crossfoot.evidence.positions.totals import without_a_total
-from crossfoot.ledger.exceptions import OPEN
+from crossfoot.ledger.exceptions import BY_CODE, OPEN
 from crossfoot.ledger.positions import IN_PERIOD
 from crossfoot.ledger.signoffs import LAST_COMPARED
 from crossfoot.report.facts.reading import Reading
@@ -66,6 +66,19 @@ def signoffs(reading: Reading) -> Row:
 
 def contradicted(reading: Reading) -> Row:
     return reading.listing("contradicted.sql", list(OPEN), reading.live.run_id if reading.live else None, WITHHELD)
+
+
+def hidden_since_signing(reading: Reading) -> list[Row]:
+    """The sign-offs that stand, and list an exception which this run has ended by a change to the project."""
+    if not reading.ledger.runs.notices_on(reading.run, "hidden"):
+        return []
+    return reading.rows(
+        "select domain, period, count(*) as count from signed_exceptions inner join signoff_states using (signoff) "
+        "where signoff_states.status not in ('revoked', 'signed_again') and key in "
+        f"(select key from {reading.lines('exception_events')} where ends_with(cause, ?)) "
+        "group by signoff, domain, period order by signoff desc limit 5",
+        BY_CODE,
+    )
 
 
 def restatements(reading: Reading) -> Row:

@@ -76,7 +76,8 @@ def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
         return _moved_line_of_a_statement(lines, position, words)
     if len(lines) == 1:
         times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
-        return [("Added" if lines[0]["side"] == "now" else "No longer in the period") + times, said(now, list(now))]
+        gone = Text(f"No longer in the period{times}", note="It may now have another date")
+        return [f"Added{times}" if lines[0]["side"] == "now" else gone, said(now, list(now))]
     differing = [name for name in now if was.get(name) != now[name]]
     others = [plain(name) for name in lines[0]["differs"] if name not in now]
     notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]

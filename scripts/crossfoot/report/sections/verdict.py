@@ -173,6 +173,10 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
     items += [_failure(each, facts, words) for each in facts["rejections"]]
     items += [Text(f"{said}.") for said in (*_remedies(facts), *_notices(facts, "hidden"))]
     items += [
+        Text(f"{each['domain']}, {wording.period(each['period'])}, was signed with {each['count']:,} of those.")
+        for each in facts["hidden_since_signing"]
+    ]
+    items += [
         Text(
             f"{plain(rule['rule']).capitalize()} has changed since {rule['agreed_by']} agreed it.",
             note="Signing needs a reason until its version is raised, or the change is undone",
