@@ -337,6 +337,8 @@ def test_an_erasure_waits_for_a_lost_signed_copy_until_its_sign_off_is_revoked(c
 
     clinic.books.revoke(clinic.receipt, by="Lena", reason="Its rows are lost")
     assert any(each.startswith("not erased: a lost copy") for each in clinic.ask(*erase)["notices"])
+    stored = clinic.ask("verify")["stored"]
+    assert (stored["ok"], len(stored["given_up"])) == (None, 1)
     backup.rename(copy)
     refused = clinic.run("signed-rows", clinic.receipt, "rows.csv")
     assert (refused.code, "destroy any copy of it" in refused.err) == (4, True)

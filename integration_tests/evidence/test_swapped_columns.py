@@ -40,6 +40,7 @@ def all_that_is_recorded(box, result):
 )
 def test_no_value_of_such_a_file_is_quoted(clinics, headings, lines):
     deliver(clinics, "d2", headings, *lines)
+    deliver(clinics, "d3", "id,clinic,client,email", "5,York,Sam Sample,", "6,York,Sam Sample,")
     result = clinics.publish()
     assert (result.code, "may have changed places" in result.messages()) == (1, True)
     recorded = all_that_is_recorded(clinics, result)
@@ -50,3 +51,35 @@ def test_a_group_that_is_also_somebodys_city_is_still_named(clinics):
     deliver(clinics, "d2", "id,clinic,client,email", "3,York,Quillon Madeup,", "4,Leeds,Fay Fictive,")
     said = clinics.publish().messages()
     assert ("disagrees for clinic = 'York'" in said, "no line for clinic = 'Leeds'" in said) == (True, True)
+
+
+def test_a_phones_number_is_not_quoted_as_a_key_and_an_age_is_no_sign(sandbox):
+    numbers = [column("id", "bigint"), *(column(name, "bigint", personal=True) for name in ("phone", "age"))]
+    sandbox.feed("crm", dataset("people", numbers))
+    sandbox.current("crm", "people")
+    sandbox.deliver("crm", "d1", {"people": "id,phone,age\n1,9876501234,34\n"})
+    sandbox.publish().ok()
+    sandbox.deliver("crm", "d2", {"people": "id,phone,age\n34,9876500000,1\n34,9876500000,1\n"})
+    sandbox.deliver("crm", "d3", {"people": "phone,id,age\n2,9876501234,34\n3,9876501234,34\n"})
+    result = sandbox.publish()
+    assert ("id = '34'" in result.messages(), "9876501234" in all_that_is_recorded(sandbox, result)) == (True, False)
+
+
+def test_a_personal_column_is_not_named_for_sharing_a_name_with_a_key(sandbox):
+    sandbox.feed("office", dataset("branches", ["name", "region"], key=["name"]))
+    sandbox.current("office", "branches")
+    sandbox.deliver("office", "d1", {"branches": "name,region\nYork,north\n"})
+    sandbox.write("seeds/staff.csv", "name,grade,branch\nQuillon Madeup,odd,York\n")
+    sandbox.model(
+        "graded", "select s.name, grade from {{ ref('staff') }} s join {{ ref('branches') }} b on b.name = branch"
+    )
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead"}}}
+    grade = {"name": "grade", "data_tests": [{"accepted_values": {"arguments": {"values": ["a"]}, "config": soft}}]}
+    name = column("name", personal=True)
+    declared = {
+        "seeds": [{"name": "staff", "columns": [name]}],
+        "models": [{"name": "graded", "columns": [name, grade]}],
+    }
+    sandbox.write("models/staff_rules.yml", declared)
+    result = sandbox.publish().ok()
+    assert (result.json["open_exceptions"], "Quillon" in all_that_is_recorded(sandbox, result)) == (1, False)

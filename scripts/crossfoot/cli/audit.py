@@ -43,6 +43,8 @@ def verify(books: Books, head: str | None, as_json: bool) -> int:
             output.say("No figure could be read back, since no published model is tied to a dataset.")
         if unnamed := result.stored.not_named:
             output.say(f"{output.counted(len(unnamed), 'stored file')} of 0.1.0 will have a digest after the next run.")
+        for what in result.stored.given_up:
+            output.say(f"An erasure has recorded this as lost for good: {what}.")
         output.say(f"Ledger head: entry {result.ledger.entries}, {result.ledger.head}")
     return 0 if result.ok else EXIT_CODES["pipeline"]
 

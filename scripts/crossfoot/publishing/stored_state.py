@@ -31,9 +31,9 @@ def compact_the_replica(ledger: Ledger, store: Store, catalogue: Catalogue, hist
 
 
 def all_problems(
-    ledger: Ledger, store: Store, catalogue: Catalogue, history: History, unnamed: list[str]
+    ledger: Ledger, store: Store, catalogue: Catalogue, history: History, unnamed: list[str], given_up: list[str]
 ) -> Iterator[str]:
-    """Hashes everything. `unnamed` gains what has no digest to be compared with."""
+    """Hashes everything. `unnamed` gains what has no digest, and `given_up` what is lost on the record."""
     tables = {name: (name, list(ledger.releases.segments(name))) for name in ledger.releases.replica_tables()}
     tables |= {dataset.table: (dataset.label, history.runs(dataset)) for dataset in catalogue.datasets.values()}
     for table, (label, runs) in tables.items():
@@ -47,7 +47,9 @@ def all_problems(
             yield f"{label} has stored versions, and there is no ledger; restore it from a backup"
     digests = ledger.releases.kept_digests()
     for name, what in _kept(ledger).items():
-        if (problem := stored_files.kept_problem(ledger, store.kept, name)) and not ledger.is_overtaken():
+        if digests.get(name) == stored_files.GIVEN_UP and name not in store.kept.names():
+            given_up.append(what)
+        elif (problem := stored_files.kept_problem(ledger, store.kept, name)) and not ledger.is_overtaken():
             yield f"{what} {stored_files.with_its_remedy(problem)}"
         elif name not in digests:
             unnamed.append(what)

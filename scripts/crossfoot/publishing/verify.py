@@ -44,6 +44,8 @@ class DeliveriesAnswer(Answer):
 
 class StoredAnswer(Answer):
     not_named: list[str]
+    given_up: list[str]
+    """What an erasure has recorded as lost for good."""
 
 
 class LedgerAnswer(Answer):
@@ -68,9 +70,10 @@ def verify(project: Project, head: str | None, progress: Progress) -> Verificati
         undeclared = sorted(set(history.feeds()) - {feed.name for feed in catalogue.feeds})
         archived = [f"{feed} {each.delivery}" for feed in undeclared for each in history.deliveries(feed)]
         unnamed: list[str] = []
+        given_up: list[str] = []
         deliveries = _gathered(_deliveries(store, catalogue, history, archived, progress))
         release = _gathered(_release(ledger, store, catalogue, history))
-        stored = _gathered(all_problems(ledger, store, catalogue, history, unnamed))
+        stored = _gathered(all_problems(ledger, store, catalogue, history, unnamed, given_up))
         chain = _gathered(_original_and_copy(ledger, store, head))
         live, (entries, last_hash) = ledger.runs.live(), ledger.chain.head()
         # The other questions are asked of what the ledger names.
@@ -81,7 +84,12 @@ def verify(project: Project, head: str | None, progress: Progress) -> Verificati
                 ok=_ok(deliveries, is_known and not archived), problems=deliveries, not_reread=archived
             ),
             readback=Answer(ok=_ok(release, is_known and live and ledger.releases.ties(live)), problems=release),
-            stored=StoredAnswer(ok=_ok(stored, is_known and not unnamed), problems=stored, not_named=unnamed),
+            stored=StoredAnswer(
+                ok=_ok(stored, is_known and not (unnamed or given_up)),
+                problems=stored,
+                not_named=unnamed,
+                given_up=given_up,
+            ),
             ledger=LedgerAnswer(ok=_ok(chain, entries), problems=chain, entries=entries, head=last_hash),
         )
 

@@ -8,7 +8,7 @@ from crossfoot.base import local
 from crossfoot.base.record_wording import plain
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.record_columns import key_among, own_keys_among
+from crossfoot.dbt_bridge.record_columns import key_among, own_keys_among, personal_in
 from crossfoot.store.connection import Connection
 
 VALUE_FIELDS = {"accepted_values": "value_field", "unique": "unique_field", "relationships": "from_field"}
@@ -57,7 +57,9 @@ def add_counted_records(db: DuckDBPyConnection, connection: Connection, catalogu
     connection.fetch(f"select {selected}, {whole} from {model.relation_name} where {wanted}", db, "members")
 
     records = f"to_json(row({key}))::varchar as record, to_json(row({whole}))::varchar as whole"
-    is_impersonal = {*own} <= own_keys_among(catalogue, model.unique_id, named)
+    is_impersonal = {*own} <= own_keys_among(catalogue, model.unique_id, named) - personal_in(
+        catalogue, model.unique_id
+    )
     label = f"concat_ws(' ', {key})" if is_impersonal else "null::varchar"
     texts = f"select {', '.join(parts)}, {records}, {label} as label from members"
     more = f"if(count(distinct label) > {NAMED}, format(' and {{:,}} more', count(distinct label) - {NAMED}), '')"

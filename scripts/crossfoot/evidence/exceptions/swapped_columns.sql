@@ -1,7 +1,8 @@
 {#-
-A row if the pending files have a personal value as a new key or group, or a known key or group only as a personal value.
-A branch that is also somebody's city is neither.
+The first pending delivery that has a personal value as a new key or group, or a known key or group only as a personal
+value. A branch that is also somebody's city is neither.
 -#}
+{% set named, personal = 'cast(' ~ named ~ ' as varchar)', 'cast(' ~ personal ~ ' as varchar)' %}
 with stored as ({{ stored or 'select * from ' ~ landed ~ ' where 1 = 0' }}),
 
 known as (
@@ -11,17 +12,15 @@ known as (
     {% endfor %}
 ),
 
+as_named as (select _delivery_number, {{ named }} as cell from {{ landed }}),
+
+as_personal as (select _delivery_number, {{ personal }} as cell from {{ landed }}),
+
 strays as (
-    (
-        (select {{ named }} as cell from {{ landed }} intersect select {{ personal }} from {{ source }})
-        except select cell from known
-    )
+    select * from as_named where cell in (select {{ personal }} from {{ source }} except select cell from known)
     union all
-    (
-        (select {{ personal }} from {{ landed }} intersect select cell from known)
-        except select {{ named }} from {{ landed }}
-        except select {{ personal }} from stored
-    )
+    select * from (select * from as_personal except select * from as_named) as only_personal
+    where cell in (select cell from known except select {{ personal }} from stored)
 )
 
-select 1 as found from strays where cell is not null limit 1
+select min(_delivery_number) as number from strays where length(cell) >= {{ shortest }}

@@ -39,7 +39,7 @@ def headline(facts: Row, words: Wording) -> Text:
         "a signed period has moved": facts["restatements"]["count"],
         "what had been imported has been changed": _remedies(facts),
         "a change to the project has ended exceptions": _notices(facts, "hidden"),
-        "an agreed rule has changed under its version": _changed_since_agreed(facts),
+        "a rule has changed without a new version": _agreed_and_changed(facts),
         "a source is late": any(feed["stale"] for feed in facts["feeds"]),
         "a source is held back": any(feed["held"] for feed in facts["feeds"]),
         # A feed that has a due time and is not late may have a quiet day.
@@ -178,10 +178,11 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
     ]
     items += [
         Text(
-            f"{plain(rule['rule']).capitalize()} has changed since {rule['agreed_by']} agreed it.",
+            f"{plain(rule['rule']).capitalize()} is marked as agreed by {rule['agreed_by']}, "
+            f"and is not as its version first was.",
             note="Signing needs a reason until its version is raised, or the change is undone",
         )
-        for rule in _changed_since_agreed(facts)[:RULES_NAMED]
+        for rule in _agreed_and_changed(facts)[:RULES_NAMED]
     ]
     items += [
         Text(f"{each['person']} {each['in_words']} of {plain(each['feed'])}.", note=each["reason"])
@@ -204,7 +205,7 @@ def _notices(facts: Row, topic: str) -> list[str]:
     return [each["message"] for each in facts["notices"]["shown"] if each["topic"] == topic]
 
 
-def _changed_since_agreed(facts: Row) -> list[Row]:
+def _agreed_and_changed(facts: Row) -> list[Row]:
     return [rule for rule in facts["rules"]["shown"] if rule["unversioned"] and rule["agreed_by"]]
 
 
