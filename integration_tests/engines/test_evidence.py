@@ -4,6 +4,17 @@ from harness import column, dataset, money
 from sites import Site
 
 
+def test_a_file_with_a_personal_column_in_its_keys_place_is_not_quoted(tmp_path, server):
+    site = Site(tmp_path, *server)
+    site.feed(site.name, dataset("people", ["id", column("email", personal=True)]))
+    site.current(site.name, "people")
+    site.deliver(site.name, "d1", {"people": "id,email\n1,q@example.test\n"})
+    site.publish().ok()
+    site.deliver(site.name, "d2", {"people": "email,id\n2,q@example.test\n3,q@example.test\n"})
+    said = site.publish().messages("DUPLICATE_KEY")
+    assert ("may have changed places" in said, "example.test" in said) == (True, False)
+
+
 def test_what_a_server_holds_is_signed_described_and_proved(tmp_path, server):
     site = Site(tmp_path, *server)
     site.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\nfees,lead,Lena,true\n")

@@ -1,6 +1,7 @@
 """A batch and its credit are one exception, and either may go on to be part of another."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -89,3 +90,25 @@ def test_a_month_that_is_signed_while_the_bank_is_held_still_carries_the_batch_i
     review = till.books.review("cards", "2026-09")
     assert review.carried == carried
     assert any(gap.startswith("settled was not evaluated") and compared in gap for gap in review.missing)
+
+
+def test_a_sign_off_lists_what_the_sides_put_in_different_months_and_is_not_made_again_for_a_new_name(till):
+    till.write("seeds/crossfoot_roles.csv", "domain,role,person,may_sign\n*,lead,Lena,true\n")
+    till.current("cards", "lines", "batches", position={"domain": "cards", "date": "day", "sums": ["amount_minor"]})
+    deliver(till, "cards", "d1", "a,Ra,2026-08-03,5.00", "b,Rb,2026-08-31,300.00", "c,Rc,2026-08-04,7.00")
+    deliver(till, "bank", "d1", "1,Ra,2026-08-04,5.00", "2,Rb,2026-09-01,300.00")
+
+    def sign():
+        return till.books.signoff("cards", "2026-08", by="Lena", run=till.publish().ok().json["run_id"])
+
+    signed = sign()
+    found = [(each["source_day"], each["target_day"], each["amount_minor"]) for each in signed.crossings]
+    assert found == [("2026-08-31", "2026-09-01", 30000)]
+    till.books.export_evidence(signed.signoff, till.root / "evidence.zip")
+    with zipfile.ZipFile(till.root / "evidence.zip") as file:
+        assert "31 Aug 2026 in batches; 1 Sep 2026 in credits" in file.read("index.html").decode().replace("\xa0", " ")
+
+    till.books.acknowledge(signed.exceptions[0].key, by="Lena")
+    rules = till.root / "models/credits.yml"
+    rules.write_text(rules.read_text().replace("name: settled", "name: banked"))
+    assert sign().already_signed

@@ -85,7 +85,7 @@ def list_exceptions(books: Books, found: list[ExceptionRecord], limit: int | Non
                 e.key,
                 e.status,
                 (now() - e.first_seen).days,
-                books.money(e.delta_minor, e.currency),
+                books.money(e.delta_minor or None, e.currency),
                 e.owner,
                 e.rule,
                 e.subject,

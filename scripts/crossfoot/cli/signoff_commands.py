@@ -58,6 +58,12 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
     for item in signoff.carried or []:
         worth = books.money(item["amount_minor"], item["currency"])
         output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())
+    for item in signoff.crossings or []:
+        days, worth = (
+            f"{item['source_day']} and {item['target_day']}",
+            books.money(item["amount_minor"], item["currency"]),
+        )
+        output.say(f"  Dated {days} by the two sides of {item['rule']}: {item['records']:,} {worth}".rstrip())
     currencies = {each.currency for each in signoff.totals}
     rows = [
         [each.model, _group(each), _measure(each, currencies), _figure(books, each, each.value)]
@@ -66,7 +72,7 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
     output.table(["position", "group", "measure", "signed"], rows, {"signed"})
     for exception in signoff.exceptions[:100]:
         why = f" by {exception.person}: {exception.reason}" if exception.status == "accepted" else ""
-        value = books.money(exception.delta_minor, exception.currency)
+        value = books.money(exception.delta_minor or None, exception.currency)
         record = ", ".join(
             f"{name}={'(empty)' if part is None else part}" for name, part in (exception.subject or {}).items()
         )

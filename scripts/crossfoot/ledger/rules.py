@@ -112,6 +112,20 @@ class CarriedItems(Line):
     examples: list[str]
 
 
+class MonthCrossing(Line):
+    """Records that agree, and that the two sides date in different months. The amount is the target's."""
+
+    kind = "month_crossings"
+    is_bulky = True
+    rule: str
+    source_day: date
+    target_day: date
+    currency: str | None
+    records: int
+    amount_minor: Decimal | None
+    examples: list[str]
+
+
 class CurrentRule(RuleDefinition):
     changed_at: datetime
 
@@ -218,6 +232,11 @@ class Rules(Queries):
     def carried(self, entry: int, rules: list[str], first: date, last: date) -> list[CarriedItems]:
         query = "from carried_items where entry = ? and list_contains(?, rule) and event_date between ? and ?"
         return self._all(CarriedItems, f"{query} order by line", entry, rules, first, last)
+
+    def crossings(self, entry: int, rules: list[str], first: date, last: date) -> list[MonthCrossing]:
+        within = "(source_day between $3 and $4 or target_day between $3 and $4)"
+        query = f"from month_crossings where entry = $1 and list_contains($2, rule) and {within} order by line"
+        return self._all(MonthCrossing, query, entry, rules, first, last)
 
     def never_compared_before(self, rules: list[str], models: list[str], first: date, last: date) -> dict[str, date]:
         """Each rule whose window has never reached the period's first day with rows, and the first that it has."""

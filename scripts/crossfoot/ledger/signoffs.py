@@ -42,6 +42,7 @@ class Signature(Record):
     rules: list[JsonObject] | None
     sources: list[JsonObject] | None
     carried: list[JsonObject] | None
+    crossings: list[JsonObject] | None
     at_stake: dict[str, JsonObject] | None
     """The minor units of each currency, counted once: in the `accepted` exceptions, the `open` ones, and `together`."""
 

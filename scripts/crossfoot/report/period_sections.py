@@ -74,6 +74,7 @@ def what_is_signed(
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [*unchecked, *_carried(signed.carried or [], words)]),
         Section("Exceptions", _exceptions(listed, words, address_of, signed.at_stake)),
+        *_crossings(signed, words),
         *([] if signed.rules is None else [Section("What was checked", [rules, *_sources(signed.sources or [])])]),
     ]
 
@@ -135,6 +136,25 @@ def _carried(carried: list[Row], words: Wording) -> list[Block]:
         if rows
         else []
     )
+
+
+def _crossings(signed: Review | Signoff, words: Wording) -> list[Section]:
+    sides = {each["rule"]: spoken(each.get("sides")) or ("the source", "the target") for each in signed.rules or []}
+    rows: list[list[Cell]] = [
+        [
+            Text(plain(each["rule"]), note=", ".join(map(wording.group, each["examples"][:3]))),
+            "; ".join(
+                f"{_day(each[day])} in {name}"
+                for name, day in zip(sides[each["rule"]], ("source_day", "target_day"), strict=True)
+            ),
+            words.figure(each["records"]),
+            words.figure(each["amount_minor"], each["currency"]) if each["currency"] else "",
+        ]
+        for each in signed.crossings or []
+    ]
+    said = Text("These agree, so they are no exceptions. But the sides date them in different calendar months.", "warn")
+    table = Table(["Rule", "Dated", "Records", "Amount"], rows, {"Records", "Amount"})
+    return [Section("Across the month's end", [said, table])] if rows else []
 
 
 def _day(day: date | str) -> str:

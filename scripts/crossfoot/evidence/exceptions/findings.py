@@ -21,7 +21,15 @@ from crossfoot.intake.proofs import proofs_of
 from crossfoot.ledger.deliveries import Balance, RollForward
 from crossfoot.ledger.exceptions import STANDING
 from crossfoot.ledger.ledger import Ledger
-from crossfoot.ledger.rules import BridgeLine, CarriedItems, ComparedTotal, Result, RuleResult, TotalsDigest
+from crossfoot.ledger.rules import (
+    BridgeLine,
+    CarriedItems,
+    ComparedTotal,
+    MonthCrossing,
+    Result,
+    RuleResult,
+    TotalsDigest,
+)
 from crossfoot.ledger.runs import FailureLine
 from crossfoot.store import Store
 from crossfoot.store.connection import Connection
@@ -82,6 +90,7 @@ def record_findings(
     unchanged = f"select rule from ({ledger.draft.as_query(TotalsDigest)}) where stored_in is not null"
     ledger.draft.discard_of_rules(ComparedTotal, unchanged)
     ledger.draft.add_query(CarriedItems, render("evidence/exceptions/carried_items.sql"))
+    ledger.draft.add_query(MonthCrossing, render("evidence/exceptions/month_crossings.sql"))
     ledger.draft.add_query(BridgeLine, render("evidence/exceptions/bridges.sql"))
     return failures + _judge(ledger, catalogue, roles, outcomes, set(checked))
 

@@ -99,6 +99,11 @@ insert into waiting select {{ rule | literal }}, _waiting_day, _waiting_records 
 {% endif %}
 
 {% if '_source_count' in columns %}
+insert into crossing
+select {{ rule | literal }}, _source_day, _target_day, _target_currency, _target_amount, {{ label }}
+from result
+where _kind in ('moved', 'rounding') and date_trunc('month', _source_day::date) <> date_trunc('month', _target_day::date);
+
 {% for side, sign in [('source', -1), ('target', 1)] %}
 {% set direction = "case _kind when 'total' then 1 when 'to_next_day' then -1 else " ~ sign ~ ' end' %}
 insert into legs

@@ -9,4 +9,7 @@ create or replace table waiting (rule varchar, day date, records bigint);
 create or replace table legs (
     rule varchar, item varchar, day date, currency varchar, records bigint, amount decimal(38, 9), example varchar
 );
+create or replace table crossing (
+    rule varchar, source_day date, target_day date, currency varchar, amount decimal(38, 9), label varchar
+);
 create or replace table personal_values (node varchar, name varchar, secret varchar);

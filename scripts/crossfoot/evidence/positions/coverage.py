@@ -18,7 +18,7 @@ from crossfoot.ledger.exceptions import BY_CODE_IN_PART, UNACCOUNTED_CAUSES
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import Output
 from crossfoot.ledger.remedies import Remedy
-from crossfoot.ledger.rules import CarriedItems, RuleOutcome
+from crossfoot.ledger.rules import CarriedItems, MonthCrossing, RuleOutcome
 from crossfoot.ledger.runs import Run
 
 Positions = Mapping[str, Output]
@@ -39,6 +39,7 @@ class Reach(Record):
 class Coverage:
     rules: list[RuleOutcome]
     carried: list[CarriedItems]
+    crossings: list[MonthCrossing]
     sources: list[Reach] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     """What a signer must give a reason for."""
@@ -57,7 +58,8 @@ def coverage(
 ) -> Coverage:
     names = in_scope(positions, "rules")
     rules = sorted((each for each in ledger.rules.outcomes(run) if each.rule in names), key=lambda each: each.rule)
-    found = Coverage(rules, ledger.rules.carried(run.last_entry, names, period.first, period.last))
+    asked = run.last_entry, names, period.first, period.last
+    found = Coverage(rules, ledger.rules.carried(*asked), ledger.rules.crossings(*asked))
     newest = ledger.positions.newest_day(list(positions), period.last)
     declared = {feed.name: feed for feed in feeds}
     statements = {model: each for model, each in positions.items() if statement_rows.is_a_statement(each.position)}
@@ -194,8 +196,9 @@ def _add_rules_that_did_not_run(ledger: Ledger, found: Coverage, period: Period,
     for rule in (each.rule for each in found.rules if each.result == "not_evaluated" and each.test != "deliveries"):
         gap = f"{rule} was not evaluated"
         if last := ledger.rules.last_evaluated(run, rule):
-            carried = ledger.rules.carried(last.entry, [last.rule], period.first, period.last)
-            found.carried += [replace(each, rule=rule) for each in carried]
+            asked = last.entry, [last.rule], period.first, period.last
+            found.carried += [replace(each, rule=rule) for each in ledger.rules.carried(*asked)]
+            found.crossings += [replace(each, rule=rule) for each in ledger.rules.crossings(*asked)]
             gap += f", so its exceptions and what it carries are as run {last.run_id} left them"
         found.missing.append(gap)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from crossfoot.base.records import JsonObject
 from crossfoot.evidence.positions.review import Review
 from crossfoot.evidence.positions.signed_periods import Signoff, SignoffAccount, account_of
 from crossfoot.ledger.exceptions import Difference
@@ -45,11 +46,12 @@ def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) 
         blanks = {name: None for name in WITHHELD_FIELDS if hasattr(exception, name)}
         return replace(exception, subject={"withheld": f"it needs a role in {domain}"}, **blanks)
 
-    carried = [
-        each
-        if domain_of.get(each["rule"]) in domains
-        else each | {"examples": [], "amount_minor": None, "currency": None}
-        for each in signed.carried or []
-    ]
+    def only_counted(items: list[JsonObject] | None) -> list[JsonObject]:
+        blanks: JsonObject = {"examples": [], "amount_minor": None, "currency": None}
+        return [each if domain_of.get(each["rule"]) in domains else each | blanks for each in items or []]
+
+    carried, crossings = only_counted(signed.carried), only_counted(signed.crossings)
     at_stake = signed.at_stake if all(domain_of.get(each.rule) in domains for each in signed.exceptions) else None
-    return replace(signed, exceptions=[*map(seen, signed.exceptions)], carried=carried, at_stake=at_stake)
+    return replace(
+        signed, exceptions=[*map(seen, signed.exceptions)], carried=carried, crossings=crossings, at_stake=at_stake
+    )

@@ -2,7 +2,6 @@
 
 from dataclasses import field
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 from crossfoot.base.failures import RefusedError, UsageError
@@ -23,6 +22,7 @@ from crossfoot.evidence.positions.totals import without_a_total
 from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import PeriodTotal
+from crossfoot.ledger.rules import CarriedItems, MonthCrossing
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import SignoffLine
 
@@ -53,6 +53,7 @@ class Review(Record):
     rules: list[JsonObject]
     sources: list[JsonObject]
     carried: list[JsonObject]
+    crossings: list[JsonObject]
     at_stake: dict[str, JsonObject] | None
     missing: list[str]
     """What was not checked, and needs a reason."""
@@ -93,9 +94,12 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
         missing = list(dict.fromkeys([*missing, *covered.missing]))
     exceptions = _exceptions(ledger, positions, period)
     changed = models_changed_since_agreed(past, positions_of(past, run, domain), run)
-    rules = [[each.rule, each.version] for each in covered.rules]
-    decided = [[each.key, each.status, each.person, each.reason] for each in exceptions]
-    substance = digest([as_plain(shown), rules, decided])
+    # A rule's new name is nothing new to sign, and nor is it that somebody has an exception in hand.
+    first_names = ledger.rules.first_names()
+    rules = sorted((first_names[each.rule], each.version) for each in covered.rules)
+    decided = [[each.key, each.person, each.reason] for each in exceptions if each.status == "accepted"]
+    holes = [each.key for each in exceptions if each.finding == "hole"]
+    substance = digest([as_plain(shown), rules, decided, holes])
     return Review(
         domain=domain,
         period=period,
@@ -111,7 +115,8 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
             for each in covered.rules
         ],
         sources=as_plain(covered.sources),
-        carried=[as_plain(each) | {"amount_minor": _plain(each.amount_minor)} for each in covered.carried],
+        carried=[*map(_plain, covered.carried)],
+        crossings=[*map(_plain, covered.crossings)],
         at_stake=at_stake(ledger, {each.key: each.status for each in exceptions}),
         missing=missing,
         content=digest([substance, missing]),
@@ -137,8 +142,8 @@ def business_today(ledger: Ledger) -> date:
     return ledger.runs.business_day(now())
 
 
-def _plain(amount: Decimal | None) -> object:
-    return None if amount is None else plain_number(amount)
+def _plain(items: CarriedItems | MonthCrossing) -> JsonObject:
+    return {**as_plain(items), "amount_minor": None if items.amount_minor is None else plain_number(items.amount_minor)}
 
 
 def positions_of(ledger: Ledger, run: Run, domain: str, must_exist: bool = True) -> Positions:

@@ -52,6 +52,7 @@ def sign(ledger: Ledger, store: Store, roles: Roles, review: Review, request: Re
         rules=review.rules,
         sources=review.sources,
         carried=review.carried,
+        crossings=review.crossings,
         at_stake=review.at_stake,
         **request.by.attribution,
     )

@@ -15,8 +15,13 @@ walks as (
     group by rule, day, currency
 ),
 
+{# A difference that one rule expects may be what puts another's totals out. #}
+days_in_question as (select event_date from recent_exceptions where status in ('open', 'acknowledged') and delta_minor <> 0),
+
 chosen as (
-    select *, row_number() over (order by not is_out, not is_faulty, age, records desc, rule, currency) as place
+    select *, row_number() over (order by
+        not is_out, not (differs and coalesce(day in (from days_in_question), false)), not is_faulty, age, records desc, rule, currency
+    ) as place
     from walks
     where differs or age = 1
     order by place
