@@ -342,3 +342,37 @@ def test_an_erasure_waits_for_a_lost_signed_copy_until_its_sign_off_is_revoked(c
     backup.rename(copy)
     refused = clinic.run("signed-rows", clinic.receipt, "rows.csv")
     assert (refused.code, "destroy any copy of it" in refused.err) == (4, True)
+
+
+def test_a_memo_with_a_word_of_a_name_is_withheld_on_its_own_record_and_after_an_erasure_on_any(clinic):
+    soft = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead"}}}
+    rule = {"accepted_values": {"arguments": {"values": ["Trip"]}, "config": soft}}
+    clinic.write(
+        "models/rules.yml", {"models": [{"name": "paid", "columns": [{"name": "memo", "data_tests": [rule]}]}]}
+    )
+    memos = {"Hester Blenkinsop": "BLENKINSOP spaniel", "Agnes Kowalczyk": "Trip", "Bo": "Kowalczyk cat"}
+    memos |= dict.fromkeys(("Ann York", "Al Sample", "Eve Sample"), "York fair")
+    lines = "".join(f"n{n},2026-09-16,{payer},{memo},1.00\n" for n, (payer, memo) in enumerate(memos.items()))
+    clinic.deliver("book", "d2", {"paid": HEADER + lines})
+    receipt = clinic.books.signoff("fees", "2026-09", by="Lena", run=clinic.publish().ok().json["run_id"]).signoff
+    said = clinic.run("signoffs", "--json").out
+    assert [text in said for text in ("BLENKINSOP", "Kowalczyk cat", "York fair")] == [False, True, True]
+
+    notices = clinic.ask("erase", "book.paid", "--key", "id=n1", *WHO)["notices"]
+    assert any("of the ledger, which is never rewritten" in each for each in notices)
+    shown = [clinic.run("signoffs", "--json").out, clinic.books.report().markdown]
+    shown += [
+        part_of_the_evidence(clinic, receipt, name) for name in ("index.html", "history.json", "report/report.md")
+    ]
+    assert ["Kowalczyk" in text for text in shown] == [False] * 5
+
+
+def test_an_erasure_does_not_bring_out_a_memo_with_a_surname_that_another_shares(clinic):
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id', 'memo']}}) }}"
+    clinic.write("tests/memos.sql", config + "select id, memo from {{ ref('paid') }} where id = 'm'")
+    lines = "m,2026-09-17,Hester Blenkinsop,Blenkinsop spaniel,1.00\nn,2026-09-17,Hugh Blenkinsop,Trip,1.00\n"
+    clinic.deliver("book", "d2", {"paid": HEADER + lines})
+    clinic.publish().ok()
+    clinic.ask("erase", "book.paid", "--key", "id=m", *WHO)
+    (found,) = clinic.books.exceptions()
+    assert found.subject["memo"].startswith("(personal)")

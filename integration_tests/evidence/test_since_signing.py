@@ -167,6 +167,7 @@ def test_the_verdict_names_a_new_waiver_and_a_change_of_code_that_ends_an_except
     vet.deliver("insurer", "d2", {"paid": f"{HEADER}b,2026-10-02,much\n"})
     vet.ask("skip", "insurer", "d2", "--by", "Lena", "--reason", "Garbled")
     assert "Lena skipped delivery d2 of insurer" in verdict()
+    assert "insurer has an open hole at delivery d2" in vet.run("status").out
     vet.model(
         "claims",
         "select id, day, amount_minor from {{ crossfoot.current_version(source('insurer', 'paid')) }} where id <> 'a'",

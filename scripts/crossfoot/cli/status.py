@@ -3,6 +3,7 @@ import click
 from crossfoot.books import Books
 from crossfoot.cli import output
 from crossfoot.cli.options import with_books
+from crossfoot.intake.feed_receipt import first_few
 
 
 @click.command()
@@ -36,6 +37,8 @@ def status(books: Books, as_json: bool) -> int:
         f"Open exceptions: {state.open_exceptions:,}"
         + (f", the oldest from {output.printable(state.oldest_exception)}" if state.open_exceptions else "")
     )
+    for feed in (each for each in state.feeds if each.holes):
+        output.say(f"{feed.feed} has an open hole at delivery {first_few(sorted(feed.holes))}")
     for period in state.restated:
         output.say(f"Restated and not signed again: {period.domain} {period.period}")
     for period in state.records_changed:

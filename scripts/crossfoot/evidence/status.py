@@ -8,8 +8,10 @@ from crossfoot.base.machine import now
 from crossfoot.base.records import Record
 from crossfoot.dbt_bridge.project import Project
 from crossfoot.declarations.feeds import Feed
+from crossfoot.evidence.holes import delivery_of
 from crossfoot.intake.freshness import feed_state
 from crossfoot.intake.history import Delivery, possible_checkpoints
+from crossfoot.ledger.exceptions import OPEN
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.rules import RuleOutcome
 from crossfoot.ledger.runs import FailureLine, Notice, Run
@@ -32,6 +34,8 @@ class FeedStatus(Record):
     held: bool
     rejected: bool
     """Whether the last run that ended was blocked by a delivery of it, or held it for that."""
+    holes: list[str]
+    """The deliveries for which a hole is open."""
 
 
 class ReleaseStatus(Record):
@@ -91,7 +95,7 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     behind = released != committed and not (released and is_under_way(ledger, store.run_lock))
     live = ledger.runs.published(released) or (None if behind else live)
     rejected = [*ledger.runs.rejected_feeds(ended), *ended.options.get("rejected", {})] if ended else []
-    states = [_of_feed(feed, deliveries, live, feed.name in rejected) for feed in feeds]
+    states = [_of_feed(ledger, feed, deliveries, live, feed.name in rejected) for feed in feeds]
     release = _of_release(live, project, feeds)
     signed = sorted((each.domain, each.period, each.status) for each in ledger.signoffs.states())
 
@@ -114,7 +118,7 @@ def status(ledger: Ledger, store: Store, project: Project, feeds: list[Feed]) ->
     )
 
 
-def _of_feed(feed: Feed, deliveries: list[Delivery], live: Run | None, rejected: bool) -> FeedStatus:
+def _of_feed(ledger: Ledger, feed: Feed, deliveries: list[Delivery], live: Run | None, rejected: bool) -> FeedStatus:
     state = feed_state(feed, [each for each in deliveries if each.feed == feed.name])
     return FeedStatus(
         feed=feed.name,
@@ -126,6 +130,7 @@ def _of_feed(feed: Feed, deliveries: list[Delivery], live: Run | None, rejected:
         stale=state.stale_at < now() if state.stale_at else bool(feed.calendar or feed.stale_after_hours),
         held=live is not None and feed.name in live.options["hold"],
         rejected=rejected,
+        holes=[delivery_of(each) for each in ledger.exceptions.of_rule(feed.rule, OPEN) if each.finding == "hole"],
     )
 
 

@@ -13,6 +13,11 @@
 ]
 {%- endmacro %}
 
+{#- If it is short enough for a name, its words of four letters or more. -#}
+{% macro name_words_of(value) %}if(
+    len({{ words_of(value) }}) <= 5, list_filter(flatten({{ spellings_of(value) }}), lambda word: regexp_full_match(word, '\pL{4,}')), []
+){% endmacro %}
+
 {#- Its runs of nine digits or more, however they are spaced. -#}
 {% macro long_numbers_of(value) %}regexp_extract_all(regexp_replace({{ value }}::varchar, '[-+ ()./]', '', 'g'), '\d{9,}'){% endmacro %}
 

@@ -183,6 +183,12 @@ class Rules(Queries):
     def first_names(self) -> dict[str, str]:
         return self._pairs("from rule_origins")
 
+    def aliases(self, rules: list[str]) -> dict[str, str]:
+        """Every name that one of these has had, and which of them it is."""
+        return self._pairs(
+            "select alias, rule from rule_aliases where list_contains(?, rule) order by alias = rule", rules
+        )
+
     def ever_agreed(self) -> dict[str, str]:
         """Each name of a rule that anyone has agreed, and the name that the rule first had."""
         named = "select rule, coalesce(first_name, rule) as origin, agreed_by, entry from rule_changes"

@@ -8,7 +8,7 @@ from crossfoot.ledger.schema import KINDS, table_query
 
 # The tables in which a record's values can stand. The first are held in memory, and the others read from the files.
 HELD = ("recent_events", "signed_exceptions", "signoffs", "reconciliations", "notices")
-BULKY = ("bridges", "restated_records", "failures", "totals")
+BULKY = ("bridges", "carried_items", "month_crossings", "restated_records", "failures", "totals")
 
 
 class Withheld:

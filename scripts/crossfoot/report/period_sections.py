@@ -367,7 +367,10 @@ def what_has_moved(
         described = {each.key for each in account.exceptions_since}
         others = [key for key in since if key not in described]
         blocks.append(Text(f"{raised_since(len(since), words)}.", "warn", first_few(others) if others else ""))
-        listed = [_as_listed(vars(each), account.signoff) for each in account.exceptions_since]
+        named = (
+            replace(each, rule=account.signed_names.get(each.rule, each.rule)) for each in account.exceptions_since
+        )
+        listed = [_as_listed(vars(each), account.signoff) for each in named]
         blocks += _exceptions(listed, words, lambda key: "") if listed else []
     if account.signoff.status == "signed_again":
         stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")

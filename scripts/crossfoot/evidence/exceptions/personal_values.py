@@ -12,6 +12,7 @@ from crossfoot.base.sql import identifier, render
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import copies_in, own_sql
 from crossfoot.declarations.datasets import Dataset
+from crossfoot.evidence.exceptions.own_names import add_cells_with_their_own_name
 from crossfoot.intake.history import History
 from crossfoot.store import Store
 from crossfoot.store.connection import Connection
@@ -61,6 +62,8 @@ def find_personal_values(
         _fetch_once(db, connection, catalogue, unique_id)
         for personal in catalogue.personal[unique_id]:
             db.execute(f"insert into personal_cells select lower(name), cell from ({query})", [unique_id, personal])
+        if query is for_its_own:
+            add_cells_with_their_own_name(db, connection, catalogue, unique_id, sentences)
     found = local.rows(db, "select name, count(cell) < count(*) as is_all from personal_cells group by name")
     # A sender may type a name into any cell. A column that SQL has made of one may hold what is left of others.
     as_sent = {copy for name in delivered if found for copy in copies_in(catalogue, test, name)}

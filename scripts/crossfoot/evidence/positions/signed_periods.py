@@ -75,6 +75,8 @@ class SignoffAccount(Record):
     moved_in: list[str]
     """Each run that has moved a signed total, even if it has since gone back."""
     exceptions_since: list[ExceptionRecord]
+    signed_names: dict[str, str]
+    """Each name of a signed rule, and the one that it had then."""
     remedies_since: list[str]
 
 
@@ -89,6 +91,7 @@ def account_of(ledger: Ledger, number: int) -> SignoffAccount:
         earlier_records={model: ledger.signoffs.records_moved_earlier(number, model) for model in signoff.kept},
         moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
         exceptions_since=exceptions_since(ledger, [signoff])[number],
+        signed_names=ledger.rules.aliases([each["rule"] for each in signoff.rules or []]),
         remedies_since=remedies_since(ledger, signoff),
     )
 

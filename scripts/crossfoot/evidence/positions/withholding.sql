@@ -1,4 +1,4 @@
-{% from 'evidence/words.sql' import cells_with_names, cells_with_secrets, spellings_of, ways_to_know_secrets, words_of %}
+{% from 'evidence/words.sql' import cells_with_names, cells_with_secrets, name_words_of, ways_to_know_secrets, words_of %}
 create or replace table signed_rows as
 with secrets as (
     select null::varchar as secret
@@ -17,9 +17,7 @@ select * replace (
         when length({{ each }}::varchar) > 3 and contains(lower({{ text }}), lower({{ each }}::varchar)) then {{ withheld | literal }}
         {% if name not in groups %}
         {# A part of the row's own name, as in `Mr Lee's crown`. #}
-        when len({{ words_of(each) }}) <= 5 and list_has_any(
-            list_filter(flatten({{ spellings_of(each) }}), lambda word: regexp_full_match(word, '\pL{4,}')), {{ words_of(text) }}
-        ) then {{ withheld | literal }}
+        when list_has_any({{ name_words_of(each) }}, {{ words_of(text) }}) then {{ withheld | literal }}
         {% endif %}
         {% endfor %}
         {% if name not in groups %}

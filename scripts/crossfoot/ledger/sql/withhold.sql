@@ -13,7 +13,7 @@ select * replace (
 {% elif table == 'reconciliations' %}
     {{ without_text('statements') }},
     has_personal_text or (entry < {{ before }} and {{ 'narrative' in names }}) as has_personal_text
-{% elif table == 'bridges' %}
+{% elif table in ('bridges', 'carried_items', 'month_crossings') %}
     if({{ is_spared }}, examples, '[]'::json) as examples
 {% elif table == 'failures' %}
     {% set rule = "coalesce(feed || '.deliveries', nullif(regexp_extract(message, '^rule (\\S+) ', 1), ''), code)" %}
@@ -30,9 +30,11 @@ select * replace (
         || ') = ''(?:[^'']|'''')*''', '\1 = ''{{ withheld }}''', 'g'
     )) as total_group
 {% elif table == 'signoffs' %}
-    to_json(list_transform(carried::json[], lambda item: if(
+    {% for name in ['carried', 'crossings'] %}
+    to_json(list_transform({{ name }}::json[], lambda item: if(
         {{ is_spared | replace(' rule in', " (item ->> 'rule') in") }}, item, json_merge_patch(item, '{"examples": []}')
-    ))) as carried
+    ))) as {{ name }}{{ ',' if not loop.last }}
+    {% endfor %}
 {% else %}
     if({{ is_spared }}, subject, coalesce((
         select json_group_object(field.key, if(

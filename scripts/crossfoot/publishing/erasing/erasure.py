@@ -69,7 +69,7 @@ class Erasure:
             yield Failure("STORE_ALTERED", problem)
             return
         ledger.draft.add([self.remedy])
-        withhold_what_rules_recorded(ledger, catalogue, traces.telling_values(), self._also_in)
+        withhold_what_rules_recorded(ledger, catalogue, self.telling_texts(), self._also_in)
         stamps, cleared = store.replica.segment_stamps(dataset.table), []
         has_been_reread = history.last_reread_in(dataset.feed) > 0
         for each in self.holders:
@@ -112,6 +112,10 @@ class Erasure:
         for what in dict.fromkeys(in_doubt):
             step = "Look there for a value that another record shares, or that a model worked out, such as a hash"
             ledger.draft.note("erasure", f"perhaps not erased: {what}, where no key proves whose a cell is. {step}")
+
+    def telling_texts(self) -> list[str]:
+        """Its values, and the texts that have a part of one."""
+        return [*self.traces.telling_values(), *(text for each in self.mentions for text in each.texts)]
 
     @property
     def _also_in(self) -> list[str]:

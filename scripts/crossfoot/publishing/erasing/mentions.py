@@ -7,7 +7,9 @@ from itertools import groupby
 from crossfoot.base import local
 from crossfoot.base.sql import literal, render
 from crossfoot.declarations.datasets import Dataset
-from crossfoot.publishing.erasing.traces import Table, Traces
+from crossfoot.publishing.erasing.traces import Table, Traces, only_words
+
+TEXTS_FOLLOWED = 200
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Mention:
     column: str
     keys: list[str]
     """Those of its records, as they are typed, that have none of the values whole."""
+    texts: list[str]
+    """The words of the first few such cells, by which a copy of one is known."""
 
 
 def find_mentions(
@@ -37,16 +41,20 @@ def find_mentions(
     for dataset, table in stored:
         parts = (f"{literal(f'{name}=')} || coalesce({traces.text(table, name)}, '')" for name in dataset.key)
         key = " || ' ' || ".join(parts)
+        has_such_a_key = {*dataset.key} == traces.key.keys()
+        is_own = traces.has_the_key(table, {part: [part] for part in dataset.key}) if has_such_a_key else "false"
         texts = [
             f'select {literal(name)} as name, {key} as "key", {traces.text(table, name)} as cell, '
-            f"{traces.holds_a_telling_value(table, name)} as is_whole from {table.relation} as stored"
+            f"{traces.holds_a_telling_value(table, name)} as is_whole, {is_own} as is_own from {table.relation} as stored"
             for name in _free_texts(dataset, groups)
         ]
         if texts:
             traces.connection.fetch(" union all ".join(texts), traces.db, "texts")
             found = local.rows(traces.db, render("publishing/erasing/mentions.sql"))
-            for name, rows in groupby(found, lambda row: row["name"]):
-                yield Mention(dataset.label, name, [row["key"] for row in rows if not row["is_whole"]])
+            for name, group in groupby(found, lambda row: row["name"]):
+                rows = [row for row in group if not row["is_whole"]]
+                cells = sorted({only_words(cell) for row in rows for cell in row["cells"]})
+                yield Mention(dataset.label, name, [row["key"] for row in rows], cells[:TEXTS_FOLLOWED])
 
 
 def _free_texts(dataset: Dataset, groups: Collection[str]) -> list[str]:

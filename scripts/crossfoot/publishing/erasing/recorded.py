@@ -6,6 +6,7 @@ from crossfoot.base import local
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
 from crossfoot.dbt_bridge.record_columns import made_from
+from crossfoot.evidence.exceptions.counted_records import VALUE_FIELDS
 from crossfoot.ledger.exceptions import Withholding
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.releases import ReferenceFile
@@ -31,5 +32,7 @@ def withhold_what_rules_recorded(
     if columns and (holding := {row["rule"] for row in lines_holding(ledger, values)} - {None}):
         tests = (rule.node for rule in catalogue.rules if rule.node and rule.name in holding)
         names = {*columns, *(name for test in tests for name in made_from(catalogue, test, columns))}
+        # dbt's own tests return a column under a name of theirs.
+        names |= {*VALUE_FIELDS.values()}
         spared = [rule.name for rule in catalogue.rules if rule.name not in holding]
         ledger.withhold(Withholding(names=sorted(names), spared_rules=spared))

@@ -115,7 +115,7 @@ def _as_typed(key: Mapping[str, object]) -> str:
 
 
 def _in_the_record(erasure: Erasure, ledger: Ledger, catalogue: Catalogue) -> Iterator[str]:
-    values = erasure.traces.telling_values()
+    values = erasure.telling_texts()
     if entries := list(dict.fromkeys(str(row["entry"]) for row in lines_holding(ledger, values))):
         yield (
             f"entries {first_few(entries)} of the ledger, which is never rewritten, have one of its values. It "
