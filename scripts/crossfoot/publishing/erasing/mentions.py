@@ -45,7 +45,8 @@ def find_mentions(
         is_own = traces.has_the_key(table, {part: [part] for part in dataset.key}) if has_such_a_key else "false"
         texts = [
             f'select {literal(name)} as name, {key} as "key", {traces.text(table, name)} as cell, '
-            f"{traces.holds_a_telling_value(table, name)} as is_whole, {is_own} as is_own from {table.relation} as stored"
+            f"{traces.holds_a_telling_value(table, name)} as is_whole, {is_own} as is_own "
+            f"from {table.relation} as stored"
             for name in _free_texts(dataset, groups)
         ]
         if texts:
