@@ -319,7 +319,7 @@ def test_a_name_in_a_groups_cell_blocks_the_run_unless_it_is_listed(clinic):
     clinic.publish().ok()
     clinic.deliver("book", "d2", {"paid": f"{HEADER}d,2026-09-16,Bo,Quillon Madeup,1.00\n"})
     blocked = clinic.publish()
-    assert "paid has a new memo that is also a `personal` value" in blocked.messages()
+    assert "paid has a new memo that may be a `personal` value" in blocked.messages()
     assert "Madeup" not in blocked.out + clinic.books.report().markdown
 
     config = {"severity": "warn", "meta": {"crossfoot": {"owner": "lead"}}}

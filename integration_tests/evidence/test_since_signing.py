@@ -145,7 +145,7 @@ def test_a_record_that_fails_in_another_currency_is_said_to(vet):
 def test_the_evidence_says_who_signed_before_when_each_acceptance_was_made_and_what_has_no_date(vet):
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
     first, page = vet.receipt, index_of_the_evidence(vet)
-    assert ("signed the period before" in page, "It has no date" in page.partition("What was checked")[0]) == (
+    assert ("had already signed" in page, "It has no date" in page.partition("What was checked")[0]) == (
         False,
         False,
     )
@@ -153,7 +153,7 @@ def test_the_evidence_says_who_signed_before_when_each_acceptance_was_made_and_w
     vet.publish().ok()
     vet.receipt = sign(vet)
     page, (accepted,) = index_of_the_evidence(vet), vet.books.signoffs()[0].exceptions
-    assert re.search(rf"Lena signed the period before, on [^<]+: receipt {first}\.", page)
+    assert re.search(rf"Lena had already signed this period, on [^<]+: receipt {first}\.", page)
     assert page.count("It has no date, so it is listed with every period") == 1
     assert accepted.accepted_at == vet.books.exception(vet.key).events[1].recorded_at
     assert "Accepted by Lena on " in page
@@ -189,3 +189,13 @@ def test_signed_records_that_changed_and_went_back_stay_in_the_evidence(vet):
     assert earlier == [(runs[0], "2026-09-15"), (runs[1], "2026-09-16")]
     page = since_signing(vet)
     assert ("since undone or replaced" in page, [run in page for run in runs[:2]]) == (True, [True, True])
+
+
+def test_an_exception_that_a_withdrawn_file_had_ended_says_why_it_is_back(vet):
+    vet.deliver("insurer", "d2", {"paid": f"{HEADER}a,2026-09-14,100.00\n"})
+    vet.publish().ok()
+    vet.ask("withdraw", "insurer", "d2", "--by", "Lena", "--reason", "A training file")
+    vet.publish().ok()
+    *_, ended, back = vet.books.exception(vet.key).events
+    assert (ended.event, back.event) == ("resolved_at_source", "reopened")
+    assert back.cause == "it came back in the first run after Lena withdrew insurer delivery d2"

@@ -83,3 +83,29 @@ def test_a_personal_column_is_not_named_for_sharing_a_name_with_a_key(sandbox):
     sandbox.write("models/staff_rules.yml", declared)
     result = sandbox.publish().ok()
     assert (result.json["open_exceptions"], "Quillon" in all_that_is_recorded(sandbox, result)) == (1, False)
+
+
+def test_a_line_whose_group_and_person_are_swapped_blocks_and_a_group_that_is_a_city_is_shown(sandbox):
+    people = [column(name, personal=True) for name in ("payer", "city")]
+    sandbox.feed("till", dataset("paid", ["id", column("day", "date"), "clinic", *people, money()]))
+    sandbox.current(
+        "till", "paid", position={"domain": "fees", "date": "day", "by": ["clinic"], "sums": ["amount_minor"]}
+    )
+    config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id', 'clinic']}}) }}"
+    sandbox.write("tests/large.sql", config + "select id, clinic from {{ ref('paid') }} where amount_minor > 500")
+
+    def publish(name, *lines):
+        sandbox.deliver(
+            "till",
+            name,
+            {"paid": "id,clinic,payer,city,amount,day\n" + "".join(f"{line},2026-09-14\n" for line in lines)},
+        )
+        return sandbox.publish()
+
+    publish("d1", "1,York,Ida Invented,York,1.00").ok()
+    publish(
+        "d2", "2,York,Ida Invented,York,9.00", "3,New Malden,Sam Sample,York,1.00", "4,Hull,Al Sample,York,1.00"
+    ).ok()
+    assert [each.subject["clinic"] for each in sandbox.books.exceptions()] == ["York"]
+    result = publish("d3", "5,Fay Fictive,York,Hull,1.00")
+    assert (result.codes, "Fictive" in all_that_is_recorded(sandbox, result)) == (["GATE_FAILED"], False)

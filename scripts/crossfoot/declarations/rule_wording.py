@@ -10,7 +10,7 @@ from crossfoot.declarations.rules import sides
 CLAIMS_OF_DBT = {
     "not_null": "No {} is empty.",
     "unique": "No {} comes twice.",
-    "accepted_values": "Each {} is one of those agreed.",
+    "accepted_values": "Each {} is one of those listed.",
     "relationships": "Each {} is known in the table that it refers to.",
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import product
 
 from crossfoot.base.sql import identifier, literal
 from crossfoot.dbt_bridge.catalogue import Catalogue
@@ -40,18 +41,38 @@ def columns_of_personal_values(
 def groups_that_name_somebody(
     connection: Connection, catalogue: Catalogue, node: str, groups: Iterable[str], released: Callable[[], list[str]]
 ) -> list[str]:
-    """Those of a position's text columns with a new value that is somebody's. One word may be a place's too."""
+    """Those of a position's text columns with a new value that seems somebody's. One word may be a place's too."""
     if catalogue.ancestors(node).isdisjoint(catalogue.personal):
         return []
     found = []
     for name in groups:
-        may_be_one = f"{identifier(name)} like '% %' or {identifier(name)} like '%@%'"
-        query = f"select distinct {identifier(name)} as v from {catalogue.nodes[node].relation_name} where {may_be_one}"
-        values = {row["v"] for row in connection.query(query)}
-        new = values and values - {*released(), *_listed_values(catalogue, node)}
-        if _personal_among(connection, catalogue, node, sorted(new)[:ROWS_SAMPLED]):
+        query = f"select distinct {identifier(name)} as v from {catalogue.nodes[node].relation_name}"
+        known = {*released(), *_listed_values(catalogue, node)}
+        new = sorted({row["v"] for row in connection.query(query) if row["v"]} - known)
+        phrases = [value for value in new if " " in value or "@" in value][:ROWS_SAMPLED]
+        if _personal_among(connection, catalogue, node, phrases) or (
+            new and known and _has_changed_places(connection, catalogue, node, new[:ROWS_SAMPLED], known)
+        ):
             found.append(name)
     return found
+
+
+def _has_changed_places(
+    connection: Connection, catalogue: Catalogue, node: str, new: list[str], known: Collection[str]
+) -> bool:
+    """Whether a new group's records have a known group in a personal column, and no other record has it there."""
+    listed, groups = ", ".join(literal(_spelled(value)) for value in new), {*map(_spelled, known)}
+    for dataset in catalogue.datasets_behind(node):
+        source = catalogue.sources[dataset.label].relation_name
+        texts = [each.name for each in dataset.columns if each.data_type == "varchar"]
+        personal = [name for name in texts if name in dataset.personal]
+        for pair in product((name for name in texts if name not in personal), personal):
+            group, cell = map(_spelled_in_sql, pair)
+            beside = f"select {cell} as v from {source} where {group} in ({listed})"
+            elsewhere = f"select {cell} from {source} where not coalesce({group} in ({listed}), false)"
+            if groups.intersection(row["v"] for row in connection.query(f"{beside} except {elsewhere}")):
+                return True
+    return False
 
 
 def _listed_values(catalogue: Catalogue, node: str) -> Iterator[str]:
@@ -74,13 +95,17 @@ def _spelled(text: str) -> str:
     return text.lower().replace(" ", "_")
 
 
+def _spelled_in_sql(column: str) -> str:
+    return f"replace(lower(cast({identifier(column)} as varchar)), ' ', '_')"
+
+
 def _personal_among(connection: Connection, catalogue: Catalogue, node: str, texts: Iterable[str]) -> set[str]:
     listed, found = ", ".join(literal(_spelled(text)) for text in texts), set[str]()
     for unique_id in {node, *catalogue.ancestors(node)} & {*catalogue.personal} if listed else ():
         relation = catalogue.named(unique_id).relation_name
         for column in connection.columns(relation) if relation else ():
             if column.lower() in catalogue.personal[unique_id]:
-                value = f"replace(lower(cast({identifier(column)} as varchar)), ' ', '_')"
+                value = _spelled_in_sql(column)
                 rows = connection.query(f"select distinct {value} as v from {relation} where {value} in ({listed})")
                 found.update(row["v"] for row in rows)
     return found

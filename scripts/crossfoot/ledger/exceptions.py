@@ -295,7 +295,11 @@ class Exceptions(Queries):
     def events_of(self, keys: list[str]) -> dict[str, list[PastEvent]]:
         # A run's event carries on the name of whoever has the exception in hand, who did not make it.
         hidden = "if(run_id is null, person, null) as person, if(run_id is null, reason, null) as reason"
-        query = f"select * replace ({hidden}) from {EVENTS_OF_KEYS} order by entry, line"
+        # What ended it may have been a delivery that is now withdrawn.
+        remedies = "from notices where topic = 'remedy' and notices.run_id = exception_events.run_id"
+        after = f"(select 'it came back in the first run after ' || min(message[instr(message, ': ') + 2:]) {remedies})"
+        cause = f"if(event = 'reopened', {after}, cause) as cause"
+        query = f"select * replace ({hidden}, {cause}) from {EVENTS_OF_KEYS} order by entry, line"
         found: dict[str, list[PastEvent]] = {}
         for event in self._all(PastEvent, query, keys):
             found.setdefault(event.key, []).append(event)

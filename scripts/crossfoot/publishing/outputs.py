@@ -124,7 +124,7 @@ def _personal_value_in_the_ledger(
     if groups := groups_that_name_somebody(connection, catalogue, node, texts, released):
         return Failure(
             "GATE_FAILED",
-            f"{publication.name} has a new {' and '.join(groups)} that is also a `personal` value, which the ledger "
+            f"{publication.name} has a new {' and '.join(groups)} that may be a `personal` value, which the ledger "
             "would keep. Have the record corrected or, if the value is right, list it in an `accepted_values` test of "
             "that column",
         )

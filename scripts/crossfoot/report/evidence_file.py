@@ -114,7 +114,8 @@ def _json(value: object) -> bytes:
 def _before_it(ledger: Ledger, signoff: Signoff, words: Wording) -> list[str]:
     """The period's earlier sign-offs, and each time that a signer sent it back."""
     earlier = {
-        each.signoff: f"{each.person} signed the period before, on {words.time(each.signed_at)}: receipt {each.signoff}"
+        each.signoff: f"{each.person} had already signed this period, on {words.time(each.signed_at)}: "
+        + f"receipt {each.signoff}"
         + (", since revoked." if each.status == "revoked" else ". Its evidence says whether anything moved after it.")
         for each in ledger.signoffs.states(signoff.domain, signoff.period)
         if each.period == signoff.period

@@ -257,7 +257,7 @@ def _sources(sources: list[Row]) -> list[Block]:
     rows: list[list[Cell]] = [
         [
             plain(each["source"]),
-            Text(each["delivery"] or "", note="held back" if each["held"] else ""),
+            Text(each["delivery"] or "", note=_doubts_of_a_source(each)),
             _day(each["through"]) if each["through"] else Text("It has no date of its own", "warn"),
         ]
         for each in sources
@@ -266,6 +266,11 @@ def _sources(sources: list[Row]) -> list[Block]:
         Text(f"In {plain(each['source'])}, {one}", "warn") for each in sources for one in each.get("waivers", [])
     ]
     return [Table(["Source", "Last delivery", "Its date"], rows), *waivers] if rows else []
+
+
+def _doubts_of_a_source(source: Row) -> str:
+    packed = source.get("packed") and f"the sender gave no digest for {source['packed']:,} of its deliveries"
+    return "; ".join(filter(None, [source["held"] and "held back", packed]))
 
 
 def signed_statements(items: dict[str, list[Row]], signoff: Signoff, words: Wording) -> list[Section]:
@@ -373,8 +378,8 @@ def what_has_moved(
         listed = [_as_listed(vars(each), account.signoff) for each in named]
         blocks += _exceptions(listed, words, lambda key: "") if listed else []
     if account.signoff.status == "signed_again":
-        stops = Text("This stops at the next sign-off of the period, which shows what has moved after it.", "quiet")
-        return [Section("What had moved when it was signed again", [*blocks, stops])]
+        stops = Text("All this is as it stood at the period's next sign-off, which shows what came after.", "quiet")
+        return [Section("What had moved when it was signed again", [stops, *blocks])]
     if account.signoff.status == "revoked" and blocks:
         stops = Text("Nothing is compared with a revoked sign-off, so its totals are not shown as moved.", "quiet")
         return [Section("The records that had moved when it was revoked", [*blocks, stops])]

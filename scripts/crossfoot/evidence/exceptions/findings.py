@@ -12,7 +12,7 @@ from crossfoot.evidence import holes
 from crossfoot.evidence.exceptions.basis import what_it_compares
 from crossfoot.evidence.exceptions.events import Grounds, describe_rules
 from crossfoot.evidence.exceptions.gate_failures import gate_failure
-from crossfoot.evidence.exceptions.personal_values import add_withdrawn_values
+from crossfoot.evidence.exceptions.personal_values import add_withdrawn_values, take_signed_groups
 from crossfoot.evidence.exceptions.rule_rows import take_rows
 from crossfoot.evidence.exceptions.swapped_columns import withhold_swapped_cells
 from crossfoot.intake.feed_receipt import Receipt
@@ -55,6 +55,7 @@ def record_findings(
         connection.fetch(f"select * from {catalogue.nodes[FINDINGS_MODEL].relation_name}", db, "result")
         swapped = withhold_swapped_cells(db, store, catalogue, landing)
         rejected = _take_delivery_findings(ledger)
+    take_signed_groups(ledger, catalogue)
     add_withdrawn_values(db, store, catalogue, landing.history)
     outcomes: dict[str, str] = {}
     for rule in catalogue.rules:

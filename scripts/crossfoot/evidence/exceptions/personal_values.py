@@ -14,6 +14,7 @@ from crossfoot.dbt_bridge.record_columns import copies_in, own_sql
 from crossfoot.declarations.datasets import Dataset
 from crossfoot.evidence.exceptions.own_names import add_cells_with_their_own_name
 from crossfoot.intake.history import History
+from crossfoot.ledger.ledger import Ledger
 from crossfoot.store import Store
 from crossfoot.store.connection import Connection
 
@@ -72,6 +73,13 @@ def find_personal_values(
     return Found({row["name"] for row in found}, throughout)
 
 
+def take_signed_groups(ledger: Ledger, catalogue: Catalogue) -> None:
+    """A branch that the ledger names in every total is no secret, although it is also somebody's city."""
+    positions = [each for each in catalogue.publications if each.position] if catalogue.personal else []
+    values = [value for each in positions for value in ledger.positions.group_values(each.name) if value]
+    ledger.db.execute("create or replace table signed_groups as select lower(unnest(?::varchar[]))", [values])
+
+
 def add_withdrawn_values(db: DuckDBPyConnection, store: Store, catalogue: Catalogue, history: History) -> None:
     """A source leaves out a withdrawn delivery, and a memo elsewhere may still name its people."""
     for label in catalogue.sources.keys() & history.shapes.keys():
@@ -104,5 +112,9 @@ def _add(
     for name in names:
         if name.lower() in catalogue.personal[unique_id]:
             connection.fetch(f"select distinct {identifier(name)} as secret from {table}", db, "secrets")
-            db.execute("insert into personal_values select ?, ?, secret from secrets", [unique_id, name.lower()])
+            db.execute(
+                "insert into personal_values select ?, ?, secret from secrets "
+                "where lower(secret::varchar) not in (from signed_groups)",
+                [unique_id, name.lower()],
+            )
     db.execute("drop table if exists secrets")

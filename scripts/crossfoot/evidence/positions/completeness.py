@@ -32,6 +32,8 @@ class Completeness:
     through: date | None
     """The day of its newest data, if its manifest or its name tells. The time of an import does not."""
     missing: list[str]
+    packed: int = 0
+    """How many deliveries had their digests made here, which proves nothing of their transfer."""
 
 
 def completeness(
@@ -107,7 +109,8 @@ def completeness(
     ]
     found = [each for each in ledger.exceptions.of_rule(feed.rule, OPEN) if each.finding == "hole"]
     missing += [str(hole.detail) for hole in found if _may_hold(holes.delivery_of(hole), placed, start, end + CLOSING)]
-    return Completeness(deliveries[-1].delivery, reached and reached.astimezone(feed.zone).date(), missing)
+    packed = 0 if feed.is_captured else sum(each.packed for each in deliveries)
+    return Completeness(deliveries[-1].delivery, reached and reached.astimezone(feed.zone).date(), missing, packed)
 
 
 def is_a_slow_list(feed: Feed) -> bool:

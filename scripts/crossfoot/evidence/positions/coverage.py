@@ -31,6 +31,7 @@ class Reach(Record):
     delivery: str | None = None
     through: date | None
     held: bool = False
+    packed: int = 0
     waivers: list[str] = field(default_factory=list)
     """Each `skip`, `allow`, `withdraw` and `reread` of the feed since the period began."""
 
@@ -77,7 +78,14 @@ def coverage(
             found.missing.append(f"{first_few(waiting)} waits in the inbox of {name}")
         waivers = _waivers(ledger, name, period, run)
         found.sources.append(
-            Reach(source=name, delivery=state.delivery, through=state.through, held=is_held, waivers=waivers)
+            Reach(
+                source=name,
+                delivery=state.delivery,
+                through=state.through,
+                held=is_held,
+                packed=state.packed,
+                waivers=waivers,
+            )
         )
         found.missing += state.missing
         up_to = None if is_a_slow_list(declared[name]) else compared_up_to.get(name)

@@ -77,7 +77,8 @@ def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
     if len(lines) == 1:
         times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
         gone = Text(f"No longer in the period{times}", note="It may now have another date")
-        return [f"Added{times}" if lines[0]["side"] == "now" else gone, said(now, list(now))]
+        come = Text(f"Added{times}", note="It is new, or had another date")
+        return [come if lines[0]["side"] == "now" else gone, said(now, list(now))]
     differing = [name for name in now if was.get(name) != now[name]]
     others = [plain(name) for name in lines[0]["differs"] if name not in now]
     notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]
