@@ -10,6 +10,7 @@ import shutil
 import sys
 import tarfile
 import tempfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,6 +114,13 @@ def crossfoot(*arguments, cwd=REPO, env=None, before=None):
 
 def dbt(*arguments, cwd, env=None):
     return Running("dbt", arguments, cwd, env).result()
+
+
+def part_of_the_evidence(box, receipt, name):
+    with tempfile.TemporaryDirectory() as folder:
+        box.books.export_evidence(receipt, Path(folder, "evidence.zip"))
+        with zipfile.ZipFile(Path(folder, "evidence.zip")) as file:
+            return file.read(name).decode()
 
 
 def as_csv(rows):

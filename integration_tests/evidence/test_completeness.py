@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from harness import column, dataset, money
+from harness import column, dataset, money, part_of_the_evidence
 
 pytestmark = pytest.mark.stories
 ROLES = "domain,role,person,may_sign\n*,lead,Lena,true\n"
@@ -79,3 +79,36 @@ def test_the_day_before_a_window_has_no_bridge_of_what_the_cut_off_took_from_it(
     sandbox.publish("--vars", "{crossfoot_business_day: {timezone: Asia/Kolkata, cutoff: '23:45'}}").ok()
     totals = {each.day.day: each.to_business_day[-1].amount_minor for each in sandbox.books.bridges().bridges}
     assert totals == {15: 100, 16: 100, 17: 100}
+
+
+def test_a_record_crosses_a_months_end_by_its_business_days_before_or_after_signing(sandbox):
+    sandbox.write("seeds/crossfoot_roles.csv", ROLES)
+    times = {
+        "gateway": ("08-31T21:55", "08-31T23:58", "08-31T10:00"),
+        "books": ("08-31T22:05", "09-01T00:02", "08-31T10:00"),
+    }
+    for feed, own in times.items():
+        sandbox.feed(feed, dataset("paid", ["id", column("paid_at", "timestamptz"), money()]))
+        lines = "".join(f"{n},2026-{at}:00+05:30,{n}.00\n" for n, at in enumerate(own, 1))
+        sandbox.deliver(feed, "d1", {"paid": f"id,paid_at,amount\n{lines}"})
+    sandbox.current("gateway", "paid", "charges")
+    dated = "select *, {{ crossfoot.business_date('paid_at') }} as day "
+    dated += "from {{ crossfoot.current_version(source('books', 'paid')) }}"
+    sandbox.model("takings", dated, publish=True, position={"domain": "fees", "date": "day", "sums": ["amount_minor"]})
+    arguments = {"compare_to": "ref('charges')", "key": ["id"], "columns": ["amount_minor"], "event_time": "paid_at"}
+    rule = {"crossfoot.records_match": {"arguments": arguments}}
+    sandbox.write("models/rules.yml", {"models": [{"name": "takings", "data_tests": [rule]}]})
+
+    def publish():
+        cutoff = "{crossfoot_business_day: {timezone: Asia/Kolkata, cutoff: '22:00'}}"
+        return sandbox.publish("--vars", cutoff).ok().json["run_id"]
+
+    signed = sandbox.books.signoff("fees", "2026-08", by="Lena", run=publish())
+    assert [(each["target_day"], each["amount_minor"]) for each in signed.crossings] == [("2026-09-01", 100)]
+    assert sandbox.books.signoff_account(signed.signoff).crossings_since == []
+    sandbox.deliver("gateway", "d2", {"paid": "id,paid_at,amount\n3,2026-09-02T10:00:00+05:30,3.00\n"})
+    publish()
+    (later,) = sandbox.books.signoff_account(signed.signoff).crossings_since
+    assert (str(later["source_day"]), later["amount_minor"]) == ("2026-09-02", 300)
+    page = part_of_the_evidence(sandbox, signed.signoff, "index.html")
+    assert "3.00" in page.partition("What has moved since")[2]

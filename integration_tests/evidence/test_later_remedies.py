@@ -2,12 +2,11 @@
 
 import csv
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
 
-from harness import column, dataset, money
+from harness import column, dataset, money, part_of_the_evidence
 
 pytestmark = pytest.mark.stories
 HEADER = "id,day,payer,memo,amount\n"
@@ -29,14 +28,6 @@ def clinic(sandbox):
     sandbox.run_id = sandbox.publish().ok().json["run_id"]
     sandbox.receipt = sandbox.books.signoff("fees", "2026-09", by="Lena", run=sandbox.run_id).signoff
     return sandbox
-
-
-def part_of_the_evidence(box, receipt, name):
-    path = box.root / f"{receipt}.zip"
-    if not path.exists():
-        box.books.export_evidence(receipt, path)
-    with zipfile.ZipFile(path) as file:
-        return file.read(name).decode()
 
 
 def test_another_datasets_person_is_withheld_from_signed_rows_and_erasing_them_corrects_none(clinic):
@@ -356,6 +347,7 @@ def test_a_memo_with_a_word_of_a_name_is_withheld_on_its_own_record_and_after_an
     clinic.deliver("book", "d2", {"paid": HEADER + lines})
     receipt = clinic.books.signoff("fees", "2026-09", by="Lena", run=clinic.publish().ok().json["run_id"]).signoff
     said = clinic.run("signoffs", "--json").out
+    assert "Found in id n0" in said
     assert [text in said for text in ("BLENKINSOP", "Kowalczyk cat", "York fair")] == [False, True, True]
 
     notices = clinic.ask("erase", "book.paid", "--key", "id=n1", *WHO)["notices"]

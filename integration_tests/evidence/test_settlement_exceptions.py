@@ -1,13 +1,12 @@
 """A batch and its credit are one exception, and either may go on to be part of another."""
 
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
 from python_calamine import CalamineWorkbook
 
-from harness import column, dataset, money
+from harness import column, dataset, money, part_of_the_evidence
 
 pytestmark = pytest.mark.stories
 HEADER = "id,reference,day,amount\n"
@@ -104,9 +103,8 @@ def test_a_sign_off_lists_what_the_sides_put_in_different_months_and_is_not_made
     signed = sign()
     found = [(each["source_day"], each["target_day"], each["amount_minor"]) for each in signed.crossings]
     assert found == [("2026-08-31", "2026-09-01", 30000)]
-    till.books.export_evidence(signed.signoff, till.root / "evidence.zip")
-    with zipfile.ZipFile(till.root / "evidence.zip") as file:
-        assert "31 Aug 2026 in batches; 1 Sep 2026 in credits" in file.read("index.html").decode().replace("\xa0", " ")
+    page = part_of_the_evidence(till, signed.signoff, "index.html")
+    assert "31 Aug 2026 in batches; 1 Sep 2026 in credits" in page.replace("\xa0", " ")
 
     till.books.acknowledge(signed.exceptions[0].key, by="Lena")
     rules = till.root / "models/credits.yml"

@@ -1,11 +1,10 @@
 """What a sign-off says of all that happens after it, beside its own records."""
 
 import re
-import zipfile
 
 import pytest
 
-from harness import column, dataset, money
+from harness import column, dataset, money, part_of_the_evidence
 
 pytestmark = pytest.mark.stories
 HEADER = "id,day,amount\n"
@@ -39,10 +38,7 @@ def sign(box):
 
 
 def index_of_the_evidence(box):
-    (box.root / "evidence.zip").unlink(missing_ok=True)
-    box.books.export_evidence(box.receipt, box.root / "evidence.zip")
-    with zipfile.ZipFile(box.root / "evidence.zip") as file:
-        return file.read("index.html").decode().replace("\u2060", "")
+    return part_of_the_evidence(box, box.receipt, "index.html").replace("\u2060", "")
 
 
 def since_signing(box):
@@ -145,7 +141,7 @@ def test_a_record_that_fails_in_another_currency_is_said_to(vet):
 def test_the_evidence_says_who_signed_before_when_each_acceptance_was_made_and_what_has_no_date(vet):
     config = "{{ config(severity='warn', meta={'crossfoot': {'owner': 'lead', 'key': ['id']}}) }}"
     first, page = vet.receipt, index_of_the_evidence(vet)
-    assert ("had already signed" in page, "It has no date" in page.partition("What was checked")[0]) == (
+    assert ("had already signed" in page, "no date, so" in page.partition("What was checked")[0]) == (
         False,
         False,
     )
@@ -154,7 +150,7 @@ def test_the_evidence_says_who_signed_before_when_each_acceptance_was_made_and_w
     vet.receipt = sign(vet)
     page, (accepted,) = index_of_the_evidence(vet), vet.books.signoffs()[0].exceptions
     assert re.search(rf"Lena had already signed this period, on [^<]+: receipt {first}\.", page)
-    assert page.count("It has no date, so it is listed with every period") == 1
+    assert page.count("Its rule gives it no date, so it is listed with every period") == 1
     assert accepted.accepted_at == vet.books.exception(vet.key).events[1].recorded_at
     assert "Accepted by Lena on " in page
 

@@ -82,6 +82,7 @@ def test_a_personal_column_is_not_named_for_sharing_a_name_with_a_key(sandbox):
     }
     sandbox.write("models/staff_rules.yml", declared)
     result = sandbox.publish().ok()
+    assert sandbox.books.exceptions()[0].detail is None
     assert (result.json["open_exceptions"], "Quillon" in all_that_is_recorded(sandbox, result)) == (1, False)
 
 

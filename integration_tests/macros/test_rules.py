@@ -466,7 +466,11 @@ def test_a_side_that_stalls_is_not_waited_for_beyond_carry_days(result):
 )
 def test_a_record_on_different_days_agrees_and_is_bridged(result):
     assert result.failed() == []
-    assert result.of_kind("moved", "id", "_source_day", "_target_day") == [("a", "2026-09-13", "2026-09-14")]
+    # The cut-off puts both in the source's 14th, so one differs in its calendar day and one in its business day.
+    assert result.of_kind("moved", "id", "_source_day", "_target_day", "event_date", "_target_date") == [
+        ("a", "2026-09-13", "2026-09-14", "2026-09-14", "2026-09-14"),
+        ("b", "2026-09-13", "2026-09-13", "2026-09-14", "2026-09-13"),
+    ]
     assert result.unexplained() == {}
 
 

@@ -5,7 +5,7 @@
         + (['_owner_by'] if has_owner else [])
         + ['_kind', '_failed']
         + ['_source_day', '_source_currency', '_source_count', '_source_amount']
-        + ['_target_day', '_target_currency', '_target_count', '_target_amount']
+        + ['_target_day', '_target_currency', '_target_count', '_target_amount', '_target_date']
     ) }}
 {% endmacro %}
 

@@ -37,6 +37,9 @@ where
     {%- if comparison.event_time %}
     or {{ source_dates.calendar }} is distinct from {{ target_dates.calendar }}
     {%- endif %}
+    {%- if source_dates.business != source_dates.calendar %}
+    or {{ source_dates.business }} is distinct from {{ target_dates.business }}
+    {%- endif %}
     {%- if first_day %}
     or {{ source_dates.business }} < {{ first_day }}
     {%- endif %}
@@ -90,7 +93,7 @@ case
     {%- for field in comparison.fields if field.tolerance %}
     when _source{{ field.alias }} <> _target{{ field.alias }} then 'rounding'
     {%- endfor %}
-    when _source_day is distinct from _target_day then 'moved'
+    when _source_day is distinct from _target_day or _source_date is distinct from _target_date then 'moved'
     else 'agrees'
 end
 {% endmacro %}
@@ -155,6 +158,7 @@ end
             ~ crossfoot.whole_number('(case when _has_one_currency then _target_sum else 0 end - _source_sum)') ~ ' end',
         'currency': 'cast(coalesce(_source_currency, _target_currency) as varchar)',
         'event_date': 'coalesce(_source_date, _target_date)',
+        '_target_date': '_target_date',
         '_detail': crossfoot.record_detail(comparison),
         '_owner_by': '_owner_by',
         '_kind': '_kind',

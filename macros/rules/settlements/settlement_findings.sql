@@ -45,7 +45,7 @@ select
         {#- Money does not come long before its batch. A reference that was used again must not hide an unpaid one. #}
         when _target_day < _source_day - interval '{{ within_days }}' day then 'changed'
         when _target_amount <> _source_amount then 'rounding'
-        when _source_day is distinct from _target_day then 'moved'
+        when _source_day is distinct from _target_day or _source_date is distinct from _target_date then 'moved'
         else 'agrees'
     end as _kind,
     _source_item is not null and _shown <> 'target' as _has_source,
@@ -129,6 +129,7 @@ from (
         'delta_minor': crossfoot.whole_number(delta),
         'currency': 'cast(case when _has_source then _source_currency else _target_currency end as varchar)',
         'event_date': 'case when _has_source then _source_date else _target_date end',
+        '_target_date': 'case when _has_target then _target_date end',
         '_detail': crossfoot.settlement_detail(),
         '_owner_by': 'coalesce(case when _has_target then _target_owner_by end, case when _has_source then _source_owner_by end)',
         '_counted': crossfoot.settlement_records(terms),

@@ -85,7 +85,7 @@ def list_exceptions(books: Books, found: list[ExceptionRecord], limit: int | Non
                 e.key,
                 e.status,
                 (now() - e.first_seen).days,
-                books.money(e.delta_minor or None, e.currency),
+                books.money(e.delta_minor or None, e.currency) or _in_count(e),
                 e.owner,
                 e.rule,
                 e.subject,
@@ -138,6 +138,12 @@ def show(books: Books, key: str, as_json: bool) -> None:
     ]
     history.sort(key=lambda row: row[0])
     output.table(["when", "event", "by", "reason"], history)
+
+
+def _in_count(exception: ExceptionRecord) -> str:
+    """Two currencies' counts of one group differ in nothing else."""
+    of_currency = f" of {exception.currency}" if exception.currency else ""
+    return f"{exception.delta_count:+,} in count{of_currency}" if exception.delta_count else ""
 
 
 def _confirm(decided: Decided, as_json: bool) -> None:

@@ -5,7 +5,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
-from crossfoot.base.records import JsonObject, Record
+from crossfoot.base.money import plain_number
+from crossfoot.base.records import JsonObject, Record, as_plain
 from crossfoot.base.sql import render
 from crossfoot.ledger.exceptions import Difference
 from crossfoot.ledger.runs import Run
@@ -113,7 +114,7 @@ class CarriedItems(Line):
 
 
 class MonthCrossing(Line):
-    """Records that agree, and that the two sides date in different months. The amount is the target's."""
+    """Records that agree, and whose business days on the two sides are in different months."""
 
     kind = "month_crossings"
     is_bulky = True
@@ -124,6 +125,10 @@ class MonthCrossing(Line):
     records: int
     amount_minor: Decimal | None
     examples: list[str]
+
+
+def as_signed(items: CarriedItems | MonthCrossing) -> JsonObject:
+    return {**as_plain(items), "amount_minor": None if items.amount_minor is None else plain_number(items.amount_minor)}
 
 
 class CurrentRule(RuleDefinition):

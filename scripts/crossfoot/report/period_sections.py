@@ -69,12 +69,13 @@ def what_is_signed(
     unchecked += _stopping_early(signed)
     with_exceptions = {each.rule for each in signed.exceptions}
     listed = [_as_listed(vars(each), signed) for each in signed.exceptions]
+    crossing = _crossings(signed.crossings or [], signed, words)
     rules = _rules(signed.rules, with_exceptions) if signed.rules else Text("No rule bears on these figures.", "warn")
     return [
         Section("Figures", [*_figures(signed, without_a_total, words)] or [Text("The period has no records.")]),
         Section("What was not checked", [*unchecked, *_carried(signed.carried or [], words)]),
         Section("Exceptions", _exceptions(listed, words, address_of, signed.at_stake)),
-        *_crossings(signed, words),
+        *([Section("Across the month's end", crossing)] if crossing else []),
         *([] if signed.rules is None else [Section("What was checked", [rules, *_sources(signed.sources or [])])]),
     ]
 
@@ -138,7 +139,7 @@ def _carried(carried: list[Row], words: Wording) -> list[Block]:
     )
 
 
-def _crossings(signed: Review | Signoff, words: Wording) -> list[Section]:
+def _crossings(found: list[Row], signed: Review | Signoff, words: Wording) -> list[Block]:
     sides = {each["rule"]: spoken(each.get("sides")) or ("the source", "the target") for each in signed.rules or []}
     rows: list[list[Cell]] = [
         [
@@ -150,11 +151,11 @@ def _crossings(signed: Review | Signoff, words: Wording) -> list[Section]:
             words.figure(each["records"]),
             words.figure(each["amount_minor"], each["currency"]) if each["currency"] else "",
         ]
-        for each in signed.crossings or []
+        for each in found
     ]
-    said = Text("These agree, so they are no exceptions. But the sides date them in different calendar months.", "warn")
+    said = Text("These agree, so they are no exceptions. But the sides date them in different months.", "warn")
     table = Table(["Rule", "Dated", "Records", "Amount"], rows, {"Records", "Amount"})
-    return [Section("Across the month's end", [said, table])] if rows else []
+    return [said, table] if rows else []
 
 
 def _day(day: date | str) -> str:
@@ -197,7 +198,7 @@ def _exceptions(
                             [
                                 describe(row, words, row["sides"]),
                                 plain(row["rule"]).capitalize(),
-                                row["is_undated"] and "It has no date, so it is listed with every period",
+                                row["is_undated"] and "Its rule gives it no date, so it is listed with every period",
                             ],
                         )
                     ),
@@ -367,6 +368,7 @@ def what_has_moved(
         ]
         headings = ["Earlier change, since undone or replaced", f"Record of {plain(model)}", "First in run"]
         blocks += [Table(headings, undone, total=len(records))] if undone else []
+    blocks += _crossings(account.crossings_since, account.signoff, words)
     blocks += [Text(each, "warn") for each in account.remedies_since]
     if since := account.signoff.exceptions_since:
         described = {each.key for each in account.exceptions_since}

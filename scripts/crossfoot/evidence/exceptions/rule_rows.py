@@ -68,7 +68,7 @@ def take_rows(
     # A time that nobody is shown is as often the load's or the run's as the record's.
     accepted = [n for n in own if n in (*shown.subject, *described) or not types[columns[n]].startswith("TIMESTAMP")]
     if add_counted_records(db, connection, catalogue, test):
-        columns = {"_detail": "_named"} | columns | {"_members": "_members", "_counted": "_counted"}
+        columns |= {name: name for name in ("_members", "_counted", "_named")}
         accepted.append("_members")
     context: Row = {"rule": rule.name, "columns": columns, "pairs": pairs, "described": described, "owner_by": owner_by}
     context |= {"shown": shown, "accepted": sorted(accepted), "personal": personal, "withheld": WITHHELD}

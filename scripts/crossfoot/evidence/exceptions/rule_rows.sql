@@ -62,6 +62,8 @@
         {%- for name in shown.subject %}, {{ name | literal }} || coalesce(' = ''' || replace({{ part(name) }}, '''', '''''') || '''', ' is empty'){% endfor -%}
     )
 {% endset %}
+{# Business days, which are what people sign. The legs of a bridge have calendar days. #}
+{% set event_date, target_date = standard('event_date', 'date'), column('_target_date', 'date') %}
 insert into findings (
     rule, subject, label, finding, failed, detail, measure, source_value, target_value, delta_count, delta_minor, currency,
     event_date, owner, owner_by, identity, record_columns, values_digest, other_date, counted, contest
@@ -72,7 +74,7 @@ select
     {{ label }},
     {{ column('_kind') }},
     coalesce({{ column('_failed', 'boolean') }}, true),
-    {{ value('_detail') }},
+    coalesce({{ value('_detail') }}, {{ column('_named') }}),
     {{ column('_measure') }},
     {% for side, absent in [('source', 'extra'), ('target', 'missing')] %}
     case when {{ column('_kind') }} is distinct from '{{ absent }}' then {{ differing(side) }} end,
@@ -80,15 +82,13 @@ select
     {{ whole('delta_count') }},
     {{ whole('delta_minor') }},
     {{ standard('currency') }},
-    {{ standard('event_date', 'date') }},
+    {{ event_date }},
     {{ 'null' if '_owner' in personal else column('_owner') }},
     {{ column('_owner_by' if '_owner_by' in columns else owner_by) }},
     {{ subject(column) if personal or found_in else 'null' }},
     {% if shown.record == shown.subject and not shown.is_told_by_row %}null{% else %}[{{ shown.record | map('literal') | join(', ') }}]{% endif %},
     {{ digest }},
-    case when {{ column('_target_day', 'date') }} <> {{ column('_source_day', 'date') }} and {{ standard('event_date', 'date') }} is not null
-        then {{ column('_target_day', 'date') }}
-    end,
+    case when {{ target_date }} <> {{ event_date }} then {{ target_date }} end,
     {{ column('_counted') if '_counted' in columns or not is_counting else "''" }},
     {{ column('_contest') }}
 from result
@@ -100,9 +100,9 @@ insert into waiting select {{ rule | literal }}, _waiting_day, _waiting_records 
 
 {% if '_source_count' in columns %}
 insert into crossing
-select {{ rule | literal }}, _source_day, _target_day, _target_currency, _target_amount, {{ label }}
+select {{ rule | literal }}, {{ event_date }}, {{ target_date }}, {{ standard('currency') }}, coalesce(_target_amount, _source_amount), {{ label }}
 from result
-where _kind in ('moved', 'rounding') and date_trunc('month', _source_day::date) <> date_trunc('month', _target_day::date);
+where _kind in ('moved', 'rounding') and date_trunc('month', {{ event_date }}) <> date_trunc('month', {{ target_date }});
 
 {% for side, sign in [('source', -1), ('target', 1)] %}
 {% set direction = "case _kind when 'total' then 1 when 'to_next_day' then -1 else " ~ sign ~ ' end' %}

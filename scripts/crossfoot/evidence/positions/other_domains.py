@@ -32,7 +32,10 @@ def readable_domains(ledger: Ledger, held: list[str] | None) -> list[str] | None
 def account_for(ledger: Ledger, number: int, domains: Sequence[str] | None) -> SignoffAccount:
     account = account_of(ledger, number)
     readable = [each for each in account.exceptions_since if domains is None or each.domain in domains]
-    return replace(account, signoff=as_seen_from(ledger, account.signoff, domains), exceptions_since=readable)
+    signoff, crossings = as_seen_from(ledger, account.signoff, domains), account.crossings_since
+    return replace(
+        account, signoff=signoff, exceptions_since=readable, crossings_since=_only_counted(ledger, crossings, domains)
+    )
 
 
 def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) -> Signed:
@@ -46,12 +49,14 @@ def as_seen_from(ledger: Ledger, signed: Signed, domains: Sequence[str] | None) 
         blanks = {name: None for name in WITHHELD_FIELDS if hasattr(exception, name)}
         return replace(exception, subject={"withheld": f"it needs a role in {domain}"}, **blanks)
 
-    def only_counted(items: list[JsonObject] | None) -> list[JsonObject]:
-        blanks: JsonObject = {"examples": [], "amount_minor": None, "currency": None}
-        return [each if domain_of.get(each["rule"]) in domains else each | blanks for each in items or []]
-
-    carried, crossings = only_counted(signed.carried), only_counted(signed.crossings)
+    carried, crossings = (_only_counted(ledger, each or [], domains) for each in (signed.carried, signed.crossings))
     at_stake = signed.at_stake if all(domain_of.get(each.rule) in domains for each in signed.exceptions) else None
     return replace(
         signed, exceptions=[*map(seen, signed.exceptions)], carried=carried, crossings=crossings, at_stake=at_stake
     )
+
+
+def _only_counted(ledger: Ledger, items: list[JsonObject], domains: Sequence[str] | None) -> list[JsonObject]:
+    domain_of = {each.rule: each.domain for each in ledger.rules.history()} if items else {}
+    blanks: JsonObject = {"examples": [], "amount_minor": None, "currency": None}
+    return [each if domains is None or domain_of.get(each["rule"]) in domains else each | blanks for each in items]

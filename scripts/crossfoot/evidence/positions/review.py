@@ -6,7 +6,6 @@ from pathlib import Path
 
 from crossfoot.base.failures import RefusedError, UsageError
 from crossfoot.base.machine import now
-from crossfoot.base.money import plain_number
 from crossfoot.base.records import JsonObject, Record, as_plain, digest
 from crossfoot.declarations.feeds import Feed
 from crossfoot.declarations.matching import rule_of
@@ -22,7 +21,7 @@ from crossfoot.evidence.positions.totals import without_a_total
 from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
 from crossfoot.ledger.positions import PeriodTotal
-from crossfoot.ledger.rules import CarriedItems, MonthCrossing
+from crossfoot.ledger.rules import as_signed
 from crossfoot.ledger.runs import Run
 from crossfoot.ledger.signoffs import SignoffLine
 
@@ -115,8 +114,8 @@ def review_of(ledger: Ledger, feeds: list[Feed], root: Path, domain: str, period
             for each in covered.rules
         ],
         sources=as_plain(covered.sources),
-        carried=[*map(_plain, covered.carried)],
-        crossings=[*map(_plain, covered.crossings)],
+        carried=[*map(as_signed, covered.carried)],
+        crossings=[*map(as_signed, covered.crossings)],
         at_stake=at_stake(ledger, {each.key: each.status for each in exceptions}),
         missing=missing,
         content=digest([substance, missing]),
@@ -140,10 +139,6 @@ def require_begun(ledger: Ledger, period: Period) -> None:
 
 def business_today(ledger: Ledger) -> date:
     return ledger.runs.business_day(now())
-
-
-def _plain(items: CarriedItems | MonthCrossing) -> JsonObject:
-    return {**as_plain(items), "amount_minor": None if items.amount_minor is None else plain_number(items.amount_minor)}
 
 
 def positions_of(ledger: Ledger, run: Run, domain: str, must_exist: bool = True) -> Positions:

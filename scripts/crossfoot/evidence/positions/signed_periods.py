@@ -5,7 +5,7 @@ from typing import Any
 
 from crossfoot.base.failures import UsageError
 from crossfoot.base.records import JsonObject, Record
-from crossfoot.evidence.positions.since_signing import exceptions_since, remedies_since
+from crossfoot.evidence.positions.since_signing import crossings_since, exceptions_since, remedies_since
 from crossfoot.evidence.positions.totals import without_a_total
 from crossfoot.ledger.exceptions import ExceptionRecord
 from crossfoot.ledger.ledger import Ledger
@@ -77,12 +77,14 @@ class SignoffAccount(Record):
     exceptions_since: list[ExceptionRecord]
     signed_names: dict[str, str]
     """Each name of a signed rule, and the one that it had then."""
+    crossings_since: list[JsonObject]
     remedies_since: list[str]
 
 
 def account_of(ledger: Ledger, number: int) -> SignoffAccount:
     line = numbered(ledger, number)
     (signoff,) = (each for each in list_signoffs(ledger, line.domain, line.period) if each.signoff == number)
+    signed_names = ledger.rules.aliases([each["rule"] for each in signoff.rules or []])
     return SignoffAccount(
         signoff=signoff,
         without_a_total=without_a_total(ledger, signoff.run_id),
@@ -91,7 +93,8 @@ def account_of(ledger: Ledger, number: int) -> SignoffAccount:
         earlier_records={model: ledger.signoffs.records_moved_earlier(number, model) for model in signoff.kept},
         moved_in=list(dict.fromkeys(each.run_id for each in ledger.signoffs.every_move(number))),
         exceptions_since=exceptions_since(ledger, [signoff])[number],
-        signed_names=ledger.rules.aliases([each["rule"] for each in signoff.rules or []]),
+        signed_names=signed_names,
+        crossings_since=crossings_since(ledger, signoff, signed_names),
         remedies_since=remedies_since(ledger, signoff),
     )
 

@@ -1,12 +1,14 @@
 """What has happened to a signed period without moving its own records: to its exceptions, and to its deliveries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from crossfoot.base.privacy import WITHHELD
+from crossfoot.base.records import JsonObject
 from crossfoot.declarations.matching import rule_of
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.exceptions import STANDING, Difference, ExceptionRecord, ExceptionState
 from crossfoot.ledger.ledger import Ledger
+from crossfoot.ledger.rules import as_signed
 from crossfoot.ledger.signoffs import SignoffState
 from crossfoot.ledger.tables import columns_of
 
@@ -80,6 +82,27 @@ def _differ(then: Difference, now: Difference) -> bool:
     """A value has not changed because it has come to be withheld."""
     pairs = ((getattr(then, name), getattr(now, name)) for name in columns_of(Difference))
     return any(was != is_now and WITHHELD not in f"{was}{is_now}" for was, is_now in pairs)
+
+
+def crossings_since(ledger: Ledger, state: SignoffState, signed_names: Mapping[str, str]) -> list[JsonObject]:
+    """The other side may redate a record into another month, which moves no figure and raises no exception."""
+    until, live = _next_signoff(ledger, state), ledger.runs.live()
+    if state.status == "revoked" or state.crossings is None or not live:
+        return []
+    if following := until and ledger.signoffs.numbered(until):
+        found = following.crossings or []
+    else:
+        found = [
+            *map(as_signed, ledger.rules.crossings(live.last_entry, [*signed_names], state.first_day, state.last_day))
+        ]
+    named = (each | {"rule": signed_names[each["rule"]]} for each in found if each["rule"] in signed_names)
+    signed = [*map(_figures_of, state.crossings)]
+    return [each for each in named if _figures_of(each) not in signed]
+
+
+def _figures_of(crossing: JsonObject) -> dict[str, str]:
+    """As text, which is how a sign-off has its days."""
+    return {name: str(value) for name, value in crossing.items() if name != "examples"}
 
 
 def remedies_since(ledger: Ledger, state: SignoffState) -> list[str]:
