@@ -20,6 +20,7 @@ from crossfoot.report import wording
 from crossfoot.report.document import Block, Bullets, Cell, Fold, Section, Table, Text, as_text
 from crossfoot.report.sections.backlog import describe, difference
 from crossfoot.report.sections.signed_periods import (
+    may_be_redated,
     moved_record,
     position_table,
     raised_since,
@@ -358,6 +359,7 @@ def what_has_moved(
                 change = Text(f"{as_text(change).text}: look for its match", address=address_of_match(model, key))
             shown.append([change, record])
         blocks += [Table(["Change", f"Record of {plain(model)}"], shown, total=len(records))] if shown else []
+        blocks += may_be_redated(shown)
     if earlier := [run for run in account.moved_in if run not in {each.run_id for each in account.restatements}]:
         blocks.append(Text(f"Signed totals also moved, or went back, in run {first_few(earlier)}.", "warn"))
     for model, lines in account.earlier_records.items():

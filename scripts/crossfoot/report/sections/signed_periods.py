@@ -21,6 +21,7 @@ STATES = {
     "revoked": Text("Revoked", "bad"),
 }
 SIGNERS_SHOWN = 3
+ADDED, GONE = "Added", "No longer in the period"
 
 
 def restatements(facts: Row, words: Wording) -> Section | None:
@@ -62,10 +63,17 @@ def restatements(facts: Row, words: Wording) -> Section | None:
         ]
         headings = ["Change", "Record, the largest change first", *(["In"] if has_several else [])]
         blocks += [Table(headings, records, total=moved["records"]["count"])] if records else []
+        blocks += may_be_redated(records)
     if not blocks:
         return None
     periods = words.counted(listed["count"], "restated period")
     return Section("Restatements", [*blocks, Text(f"{periods} in all: {words.command('restatements')}", "quiet")])
+
+
+def may_be_redated(records: list[list[Cell]]) -> list[Block]:
+    """Only the period's own records are compared with those signed."""
+    has_one = any(isinstance(change, str) and change.startswith((ADDED, GONE)) for change, *_ in records)
+    return [Text("A record that has come or gone may only have been given another date.", "quiet")] if has_one else []
 
 
 def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
@@ -76,9 +84,7 @@ def moved_record(lines: list[Row], position: Row, words: Wording) -> list[Cell]:
         return _moved_line_of_a_statement(lines, position, words)
     if len(lines) == 1:
         times = f", {lines[0]['copies']} times" if lines[0]["copies"] > 1 else ""
-        gone = Text(f"No longer in the period{times}", note="It may now have another date")
-        come = Text(f"Added{times}", note="It is new, or had another date")
-        return [come if lines[0]["side"] == "now" else gone, said(now, list(now))]
+        return [(ADDED if lines[0]["side"] == "now" else GONE) + times, said(now, list(now))]
     differing = [name for name in now if was.get(name) != now[name]]
     others = [plain(name) for name in lines[0]["differs"] if name not in now]
     notes = [differing and f"Was {said(was, differing)}", others and f"{', '.join(others)} changed"]
