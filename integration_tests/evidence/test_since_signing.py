@@ -87,6 +87,7 @@ def test_an_exception_that_came_after_signing_is_in_the_verdict_and_stays_listed
     vet.publish().ok()
     verdict = vet.books.report().markdown.partition("\n## ")[0]
     assert "takings, September 2026, has the figures that Lena signed, and 1 open exception raised" in verdict
+    assert "A difference of ₹640.00 is among them" in verdict
     (late,) = vet.books.exceptions()
     vet.ask("withdraw", "insurer", "d2", "--by", "Lena", "--reason", "Another practice's")
     vet.publish().ok()
@@ -195,3 +196,16 @@ def test_an_exception_that_a_withdrawn_file_had_ended_says_why_it_is_back(vet):
     *_, ended, back = vet.books.exception(vet.key).events
     assert (ended.event, back.event) == ("resolved_at_source", "reopened")
     assert back.cause == "it came back in the first run after Lena withdrew insurer delivery d2"
+
+
+def test_signed_figures_that_are_prepared_again_can_be_sent_back(vet):
+    roles = "domain,role,person,may_sign,may_prepare\n*,lead,Lena,false,true\n*,lead,Dan,true,false\n"
+    vet.write("seeds/crossfoot_roles.csv", roles)
+    books, asked = vet.books, {"run": vet.books.runs()[0].run_id, "reason": "Enough"}
+    books.prepare("takings", "2026-09", by="Lena", **asked)
+    books.signoff("takings", "2026-09", by="Dan", **asked)
+    for _ in range(2):
+        books.prepare("takings", "2026-09", by="Lena", **asked)
+    books.send_back("takings", "2026-09", by="Dan", reason="Why the excess?")
+    steps = books.period_history("takings", "2026-09").preparations
+    assert [each.action for each in steps] == ["prepared", "prepared", "sent_back"]

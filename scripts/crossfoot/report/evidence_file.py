@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crossfoot.base.failures import UsageError
+from crossfoot.base.privacy import WITHHELD
 from crossfoot.base.records import as_json
 from crossfoot.evidence import comments
 from crossfoot.evidence.positions.other_domains import account_for
@@ -149,6 +150,9 @@ def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount
     files: list[Block] = [
         *(Link(name, quote(name)) for name in names),
         Text(f"{DIGESTS} has each file's digest. An entry numbered above {signoff.signoff} came after the signature."),
+        Text(
+            f"In the rows, {WITHHELD} stands for what may be personal. An erasure may withhold a whole column of text."
+        ),
         *([] if REPORT in names else [Text("The run's report is left out, since it speaks of other domains too.")]),
         Text(f"The ledger's head is entry {entry}. To prove that nothing up to it has changed:"),
         Command(words.command("verify", "--head", head)),

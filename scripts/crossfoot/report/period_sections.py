@@ -154,7 +154,7 @@ def _crossings(found: list[Row], signed: Review | Signoff, words: Wording) -> li
         ]
         for each in found
     ]
-    said = Text("These agree, so they are no exceptions. But the sides date them in different months.", "warn")
+    said = Text("These are in different months on the two sides. Their rule does not count that as a fault.", "warn")
     table = Table(["Rule", "Dated", "Records", "Amount"], rows, {"Records", "Amount"})
     return [said, table] if rows else []
 
@@ -385,6 +385,8 @@ def what_has_moved(
         stops = Text("All this is as it stood at the period's next sign-off, which shows what came after.", "quiet")
         return [Section("What had moved when it was signed again", [stops, *blocks])]
     if account.signoff.status == "revoked" and blocks:
-        stops = Text("Nothing is compared with a revoked sign-off, so its totals are not shown as moved.", "quiet")
-        return [Section("The records that had moved when it was revoked", [*blocks, stops])]
+        stops = Text(
+            "Nothing is compared with a revoked sign-off, so no total or exception is shown as moved.", "quiet"
+        )
+        return [Section("What had happened to its records", [stops, *blocks])]
     return [Section("What has moved since", blocks)] if blocks else []

@@ -33,7 +33,7 @@ of_its_days as (
 ),
 
 contradicting as (
-    select signoff, key
+    select signoff, key, abs(found.delta_minor::hugeint) as size, found.currency
     from (select *, true as is_of_its_days from of_its_days)
     full join (from signed_exceptions semi join standing using (signoff)) as signed using (signoff, key)
     inner join found using (key)
@@ -46,7 +46,9 @@ contradicting as (
         {% endfor %}
 )
 
-select signoff, domain, period, person, count(*) as count, count(*) over () as in_all
+select
+    signoff, domain, period, person, count(*) as count, count(*) over () as in_all,
+    arg_max({'currency': currency, 'value_minor': size}, (size, key)) filter (size > 0 and currency is not null) as large
 from contradicting
 inner join standing using (signoff)
 group by signoff, domain, period, person

@@ -40,6 +40,8 @@ def bridges(facts: Row, words: Wording, *, is_kept: bool = True) -> Section | No
             blocks += [Heading(title), table]
         else:
             state = "only expected differences" if bridge["differs"] else "both agree"
+            # Only the target's total is led on to the business day.
+            state += ", for the calendar day" if bridge["to_business_day"] else ""
             blocks.append(Fold(Text(title, note=state), [table]))
     if listed["count"] > len(listed["shown"]):
         more = words.counted(listed["count"] - len(listed["shown"]), "more bridge")

@@ -158,7 +158,8 @@ def _concerns(facts: Row, words: Wording) -> list[Text]:
     items += [
         Text(
             f"{each['domain']}, {wording.period(each['period'])}, has the figures that {each['person']} signed, and "
-            f"{words.counted(each['count'], 'open exception')} raised or changed since.",
+            f"{words.counted(each['count'], 'open exception')} raised or changed since."
+            + (f" A difference of {words.worth([each['large']])} is among them." if each["large"] else ""),
             note="New ones with no date are not counted here",
         )
         for each in facts["contradicted"]["shown"]
