@@ -59,10 +59,8 @@ def _show_signoff(signoff: Signoff, books: Books) -> None:
         worth = books.money(item["amount_minor"], item["currency"])
         output.say(f"  Still carried by {item['rule']}: {item['records']:,} of {item['event_date']} {worth}".rstrip())
     for item in signoff.crossings or []:
-        days, worth = (
-            f"{item['source_day']} and {item['target_day']}",
-            books.money(item["amount_minor"], item["currency"]),
-        )
+        days = f"{item['source_day']} and {item['target_day']}"
+        worth = books.money(item["amount_minor"], item["currency"])
         output.say(f"  Dated {days} by the two sides of {item['rule']}: {item['records']:,} {worth}".rstrip())
     currencies = {each.currency for each in signoff.totals}
     rows = [

@@ -24,7 +24,8 @@ from crossfoot.report.document import Block, Bullets, Command, Document, Link, S
 from crossfoot.report.facts.standing import settings_of
 from crossfoot.report.finding import files_of_a_run
 from crossfoot.report.html import as_html
-from crossfoot.report.period_sections import signed_statements, what_has_moved, what_is_signed
+from crossfoot.report.moved_sections import what_has_moved
+from crossfoot.report.period_sections import signed_statements, what_is_signed
 from crossfoot.report.sections.signed_periods import STATES
 from crossfoot.report.wording import Wording
 from crossfoot.store import Store

@@ -57,10 +57,8 @@ def add_counted_records(db: DuckDBPyConnection, connection: Connection, catalogu
     connection.fetch(f"select {selected}, {whole} from {model.relation_name} where {wanted}", db, "members")
 
     records = f"to_json(row({key}))::varchar as record, to_json(row({whole}))::varchar as whole"
-    is_impersonal = {*own} <= own_keys_among(catalogue, model.unique_id, named) - personal_in(
-        catalogue, model.unique_id
-    )
-    label = f"concat_ws(' ', {key})" if is_impersonal else "null::varchar"
+    impersonal = own_keys_among(catalogue, model.unique_id, named) - personal_in(catalogue, model.unique_id)
+    label = f"concat_ws(' ', {key})" if {*own} <= impersonal else "null::varchar"
     texts = f"select {', '.join(parts)}, {records}, {label} as label from members"
     more = f"if(count(distinct label) > {NAMED}, format(' and {{:,}} more', count(distinct label) - {NAMED}), '')"
     first = f"array_to_string(list_sort(list(distinct label))[:{NAMED}], ', ')"

@@ -189,7 +189,7 @@ def _add_tables(ledger: Ledger, found: Coverage, positions: Positions, period: P
     states = ledger.releases.source_states(run)
     for label in in_scope(positions, "sources"):
         state = states.get(label)
-        day = state.loaded_on or ledger.runs.business_day(state.loaded_at) if state and state.loaded_at else None
+        day = (state.loaded_on or ledger.runs.business_day(state.loaded_at)) if state and state.loaded_at else None
         if state or label.rpartition(".")[0] not in in_scope(positions, "feeds"):
             found.sources.append(Reach(source=label, through=day))
         if state and state.problem:

@@ -55,11 +55,10 @@ def prepare(ledger: Ledger, roles: Roles, review: Review, request: Request) -> P
         reason=request.reason,
         **request.by.attribution,
     )
-    # One that has been signed since is spent, and the same figures must be handed over again to be sent back.
-    is_waiting = line in standing_preparations(ledger, review) and is_with_its_signer(
-        ledger, review.domain, review.period
-    )
-    return line if is_waiting else _recorded(ledger, line, review.run_id)
+    # After a signing, the same figures are handed over anew, so that they can be sent back.
+    if line in standing_preparations(ledger, review) and is_with_its_signer(ledger, review.domain, review.period):
+        return line
+    return _recorded(ledger, line, review.run_id)
 
 
 def is_with_its_signer(ledger: Ledger, domain: str, period: Period) -> bool:

@@ -11,7 +11,8 @@ from crossfoot.evidence.positions.periods import YEARS, Period
 from crossfoot.evidence.positions.signed_periods import Signoff
 from crossfoot.evidence.positions.statement_rows import is_a_statement
 from crossfoot.ledger.exceptions import OPEN, STATUSES, Filter
-from crossfoot.report.period_sections import moved_since_prepared, what_is_signed
+from crossfoot.report.moved_sections import moved_since_prepared
+from crossfoot.report.period_sections import what_is_signed
 from crossfoot.workbench.drawing import attached, form_of, in_plain_words, page, reason, words
 from crossfoot.workbench.pages.matches import drawn
 from crossfoot.workbench.site import books

@@ -4,7 +4,8 @@ from flask import Blueprint, render_template, url_for
 from werkzeug import Response
 
 from crossfoot.evidence.positions.signed_periods import SignoffAccount
-from crossfoot.report.period_sections import signed_statements, what_has_moved, what_is_signed
+from crossfoot.report.moved_sections import what_has_moved
+from crossfoot.report.period_sections import signed_statements, what_is_signed
 from crossfoot.report.sections.signed_periods import STATES
 from crossfoot.workbench.drawing import form_of, number, page, reason, words, written
 from crossfoot.workbench.pages.periods import exception_addresses
