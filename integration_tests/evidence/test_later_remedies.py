@@ -342,13 +342,14 @@ def test_a_memo_with_a_word_of_a_name_is_withheld_on_its_own_record_and_after_an
         "models/rules.yml", {"models": [{"name": "paid", "columns": [{"name": "memo", "data_tests": [rule]}]}]}
     )
     memos = {"Hester Blenkinsop": "BLENKINSOP spaniel", "Agnes Kowalczyk": "Trip", "Bo": "Kowalczyk cat"}
+    memos["Ann Fox"] = "FOX A dentures"
     memos |= dict.fromkeys(("Ann York", "Al Sample", "Eve Sample"), "York fair")
     lines = "".join(f"n{n},2026-09-16,{payer},{memo},1.00\n" for n, (payer, memo) in enumerate(memos.items()))
     clinic.deliver("book", "d2", {"paid": HEADER + lines})
     receipt = clinic.books.signoff("fees", "2026-09", by="Lena", run=clinic.publish().ok().json["run_id"]).signoff
     said = clinic.run("signoffs", "--json").out
     assert "Found in id n0" in said
-    assert [text in said for text in ("BLENKINSOP", "Kowalczyk cat", "York fair")] == [False, True, True]
+    assert [text in said for text in ("BLENKINSOP", "FOX", "Kowalczyk cat", "York fair")] == [False, False, True, True]
 
     notices = clinic.ask("erase", "book.paid", "--key", "id=n1", *WHO)["notices"]
     assert any("of the ledger, which is never rewritten" in each for each in notices)

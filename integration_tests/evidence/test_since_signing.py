@@ -154,6 +154,9 @@ def test_the_evidence_says_who_signed_before_when_each_acceptance_was_made_and_w
     assert page.count("Its rule gives it no date, so it is listed with every period") == 1
     assert accepted.accepted_at == vet.books.exception(vet.key).events[1].recorded_at
     assert "Accepted by Lena on " in page
+    vet.books.revoke(vet.receipt, by="Lena", reason="Too soon")
+    later = rf"Lena signed this period again, on [^<]+: receipt {vet.receipt}, since revoked"
+    assert re.search(later, part_of_the_evidence(vet, first, "index.html"))
 
 
 def test_the_verdict_names_a_new_waiver_and_a_change_of_code_that_ends_an_exception(vet):

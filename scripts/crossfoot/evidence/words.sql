@@ -13,9 +13,9 @@
 ]
 {%- endmacro %}
 
-{#- If it is short enough for a name, its words of four letters or more. -#}
+{#- If it is short enough for a name, its words of three letters or more. -#}
 {% macro name_words_of(value) %}if(
-    len({{ words_of(value) }}) <= 5, list_filter(flatten({{ spellings_of(value) }}), lambda word: regexp_full_match(word, '\pL{4,}')), []
+    len({{ words_of(value) }}) <= 5, list_filter(flatten({{ spellings_of(value) }}), lambda word: regexp_full_match(word, '\pL{3,}')), []
 ){% endmacro %}
 
 {#- Its runs of nine digits or more, however they are spaced. -#}

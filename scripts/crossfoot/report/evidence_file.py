@@ -113,21 +113,22 @@ def _json(value: object) -> bytes:
     return as_json(value, indent=1).encode()
 
 
-def _before_it(ledger: Ledger, signoff: Signoff, words: Wording) -> list[str]:
-    """The period's earlier sign-offs, and each time that a signer sent it back."""
-    earlier = {
-        each.signoff: f"{each.person} had already signed this period, on {words.time(each.signed_at)}: "
-        + f"receipt {each.signoff}"
-        + (", since revoked." if each.status == "revoked" else ". Its evidence says whether anything moved after it.")
-        for each in ledger.signoffs.states(signoff.domain, signoff.period)
-        if each.period == signoff.period
-    }
-    earlier |= {
+def _other_signings(ledger: Ledger, signoff: Signoff, words: Wording) -> list[str]:
+    """The period's other sign-offs, and each time that a signer sent it back before this one."""
+    said = {}
+    for other in ledger.signoffs.states(signoff.domain, signoff.period):
+        if other.period == signoff.period and other.signoff != signoff.signoff:
+            did = "had already signed this period" if other.signoff < signoff.signoff else "signed this period again"
+            fate = ", since revoked" if other.status == "revoked" else ""
+            said[other.signoff] = (
+                f"{other.person} {did}, on {words.time(other.signed_at)}: receipt {other.signoff}{fate}."
+            )
+    said |= {
         each.entry: f"{each.person} sent it back on {words.time(each.recorded_at)}: {each.reason}"
         for each in ledger.signoffs.preparations(signoff.domain, signoff.period)
-        if each.action == "sent_back"
+        if each.action == "sent_back" and each.entry < signoff.signoff
     }
-    return [said for entry, said in sorted(earlier.items()) if entry < signoff.signoff]
+    return [said[entry] for entry in sorted(said)]
 
 
 def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount, names: list[str]) -> Document:
@@ -146,7 +147,7 @@ def _summary(ledger: Ledger, store: Store, project: str, account: SignoffAccount
             for each in ledger.remedies.revocations(signoff.domain, signoff.period)
             if each.subject == str(signoff.signoff)
         ),
-        *_before_it(ledger, signoff, words),
+        *_other_signings(ledger, signoff, words),
     ]
     files: list[Block] = [
         *(Link(name, quote(name)) for name in names),

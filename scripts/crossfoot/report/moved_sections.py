@@ -112,7 +112,8 @@ def what_has_moved(
         return [Section("What had moved when it was signed again", [stops, *blocks])]
     if account.signoff.status == "revoked" and blocks:
         stops = Text(
-            "Nothing is compared with a revoked sign-off, so no total or exception is shown as moved.", "quiet"
+            "Nothing is compared with a revoked sign-off, so its totals and exceptions are not set against today's.",
+            "quiet",
         )
         return [Section("What had happened to its records", [stops, *blocks])]
     return [Section("What has moved since", blocks)] if blocks else []

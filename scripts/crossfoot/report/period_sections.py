@@ -62,8 +62,8 @@ def what_is_signed(
         if each.get("changed_models")
     ]
     gaps = [Text(f"{gap}.", "warn") for gap in signed.missing]
-    unchecked: list[Block] = [Bullets(gaps) if gaps else _without_a_gap(signed, bool(narrowed)), *narrowed]
-    unchecked += _stopping_early(signed)
+    unchecked = _stopping_early(signed)
+    unchecked += [Bullets(gaps) if gaps else _without_a_gap(signed, bool(narrowed)), *narrowed]
     with_exceptions = {each.rule for each in signed.exceptions}
     listed = [as_listed(vars(each), signed) for each in signed.exceptions]
     crossing = crossing_table(signed.crossings or [], signed, words)
