@@ -1,6 +1,7 @@
 """What the record should say of two feeds, as data, code and decisions change. It shares no code with Crossfoot."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 STANDING = ("open", "acknowledged", "accepted")
 
@@ -26,7 +27,7 @@ class Oracle:
     exceptions: dict = field(default_factory=dict)
     """The status for each version of the rule and id."""
     runs: list = field(default_factory=list)
-    rules: list = field(default_factory=list)
+    versions: list = field(default_factory=list)
     """The rule's name and version in each run."""
     holds: list = field(default_factory=list)
     """For each run, the rows at which it held the other side, if it did."""
@@ -50,7 +51,7 @@ class Oracle:
             if key not in before or (before[key] != values and self.exceptions[key] == "accepted"):
                 self.exceptions[key] = "open"
         self._hidden_before = self.hidden
-        self.rules.append((self.renames, self.version))
+        self.versions.append(self.version)
         self.holds.append({tuple(self.theirs.items())} if self.is_held else set())
         self.runs.append(Shown(dict(self.ours), found))
 
@@ -67,10 +68,13 @@ class Oracle:
         if self.runs[run] != self.runs[-1]:
             return "moved"
         statuses = {key: status for key, status in self.exceptions.items() if status in STANDING}
-        # A sign-off names the rule that was checked, so under another name or version it says something new.
+        # A new version or an acceptance is something new to sign. A new name or an acknowledgement is not.
+        accepted = {key for key, status in statuses.items() if status == "accepted"}
+        substance = (self.runs[-1], accepted, self.versions[run])
         holds = self.holds[run] | self.holds[-1]
-        signed = (self.runs[-1], statuses, holds, self.rules[run])
-        if self.signoffs[-1:] == [signed]:
+        signed = (self.runs[-1], statuses, substance, run, holds)
+        same = [*takewhile(lambda each: each[2] == substance, reversed(self.signoffs))]
+        if same and (same[0][4] == holds or run in (each[3] for each in same)):
             return "again"
         if holds and not has_reason:
             return "incomplete"
