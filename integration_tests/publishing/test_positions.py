@@ -338,7 +338,7 @@ def test_a_sign_off_says_what_was_compared_and_what_was_not(sandbox):
     ]  # fmt: skip
     assert signed["missing"] == [
         "bank reaches only 2026-09-29, and may lack what belongs to the days up to 2026-09-30",
-        "app.tills is stale: it was last loaded 2026-09-29 01:00 UTC",
+        "app.tills is stale: the release has it as it was last loaded, on 2026-09-29",
         "records has not yet compared 1 of its records, from 2026-09-30 on",
         "totals has not yet compared 1 of its records, from 2026-09-30 on",
         "records has a window, and has never compared the days before 2026-09-29",

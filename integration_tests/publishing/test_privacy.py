@@ -331,7 +331,9 @@ def test_a_column_that_is_made_of_a_personal_one_must_say_whether_it_is(made):
         ("restated_records", """'{"key":"b1","narrative":"to \\"Ann\\""}'::json as record""", "(personal)"),
         ("reconciliations", """'[{"narrative": "Ann"}]'::json as statements, false as has_personal_text""", "True"),
         ("bridges", """'r' as rule, '["Ann"]'::json as examples""", "[]"),
-        ("signoffs", """'[{"rule":"r","examples":["Ann"]}]'::json as carried""", '"examples":[]'),
+        ("month_crossings", """'r' as rule, '["Ann"]'::json as examples""", "[]"),
+        ("carried_items", """'r' as rule, '["Ann"]'::json as examples""", "[]"),
+        ("signoffs", """'[{"rule":"r","examples":["Ann"]}]'::json as carried, carried as crossings""", '"examples":[]'),
     ],
 )
 def test_each_table_that_can_hold_a_value_loses_it_once_it_is_personal(table, stored, shown):

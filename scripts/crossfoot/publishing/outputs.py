@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from crossfoot.base.failures import Failure
 from crossfoot.base.local import Row
 from crossfoot.dbt_bridge.catalogue import Catalogue
-from crossfoot.dbt_bridge.invocation import Dbt
 from crossfoot.dbt_bridge.record_columns import made_by_chance, personal_in
 from crossfoot.declarations.publishing import Money, Publication, Tie
 from crossfoot.evidence.matches.recording import note_lost_matches, reconcile
@@ -26,6 +26,9 @@ from crossfoot.publishing.build.source_freshness import source_state
 from crossfoot.store import Store
 from crossfoot.store.connection import Connection
 
+if TYPE_CHECKING:
+    from crossfoot.dbt_bridge.invocation import Dbt
+
 
 @dataclass
 class Outputs:
@@ -39,7 +42,7 @@ class Outputs:
     failures: list[Failure] = field(default_factory=list)
 
 
-def record_outputs(ledger: Ledger, store: Store, dbt: Dbt, landing: Landing, clock: datetime) -> Outputs:
+def record_outputs(ledger: Ledger, store: Store, dbt: "Dbt", landing: Landing, clock: datetime) -> Outputs:
     connection, draft, catalogue = store.connection, ledger.draft, dbt.catalogue
     resolved = read_gate(connection, catalogue)
     outputs = Outputs(money=resolved.money, failures=resolved.failures)

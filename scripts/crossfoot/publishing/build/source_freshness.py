@@ -2,13 +2,15 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crossfoot.base.failures import EngineError
 from crossfoot.base.records import JsonObject
-from crossfoot.dbt_bridge.invocation import Dbt
 from crossfoot.ledger.releases import SourceState
 from crossfoot.store.connection import Connection
+
+if TYPE_CHECKING:
+    from crossfoot.dbt_bridge.invocation import Dbt
 
 
 def promise_of(source: Any) -> JsonObject:
@@ -22,7 +24,7 @@ def promise_of(source: Any) -> JsonObject:
     return {"stale_after_hours": allowed / timedelta(hours=1), "asked_by": " where ".join(filter(None, asked_by))}
 
 
-def source_state(connection: Connection, dbt: Dbt, source: Any) -> SourceState | None:
+def source_state(connection: Connection, dbt: "Dbt", source: Any) -> SourceState | None:
     if not (promise := promise_of(source)):
         return None
     state = partial(SourceState, source=f"{source.source_name}.{source.name}", promise=promise)
